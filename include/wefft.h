@@ -1,0 +1,138 @@
+/* wefft: FFTs and transposes across MPI ranks, on OpenCL devices.
+ *
+ * Every rank of the context must make a call marked "collective", and all get the same status.
+ * Only a NULL context or plan is a local error. A context and its plans serve one thread at a time.
+ *
+ * Functions that take a struct are inline wrappers that pass its size to a `_sized` function, so
+ * that a built program keeps working when the struct grows. */
+#ifndef WEFFT_H
+#define WEFFT_H
+
+#ifndef CL_TARGET_OPENCL_VERSION
+#define CL_TARGET_OPENCL_VERSION 120
+#endif
+
+#include <CL/cl.h>
+#include <mpi.h>
+#include <stdio.h>
+
+#include "wefft_types.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+#pragma GCC visibility push(default)
+
+typedef struct wefft_context wefft_context;
+typedef struct wefft_plan wefft_plan;
+
+/* The library's version, as "MAJOR.MINOR.PATCH". */
+const char *wefft_version(void);
+
+/* This thread's last failure, naming the cause. Valid until the thread's next failure. */
+const char *wefft_error_message(void);
+
+/* ---- Contexts ---- */
+
+/* Collective. Duplicates `comm` and retains `queue`, which must be in order. With a NULL queue,
+ * wefft chooses a device: GPUs first, dealt out by rank within the node. */
+wefft_status wefft_context_create(MPI_Comm comm, cl_command_queue queue, wefft_context **context);
+
+/* The queue on which all work is ordered. The context owns it. */
+cl_command_queue wefft_context_queue(const wefft_context *context);
+
+/* The name of this rank's device. The context owns the text. */
+const char *wefft_context_device_name(const wefft_context *context);
+
+/* The route between this rank and `rank`. */
+wefft_status wefft_context_route(const wefft_context *context, int rank, wefft_route *route);
+
+/* Collective. Waits for the queue, and reports late device errors on all ranks. */
+wefft_status wefft_finish(wefft_context *context);
+
+/* Collective; call it before MPI_Finalize. Plans and buffers that are left go with it. */
+void wefft_context_destroy(wefft_context *context);
+
+/* ---- Buffers ---- */
+
+/* Collective; `bytes` may differ between ranks. Any OpenCL buffer serves as `src` or `dst`, but
+ * peers on the direct route can store straight into this kind, which saves a copy. */
+wefft_status wefft_buffer_create(wefft_context *context, size_t bytes, cl_mem *buffer);
+
+/* Collective. Waits for the queue. */
+void wefft_buffer_destroy(wefft_context *context, cl_mem buffer);
+
+/* ---- Plans ---- */
+
+wefft_status wefft_plan_create_sized(wefft_context *context, const wefft_problem *problem,
+                                     size_t problem_size, wefft_plan **plan);
+wefft_status wefft_plan_box_sized(const wefft_plan *plan, wefft_side side, wefft_box *box,
+                                  size_t box_size);
+
+/* Collective. Builds the kernels and allocates the workspace. Keeps no pointer into `problem`. */
+static inline wefft_status wefft_plan_create(wefft_context *context, const wefft_problem *problem,
+                                             wefft_plan **plan)
+{
+    return wefft_plan_create_sized(context, problem, sizeof *problem, plan);
+}
+
+/* This rank's share of the input or the output. */
+static inline wefft_status wefft_plan_box(const wefft_plan *plan, wefft_side side, wefft_box *box)
+{
+    return wefft_plan_box_sized(plan, side, box, sizeof *box);
+}
+
+/* Device memory that the plan needs on this rank, beside the caller's buffers. */
+size_t wefft_plan_workspace_bytes(const wefft_plan *plan);
+
+/* The number of steps that this rank takes, and a line of text for each. The plan owns the text. */
+size_t wefft_plan_step_count(const wefft_plan *plan, wefft_direction direction);
+const char *wefft_plan_step_name(const wefft_plan *plan, wefft_direction direction, size_t step);
+
+/* Collective. Waits for the queue. */
+void wefft_plan_destroy(wefft_plan *plan);
+
+/* ---- Execution ---- */
+
+/* The arguments of the long form of wefft_execute. */
+typedef struct {
+    wefft_direction direction;
+    cl_mem src, dst;
+    double *step_seconds; /* if set, waits after each step and stores the time that it took */
+} wefft_execution;
+
+/* Collective. Forward maps the input box to the output box, and backward the reverse. In place,
+ * pass the same buffer twice. The work is ordered on the context's queue: MPI traffic is over on
+ * return, but the device may still be busy. */
+wefft_status wefft_execute(wefft_plan *plan, wefft_direction direction, cl_mem src, cl_mem dst);
+
+/* Collective. The same for host arrays of wefft_box.bytes each; `dst` is complete on return. */
+wefft_status wefft_execute_host(wefft_plan *plan, wefft_direction direction, const void *src,
+                                void *dst);
+
+wefft_status wefft_execute_with_sized(wefft_plan *plan, const wefft_execution *execution,
+                                      size_t execution_size);
+
+/* Collective. The long form of wefft_execute. */
+static inline wefft_status wefft_execute_with(wefft_plan *plan, const wefft_execution *execution)
+{
+    return wefft_execute_with_sized(plan, execution, sizeof *execution);
+}
+
+/* ---- Planning on paper: these need neither MPI_Init nor a device ---- */
+
+wefft_status wefft_describe_sized(const wefft_problem *problem, size_t problem_size,
+                                  const wefft_machine *machine, size_t machine_size, FILE *stream);
+
+/* Prints one rank's boxes, schedule, memory and predicted time. */
+static inline wefft_status wefft_describe(const wefft_problem *problem,
+                                          const wefft_machine *machine, FILE *stream)
+{
+    return wefft_describe_sized(problem, sizeof *problem, machine, sizeof *machine, stream);
+}
+
+#pragma GCC visibility pop
+#ifdef __cplusplus
+}
+#endif
+#endif

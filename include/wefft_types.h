@@ -1,0 +1,75 @@
+/* The plain types of wefft. This header needs neither MPI nor OpenCL; programs include <wefft.h>.
+ *
+ * A zero field always means the default, so start every struct from `= {0}` or a designated
+ * initialiser. Structs grow at their end only, and never embed one another. */
+#ifndef WEFFT_TYPES_H
+#define WEFFT_TYPES_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define WEFFT_MAX_DIMS 8
+
+typedef enum {
+    WEFFT_OK = 0,
+    WEFFT_INVALID,      /* an argument or a WEFFT_* variable is wrong */
+    WEFFT_UNSUPPORTED,  /* the request makes sense, but wefft or the device cannot do it */
+    WEFFT_NO_MEMORY,    /* on the host or on the device */
+    WEFFT_NO_DEVICE,    /* no OpenCL device matches the request */
+    WEFFT_DEVICE_ERROR, /* an OpenCL call or a kernel build failed */
+    WEFFT_MPI_ERROR     /* an MPI call failed; other ranks may not have heard of it */
+} wefft_status;
+
+typedef enum { WEFFT_C2C, WEFFT_R2C, WEFFT_R2R, WEFFT_TRANSPOSE } wefft_kind;
+typedef enum { WEFFT_F64, WEFFT_F32 } wefft_precision;
+typedef enum { WEFFT_NATURAL, WEFFT_TRANSPOSED, WEFFT_CYCLIC } wefft_order;
+typedef enum { WEFFT_FORWARD = -1, WEFFT_BACKWARD = 1 } wefft_direction;
+typedef enum { WEFFT_INPUT, WEFFT_OUTPUT } wefft_side;
+
+/* How data travels between two ranks, fastest first. */
+typedef enum { WEFFT_ROUTE_DIRECT, WEFFT_ROUTE_SHARED, WEFFT_ROUTE_MPI } wefft_route;
+
+/* Local element (i0, i1, ...) has global index start[k] + ik * step[k] on axis k, and lies
+ * sum(ik * stride[k]) elements into the buffer. Elements are reals on a real side. */
+typedef struct {
+    int ndim;
+    int64_t start[WEFFT_MAX_DIMS], count[WEFFT_MAX_DIMS], step[WEFFT_MAX_DIMS];
+    int64_t stride[WEFFT_MAX_DIMS];
+    int64_t batch_stride;
+    size_t bytes; /* to allocate; never 0, and the same on both sides in place */
+} wefft_box;
+
+/* What to compute. Every rank passes the same problem. */
+typedef struct {
+    wefft_kind kind;
+    wefft_precision precision;
+    int ndim;
+    int64_t n[WEFFT_MAX_DIMS]; /* global lengths, slowest axis first */
+    int64_t batch;             /* arrays transformed at once; default 1 */
+    wefft_order order;
+    bool in_place;
+    bool low_memory; /* in place, with next to no workspace */
+    bool twiddle;    /* WEFFT_TRANSPOSE: multiply (j, k) by exp(direction 2 pi i jk / (n0 n1)) */
+    int grid[2];     /* ranks along the first two axes; default: slabs, or pencils if ranks idle */
+
+    bool flip_sign;     /* forward takes exp(+...) and backward exp(-...); the boxes stay */
+    bool destroy_input; /* out of place, `src` may serve as scratch */
+    bool single_wire;   /* WEFFT_F64: round to single precision for each exchange */
+    double forward_scale, backward_scale; /* multiply the result; default 1 */
+} wefft_problem;
+
+/* A machine to plan for without running on it. Rates are in bytes per second. */
+typedef struct {
+    int ranks;           /* default 1 */
+    int rank;            /* whose schedule to show */
+    int ranks_per_node;  /* default 1 */
+    wefft_route route;   /* between the ranks of one node */
+    bool cpu;            /* plan for CPU devices instead of GPUs */
+    double device_rate;  /* of a device copy, read plus written; default 3e12 */
+    double node_rate;    /* from one rank to the others of its node; default 2e10 */
+    double network_rate; /* out of one node, shared by its ranks; default 2.5e10 */
+    double latency;      /* seconds that each message costs; default 5e-6 */
+} wefft_machine;
+
+#endif

@@ -1,0 +1,22 @@
+#include "base/error.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+static _Thread_local char message[ERROR_ROOM];
+
+void error_set(const char *format, ...)
+{
+    char fresh[ERROR_ROOM]; /* the arguments may point into the old message */
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(fresh, sizeof fresh, format, arguments);
+    va_end(arguments);
+    memcpy(message, fresh, strlen(fresh) + 1);
+}
+
+const char *error_text(void)
+{
+    return message;
+}

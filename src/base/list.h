@@ -1,0 +1,27 @@
+/* A growing array of any type. A zeroed list is empty; free(list.at) disposes of it. */
+#ifndef WEFFT_BASE_LIST_H
+#define WEFFT_BASE_LIST_H
+
+#include "base/error.h"
+
+#define LIST(type)          \
+    struct {                \
+        type *at;           \
+        size_t count, room; \
+    }
+
+#define EACH(type, item, list) \
+    for (type *item = (list).at; item != NULL && item < (list).at + (list).count; item++)
+
+#define LAST(list) (&(list).at[(list).count - 1])
+
+/* Evaluates to a status. */
+#define APPEND(list, value)                                                                     \
+    ((list).at = list_grow((list).at, (list).count, &(list).room, sizeof(value)),               \
+     (list).count < (list).room ? ((list).at[(list).count++] = (value), (wefft_status)WEFFT_OK) \
+                                : OUT_OF_HOST_MEMORY())
+
+/* Returns the items, with room for one more unless memory has run out. */
+void *list_grow(void *items, size_t count, size_t *room, size_t item_size);
+
+#endif

@@ -1,0 +1,48 @@
+#include "base/text.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+void text_append(char *text, size_t room, const char *format, ...)
+{
+    const size_t used = strlen(text);
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(text + used, room - used, format, arguments);
+    va_end(arguments);
+}
+
+const char *text_read_count(const char *text, int64_t *count)
+{
+    const size_t digits = strspn(text, "0123456789");
+    if (digits == 0 || digits > 18) return NULL;
+    *count = strtoll(text, NULL, 10);
+    return text + digits;
+}
+
+const char *text_from_environment(const char *name)
+{
+    const char *value = getenv(name);
+    return value && *value ? value : NULL;
+}
+
+struct size_text text_of_size(int64_t bytes)
+{
+    static const char *const units[] = {"B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"};
+    double amount = (double)bytes;
+    size_t unit = 0;
+    for (; amount >= 1024 && unit < 6; unit++)
+        amount /= 1024;
+    struct size_text size;
+    snprintf(size.text, sizeof size.text, "%.4g %s", amount, units[unit]);
+    return size;
+}
+
+uint64_t hash_bytes(uint64_t hash, const void *bytes, size_t size)
+{
+    for (size_t i = 0; i < size; i++)
+        hash = (hash ^ ((const unsigned char *)bytes)[i]) * UINT64_C(0x100000001b3);
+    return hash;
+}

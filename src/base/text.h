@@ -1,0 +1,29 @@
+/* Small helpers for reading and writing text. */
+#ifndef WEFFT_BASE_TEXT_H
+#define WEFFT_BASE_TEXT_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+/* Adds to the string in `text`, cutting it short rather than passing `room` bytes. */
+void text_append(char *text, size_t room, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
+
+/* Reads decimal digits. Returns what follows them, or NULL if there are none or too many. */
+const char *text_read_count(const char *text, int64_t *count);
+
+/* The value of an environment variable; NULL if it is unset or empty. */
+const char *text_from_environment(const char *name);
+
+struct size_text {
+    char text[32];
+};
+
+/* A size for people to read, such as "1.5 GiB". */
+struct size_text text_of_size(int64_t bytes);
+
+/* 64-bit FNV-1a. Start from HASH_SEED, and chain the calls. */
+#define HASH_SEED UINT64_C(0xcbf29ce484222325)
+uint64_t hash_bytes(uint64_t hash, const void *bytes, size_t size);
+
+#endif

@@ -1,0 +1,51 @@
+#include "plan/buffers.h"
+
+#include "base/integer.h"
+
+#define BIT(buffer) (1U << (buffer))
+
+/* The first buffer outside `busy` that can hold `bytes`: the caller's if they may, else workspace.
+ * A step holds at most three arrays beside `dst`, so there always is one. */
+static enum buffer take(struct schedule *schedule, const struct buffer_rules *rules, unsigned busy,
+                        int64_t bytes)
+{
+    if (!(busy & BIT(BUFFER_DST)) && bytes <= rules->dst_scratch) return BUFFER_DST;
+    if (!(busy & BIT(BUFFER_SRC)) && bytes <= rules->src_scratch) return BUFFER_SRC;
+    enum buffer buffer = BUFFER_WORK;
+    while (busy & BIT(buffer))
+        buffer++;
+    schedule->work_bytes[buffer] = max64(schedule->work_bytes[buffer], max64(1, bytes));
+    return buffer;
+}
+
+/* The buffers in which `step` cannot leave its result. */
+static unsigned barred_for(const struct step *step, bool first, const struct buffer_rules *rules)
+{
+    if (step->kind == STEP_EXCHANGE && rules->direct_peers)
+        return BIT(BUFFER_SRC) | BIT(BUFFER_DST);
+    if (first && !step->may_overwrite) return BIT(rules->in_place ? BUFFER_DST : BUFFER_SRC);
+    return 0;
+}
+
+/* Walks back from `dst`, so that the array ends there with no copy. */
+void buffers_assign(struct schedule *schedule, const struct buffer_rules *rules)
+{
+    enum buffer to = BUFFER_DST;
+    for (size_t i = schedule->steps.count; i-- > 0;) {
+        struct step *step = &schedule->steps.at[i];
+        step->to = to;
+        if (i == 0) {
+            step->from = rules->in_place ? BUFFER_DST : BUFFER_SRC;
+        } else {
+            const unsigned busy = barred_for(step - 1, i == 1, rules);
+            step->from =
+                take(schedule, rules, busy | (step->may_overwrite ? 0 : BIT(to)), step[-1].bytes);
+        }
+        const unsigned busy = BIT(step->from) | BIT(to);
+        if (step->outbox_bytes > 0) step->outbox = take(schedule, rules, busy, step->outbox_bytes);
+        if (step->kind == STEP_EXCHANGE && rules->direct_peers && to == BUFFER_DST)
+            step->spare =
+                take(schedule, rules, busy | BIT(step->outbox) | BIT(BUFFER_SRC), step->bytes);
+        to = step->from;
+    }
+}

@@ -1,0 +1,15 @@
+/* Giving each intermediate array of a schedule a buffer. */
+#ifndef WEFFT_PLAN_BUFFERS_H
+#define WEFFT_PLAN_BUFFERS_H
+
+#include "plan/schedule.h"
+
+struct buffer_rules {
+    bool in_place;                    /* `src` is `dst` */
+    bool direct_peers;                /* other ranks store into this one's buffers */
+    int64_t src_scratch, dst_scratch; /* bytes of each that may hold intermediate arrays */
+};
+
+void buffers_assign(struct schedule *schedule, const struct buffer_rules *rules);
+
+#endif

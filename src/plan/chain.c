@@ -1,0 +1,202 @@
+/* An axis of length L1 L2 L3 is three digits. Its input index is (j1 L2 + j2) L3 + j3 and its
+ * output index is k1 + L1 (k2 + L2 k3). Pass p turns jp into kp, after multiplying by exp(-2 pi i
+ * jp K / (L1 ... Lp)), where K is the output index of the digits already done.
+ *
+ * That holds wherever the digits lie in memory. So one pass, the turn, moves them from the input's
+ * order to the output's, and all other passes store where they loaded. The turn is free if its own
+ * digit is the fastest on one side, since a tile can be read along one edge and written along the
+ * other. */
+#include "plan/chain.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+
+#include "base/integer.h"
+#include "plan/digits.h"
+
+enum { IN, OUT, NO_AXIS = -1 };
+
+struct digit {
+    int axis;
+    int64_t count;
+    int64_t weight[2]; /* in the local index on its axis, before and after the transform */
+};
+
+/* The digits of a box. The first `transformed` take a pass each, in this order. */
+struct tensor {
+    struct digit digit[MAX_LOOPS];
+    int count, transformed;
+    int turn; /* the pass that turns; `transformed` stands for a transpose at the end */
+    double cost;
+};
+
+struct placement {
+    int64_t origin, stride[MAX_LOOPS], elements;
+};
+
+static int fastest_axis(const struct patch *patch)
+{
+    int fastest = NO_AXIS;
+    for (int axis = 0; axis < AXES; axis++)
+        if (patch->range[axis].count > 1 &&
+            (fastest == NO_AXIS || llabs(patch->stride[axis]) < llabs(patch->stride[fastest])))
+            fastest = axis;
+    return fastest;
+}
+
+static void add_axis(struct tensor *tensor, int axis, int64_t n, const struct digits *digits)
+{
+    tensor->cost += tensor->count + digits->count > MAX_LOOPS ? INFINITY : digits->cost;
+    int64_t done = 1;
+    for (int i = 0; i < digits->count && !isinf(tensor->cost); i++) {
+        const int64_t count = digits->length[i];
+        tensor->digit[tensor->count++] = (struct digit){axis, count, {n / done / count, done}};
+        done *= count;
+    }
+}
+
+/* The digits if the turn falls to the axis that is fastest on side `turning`. The input's fastest
+ * axis goes first and the output's last, so that whichever does not turn has contiguous lines. */
+static struct tensor arrange(const struct engine *engine, axis_set axes, const struct patch *box,
+                             const int fastest[2], int turning)
+{
+    struct tensor tensor = {.turn = -1};
+    const bool same = fastest[IN] == fastest[OUT];
+    for (int round = 0; round < 3; round++) {
+        for (int axis = AXES - 1; axis >= 0; axis--) {
+            const int64_t n = box->range[axis].count;
+            const int due = axis == fastest[IN] ? 0 : axis == fastest[OUT] ? 2 : 1;
+            if (due != round || n == 1 || !(axes & AXIS(axis))) continue;
+            const bool turns = axis == fastest[turning];
+            const bool along =
+                same ? turns : !turns && (due == 0 || (due == 2 && tensor.turn >= 0));
+            const struct digits digits = digits_choose(engine, n, along);
+            if (turns) tensor.turn = tensor.count + (turning == IN ? digits.count - 1 : 0);
+            add_axis(&tensor, axis, n, &digits);
+        }
+    }
+    tensor.transformed = tensor.count;
+    if (tensor.turn < 0) {
+        tensor.turn = same ? 0 : tensor.transformed;
+        tensor.cost += !same;
+    }
+    for (int axis = 0; axis < AXES; axis++) {
+        const struct digits whole = {.count = 1, .length = {box->range[axis].count}};
+        if (whole.length[0] > 1 && !(axes & AXIS(axis)))
+            add_axis(&tensor, axis, whole.length[0], &whole);
+    }
+    return tensor;
+}
+
+static struct placement place_as(const struct tensor *tensor, const struct patch *patch, int side)
+{
+    struct placement placement = {.origin = patch->offset, .elements = patch_extent(patch)};
+    for (int i = 0; i < tensor->count; i++)
+        placement.stride[i] = patch->stride[tensor->digit[i].axis] * tensor->digit[i].weight[side];
+    return placement;
+}
+
+/* The digits in the order of `model`, without gaps. */
+static struct placement place_packed(const struct tensor *tensor, const struct placement *model)
+{
+    struct placement placement = {.elements = 1};
+    for (int i = 0; i < tensor->count; i++) {
+        placement.elements *= tensor->digit[i].count;
+        placement.stride[i] = 1;
+        for (int j = 0; j < tensor->count; j++) {
+            const int64_t lead = llabs(model->stride[i]) - llabs(model->stride[j]);
+            if (lead > 0 || (lead == 0 && j < i)) placement.stride[i] *= tensor->digit[j].count;
+        }
+    }
+    return placement;
+}
+
+/* Turns the work's forms for one side from global indices into digits. */
+static void bind_forms(const struct work *work, const struct tensor *tensor,
+                       const struct patch *box, int side, struct loop *loops, struct nest *nest)
+{
+    const int first = side == IN ? FORM_LOAD : FORM_STORE;
+    for (int f = first + 1; f < (side == IN ? FORM_STORE : FORM_COUNT); f++) {
+        const struct axis_form *form = &work->form[f];
+        nest->form[f].origin = form->origin;
+        for (int axis = 0; axis < AXES; axis++)
+            nest->form[f].origin += form->weight[axis] * box->range[axis].start;
+        for (int i = 0; i < tensor->count; i++) {
+            const struct digit *digit = &tensor->digit[i];
+            loops[i].step[f] =
+                form->weight[digit->axis] * box->range[digit->axis].step * digit->weight[side];
+        }
+    }
+}
+
+/* The twiddle between digit p and the earlier ones of its axis. */
+static void twiddle_digit(const struct tensor *tensor, int p, struct loop *loops, struct nest *nest)
+{
+    const struct digit *digit = &tensor->digit[p];
+    if (digit->weight[OUT] == 1) return;
+    nest->twiddle_order = digit->weight[OUT] * digit->count;
+    loops[p].step[FORM_COLUMN] = 1;
+    for (int i = 0; i < p; i++)
+        if (tensor->digit[i].axis == digit->axis)
+            loops[i].step[FORM_ROW] = tensor->digit[i].weight[OUT];
+}
+
+static void draft_pass(const struct work *work, const struct tensor *tensor,
+                       const struct patch *box, const struct placement ends[2], int p, bool last,
+                       struct draft *draft)
+{
+    *draft = (struct draft){.pass = {.sign = work->sign, .scale = last ? work->scale : 1},
+                            .line = {.count = 1, .axis = NO_AXIS},
+                            .elements = ends[OUT].elements};
+    struct nest *nest = &draft->pass.nest;
+    struct loop loops[MAX_LOOPS] = {0};
+    nest->form[FORM_LOAD].origin = ends[IN].origin;
+    nest->form[FORM_STORE].origin = ends[OUT].origin;
+    if (p == 0) {
+        nest->shape.load_format = work->load_format;
+        nest->twiddle_order = work->twiddle_order;
+        bind_forms(work, tensor, box, IN, loops, nest);
+    }
+    if (last) {
+        nest->shape.store_format = work->store_format;
+        bind_forms(work, tensor, box, OUT, loops, nest);
+    }
+    if (p < tensor->transformed) twiddle_digit(tensor, p, loops, nest);
+    nest->shape.twiddled = nest->twiddle_order > 1;
+
+    for (int i = 0; i < tensor->count; i++) {
+        struct loop *loop =
+            i == p && p < tensor->transformed ? &draft->line : &draft->loop[draft->loops++];
+        *loop = loops[i];
+        loop->count = tensor->digit[i].count;
+        loop->axis = tensor->digit[i].axis;
+        loop->weight = tensor->digit[i].weight[OUT];
+        loop->step[FORM_LOAD] = ends[IN].stride[i];
+        loop->step[FORM_STORE] = ends[OUT].stride[i];
+    }
+}
+
+wefft_status chain_plan(const struct engine *engine, const struct work *work,
+                        const struct patch *from, const struct patch *to, struct chain *chain)
+{
+    const int fastest[2] = {fastest_axis(from), fastest_axis(to)};
+    const struct tensor by_input = arrange(engine, work->axes, from, fastest, IN);
+    const struct tensor by_output = arrange(engine, work->axes, from, fastest, OUT);
+    const struct tensor *tensor = by_input.cost < by_output.cost ? &by_input : &by_output;
+    if (isinf(tensor->cost))
+        return FAIL(WEFFT_UNSUPPORTED,
+                    "a box of %" PRId64 " elements needs more than %d loops on this device",
+                    patch_volume(from), MAX_LOOPS);
+
+    const struct placement input = place_as(tensor, from, IN), output = place_as(tensor, to, OUT);
+    struct placement ends[2] = {[OUT] = input};
+    chain->count = (int)max64(tensor->transformed, tensor->turn + 1);
+    for (int p = 0; p < chain->count; p++) {
+        const bool last = p == chain->count - 1;
+        ends[IN] = ends[OUT];
+        ends[OUT] = last ? output : place_packed(tensor, p < tensor->turn ? &input : &output);
+        draft_pass(work, tensor, from, ends, p, last, &chain->draft[p]);
+    }
+    return WEFFT_OK;
+}

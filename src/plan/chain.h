@@ -1,0 +1,32 @@
+/* The local work between two exchanges, as a chain of passes. */
+#ifndef WEFFT_PLAN_CHAIN_H
+#define WEFFT_PLAN_CHAIN_H
+
+#include "plan/draft.h"
+
+/* An affine form of an element's global indices. */
+struct axis_form {
+    int64_t origin, weight[AXES];
+};
+
+/* Transforms along some whole axes, with what rides on the first load and on the last store. */
+struct work {
+    axis_set axes;
+    int sign;
+    enum format load_format, store_format;
+    int64_t twiddle_order; /* 0 for no twiddle */
+    double scale;
+    struct axis_form form[FORM_COUNT]; /* all but the addresses */
+};
+
+struct chain {
+    struct draft draft[MAX_LOOPS + 1];
+    int count; /* at least 1: work without transforms is a copy */
+};
+
+/* Plans `work` from one place of a box to another. Between two drafts the array is complex and
+ * has no gaps. */
+wefft_status chain_plan(const struct engine *engine, const struct work *work,
+                        const struct patch *from, const struct patch *to, struct chain *chain);
+
+#endif

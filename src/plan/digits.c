@@ -1,0 +1,40 @@
+#include "plan/digits.h"
+
+#include <math.h>
+
+#include "base/integer.h"
+
+enum { LONGEST_DIGIT = 4096, CANDIDATES = 3 };
+
+/* The cheapest `count` digits of n, none above `most`. Even digits are best, so only the first few
+ * divisors from the count-th root on are tried. */
+static struct digits search(const struct engine *engine, int64_t n, int count, int64_t most)
+{
+    struct digits best = {.cost = count == 0 && n == 1 ? 0 : INFINITY};
+    if (count == 0) return best;
+    int64_t length = max64(2, (int64_t)(pow((double)n, 1.0 / count) + 0.5));
+    for (int tried = 0; length <= min64(n, most) && tried < CANDIDATES; length++) {
+        if (n % length != 0) continue;
+        tried++;
+        const double cost = tile_cost(engine, length, false);
+        if (isinf(cost)) continue;
+        struct digits digits = search(engine, n / length, count - 1, length);
+        digits.cost += cost;
+        if (digits.cost >= best.cost) continue;
+        for (int i = digits.count++; i > 0; i--)
+            digits.length[i] = digits.length[i - 1];
+        digits.length[0] = length;
+        best = digits;
+    }
+    return best;
+}
+
+struct digits digits_choose(const struct engine *engine, int64_t n, bool along)
+{
+    struct digits best = {.count = 1, .length = {n}, .cost = tile_cost(engine, n, along)};
+    for (int count = 2; count < best.cost && count <= MAX_LOOPS; count++) {
+        const struct digits digits = search(engine, n, count, LONGEST_DIGIT);
+        if (digits.cost < best.cost) best = digits;
+    }
+    return best;
+}

@@ -1,0 +1,17 @@
+/* Cutting a length into digits, each short enough for one pass. */
+#ifndef WEFFT_PLAN_DIGITS_H
+#define WEFFT_PLAN_DIGITS_H
+
+#include "plan/tile.h"
+
+struct digits {
+    int count;
+    int64_t length[MAX_LOOPS];
+    double cost; /* in copies; infinite if there is no way */
+};
+
+/* The cheapest digits of a smooth length. `along` says that the axis is contiguous on both sides
+ * of its passes, which lets a single pass take much longer lines. */
+struct digits digits_choose(const struct engine *engine, int64_t n, bool along);
+
+#endif

@@ -1,0 +1,146 @@
+#include "plan/draft.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "base/integer.h"
+
+enum { LEAST_LOOPS = 2 }; /* nests are padded to this depth, so that more of them share a kernel */
+
+bool draft_may_overwrite(const struct draft *draft)
+{
+    const struct nest *nest = &draft->pass.nest;
+    bool same = nest->shape.load_format == nest->shape.store_format &&
+                nest->form[FORM_LOAD].origin == nest->form[FORM_STORE].origin &&
+                draft->line.step[FORM_LOAD] == draft->line.step[FORM_STORE];
+    for (int i = 0; i < draft->loops; i++)
+        same = same && draft->loop[i].step[FORM_LOAD] == draft->loop[i].step[FORM_STORE];
+    return same;
+}
+
+static void sort_loops(struct draft *draft, enum form_name form)
+{
+    for (int i = 1; i < draft->loops; i++) {
+        const struct loop loop = draft->loop[i];
+        int j = i;
+        for (; j > 0 && llabs(draft->loop[j - 1].step[form]) > llabs(loop.step[form]); j--)
+            draft->loop[j] = draft->loop[j - 1];
+        draft->loop[j] = loop;
+    }
+}
+
+static void remove_loop(struct draft *draft, int i)
+{
+    for (draft->loops--; i < draft->loops; i++)
+        draft->loop[i] = draft->loop[i + 1];
+}
+
+static bool continues(const struct loop *inner, const struct loop *outer)
+{
+    for (int form = 0; form < FORM_COUNT; form++)
+        if (outer->step[form] != inner->step[form] * inner->count) return false;
+    return true;
+}
+
+static void merge_loops(struct draft *draft)
+{
+    sort_loops(draft, FORM_LOAD);
+    for (int i = draft->loops - 1; i > 0; i--) {
+        if (!continues(&draft->loop[i - 1], &draft->loop[i])) continue;
+        draft->loop[i - 1].count *= draft->loop[i].count;
+        remove_loop(draft, i);
+    }
+}
+
+/* Gives a copy its line: a stretch of the loop that is fastest where it loads. A very short loop,
+ * such as the members of a tuple, is passed over. */
+static void cut_line(struct draft *draft, const struct tuning *tuning)
+{
+    enum { SHORT_LOOP = 4, PLAIN_COPY_FACTOR = 8 };
+    struct nest *nest = &draft->pass.nest;
+    if (draft->loops == 0) return;
+    sort_loops(draft, FORM_LOAD);
+    struct loop *loop = &draft->loop[draft->loops > 1 && draft->loop[0].count <= SHORT_LOOP &&
+                                     draft->loop[1].count > SHORT_LOOP];
+    const bool transposes = llabs(loop->step[FORM_STORE]) > SHORT_LOOP;
+    int64_t length = tuning->copy_length * (transposes || tuning->vectors ? 1 : PLAIN_COPY_FACTOR);
+    while (length >= 4 * loop->count)
+        length = ceil_div(length, 4);
+    length = min64(length, tuning->local_bytes / (8 * VECTOR_BYTES));
+
+    nest->edge = loop->count;
+    nest->shape.ragged = loop->count % length != 0;
+    loop->step[FORM_EDGE] = 1;
+    draft->line = *loop;
+    draft->line.count = length;
+    loop->count = ceil_div(loop->count, length);
+    loop->weight *= length;
+    for (int form = 0; form < FORM_COUNT; form++)
+        loop->step[form] *= length;
+}
+
+/* Whether no loop walks memory more finely than the line. */
+static bool runs_along(const struct draft *draft, enum form_name form)
+{
+    for (int i = 0; i < draft->loops; i++)
+        if (draft->loop[i].count > 1 &&
+            llabs(draft->loop[i].step[form]) < llabs(draft->line.step[form]))
+            return false;
+    return true;
+}
+
+static void write_nest(const struct draft *draft, struct nest *nest)
+{
+    nest->shape.length = draft->line.count;
+    nest->shape.loops = max64(LEAST_LOOPS, draft->loops);
+    nest->lines = 1;
+    for (int i = 0; i < nest->shape.loops; i++) {
+        nest->count[i] = i < draft->loops ? draft->loop[i].count : 1;
+        nest->lines *= nest->count[i];
+    }
+    for (int form = 0; form < FORM_COUNT; form++) {
+        nest->form[form].line = draft->line.step[form];
+        for (int i = 0; i < draft->loops; i++)
+            nest->form[form].loop[i] = draft->loop[i].step[form];
+    }
+    if (nest->form[FORM_ROW].line != 0) {
+        const struct form row = nest->form[FORM_ROW];
+        nest->form[FORM_ROW] = nest->form[FORM_COLUMN];
+        nest->form[FORM_COLUMN] = row;
+    }
+    if (nest->shape.twiddled) nest->twiddle_bits = bit_length(nest->twiddle_order - 1);
+}
+
+void nest_choose_width(struct nest *nest, int64_t reach)
+{
+    reach = max64(reach, max64(nest->twiddle_order, nest->lines + nest->shape.width));
+    for (const struct form *form = nest->form; form < nest->form + FORM_COUNT; form++) {
+        int64_t most = llabs(form->origin) + llabs(form->line) * (nest->shape.length - 1);
+        for (int i = 0; i < nest->shape.loops; i++)
+            most += llabs(form->loop[i]) * (nest->first[i] + nest->count[i] - 1);
+        reach = max64(reach, most);
+    }
+    nest->shape.wide = reach > INT32_MAX;
+}
+
+wefft_status draft_fit(struct draft *draft, const struct engine *engine)
+{
+    struct nest *nest = &draft->pass.nest;
+    struct shape *shape = &nest->shape;
+    const bool transform = draft->line.count > 1;
+    if (!shape->scattered) merge_loops(draft);
+    if (!transform) cut_line(draft, &engine->tuning);
+
+    /* Adjacent lines should be neighbours on the side where the elements of a line are not. */
+    shape->load_along = runs_along(draft, FORM_LOAD);
+    shape->store_along = runs_along(draft, FORM_STORE);
+    sort_loops(draft, shape->load_along ? FORM_STORE : FORM_LOAD);
+    shape->arithmetic = transform || shape->twiddled || draft->pass.scale != 1;
+    write_nest(draft, nest);
+
+    if (!tile_fit(engine, transform, shape))
+        return FAIL(WEFFT_UNSUPPORTED, "a line of %" PRId64 " elements does not fit the device",
+                    shape->length);
+    nest_choose_width(nest, 0);
+    return WEFFT_OK;
+}

@@ -1,0 +1,33 @@
+/* A draft is a pass before it is fitted to a device: loops in no order, and no tile yet. */
+#ifndef WEFFT_PLAN_DRAFT_H
+#define WEFFT_PLAN_DRAFT_H
+
+#include "plan/schedule.h"
+#include "plan/tile.h"
+
+struct loop {
+    int64_t count;
+    int64_t step[FORM_COUNT]; /* what one turn adds to each form */
+    int axis;
+    int64_t weight; /* what one turn adds to the local index on `axis`, as stored */
+};
+
+struct draft {
+    struct pass pass; /* with the features of its shape and the origins of its forms */
+    struct loop line; /* to transform; a copy has a count of 1 here until it is fitted */
+    struct loop loop[MAX_LOOPS];
+    int loops;
+    int64_t elements; /* that its destination must hold */
+};
+
+/* Whether each element is stored where it was loaded. */
+bool draft_may_overwrite(const struct draft *draft);
+
+/* Orders the loops, chooses the tile and completes `draft->pass`. The loops of a scatter keep their
+ * axes; others are merged where they can be. */
+wefft_status draft_fit(struct draft *draft, const struct engine *engine);
+
+/* Sets `wide` if a form, or an address up to `reach`, may pass 31 bits. */
+void nest_choose_width(struct nest *nest, int64_t reach);
+
+#endif

@@ -1,0 +1,17 @@
+/* Factoring of lengths. */
+#ifndef WEFFT_PLAN_FACTOR_H
+#define WEFFT_PLAN_FACTOR_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+enum { LARGEST_PRIME_RADIX = 13 };
+
+/* Whether butterflies alone can transform this length. */
+bool factor_is_smooth(int64_t n);
+
+/* The divisor of `n` that is nearest to its square root from below, among those that let `ranks`
+ * share both factors evenly if there are any. Only smooth divisors are considered. */
+int64_t factor_near_root(int64_t n, int ranks);
+
+#endif

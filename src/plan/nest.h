@@ -1,0 +1,87 @@
+/* A pass as its kernel sees it. Both the C compiler and the OpenCL compiler read this file.
+ *
+ * A pass is a nest of loops around a line of elements. Whatever it must know about an element
+ * (where to load it, where to store it, its twiddle exponent) is an affine form of the loop
+ * counters and of the element's place on the line. */
+#ifndef WEFFT_PLAN_NEST_H
+#define WEFFT_PLAN_NEST_H
+
+#ifdef __OPENCL_VERSION__
+typedef long nest_int;
+#else
+#include <stdint.h>
+typedef int64_t nest_int;
+#endif
+
+#define MAX_LOOPS 16
+#define MAX_STAGES 6
+#define MAX_DIRECT 16  /* ranks, this one included, into whose buffers one kernel can store */
+#define TWIDDLE_BITS 6 /* of the exponent, for each level of a twiddle table */
+
+/* How an element lies in memory. */
+enum format {
+    FORMAT_COMPLEX,
+    FORMAT_NARROW, /* complex in single precision, whatever the precision of the arithmetic */
+};
+
+enum form_name {
+    FORM_LOAD, /* address, in elements */
+    FORM_ROW,  /* the twiddle exponent is row * column, and the row is constant along a line */
+    FORM_COLUMN,
+    FORM_STORE, /* address, in elements; from here on, forms describe the element as stored */
+    FORM_SPLIT, /* a scatter's index on the axis that is dealt out to the targets */
+    FORM_EDGE,  /* a copy cuts a long loop into lines; this is the counter of that loop */
+    FORM_COUNT
+};
+
+struct form {
+    nest_int origin, line, loop[MAX_LOOPS];
+};
+
+/* What shapes the code. A GPU kernel is built for one shape; the CPU kernel reads it as it runs.
+ *   length, width   a tile is `width` lines of `length` elements
+ *   items           work-items that share a line
+ *   pitch, gap      in local memory, lines are `pitch` apart, and skip a cell every `gap` elements
+ *   radix0...       of the on-chip stages, 0 after the last; a copy has stages of radix 1
+ *   *_along         whether neighbours in memory are neighbours on a line, or on adjacent lines
+ *   arithmetic      0 if elements are only moved, so that every bit survives
+ *   ragged          whether FORM_EDGE can pass the edge
+ *   wide            whether indices need 64 bits */
+#define SHAPE_FIELDS(X)                                                                           \
+    X(length)                                                                                     \
+    X(width) X(items) X(pitch) X(gap) X(radix0) X(radix1) X(radix2) X(radix3) X(radix4) X(radix5) \
+        X(loops) X(load_along) X(store_along) X(load_format) X(store_format) X(arithmetic)        \
+            X(twiddled) X(ragged) X(scattered) X(wide)
+
+#define SHAPE_MEMBER(name) nest_int name;
+struct shape {
+    SHAPE_FIELDS(SHAPE_MEMBER)
+};
+
+#define SHAPE_RADICES(field)                                                                     \
+    {                                                                                            \
+        field(radix0), field(radix1), field(radix2), field(radix3), field(radix4), field(radix5) \
+    }
+
+struct nest {
+    struct shape shape;
+    nest_int lines;                              /* the product of the counts */
+    nest_int first[MAX_LOOPS], count[MAX_LOOPS]; /* of each loop, fastest first */
+    struct form form[FORM_COUNT];
+    nest_int edge;          /* elements with FORM_EDGE at or past this do not exist */
+    nest_int twiddle_order; /* the twiddle is exp(-2 pi i row column / twiddle_order) */
+    nest_int twiddle_bits;  /* of the largest exponent */
+
+    /* A scatter divides FORM_SPLIT by `divisor`. The quotient picks the target and the remainder
+     * is the place within it, or the other way round if `cyclic`. */
+    nest_int divisor, cyclic;
+};
+
+/* One destination of a scatter. It takes the part of FORM_STORE. */
+struct target {
+    nest_int slot;   /* 0 is the outbox, and 1 to MAX_DIRECT are the direct peers' buffers */
+    nest_int stride; /* for the place within the target */
+    struct form address;
+};
+
+#endif

@@ -1,0 +1,226 @@
+#include "plan/scatter.h"
+
+#include <stdlib.h>
+
+#include "base/integer.h"
+
+enum { MOST_SLICES = 8, NO_LOOP = -1 };
+
+static int64_t wire_bytes(const struct scatter *scatter)
+{
+    return format_bytes(scatter->format, scatter->site->engine.precision);
+}
+
+/* Whether the group's pieces, in their order, are blocks or cyclic shares of its source along
+ * `axis`. Completes the group if they are. */
+static bool deals_along(const struct scatter *scatter, struct group *group, int axis)
+{
+    const struct piece *pieces = &scatter->pieces.at[group->first_piece];
+    const struct range all = group->source.range[axis], first = pieces->landing.range[axis];
+    const int64_t parts = (int64_t)group->piece_count;
+    const bool cyclic = first.step != all.step;
+    if (cyclic && first.step != parts * all.step) return false;
+    for (int64_t i = 0; i < parts; i++) {
+        const struct patch *landing = &pieces[i].landing;
+        const struct range range = landing->range[axis];
+        if (range.start != all.start + i * (cyclic ? 1 : first.count) * all.step ||
+            range.step != first.step || (!cyclic && range.count > first.count) ||
+            patch_volume(landing) / range.count != patch_volume(&group->source) / all.count)
+            return false;
+    }
+    group->axis = axis;
+    group->cyclic = cyclic;
+    group->divisor = cyclic ? parts : first.count;
+    return true;
+}
+
+/* One group for all pieces of `source` from `first_piece` on, or failing that one for each. */
+static wefft_status group_pieces(struct scatter *scatter, const struct patch *source,
+                                 size_t first_piece)
+{
+    struct group group = {.source = *source,
+                          .first_piece = first_piece,
+                          .piece_count = scatter->pieces.count - first_piece};
+    for (int axis = 0; axis < AXES && group.piece_count > 1; axis++)
+        if (deals_along(scatter, &group, axis)) return APPEND(scatter->groups, group);
+
+    for (size_t i = first_piece; i < scatter->pieces.count; i++) {
+        group = (struct group){.source = patch_within(source, &scatter->pieces.at[i].landing),
+                               .first_piece = i,
+                               .piece_count = 1};
+        group.divisor = group.source.range[group.axis].count;
+        TRY(APPEND(scatter->groups, group));
+    }
+    return WEFFT_OK;
+}
+
+wefft_status scatter_survey(struct scatter *scatter, const struct layout *from)
+{
+    struct patch mine[MAX_PATCHES], theirs[MAX_PATCHES];
+    scatter->from = *from;
+    scatter->pieces.count = scatter->groups.count = 0;
+    const int sources = layout_patches(from, scatter->site->rank, mine);
+    for (const struct patch *source = mine; source < mine + sources; source++) {
+        const size_t first_piece = scatter->pieces.count;
+        for (int peer = 0; peer < scatter->site->ranks; peer++) {
+            const int landings = layout_patches(scatter->to, peer, theirs);
+            for (int i = 0; i < landings; i++) {
+                const struct piece piece = {peer, patch_within(&theirs[i], source)};
+                if (patch_volume(&piece.landing) > 0) TRY(APPEND(scatter->pieces, piece));
+            }
+        }
+        TRY(group_pieces(scatter, source, first_piece));
+    }
+    return WEFFT_OK;
+}
+
+/* The bytes of a patch, in the order of the axes on the wire. */
+static struct region region_of(const struct patch *patch, const int order[AXES], int64_t element)
+{
+    struct region region = {
+        .offset = patch->offset * element, .levels = 1, .count = {element}, .stride = {1}};
+    for (int place = AXES - 1; place >= 0; place--) {
+        const int64_t count = patch->range[order[place]].count;
+        const int64_t stride = patch->stride[order[place]] * element;
+        const int top = region.levels - 1;
+        if (count == 1 || stride == region.count[top] * region.stride[top]) {
+            region.count[top] *= count;
+        } else {
+            region.count[region.levels] = count;
+            region.stride[region.levels++] = stride;
+        }
+    }
+    return region;
+}
+
+wefft_status scatter_open_step(const struct scatter *scatter, struct schedule *schedule)
+{
+    const struct site *site = scatter->site;
+    const int64_t element = wire_bytes(scatter);
+    const struct patch share = layout_patch(scatter->to, site->rank);
+    TRY(schedule_add_step(schedule, STEP_EXCHANGE, patch_extent(&share) * element));
+
+    struct patch mine[MAX_PATCHES], theirs[MAX_PATCHES];
+    const int landings = layout_patches(scatter->to, site->rank, mine);
+    for (int peer = 0; peer < site->ranks; peer++) {
+        const int sources = site->slots[peer] ? 0 : layout_patches(&scatter->from, peer, theirs);
+        for (int pair = 0; pair < sources * landings; pair++) {
+            const struct patch part =
+                patch_within(&mine[pair % landings], &theirs[pair / landings]);
+            if (patch_volume(&part) == 0) continue;
+            const struct receive receive = {peer, patch_volume(&part) * element,
+                                            region_of(&part, scatter->to->order, element)};
+            TRY(APPEND(LAST(schedule->steps)->receives, receive));
+        }
+    }
+    return WEFFT_OK;
+}
+
+/* How a pass is cut so that the exchange can start on its first results. */
+struct slicing {
+    int loop;
+    int64_t turns; /* of that loop in each slice */
+};
+
+/* Slices follow the slowest digit on the wire, so that each completes a stretch of every piece. */
+static struct slicing choose_slicing(const struct scatter *scatter, const struct group *group,
+                                     const struct draft *draft)
+{
+    struct slicing whole = {.loop = NO_LOOP};
+    int64_t staged = 0;
+    for (size_t i = 0; i < group->piece_count; i++) {
+        const struct piece *piece = &scatter->pieces.at[group->first_piece + i];
+        if (!scatter->site->slots[piece->peer])
+            staged += patch_volume(&piece->landing) * wire_bytes(scatter);
+    }
+    const int64_t slices = min64(MOST_SLICES, staged / scatter->site->engine.tuning.slice_bytes);
+    int place = 0;
+    while (place < AXES - 1 && group->source.range[scatter->to->order[place]].count == 1)
+        place++;
+    const int axis = scatter->to->order[place];
+    if (slices < 2 || (axis == group->axis && group->piece_count > 1)) return whole;
+
+    for (int i = 0; i < draft->loops; i++) {
+        const struct loop *loop = &draft->loop[i];
+        if (loop->axis == axis && loop->count * loop->weight >= group->source.range[axis].count)
+            return (struct slicing){i, ceil_div(loop->count, slices)};
+    }
+    return whole;
+}
+
+static int64_t address_step(const struct loop *loop, const struct group *group,
+                            const struct patch *place)
+{
+    return loop->axis < 0 || loop->axis == group->axis ? 0
+                                                       : loop->weight * place->stride[loop->axis];
+}
+
+/* Adds a piece's target, and its send if it must pass through the outbox. */
+static wefft_status add_target(const struct scatter *scatter, const struct group *group,
+                               const struct draft *draft, struct slicing slicing,
+                               const struct piece *piece, struct step *step, int64_t *reach)
+{
+    const int64_t element = wire_bytes(scatter), bytes = patch_volume(&piece->landing) * element;
+    struct target target = {.slot = scatter->site->slots[piece->peer]};
+    struct patch place = piece->landing;
+    if (target.slot == 0) {
+        place = patch_packed(place, scatter->to->order);
+        place.offset = step->outbox_bytes / element;
+        struct send send = {piece->peer, step->outbox_bytes, bytes, step->passes.count, bytes};
+        if (slicing.loop != NO_LOOP) {
+            const struct loop *loop = &draft->loop[slicing.loop];
+            send.pass_bytes = slicing.turns * loop->weight * place.stride[loop->axis] * element;
+        }
+        TRY(APPEND(step->sends, send));
+        step->outbox_bytes += bytes;
+    } else if (piece->peer != scatter->site->rank) {
+        step->direct_bytes += bytes;
+    }
+    target.stride = place.stride[group->axis];
+    target.address.origin = place.offset;
+    target.address.line = address_step(&draft->line, group, &place);
+    for (int i = 0; i < draft->loops; i++)
+        target.address.loop[i] = address_step(&draft->loop[i], group, &place);
+    *reach = max64(*reach, patch_extent(&place));
+    return APPEND(step->targets, target);
+}
+
+wefft_status scatter_add_passes(const struct scatter *scatter, const struct group *group,
+                                struct draft *draft, struct step *step)
+{
+    struct pass *pass = &draft->pass;
+    struct nest *nest = &pass->nest;
+    nest->shape.scattered = true;
+    nest->divisor = group->divisor;
+    nest->cyclic = group->cyclic;
+    for (int i = 0; i <= draft->loops; i++) {
+        struct loop *loop = i < draft->loops ? &draft->loop[i] : &draft->line;
+        if (loop->axis == group->axis) loop->step[FORM_SPLIT] = loop->weight;
+    }
+    TRY(draft_fit(draft, &scatter->site->engine));
+
+    const struct slicing slicing = choose_slicing(scatter, group, draft);
+    int64_t reach = 0;
+    pass->first_target = step->targets.count;
+    pass->target_count = group->piece_count;
+    for (size_t i = 0; i < group->piece_count; i++)
+        TRY(add_target(scatter, group, draft, slicing, &scatter->pieces.at[group->first_piece + i],
+                       step, &reach));
+    nest_choose_width(nest, reach);
+    if (slicing.loop == NO_LOOP) return APPEND(step->passes, *pass);
+
+    const int64_t turns = nest->count[slicing.loop], lines_per_turn = nest->lines / turns;
+    for (int64_t first = 0; first < turns; first += slicing.turns) {
+        nest->first[slicing.loop] = first;
+        nest->count[slicing.loop] = min64(slicing.turns, turns - first);
+        nest->lines = lines_per_turn * nest->count[slicing.loop];
+        TRY(APPEND(step->passes, *pass));
+    }
+    return WEFFT_OK;
+}
+
+void scatter_free(struct scatter *scatter)
+{
+    free(scatter->pieces.at);
+    free(scatter->groups.at);
+}

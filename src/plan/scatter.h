@@ -1,0 +1,45 @@
+/* Planning one exchange: the pieces that a rank gives and gets, and the passes that hand them out.
+ */
+#ifndef WEFFT_PLAN_SCATTER_H
+#define WEFFT_PLAN_SCATTER_H
+
+#include "plan/builder.h"
+
+/* The elements that go to one patch of one rank. */
+struct piece {
+    int peer;
+    struct patch landing; /* in the peer's buffer */
+};
+
+/* Pieces that one pass can serve: they share out `source` evenly along one axis. */
+struct group {
+    struct patch source;
+    size_t first_piece, piece_count;
+    int axis;
+    int64_t divisor; /* as in struct nest */
+    bool cyclic;
+};
+
+struct scatter {
+    const struct site *site;
+    const struct layout *to;
+    enum format format;
+
+    struct layout from;
+    LIST(struct piece) pieces;
+    LIST(struct group) groups;
+};
+
+/* Finds the pieces and groups of an array that lies as `from` says. */
+wefft_status scatter_survey(struct scatter *scatter, const struct layout *from);
+
+/* Adds the exchange's step, with all that this rank receives. */
+wefft_status scatter_open_step(const struct scatter *scatter, struct schedule *schedule);
+
+/* Makes `draft`, which would store the group's source packed, hand out its pieces instead. */
+wefft_status scatter_add_passes(const struct scatter *scatter, const struct group *group,
+                                struct draft *draft, struct step *step);
+
+void scatter_free(struct scatter *scatter);
+
+#endif

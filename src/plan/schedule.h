@@ -1,0 +1,73 @@
+/* A schedule: the steps that one rank takes to turn `src` into `dst`. */
+#ifndef WEFFT_PLAN_SCHEDULE_H
+#define WEFFT_PLAN_SCHEDULE_H
+
+#include "base/list.h"
+#include "plan/layout.h"
+#include "plan/nest.h"
+
+enum buffer { BUFFER_NONE, BUFFER_SRC, BUFFER_DST, BUFFER_WORK, BUFFER_COUNT = BUFFER_WORK + 3 };
+
+/* One kernel launch. */
+struct pass {
+    struct nest nest;
+    int sign; /* of the exponents */
+    double scale;
+    size_t first_target, target_count; /* of its step's targets, if it scatters */
+};
+
+/* Runs of bytes in a buffer. Level 0 is a run, with stride 1; the levels above repeat it. */
+struct region {
+    int64_t offset;
+    int levels;
+    int64_t count[AXES + 1], stride[AXES + 1];
+};
+
+/* A piece that leaves through the host. It lies packed in the outbox, where passes from
+ * `first_pass` on each complete another `pass_bytes` of it. */
+struct send {
+    int peer;
+    int64_t offset, bytes;
+    size_t first_pass;
+    int64_t pass_bytes;
+};
+
+/* A piece that arrives through the host. Pieces between two ranks are listed in the same order
+ * by both. */
+struct receive {
+    int peer;
+    int64_t bytes;
+    struct region region;
+};
+
+enum step_kind { STEP_LOCAL, STEP_EXCHANGE };
+
+/* A step reads the whole array from one buffer and leaves it in another, or in the same.
+ * The passes of an exchange scatter: into this rank's and its direct peers' `to`, and into the
+ * outbox for all others. Every rank takes every exchange, even with nothing to give or get. */
+struct step {
+    enum step_kind kind;
+    enum buffer from, to, outbox;
+    enum buffer spare; /* stands in for a `to` that peers cannot reach, and is copied there */
+    int64_t bytes, outbox_bytes; /* that `to` and the outbox must hold */
+    bool may_overwrite;          /* whether `to` may be `from` */
+    LIST(struct pass) passes;
+    LIST(struct target) targets;
+    LIST(struct send) sends;
+    LIST(struct receive) receives;
+    int64_t direct_bytes; /* stored into other ranks' buffers */
+    char name[96];
+};
+
+struct schedule {
+    LIST(struct step) steps;
+    int64_t work_bytes[BUFFER_COUNT]; /* of the buffers from BUFFER_WORK on */
+};
+
+/* Adds an empty step, to be filled in through LAST(schedule->steps). */
+wefft_status schedule_add_step(struct schedule *schedule, enum step_kind kind, int64_t bytes);
+
+void schedule_name_steps(struct schedule *schedule);
+void schedule_free(struct schedule *schedule);
+
+#endif

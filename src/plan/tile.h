@@ -1,0 +1,27 @@
+/* Tiles: how much of an array a work-group takes, and what a pass made of them costs. */
+#ifndef WEFFT_PLAN_TILE_H
+#define WEFFT_PLAN_TILE_H
+
+#include "plan/nest.h"
+#include "plan/tuning.h"
+
+/* The arithmetic of a plan on one rank. */
+struct engine {
+    wefft_precision precision;
+    struct tuning tuning;
+};
+
+int64_t format_bytes(enum format format, wefft_precision precision);
+
+/* Completes the tile and the radices of a shape whose other fields are set. `transform` is false
+ * for a copy. Returns false if a line of this length does not fit the device. */
+bool tile_fit(const struct engine *engine, bool transform, struct shape *shape);
+
+/* The local memory that a work-group of this shape takes. */
+int64_t tile_local_bytes(const struct engine *engine, const struct shape *shape);
+
+/* The time of a transforming pass over that of a copy; infinite if it does not fit. `along` says
+ * that lines are contiguous both where they are loaded and where they are stored. */
+double tile_cost(const struct engine *engine, int64_t length, bool along);
+
+#endif

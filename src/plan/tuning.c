@@ -1,0 +1,80 @@
+#include "plan/tuning.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#include "base/integer.h"
+#include "base/text.h"
+
+enum { KIB = 1024, MIB = 1024 * KIB };
+
+/* clang-format off */
+static const struct tuning gpu_tunings[] = {
+    /*             vectors  local      items  tile       run  radix  elements  copy  slice */
+    [WEFFT_F64] = {0,       200 * KIB, 1024,  32 * KIB,  128, 16,    16,       32,   16 * MIB},
+    [WEFFT_F32] = {0,       200 * KIB, 1024,  32 * KIB,  128, 16,    16,       64,   16 * MIB},
+};
+static const struct tuning cpu_tunings[] = {
+    [WEFFT_F64] = {1,       2 * MIB,   1,     256 * KIB, 256, 16,    16,       64,   4 * MIB},
+    [WEFFT_F32] = {1,       2 * MIB,   1,     256 * KIB, 256, 16,    16,       64,   4 * MIB},
+};
+/* clang-format on */
+
+#define SETTING(name, least, most)                        \
+    {                                                     \
+#name, offsetof(struct tuning, name), least, most \
+    }
+static const struct setting {
+    const char *name;
+    size_t offset;
+    int64_t least, most;
+} settings[] = {
+    SETTING(local_bytes, 8 * KIB, 64 * MIB),
+    SETTING(max_items, 1, 1024),
+    SETTING(tile_bytes, KIB, 64 * MIB),
+    SETTING(run_bytes, 16, 4 * KIB),
+    SETTING(max_radix, 13, 32),
+    SETTING(elements, 1, 32),
+    SETTING(copy_length, 8, 256),
+    SETTING(slice_bytes, 1, INT64_MAX),
+};
+
+struct tuning tuning_default(bool cpu, wefft_precision precision)
+{
+    return (cpu ? cpu_tunings : gpu_tunings)[precision];
+}
+
+static bool is_word(const char *text, size_t length, const char *word)
+{
+    return strlen(word) == length && strncmp(text, word, length) == 0;
+}
+
+static wefft_status apply_setting(const char *text, size_t length, struct tuning *tuning)
+{
+    const size_t name_length = strcspn(text, "=,");
+    for (const struct setting *s = settings; s < settings + COUNT_OF(settings); s++) {
+        if (!is_word(text, name_length, s->name)) continue;
+        int64_t value = 0;
+        if (name_length == length ||
+            text_read_count(text + name_length + 1, &value) != text + length || value < s->least ||
+            value > s->most)
+            return FAIL(WEFFT_INVALID, "\"%.*s\": %s takes a number from %" PRId64 " to %" PRId64,
+                        (int)length, text, s->name, s->least, s->most);
+        memcpy((char *)tuning + s->offset, &value, sizeof value);
+        return WEFFT_OK;
+    }
+    return FAIL(WEFFT_INVALID, "\"%.*s\" is not a tuning setting", (int)length, text);
+}
+
+wefft_status tuning_parse(const char *text, wefft_precision precision, struct tuning *tuning)
+{
+    while (*text) {
+        const size_t length = strcspn(text, ",");
+        if (is_word(text, length, "cpu") || is_word(text, length, "gpu"))
+            *tuning = tuning_default(text[0] == 'c', precision);
+        else
+            TRY(apply_setting(text, length, tuning));
+        text += length + (text[length] == ',');
+    }
+    return WEFFT_OK;
+}
