@@ -1,0 +1,106 @@
+#include "device/cache.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "base/text.h"
+
+enum { PATIENCE_SECONDS = 60, LARGEST_ENTRY = 1 << 28, SUFFIX_ROOM = 16 };
+
+/* Drivers crash on damaged binaries, so each is checked before it is handed over. */
+struct header {
+    uint64_t key, size, checksum;
+};
+
+void cache_open(uint64_t key, struct cache_entry *entry)
+{
+    static const struct {
+        const char *variable, *below;
+    } homes[] = {{"WEFFT_CACHE_DIR", ""}, {"XDG_CACHE_HOME", "/wefft"}, {"HOME", "/.cache/wefft"}};
+    *entry = (struct cache_entry){.key = key, .lock = -1};
+    for (size_t i = 0; i < sizeof homes / sizeof *homes; i++) {
+        const char *home = text_from_environment(homes[i].variable);
+        if (!home) continue;
+        const int length = snprintf(entry->path, sizeof entry->path, "%s%s/%016" PRIx64 ".bin",
+                                    home, homes[i].below, key);
+        if (length < 0 || length >= PATH_MAX - SUFFIX_ROOM) entry->path[0] = '\0';
+        return;
+    }
+}
+
+void cache_close(struct cache_entry *entry)
+{
+    if (entry->lock >= 0) close(entry->lock);
+    entry->lock = -1;
+}
+
+static void make_parents(char *path)
+{
+    for (char *slash = strchr(path + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
+        *slash = '\0';
+        mkdir(path, 0700);
+        *slash = '/';
+    }
+}
+
+void cache_lock(struct cache_entry *entry)
+{
+    char path[PATH_MAX + SUFFIX_ROOM];
+    if (!entry->path[0]) return;
+    make_parents(entry->path);
+    snprintf(path, sizeof path, "%s.lock", entry->path);
+    entry->lock = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
+    const double deadline = clock_seconds() + PATIENCE_SECONDS;
+    while (entry->lock >= 0 && flock(entry->lock, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK &&
+           clock_seconds() < deadline)
+        clock_nap(5000);
+}
+
+bool cache_is_writable(const struct cache_entry *entry)
+{
+    return entry->lock >= 0;
+}
+
+static unsigned char *read_checked(FILE *file, uint64_t key, size_t *size)
+{
+    struct header header;
+    if (fread(&header, sizeof header, 1, file) != 1 || header.key != key || header.size == 0 ||
+        header.size > LARGEST_ENTRY)
+        return NULL;
+    *size = header.size;
+    unsigned char *bytes = malloc(*size);
+    if (bytes && fread(bytes, *size, 1, file) == 1 &&
+        hash_bytes(HASH_SEED, bytes, *size) == header.checksum)
+        return bytes;
+    free(bytes);
+    return NULL;
+}
+
+unsigned char *cache_read(const struct cache_entry *entry, size_t *size)
+{
+    FILE *file = fopen(entry->path, "rbe");
+    if (!file) return NULL;
+    unsigned char *bytes = read_checked(file, entry->key, size);
+    fclose(file);
+    return bytes;
+}
+
+void cache_write(const struct cache_entry *entry, const unsigned char *bytes, size_t size)
+{
+    char path[PATH_MAX + SUFFIX_ROOM];
+    snprintf(path, sizeof path, "%s.XXXXXX", entry->path);
+    const int file = mkostemp(path, O_CLOEXEC);
+    if (file < 0) return;
+    const struct header header = {entry->key, size, hash_bytes(HASH_SEED, bytes, size)};
+    const bool whole = write(file, &header, sizeof header) == (ssize_t)sizeof header &&
+                       write(file, bytes, size) == (ssize_t)size;
+    if (close(file) != 0 || !whole || rename(path, entry->path) != 0) unlink(path);
+}

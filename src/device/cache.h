@@ -1,0 +1,32 @@
+/* Built programs on disk. Nothing here can fail: a cache that is missing, damaged or read-only only
+ * costs time. */
+#ifndef WEFFT_DEVICE_CACHE_H
+#define WEFFT_DEVICE_CACHE_H
+
+#include <limits.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+struct cache_entry {
+    uint64_t key;
+    char path[PATH_MAX]; /* empty if there is no cache */
+    int lock;            /* a descriptor, or -1 */
+};
+
+void cache_open(uint64_t key, struct cache_entry *entry);
+void cache_close(struct cache_entry *entry);
+
+/* Waits, for a bounded time, until no other process is building this entry. */
+void cache_lock(struct cache_entry *entry);
+
+/* Known once the entry is locked. */
+bool cache_is_writable(const struct cache_entry *entry);
+
+/* The caller frees the bytes. NULL if the entry is missing or damaged. */
+unsigned char *cache_read(const struct cache_entry *entry, size_t *size);
+
+/* Readers see the whole entry or none of it. */
+void cache_write(const struct cache_entry *entry, const unsigned char *bytes, size_t size);
+
+#endif

@@ -1,0 +1,11 @@
+/* Choosing a device for a caller who brings no queue. */
+#ifndef WEFFT_DEVICE_CHOOSE_H
+#define WEFFT_DEVICE_CHOOSE_H
+
+#include "device/opencl.h"
+
+/* Follows WEFFT_DEVICE. `node_rank` and `node_ranks` place this rank among the context's on its
+ * node. Sets `fell_back` if the device is no GPU although nobody asked for that. */
+wefft_status choose_queue(int node_rank, int node_ranks, cl_command_queue *queue, bool *fell_back);
+
+#endif

@@ -1,0 +1,71 @@
+#include "device/roots.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "base/integer.h"
+
+struct root {
+    long double re, im;
+};
+
+/* exp(-2 pi i k / n). The angle is reflected into the first octant in integers, where nothing is
+ * lost, and the library's sine and cosine only ever see small arguments. */
+static struct root exact_root(int64_t k, int64_t n)
+{
+    int64_t eighths = 8 * (k % n); /* the angle is pi/4 eighths/n */
+    const bool lower = eighths > 4 * n;
+    if (lower) eighths = 8 * n - eighths;
+    const bool left = eighths > 2 * n;
+    if (left) eighths = 4 * n - eighths;
+    const bool steep = eighths > n;
+    if (steep) eighths = 2 * n - eighths;
+
+    const long double angle = M_PI_4l * ((long double)eighths / (long double)n);
+    const long double cosine = steep ? sinl(angle) : cosl(angle);
+    const long double sine = steep ? cosl(angle) : sinl(angle);
+    return (struct root){left ? -cosine : cosine, lower ? sine : -sine};
+}
+
+static void put(void *table, int64_t place, wefft_precision precision, struct root root)
+{
+    if (precision == WEFFT_F32)
+        ((cl_float2 *)table)[place] = (cl_float2){{(float)root.re, (float)root.im}};
+    else
+        ((cl_double2 *)table)[place] = (cl_double2){{(double)root.re, (double)root.im}};
+}
+
+wefft_status roots_for_stages(const struct device *device, const struct shape *shape,
+                              wefft_precision precision, cl_mem *table)
+{
+#define FIELD_OF_SHAPE(name) shape->name
+    const int64_t radix[MAX_STAGES] = SHAPE_RADICES(FIELD_OF_SHAPE);
+    const size_t bytes = (size_t)(shape->length * format_bytes(FORMAT_COMPLEX, precision));
+    void *roots = calloc(bytes, 1);
+    if (!roots) return OUT_OF_HOST_MEMORY();
+    for (int64_t stage = 0, done = 1; stage < MAX_STAGES && radix[stage]; done *= radix[stage++])
+        for (int64_t at = done; at < done * radix[stage]; at++)
+            put(roots, at, precision, exact_root(at / done * (at % done), done * radix[stage]));
+    const wefft_status status = device_table(device, roots, bytes, table);
+    free(roots);
+    return status;
+}
+
+wefft_status roots_in_levels(const struct device *device, int64_t order, wefft_precision precision,
+                             cl_mem *table)
+{
+    enum { LEVEL_SIZE = 1 << TWIDDLE_BITS, MOST_LEVELS = 64 / TWIDDLE_BITS + 1 };
+    cl_double2 roots[MOST_LEVELS * LEVEL_SIZE];
+    int64_t count = 0, shift = bit_length(order - 1);
+    do {
+        const bool fine = count > 0;
+        shift = max64(0, shift - TWIDDLE_BITS);
+        for (int64_t digit = 0; digit < LEVEL_SIZE; digit++) {
+            struct root root = exact_root(digit << shift, order);
+            root.re -= fine;
+            put(roots, count++, precision, root);
+        }
+    } while (shift > 0);
+    return device_table(device, roots, (size_t)(count * format_bytes(FORMAT_COMPLEX, precision)),
+                        table);
+}

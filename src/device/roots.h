@@ -1,0 +1,16 @@
+/* Tables of roots of unity, computed in extended precision and rounded once. */
+#ifndef WEFFT_DEVICE_ROOTS_H
+#define WEFFT_DEVICE_ROOTS_H
+
+#include "device/device.h"
+
+/* For the on-chip stages. After stages whose radices multiply to D, a stage of radix R finds
+ * exp(-2 pi i r k / (D R)) at r D + k. */
+wefft_status roots_for_stages(const struct device *device, const struct shape *shape,
+                              wefft_precision precision, cl_mem *table);
+
+/* For root_of_unity in prelude.cl. */
+wefft_status roots_in_levels(const struct device *device, int64_t order, wefft_precision precision,
+                             cl_mem *table);
+
+#endif
