@@ -1,0 +1,25 @@
+/* The calls that need no context. */
+#include "api/sized.h"
+#include "plan/report.h"
+#include "wefft.h"
+
+const char *wefft_version(void)
+{
+    return PACKAGE_VERSION;
+}
+
+const char *wefft_error_message(void)
+{
+    return error_text();
+}
+
+wefft_status wefft_describe_sized(const wefft_problem *problem, size_t problem_size,
+                                  const wefft_machine *machine, size_t machine_size, FILE *stream)
+{
+    wefft_problem our_problem;
+    wefft_machine our_machine;
+    TRY(sized_read("problem", problem, problem_size, &our_problem, sizeof our_problem));
+    TRY(sized_read("machine", machine, machine_size, &our_machine, sizeof our_machine));
+    if (!stream) return FAIL(WEFFT_INVALID, "stream is NULL");
+    return report_print(&our_problem, our_machine, stream);
+}

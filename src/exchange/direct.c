@@ -1,0 +1,249 @@
+#include "exchange/direct.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "base/integer.h"
+#include "base/text.h"
+#include "device/program.h"
+#include "exchange/mail.h"
+#include "exchange/sharing.h"
+#include "kernels/sources.h"
+
+enum { NO_BUFFER = -1, PROOF_ROUNDS = 2 };
+
+static const struct sharing *const sharings[] = {&sharing_nvidia, &sharing_host};
+
+static bool is_direct_peer(const struct fabric *fabric, int neighbour)
+{
+    return neighbour != fabric->node.rank &&
+           fabric->neighbours[neighbour].route == WEFFT_ROUTE_DIRECT;
+}
+
+static void drop_buffer(struct reachable *buffer)
+{
+    opencl_drop_memory(&buffer->own);
+    for (int slot = 0; slot < MAX_DIRECT; slot++)
+        opencl_drop_memory(&buffer->peer[slot]);
+}
+
+/* Collective over the node. Creates this rank's memory, and imports that of its direct peers.
+ * Returns whether all of that worked; what did not is NULL. */
+static bool share_memory(struct fabric *fabric, int64_t bytes, struct reachable *buffer)
+{
+    const struct team *node = &fabric->node;
+    const struct sharing *sharing = fabric->sharing;
+    const int own = sharing && bytes > 0 ? sharing->create(fabric->device, &bytes) : -1;
+    if (own >= 0) buffer->own = sharing->import(fabric->device, own, bytes);
+    bool whole = fabric_announce(fabric, (struct notice){.value = bytes}) == WEFFT_OK &&
+                 (!sharing || bytes == 0 || buffer->own);
+
+    for (int distance = 1; distance < node->size; distance++) {
+        const int to = (node->rank + distance) % node->size;
+        const int from = (node->rank + node->size - distance) % node->size;
+        const int theirs =
+            mail_shift(node, fabric->sockets, distance, is_direct_peer(fabric, to) ? own : -1);
+        if (sharing && is_direct_peer(fabric, from) && fabric->notices[from].value > 0) {
+            cl_mem *memory = &buffer->peer[from % MAX_DIRECT];
+            if (theirs >= 0)
+                *memory = sharing->import(fabric->device, theirs, fabric->notices[from].value);
+            whole = whole && *memory;
+        }
+        if (theirs >= 0) close(theirs);
+    }
+    if (own >= 0) close(own);
+    return whole;
+}
+
+static wefft_status hand_over(const struct fabric *fabric, bool acquire, cl_mem memory)
+{
+    if (!fabric->sharing || !memory) return WEFFT_OK;
+    return fabric->sharing->hand_over(fabric->device, acquire, &memory, 1);
+}
+
+static wefft_status make_buffer(struct fabric *fabric, int64_t bytes, struct reachable *buffer)
+{
+    if (fabric->node_has_direct && !share_memory(fabric, bytes, buffer))
+        return FAIL(WEFFT_NO_MEMORY, "%s has no room for %s that its direct peers can reach",
+                    fabric->device->name, text_of_size(bytes).text);
+    if (!fabric->sharing && bytes > 0) TRY(device_allocate(fabric->device, bytes, &buffer->own));
+    TRY(hand_over(fabric, true, buffer->own));
+    return APPEND(fabric->buffers, *buffer);
+}
+
+wefft_status direct_allocate(struct fabric *fabric, int64_t bytes, struct reachable *buffer)
+{
+    *buffer = (struct reachable){.number = ++fabric->buffers_made};
+    const wefft_status made = make_buffer(fabric, bytes, buffer);
+    const wefft_status status = team_agree(&fabric->all, made);
+    if (status == WEFFT_OK) return WEFFT_OK;
+    if (made == WEFFT_OK) fabric->buffers.count--;
+    drop_buffer(buffer);
+    return status;
+}
+
+static struct reachable *find_numbered(const struct fabric *fabric, int64_t number)
+{
+    EACH(struct reachable, buffer, fabric->buffers)
+    if (buffer->number == number) return buffer;
+    return NULL;
+}
+
+const struct reachable *direct_find(const struct fabric *fabric, cl_mem memory)
+{
+    EACH(const struct reachable, buffer, fabric->buffers)
+    if (memory && buffer->own == memory) return buffer;
+    return NULL;
+}
+
+void direct_free(struct fabric *fabric, int64_t number)
+{
+    struct reachable *buffer = find_numbered(fabric, number);
+    if (!buffer) return;
+    if (hand_over(fabric, false, buffer->own) == WEFFT_OK) device_wait(fabric->device);
+    drop_buffer(buffer);
+    *buffer = *LAST(fabric->buffers);
+    fabric->buffers.count--;
+}
+
+void direct_close(struct fabric *fabric)
+{
+    while (fabric->buffers.count > 0)
+        direct_free(fabric, fabric->buffers.at->number);
+    free(fabric->buffers.at);
+}
+
+void direct_begin(struct fabric *fabric, struct place landing, struct place peers[MAX_DIRECT],
+                  wefft_status *status)
+{
+    peers[fabric->node.rank % MAX_DIRECT] = landing;
+    if (!fabric->node_has_direct) return;
+
+    /* Peers may store only once this rank's earlier work on the buffer is over. */
+    const struct reachable *own = direct_find(fabric, landing.memory);
+    if (fabric->sharing) {
+        THEN(*status, hand_over(fabric, false, landing.memory));
+        THEN(*status, device_wait(fabric->device));
+    }
+    const wefft_status announced =
+        fabric_announce(fabric, (struct notice){own ? own->number : NO_BUFFER, landing.offset});
+    THEN(*status, announced);
+
+    for (int i = 0; i < fabric->node.size && *status == WEFFT_OK; i++) {
+        if (!is_direct_peer(fabric, i)) continue;
+        const struct reachable *theirs = find_numbered(fabric, fabric->notices[i].value);
+        if (theirs)
+            peers[i % MAX_DIRECT] =
+                (struct place){theirs->peer[i % MAX_DIRECT], fabric->notices[i].offset};
+        else
+            *status = FAIL(WEFFT_INVALID, "rank %d uses a buffer that this rank has destroyed",
+                           fabric->neighbours[i].rank);
+    }
+    for (int slot = 0; slot < MAX_DIRECT; slot++)
+        THEN(*status, hand_over(fabric, true, peers[slot].memory));
+}
+
+void direct_end(struct fabric *fabric, const struct place peers[MAX_DIRECT], wefft_status *status)
+{
+    if (!fabric->node_has_direct) return;
+    for (int slot = 0; slot < MAX_DIRECT; slot++)
+        THEN(*status, hand_over(fabric, false, peers[slot].memory));
+    if (*status != WEFFT_OK)
+        clFinish(fabric->device->queue); /* no store into a peer may outlive the exchange */
+    else if (fabric->sharing)
+        *status = device_wait(fabric->device);
+    const int code = MPI_Barrier(fabric->node.comm);
+    THEN(*status, mpi_status(code, "MPI_Barrier"));
+    THEN(*status, hand_over(fabric, true, peers[fabric->node.rank % MAX_DIRECT].memory));
+}
+
+/* ---- The proof ---- */
+
+static wefft_status run_probe(struct fabric *fabric, const char *name, cl_mem memory,
+                              const struct argument *arguments, size_t count, int64_t groups)
+{
+    const struct recipe recipe = {{source_probe}, "", name};
+    cl_kernel kernel = NULL;
+    if (!memory) return WEFFT_UNSUPPORTED;
+    TRY(program_kernel(fabric->device, &recipe, &kernel));
+    TRY(hand_over(fabric, true, memory));
+    TRY(program_run(fabric->device, kernel, arguments, count, groups, 1, NULL));
+    TRY(hand_over(fabric, false, memory));
+    return device_wait(fabric->device);
+}
+
+static wefft_status fetch_words(struct fabric *fabric, cl_mem memory, cl_ulong words[MAX_DIRECT])
+{
+    const size_t bytes = MAX_DIRECT * sizeof *words;
+    cl_mem copy = NULL;
+    TRY(device_allocate(fabric->device, (int64_t)bytes, &copy));
+    const struct argument arguments[] = {MEMORY_ARGUMENT(memory), MEMORY_ARGUMENT(copy)};
+    wefft_status status = run_probe(fabric, "fetch", memory, arguments, 2, MAX_DIRECT);
+    THEN(status, opencl_status(clEnqueueReadBuffer(fabric->device->queue, copy, CL_TRUE, 0, bytes,
+                                                   words, 0, NULL, NULL),
+                               "reading a test pattern"));
+    opencl_drop_memory(&copy);
+    return status;
+}
+
+/* Each rank marks its peers' buffers, and looks for their marks in its own. A second round catches
+ * a driver that works on a copy. */
+static void prove_round(struct fabric *fabric, const struct reachable *buffer, int round)
+{
+    const struct team *node = &fabric->node;
+    for (int i = 0; i < node->size; i++) {
+        if (!is_direct_peer(fabric, i)) continue;
+        const cl_ulong place = (cl_ulong)node->rank % MAX_DIRECT;
+        const cl_ulong word = test_pattern(node->rank, i, round);
+        cl_mem memory = buffer->peer[i % MAX_DIRECT];
+        const struct argument arguments[] = {MEMORY_ARGUMENT(memory), ARGUMENT(place),
+                                             ARGUMENT(word)};
+        if (run_probe(fabric, "mark", memory, arguments, 3, 1) != WEFFT_OK)
+            fabric->notices[i].value = false;
+    }
+    MPI_Barrier(node->comm);
+    cl_ulong words[MAX_DIRECT] = {0};
+    const bool fetched = fetch_words(fabric, buffer->own, words) == WEFFT_OK;
+    for (int i = 0; i < node->size; i++)
+        if (!fetched || words[i % MAX_DIRECT] != test_pattern(i, node->rank, round))
+            fabric->notices[i].value = false;
+    MPI_Barrier(node->comm);
+}
+
+/* Tries the neighbours that share memory in the same way, and that one kernel can serve. */
+static wefft_status nominate_peers(struct fabric *fabric)
+{
+    size_t kind = 0;
+    while (kind < COUNT_OF(sharings) && !sharings[kind]->offered(fabric->device))
+        kind++;
+    TRY(fabric_announce(fabric, (struct notice){.value = (int64_t)kind}));
+    if (kind == COUNT_OF(sharings)) return WEFFT_OK;
+    fabric->sharing = sharings[kind];
+    for (int i = 0; i < fabric->node.size; i++)
+        if (fabric->notices[i].value == (int64_t)kind &&
+            i / MAX_DIRECT == fabric->node.rank / MAX_DIRECT)
+            fabric->neighbours[i].route = WEFFT_ROUTE_DIRECT;
+    return WEFFT_OK;
+}
+
+wefft_status direct_open(struct fabric *fabric)
+{
+    struct reachable buffer = {0};
+    TRY(nominate_peers(fabric));
+    share_memory(fabric, MAX_DIRECT * sizeof(cl_ulong), &buffer);
+    for (int i = 0; i < fabric->node.size; i++)
+        fabric->notices[i].value = is_direct_peer(fabric, i);
+    for (int round = 0; round < PROOF_ROUNDS; round++)
+        prove_round(fabric, &buffer, round);
+    drop_buffer(&buffer);
+
+    for (int i = 0; i < fabric->node.size; i++)
+        if (is_direct_peer(fabric, i)) fabric->neighbours[i].route = WEFFT_ROUTE_MPI;
+    TRY(fabric_settle_route(fabric, WEFFT_ROUTE_DIRECT));
+    bool alone = true;
+    for (int i = 0; i < fabric->node.size; i++)
+        alone = alone && !is_direct_peer(fabric, i);
+    if (alone) fabric->sharing = NULL;
+    fabric->node_has_direct = !team_all(&fabric->node, alone);
+    return WEFFT_OK;
+}

@@ -1,0 +1,28 @@
+/* Ways for a device to use memory that other processes use too. */
+#ifndef WEFFT_EXCHANGE_SHARING_H
+#define WEFFT_EXCHANGE_SHARING_H
+
+#include "device/device.h"
+
+struct sharing {
+    bool (*offered)(const struct device *device);
+
+    /* Returns a descriptor of new memory, or -1. May round `bytes` up. */
+    int (*create)(const struct device *device, int64_t *bytes);
+
+    /* Returns a buffer on that memory, or NULL. The descriptor stays the caller's. */
+    cl_mem (*import)(const struct device *device, int descriptor, int64_t bytes);
+
+    /* Enqueues the acquisition or the release of imported buffers. */
+    wefft_status (*hand_over)(const struct device *device, bool acquire, const cl_mem *memory,
+                              cl_uint count);
+};
+
+/* Host memory under CL_MEM_USE_HOST_PTR. Any device can import it, but only a CPU works on it in
+ * place, and the specification does not promise even that. */
+extern const struct sharing sharing_host;
+
+/* Device memory that the CUDA driver exports, and cl_khr_external_memory_opaque_fd imports. */
+extern const struct sharing sharing_nvidia;
+
+#endif

@@ -1,0 +1,42 @@
+/* The routes through host memory. A sender downloads each chunk into a slot of its ring; the routes
+ * differ in how the receiver gets at it. */
+#ifndef WEFFT_EXCHANGE_STAGED_H
+#define WEFFT_EXCHANGE_STAGED_H
+
+#include "exchange/fabric.h"
+
+/* Messages between two ranks arrive in order, so three tags do for any number of ranks. */
+enum { TAG_CHUNK = 1, TAG_READY, TAG_TAKEN };
+
+/* A chunk on its way, at either end. */
+struct parcel {
+    int peer, bytes;
+    int slot;        /* in this rank's ring */
+    int sender_slot; /* in the sender's ring, for routes that tell it */
+    MPI_Request requests[2];
+};
+
+/* Each call starts up to two requests. The parcel's next stage begins when they are complete. */
+struct staged_route {
+    /* Offers the downloaded chunk. Afterwards its slot is free. */
+    wefft_status (*send)(const struct fabric *fabric, struct parcel *parcel);
+
+    /* Asks for the chunk. Afterwards it can be uploaded from where `find` says. */
+    wefft_status (*receive)(const struct fabric *fabric, struct parcel *parcel);
+    const char *(*find)(const struct fabric *fabric, const struct parcel *parcel);
+
+    /* Follows the upload. */
+    wefft_status (*acknowledge)(const struct fabric *fabric, struct parcel *parcel);
+};
+
+extern const struct staged_route route_shared, route_mpi;
+
+/* Collective. Pins the rings, and if `may_share` gives the shared route to the pairs that pass its
+ * proof. */
+wefft_status staged_open(struct fabric *fabric, bool may_share);
+void staged_close(struct fabric *fabric);
+
+/* Collective over the node. `descriptor` is that of the outgoing ring, or -1. */
+wefft_status route_shared_open(struct fabric *fabric, int descriptor);
+
+#endif
