@@ -1,0 +1,36 @@
+AC_PREREQ([2.69])
+AC_INIT([wefft], [0.1.0])
+AC_CONFIG_SRCDIR([include/wefft.h])
+AC_CONFIG_AUX_DIR([m4])
+AC_CONFIG_MACRO_DIR([m4])
+AM_INIT_AUTOMAKE([1.14 foreign subdir-objects -Wall])
+AM_SILENT_RULES([yes])
+
+m4_pattern_forbid([^AX_PROG_CC_MPI$], [install autoconf-archive])
+AX_PROG_CC_MPI([], [], [AC_MSG_ERROR([MPI is needed; name its compiler with CC=mpicc])])
+AM_PROG_AR
+LT_INIT
+PKG_PROG_PKG_CONFIG
+AC_CHECK_TOOL([OBJCOPY], [objcopy], [false])
+
+dnl The library needs only these.
+AC_CHECK_HEADER([CL/cl.h], [],
+    [AC_MSG_ERROR([the OpenCL headers are needed; add their folder to CPPFLAGS])],
+    [#define CL_TARGET_OPENCL_VERSION 120])
+AC_SEARCH_LIBS([clGetPlatformIDs], [OpenCL], [],
+    [AC_MSG_ERROR([the OpenCL ICD loader is needed; add its folder to LDFLAGS])])
+AC_SEARCH_LIBS([sinl], [m])
+AC_SEARCH_LIBS([dlopen], [dl])
+AC_SEARCH_LIBS([pthread_once], [pthread])
+
+dnl The tests need Check, and FFTW as their reference.
+PKG_CHECK_MODULES([TEST], [check fftw3l], [have_tests=yes], [have_tests=no])
+AM_CONDITIONAL([HAVE_TESTS], [test "$have_tests" = yes])
+AC_ARG_VAR([MPIRUN], [how the tests start an MPI job, up to the -np option])
+AS_IF([test -z "$MPIRUN"], [MPIRUN=mpirun])
+
+AC_CONFIG_FILES([Makefile wefft.pc])
+AC_OUTPUT
+
+AS_IF([test "$have_tests" = no],
+    [AC_MSG_NOTICE([Check or long-double FFTW is missing, so "make check" cannot run])])

@@ -1,0 +1,206 @@
+/* wefft bench: time a plan on random data, beside a device copy of the same array. */
+#include <math.h>
+#include <stdlib.h>
+
+#include "data.h"
+#include "results.h"
+
+enum { LEAST_RUNS = 5, MOST_RUNS = 101, LONGEST_BURST = 16 };
+
+struct bench {
+    wefft_context *context;
+    wefft_problem problem;
+    wefft_plan *plan;
+    struct results results;
+    struct signal side[2]; /* by wefft_side */
+    struct signal returned;
+    cl_mem buffer[2]; /* in place, the second is only for the copy */
+    double last_word; /* when the user last heard of any progress */
+};
+
+static void progress(struct bench *bench, const char *activity, int done, int all)
+{
+    const double patience = 3;
+    if (world_rank() != 0 || MPI_Wtime() < bench->last_word + patience) return;
+    bench->last_word = MPI_Wtime();
+    fprintf(stderr, all ? "wefft: %s, %d of %d\n" : "wefft: %s\n", activity, done, all);
+}
+
+static bool succeeded(wefft_status status)
+{
+    if (status != WEFFT_OK) complain(wefft_error_message());
+    return status == WEFFT_OK;
+}
+
+static cl_mem buffer_of(const struct bench *bench, wefft_side side)
+{
+    return bench->buffer[bench->problem.in_place ? 0 : side];
+}
+
+static bool transform(struct bench *bench, wefft_direction direction, double *step_seconds)
+{
+    const bool forward = direction == WEFFT_FORWARD;
+    wefft_execution execution = {.direction = direction,
+                                 .src = buffer_of(bench, forward ? WEFFT_INPUT : WEFFT_OUTPUT),
+                                 .dst = buffer_of(bench, forward ? WEFFT_OUTPUT : WEFFT_INPUT)};
+    execution.step_seconds = step_seconds;
+    return succeeded(wefft_execute_with(bench->plan, &execution));
+}
+
+static bool move(struct bench *bench, wefft_side side, struct signal *signal, bool up)
+{
+    cl_command_queue queue = wefft_context_queue(bench->context);
+    cl_mem buffer = buffer_of(bench, side);
+    const size_t bytes = signal->box.bytes;
+    const cl_int code =
+        up ? clEnqueueWriteBuffer(queue, buffer, CL_TRUE, 0, bytes, signal->data, 0, NULL, NULL)
+           : clEnqueueReadBuffer(queue, buffer, CL_TRUE, 0, bytes, signal->data, 0, NULL, NULL);
+    return insist(code == CL_SUCCESS, "cannot move the data between the host and the device");
+}
+
+static bool run_transform(struct bench *bench)
+{
+    return transform(bench, bench->results.direction, NULL);
+}
+
+static bool run_copy(struct bench *bench)
+{
+    const size_t in = bench->side[WEFFT_INPUT].box.bytes, out = bench->side[WEFFT_OUTPUT].box.bytes;
+    return insist(clEnqueueCopyBuffer(wefft_context_queue(bench->context), bench->buffer[0],
+                                      bench->buffer[1], 0, 0, in < out ? in : out, 0, NULL,
+                                      NULL) == CL_SUCCESS,
+                  "cannot copy on the device");
+}
+
+static bool time_burst(struct bench *bench, bool (*run)(struct bench *), int burst, double *seconds)
+{
+    if (!succeeded(wefft_finish(bench->context))) return false;
+    const double start = MPI_Wtime();
+    for (int i = 0; i < burst; i++)
+        if (!run(bench)) return false;
+    if (!succeeded(wefft_finish(bench->context))) return false;
+    *seconds = (MPI_Wtime() - start) / burst;
+    MPI_Allreduce(MPI_IN_PLACE, seconds, 1, MPI_DOUBLE, MPI_MAX, MPI_COMM_WORLD);
+    return true;
+}
+
+static int compare_times(const void *a, const void *b)
+{
+    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+}
+
+/* Short runs are timed in bursts of some milliseconds, so that the wait for the device is not what
+ * is measured. */
+static bool measure(struct bench *bench, bool (*run)(struct bench *), int runs,
+                    struct timing *timing)
+{
+    double first = 0;
+    if (!run(bench) || !time_burst(bench, run, 1, &first)) return false;
+    const int burst = (int)fmin(LONGEST_BURST, ceil(5e-3 / first));
+    if (runs == 0) runs = (int)fmax(LEAST_RUNS, fmin(MOST_RUNS, 1 / (first * burst)));
+    double *times = calloc((size_t)runs, sizeof *times);
+    bool well = insist(times != NULL, "out of memory") && times;
+    for (int i = 0; i < runs && well; i++) {
+        progress(bench, "timing", i + 1, runs);
+        well = time_burst(bench, run, burst, &times[i]);
+    }
+    if (well) {
+        qsort(times, (size_t)runs, sizeof *times, compare_times);
+        *timing = (struct timing){times[runs / 2], times[0], times[runs - 1], runs};
+    }
+    free(times);
+    return well;
+}
+
+static bool allocate(struct bench *bench)
+{
+    const struct request *request = bench->results.request;
+    cl_context context = NULL;
+    clGetCommandQueueInfo(wefft_context_queue(bench->context), CL_QUEUE_CONTEXT, sizeof(cl_context),
+                          &context, NULL);
+    for (wefft_side side = WEFFT_INPUT; side <= WEFFT_OUTPUT; side++) {
+        struct signal *signal = &bench->side[side];
+        signal->problem = &bench->problem;
+        wefft_plan_box(bench->plan, side, &signal->box);
+        signal->data = malloc(signal->box.bytes);
+        if (!request->reachable)
+            bench->buffer[side] = clCreateBuffer(context, 0, signal->box.bytes, NULL, NULL);
+        else if (!succeeded(
+                     wefft_buffer_create(bench->context, signal->box.bytes, &bench->buffer[side])))
+            return false;
+        if (!insist(signal->data && bench->buffer[side], "out of memory")) return false;
+    }
+    bench->returned = bench->side[WEFFT_INPUT];
+    bench->returned.data = malloc(bench->returned.box.bytes);
+    bench->results.step_seconds =
+        calloc(wefft_plan_step_count(bench->plan, bench->results.direction) + 1, sizeof(double));
+    return insist(bench->returned.data && bench->results.step_seconds, "out of memory");
+}
+
+static bool check(struct bench *bench)
+{
+    struct results *results = &bench->results;
+    const wefft_problem *problem = &bench->problem;
+    struct signal *input = &bench->side[WEFFT_INPUT], *output = &bench->side[WEFFT_OUTPUT];
+    progress(bench, "making the data", 0, 0);
+    signal_randomise(input);
+    if (!move(bench, WEFFT_INPUT, input, true) || !transform(bench, WEFFT_FORWARD, NULL) ||
+        !move(bench, WEFFT_OUTPUT, output, false) || !transform(bench, WEFFT_BACKWARD, NULL) ||
+        !move(bench, WEFFT_INPUT, &bench->returned, false))
+        return false;
+    progress(bench, "checking the result", 0, 0);
+    results->sample_error = signal_sample_error(input, output);
+    results->round_trip_error = signal_round_trip_error(input, &bench->returned);
+
+    /* Twice the bound for one transform, for two transforms or for a handful of samples. */
+    const double bound = problem->precision == WEFFT_F32 || problem->single_wire ? 1e-6 : 2e-15;
+    results->correct = results->sample_error <= bound && results->round_trip_error <= bound;
+    return move(bench, WEFFT_INPUT, input, true);
+}
+
+static bool make_plan(struct bench *bench)
+{
+    /* The transforms keep the norm, so that repeating them in place cannot overflow. */
+    wefft_problem *problem = &bench->problem;
+    problem->forward_scale = problem->backward_scale = 1 / sqrt(fmax(1, problem_gain(problem)));
+    const double start = MPI_Wtime();
+    if (!succeeded(wefft_plan_create(bench->context, problem, &bench->plan))) return false;
+    bench->results.plan_seconds = MPI_Wtime() - start;
+    bench->results.plan = bench->plan;
+    bench->results.workspace = wefft_plan_workspace_bytes(bench->plan);
+    MPI_Allreduce(MPI_IN_PLACE, &bench->results.workspace, 1, MPI_UINT64_T, MPI_MAX,
+                  MPI_COMM_WORLD);
+    return true;
+}
+
+static void release(struct bench *bench)
+{
+    for (wefft_side side = WEFFT_INPUT; side <= WEFFT_OUTPUT; side++) {
+        if (bench->results.request->reachable)
+            wefft_buffer_destroy(bench->context, bench->buffer[side]);
+        else if (bench->buffer[side])
+            clReleaseMemObject(bench->buffer[side]);
+        free(bench->side[side].data);
+    }
+    free(bench->returned.data);
+    free(bench->results.step_seconds);
+    wefft_plan_destroy(bench->plan);
+}
+
+int bench_run(wefft_context *context, const struct request *request)
+{
+    struct bench bench = {
+        .context = context, .problem = request->problem, .last_word = MPI_Wtime()};
+    struct results *results = &bench.results;
+    *results = (struct results){.request = request,
+                                .context = context,
+                                .direction = request->backward ? WEFFT_BACKWARD : WEFFT_FORWARD};
+    const bool measured = make_plan(&bench) && allocate(&bench) && check(&bench) &&
+                          measure(&bench, run_transform, request->repeats, &results->transform) &&
+                          transform(&bench, results->direction, results->step_seconds) &&
+                          measure(&bench, run_copy, LEAST_RUNS + 2, &results->copy);
+    if (measured && world_rank() == 0)
+        (request->json ? results_print_json : results_print)(results);
+    release(&bench);
+    return measured && results->correct ? EXIT_SUCCESS : EXIT_FAILURE;
+}

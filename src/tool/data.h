@@ -1,0 +1,28 @@
+/* Random data for a benchmark, and checks of what a plan makes of it. No FFT serves as a reference:
+ * samples of the result are worked out from the definition. */
+#ifndef WEFFT_TOOL_DATA_H
+#define WEFFT_TOOL_DATA_H
+
+#include <wefft.h>
+
+/* This rank's share of one side, on the host. */
+struct signal {
+    const wefft_problem *problem;
+    wefft_box box;
+    void *data;
+};
+
+/* What a forward and a backward transform multiply by, unless they are scaled. The checks below
+ * take it that each is scaled by the inverse square root of this. */
+double problem_gain(const wefft_problem *problem);
+
+/* Each value depends only on the rank and on its place in the buffer. */
+void signal_randomise(struct signal *signal);
+
+/* Collective. The root mean square error of samples of `output`, relative to a typical value. */
+double signal_sample_error(const struct signal *input, const struct signal *output);
+
+/* Collective. The relative L2 error of all elements after a forward and a backward transform. */
+double signal_round_trip_error(const struct signal *input, const struct signal *returned);
+
+#endif

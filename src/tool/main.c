@@ -1,0 +1,111 @@
+#include <stdlib.h>
+#include <string.h>
+
+#include "tool.h"
+
+static const struct {
+    const char *name;
+    enum command command;
+    int (*run)(wefft_context *context, const struct request *request); /* NULL: needs no MPI job */
+} commands[] = {
+    {"info", COMMAND_INFO, info_run},
+    {"plan", COMMAND_PLAN, NULL},
+    {"bench", COMMAND_BENCH, bench_run},
+};
+
+static void print_help(FILE *stream)
+{
+    fputs("Usage: mpirun -np P wefft info\n"
+          "       mpirun -np P wefft bench SIZE [OPTION...]\n"
+          "       wefft plan SIZE [OPTION...]\n"
+          "       wefft --help | --version\n\n"
+          "  info   shows each rank's device and routes\n"
+          "  bench  times a transform of random data, and checks the result\n"
+          "  plan   shows the boxes, steps, memory and predicted time; needs no device\n\n"
+          "SIZE gives the lengths, slowest axis first: 4096, 2^24, 3*2^20, 10^8, 8192x8192.\n",
+          stream);
+    options_print(stream);
+}
+
+int world_rank(void)
+{
+    int rank = 0, started = 0;
+    MPI_Initialized(&started);
+    if (started) MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    return rank;
+}
+
+int world_size(void)
+{
+    int size = 1;
+    MPI_Comm_size(MPI_COMM_WORLD, &size);
+    return size;
+}
+
+int complain(const char *message)
+{
+    if (world_rank() == 0) fprintf(stderr, "wefft: %s\n", message);
+    return EXIT_FAILURE;
+}
+
+bool insist(bool holds, const char *message)
+{
+    int all = holds;
+    MPI_Allreduce(MPI_IN_PLACE, &all, 1, MPI_INT, MPI_LAND, MPI_COMM_WORLD);
+    if (!all) complain(message);
+    return all;
+}
+
+static int run_job(int (*run)(wefft_context *, const struct request *),
+                   const struct request *request)
+{
+    wefft_context *context = NULL;
+    const int result = wefft_context_create(MPI_COMM_WORLD, NULL, &context) == WEFFT_OK
+                           ? run(context, request)
+                           : complain(wefft_error_message());
+    wefft_context_destroy(context);
+    return result;
+}
+
+static int run_command(size_t which, int count, char **words)
+{
+    struct request request = {.command = commands[which].command};
+    if (!options_read(count, words, &request)) {
+        complain(request.complaint);
+        return EXIT_USAGE;
+    }
+    if (commands[which].run) return run_job(commands[which].run, &request);
+    if (wefft_describe(&request.problem, &request.machine, stdout) == WEFFT_OK) return EXIT_SUCCESS;
+    return complain(wefft_error_message());
+}
+
+static int dispatch(int argc, char **argv)
+{
+    for (int i = 1; i < argc; i++) {
+        if (strcmp(argv[i], "--version") == 0) return printf("wefft %s\n", wefft_version()) < 0;
+        if (strcmp(argv[i], "--help") == 0 || strcmp(argv[i], "-h") == 0) {
+            print_help(stdout);
+            return EXIT_SUCCESS;
+        }
+    }
+    for (size_t which = 0; argc > 1 && which < sizeof commands / sizeof *commands; which++) {
+        if (strcmp(argv[1], commands[which].name) != 0) continue;
+        if (commands[which].run) MPI_Init(NULL, NULL);
+        const int result = run_command(which, argc - 2, argv + 2);
+        if (commands[which].run) MPI_Finalize();
+        return result;
+    }
+    if (argc > 1)
+        fprintf(stderr, "wefft: \"%s\" is not a command; try wefft --help\n", argv[1]);
+    else
+        print_help(stderr);
+    return EXIT_USAGE;
+}
+
+int main(int argc, char **argv)
+{
+    const int result = dispatch(argc, argv);
+    if (fflush(stdout) == 0 && !ferror(stdout)) return result;
+    perror("wefft: writing the output");
+    return EXIT_FAILURE;
+}

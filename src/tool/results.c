@@ -1,0 +1,108 @@
+#include "results.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+#include "data.h"
+
+/* The customary count, 5 N log2 N, whatever the algorithm really does. */
+static double gigaflops(const struct results *results)
+{
+    const wefft_problem *problem = &results->request->problem;
+    const double n = problem_gain(problem);
+    return 5e-9 * n * log2(n) * fmax(1, (double)problem->batch) / results->transform.median;
+}
+
+static double copies(const struct results *results)
+{
+    return results->transform.median / results->copy.median;
+}
+
+/* The slowest route from rank 0. */
+static const char *route_name(const struct results *results)
+{
+    wefft_route slowest = WEFFT_ROUTE_DIRECT, route = slowest;
+    for (int rank = 1; rank < world_size(); rank++)
+        if (wefft_context_route(results->context, rank, &route) == WEFFT_OK && route > slowest)
+            slowest = route;
+    return world_size() > 1 ? route_names[slowest] : "none";
+}
+
+static void print_lengths(const wefft_problem *problem, const char *between)
+{
+    for (int axis = 0; axis < problem->ndim; axis++)
+        printf("%s%" PRId64, axis ? between : "", problem->n[axis]);
+}
+
+void results_print(const struct results *results)
+{
+    const wefft_problem *problem = &results->request->problem;
+    const struct timing *time = &results->transform;
+    printf("problem    %s ", kind_names[problem->kind]);
+    print_lengths(problem, "x");
+    printf(", %s, %s order, %s\n", precision_names[problem->precision], order_names[problem->order],
+           results->direction == WEFFT_FORWARD ? "forward" : "backward");
+    printf("device     %s\n", wefft_context_device_name(results->context));
+    printf("ranks      %d; slowest route: %s\n", world_size(), route_name(results));
+    printf("planning   %.3f s\n", results->plan_seconds);
+    printf("workspace  %.1f MiB on a rank\n", (double)results->workspace / (1 << 20));
+    printf("time       %.3f ms (median of %d; %.3f to %.3f)\n", 1e3 * time->median, time->runs,
+           1e3 * time->least, 1e3 * time->most);
+    printf("speed      %.2f copies", copies(results));
+    if (problem->kind != WEFFT_TRANSPOSE) printf(", %.1f GFLOP/s", gigaflops(results));
+    printf("\nerror      %.1e on samples, %.1e after a round trip: %s\n", results->sample_error,
+           results->round_trip_error, results->correct ? "correct" : "WRONG");
+    printf("steps of rank 0, waiting after each:\n");
+    for (size_t step = 0; step < wefft_plan_step_count(results->plan, results->direction); step++)
+        printf("  %9.3f ms  %s\n", 1e3 * results->step_seconds[step],
+               wefft_plan_step_name(results->plan, results->direction, step));
+}
+
+static void print_json_text(const char *key, const char *text)
+{
+    printf("\"%s\": \"", key);
+    for (const unsigned char *c = (const unsigned char *)text; *c; c++)
+        printf(*c < ' ' || *c == '"' || *c == '\\' ? "\\u%04x" : "%c", *c);
+    printf("\", ");
+}
+
+static void print_json_number(const char *key, double number)
+{
+    if (isfinite(number))
+        printf("\"%s\": %.6g, ", key, number);
+    else
+        printf("\"%s\": null, ", key);
+}
+
+void results_print_json(const struct results *results)
+{
+    const wefft_problem *problem = &results->request->problem;
+    printf("{\"n\": [");
+    print_lengths(problem, ", ");
+    printf("], \"batch\": %" PRId64 ", ", problem->batch ? problem->batch : 1);
+    print_json_text("kind", kind_names[problem->kind]);
+    print_json_text("precision", precision_names[problem->precision]);
+    print_json_text("order", order_names[problem->order]);
+    print_json_text("direction", results->direction == WEFFT_FORWARD ? "forward" : "backward");
+    print_json_text("device", wefft_context_device_name(results->context));
+    print_json_text("route", route_name(results));
+    printf("\"in_place\": %s, \"ranks\": %d, \"runs\": %d, \"workspace_bytes\": %" PRIu64 ", ",
+           problem->in_place ? "true" : "false", world_size(), results->transform.runs,
+           results->workspace);
+    print_json_number("plan_seconds", results->plan_seconds);
+    print_json_number("seconds", results->transform.median);
+    print_json_number("least_seconds", results->transform.least);
+    print_json_number("most_seconds", results->transform.most);
+    print_json_number("copy_seconds", results->copy.median);
+    print_json_number("copies", copies(results));
+    print_json_number("gflops", gigaflops(results));
+    print_json_number("sample_error", results->sample_error);
+    print_json_number("round_trip_error", results->round_trip_error);
+    printf("\"correct\": %s, \"steps\": [", results->correct ? "true" : "false");
+    for (size_t step = 0; step < wefft_plan_step_count(results->plan, results->direction); step++) {
+        printf(step ? ", {" : "{");
+        print_json_text("name", wefft_plan_step_name(results->plan, results->direction, step));
+        printf("\"seconds\": %.6g}", results->step_seconds[step]);
+    }
+    printf("]}\n");
+}

@@ -1,0 +1,41 @@
+/* The wefft command. */
+#ifndef WEFFT_TOOL_H
+#define WEFFT_TOOL_H
+
+#include <wefft.h>
+
+enum { EXIT_USAGE = 2 };
+
+/* Each command is also a bit, so that an option can name those that take it. */
+enum command { COMMAND_INFO = 1, COMMAND_PLAN = 2, COMMAND_BENCH = 4 };
+
+struct request {
+    enum command command;
+    wefft_problem problem;
+    wefft_machine machine;
+    int repeats;
+    bool json, reachable, backward;
+    char complaint[256];
+};
+
+/* Reads what follows the command's name. On failure, sets the complaint. */
+bool options_read(int count, char **words, struct request *request);
+void options_print(FILE *stream);
+
+extern const char *const kind_names[], *const precision_names[], *const order_names[],
+                                                                     *const route_names[];
+
+/* Both collective. They return the exit status, and rank 0 has said why if that is not 0. */
+int info_run(wefft_context *context, const struct request *request);
+int bench_run(wefft_context *context, const struct request *request);
+
+int world_rank(void);
+int world_size(void);
+
+/* Prints on rank 0, and returns EXIT_FAILURE. */
+int complain(const char *message);
+
+/* Collective. Complains, and returns false, unless `holds` on all ranks. */
+bool insist(bool holds, const char *message);
+
+#endif

@@ -1,0 +1,62 @@
+# A case's name says how tests/run-case runs it. No such file exists.
+TEST_EXTENSIONS = .case
+CASE_LOG_COMPILER = $(srcdir)/tests/run-case
+AM_TESTS_ENVIRONMENT = export MPIRUN='$(MPIRUN)';
+
+host_cases = \
+	tests/fft-3+1-direct.case tests/fft-2+2-shared.case tests/transpose-3+1-shared.case \
+	tests/transpose-1+1+1-mpi.case tests/exchange-3+1-direct.case tests/exchange-2+2-shared.case \
+	tests/api-3+1-direct.case tests/errors-3+1-direct.case
+
+quick_cases = \
+	tests/planner.case tests/tool.case tests/cache.case tests/examples.case \
+	tests/fft-1-direct.case tests/fft-2-direct.case tests/fft-3-direct.case \
+	tests/fft-4-direct.case tests/fft-7-direct.case tests/fft-3-shared.case tests/fft-4-mpi.case \
+	tests/fft-7-mpi.case tests/fft-1-short.case tests/fft-3-short.case \
+	tests/fft-1-gpu.case tests/fft-3-gpu.case tests/fft-2-small.case \
+	tests/transpose-1-direct.case tests/transpose-2-mpi.case tests/transpose-3-direct.case \
+	tests/transpose-4-shared.case tests/transpose-7-direct.case tests/transpose-2-gpu.case \
+	tests/exchange-3-direct.case tests/exchange-3-shared.case tests/exchange-3-mpi.case \
+	tests/api-1-direct.case tests/api-4-direct.case tests/api-3-mpi.case \
+	tests/errors-1-direct.case tests/errors-3-direct.case \
+	tests/large-1-direct.case tests/large-4-mpi.case
+
+long_cases = \
+	tests/fft-2-shared.case tests/fft-2-mpi.case tests/fft-5-direct.case tests/fft-6-direct.case \
+	tests/fft-7-shared.case tests/transpose-5-direct.case tests/transpose-1-small.case \
+	tests/large-2-shared.case tests/large-3-direct.case tests/large-7-direct.case
+
+$(quick_cases) $(host_cases) $(long_cases):
+	@:
+
+.PHONY: check-hosts check-long
+check-hosts:
+	$(MAKE) $(AM_MAKEFLAGS) check TESTS='$(host_cases)'
+check-long:
+	TEST_EFFORT=10 TEST_SECONDS=7200 $(MAKE) $(AM_MAKEFLAGS) check TESTS='$(quick_cases) $(long_cases)'
+
+EXTRA_DIST += tests/run-case tests/on-hosts tests/script.sh tests/cache_test.sh \
+	tests/examples_test.sh tests/tool_test.sh
+
+clean-local:
+	rm -rf tests/cache tests/*.log tests/*.trs
+
+if HAVE_TESTS
+TESTS = $(quick_cases)
+check_PROGRAMS = tests/api_test tests/errors_test tests/exchange_test tests/fft_test \
+	tests/large_test tests/planner_test tests/transpose_test
+check_LTLIBRARIES = tests/libdraw.la tests/libharness.la
+AM_CFLAGS += $(TEST_CFLAGS)
+
+tests_libdraw_la_SOURCES = tests/draw.c tests/draw.h
+tests_libdraw_la_LIBADD = $(TEST_LIBS)
+tests_libharness_la_SOURCES = tests/harness.c tests/harness.h tests/reference.c tests/reference.h \
+	tests/trial.c tests/trial.h
+tests_libharness_la_LIBADD = tests/libdraw.la libwefft.la
+
+LDADD = tests/libharness.la
+tests_planner_test_LDADD = tests/libdraw.la src/libinside.la
+else
+check-local:
+	@echo 'The tests need Check and long-double FFTW. Install them, and run configure again.'; exit 1
+endif

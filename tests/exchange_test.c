@@ -1,0 +1,147 @@
+/* The routes: which are taken, and that they hold up when ranks run out of step. */
+#include <dirent.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "trial.h"
+
+START_TEST(each_pair_takes_the_fastest_route_allowed)
+{
+    const char *forced = getenv("WEFFT_ROUTE");
+    const wefft_route near = !forced || strcmp(forced, "direct") == 0 ? WEFFT_ROUTE_DIRECT
+                             : strcmp(forced, "shared") == 0          ? WEFFT_ROUTE_SHARED
+                                                                      : WEFFT_ROUTE_MPI;
+    char host[MPI_MAX_PROCESSOR_NAME] = "", theirs[MPI_MAX_PROCESSOR_NAME];
+    int length = 0;
+    MPI_Get_processor_name(host, &length);
+    for (int peer = 0; peer < ranks; peer++) {
+        wefft_route route = WEFFT_ROUTE_MPI;
+        MPI_Bcast(memcpy(theirs, host, sizeof host), sizeof host, MPI_CHAR, peer, MPI_COMM_WORLD);
+        REQUIRE_OK(wefft_context_route(context, peer, &route));
+        require(route == (peer == rank                ? WEFFT_ROUTE_DIRECT
+                          : strcmp(host, theirs) == 0 ? near
+                                                      : WEFFT_ROUTE_MPI),
+                "the route to rank %d is %d", peer, route);
+    }
+}
+END_TEST
+
+/* The plane wave of a mode that changes with `turn`, whose transform is an impulse. */
+struct wave {
+    int64_t n, turn;
+    double complex *data;
+    int64_t wrong;
+};
+
+static int64_t mode_of(const struct wave *wave)
+{
+    return (int64_t)(scramble((uint64_t)wave->turn) % (uint64_t)wave->n);
+}
+
+static void fill_wave(void *state, int64_t number, int64_t place)
+{
+    const struct wave *wave = state;
+    const double turns = (double)(number * mode_of(wave) % wave->n) / (double)wave->n;
+    wave->data[place] = (double)wave->turn * cexp(2 * 3.14159265358979323846 * I * turns);
+}
+
+static void check_impulse(void *state, int64_t number, int64_t place)
+{
+    struct wave *wave = state;
+    const double height = (double)(wave->n * wave->turn);
+    wave->wrong += !(cabs(wave->data[place] - (number == mode_of(wave)) * height) < 1e-14 * height);
+}
+
+/* Nothing waits between the executions: the queue alone orders the writes and the reads. */
+START_TEST(a_thousand_executions_with_a_slow_rank)
+{
+    enum { TURNS = 1000 };
+    const wefft_problem problem = {.ndim = 1, .n = {720}, .in_place = _i};
+    cl_command_queue queue = wefft_context_queue(context);
+    wefft_plan *plan = NULL;
+    wefft_box box;
+    cl_mem src = NULL, dst = NULL;
+    REQUIRE_OK(wefft_plan_create(context, &problem, &plan));
+    REQUIRE_OK(wefft_plan_box(plan, WEFFT_INPUT, &box));
+    REQUIRE_OK(wefft_buffer_create(context, box.bytes, &dst));
+    char *arrays = allocate(TURNS * box.bytes);
+    src = problem.in_place ? dst : buffer_with(context, arrays, box.bytes);
+
+    struct wave wave = {.n = problem.n[0]};
+    int64_t failures = 0;
+    for (wave.turn = 1; wave.turn <= TURNS; wave.turn++) {
+        wave.data = (void *)(arrays + (size_t)(wave.turn - 1) * box.bytes);
+        box_walk(&problem, WEFFT_INPUT, &box, fill_wave, &wave);
+        failures +=
+            !!clEnqueueWriteBuffer(queue, src, CL_FALSE, 0, box.bytes, wave.data, 0, NULL, NULL);
+        failures += !!wefft_execute(plan, WEFFT_FORWARD, src, dst);
+        if (rank == ranks / 2) usleep((useconds_t)(scramble((uint64_t)wave.turn) % 2000));
+        failures +=
+            !!clEnqueueReadBuffer(queue, dst, CL_FALSE, 0, box.bytes, wave.data, 0, NULL, NULL);
+    }
+    REQUIRE_OK(wefft_finish(context));
+    for (wave.turn = 1; wave.turn <= TURNS; wave.turn++) {
+        wave.data = (void *)(arrays + (size_t)(wave.turn - 1) * box.bytes);
+        box_walk(&problem, WEFFT_OUTPUT, &box, check_impulse, &wave);
+    }
+    REQUIRE(failures == 0);
+    REQUIRE(wave.wrong == 0);
+    free(arrays);
+    if (src != dst) clReleaseMemObject(src);
+    wefft_buffer_destroy(context, dst);
+    wefft_plan_destroy(plan);
+}
+END_TEST
+
+START_TEST(pieces_longer_than_the_ring)
+{
+    const wefft_problem problem = {
+        .kind = WEFFT_TRANSPOSE, .ndim = 2, .n = {1201 + 250L * ranks, 1009}, .batch = 3};
+    struct trial trial = {MPI_COMM_WORLD, context, &problem, NULL, IN_BUFFERS};
+    REQUIRE_OK(wefft_plan_create(context, &problem, &trial.plan));
+    trial_run(&trial, WEFFT_FORWARD);
+    wefft_plan_destroy(trial.plan);
+}
+END_TEST
+
+static int entries_in(const char *path)
+{
+    DIR *folder = opendir(path);
+    int count = 0;
+    while (folder && readdir(folder))
+        count++;
+    if (folder) closedir(folder);
+    return count;
+}
+
+static void open_and_close(void)
+{
+    const wefft_problem problem = {.ndim = 1, .n = {720}};
+    wefft_context *another = NULL;
+    wefft_plan *plan = NULL;
+    cl_mem buffer = NULL;
+    REQUIRE_OK(wefft_context_create(MPI_COMM_WORLD, wefft_context_queue(context), &another));
+    REQUIRE_OK(wefft_plan_create(another, &problem, &plan));
+    REQUIRE_OK(wefft_buffer_create(another, 1000, &buffer));
+    wefft_context_destroy(another);
+}
+
+START_TEST(a_context_leaves_no_descriptor_behind)
+{
+    open_and_close(); /* MPI and the driver may keep some from the first time */
+    const int before = entries_in("/proc/self/fd");
+    for (int i = 0; i < 3; i++)
+        open_and_close();
+    const int after = entries_in("/proc/self/fd");
+    require(before > 0 && after == before, "%d descriptors became %d", before, after);
+}
+END_TEST
+
+void add_tests(TCase *tests)
+{
+    tcase_add_test(tests, each_pair_takes_the_fastest_route_allowed);
+    tcase_add_loop_test(tests, a_thousand_executions_with_a_slow_rank, false, true + 1);
+    tcase_add_test(tests, pieces_longer_than_the_ring);
+    tcase_add_test(tests, a_context_leaves_no_descriptor_behind);
+}

@@ -1,0 +1,96 @@
+/* Complex transforms against FFTW. */
+#include "trial.h"
+
+static void verify_varied(wefft_problem problem)
+{
+    draw_options(&problem);
+    verify(&problem);
+}
+
+static wefft_order draw_order(void)
+{
+    return toss() ? WEFFT_NATURAL : WEFFT_TRANSPOSED;
+}
+
+START_TEST(every_short_length)
+{
+    for (int64_t n = 1; n <= 64; n++)
+        for (wefft_order order = WEFFT_NATURAL; order <= WEFFT_TRANSPOSED && is_smooth(n); order++)
+            verify_varied((wefft_problem){.ndim = 1, .n = {n}, .order = order});
+}
+END_TEST
+
+START_TEST(powers_of_each_radix)
+{
+    static const int64_t lengths[] = {512,  1024, 2048,  4096,  8192,  16384, 1 << 17, 729,
+                                      6561, 625,  15625, 16807, 14641, 28561, 30030};
+    for (int i = 0; i < COUNT(lengths); i++)
+        verify_varied((wefft_problem){.ndim = 1, .n = {lengths[i]}, .order = draw_order()});
+}
+END_TEST
+
+START_TEST(random_lengths)
+{
+    for (int64_t i = 0; i < 20 * setting("TEST_EFFORT", 1); i++)
+        verify_varied((wefft_problem){
+            .ndim = 1, .n = {draw_smooth(INT64_C(1) << draw(7, 17))}, .order = draw_order()});
+}
+END_TEST
+
+START_TEST(cyclic_order)
+{
+    for (int64_t i = 0; i < 12 * setting("TEST_EFFORT", 1); i++) {
+        const int64_t n = (int64_t)ranks * ranks * draw_smooth(INT64_C(1) << i % 14);
+        verify_varied((wefft_problem){.ndim = 1, .n = {n}, .order = WEFFT_CYCLIC});
+    }
+}
+END_TEST
+
+START_TEST(awkward_planes)
+{
+    static const int64_t shapes[][2] = {{1, 1}, {98, 1},   {1, 98},   {4, 5},     {2, 2},
+                                        {3, 7}, {4096, 2}, {2, 4096}, {12000, 3}, {256, 256}};
+    for (int i = 0; i < COUNT(shapes); i++)
+        for (wefft_order order = WEFFT_NATURAL; order <= WEFFT_TRANSPOSED; order++)
+            verify_varied(
+                (wefft_problem){.ndim = 2, .n = {shapes[i][0], shapes[i][1]}, .order = order});
+}
+END_TEST
+
+START_TEST(random_planes)
+{
+    for (int64_t i = 0; i < 30 * setting("TEST_EFFORT", 1); i++) {
+        const int64_t rows = draw_smooth(INT64_C(1) << draw(1, 13));
+        verify_varied((wefft_problem){
+            .ndim = 2, .n = {rows, draw_smooth(1 + 50000 / rows)}, .order = draw_order()});
+    }
+}
+END_TEST
+
+START_TEST(more_axes_on_any_grid)
+{
+    for (int64_t i = 0; i < 30 * setting("TEST_EFFORT", 1); i++) {
+        wefft_problem problem = {.ndim = (int)draw(3, toss() ? 4 : WEFFT_MAX_DIMS),
+                                 .order = draw_order()};
+        for (int axis = 0; axis < problem.ndim; axis++)
+            problem.n[axis] = draw_smooth(problem.ndim == 3 ? 36 : problem.ndim == 4 ? 14 : 4);
+        const int across = (int)draw(1, ranks);
+        if (ranks % across == 0) {
+            problem.grid[0] = ranks / across;
+            problem.grid[1] = across;
+        }
+        verify_varied(problem);
+    }
+}
+END_TEST
+
+void add_tests(TCase *tests)
+{
+    tcase_add_test(tests, every_short_length);
+    tcase_add_test(tests, powers_of_each_radix);
+    tcase_add_test(tests, random_lengths);
+    tcase_add_test(tests, cyclic_order);
+    tcase_add_test(tests, awkward_planes);
+    tcase_add_test(tests, random_planes);
+    tcase_add_test(tests, more_axes_on_any_grid);
+}

@@ -1,0 +1,101 @@
+#include "harness.h"
+
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+
+int rank, ranks;
+wefft_context *context;
+
+void require(bool holds, const char *format, ...)
+{
+    int first = holds ? ranks : rank;
+    MPI_Allreduce(MPI_IN_PLACE, &first, 1, MPI_INT, MPI_MIN, MPI_COMM_WORLD);
+    if (first == ranks) return;
+
+    char message[2000];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(message, sizeof message, format, arguments);
+    va_end(arguments);
+    MPI_Bcast(message, sizeof message, MPI_CHAR, first, MPI_COMM_WORLD);
+    ck_abort_msg("on rank %d of %d: %s", first, ranks, message);
+}
+
+void require_ok(wefft_status status, const char *call)
+{
+    require(status == WEFFT_OK, "%s: %s", call, wefft_error_message());
+}
+
+void require_failure(wefft_status status, wefft_status wanted, const char *words, const char *call)
+{
+    require(status == wanted && strstr(wefft_error_message(), words),
+            "%s gave %d, \"%s\", instead of %d, \"%s\"", call, status, wefft_error_message(),
+            wanted, words);
+}
+
+bool sampled(void)
+{
+    static int64_t asked;
+    return asked++ % setting("TEST_ONE_IN", 1) == 0;
+}
+
+static void insist(bool holds, const char *what)
+{
+    if (holds) return;
+    fprintf(stderr, "the test itself failed: %s\n", what);
+    MPI_Abort(MPI_COMM_WORLD, EXIT_FAILURE);
+    exit(EXIT_FAILURE);
+}
+
+void *allocate(size_t bytes)
+{
+    void *memory = calloc(bytes + 1, 1);
+    insist(memory != NULL, "calloc");
+    return memory;
+}
+
+cl_context opencl_context(const wefft_context *of)
+{
+    cl_context found = NULL;
+    clGetCommandQueueInfo(wefft_context_queue(of), CL_QUEUE_CONTEXT, sizeof(cl_context), &found,
+                          NULL);
+    return found;
+}
+
+cl_mem buffer_with(const wefft_context *of, const void *data, size_t bytes)
+{
+    cl_mem buffer =
+        clCreateBuffer(opencl_context(of), CL_MEM_COPY_HOST_PTR, bytes, (void *)data, NULL);
+    insist(buffer != NULL, "clCreateBuffer");
+    return buffer;
+}
+
+void write_buffer(const wefft_context *of, cl_mem buffer, const void *data, size_t bytes)
+{
+    insist(clEnqueueWriteBuffer(wefft_context_queue(of), buffer, CL_TRUE, 0, bytes, data, 0, NULL,
+                                NULL) == CL_SUCCESS,
+           "clEnqueueWriteBuffer");
+}
+
+void read_buffer(const wefft_context *of, cl_mem buffer, void *data, size_t bytes)
+{
+    insist(clEnqueueReadBuffer(wefft_context_queue(of), buffer, CL_TRUE, 0, bytes, data, 0, NULL,
+                               NULL) == CL_SUCCESS,
+           "clEnqueueReadBuffer");
+}
+
+int main(int argc, char **argv)
+{
+    MPI_Init(&argc, &argv);
+    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    MPI_Comm_size(MPI_COMM_WORLD, &ranks);
+    const wefft_status status = wefft_context_create(MPI_COMM_WORLD, NULL, &context);
+    insist(status == WEFFT_OK, wefft_error_message());
+    if (rank == 0) printf("%d ranks on %s\n", ranks, wefft_context_device_name(context));
+
+    const int result = run_tests(argv[0], add_tests, rank == 0);
+    wefft_context_destroy(context);
+    MPI_Finalize();
+    return result;
+}

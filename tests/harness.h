@@ -1,0 +1,40 @@
+/* Check under MPI. An assertion that failed on one rank would leave the others waiting, so every
+ * condition is reduced first, and all ranks fail together. */
+#ifndef TESTS_HARNESS_H
+#define TESTS_HARNESS_H
+
+#include <check.h>
+#include <wefft.h>
+
+#include "draw.h"
+
+extern int rank, ranks;        /* in MPI_COMM_WORLD */
+extern wefft_context *context; /* on MPI_COMM_WORLD */
+
+/* Each suite defines this. */
+void add_tests(TCase *tests);
+
+/* Collective. Fails on all ranks, with the message of the first for which `holds` is false. */
+void require(bool holds, const char *format, ...) __attribute__((format(printf, 2, 3)));
+#define REQUIRE(condition) require(condition, "line %d: %s", __LINE__, #condition)
+#define REQUIRE_OK(call) require_ok(call, #call)
+void require_ok(wefft_status status, const char *call);
+
+/* Collective. The call must have failed with this status, and these words in its message. */
+#define REQUIRE_FAILURE(call, status, words) require_failure(call, status, words, #call)
+void require_failure(wefft_status status, wefft_status wanted, const char *words, const char *call);
+
+/* Whether to run the next case: each one, or one in TEST_ONE_IN where kernels are slow to build. */
+bool sampled(void);
+
+/* Zeroed; ends the job if there is no memory. */
+void *allocate(size_t bytes);
+
+cl_context opencl_context(const wefft_context *of);
+
+/* An ordinary OpenCL buffer with these contents. */
+cl_mem buffer_with(const wefft_context *of, const void *data, size_t bytes);
+void write_buffer(const wefft_context *of, cl_mem buffer, const void *data, size_t bytes);
+void read_buffer(const wefft_context *of, cl_mem buffer, void *data, size_t bytes);
+
+#endif

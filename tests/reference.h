@@ -1,0 +1,33 @@
+/* What a problem should give, for the whole array, from serial FFTW in long double. */
+#ifndef TESTS_REFERENCE_H
+#define TESTS_REFERENCE_H
+
+#include <complex.h>
+#include <wefft.h>
+
+typedef long double complex exact;
+
+/* The number of elements on one side, over all ranks and the whole batch. They are numbered in C
+ * order, with the batch slowest. */
+int64_t reference_count(const wefft_problem *problem, wefft_side side);
+
+/* A random input, which the problem's precision holds exactly. */
+exact reference_input(const wefft_problem *problem, int64_t number, uint64_t seed);
+
+/* The result for that input. The caller frees it. */
+exact *reference_result(const wefft_problem *problem, wefft_direction direction, uint64_t seed);
+
+/* The relative L2 error that wefft promises. 0 means that every bit must survive. */
+double reference_bound(const wefft_problem *problem, wefft_direction direction);
+
+static inline wefft_side side_read(wefft_direction direction)
+{
+    return direction == WEFFT_FORWARD ? WEFFT_INPUT : WEFFT_OUTPUT;
+}
+
+static inline wefft_side side_written(wefft_direction direction)
+{
+    return direction == WEFFT_FORWARD ? WEFFT_OUTPUT : WEFFT_INPUT;
+}
+
+#endif

@@ -1,0 +1,31 @@
+# shellcheck shell=bash
+# What the test scripts share. They run from the top of the build tree.
+set -euo pipefail
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+
+fail() {
+    echo "FAILED: $1"
+    cat "$scratch/output"
+    exit 1
+}
+
+# on RANKS COMMAND...
+on() {
+    local launcher
+    read -ra launcher <<<"$MPIRUN -np $1"
+    "${launcher[@]}" "${@:2}"
+}
+
+# expect STATUS PATTERN COMMAND...: the command ends with that status, and its output matches.
+expect() {
+    local status=0
+    "${@:3}" >"$scratch/output" 2>&1 || status=$?
+    [[ $status == "$1" ]] || fail "${*:3} ended with $status instead of $1"
+    also "$2"
+    echo "passed: ${*:3}"
+}
+
+also() {
+    grep -Eq -- "$1" "$scratch/output" || fail "the output lacks \"$1\""
+}

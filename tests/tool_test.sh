@@ -1,0 +1,48 @@
+#!/usr/bin/env bash
+# The wefft command.
+# shellcheck source=tests/script.sh
+. "$(dirname "$0")/script.sh"
+
+expect 0 '^wefft [0-9]+\.[0-9]+\.[0-9]+$' ./wefft --version
+expect 0 '--ranks-per-node' ./wefft --help
+expect 2 'Usage' ./wefft
+expect 2 '"fly" is not a command' ./wefft fly
+
+# Planning needs no device.
+expect 0 '^input +128 from 384 x 8192 from 0; strides 8192 1; 16 MiB' \
+    env WEFFT_DEVICE=99:99 ./wefft plan 8192x2^13 --ranks 64 --rank=3
+also '^workspace '
+also 'fft 8192 \+ exchange .* 15.75 MiB +63 '
+
+# 3 x 32 MiB at 125 MB/s, and next to nothing else.
+expect 0 'predicted total +805\.[0-9]+' ./wefft plan 2^23 --ranks 2 --network-rate 0.125
+expect 0 'predicted total +268\.[0-9]+' ./wefft plan 2^23 --ranks 2 --network-rate 0.125 --order cyclic
+expect 0 '128x128 pencils' ./wefft plan 4096x4096x4096 --ranks 16384
+
+for size in '' x 8x 8xx8 -8 1.5 2^64 99999999999999999999 1x1x1x1x1x1x1x1x1; do
+    expect 2 'is not a size' ./wefft plan "$size"
+done
+expect 2 'the size is missing' ./wefft plan
+expect 2 'not a value for --ranks' ./wefft plan 64 --ranks 0
+expect 2 '--order needs a value' ./wefft plan 64 --order
+expect 2 '--json is not an option' ./wefft plan 64 --json
+expect 1 'n\[1\] is 0' ./wefft plan 64x0
+expect 1 'rank is 4, but there are 4 ranks' ./wefft plan 64 --ranks 4 --rank 4
+
+expect 0 '^rank 1 on .*; mpi to 0,2$' on 3 env WEFFT_ROUTE=mpi ./wefft info
+expect 0 'correct$' on 2 ./wefft bench 96x80 --repeats 3
+also 'copies, .* GFLOP/s'
+also 'ms  fft 80 \+ exchange'
+expect 0 '^\{"n": \[3072\], .*"ranks": 3, "runs": 2, .*"correct": true, "steps": \[\{.*\}\]\}$' \
+    on 3 ./wefft bench '3*2^10' --precision single --order transposed --in-place --repeats 2 --json
+expect 0 'correct$' on 2 ./wefft bench 37x50 --kind transpose --twiddle --batch 2 --reachable --repeats 1
+expect 1 'cyclic order needs' on 2 ./wefft bench 6 --order cyclic
+
+# A machine without a GPU says so once if nobody asked for the CPU, and refuses to pretend.
+if ! on 1 env WEFFT_DEVICE=gpu ./wefft info >"$scratch/output" 2>&1; then
+    also 'WEFFT_DEVICE is "gpu", but OpenCL offers no such device'
+    expect 0 '3 of 3 ranks found no GPU' on 3 env -u WEFFT_DEVICE ./wefft info
+    [[ $(grep -c 'no GPU' "$scratch/output") == 1 ]] || fail "the notice came more than once"
+    expect 0 '^rank 0' on 1 env WEFFT_DEVICE=cpu ./wefft info
+    ! grep -q 'no GPU' "$scratch/output" || fail "the notice came although the CPU was asked for"
+fi

@@ -1,0 +1,35 @@
+/* Running a plan on random data, and comparing every element with the reference. */
+#ifndef TESTS_TRIAL_H
+#define TESTS_TRIAL_H
+
+#include "harness.h"
+#include "reference.h"
+
+/* Where the caller's arrays are. */
+enum memory { IN_BUFFERS, IN_REACHABLE_BUFFERS, ON_HOST };
+
+struct trial {
+    MPI_Comm comm;
+    wefft_context *context;
+    const wefft_problem *problem;
+    wefft_plan *plan;
+    enum memory memory;
+};
+
+/* These are collective over all ranks, which may each be in a trial of another communicator. */
+
+/* Also checks that the boxes tile the array, that `src` is preserved, and that no other byte of
+ * `dst` changes. Returns the error, on the first rank of the communicator. */
+double trial_run(const struct trial *trial, wefft_direction direction);
+
+/* Plans the problem on all ranks, and runs it in both directions, in a random kind of memory. */
+void verify(const wefft_problem *problem);
+
+/* Draws the fields that every problem can have. */
+void draw_options(wefft_problem *problem);
+
+/* Calls `visit` for each element of a box, with its number in the reference and its place. */
+void box_walk(const wefft_problem *problem, wefft_side side, const wefft_box *box,
+              void (*visit)(void *state, int64_t number, int64_t place), void *state);
+
+#endif
