@@ -68,6 +68,8 @@ wefft_status wefft_plan_create_sized(wefft_context *context, const wefft_problem
                                      size_t problem_size, wefft_plan **plan);
 wefft_status wefft_plan_box_sized(const wefft_plan *plan, wefft_side side, wefft_box *box,
                                   size_t box_size);
+wefft_status wefft_plan_box_of_sized(const wefft_plan *plan, int rank, wefft_side side,
+                                     wefft_box *box, size_t box_size);
 
 /* Collective. Builds the kernels and allocates the workspace. Keeps no pointer into `problem`. */
 static inline wefft_status wefft_plan_create(wefft_context *context, const wefft_problem *problem,
@@ -80,6 +82,13 @@ static inline wefft_status wefft_plan_create(wefft_context *context, const wefft
 static inline wefft_status wefft_plan_box(const wefft_plan *plan, wefft_side side, wefft_box *box)
 {
     return wefft_plan_box_sized(plan, side, box, sizeof *box);
+}
+
+/* Another rank's share. */
+static inline wefft_status wefft_plan_box_of(const wefft_plan *plan, int rank, wefft_side side,
+                                             wefft_box *box)
+{
+    return wefft_plan_box_of_sized(plan, rank, side, box, sizeof *box);
 }
 
 /* Device memory that the plan needs on this rank, beside the caller's buffers. */
@@ -99,6 +108,18 @@ typedef struct {
     wefft_direction direction;
     cl_mem src, dst;
     double *step_seconds; /* if set, waits after each step and stores the time that it took */
+
+    cl_mem src_imag, dst_imag; /* WEFFT_PLANAR: the second plane, if it does not follow the first */
+    size_t src_offset, dst_offset, src_imag_offset, dst_imag_offset; /* in bytes */
+
+    cl_mem callback_data;
+
+    cl_mem workspace; /* for a plan with `caller_workspace`; from wefft_buffer_create */
+    size_t workspace_offset;
+
+    size_t wait_count; /* events that must complete before `src` is read or `dst` written */
+    const cl_event *wait_list;
+    cl_event *done; /* if set, receives an event that completes with `dst`; release it */
 } wefft_execution;
 
 /* Collective. Forward maps the input box to the output box, and backward the reverse. In place,
@@ -120,6 +141,16 @@ static inline wefft_status wefft_execute_with(wefft_plan *plan, const wefft_exec
 }
 
 /* ---- Planning on paper: these need neither MPI_Init nor a device ---- */
+
+wefft_status wefft_problem_box_sized(const wefft_problem *problem, size_t problem_size, int ranks,
+                                     int rank, wefft_side side, wefft_box *box, size_t box_size);
+
+/* The share that wefft would give to `rank` of `ranks`. The problem's own boxes are ignored. */
+static inline wefft_status wefft_problem_box(const wefft_problem *problem, int ranks, int rank,
+                                             wefft_side side, wefft_box *box)
+{
+    return wefft_problem_box_sized(problem, sizeof *problem, ranks, rank, side, box, sizeof *box);
+}
 
 wefft_status wefft_describe_sized(const wefft_problem *problem, size_t problem_size,
                                   const wefft_machine *machine, size_t machine_size, FILE *stream);

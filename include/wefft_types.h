@@ -10,6 +10,7 @@
 #include <stdint.h>
 
 #define WEFFT_MAX_DIMS 8
+#define WEFFT_MAX_OUTER 3 /* batch axes beyond the first */
 
 typedef enum {
     WEFFT_OK = 0,
@@ -27,6 +28,30 @@ typedef enum { WEFFT_NATURAL, WEFFT_TRANSPOSED, WEFFT_CYCLIC } wefft_order;
 typedef enum { WEFFT_FORWARD = -1, WEFFT_BACKWARD = 1 } wefft_direction;
 typedef enum { WEFFT_INPUT, WEFFT_OUTPUT } wefft_side;
 
+/* The real-to-real transform of one axis. Definitions and values are those of FFTW's kinds. */
+typedef enum {
+    WEFFT_R2HC,
+    WEFFT_HC2R,
+    WEFFT_DHT,
+    WEFFT_DCT1, /* REDFT00 */
+    WEFFT_DCT3, /* REDFT01 */
+    WEFFT_DCT2, /* REDFT10 */
+    WEFFT_DCT4, /* REDFT11 */
+    WEFFT_DST1, /* RODFT00 */
+    WEFFT_DST3, /* RODFT01 */
+    WEFFT_DST2, /* RODFT10 */
+    WEFFT_DST4  /* RODFT11 */
+} wefft_r2r_kind;
+
+/* How the values of one side lie in memory. The real sides of WEFFT_R2C and WEFFT_R2R need no
+ * choice. Otherwise only a transpose takes WEFFT_REALS or WEFFT_BYTES, and then on both sides. */
+typedef enum {
+    WEFFT_INTERLEAVED, /* each real part is followed by its imaginary part */
+    WEFFT_PLANAR,      /* all real parts, and all imaginary parts from wefft_box.bytes / 2 on */
+    WEFFT_REALS,
+    WEFFT_BYTES /* opaque; `tuple` is the size of an element */
+} wefft_format;
+
 /* How data travels between two ranks, fastest first. */
 typedef enum { WEFFT_ROUTE_DIRECT, WEFFT_ROUTE_SHARED, WEFFT_ROUTE_MPI } wefft_route;
 
@@ -38,6 +63,7 @@ typedef struct {
     int64_t stride[WEFFT_MAX_DIMS];
     int64_t batch_stride;
     size_t bytes; /* to allocate; never 0, and the same on both sides in place */
+    int64_t outer_stride[WEFFT_MAX_OUTER];
 } wefft_box;
 
 /* What to compute. Every rank passes the same problem. */
@@ -57,6 +83,25 @@ typedef struct {
     bool destroy_input; /* out of place, `src` may serve as scratch */
     bool single_wire;   /* WEFFT_F64: round to single precision for each exchange */
     double forward_scale, backward_scale; /* multiply the result; default 1 */
+
+    wefft_r2r_kind r2r[WEFFT_MAX_DIMS]; /* WEFFT_R2R, forward; backward takes the inverse kinds */
+    wefft_format input_format, output_format;
+    int64_t tuple; /* values side by side in an element, each transformed alike; default 1 */
+    int64_t outer_batch[WEFFT_MAX_OUTER]; /* further batch axes, ever slower; default 1 each */
+
+    /* This rank's own share and strides, on all ranks or on none. Together the boxes must tile the
+     * array. A step of 0 means 1, strides that are all 0 mean C order, and `bytes` is ignored. */
+    const wefft_box *input_box, *output_box;
+
+    /* OpenCL C source, and the names of its functions that stand in for loads and stores. */
+    const char *callback_source;
+    const char *forward_load, *forward_store, *backward_load, *backward_store;
+    size_t callback_local_bytes;                  /* of local memory for each work-item */
+    size_t input_value_bytes, output_value_bytes; /* if callbacks keep a side in a type of theirs */
+
+    bool caller_workspace; /* each execution brings the workspace */
+    bool measure;          /* time several tunings, keep the fastest, and add it to the wisdom */
+    char unused[6];        /* must be zero; keeps later fields out of padding */
 } wefft_problem;
 
 /* A machine to plan for without running on it. Rates are in bytes per second. */
