@@ -33,8 +33,8 @@ static int count_steps(const wefft_problem *problem, int ranks, enum step_kind k
 {
     struct planned planned = plan_for(problem, WEFFT_FORWARD, 0, ranks, 1);
     int count = 0;
-    EACH(const struct step, step, planned.schedule.steps)
-    count += step->kind == kind;
+    EACH (const struct step, step, planned.schedule.steps)
+        count += step->kind == kind;
     schedule_free(&planned.schedule);
     return count;
 }
@@ -74,12 +74,12 @@ START_TEST(indices_widen_past_31_bits)
             .ndim = 1, .n = {INT64_C(1) << bits}, .order = WEFFT_TRANSPOSED};
         struct planned planned = plan_for(&problem, WEFFT_FORWARD, 4095, 4096, 1);
         int found = 0;
-        EACH(const struct step, step, planned.schedule.steps)
-        EACH(const struct pass, pass, step->passes)
-        if (pass->nest.twiddle_order == problem.n[0]) {
-            ck_assert_int_eq(pass->nest.shape.wide, bits > 31);
-            found++;
-        }
+        EACH (const struct step, step, planned.schedule.steps)
+            EACH (const struct pass, pass, step->passes)
+                if (pass->nest.twiddle_order == problem.n[0]) {
+                    ck_assert_int_eq(pass->nest.shape.wide, bits > 31);
+                    found++;
+                }
         ck_assert_int_gt(found, 0);
         schedule_free(&planned.schedule);
     }
@@ -109,14 +109,12 @@ static void check_buffers(const struct planned *planned, wefft_direction directi
     room[BUFFER_DST] =
         (int64_t)spec_box(&planned->spec, result_side(direction), planned->rank).bytes;
 
-    EACH(const struct step, step, planned->schedule.steps)
-    {
+    EACH (const struct step, step, planned->schedule.steps) {
         ck_assert(step->bytes <= room[step->to] && step->outbox_bytes <= room[step->outbox]);
         ck_assert(step->to != step->from || step->may_overwrite || step->bytes == 0);
         ck_assert(step->outbox != step->from && step->outbox != step->to);
         ck_assert(step->to != BUFFER_SRC || planned->spec.problem.destroy_input);
-        EACH(const struct pass, pass, step->passes)
-        {
+        EACH (const struct pass, pass, step->passes) {
             const struct nest *nest = &pass->nest;
             const int64_t loaded = format_bytes((enum format)nest->shape.load_format, precision);
             const int64_t stored = format_bytes((enum format)nest->shape.store_format, precision);
@@ -124,8 +122,7 @@ static void check_buffers(const struct planned *planned, wefft_direction directi
             ck_assert(nest->shape.scattered ||
                       last_of(nest, &nest->form[FORM_STORE]) * stored < step->bytes);
         }
-        EACH(const struct receive, receive, step->receives)
-        {
+        EACH (const struct receive, receive, step->receives) {
             int64_t last = receive->region.offset;
             for (int level = 0; level < receive->region.levels; level++)
                 last += (receive->region.count[level] - 1) * receive->region.stride[level];
@@ -151,10 +148,11 @@ static void check_sends_meet_receives(const struct planned *sender, const struct
         ck_assert(!out == !in);
         if (!out || !in) return;
         uint64_t sent = 0, received = 0; /* hashes of the sizes, in order */
-        EACH(const struct send, send, out->sends)
-        if (send->peer == receiver->rank) sent = scramble(sent + (uint64_t)send->bytes);
-        EACH(const struct receive, receive, in->receives)
-        if (receive->peer == sender->rank) received = scramble(received + (uint64_t)receive->bytes);
+        EACH (const struct send, send, out->sends)
+            if (send->peer == receiver->rank) sent = scramble(sent + (uint64_t)send->bytes);
+        EACH (const struct receive, receive, in->receives)
+            if (receive->peer == sender->rank)
+                received = scramble(received + (uint64_t)receive->bytes);
         ck_assert_uint_eq(sent, received);
     }
 }

@@ -145,8 +145,8 @@ wefft_status device_open(cl_command_queue queue, struct device *device)
 
 void device_close(struct device *device)
 {
-    EACH(struct built_kernel, built, device->kernels)
-    clReleaseKernel(built->kernel);
+    EACH (struct built_kernel, built, device->kernels)
+        clReleaseKernel(built->kernel);
     free(device->kernels.at);
     if (device->queue) clReleaseCommandQueue(device->queue);
     if (device->context) clReleaseContext(device->context);

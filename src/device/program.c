@@ -121,8 +121,7 @@ wefft_status program_kernel(struct device *device, const struct recipe *recipe, 
 {
     const uint64_t key = program_key(device, recipe);
     struct built_kernel built = {.key = hash_text(key, recipe->kernel)};
-    EACH(const struct built_kernel, known, device->kernels)
-    {
+    EACH (const struct built_kernel, known, device->kernels) {
         if (known->key != built.key) continue;
         *kernel = known->kernel;
         return WEFFT_OK;

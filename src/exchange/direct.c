@@ -84,15 +84,15 @@ wefft_status direct_allocate(struct fabric *fabric, int64_t bytes, struct reacha
 
 static struct reachable *find_numbered(const struct fabric *fabric, int64_t number)
 {
-    EACH(struct reachable, buffer, fabric->buffers)
-    if (buffer->number == number) return buffer;
+    EACH (struct reachable, buffer, fabric->buffers)
+        if (buffer->number == number) return buffer;
     return NULL;
 }
 
 const struct reachable *direct_find(const struct fabric *fabric, cl_mem memory)
 {
-    EACH(const struct reachable, buffer, fabric->buffers)
-    if (memory && buffer->own == memory) return buffer;
+    EACH (const struct reachable, buffer, fabric->buffers)
+        if (memory && buffer->own == memory) return buffer;
     return NULL;
 }
 

@@ -40,18 +40,16 @@ struct line {
 
 INLINE void locate(__constant struct nest *nest, natural number, struct line *line)
 {
-    EACH_LOOP(i)
-    {
+    EACH_LOOP (i) {
         const natural count = (natural)nest->count[i];
         const natural outer = i == SHAPE(loops) - 1 ? 0 : number / count;
         line->counter[i] = (index)nest->first[i] + (index)(number - outer * count);
         number = outer;
     }
-    UNROLLED(form, FORM_COUNT)
-    {
+    UNROLLED (form, FORM_COUNT) {
         line->base[form] = (index)nest->form[form].origin;
-        EACH_LOOP(i)
-        line->base[form] += line->counter[i] * (index)nest->form[form].loop[i];
+        EACH_LOOP (i)
+            line->base[form] += line->counter[i] * (index)nest->form[form].loop[i];
     }
 }
 
@@ -108,8 +106,8 @@ INLINE index aim(__constant struct nest *nest, const struct ports *ports, const 
     __global const struct target *target = ports->targets + (nest->cyclic ? remainder : quotient);
     index address = (index)target->address.origin + t * (index)target->address.line +
                     (index)(nest->cyclic ? quotient : remainder) * (index)target->stride;
-    EACH_LOOP(i)
-    address += line->counter[i] * (index)target->address.loop[i];
+    EACH_LOOP (i)
+        address += line->counter[i] * (index)target->address.loop[i];
     *buffer = ports->slots[target->slot];
     return address;
 }

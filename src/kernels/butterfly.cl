@@ -84,17 +84,14 @@ INLINE void dft4(value *v)
     {                                                                             \
         const value first = v[0];                                                 \
         value sum[n / 2], difference[n / 2];                                      \
-        UNROLLED(j, n / 2)                                                        \
-        {                                                                         \
+        UNROLLED (j, n / 2) {                                                     \
             sum[j] = plus(v[j + 1], v[n - 1 - j]);                                \
             difference[j] = times_minus_i(minus(v[j + 1], v[n - 1 - j]));         \
             v[0] = plus(v[0], sum[j]);                                            \
         }                                                                         \
-        UNROLLED(k, n / 2)                                                        \
-        {                                                                         \
+        UNROLLED (k, n / 2) {                                                     \
             value even = first, odd = value_of(0);                                \
-            UNROLLED(j, n / 2)                                                    \
-            {                                                                     \
+            UNROLLED (j, n / 2) {                                                 \
                 const cplx root = on_circle(circle##n, n, (j + 1) * (k + 1) % n); \
                 even = plus_scaled(even, root.x, sum[j]);                         \
                 odd = plus_scaled(odd, -root.y, difference[j]);                   \
@@ -105,45 +102,42 @@ INLINE void dft4(value *v)
     }
 
 /* Cooley and Tukey: transforms of length a, roots from a circle of `points`, then length b. */
-#define PRODUCT(n, a, b, points)                                                           \
-    INLINE void dft##n(value *v)                                                           \
-    {                                                                                      \
-        value rows[a][b];                                                                  \
-        UNROLLED(j, b)                                                                     \
-        {                                                                                  \
-            value column[a];                                                               \
-            UNROLLED(i, a)                                                                 \
-            column[i] = v[i * b + j];                                                      \
-            dft##a(column);                                                                \
-            UNROLLED(i, a)                                                                 \
-            rows[i][j] = rotated(column[i], circle##points, points, i * j * (points / n)); \
-        }                                                                                  \
-        UNROLLED(i, a)                                                                     \
-        {                                                                                  \
-            dft##b(rows[i]);                                                               \
-            UNROLLED(j, b)                                                                 \
-            v[i + a * j] = rows[i][j];                                                     \
-        }                                                                                  \
+#define PRODUCT(n, a, b, points)                                                               \
+    INLINE void dft##n(value *v)                                                               \
+    {                                                                                          \
+        value rows[a][b];                                                                      \
+        UNROLLED (j, b) {                                                                      \
+            value column[a];                                                                   \
+            UNROLLED (i, a)                                                                    \
+                column[i] = v[i * b + j];                                                      \
+            dft##a(column);                                                                    \
+            UNROLLED (i, a)                                                                    \
+                rows[i][j] = rotated(column[i], circle##points, points, i * j * (points / n)); \
+        }                                                                                      \
+        UNROLLED (i, a) {                                                                      \
+            dft##b(rows[i]);                                                                   \
+            UNROLLED (j, b)                                                                    \
+                v[i + a * j] = rows[i][j];                                                     \
+        }                                                                                      \
     }
 
 /* Good and Thomas: if a and b are coprime, the right order of the indices leaves no roots. */
-#define COPRIME(n, a, b)                        \
-    INLINE void dft##n(value *v)                \
-    {                                           \
-        value rows[a][b];                       \
-        UNROLLED(j, b)                          \
-        {                                       \
-            value column[a];                    \
-            UNROLLED(i, a)                      \
-            column[i] = v[(i * b + j * a) % n]; \
-            dft##a(column);                     \
-            UNROLLED(i, a)                      \
-            rows[i][j] = column[i];             \
-        }                                       \
-        UNROLLED(i, a)                          \
-        dft##b(rows[i]);                        \
-        UNROLLED(k, n)                          \
-        v[k] = rows[k % a][k % b];              \
+#define COPRIME(n, a, b)                            \
+    INLINE void dft##n(value *v)                    \
+    {                                               \
+        value rows[a][b];                           \
+        UNROLLED (j, b) {                           \
+            value column[a];                        \
+            UNROLLED (i, a)                         \
+                column[i] = v[(i * b + j * a) % n]; \
+            dft##a(column);                         \
+            UNROLLED (i, a)                         \
+                rows[i][j] = column[i];             \
+        }                                           \
+        UNROLLED (i, a)                             \
+            dft##b(rows[i]);                        \
+        UNROLLED (k, n)                             \
+            v[k] = rows[k % a][k % b];              \
     }
 
 /* clang-format off */

@@ -90,13 +90,14 @@ static void twiddle_band(__constant struct nest *nest, __global const cplx *twid
         for (int first = 0; first < butterflies; first += done)                                  \
             for (int k = 0; k < done; k++) {                                                     \
                 value v[radix];                                                                  \
-                UNROLLED(r, radix)                                                               \
-                v[r] = from[first + k + r * butterflies];                                        \
-                if (k > 0) UNROLLED(r, radix - 1)                                                \
-                v[r + 1] = times(v[r + 1], value_of(roots[(r + 1) * done + k]));                 \
+                UNROLLED (r, radix)                                                              \
+                    v[r] = from[first + k + r * butterflies];                                    \
+                if (k > 0)                                                                       \
+                    UNROLLED (r, radix - 1)                                                      \
+                        v[r + 1] = times(v[r + 1], value_of(roots[(r + 1) * done + k]));         \
                 dft##radix(v);                                                                   \
-                UNROLLED(r, radix)                                                               \
-                to[first * radix + k + r * done] = v[r];                                         \
+                UNROLLED (r, radix)                                                              \
+                    to[first * radix + k + r * done] = v[r];                                     \
             }                                                                                    \
     }
 RADICES(DEFINE_STAGE)

@@ -20,14 +20,13 @@ enum { REGISTERS = MOST_HELD, FIRST_HELD = HELD(shape_radix0) };
 
 /* Runs over this work-item's butterflies j in a stage; the values of each start at v[b * radix]. */
 #define EACH_BUTTERFLY(radix, ...)                                             \
-    UNROLLED(b, ROUNDS(radix))                                                 \
-    {                                                                          \
+    UNROLLED (b, ROUNDS(radix)) {                                              \
         const int j = seat.item + b * ITEMS;                                   \
         if ((b + 1) * ITEMS <= BUTTERFLIES(radix) || j < BUTTERFLIES(radix)) { \
             __VA_ARGS__;                                                       \
         }                                                                      \
     }
-#define EACH_VALUE(radix, statement) EACH_BUTTERFLY(radix, UNROLLED(r, radix) statement)
+#define EACH_VALUE(radix, statement) EACH_BUTTERFLY(radix, UNROLLED (r, radix) statement)
 #define VALUE(radix) v[b * (radix) + r]
 #define TAKEN(radix) (j + r * BUTTERFLIES(radix))
 #define GIVEN(radix, done) ((uint)j / (done) * (done) * (radix) + r * (done) + (uint)j % (done))
@@ -85,8 +84,8 @@ INLINE void twiddle(__constant struct nest *nest, __global const cplx *restrict 
     }
     const cplx first = root_of_unity(twiddles, bits, row * (natural)AT(FORM_COLUMN, seat.item));
     barrier(CLK_LOCAL_MEM_FENCE);
-    UNROLLED(e, FIRST_HELD)
-    v[e] = times(v[e], value_of(multiply(first, shared[e * WIDTH + seat.line])));
+    UNROLLED (e, FIRST_HELD)
+        v[e] = times(v[e], value_of(multiply(first, shared[e * WIDTH + seat.line])));
 }
 
 /* Hands on the results of the stage `before`, which came after `done` points, and runs the next. */
@@ -125,8 +124,8 @@ __kernel __attribute__((reqd_work_group_size(WIDTH * ITEMS, 1, 1))) void pass(PA
     struct seat seat = take_seat(shape_load_along);
     struct line line;
     value v[REGISTERS];
-    UNROLLED(e, REGISTERS)
-    v[e] = value_of(0);
+    UNROLLED (e, REGISTERS)
+        v[e] = value_of(0);
     if (find_line(nest, seat, &line))
         EACH_VALUE(shape_radix0,
                    VALUE(shape_radix0) = value_of(load(nest, &ports, &line, TAKEN(shape_radix0))))

@@ -22,7 +22,7 @@ typedef float2 cplx;
 #else
 #define SHAPE(field) shape_##field
 #define LOOP_ROOM shape_loops
-#define EACH_LOOP(i) UNROLLED(i, shape_loops)
+#define EACH_LOOP(i) UNROLLED (i, shape_loops)
 #endif
 
 #if VECTORS || shape_wide

@@ -64,8 +64,7 @@ static wefft_status add_exchange(struct builder *builder, struct scatter *scatte
     }
     builder->work.store_format = scatter->format;
     if (scatter->groups.count == 0) TRY(scatter_open_step(scatter, builder->schedule));
-    EACH(const struct group, group, scatter->groups)
-    {
+    EACH (const struct group, group, scatter->groups) {
         struct chain chain;
         const struct patch packed = patch_packed(group->source, scatter->to->order);
         TRY(chain_plan(&site->engine, &builder->work, &group->source, &packed, &chain));

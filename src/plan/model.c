@@ -39,15 +39,13 @@ struct step_cost model_step(const struct step *step, const wefft_machine *machin
                             wefft_precision precision)
 {
     struct step_cost cost = {.node_bytes = step->direct_bytes};
-    EACH(const struct pass, pass, step->passes)
-    {
+    EACH (const struct pass, pass, step->passes) {
         const struct shape *shape = &pass->nest.shape;
         cost.device_bytes += pass->nest.lines * shape->length *
                              (format_bytes((enum format)shape->load_format, precision) +
                               format_bytes((enum format)shape->store_format, precision));
     }
-    EACH(const struct send, send, step->sends)
-    {
+    EACH (const struct send, send, step->sends) {
         const bool near =
             send->peer / machine->ranks_per_node == machine->rank / machine->ranks_per_node;
         *(near ? &cost.node_bytes : &cost.network_bytes) += send->bytes;

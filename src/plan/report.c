@@ -31,8 +31,7 @@ static void print_schedule(const char *title, const struct schedule *schedule,
     double seconds = 0;
     fprintf(stream, "\n%-38s %-14s %11s %11s %8s %10s\n", title, "buffers", "in node", "off node",
             "messages", "model ms");
-    EACH(const struct step, step, schedule->steps)
-    {
+    EACH (const struct step, step, schedule->steps) {
         const struct step_cost cost = model_step(step, machine, precision);
         fprintf(stream, "  %-36s %-5s -> %-5s", step->name, buffer_names[step->from],
                 buffer_names[step->to]);

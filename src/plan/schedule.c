@@ -30,14 +30,13 @@ static void name_step(struct step *step)
 
 void schedule_name_steps(struct schedule *schedule)
 {
-    EACH(struct step, step, schedule->steps)
-    name_step(step);
+    EACH (struct step, step, schedule->steps)
+        name_step(step);
 }
 
 void schedule_free(struct schedule *schedule)
 {
-    EACH(struct step, step, schedule->steps)
-    {
+    EACH (struct step, step, schedule->steps) {
         free(step->passes.at);
         free(step->targets.at);
         free(step->sends.at);
