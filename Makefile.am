@@ -8,7 +8,7 @@ include_HEADERS = include/wefft.h include/wefft_types.h
 pkgconfigdir = $(libdir)/pkgconfig
 pkgconfig_DATA = wefft.pc
 
-EXTRA_DIST = README.md doc
+EXTRA_DIST = README.md doc quickstart
 CLEANFILES =
 
 include src/Makefile.am

@@ -29,9 +29,11 @@ long_cases = \
 $(quick_cases) $(host_cases) $(long_cases):
 	@:
 
-.PHONY: check-hosts check-long
+.PHONY: check-build check-hosts check-long
+check-build: all $(check_PROGRAMS) $(EXTRA_PROGRAMS)
 check-hosts:
 	$(MAKE) $(AM_MAKEFLAGS) check TESTS='$(host_cases)'
+	@grep -h '^skipped: ' $(host_cases:.case=.log) | sort -u
 check-long:
 	TEST_EFFORT=10 TEST_SECONDS=7200 $(MAKE) $(AM_MAKEFLAGS) check TESTS='$(quick_cases) $(long_cases)'
 
