@@ -29,6 +29,9 @@ AM_CONDITIONAL([HAVE_TESTS], [test "$have_tests" = yes])
 AC_ARG_VAR([MPIRUN], [how the tests start an MPI job, up to the -np option])
 AS_IF([test -z "$MPIRUN"], [MPIRUN=mpirun])
 
+m4_include([bench/peers.m4])
+WEFFT_PEERS
+
 AC_CONFIG_FILES([Makefile wefft.pc])
 AC_OUTPUT
 

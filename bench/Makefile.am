@@ -1,3 +1,46 @@
 # Programs that measure, and are never installed.
 noinst_PROGRAMS += bench/bare_exchange
 bench_bare_exchange_LDADD =
+
+# Only "make bench" builds this, and only this is linked with the peers.
+EXTRA_PROGRAMS = bench/compare
+bench_compare_SOURCES = \
+	bench/compare.c \
+	bench/heat.c bench/heat.h \
+	bench/judge.c bench/judge.h \
+	bench/peer.c bench/peer.h \
+	bench/peers/wefft.c \
+	bench/plot.c \
+	bench/records.c bench/records.h \
+	bench/table.c \
+	src/tool/options.c
+nodist_bench_compare_SOURCES = bench/judge.text.c
+bench_compare_CPPFLAGS = $(AM_CPPFLAGS) $(PEER_CPPFLAGS)
+bench_compare_LDFLAGS = -no-install
+bench_compare_LDADD = src/libinside.la $(PEER_LIBS)
+EXTRA_DIST += bench/judge.cl
+CLEANFILES += bench/compare bench/judge.text.c bench-?pu.* fftw-*.wisdom
+
+if HAVE_CUFFT
+bench_compare_SOURCES += bench/peers/cufft.c
+endif
+if HAVE_VKFFT
+bench_compare_SOURCES += bench/peers/vkfft.c
+endif
+if HAVE_CLFFT
+bench_compare_SOURCES += bench/peers/clfft.c
+endif
+if HAVE_FFTW_MPI
+bench_compare_SOURCES += bench/peers/fftw.c
+endif
+
+# One rank on the GPU, and then a rank on each core; a kind of device that is missing is left out.
+BENCH_RANKS = `lscpu -p=socket,core | grep -v '^\#' | sort -u | wc -l`
+.PHONY: bench
+bench: bench/compare wefft
+	rm -f bench-?pu.*
+	for job in gpu:1 cpu:$(BENCH_RANKS); do \
+	    export WEFFT_DEVICE=$${job%:*}; \
+	    $(MPIRUN) -np 1 ./wefft info >/dev/null 2>&1 || { echo "no $$WEFFT_DEVICE"; continue; }; \
+	    $(MPIRUN) -np $${job#*:} bench/compare --output bench-$$WEFFT_DEVICE $(BENCH_FLAGS) || exit; \
+	done

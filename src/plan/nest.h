@@ -51,9 +51,10 @@ struct form {
     X(length)                                                                                 \
     X(width)                                                                                  \
     X(items)                                                                                  \
-    X(pitch) X(gap) X(radix0) X(radix1) X(radix2) X(radix3) X(radix4) X(radix5) X(loops)      \
-        X(load_along) X(store_along) X(load_format) X(store_format) X(arithmetic) X(twiddled) \
-            X(ragged) X(scattered) X(wide)
+    X(pitch)                                                                                  \
+    X(gap) X(radix0) X(radix1) X(radix2) X(radix3) X(radix4) X(radix5) X(loops) X(load_along) \
+        X(store_along) X(load_format) X(store_format) X(arithmetic) X(twiddled) X(ragged)     \
+            X(scattered) X(wide)
 
 #define SHAPE_MEMBER(name) nest_int name;
 struct shape {
