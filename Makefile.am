@@ -4,7 +4,7 @@ PUBLIC_CPPFLAGS = -I$(srcdir)/include -D_GNU_SOURCE
 AM_CPPFLAGS = $(PUBLIC_CPPFLAGS) -I$(srcdir)/src -DCL_TARGET_OPENCL_VERSION=120
 AM_CFLAGS = -std=c11 -Wall -Wextra -fvisibility=hidden
 
-include_HEADERS = include/wefft.h include/wefft_types.h
+include_HEADERS = include/wefft.h include/wefft_cl.h include/wefft_types.h
 pkgconfigdir = $(libdir)/pkgconfig
 pkgconfig_DATA = wefft.pc
 

@@ -16,6 +16,7 @@
 #include <mpi.h>
 #include <stdio.h>
 
+#include "wefft_cl.h"
 #include "wefft_types.h"
 
 #ifdef __cplusplus
@@ -65,7 +66,10 @@ void wefft_buffer_destroy(wefft_context *context, cl_mem buffer);
 /* ---- Plans ---- */
 
 wefft_status wefft_plan_create_sized(wefft_context *context, const wefft_problem *problem,
-                                     size_t problem_size, wefft_plan **plan);
+                                     size_t problem_size, size_t box_size, wefft_plan **plan);
+wefft_status wefft_problem_memory_sized(wefft_context *context, const wefft_problem *problem,
+                                        size_t problem_size, size_t box_size, wefft_memory *memory,
+                                        size_t memory_size);
 wefft_status wefft_plan_box_sized(const wefft_plan *plan, wefft_side side, wefft_box *box,
                                   size_t box_size);
 wefft_status wefft_plan_box_of_sized(const wefft_plan *plan, int rank, wefft_side side,
@@ -75,7 +79,15 @@ wefft_status wefft_plan_box_of_sized(const wefft_plan *plan, int rank, wefft_sid
 static inline wefft_status wefft_plan_create(wefft_context *context, const wefft_problem *problem,
                                              wefft_plan **plan)
 {
-    return wefft_plan_create_sized(context, problem, sizeof *problem, plan);
+    return wefft_plan_create_sized(context, problem, sizeof *problem, sizeof(wefft_box), plan);
+}
+
+/* Collective. What a plan would need on this rank. Allocates nothing on the device. */
+static inline wefft_status wefft_problem_memory(wefft_context *context,
+                                                const wefft_problem *problem, wefft_memory *memory)
+{
+    return wefft_problem_memory_sized(context, problem, sizeof *problem, sizeof(wefft_box), memory,
+                                      sizeof *memory);
 }
 
 /* This rank's share of the input or the output. */
@@ -91,7 +103,13 @@ static inline wefft_status wefft_plan_box_of(const wefft_plan *plan, int rank, w
     return wefft_plan_box_of_sized(plan, rank, side, box, sizeof *box);
 }
 
-/* Device memory that the plan needs on this rank, beside the caller's buffers. */
+/* This rank's share, as an argument for the caller's own kernels; see wefft_cl.h. */
+wefft_status wefft_plan_kernel_box(const wefft_plan *plan, wefft_side side, wefft_kernel_box *box);
+
+/* The text of wefft_cl.h, to put ahead of the source of such kernels. */
+const char *wefft_opencl_header(void);
+
+/* The workspace on this rank, whether the plan owns it or each execution brings it. */
 size_t wefft_plan_workspace_bytes(const wefft_plan *plan);
 
 /* The number of steps that this rank takes, and a line of text for each. The plan owns the text. */

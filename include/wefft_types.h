@@ -104,6 +104,13 @@ typedef struct {
     char unused[6];        /* must be zero; keeps later fields out of padding */
 } wefft_problem;
 
+/* Device memory that a problem needs on one rank, in bytes. */
+typedef struct {
+    size_t input_bytes, output_bytes; /* wefft_box.bytes of each side */
+    size_t workspace_bytes;
+    size_t table_bytes; /* that the plan keeps, for lengths with a prime factor above 13 */
+} wefft_memory;
+
 /* A machine to plan for without running on it. Rates are in bytes per second. */
 typedef struct {
     int ranks;           /* default 1 */

@@ -11,9 +11,13 @@ src_libinside_la_SOURCES = \
 	src/api/course.c \
 	src/api/execute.c \
 	src/api/handles.h \
+	src/api/host.c \
 	src/api/library.c \
 	src/api/plan.c \
+	src/api/query.c \
 	src/api/sized.c src/api/sized.h \
+	src/api/survey.c \
+	src/api/tables.c \
 	src/base/clock.h \
 	src/base/error.c src/base/error.h \
 	src/base/integer.h \
@@ -40,23 +44,29 @@ src_libinside_la_SOURCES = \
 	src/exchange/staged.c src/exchange/staged.h \
 	src/exchange/team.c src/exchange/team.h \
 	src/kernels/sources.h \
+	src/plan/axis.c src/plan/axis.h \
+	src/plan/boxes.c src/plan/boxes.h \
 	src/plan/buffers.c src/plan/buffers.h \
 	src/plan/builder.c src/plan/builder.h \
 	src/plan/chain.c src/plan/chain.h \
 	src/plan/digits.c src/plan/digits.h \
 	src/plan/draft.c src/plan/draft.h \
 	src/plan/factor.c src/plan/factor.h \
+	src/plan/formula.c src/plan/formula.h \
 	src/plan/layout.c src/plan/layout.h \
 	src/plan/model.c src/plan/model.h \
 	src/plan/nest.h \
+	src/plan/patch.c src/plan/patch.h \
 	src/plan/problem.c src/plan/problem.h \
 	src/plan/report.c src/plan/report.h \
 	src/plan/scatter.c src/plan/scatter.h \
 	src/plan/schedule.c src/plan/schedule.h \
 	src/plan/spec.c src/plan/spec.h \
 	src/plan/strategy/by_axes.c \
+	src/plan/strategy/chirp.c \
 	src/plan/strategy/cyclic.c \
-	src/plan/strategy/three_step.c \
+	src/plan/strategy/real_line.c \
+	src/plan/strategy/three_step.c src/plan/strategy/three_step.h \
 	src/plan/strategy/transpose.c \
 	src/plan/tile.c src/plan/tile.h \
 	src/plan/tuning.c src/plan/tuning.h
@@ -65,14 +75,18 @@ src_libinside_la_SOURCES = \
 kernel_files = \
 	src/kernels/access.cl \
 	src/kernels/butterfly.cl \
+	src/kernels/callbacks.cl \
 	src/kernels/circles.cl \
+	src/kernels/element.cl \
 	src/kernels/pass_cpu.cl \
 	src/kernels/pass_gpu.cl \
 	src/kernels/prelude.cl \
-	src/kernels/probe.cl
-embedded_files = $(kernel_files:.cl=.text.c) src/kernels/nest.text.c
+	src/kernels/probe.cl \
+	src/kernels/riders.cl
+embedded_files = $(kernel_files:.cl=.text.c) src/kernels/nest.text.c src/kernels/hide.text.c \
+	src/kernels/wefft_cl.text.c
 nodist_src_libinside_la_SOURCES = $(embedded_files)
-EXTRA_DIST += $(kernel_files)
+EXTRA_DIST += $(kernel_files) src/kernels/hide.sed
 CLEANFILES += $(embedded_files)
 
 embed = $(MKDIR_P) $(@D) && { \
@@ -85,6 +99,12 @@ SUFFIXES = .cl .text.c
 	$(AM_V_GEN)file=$<; $(embed)
 src/kernels/nest.text.c: src/plan/nest.h
 	$(AM_V_GEN)file=$(srcdir)/src/plan/nest.h; $(embed)
+src/kernels/wefft_cl.text.c: include/wefft_cl.h
+	$(AM_V_GEN)file=$(srcdir)/include/wefft_cl.h; $(embed)
+src/kernels/hide.text.c: src/kernels/hide.sed src/plan/nest.h $(kernel_files)
+	$(AM_V_GEN)file=$@.cl; $(MKDIR_P) $(@D) && (cd $(srcdir) && \
+	    sed -n -f src/kernels/hide.sed src/plan/nest.h $(kernel_files)) | sort -u >$$file && \
+	    $(embed) && rm $$file
 
 # Visibility does nothing for an archive, so its objects are merged and their inner names made local.
 sealed_archive = .libs/libwefft.a

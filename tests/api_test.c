@@ -92,7 +92,8 @@ START_TEST(structs_of_other_releases_are_understood)
         int64_t field_to_come;
     } boxes = {.field_to_come = 1};
     wefft_plan *plan = NULL;
-    REQUIRE_OK(wefft_plan_create_sized(context, &newer.problem, sizeof newer, &plan));
+    REQUIRE_OK(
+        wefft_plan_create_sized(context, &newer.problem, sizeof newer, sizeof(wefft_box), &plan));
     REQUIRE_OK(wefft_plan_box_sized(plan, WEFFT_INPUT, &boxes.box, sizeof boxes));
     REQUIRE(boxes.box.ndim == 1 && boxes.field_to_come == 0);
     boxes.box.bytes = 7;
@@ -101,11 +102,12 @@ START_TEST(structs_of_other_releases_are_understood)
     wefft_plan_destroy(plan);
 
     newer.field_to_come = 1;
-    REQUIRE_FAILURE(wefft_plan_create_sized(context, &newer.problem, sizeof newer, &plan),
-                    WEFFT_UNSUPPORTED, "does not know");
+    REQUIRE_FAILURE(
+        wefft_plan_create_sized(context, &newer.problem, sizeof newer, sizeof(wefft_box), &plan),
+        WEFFT_UNSUPPORTED, "does not know");
     newer.problem.batch = -1; /* past the end of an older struct, so never read */
     REQUIRE_OK(
-        wefft_plan_create_sized(context, &newer.problem, offsetof(wefft_problem, batch), &plan));
+        wefft_plan_create_sized(context, &newer.problem, offsetof(wefft_problem, batch), 0, &plan));
     wefft_plan_destroy(plan);
 }
 END_TEST

@@ -3,7 +3,7 @@
 
 #include "base/integer.h"
 #include "draw.h"
-#include "plan/spec.h"
+#include "plan/boxes.h"
 
 struct planned {
     struct spec spec;
@@ -21,7 +21,7 @@ static struct planned plan_for(const wefft_problem *problem, wefft_direction dir
     for (int peer = rank / node * node; peer < ranks && peer / node == rank / node; peer++)
         slots[peer] = (uint8_t)(1 + peer % node);
     const struct site site = {
-        rank, ranks, {problem->precision, tuning_default(false, problem->precision)}, slots};
+        rank, ranks, {problem->precision, tuning_default(false, problem->precision), 0}, slots};
     wefft_status status = spec_create(problem, ranks, &planned.spec);
     THEN(status, spec_schedule(&planned.spec, direction, &site, &planned.schedule));
     free(slots);

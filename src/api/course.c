@@ -4,29 +4,36 @@
 #include "api/handles.h"
 #include "base/clock.h"
 
-static wefft_status prepare_step(wefft_plan *plan, const struct step *step,
-                                 struct ready_step *ready)
-{
-    wefft_context *context = plan->context;
-    ready->step = step;
-    ready->launches = calloc(step->passes.count + 1, sizeof *ready->launches);
-    ready->passed = calloc(step->passes.count + 1, sizeof(cl_event));
-    if (!ready->launches || !ready->passed) return OUT_OF_HOST_MEMORY();
-    for (size_t i = 0; i < step->passes.count; i++)
-        TRY(launch_prepare(&context->device, &plan->engine, step, &step->passes.at[i],
-                           &ready->launches[i]));
-    return pipeline_prepare(&context->fabric.all, step, &ready->itinerary);
-}
-
-wefft_status course_prepare(wefft_plan *plan, wefft_direction direction, struct course *course)
+wefft_status course_plan(const wefft_plan *plan, wefft_direction direction, struct course *course)
 {
     const struct fabric *fabric = &plan->context->fabric;
     const struct site site = {fabric->all.rank, fabric->all.size, plan->engine, fabric->slots};
     TRY(spec_schedule(&plan->spec, direction, &site, &course->schedule));
     course->steps = calloc(course->schedule.steps.count + 1, sizeof *course->steps);
-    if (!course->steps) return OUT_OF_HOST_MEMORY();
+    course->tables = calloc(course->schedule.chirps.count + 1, sizeof(cl_mem));
+    return course->steps && course->tables ? WEFFT_OK : OUT_OF_HOST_MEMORY();
+}
+
+static wefft_status prepare_step(const struct workshop *workshop, const struct team *team,
+                                 const struct step *step, struct ready_step *ready)
+{
+    ready->step = step;
+    ready->launches = calloc(step->passes.count + 1, sizeof *ready->launches);
+    ready->passed = calloc(step->passes.count + 1, sizeof(cl_event));
+    if (!ready->launches || !ready->passed) return OUT_OF_HOST_MEMORY();
+    for (size_t i = 0; i < step->passes.count; i++)
+        TRY(launch_prepare(workshop, step, &step->passes.at[i], &ready->launches[i]));
+    return pipeline_prepare(team, step, &ready->itinerary);
+}
+
+wefft_status course_prepare(wefft_plan *plan, struct course *course)
+{
+    wefft_context *context = plan->context;
+    const struct workshop workshop = {&context->device, &plan->engine, &plan->spec.problem,
+                                      course->tables};
     for (size_t i = 0; i < course->schedule.steps.count; i++)
-        TRY(prepare_step(plan, &course->schedule.steps.at[i], &course->steps[i]));
+        TRY(prepare_step(&workshop, &context->fabric.all, &course->schedule.steps.at[i],
+                         &course->steps[i]));
     return WEFFT_OK;
 }
 
@@ -40,6 +47,7 @@ void course_free(struct course *course)
         pipeline_free(&ready->itinerary);
     }
     free(course->steps);
+    free(course->tables);
     schedule_free(&course->schedule);
 }
 
@@ -64,27 +72,27 @@ static wefft_status copy(const struct device *device, struct place from, struct 
 
 /* Collective, whatever `status` holds. */
 static void run_exchange(struct fabric *fabric, const struct ready_step *ready,
-                         const struct place *places, wefft_status *status)
+                         const struct place *places, struct ports *ports, wefft_status *status)
 {
     const struct device *device = fabric->device;
     const struct step *step = ready->step;
     const bool detour = step->spare && !direct_find(fabric, places[step->to].memory);
-    struct ports ports = {.in = places[step->from], .out = places[step->outbox]};
+    ports->out = places[step->outbox];
     struct shipment shipment = {.step = step,
                                 .itinerary = &ready->itinerary,
-                                .outbox = ports.out,
+                                .outbox = ports->out,
                                 .landing = places[detour ? step->spare : step->to],
                                 .passed = ready->passed};
 
-    direct_begin(fabric, shipment.landing, ports.peer, status);
+    direct_begin(fabric, shipment.landing, ports->peer, status);
     if (step->receives.count > 0)
         THEN(*status,
              opencl_status(clEnqueueMarkerWithWaitList(device->queue, 0, NULL, &shipment.vacated),
                            "enqueueing a marker"));
-    THEN(*status, run_passes(device, ready, &ports));
+    THEN(*status, run_passes(device, ready, ports));
     THEN(*status, opencl_status(clFlush(device->queue), "starting the passes"));
     pipeline_run(fabric, &shipment, status);
-    direct_end(fabric, ports.peer, status);
+    direct_end(fabric, ports->peer, status);
     if (detour) THEN(*status, copy(device, shipment.landing, places[step->to], step->bytes));
 
     opencl_drop_event(&shipment.vacated);
@@ -92,23 +100,75 @@ static void run_exchange(struct fabric *fabric, const struct ready_step *ready,
         opencl_drop_event(&ready->passed[i]);
 }
 
-wefft_status course_run(wefft_context *context, const struct course *course,
-                        const struct place *places, double *seconds)
+struct place plan_place(const wefft_plan *plan, const wefft_execution *execution,
+                        enum buffer buffer)
 {
-    const struct device *device = &context->device;
-    wefft_status status = seconds ? device_wait(device) : WEFFT_OK;
-    for (const struct ready_step *ready = course->steps; ready->step; ready++) {
+    const bool src = buffer == BUFFER_SRC;
+    const wefft_side side = (src ? source_side : result_side)(execution->direction);
+    struct place place = {src ? execution->src : execution->dst,
+                          (int64_t)(src ? execution->src_offset : execution->dst_offset),
+                          src ? execution->src_imag : execution->dst_imag,
+                          (int64_t)(src ? execution->src_imag_offset : execution->dst_imag_offset)};
+    if (plan->spec.format[side] == FORMAT_PLANAR && !place.imag) {
+        place.imag = place.memory;
+        place.imag_offset = (int64_t)((uint64_t)place.offset + plan_box_bytes(plan, side) / 2);
+    }
+    return place;
+}
+
+static void find_places(const wefft_plan *plan, const wefft_execution *execution,
+                        struct place *places)
+{
+    int64_t offset = (int64_t)execution->workspace_offset;
+    places[BUFFER_SRC] = plan_place(plan, execution, BUFFER_SRC);
+    places[BUFFER_DST] = plan_place(plan, execution, BUFFER_DST);
+    for (enum buffer buffer = BUFFER_WORK; buffer < BUFFER_COUNT; buffer++) {
+        places[buffer] = plan->spec.problem.caller_workspace
+                             ? (struct place){.memory = execution->workspace, .offset = offset}
+                             : (struct place){.memory = plan->work[buffer].own};
+        offset += plan_work_bytes(plan, buffer);
+    }
+}
+
+static void run_steps(wefft_plan *plan, const wefft_execution *execution, wefft_status *status)
+{
+    const struct device *device = &plan->context->device;
+    struct place places[BUFFER_COUNT] = {0};
+    double *seconds = execution->step_seconds;
+    find_places(plan, execution, places);
+    if (seconds) THEN(*status, device_wait(device));
+    for (const struct ready_step *ready = plan_course(plan, execution->direction)->steps;
+         ready->step; ready++) {
         const double start = seconds ? clock_seconds() : 0;
-        const struct ports ports = {.in = places[ready->step->from],
-                                    .out = places[ready->step->to]};
+        struct ports ports = {.in = places[ready->step->from],
+                              .out = places[ready->step->to],
+                              .user = execution->callback_data};
         if (ready->step->kind == STEP_EXCHANGE)
-            run_exchange(&context->fabric, ready, places, &status);
+            run_exchange(&plan->context->fabric, ready, places, &ports, status);
         else
-            THEN(status, run_passes(device, ready, &ports));
+            THEN(*status, run_passes(device, ready, &ports));
         if (!seconds) continue;
-        THEN(status, device_wait(device));
+        THEN(*status, device_wait(device));
         *seconds++ = clock_seconds() - start;
     }
-    THEN(status, opencl_status(clFlush(device->queue), "starting the passes"));
-    return team_agree(&context->fabric.all, status);
+}
+
+wefft_status plan_run(wefft_plan *plan, const wefft_execution *execution)
+{
+    cl_command_queue queue = plan->context->device.queue;
+    cl_event done = NULL;
+    wefft_status status = WEFFT_OK;
+    if (execution->wait_count > 0)
+        status = opencl_status(clEnqueueBarrierWithWaitList(queue, (cl_uint)execution->wait_count,
+                                                            execution->wait_list, NULL),
+                               "waiting for the wait list");
+    run_steps(plan, execution, &status);
+    if (execution->done)
+        THEN(status, opencl_status(clEnqueueMarkerWithWaitList(queue, 0, NULL, &done),
+                                   "enqueueing a marker"));
+    THEN(status, opencl_status(clFlush(queue), "starting the passes"));
+    status = team_agree(&plan->context->fabric.all, status);
+    if (status != WEFFT_OK) opencl_drop_event(&done);
+    if (execution->done) *execution->done = done;
+    return status;
 }

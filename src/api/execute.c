@@ -1,20 +1,26 @@
-/* The calls that execute a plan: their checks, and host arrays. */
+/* Checking an execution before any rank starts on it. */
 #include "api/handles.h"
 #include "api/sized.h"
 
-static size_t box_bytes(const wefft_plan *plan, wefft_side side)
+/* A side in a type of the caller's own can only be reached through a callback. */
+static wefft_status check_value_types(const wefft_plan *plan, wefft_direction direction)
 {
-    return spec_box(&plan->spec, side, plan->context->fabric.all.rank).bytes;
+    const wefft_problem *problem = &plan->spec.problem;
+    if ((problem->input_value_bytes && !spec_callback(&plan->spec, direction, WEFFT_INPUT)) ||
+        (problem->output_value_bytes && !spec_callback(&plan->spec, direction, WEFFT_OUTPUT)))
+        return FAIL(WEFFT_INVALID,
+                    "a side has its value_bytes set, but no callback in this direction");
+    return WEFFT_OK;
 }
 
-/* Collective. Fails if `status` does on any rank, or if the ranks do not ask for the same. */
-static wefft_status agree_to_start(const wefft_plan *plan, wefft_direction direction,
-                                   wefft_status status)
+wefft_status plan_agree_to_start(const wefft_plan *plan, wefft_direction direction,
+                                 wefft_status status)
 {
     const struct team *team = &plan->context->fabric.all;
     if (direction != WEFFT_FORWARD && direction != WEFFT_BACKWARD)
         THEN(status, FAIL(WEFFT_INVALID, "direction is %d, which is not a wefft_direction",
                           (int)direction));
+    THEN(status, check_value_types(plan, direction));
     if (team->size == 1) return status;
 
     /* The first workspace's number tells the plans of a context apart. */
@@ -30,71 +36,143 @@ static wefft_status agree_to_start(const wefft_plan *plan, wefft_direction direc
     return team_agree(team, status);
 }
 
-/* Where a caller's array lies: in which allocation, and at which bytes of it. */
-struct span {
-    const void *whole;
-    size_t first, bytes;
-};
-
-static wefft_status check_placement(const wefft_plan *plan, struct span src, struct span dst)
+static bool overlap(struct span a, struct span b)
 {
-    if (plan->spec.problem.in_place) {
-        if (src.whole == dst.whole && src.first == dst.first) return WEFFT_OK;
-        return FAIL(WEFFT_INVALID, "the plan is in place, but src is not dst");
-    }
-    if (src.whole != dst.whole || src.first + src.bytes <= dst.first ||
-        dst.first + dst.bytes <= src.first)
-        return WEFFT_OK;
-    return FAIL(WEFFT_INVALID, "the plan is out of place, but src and dst overlap");
+    return a.whole == b.whole && a.bytes > 0 && b.bytes > 0 && a.first < b.first + b.bytes &&
+           b.first < a.first + a.bytes;
 }
 
-static wefft_status check_buffer(const wefft_plan *plan, const char *name, cl_mem memory,
-                                 size_t needed, cl_mem_flags barred, struct span *span)
+wefft_status plan_check_placement(const wefft_plan *plan, struct span src, struct span dst)
+{
+    const bool in_place = plan->spec.problem.in_place;
+    if (in_place && (src.whole != dst.whole || src.first != dst.first))
+        return FAIL(WEFFT_INVALID, "the plan is in place, but src is not dst");
+    if (!in_place && overlap(src, dst))
+        return FAIL(WEFFT_INVALID, "the plan is out of place, but src and dst overlap");
+    return WEFFT_OK;
+}
+
+/* What is asked of one of the caller's buffers. */
+struct need {
+    const char *name;
+    size_t bytes, alignment;
+    cl_mem_flags barred;
+};
+
+static const cl_mem_flags BARRED_FOR_SCRATCH = CL_MEM_READ_ONLY | CL_MEM_WRITE_ONLY |
+                                               CL_MEM_HOST_READ_ONLY | CL_MEM_HOST_WRITE_ONLY |
+                                               CL_MEM_HOST_NO_ACCESS;
+
+static wefft_status check_buffer(const wefft_plan *plan, struct need need, cl_mem memory,
+                                 size_t offset, struct span *span)
 {
     size_t size = 0, first = 0;
     cl_context context = NULL;
     cl_mem parent = NULL;
     cl_mem_flags flags = 0;
-    if (!memory) return FAIL(WEFFT_INVALID, "%s is NULL", name);
+    if (!memory) return FAIL(WEFFT_INVALID, "%s is NULL", need.name);
     if (clGetMemObjectInfo(memory, CL_MEM_SIZE, sizeof size, &size, NULL) ||
         clGetMemObjectInfo(memory, CL_MEM_CONTEXT, sizeof(cl_context), &context, NULL) ||
         clGetMemObjectInfo(memory, CL_MEM_FLAGS, sizeof flags, &flags, NULL) ||
         clGetMemObjectInfo(memory, CL_MEM_ASSOCIATED_MEMOBJECT, sizeof(cl_mem), &parent, NULL) ||
         clGetMemObjectInfo(memory, CL_MEM_OFFSET, sizeof first, &first, NULL))
-        return FAIL(WEFFT_INVALID, "%s is not a valid OpenCL buffer", name);
+        return FAIL(WEFFT_INVALID, "%s is not a valid OpenCL buffer", need.name);
     if (context != plan->context->device.context)
-        return FAIL(WEFFT_INVALID, "%s belongs to another OpenCL context", name);
-    if (size < needed)
-        return FAIL(WEFFT_INVALID, "%s has %zu bytes, but its box needs %zu", name, size, needed);
-    if (flags & barred)
+        return FAIL(WEFFT_INVALID, "%s belongs to another OpenCL context", need.name);
+    if (offset > size || size - offset < need.bytes)
+        return FAIL(WEFFT_INVALID, "%s has %zu bytes, but needs %zu from offset %zu on", need.name,
+                    size, need.bytes, offset);
+    if (offset % need.alignment != 0)
+        return FAIL(WEFFT_INVALID, "the offset of %s is %zu, which is not a multiple of %zu",
+                    need.name, offset, need.alignment);
+    if (flags & need.barred)
         return FAIL(WEFFT_INVALID, "%s was created with flags that bar the access that it needs",
-                    name);
-    *span = (struct span){parent ? parent : memory, first, needed};
+                    need.name);
+    *span = (struct span){parent ? parent : memory, first + offset, need.bytes};
     return WEFFT_OK;
 }
 
-static wefft_status check_buffers(const wefft_plan *plan, const wefft_execution *execution)
+/* The real sides of a transform are read in pairs, and hold complex intermediate arrays. */
+static size_t alignment_of(const struct spec *spec, wefft_side side)
 {
-    const cl_mem_flags bar_scratch = CL_MEM_READ_ONLY | CL_MEM_WRITE_ONLY | CL_MEM_HOST_READ_ONLY |
-                                     CL_MEM_HOST_WRITE_ONLY | CL_MEM_HOST_NO_ACCESS;
-    const cl_mem_flags bar_src = plan->spec.problem.destroy_input ? bar_scratch : CL_MEM_WRITE_ONLY;
-    struct span src, dst;
-    TRY(check_buffer(plan, "src", execution->src,
-                     box_bytes(plan, source_side(execution->direction)), bar_src, &src));
-    TRY(check_buffer(plan, "dst", execution->dst,
-                     box_bytes(plan, result_side(execution->direction)), bar_scratch, &dst));
-    return check_placement(plan, src, dst);
+    const size_t value = (size_t)spec_value_bytes(spec, side);
+    const bool pairs = spec->problem.kind != WEFFT_TRANSPOSE && spec->format[side] == FORMAT_REAL;
+    return (value & -value) * (pairs ? 2 : 1);
 }
 
-/* Collective. */
-static wefft_status run(wefft_plan *plan, const wefft_execution *execution)
+static wefft_status check_array(const wefft_plan *plan, const wefft_execution *execution,
+                                enum buffer buffer, struct span planes[2])
 {
-    struct place places[BUFFER_COUNT] = {
-        [BUFFER_SRC] = {execution->src, 0}, [BUFFER_DST] = {execution->dst, 0}};
-    for (enum buffer buffer = BUFFER_WORK; buffer < BUFFER_COUNT; buffer++)
-        places[buffer].memory = plan->work[buffer].own;
-    return course_run(plan->context, plan_course(plan, execution->direction), places,
-                      execution->step_seconds);
+    const bool src = buffer == BUFFER_SRC;
+    const wefft_side side = (src ? source_side : result_side)(execution->direction);
+    const bool planar = plan->spec.format[side] == FORMAT_PLANAR;
+    const struct place place = plan_place(plan, execution, buffer);
+    struct need need = {src ? "src" : "dst", plan_box_bytes(plan, side) / (planar ? 2 : 1),
+                        alignment_of(&plan->spec, side),
+                        src && !plan->spec.problem.destroy_input ? CL_MEM_WRITE_ONLY
+                                                                 : BARRED_FOR_SCRATCH};
+    TRY(check_buffer(plan, need, place.memory, (size_t)place.offset, &planes[0]));
+    if (!planar && place.imag)
+        return FAIL(WEFFT_INVALID, "%s_imag is set, but that side is not WEFFT_PLANAR", need.name);
+    if (!planar) return WEFFT_OK;
+    need.name = src ? "the imaginary plane of src" : "the imaginary plane of dst";
+    TRY(check_buffer(plan, need, place.imag, (size_t)place.imag_offset, &planes[1]));
+    if (overlap(planes[0], planes[1]))
+        return FAIL(WEFFT_INVALID, "%s overlaps the real one", need.name);
+    return WEFFT_OK;
+}
+
+static wefft_status check_workspace(const wefft_plan *plan, const wefft_execution *execution,
+                                    struct span *span)
+{
+    const struct fabric *fabric = &plan->context->fabric;
+    const struct need need = {"workspace", wefft_plan_workspace_bytes(plan), WORK_ALIGNMENT,
+                              BARRED_FOR_SCRATCH};
+    if (!plan->spec.problem.caller_workspace)
+        return execution->workspace
+                   ? FAIL(WEFFT_INVALID, "workspace is set, but the plan has no caller_workspace")
+                   : WEFFT_OK;
+    if (need.bytes == 0) return WEFFT_OK;
+    TRY(check_buffer(plan, need, execution->workspace, execution->workspace_offset, span));
+    if (fabric->all.size > 1 && !direct_find(fabric, execution->workspace))
+        return FAIL(WEFFT_INVALID,
+                    "on several ranks, workspace must come from wefft_buffer_create");
+    return WEFFT_OK;
+}
+
+static wefft_status check_events(const wefft_plan *plan, const wefft_execution *execution)
+{
+    if (execution->wait_count > CL_UINT_MAX || (execution->wait_count > 0 && !execution->wait_list))
+        return FAIL(WEFFT_INVALID, "wait_count is %zu, but wait_list has no such events",
+                    execution->wait_count);
+    for (size_t i = 0; i < execution->wait_count; i++) {
+        cl_context context = NULL;
+        if (clGetEventInfo(execution->wait_list[i], CL_EVENT_CONTEXT, sizeof(cl_context), &context,
+                           NULL) ||
+            context != plan->context->device.context)
+            return FAIL(WEFFT_INVALID,
+                        "wait_list[%zu] is not an event of the queue's OpenCL context", i);
+    }
+    return WEFFT_OK;
+}
+
+static wefft_status check_execution(const wefft_plan *plan, const wefft_execution *execution)
+{
+    struct span src[2] = {0}, dst[2] = {0}, workspace = {0}, user = {0};
+    TRY(check_array(plan, execution, BUFFER_SRC, src));
+    TRY(check_array(plan, execution, BUFFER_DST, dst));
+    TRY(check_workspace(plan, execution, &workspace));
+    for (int plane = 0; plane < 2; plane++) {
+        TRY(plan_check_placement(plan, src[plane], dst[plane]));
+        if (!plan->spec.problem.in_place)
+            TRY(plan_check_placement(plan, src[plane], dst[1 - plane]));
+        if (overlap(workspace, src[plane]) || overlap(workspace, dst[plane]))
+            return FAIL(WEFFT_INVALID, "workspace overlaps src or dst");
+    }
+    if (execution->callback_data)
+        TRY(check_buffer(plan, (struct need){"callback_data", 0, 1, 0}, execution->callback_data, 0,
+                         &user));
+    return check_events(plan, execution);
 }
 
 wefft_status wefft_execute_with_sized(wefft_plan *plan, const wefft_execution *execution,
@@ -103,61 +181,14 @@ wefft_status wefft_execute_with_sized(wefft_plan *plan, const wefft_execution *e
     wefft_execution ours = {0};
     if (!plan) return FAIL(WEFFT_INVALID, "plan is NULL");
     wefft_status status = sized_read("execution", execution, execution_size, &ours, sizeof ours);
-    THEN(status, check_buffers(plan, &ours));
-    TRY(agree_to_start(plan, ours.direction, status));
-    return run(plan, &ours);
+    if (ours.done) *ours.done = NULL;
+    THEN(status, check_execution(plan, &ours));
+    TRY(plan_agree_to_start(plan, ours.direction, status));
+    return plan_run(plan, &ours);
 }
 
 wefft_status wefft_execute(wefft_plan *plan, wefft_direction direction, cl_mem src, cl_mem dst)
 {
     const wefft_execution execution = {.direction = direction, .src = src, .dst = dst};
     return wefft_execute_with(plan, &execution);
-}
-
-/* ---- Host arrays ---- */
-
-static wefft_status check_arrays(const wefft_plan *plan, wefft_direction direction, const void *src,
-                                 const void *dst)
-{
-    if (!src || !dst) return FAIL(WEFFT_INVALID, "%s is NULL", src ? "dst" : "src");
-    return check_placement(
-        plan, (struct span){NULL, (uintptr_t)src, box_bytes(plan, source_side(direction))},
-        (struct span){NULL, (uintptr_t)dst, box_bytes(plan, result_side(direction))});
-}
-
-/* Collective. */
-static wefft_status staging_buffer(wefft_plan *plan, wefft_side side, cl_mem *memory)
-{
-    struct reachable *buffer = &plan->staging[plan->spec.problem.in_place ? WEFFT_INPUT : side];
-    if (!buffer->own)
-        TRY(direct_allocate(&plan->context->fabric, (int64_t)box_bytes(plan, side), buffer));
-    *memory = buffer->own;
-    return WEFFT_OK;
-}
-
-/* Waits until the elements of one side have moved to or from the device. */
-static wefft_status transfer(const wefft_plan *plan, wefft_side side, cl_mem memory,
-                             const void *from, void *to)
-{
-    cl_command_queue queue = plan->context->device.queue;
-    const size_t bytes = (size_t)spec_used_bytes(&plan->spec, side, plan->context->fabric.all.rank);
-    if (bytes == 0) return WEFFT_OK;
-    return opencl_status(
-        from ? clEnqueueWriteBuffer(queue, memory, CL_TRUE, 0, bytes, from, 0, NULL, NULL)
-             : clEnqueueReadBuffer(queue, memory, CL_TRUE, 0, bytes, to, 0, NULL, NULL),
-        from ? "uploading src" : "downloading dst");
-}
-
-wefft_status wefft_execute_host(wefft_plan *plan, wefft_direction direction, const void *src,
-                                void *dst)
-{
-    if (!plan) return FAIL(WEFFT_INVALID, "plan is NULL");
-    const struct team *team = &plan->context->fabric.all;
-    wefft_execution execution = {.direction = direction};
-    TRY(agree_to_start(plan, direction, check_arrays(plan, direction, src, dst)));
-    TRY(staging_buffer(plan, source_side(direction), &execution.src));
-    TRY(staging_buffer(plan, result_side(direction), &execution.dst));
-    TRY(team_agree(team, transfer(plan, source_side(direction), execution.src, src, NULL)));
-    TRY(run(plan, &execution));
-    return team_agree(team, transfer(plan, result_side(direction), execution.dst, NULL, dst));
 }

@@ -4,7 +4,7 @@
 
 #include "exchange/direct.h"
 #include "exchange/pipeline.h"
-#include "plan/spec.h"
+#include "plan/boxes.h"
 #include "wefft.h"
 
 struct wefft_context {
@@ -26,31 +26,83 @@ struct ready_step {
 struct course {
     struct schedule schedule;
     struct ready_step *steps;
+    cl_mem *tables; /* one for each of the schedule's chirps; the plan owns them */
+};
+
+struct table {
+    struct chirp chirp;
+    struct reachable memory;
 };
 
 struct wefft_plan {
     wefft_context *context;
     wefft_plan *next;
-    struct spec spec;
+    struct spec spec;       /* the pointers in its problem are only tested, once the plan is made */
+    struct patch *given[2]; /* the caller's boxes of all ranks, by wefft_side */
+    LIST(struct table) tables;
     struct engine engine;
     struct course forward, backward;
     struct reachable work[BUFFER_COUNT]; /* from BUFFER_WORK on */
     struct reachable staging[2];         /* for host arrays, by wefft_side; made on first use */
 };
 
-/* Free the course even if this fails. */
-wefft_status course_prepare(wefft_plan *plan, wefft_direction direction, struct course *course);
+/* Plans the schedule; and once its tables are set, makes the steps ready. Free the course even if
+ * these fail. */
+wefft_status course_plan(const wefft_plan *plan, wefft_direction direction, struct course *course);
+wefft_status course_prepare(wefft_plan *plan, struct course *course);
 void course_free(struct course *course);
 
-/* Collective. `places` has an entry for each enum buffer, and `seconds` may be NULL. */
-wefft_status course_run(wefft_context *context, const struct course *course,
-                        const struct place *places, double *seconds);
+/* Collective. Runs an execution that has been checked. */
+wefft_status plan_run(wefft_plan *plan, const wefft_execution *execution);
+
+/* Collective. Fails if `status` does on any rank, or if the ranks do not ask for the same. */
+wefft_status plan_agree_to_start(const wefft_plan *plan, wefft_direction direction,
+                                 wefft_status status);
+
+/* Where a caller's array lies: in which allocation, and at which bytes of it. */
+struct span {
+    const void *whole;
+    size_t first, bytes;
+};
+
+/* In place the two must coincide, and out of place they must not meet. */
+wefft_status plan_check_placement(const wefft_plan *plan, struct span src, struct span dst);
+
+/* Where one of the caller's arrays lies in an execution. */
+struct place plan_place(const wefft_plan *plan, const wefft_execution *execution,
+                        enum buffer buffer);
+
+/* Collective. A plan for a checked spec, with no kernel and no memory yet. Destroy it even if this
+ * fails. Each of the caller's boxes, if the spec has any, takes `box_size` bytes. */
+wefft_status plan_survey(wefft_context *context, const struct spec *spec, size_t box_size,
+                         wefft_plan **plan);
+
+/* Collective. Gives a surveyed plan its tables, kernels and workspace. */
+wefft_status plan_equip(wefft_plan *plan);
+
+/* The tables are listed by plan_survey, and made, collectively, by plan_equip. */
+wefft_status plan_list_tables(wefft_plan *plan);
+int64_t plan_table_bytes(const wefft_plan *plan);
+wefft_status plan_make_tables(wefft_plan *plan);
 
 static inline const struct course *plan_course(const wefft_plan *plan, wefft_direction direction)
 {
     return direction == WEFFT_FORWARD ? &plan->forward : &plan->backward;
 }
 
+static inline int plan_rank(const wefft_plan *plan)
+{
+    return plan->context->fabric.all.rank;
+}
+
+static inline size_t plan_box_bytes(const wefft_plan *plan, wefft_side side)
+{
+    return spec_box(&plan->spec, side, plan_rank(plan)).bytes;
+}
+
+enum { WORK_ALIGNMENT = 256 };
+
+/* A multiple of WORK_ALIGNMENT. */
 int64_t plan_work_bytes(const wefft_plan *plan, enum buffer buffer);
 
 #endif

@@ -1,5 +1,6 @@
 /* The calls that need no context. */
 #include "api/sized.h"
+#include "kernels/sources.h"
 #include "plan/report.h"
 #include "wefft.h"
 
@@ -11,6 +12,11 @@ const char *wefft_version(void)
 const char *wefft_error_message(void)
 {
     return error_text();
+}
+
+const char *wefft_opencl_header(void)
+{
+    return source_wefft_cl;
 }
 
 wefft_status wefft_describe_sized(const wefft_problem *problem, size_t problem_size,

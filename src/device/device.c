@@ -102,7 +102,7 @@ static wefft_status tune(struct device *device)
             return FAIL(WEFFT_INVALID, "WEFFT_TUNING: %s", error_text());
         tuning.local_bytes = min64(tuning.local_bytes, local_bytes);
         tuning.max_items = min64(tuning.max_items, (int64_t)items);
-        device->engine[precision] = (struct engine){precision, tuning};
+        device->engine[precision] = (struct engine){.precision = precision, .tuning = tuning};
     }
     return WEFFT_OK;
 }

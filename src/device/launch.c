@@ -8,36 +8,86 @@
 #include "device/roots.h"
 #include "kernels/sources.h"
 
-static wefft_status find_kernel(struct device *device, struct launch *launch)
+enum { OPTIONS_ROOM = 2048, SCRATCH_CELL = 16 };
+
+static void name_callbacks(const wefft_problem *problem, char *options)
+{
+    const char *const names[][2] = {{"FORWARD_LOAD", problem->forward_load},
+                                    {"FORWARD_STORE", problem->forward_store},
+                                    {"BACKWARD_LOAD", problem->backward_load},
+                                    {"BACKWARD_STORE", problem->backward_store}};
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        if (names[i][1])
+            text_append(options, OPTIONS_ROOM, " -DWEFFT_%s=%s", names[i][0], names[i][1]);
+    text_append(options, OPTIONS_ROOM, " -DWEFFT_REAL_INPUT=%d -DWEFFT_REAL_OUTPUT=%d",
+                problem->input_format == WEFFT_REALS, problem->output_format == WEFFT_REALS);
+}
+
+wefft_status launch_find_kernel(const struct workshop *workshop, const char *source,
+                                const char *name, const char *options, bool callbacks,
+                                cl_kernel *kernel)
+{
+    const struct engine *engine = workshop->engine;
+    char all[OPTIONS_ROOM] = "";
+    text_append(all, sizeof all, "-w -DDOUBLE=%d -DCALLBACKS=%d -DSCRATCH_CELLS=%" PRId64 " %s",
+                engine->precision == WEFFT_F64, callbacks,
+                callbacks ? ceil_div(engine->scratch_bytes, SCRATCH_CELL) : 0, options);
+    if (callbacks) name_callbacks(workshop->problem, all);
+    const struct recipe recipe = {{source_nest, source_prelude, source_circles, source_butterfly,
+                                   source_element, source_riders, source_access, source,
+                                   callbacks ? source_hide : NULL, "#line 1 \"callback_source\"\n",
+                                   workshop->problem->callback_source,
+                                   "\n#line 1 \"callbacks.cl\"\n", source_callbacks},
+                                  all,
+                                  name};
+    return program_kernel(workshop->device, &recipe, kernel);
+}
+
+static wefft_status find_pass_kernel(const struct workshop *workshop, struct launch *launch)
 {
     const struct shape *shape = &launch->pass->nest.shape;
     const bool vectors = launch->engine->tuning.vectors;
-    char options[1024] = "-w";
-    text_append(options, sizeof options, " -DDOUBLE=%d -DVECTORS=%d",
-                launch->engine->precision == WEFFT_F64, vectors);
+    char options[OPTIONS_ROOM / 2] = "";
+    text_append(options, sizeof options, "-DVECTORS=%d", vectors);
 #define DEFINE_FIELD(name) \
     text_append(options, sizeof options, " -Dshape_" #name "=%" PRId64, shape->name);
     if (!vectors) {
         SHAPE_FIELDS(DEFINE_FIELD)
     }
-    const struct recipe recipe = {{source_nest, source_prelude, source_circles, source_butterfly,
-                                   source_access, vectors ? source_pass_cpu : source_pass_gpu},
-                                  options,
-                                  "pass"};
-    return program_kernel(device, &recipe, &launch->kernel);
+    return launch_find_kernel(workshop, vectors ? source_pass_cpu : source_pass_gpu, "wefft_pass",
+                              options, shape->load_callback || shape->store_callback,
+                              &launch->kernel);
 }
 
-wefft_status launch_prepare(struct device *device, const struct engine *engine,
-                            const struct step *step, const struct pass *pass, struct launch *launch)
+static wefft_status prepare_rider(const struct workshop *workshop, const struct pass *pass,
+                                  const struct rider *rider, int64_t rides, cl_mem *table)
 {
+    if (rides & RIDE_TABLE) {
+        TRY_CL(clRetainMemObject(workshop->tables[pass->table]), "retaining a table");
+        *table = workshop->tables[pass->table];
+    }
+    if (!(rides & RIDES_WITH_ROOTS)) return WEFFT_OK;
+    return (rides & RIDE_LEVELS ? roots_in_levels : roots_flat)(workshop->device, rider->order,
+                                                                workshop->engine->precision, table);
+}
+
+wefft_status launch_prepare(const struct workshop *workshop, const struct step *step,
+                            const struct pass *pass, struct launch *launch)
+{
+    const struct device *device = workshop->device;
     const struct nest *nest = &pass->nest;
-    *launch = (struct launch){.pass = pass, .engine = engine};
-    TRY(find_kernel(device, launch));
+    const wefft_precision precision = workshop->engine->precision;
+    *launch = (struct launch){.pass = pass, .engine = workshop->engine};
+    TRY(find_pass_kernel(workshop, launch));
     TRY(device_table(device, nest, sizeof *nest, &launch->nest));
     if (nest->shape.radix1 > 1)
-        TRY(roots_for_stages(device, &nest->shape, engine->precision, &launch->roots));
+        TRY(roots_for_stages(device, &nest->shape, precision, &launch->roots));
     if (nest->shape.twiddled)
-        TRY(roots_in_levels(device, nest->twiddle_order, engine->precision, &launch->twiddles));
+        TRY(roots_in_levels(device, nest->twiddle_order, precision, &launch->twiddles));
+    TRY(prepare_rider(workshop, pass, &nest->load_rider, nest->shape.load_rides,
+                      &launch->load_roots));
+    TRY(prepare_rider(workshop, pass, &nest->store_rider, nest->shape.store_rides,
+                      &launch->store_roots));
     if (nest->shape.scattered)
         TRY(device_table(device, &step->targets.at[pass->first_target],
                          pass->target_count * sizeof(struct target), &launch->targets));
@@ -49,41 +99,51 @@ void launch_free(struct launch *launch)
     opencl_drop_memory(&launch->nest);
     opencl_drop_memory(&launch->roots);
     opencl_drop_memory(&launch->twiddles);
+    opencl_drop_memory(&launch->load_roots);
+    opencl_drop_memory(&launch->store_roots);
     opencl_drop_memory(&launch->targets);
 }
 
-/* A kernel's `real`, in either precision. */
-struct real {
-    cl_double wide;
-    cl_float narrow;
+/* One or two of a kernel's `real`, in either precision. */
+struct reals {
+    cl_double wide[2];
+    cl_float narrow[2];
 };
 
-static struct argument real_argument(const struct launch *launch, struct real *real, double value)
+static struct reals reals_of(double first, double second)
 {
-    *real = (struct real){value, (cl_float)value};
-    return launch->engine->precision == WEFFT_F64 ? ARGUMENT(real->wide) : ARGUMENT(real->narrow);
+    return (struct reals){{first, second}, {(cl_float)first, (cl_float)second}};
+}
+
+static struct argument reals_argument(const struct launch *launch, const struct reals *reals,
+                                      size_t count)
+{
+    if (launch->engine->precision == WEFFT_F64)
+        return (struct argument){count * sizeof(cl_double), reals->wide};
+    return (struct argument){count * sizeof(cl_float), reals->narrow};
 }
 
 /* The arguments follow PASS_PARAMETERS in access.cl. */
 wefft_status launch_enqueue(const struct device *device, const struct launch *launch,
                             const struct ports *ports, cl_event *event)
 {
-    enum { FIRST_PEER = 9 };
+    enum { FIRST_PEER = 14 };
     const struct pass *pass = launch->pass;
     const struct shape *shape = &pass->nest.shape;
-    const cl_long2 offsets = {{ports->in.offset, ports->out.offset}};
+    const struct reals conjugator = reals_of(-pass->sign, 0);
+    const struct reals scale =
+        reals_of(pass->scale, pass->scale * (pass->conjugates ? pass->sign : -pass->sign));
+    const cl_long4 offsets = {
+        {ports->in.offset, ports->in.imag_offset, ports->out.offset, ports->out.imag_offset}};
     cl_long16 peer_offsets;
-    struct real conjugator, scale;
     struct argument arguments[FIRST_PEER + MAX_DIRECT + 2] = {
-        MEMORY_ARGUMENT(launch->nest),
-        MEMORY_ARGUMENT(launch->roots),
-        MEMORY_ARGUMENT(launch->twiddles),
-        MEMORY_ARGUMENT(launch->targets),
-        real_argument(launch, &conjugator, -pass->sign),
-        real_argument(launch, &scale, pass->scale),
-        MEMORY_ARGUMENT(ports->in.memory),
-        MEMORY_ARGUMENT(ports->out.memory),
-        ARGUMENT(offsets)};
+        MEMORY_ARGUMENT(launch->nest),          MEMORY_ARGUMENT(launch->roots),
+        MEMORY_ARGUMENT(launch->twiddles),      MEMORY_ARGUMENT(launch->load_roots),
+        MEMORY_ARGUMENT(launch->store_roots),   MEMORY_ARGUMENT(launch->targets),
+        reals_argument(launch, &conjugator, 1), reals_argument(launch, &scale, 2),
+        MEMORY_ARGUMENT(ports->user),           MEMORY_ARGUMENT(ports->in.memory),
+        MEMORY_ARGUMENT(ports->in.imag),        MEMORY_ARGUMENT(ports->out.memory),
+        MEMORY_ARGUMENT(ports->out.imag),       ARGUMENT(offsets)};
     size_t count = FIRST_PEER;
     for (int peer = 0; peer < MAX_DIRECT; peer++) {
         arguments[count++] = MEMORY_ARGUMENT(ports->peer[peer].memory);

@@ -9,24 +9,40 @@
 struct place {
     cl_mem memory;
     int64_t offset; /* in bytes */
+    cl_mem imag;    /* the second plane, if it has one */
+    int64_t imag_offset;
 };
 
 struct ports {
     struct place in, out; /* a scatter's `out` is the outbox */
     struct place peer[MAX_DIRECT];
+    cl_mem user; /* for callbacks */
 };
+
+/* What the kernels of one plan are made with. */
+struct workshop {
+    struct device *device;
+    const struct engine *engine;
+    const wefft_problem *problem; /* for its callbacks */
+    const cl_mem *tables;         /* one for each of the schedule's chirps */
+};
+
+/* Builds a kernel from `source`, after all that access.cl needs. With `callbacks`, the caller's
+ * source follows. `options` are added to those that these files read. */
+wefft_status launch_find_kernel(const struct workshop *workshop, const char *source,
+                                const char *name, const char *options, bool callbacks,
+                                cl_kernel *kernel);
 
 struct launch {
     const struct pass *pass;
     const struct engine *engine;
     cl_kernel kernel;
-    cl_mem nest, roots, twiddles, targets;
+    cl_mem nest, roots, twiddles, load_roots, store_roots, targets;
 };
 
-/* `engine` and `step` must outlive the launch. Free it even if this fails. */
-wefft_status launch_prepare(struct device *device, const struct engine *engine,
-                            const struct step *step, const struct pass *pass,
-                            struct launch *launch);
+/* The engine and `step` must outlive the launch. Free it even if this fails. */
+wefft_status launch_prepare(const struct workshop *workshop, const struct step *step,
+                            const struct pass *pass, struct launch *launch);
 void launch_free(struct launch *launch);
 
 /* `event` may be NULL. */

@@ -4,7 +4,7 @@
 
 #include "device/device.h"
 
-enum { MOST_SOURCES = 10 };
+enum { MOST_SOURCES = 16 };
 
 struct recipe {
     const char *sources[MOST_SOURCES]; /* up to the first NULL */

@@ -7,6 +7,14 @@ struct block {
     size_t offset, extent[3], pitch[2];
 };
 
+/* Whether OpenCL can describe the levels up to this one. */
+static bool is_rectangular(const struct region *region, int level)
+{
+    const int64_t *count = region->count, *stride = region->stride;
+    return level == 0 || (level < 3 && stride[level] >= count[level - 1] * stride[level - 1] &&
+                          stride[level] % stride[level - 1] == 0);
+}
+
 /* The largest block that starts at byte `first` of the region, and has at most `bytes`. */
 static struct block next_block(const struct region *region, int64_t first, int64_t bytes)
 {
@@ -15,8 +23,7 @@ static struct block next_block(const struct region *region, int64_t first, int64
     for (int level = 0; level < region->levels; level++) {
         const int64_t count = region->count[level], index = first % count;
         block.offset += (size_t)(index * region->stride[level]);
-        whole = whole && level < 3 && bytes > 0 &&
-                (level < 2 || region->stride[2] % region->stride[1] == 0);
+        whole = whole && bytes > 0 && is_rectangular(region, level);
         if (whole) {
             block.extent[level] = (size_t)min64(count - index, bytes);
             if (level > 0) block.pitch[level - 1] = (size_t)region->stride[level];
@@ -28,16 +35,28 @@ static struct block next_block(const struct region *region, int64_t first, int64
     return block;
 }
 
-static cl_int upload_block(cl_command_queue queue, cl_mem memory, const struct block *block,
-                           const char *host, cl_event *event)
+static int64_t block_bytes(const struct block *block)
 {
-    const size_t *extent = block->extent, row = block->pitch[0], plane = block->pitch[1];
+    return (int64_t)(block->extent[0] * block->extent[1] * block->extent[2]);
+}
+
+/* On the host, the block starts at `host`, and is either packed or has the same pitches. */
+static cl_int move_block(cl_command_queue queue, cl_mem memory, const struct block *block, bool up,
+                         char *host, bool packed, cl_event *event)
+{
+    const size_t *extent = block->extent, row = block->pitch[0],
+                 plane = extent[2] > 1 ? block->pitch[1] : 0;
     if (extent[1] * extent[2] == 1)
-        return clEnqueueWriteBuffer(queue, memory, CL_FALSE, block->offset, extent[0], host, 0,
-                                    NULL, event);
+        return up ? clEnqueueWriteBuffer(queue, memory, CL_FALSE, block->offset, extent[0], host, 0,
+                                         NULL, event)
+                  : clEnqueueReadBuffer(queue, memory, CL_FALSE, block->offset, extent[0], host, 0,
+                                        NULL, event);
     const size_t origin[3] = {block->offset % row, block->offset / row, 0}, corner[3] = {0};
-    return clEnqueueWriteBufferRect(queue, memory, CL_FALSE, origin, corner, extent, row,
-                                    extent[2] > 1 ? plane : 0, 0, 0, host, 0, NULL, event);
+    const size_t host_row = packed ? 0 : row, host_plane = packed ? 0 : plane;
+    return up ? clEnqueueWriteBufferRect(queue, memory, CL_FALSE, origin, corner, extent, row,
+                                         plane, host_row, host_plane, host, 0, NULL, event)
+              : clEnqueueReadBufferRect(queue, memory, CL_FALSE, origin, corner, extent, row, plane,
+                                        host_row, host_plane, host, 0, NULL, event);
 }
 
 wefft_status region_upload(cl_command_queue queue, struct place place, const struct region *region,
@@ -47,10 +66,26 @@ wefft_status region_upload(cl_command_queue queue, struct place place, const str
         struct block block = next_block(region, first + done, bytes - done);
         cl_event latest = NULL;
         block.offset += (size_t)place.offset;
-        TRY_CL(upload_block(queue, place.memory, &block, host + done, &latest), "an upload");
+        TRY_CL(move_block(queue, place.memory, &block, true, (char *)host + done, true, &latest),
+               "an upload");
         opencl_drop_event(event);
         *event = latest;
-        done += (int64_t)(block.extent[0] * block.extent[1] * block.extent[2]);
+        done += block_bytes(&block);
+    }
+    return WEFFT_OK;
+}
+
+wefft_status region_mirror(cl_command_queue queue, cl_mem memory, const struct region *region,
+                           bool up, char *host)
+{
+    int64_t bytes = 1;
+    for (int level = 0; level < region->levels; level++)
+        bytes *= region->count[level];
+    for (int64_t done = 0; done < bytes;) {
+        const struct block block = next_block(region, done, bytes - done);
+        TRY_CL(move_block(queue, memory, &block, up, host + block.offset, false, NULL),
+               up ? "an upload" : "a download");
+        done += block_bytes(&block);
     }
     return WEFFT_OK;
 }

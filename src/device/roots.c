@@ -69,3 +69,16 @@ wefft_status roots_in_levels(const struct device *device, int64_t order, wefft_p
     return device_table(device, roots, (size_t)(count * format_bytes(FORMAT_COMPLEX, precision)),
                         table);
 }
+
+wefft_status roots_flat(const struct device *device, int64_t order, wefft_precision precision,
+                        cl_mem *table)
+{
+    const size_t bytes = (size_t)(order * format_bytes(FORMAT_COMPLEX, precision));
+    void *roots = malloc(bytes);
+    if (!roots) return OUT_OF_HOST_MEMORY();
+    for (int64_t k = 0; k < order; k++)
+        put(roots, k, precision, exact_root(k, order));
+    const wefft_status status = device_table(device, roots, bytes, table);
+    free(roots);
+    return status;
+}

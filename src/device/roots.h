@@ -13,4 +13,8 @@ wefft_status roots_for_stages(const struct device *device, const struct shape *s
 wefft_status roots_in_levels(const struct device *device, int64_t order, wefft_precision precision,
                              cl_mem *table);
 
+/* All roots of this order. */
+wefft_status roots_flat(const struct device *device, int64_t order, wefft_precision precision,
+                        cl_mem *table);
+
 #endif

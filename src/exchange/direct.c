@@ -133,8 +133,8 @@ void direct_begin(struct fabric *fabric, struct place landing, struct place peer
         if (!is_direct_peer(fabric, i)) continue;
         const struct reachable *theirs = find_numbered(fabric, fabric->notices[i].value);
         if (theirs)
-            peers[i % MAX_DIRECT] =
-                (struct place){theirs->peer[i % MAX_DIRECT], fabric->notices[i].offset};
+            peers[i % MAX_DIRECT] = (struct place){.memory = theirs->peer[i % MAX_DIRECT],
+                                                   .offset = fabric->notices[i].offset};
         else
             *status = FAIL(WEFFT_INVALID, "rank %d uses a buffer that this rank has destroyed",
                            fabric->neighbours[i].rank);

@@ -1,6 +1,10 @@
 /* Loading and storing one element of a pass, with all that rides on it.
  *
- * Kernels only transform forward. A pass with the other sign conjugates as it loads and stores. */
+ * Kernels only transform forward. A pass with the other sign conjugates as it loads and stores.
+ *
+ * Build constants:
+ *   CALLBACKS       1 if the caller's source and callbacks.cl follow
+ *   SCRATCH_CELLS   16-byte cells of local memory that callbacks get for each work-item */
 
 /* clang-format off */
 #define PEERS(X) \
@@ -10,25 +14,41 @@
 #define NOTE_PEER(digit) slots[1 + 0x##digit] = peer##digit + peer_offsets.s##digit;
 
 /* Offsets are in bytes. A scatter's `out` is the outbox. */
-#define PASS_PARAMETERS                                                                         \
-    __constant struct nest *nest, __global const cplx *restrict roots,                          \
-        __global const cplx *restrict twiddles, __global const struct target *restrict targets, \
-        real conjugator, real scale, __global char *in, __global char *out, long2 offsets,      \
+#define PASS_PARAMETERS                                                                            \
+    __constant struct nest *nest, __global const cplx *restrict roots,                             \
+        __global const cplx *restrict twiddles, __global const cplx *restrict load_roots,          \
+        __global const cplx *restrict store_roots, __global const struct target *restrict targets, \
+        real conjugator, cplx scale, __global char *user, __global char *in,                       \
+        __global char *in_imag, __global char *out, __global char *out_imag, long4 offsets,        \
         PEERS(PEER_PARAMETER) long16 peer_offsets
 
 struct ports {
-    __global const char *in;
-    __global char *out;
+    __global char *in, *in_imag, *out, *out_imag, *user;
+    __global const cplx *load_roots, *store_roots; /* or a rider's table */
     __global const struct target *targets;
     __global char *__local *slots;
-    real conjugator; /* -1 to conjugate, else 1 */
-    real scale;
+    __local long2 *scratch;
+    real conjugator; /* -1 to conjugate on entry, else 1 */
+    cplx scale;      /* for the real and the imaginary part, on exit */
 };
 
-#define PORTS_OF_PARAMETERS                                                  \
-    {                                                                        \
-        in + offsets.s0, out + offsets.s1, targets, slots, conjugator, scale \
-    }
+/* Declares `ports` in a kernel with these parameters, and this many work-items. */
+#define OPEN_PORTS(items)                                                  \
+    __global char *__local slots[1 + MAX_DIRECT];                          \
+    __local long2 scratch[SCRATCH_CELLS ? SCRATCH_CELLS * (items) : 1];    \
+    const struct ports ports = {in + offsets.s0,                           \
+                                in_imag + offsets.s1,                      \
+                                out + offsets.s2,                          \
+                                out_imag + offsets.s3,                     \
+                                user,                                      \
+                                load_roots,                                \
+                                store_roots,                               \
+                                targets,                                   \
+                                slots,                                     \
+                                scratch + SCRATCH_CELLS * get_local_id(0), \
+                                conjugator,                                \
+                                scale}
+
 #define FILL_SLOTS        \
     slots[0] = ports.out; \
     PEERS(NOTE_PEER)
@@ -61,28 +81,53 @@ INLINE bool exists(__constant struct nest *nest, const struct line *line, int t)
     return !SHAPE(ragged) || AT(FORM_EDGE, t) < (index)nest->edge;
 }
 
-INLINE cplx read_element(__global const char *buffer, index address, long format)
+INLINE wefft_access describe(const struct ports *ports, __constant struct numbering *numbering,
+                             natural number, __global char *data, __global char *imag,
+                             index address, long format)
 {
-    if (format == FORMAT_NARROW) {
-        const float2 narrow = ((__global const float2 *)buffer)[address];
-        return (cplx)(narrow.x, narrow.y);
-    }
-    return ((__global const cplx *)buffer)[address];
+    wefft_access at = {.data = data,
+                       .imag = imag,
+                       .offset = address,
+                       .user = ports->user,
+                       .scratch = ports->scratch,
+                       .format = format};
+    UNROLLED (axis, 8)
+        at.index[axis] =
+            number / (natural)numbering->weight[axis] % (natural)numbering->length[axis];
+    at.batch = number / (natural)numbering->weight[8];
+    at.member = number % (natural)numbering->length[9];
+    return at;
 }
 
-INLINE void write_element(__global char *buffer, index address, long format, cplx z)
+INLINE cplx fetch(__constant struct nest *nest, const struct ports *ports, index address)
 {
-    if (format == FORMAT_NARROW)
-        ((__global float2 *)buffer)[address] = convert_float2(z);
-    else
-        ((__global cplx *)buffer)[address] = z;
+    return read_element(ports->in, ports->in_imag, address, SHAPE(load_format));
 }
 
 INLINE cplx load(__constant struct nest *nest, const struct ports *ports, const struct line *line,
                  int t)
 {
-    if (!exists(nest, line, t)) return 0;
-    return read_element(ports->in, AT(FORM_LOAD, t), SHAPE(load_format));
+    __constant struct rider *rider = &nest->load_rider;
+    const long rides = SHAPE(load_rides);
+    const index address = AT(FORM_LOAD, t), p = AT(FORM_LOAD_POSITION, t);
+    if (!exists(nest, line, t) || (rides & RIDE_GUARD && p >= (index)rider->limit)) return 0;
+    if (rides & (RIDE_SPLIT | RIDE_JOIN)) {
+        /* A split's input has no mode m: that is mode 0 again. */
+        const index m = (index)rider->edge, stride = (index)rider->stride,
+                    zero = address - p * stride;
+        const bool wraps = rides & RIDE_SPLIT && (p == 0 || p == m);
+        return mix_with_mirror(rider, rides, ports->load_roots, p,
+                               fetch(nest, ports, wraps ? zero : address),
+                               fetch(nest, ports, wraps ? zero : zero + (m - p) * stride));
+    }
+#if CALLBACKS
+    if (SHAPE(load_callback)) {
+        const wefft_access at = describe(ports, &nest->load_numbering, AT(FORM_LOAD_NUMBER, t),
+                                         ports->in, ports->in_imag, address, SHAPE(load_format));
+        return ride(rider, rides, ports->load_roots, p, wefft_call_load(SHAPE(load_callback), &at));
+    }
+#endif
+    return ride(rider, rides, ports->load_roots, p, fetch(nest, ports, address));
 }
 
 /* A pass that does arithmetic applies the first to what it loads, and the second to what it stores.
@@ -94,7 +139,7 @@ INLINE value on_entry(const struct ports *ports, value v)
 
 INLINE value on_exit(const struct ports *ports, value v)
 {
-    return (value){v.re * ports->scale, v.im * (ports->scale * ports->conjugator)};
+    return (value){v.re * ports->scale.x, v.im * ports->scale.y};
 }
 
 /* Finds the buffer of the target that takes element t, and returns the address there. */
@@ -115,8 +160,20 @@ INLINE index aim(__constant struct nest *nest, const struct ports *ports, const 
 INLINE void store(__constant struct nest *nest, const struct ports *ports, const struct line *line,
                   int t, cplx z)
 {
-    if (!exists(nest, line, t)) return;
+    __constant struct rider *rider = &nest->store_rider;
+    const long rides = SHAPE(store_rides);
+    const index p = AT(FORM_STORE_POSITION, t);
+    if (!exists(nest, line, t) || (rides & RIDE_GUARD && p >= (index)rider->limit)) return;
+    z = ride(rider, rides, ports->store_roots, p, z);
     __global char *buffer = ports->out;
     const index address = SHAPE(scattered) ? aim(nest, ports, line, t, &buffer) : AT(FORM_STORE, t);
-    write_element(buffer, address, SHAPE(store_format), z);
+#if CALLBACKS
+    if (SHAPE(store_callback)) {
+        const wefft_access at = describe(ports, &nest->store_numbering, AT(FORM_STORE_NUMBER, t),
+                                         buffer, ports->out_imag, address, SHAPE(store_format));
+        wefft_call_store(SHAPE(store_callback), &at, z);
+        return;
+    }
+#endif
+    write_element(buffer, ports->out_imag, address, SHAPE(store_format), z);
 }

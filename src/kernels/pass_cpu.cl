@@ -120,10 +120,9 @@ static void transform_band(__constant struct nest *nest, __global const cplx *ro
     }
 }
 
-__kernel __attribute__((reqd_work_group_size(1, 1, 1))) void pass(PASS_PARAMETERS, band room)
+__kernel __attribute__((reqd_work_group_size(1, 1, 1))) void wefft_pass(PASS_PARAMETERS, band room)
 {
-    __global char *__local slots[1 + MAX_DIRECT];
-    const struct ports ports = PORTS_OF_PARAMETERS;
+    OPEN_PORTS(1);
     FILL_SLOTS
 
     const long first_line = get_group_id(0) * SHAPE(width);
@@ -144,7 +143,7 @@ __kernel __attribute__((reqd_work_group_size(1, 1, 1))) void pass(PASS_PARAMETER
             twiddle_band(nest, twiddles, &tile.line[b * LANES], min(LANES, tile.lines - b * LANES),
                          tile.bands[b], tile.spare);
         transform_band(nest, roots, &tile.bands[b], &tile.spare);
-        for (int t = 0; t < SHAPE(length) && (conjugator != 1 || scale != 1); t++)
+        for (int t = 0; t < SHAPE(length) && (scale.x != 1 || scale.y != 1); t++)
             tile.bands[b][t] = on_exit(&ports, tile.bands[b][t]);
     }
     store_tile(nest, &ports, &tile);

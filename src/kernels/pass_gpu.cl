@@ -111,12 +111,11 @@ INLINE void twiddle(__constant struct nest *nest, __global const cplx *restrict 
      : shape_radix1 ? shape_radix1 \
                     : shape_radix0)
 
-__kernel __attribute__((reqd_work_group_size(WIDTH * ITEMS, 1, 1))) void pass(PASS_PARAMETERS)
+__kernel __attribute__((reqd_work_group_size(WIDTH * ITEMS, 1, 1))) void wefft_pass(PASS_PARAMETERS)
 {
     __local cplx tile[shape_radix1 ? WIDTH * shape_pitch : 1];
     __local cplx shared[shape_twiddled ? WIDTH * FIRST_HELD : 1];
-    __global char *__local slots[1 + MAX_DIRECT];
-    const struct ports ports = PORTS_OF_PARAMETERS;
+    OPEN_PORTS(WIDTH * ITEMS);
     if (shape_scattered && get_local_id(0) == 0) {
         FILL_SLOTS
     }

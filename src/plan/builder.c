@@ -2,54 +2,96 @@
 
 #include "plan/scatter.h"
 
-static int64_t element_bytes(const struct builder *builder, enum format format)
+/* The format in which wefft itself would keep such elements. */
+static enum format plain_format(enum format format)
 {
-    return format_bytes(format, builder->site->engine.precision);
+    switch (format) {
+    case FORMAT_REAL:
+    case FORMAT_NARROW_REAL: return FORMAT_REAL;
+    case FORMAT_BYTE: return FORMAT_BYTE;
+    default: return FORMAT_COMPLEX;
+    }
 }
 
-/* Starts afresh, with nothing put off, from an array in this layout and format. */
+static enum format wire_format(const struct builder *builder)
+{
+    if (!builder->single_wire) return builder->format;
+    return builder->format == FORMAT_REAL ? FORMAT_NARROW_REAL : FORMAT_NARROW;
+}
+
+void builder_start(struct builder *builder, const struct terminal *start)
+{
+    builder->held = start->layout;
+    builder->layout = layout_packed(start->layout, start->layout.order);
+    builder->format = plain_format(start->access.format);
+    builder->work = (struct work){.sign = builder->sign, .load = start->access, .scale = 1};
+}
+
 static void restart(struct builder *builder, const struct layout *layout, enum format format)
 {
-    builder->layout = *layout;
-    builder->work = (struct work){.sign = builder->work.sign, .load_format = format, .scale = 1};
+    builder_start(builder, &(struct terminal){*layout, {.format = format}});
+}
+
+/* A strategy may see the caller's array through other axes, so this waits until the last moment. */
+static void number_loads(struct builder *builder)
+{
+    if (builder->work.load.callback)
+        builder->work.form[FORM_LOAD_NUMBER] = layout_numbering(&builder->held);
 }
 
 static wefft_status add_local_steps(struct builder *builder, struct draft *drafts, int count)
 {
+    const struct engine *engine = &builder->site->engine;
     for (struct draft *draft = drafts; draft < drafts + count; draft++) {
         const enum format format = (enum format)draft->pass.nest.shape.store_format;
         TRY(schedule_add_step(builder->schedule, STEP_LOCAL,
-                              draft->elements * element_bytes(builder, format)));
+                              draft->elements * format_bytes(format, engine->precision)));
         struct step *step = LAST(builder->schedule->steps);
         step->may_overwrite = draft_may_overwrite(draft);
-        TRY(draft_fit(draft, &builder->site->engine));
+        TRY(draft_fit(draft, engine));
         TRY(APPEND(step->passes, draft->pass));
     }
     return WEFFT_OK;
 }
 
-/* Does the work that was put off, leaving the array in a layout with the same shares. */
-static wefft_status settle(struct builder *builder, const struct layout *layout, enum format format)
+/* Does the work that was put off, into a layout with the same shares. Where those are several
+ * patches, the work is only a copy, and needs no rows. */
+static wefft_status settle_into(struct builder *builder, struct layout layout, enum format format)
 {
     struct patch from[MAX_PATCHES], to[MAX_PATCHES];
-    builder->work.store_format = format;
-    if (layout_patches(&builder->layout, builder->site->rank, from) > 0) {
+    const struct layout settled = layout;
+    if (layout_patches(&builder->held, builder->site->rank, from) > 1)
+        builder->held.fold = layout.fold = 0;
+    number_loads(builder);
+    builder->work.store.format = format;
+    if (builder->work.store.callback)
+        builder->work.form[FORM_STORE_NUMBER] = layout_numbering(&layout);
+    if (layout_patches(&builder->held, builder->site->rank, from) > 0) {
         struct chain chain;
-        layout_patches(layout, builder->site->rank, to);
+        layout_patches(&layout, builder->site->rank, to);
         TRY(chain_plan(&builder->site->engine, &builder->work, from, to, &chain));
         TRY(add_local_steps(builder, chain.draft, chain.count));
     }
-    restart(builder, layout, format);
+    restart(builder, &settled, format);
     return WEFFT_OK;
 }
 
-/* The present shares, in the memory order of `model`. */
-static struct layout reordered(const struct builder *builder, const struct layout *model)
+wefft_status builder_settle(struct builder *builder, const int order[AXES])
 {
-    struct layout layout = builder->layout;
-    for (int place = 0; place < AXES; place++)
-        layout.order[place] = model->order[place];
-    return layout;
+    return settle_into(builder, layout_packed(builder->layout, order), builder->format);
+}
+
+static wefft_status settle_if(struct builder *builder, bool needed)
+{
+    return needed ? builder_settle(builder, builder->layout.order) : WEFFT_OK;
+}
+
+/* Whether the work could be done piece by piece. */
+static bool is_elementwise(const struct builder *builder)
+{
+    const struct work *work = &builder->work;
+    return work->axes == 0 && work->load.rides == 0 && work->store.rides == 0 &&
+           !builder->held.paired;
 }
 
 /* Plans the work for each group of pieces. Only the last pass of a chain belongs to the exchange.
@@ -57,17 +99,24 @@ static struct layout reordered(const struct builder *builder, const struct layou
 static wefft_status add_exchange(struct builder *builder, struct scatter *scatter)
 {
     const struct site *site = builder->site;
-    if (builder->work.axes != 0 && scatter->groups.count > 1) {
-        const struct layout here = reordered(builder, scatter->to);
-        TRY(settle(builder, &here, FORMAT_COMPLEX));
-        TRY(scatter_survey(scatter, &builder->layout));
+    struct patch held[MAX_PATCHES], share[MAX_PATCHES];
+    layout_patches(&builder->held, site->rank, held);
+    layout_patches(&builder->layout, site->rank, share);
+    const bool piecewise = is_elementwise(builder);
+    if (!piecewise && scatter->groups.count > 0 &&
+        (scatter->groups.count > 1 || !patch_same_box(&scatter->groups.at->source, share))) {
+        TRY(builder_settle(builder, scatter->to->order));
+        TRY(scatter_survey(scatter, &builder->held));
+        return add_exchange(builder, scatter);
     }
-    builder->work.store_format = scatter->format;
+    number_loads(builder);
+    builder->work.store.format = scatter->format;
     if (scatter->groups.count == 0) TRY(scatter_open_step(scatter, builder->schedule));
     EACH (const struct group, group, scatter->groups) {
         struct chain chain;
         const struct patch packed = patch_packed(group->source, scatter->to->order);
-        TRY(chain_plan(&site->engine, &builder->work, &group->source, &packed, &chain));
+        TRY(chain_plan(&site->engine, &builder->work, piecewise ? &group->source : held, &packed,
+                       &chain));
         TRY(add_local_steps(builder, chain.draft, chain.count - 1));
         if (group == scatter->groups.at) TRY(scatter_open_step(scatter, builder->schedule));
         TRY(scatter_add_passes(scatter, group, &chain.draft[chain.count - 1],
@@ -78,48 +127,102 @@ static wefft_status add_exchange(struct builder *builder, struct scatter *scatte
 
 static wefft_status exchange(struct builder *builder, const struct layout *layout)
 {
-    struct scatter scatter = {.site = builder->site, .to = layout, .format = builder->wire};
-    wefft_status status = scatter_survey(&scatter, &builder->layout);
+    /* A callback must load each element once, even one that goes to two places. */
+    TRY(settle_if(builder, layout->twice && builder->work.load.callback));
+    struct scatter scatter = {.site = builder->site, .to = layout, .format = wire_format(builder)};
+    wefft_status status =
+        scatter_survey(&scatter, is_elementwise(builder) ? &builder->held : &builder->layout);
     THEN(status, add_exchange(builder, &scatter));
     scatter_free(&scatter);
-    restart(builder, layout, builder->wire);
+    restart(builder, layout, scatter.format);
     return status;
 }
 
-void builder_transform(struct builder *builder, axis_set axes)
+/* Whether the last store is spoken for, so that nothing more can come before it. */
+static bool is_closed(const struct builder *builder)
 {
+    return builder->work.store.rides != 0 || (builder->work.axes && builder->format == FORMAT_REAL);
+}
+
+wefft_status builder_transform(struct builder *builder, axis_set axes)
+{
+    if (axes == 0) return WEFFT_OK;
+    TRY(settle_if(builder, is_closed(builder)));
     builder->work.axes |= axes;
+    builder->work.sign = builder->sign;
+    return WEFFT_OK;
 }
 
 wefft_status builder_twiddle(struct builder *builder, int64_t order)
 {
-    if (builder->work.axes != 0) {
-        const struct layout here = builder->layout;
-        TRY(settle(builder, &here, FORMAT_COMPLEX));
-    }
+    TRY(settle_if(builder, builder->work.axes || is_closed(builder)));
+    builder->work.sign = builder->sign;
     builder->work.twiddle_order = order;
     builder->work.form[FORM_ROW].weight[0] = 1;
     builder->work.form[FORM_COLUMN].weight[1] = 1;
     return WEFFT_OK;
 }
 
-wefft_status builder_move(struct builder *builder, const struct layout *layout)
+wefft_status builder_ride_in(struct builder *builder, const struct ride_along *ride)
 {
-    if (layout_same_shares(&builder->layout, layout, builder->site->ranks)) return WEFFT_OK;
-    return exchange(builder, layout);
+    struct work *work = &builder->work;
+    const bool mixes = ride->rides & (RIDE_SPLIT | RIDE_JOIN); /* it loads each element twice */
+    TRY(settle_if(builder, work->axes || work->load.rides || is_closed(builder) ||
+                               (mixes && (work->twiddle_order || work->load.callback))));
+    work->load.rides = ride->rides;
+    work->load.rider = ride->rider;
+    work->form[FORM_LOAD_POSITION] = ride->position;
+    builder->format = FORMAT_COMPLEX;
+    return WEFFT_OK;
 }
 
-wefft_status builder_finish(struct builder *builder, const struct layout *layout, double scale)
+void builder_ride_out(struct builder *builder, const struct ride_along *ride, enum format format)
 {
-    struct layout last = *layout;
-    const bool moves = !layout_same_shares(&builder->layout, layout, builder->site->ranks);
-    builder->work.scale = scale;
-    if (moves) {
-        TRY(exchange(builder, layout));
-        if (builder->wire == FORMAT_COMPLEX && !builder->detour) return WEFFT_OK;
+    builder->work.store.rides = ride->rides;
+    builder->work.store.rider = ride->rider;
+    builder->work.form[FORM_STORE_POSITION] = ride->position;
+    builder->format = format;
+}
+
+void builder_resize(struct builder *builder, int axis, int64_t length)
+{
+    if (!builder->work.length[axis])
+        builder->work.length[axis] =
+            builder->work.axes & AXIS(axis) ? builder->layout.n[axis] : length;
+    builder->layout.n[axis] = length;
+}
+
+wefft_status builder_use_table(struct builder *builder, struct chirp chirp)
+{
+    builder->work.table = builder->schedule->chirps.count;
+    return APPEND(builder->schedule->chirps, chirp);
+}
+
+wefft_status builder_move(struct builder *builder, const struct layout *layout)
+{
+    const struct layout packed = layout_packed(*layout, layout->order);
+    if (!layout_same_shares(&builder->layout, layout, builder->site->ranks))
+        return exchange(builder, &packed);
+    builder->layout = layout_packed(packed, builder->layout.order);
+    return WEFFT_OK;
+}
+
+wefft_status builder_finish(struct builder *builder, double scale)
+{
+    const struct terminal *end = &builder->end;
+    const int ranks = builder->site->ranks;
+    if (!layout_same_shares(&builder->layout, &end->layout, ranks)) {
+        const bool lands = wire_format(builder) == end->access.format && !end->access.callback &&
+                           layout_is_packed(&end->layout, ranks) && !builder->detour;
+        const struct layout packed = layout_packed(end->layout, end->layout.order);
+        builder->work.scale = lands ? scale : 1;
+        TRY(exchange(builder, &packed));
+        if (lands) return WEFFT_OK;
     } else if (builder->detour) {
-        TRY(settle(builder, layout, FORMAT_COMPLEX));
+        TRY(builder_settle(builder, end->layout.order));
     }
-    if (moves || builder->detour) last.fold = builder->layout.fold = 0; /* a copy needs no rows */
-    return settle(builder, &last, FORMAT_COMPLEX);
+    builder->work.scale = scale;
+    builder->work.store.callback = end->access.callback;
+    builder->work.store.numbering = end->access.numbering;
+    return settle_into(builder, end->layout, end->access.format);
 }

@@ -35,11 +35,11 @@ struct placement {
     int64_t origin, stride[MAX_LOOPS], elements;
 };
 
-static int fastest_axis(const struct patch *patch)
+static int fastest_axis(const struct patch *box, const struct patch *patch)
 {
     int fastest = NO_AXIS;
     for (int axis = 0; axis < AXES; axis++)
-        if (patch->range[axis].count > 1 &&
+        if (box->range[axis].count > 1 &&
             (fastest == NO_AXIS || llabs(patch->stride[axis]) < llabs(patch->stride[fastest])))
             fastest = axis;
     return fastest;
@@ -154,12 +154,24 @@ static void draft_pass(const struct work *work, const struct tensor *tensor,
     nest->form[FORM_LOAD].origin = ends[IN].origin;
     nest->form[FORM_STORE].origin = ends[OUT].origin;
     if (p == 0) {
-        nest->shape.load_format = work->load_format;
+        nest->shape.load_format = work->load.format;
+        nest->shape.load_rides = work->load.rides;
+        nest->shape.load_callback = work->load.callback;
+        nest->load_rider = work->load.rider;
+        nest->load_numbering = work->load.numbering;
+        for (int axis = 0; axis < AXES; axis++)
+            nest->load_rider.stride +=
+                work->form[FORM_LOAD_POSITION].weight[axis] * box->stride[axis];
+        draft->pass.table = work->table;
         nest->twiddle_order = work->twiddle_order;
         bind_forms(work, tensor, box, IN, loops, nest);
     }
     if (last) {
-        nest->shape.store_format = work->store_format;
+        nest->shape.store_format = work->store.format;
+        nest->shape.store_rides = work->store.rides;
+        nest->shape.store_callback = work->store.callback;
+        nest->store_rider = work->store.rider;
+        nest->store_numbering = work->store.numbering;
         bind_forms(work, tensor, box, OUT, loops, nest);
     }
     if (p < tensor->transformed) twiddle_digit(tensor, p, loops, nest);
@@ -180,9 +192,12 @@ static void draft_pass(const struct work *work, const struct tensor *tensor,
 wefft_status chain_plan(const struct engine *engine, const struct work *work,
                         const struct patch *from, const struct patch *to, struct chain *chain)
 {
-    const int fastest[2] = {fastest_axis(from), fastest_axis(to)};
-    const struct tensor by_input = arrange(engine, work->axes, from, fastest, IN);
-    const struct tensor by_output = arrange(engine, work->axes, from, fastest, OUT);
+    struct patch box = *from;
+    for (int axis = 0; axis < AXES; axis++)
+        if (work->length[axis]) box.range[axis] = (struct range){0, work->length[axis], 1};
+    const int fastest[2] = {fastest_axis(&box, from), fastest_axis(&box, to)};
+    const struct tensor by_input = arrange(engine, work->axes, &box, fastest, IN);
+    const struct tensor by_output = arrange(engine, work->axes, &box, fastest, OUT);
     const struct tensor *tensor = by_input.cost < by_output.cost ? &by_input : &by_output;
     if (isinf(tensor->cost))
         return FAIL(WEFFT_UNSUPPORTED,
@@ -196,7 +211,7 @@ wefft_status chain_plan(const struct engine *engine, const struct work *work,
         const bool last = p == chain->count - 1;
         ends[IN] = ends[OUT];
         ends[OUT] = last ? output : place_packed(tensor, p < tensor->turn ? &input : &output);
-        draft_pass(work, tensor, from, ends, p, last, &chain->draft[p]);
+        draft_pass(work, tensor, &box, ends, p, last, &chain->draft[p]);
     }
     return WEFFT_OK;
 }

@@ -4,16 +4,22 @@
 
 #include "plan/draft.h"
 
-/* An affine form of an element's global indices. */
-struct axis_form {
-    int64_t origin, weight[AXES];
+/* What happens at the first load or at the last store of some work. */
+struct access {
+    enum format format;
+    unsigned rides; /* a set of enum ride */
+    struct rider rider;
+    int callback; /* 0, or an enum callback */
+    struct numbering numbering;
 };
 
 /* Transforms along some whole axes, with what rides on the first load and on the last store. */
 struct work {
     axis_set axes;
     int sign;
-    enum format load_format, store_format;
+    int64_t length[AXES]; /* if not 0, what a rider makes of an axis before the transforms */
+    struct access load, store;
+    size_t table;
     int64_t twiddle_order; /* 0 for no twiddle */
     double scale;
     struct axis_form form[FORM_COUNT]; /* all but the addresses */

@@ -10,7 +10,9 @@ enum { LEAST_LOOPS = 2 }; /* nests are padded to this depth, so that more of the
 bool draft_may_overwrite(const struct draft *draft)
 {
     const struct nest *nest = &draft->pass.nest;
-    bool same = nest->shape.load_format == nest->shape.store_format &&
+    bool same = nest->shape.load_format == nest->shape.store_format && !nest->shape.load_callback &&
+                !nest->shape.store_callback &&
+                !(nest->shape.load_rides & (RIDE_SPLIT | RIDE_JOIN)) &&
                 nest->form[FORM_LOAD].origin == nest->form[FORM_STORE].origin &&
                 draft->line.step[FORM_LOAD] == draft->line.step[FORM_STORE];
     for (int i = 0; i < draft->loops; i++)
@@ -89,6 +91,13 @@ static bool runs_along(const struct draft *draft, enum form_name form)
     return true;
 }
 
+/* A rider looks up a root for every element, which is cheapest in a table that has them all. */
+static void choose_root_table(const struct rider *rider, nest_int *rides)
+{
+    enum { MOST_FLAT_ROOTS = 1 << 16 };
+    if (*rides & RIDES_WITH_ROOTS && rider->order > MOST_FLAT_ROOTS) *rides |= RIDE_LEVELS;
+}
+
 static void write_nest(const struct draft *draft, struct nest *nest)
 {
     nest->shape.length = draft->line.count;
@@ -108,12 +117,15 @@ static void write_nest(const struct draft *draft, struct nest *nest)
         nest->form[FORM_ROW] = nest->form[FORM_COLUMN];
         nest->form[FORM_COLUMN] = row;
     }
+    choose_root_table(&nest->load_rider, &nest->shape.load_rides);
+    choose_root_table(&nest->store_rider, &nest->shape.store_rides);
     if (nest->shape.twiddled) nest->twiddle_bits = bit_length(nest->twiddle_order - 1);
 }
 
 void nest_choose_width(struct nest *nest, int64_t reach)
 {
     reach = max64(reach, max64(nest->twiddle_order, nest->lines + nest->shape.width));
+    reach = max64(reach, max64(nest->load_rider.order, nest->store_rider.order));
     for (const struct form *form = nest->form; form < nest->form + FORM_COUNT; form++) {
         int64_t most = llabs(form->origin) + llabs(form->line) * (nest->shape.length - 1);
         for (int i = 0; i < nest->shape.loops; i++)
@@ -135,7 +147,8 @@ wefft_status draft_fit(struct draft *draft, const struct engine *engine)
     shape->load_along = runs_along(draft, FORM_LOAD);
     shape->store_along = runs_along(draft, FORM_STORE);
     sort_loops(draft, shape->load_along ? FORM_STORE : FORM_LOAD);
-    shape->arithmetic = transform || shape->twiddled || draft->pass.scale != 1;
+    shape->arithmetic =
+        transform || shape->twiddled || draft->pass.scale != 1 || draft->pass.conjugates;
     write_nest(draft, nest);
 
     if (!tile_fit(engine, transform, shape))

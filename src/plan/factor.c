@@ -28,3 +28,16 @@ int64_t factor_near_root(int64_t n, int ranks)
     const int64_t square = (int64_t)ranks * ranks;
     return n % square == 0 ? ranks * extend_divisor(n / square, 1, 0) : extend_divisor(n, 1, 0);
 }
+
+/* A small factor times a power of two: at most 6% too long, and its rows stay aligned. */
+int64_t factor_fast_length(int64_t n, int ranks)
+{
+    enum { FACTOR_BITS = 8 };
+    const int64_t square = (int64_t)ranks * ranks;
+    int64_t unit = factor_is_smooth(ranks) && square <= n >> FACTOR_BITS ? square : 1;
+    unit <<= max64(0, bit_length(n / unit) - FACTOR_BITS);
+    int64_t factor = ceil_div(n, unit);
+    while (!factor_is_smooth(factor) || factor % 11 == 0 || factor % 13 == 0)
+        factor++;
+    return factor * unit;
+}

@@ -14,4 +14,7 @@ bool factor_is_smooth(int64_t n);
  * share both factors evenly if there are any. Only smooth divisors are considered. */
 int64_t factor_near_root(int64_t n, int ranks);
 
+/* A length of at least `n` that transforms fast, and that `ranks` share evenly if that is cheap. */
+int64_t factor_fast_length(int64_t n, int ranks);
+
 #endif

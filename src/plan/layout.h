@@ -2,22 +2,11 @@
 #ifndef WEFFT_PLAN_LAYOUT_H
 #define WEFFT_PLAN_LAYOUT_H
 
-#include "wefft_types.h"
+#include "plan/patch.h"
 
-/* The planner's axes are the problem's and then the batch. Unused ones have length 1. */
-enum { BATCH_AXIS = WEFFT_MAX_DIMS, AXES };
-
-typedef unsigned axis_set;
-#define AXIS(axis) (1U << (axis))
-
-struct range {
-    int64_t start, count, step;
-};
-
-/* A box of the global array, and its place in a buffer, in elements. */
-struct patch {
-    struct range range[AXES];
-    int64_t stride[AXES], offset;
+/* An affine form of an element's global indices. */
+struct axis_form {
+    int64_t origin, weight[AXES];
 };
 
 /* An axis is dealt out in `parts`, and a rank takes part (rank / every) % parts. */
@@ -35,17 +24,37 @@ struct layout {
      * the rows, and the other of the two counts them. */
     int64_t fold;
     int fold_axis;
+
+    /* The shares that a caller has chosen, one for each rank, in place of the cuts. */
+    const struct patch *given;
+    axis_set given_whole; /* the axes that they do not cut */
+    bool given_strides;   /* whether their strides count too, in place of `order` */
+
+    int64_t padded; /* if not 0, the room that `real_axis` takes in memory */
+    bool paired;    /* neighbouring reals on `real_axis` are seen as one complex element */
+    int real_axis;
+    bool digit_reversed; /* axes 0 and 1 are the fast and the slow digit of a 1D index */
+
+    /* Rows 0 to reflected/2 of the spectrum of reals, seen as a matrix of `reflected` rows, also
+     * hold the other rows: backwards, and conjugated. The first and the middle row hold each of
+     * their modes twice, and `twice` says whether the second places count. */
+    int64_t reflected;
+    bool twice;
 };
 
-enum { MAX_PATCHES = 3 }; /* an interval is a part of a row, whole rows, and a part of a row */
+enum { MAX_PATCHES = 4 };
 
-/* A layout in C order that no rank shares with another yet. */
-struct layout layout_whole(int ndim, const int64_t *n, int64_t batch);
+/* The problem's batches and tuples of arrays with these lengths, in C order, and not yet cut. */
+struct layout layout_whole(const wefft_problem *problem, int ndim, const int64_t *n);
 struct layout layout_cut(struct layout layout, int axis, int parts, int every);
 struct layout layout_swapped(struct layout layout, int axis, int other);
 struct layout layout_folded(struct layout layout, int64_t fold, int fold_axis);
+struct layout layout_paired(struct layout layout, int axis);
 
-/* A rank's share, leaving any fold aside. */
+/* The same shares without gaps, in this order of the axes. */
+struct layout layout_packed(struct layout layout, const int order[AXES]);
+
+/* A rank's share, leaving any fold or reflection aside. */
 struct patch layout_patch(const struct layout *layout, int rank);
 
 /* A rank's share as patches that are not empty; returns their number. */
@@ -57,15 +66,13 @@ bool layout_same_shares(const struct layout *a, const struct layout *b, int rank
 /* The axes that no two ranks share. */
 axis_set layout_whole_axes(const struct layout *layout);
 
-int64_t patch_volume(const struct patch *patch);
+/* Whether on all ranks the shares are packed, in the layout's order. */
+bool layout_is_packed(const struct layout *layout, int ranks);
 
-/* The number of elements from the start of the buffer to the patch's last, inclusive. */
-int64_t patch_extent(const struct patch *patch);
+/* Whether on all ranks neighbours on `axis` lie as aligned complex numbers do. */
+bool layout_can_pair(const struct layout *layout, int axis, int ranks);
 
-/* The same box, without gaps, at the start of a buffer. */
-struct patch patch_packed(struct patch patch, const int order[AXES]);
-
-/* The elements of `patch` that are also in `other`, where `patch` has them. */
-struct patch patch_within(const struct patch *patch, const struct patch *other);
+/* Numbers the elements in C order, with the batches slowest and the tuple fastest. */
+struct axis_form layout_numbering(const struct layout *layout);
 
 #endif

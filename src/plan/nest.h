@@ -15,20 +15,31 @@ typedef int64_t nest_int;
 
 #define MAX_LOOPS 16
 #define MAX_STAGES 6
-#define MAX_DIRECT 16  /* ranks, this one included, into whose buffers one kernel can store */
-#define TWIDDLE_BITS 6 /* of the exponent, for each level of a twiddle table */
+#define MAX_DIRECT 16    /* ranks, this one included, into whose buffers one kernel can store */
+#define NUMBERED_AXES 10 /* that a callback is told of: the problem's, the batch and the tuple */
+#define TWIDDLE_BITS 6   /* of the exponent, for each level of a twiddle table */
 
 /* How an element lies in memory. */
 enum format {
     FORMAT_COMPLEX,
     FORMAT_NARROW, /* complex in single precision, whatever the precision of the arithmetic */
+    FORMAT_PLANAR,
+    FORMAT_REAL, /* loads with a zero imaginary part, and stores without it */
+    FORMAT_NARROW_REAL,
+    FORMAT_BYTE,
+    FORMAT_ONES /* not in memory: every element loads as 1 */
 };
 
+/* Those before FORM_STORE describe an element as it is loaded, and the others as it is stored. */
 enum form_name {
-    FORM_LOAD, /* address, in elements */
-    FORM_ROW,  /* the twiddle exponent is row * column, and the row is constant along a line */
+    FORM_LOAD,          /* the address, in elements */
+    FORM_LOAD_POSITION, /* what the rider goes by */
+    FORM_LOAD_NUMBER,   /* in the whole array, for a callback */
+    FORM_ROW, /* the twiddle exponent is row * column, and the row is constant along a line */
     FORM_COLUMN,
-    FORM_STORE, /* address, in elements; from here on, forms describe the element as stored */
+    FORM_STORE,
+    FORM_STORE_POSITION,
+    FORM_STORE_NUMBER,
     FORM_SPLIT, /* a scatter's index on the axis that is dealt out to the targets */
     FORM_EDGE,  /* a copy cuts a long loop into lines; this is the counter of that loop */
     FORM_COUNT
@@ -38,23 +49,53 @@ struct form {
     nest_int origin, line, loop[MAX_LOOPS];
 };
 
+/* What can ride on a load or on a store, beside the twiddle. With p the element's position: */
+enum ride {
+    RIDE_GUARD = 1,   /* from p = limit on, elements load as 0 and are not stored */
+    RIDE_WEIGHT = 2,  /* multiply by a Gaussian integer: one for p = 0, < edge, = edge and > edge */
+    RIDE_PHASE = 4,   /* multiply by exp(sign 2 pi i (linear p + constant_term) / order) */
+    RIDE_CHIRP = 8,   /* add 2 p^2 to that exponent, with period - p for p past the edge */
+    RIDE_TABLE = 16,  /* multiply by element p of a table, conjugated if the sign is positive */
+    RIDE_SPLIT = 32,  /* make mode p of reals from modes p and edge - p of their pairs */
+    RIDE_JOIN = 64,   /* the reverse */
+    RIDE_LEVELS = 128 /* the roots are in levels, as a twiddle's are, instead of one for each */
+};
+
+#define RIDES_WITH_ROOTS (RIDE_PHASE | RIDE_SPLIT | RIDE_JOIN)
+
+struct rider {
+    nest_int limit, edge, weight[4][2];
+    nest_int sign, order, linear, constant_term, period;
+    nest_int order_bits, reciprocal; /* of the largest exponent; 2^64 / order */
+    nest_int stride;                 /* of p in memory, for a split or a join */
+};
+
+enum callback { CALLBACK_FORWARD = 1, CALLBACK_BACKWARD };
+
+/* An element's index on an axis is its number / weight mod length. */
+struct numbering {
+    nest_int weight[NUMBERED_AXES], length[NUMBERED_AXES];
+};
+
 /* What shapes the code. A GPU kernel is built for one shape; the CPU kernel reads it as it runs.
  *   length, width   a tile is `width` lines of `length` elements
  *   items           work-items that share a line
  *   pitch, gap      in local memory, lines are `pitch` apart, and skip a cell every `gap` elements
  *   radix0...       of the on-chip stages, 0 after the last; a copy has stages of radix 1
  *   *_along         whether neighbours in memory are neighbours on a line, or on adjacent lines
+ *   *_rides         a set of enum ride
+ *   *_callback      0 for none, or the enum callback of the direction
  *   arithmetic      0 if elements are only moved, so that every bit survives
  *   ragged          whether FORM_EDGE can pass the edge
  *   wide            whether indices need 64 bits */
-#define SHAPE_FIELDS(X)                                                                       \
-    X(length)                                                                                 \
-    X(width)                                                                                  \
-    X(items)                                                                                  \
-    X(pitch)                                                                                  \
-    X(gap) X(radix0) X(radix1) X(radix2) X(radix3) X(radix4) X(radix5) X(loops) X(load_along) \
-        X(store_along) X(load_format) X(store_format) X(arithmetic) X(twiddled) X(ragged)     \
-            X(scattered) X(wide)
+/* clang-format off */
+#define SHAPE_FIELDS(X)                                                                        \
+    X(length) X(width) X(items) X(pitch) X(gap) X(loops)                                       \
+    X(radix0) X(radix1) X(radix2) X(radix3) X(radix4) X(radix5)                                \
+    X(load_along) X(load_format) X(load_rides) X(load_callback)                                \
+    X(store_along) X(store_format) X(store_rides) X(store_callback)                            \
+    X(arithmetic) X(twiddled) X(ragged) X(scattered) X(wide)
+/* clang-format on */
 
 #define SHAPE_MEMBER(name) nest_int name;
 struct shape {
@@ -74,6 +115,8 @@ struct nest {
     nest_int edge;          /* elements with FORM_EDGE at or past this do not exist */
     nest_int twiddle_order; /* the twiddle is exp(-2 pi i row column / twiddle_order) */
     nest_int twiddle_bits;  /* of the largest exponent */
+    struct rider load_rider, store_rider;
+    struct numbering load_numbering, store_numbering;
 
     /* A scatter divides FORM_SPLIT by `divisor`. The quotient picks the target and the remainder
      * is the place within it, or the other way round if `cyclic`. */

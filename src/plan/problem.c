@@ -6,10 +6,6 @@
 
 #include "base/integer.h"
 #include "base/text.h"
-#include "plan/factor.h"
-
-/* Leaves room for the bytes of an element, and for padding, in 63 bits. */
-#define MOST_ELEMENTS (INT64_C(1) << 54)
 
 static const char *const kind_names[] = {"c2c", "r2c", "r2r", "transpose"};
 static const char *const precision_names[] = {"double", "single"};
@@ -21,16 +17,25 @@ static wefft_status check_enum(const char *field, int value, size_t count)
     return FAIL(WEFFT_INVALID, "%s is %d, which is not a wefft_%s", field, value, field);
 }
 
+static wefft_status check_count(const char *field, int64_t *count, int64_t *elements)
+{
+    if (*count < 0)
+        return FAIL(WEFFT_INVALID, "%s is %" PRId64 "; it cannot be negative", field, *count);
+    *count = max64(1, *count);
+    *elements = saturating_mul(*elements, *count);
+    return WEFFT_OK;
+}
+
 static wefft_status check_lengths(wefft_problem *problem)
 {
     if (problem->ndim < 1 || problem->ndim > WEFFT_MAX_DIMS)
         return FAIL(WEFFT_INVALID, "ndim is %d; it must be from 1 to %d", problem->ndim,
                     WEFFT_MAX_DIMS);
-    if (problem->batch < 0)
-        return FAIL(WEFFT_INVALID, "batch is %" PRId64 "; it cannot be negative", problem->batch);
-    problem->batch = max64(1, problem->batch);
-
-    int64_t elements = problem->batch;
+    int64_t elements = 1;
+    TRY(check_count("batch", &problem->batch, &elements));
+    TRY(check_count("tuple", &problem->tuple, &elements));
+    for (int outer = 0; outer < WEFFT_MAX_OUTER; outer++)
+        TRY(check_count("an outer_batch", &problem->outer_batch[outer], &elements));
     for (int axis = 0; axis < WEFFT_MAX_DIMS; axis++) {
         if (axis >= problem->ndim) problem->n[axis] = 1;
         if (problem->n[axis] < 1)
@@ -63,15 +68,112 @@ static wefft_status check_scale(const char *field, double *scale)
     return WEFFT_OK;
 }
 
-static wefft_status check_support(const wefft_problem *problem)
+static wefft_status check_kind(wefft_problem *problem)
 {
-    if (problem->kind == WEFFT_R2C || problem->kind == WEFFT_R2R)
-        return FAIL(WEFFT_UNSUPPORTED, "real transforms are not supported");
+    const bool real = problem->kind == WEFFT_R2C || problem->kind == WEFFT_R2R;
     if (problem->low_memory) return FAIL(WEFFT_UNSUPPORTED, "low_memory is not supported");
-    for (int axis = 0; axis < problem->ndim && problem->kind != WEFFT_TRANSPOSE; axis++)
-        if (!factor_is_smooth(problem->n[axis]))
-            return FAIL(WEFFT_UNSUPPORTED, "n[%d] is %" PRId64 ", with a prime factor above %d",
-                        axis, problem->n[axis], LARGEST_PRIME_RADIX);
+    if (problem->kind == WEFFT_TRANSPOSE && problem->ndim != 2)
+        return FAIL(WEFFT_INVALID, "ndim is %d, but a transpose has 2 axes", problem->ndim);
+    if (problem->twiddle && problem->kind != WEFFT_TRANSPOSE)
+        return FAIL(WEFFT_INVALID, "twiddle is set, but kind is not WEFFT_TRANSPOSE");
+    if (problem->flip_sign && problem->kind == WEFFT_R2R)
+        return FAIL(WEFFT_INVALID, "flip_sign is set, but WEFFT_R2R has no sign");
+    if (problem->order == WEFFT_CYCLIC && problem->ndim != 1)
+        return FAIL(WEFFT_UNSUPPORTED, "cyclic order is for 1D transforms, but ndim is %d",
+                    problem->ndim);
+    if (problem->order != WEFFT_NATURAL && problem->ndim == 1 && real)
+        return FAIL(WEFFT_UNSUPPORTED, "real 1D transforms have no %s order",
+                    order_names[problem->order]);
+
+    for (int axis = 0; axis < WEFFT_MAX_DIMS; axis++) {
+        if (axis >= problem->ndim || problem->kind != WEFFT_R2R) problem->r2r[axis] = WEFFT_R2HC;
+        if ((unsigned)problem->r2r[axis] > WEFFT_DST4)
+            return FAIL(WEFFT_INVALID, "r2r[%d] is %d, which is not a wefft_r2r_kind", axis,
+                        (int)problem->r2r[axis]);
+        if (problem->r2r[axis] == WEFFT_DCT1 && problem->n[axis] == 1)
+            return FAIL(WEFFT_INVALID, "n[%d] is 1, but WEFFT_DCT1 needs at least 2 points", axis);
+    }
+    return WEFFT_OK;
+}
+
+static wefft_status check_format(const wefft_problem *problem, const char *field, bool real,
+                                 wefft_format *format)
+{
+    if ((unsigned)*format > WEFFT_BYTES)
+        return FAIL(WEFFT_INVALID, "%s is %d, which is not a wefft_format", field, (int)*format);
+    if (real && *format == WEFFT_INTERLEAVED) *format = WEFFT_REALS;
+    if (problem->kind != WEFFT_TRANSPOSE &&
+        (real ? *format != WEFFT_REALS : *format > WEFFT_PLANAR))
+        return FAIL(WEFFT_INVALID, "%s does not suit the %s side of this kind of transform", field,
+                    real ? "real" : "complex");
+    return WEFFT_OK;
+}
+
+/* Numbers are moved without arithmetic, so they can carry any bits. */
+static wefft_status widen_bytes(wefft_problem *problem)
+{
+    if (problem->single_wire || problem->forward_scale != 1 || problem->backward_scale != 1 ||
+        problem->callback_source)
+        return FAIL(WEFFT_INVALID, "WEFFT_BYTES takes no scale, no callback and no single_wire");
+    const int64_t unit = problem->tuple % 8 == 0 ? 8 : problem->tuple % 4 == 0 ? 4 : 1;
+    problem->precision = WEFFT_F32;
+    problem->tuple /= unit;
+    problem->input_format = problem->output_format = unit == 8   ? WEFFT_INTERLEAVED
+                                                     : unit == 4 ? WEFFT_REALS
+                                                                 : WEFFT_BYTES;
+    return WEFFT_OK;
+}
+
+static wefft_status check_formats(wefft_problem *problem)
+{
+    const wefft_format *in = &problem->input_format, *out = &problem->output_format;
+    TRY(check_format(problem, "input_format",
+                     problem->kind == WEFFT_R2C || problem->kind == WEFFT_R2R,
+                     &problem->input_format));
+    TRY(check_format(problem, "output_format", problem->kind == WEFFT_R2R,
+                     &problem->output_format));
+    if (problem->in_place && (*in == WEFFT_PLANAR) != (*out == WEFFT_PLANAR))
+        return FAIL(WEFFT_INVALID, "in place, both sides must be WEFFT_PLANAR, or neither");
+    if (problem->kind == WEFFT_TRANSPOSE && *in != *out &&
+        (*in > WEFFT_PLANAR || *out > WEFFT_PLANAR))
+        return FAIL(WEFFT_INVALID, "a transpose cannot turn input_format into output_format");
+    if (problem->twiddle && *in > WEFFT_PLANAR)
+        return FAIL(WEFFT_INVALID, "twiddle is set, but the elements are not complex");
+    if (problem->single_wire && problem->precision != WEFFT_F64)
+        return FAIL(WEFFT_INVALID, "single_wire is set, but precision is not WEFFT_F64");
+    return *in == WEFFT_BYTES ? widen_bytes(problem) : WEFFT_OK;
+}
+
+static wefft_status check_callback(const wefft_problem *problem, const char *field,
+                                   const char *name)
+{
+    enum { LONGEST_NAME = 100 };
+    static const char letters[] = "0123456789_abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ";
+    if (!name) return WEFFT_OK;
+    if (!problem->callback_source)
+        return FAIL(WEFFT_INVALID, "%s is set, but callback_source is NULL", field);
+    const size_t length = strspn(name, letters);
+    if (length == 0 || length > LONGEST_NAME || name[length] || name[0] <= '9')
+        return FAIL(WEFFT_INVALID, "%s is \"%.100s\", which is not the name of a function", field,
+                    name);
+    return WEFFT_OK;
+}
+
+static wefft_status check_callbacks(const wefft_problem *problem)
+{
+    enum { LARGEST_VALUE = 256 };
+    TRY(check_callback(problem, "forward_load", problem->forward_load));
+    TRY(check_callback(problem, "forward_store", problem->forward_store));
+    TRY(check_callback(problem, "backward_load", problem->backward_load));
+    TRY(check_callback(problem, "backward_store", problem->backward_store));
+    const bool on_input = problem->forward_load || problem->backward_store;
+    const bool on_output = problem->forward_store || problem->backward_load;
+    if (problem->callback_source && !on_input && !on_output)
+        return FAIL(WEFFT_INVALID, "callback_source is set, but none of its functions is named");
+    if ((problem->input_value_bytes && !on_input) || (problem->output_value_bytes && !on_output))
+        return FAIL(WEFFT_INVALID, "a side has its value_bytes set, but no callback");
+    if (problem->input_value_bytes > LARGEST_VALUE || problem->output_value_bytes > LARGEST_VALUE)
+        return FAIL(WEFFT_INVALID, "a side's value_bytes is more than %d", LARGEST_VALUE);
     return WEFFT_OK;
 }
 
@@ -84,32 +186,55 @@ wefft_status problem_check(wefft_problem *problem, int ranks)
     TRY(check_grid(problem, ranks));
     TRY(check_scale("forward_scale", &problem->forward_scale));
     TRY(check_scale("backward_scale", &problem->backward_scale));
-    if (problem->twiddle && problem->kind != WEFFT_TRANSPOSE)
-        return FAIL(WEFFT_INVALID, "twiddle is set, but kind is not WEFFT_TRANSPOSE");
-    if (problem->single_wire && problem->precision != WEFFT_F64)
-        return FAIL(WEFFT_INVALID, "single_wire is set, but precision is not WEFFT_F64");
-    return check_support(problem);
+    TRY(check_kind(problem));
+    TRY(check_callbacks(problem));
+    for (size_t i = 0; i < sizeof problem->unused; i++)
+        if (problem->unused[i])
+            return FAIL(WEFFT_UNSUPPORTED, "problem sets a field that this wefft does not know");
+    return check_formats(problem);
 }
 
-#define FIELD(name)                                                            \
+/* Of a pointer only its presence counts: each rank has its own boxes, and may have its own code. */
+#define VALUE(name)                                                            \
     {                                                                          \
 #name, offsetof(wefft_problem, name), sizeof((wefft_problem *)0)->name \
     }
+#define POINTER(name)                           \
+    {                                           \
+#name, offsetof(wefft_problem, name), 0 \
+    }
+/* clang-format off */
 static const struct field {
     const char *name;
     size_t offset, size;
 } shared_fields[] = {
-    FIELD(kind),        FIELD(precision),     FIELD(ndim),           FIELD(n),
-    FIELD(batch),       FIELD(order),         FIELD(in_place),       FIELD(low_memory),
-    FIELD(twiddle),     FIELD(grid),          FIELD(flip_sign),      FIELD(destroy_input),
-    FIELD(single_wire), FIELD(forward_scale), FIELD(backward_scale),
+    VALUE(kind), VALUE(precision), VALUE(ndim), VALUE(n), VALUE(batch), VALUE(order),
+    VALUE(in_place), VALUE(low_memory), VALUE(twiddle), VALUE(grid), VALUE(flip_sign),
+    VALUE(destroy_input), VALUE(single_wire), VALUE(forward_scale), VALUE(backward_scale),
+    VALUE(r2r), VALUE(input_format), VALUE(output_format), VALUE(tuple), VALUE(outer_batch),
+    POINTER(input_box), POINTER(output_box), POINTER(forward_load), POINTER(forward_store),
+    POINTER(backward_load), POINTER(backward_store), VALUE(callback_local_bytes),
+    VALUE(input_value_bytes), VALUE(output_value_bytes), VALUE(caller_workspace), VALUE(measure),
 };
+/* clang-format on */
+_Static_assert(COUNT_OF(shared_fields) <= FINGERPRINT_SIZE, "a fingerprint holds every field");
 
-const char *problem_difference(const wefft_problem *a, const wefft_problem *b)
+struct fingerprint problem_fingerprint(const wefft_problem *problem)
 {
-    for (const struct field *f = shared_fields; f < shared_fields + COUNT_OF(shared_fields); f++)
-        if (memcmp((const char *)a + f->offset, (const char *)b + f->offset, f->size) != 0)
-            return f->name;
+    struct fingerprint print = {{0}};
+    for (size_t i = 0; i < COUNT_OF(shared_fields); i++) {
+        const char *bytes = (const char *)problem + shared_fields[i].offset;
+        const void *pointer = NULL;
+        if (shared_fields[i].size == 0) memcpy(&pointer, bytes, sizeof pointer);
+        print.field[i] = pointer ? 1 : hash_bytes(HASH_SEED, bytes, shared_fields[i].size);
+    }
+    return print;
+}
+
+const char *problem_difference(const struct fingerprint *a, const struct fingerprint *b)
+{
+    for (size_t i = 0; i < COUNT_OF(shared_fields); i++)
+        if (a->field[i] != b->field[i]) return shared_fields[i].name;
     return NULL;
 }
 
@@ -122,6 +247,7 @@ struct problem_text problem_summary(const wefft_problem *problem)
     for (int axis = 0; axis < problem->ndim; axis++)
         text_append(text, room, "%c%" PRId64, axis ? 'x' : ' ', problem->n[axis]);
     if (problem->batch > 1) text_append(text, room, ", batch %" PRId64, problem->batch);
+    if (problem->tuple > 1) text_append(text, room, ", tuples of %" PRId64, problem->tuple);
     text_append(text, room, ", %s", precision_names[problem->precision]);
     if (problem->kind != WEFFT_TRANSPOSE)
         text_append(text, room, ", %s order", order_names[problem->order]);

@@ -5,6 +5,7 @@
 
 #include "base/integer.h"
 #include "base/text.h"
+#include "plan/boxes.h"
 #include "plan/model.h"
 #include "plan/problem.h"
 #include "plan/spec.h"
@@ -83,10 +84,11 @@ wefft_status report_print(const wefft_problem *problem, wefft_machine machine, F
     if (!slots) return OUT_OF_HOST_MEMORY();
     fill_slots(&machine, slots);
 
-    const struct site site = {machine.rank,
-                              machine.ranks,
-                              {problem->precision, tuning_default(machine.cpu, problem->precision)},
-                              slots};
+    const struct site site = {
+        machine.rank,
+        machine.ranks,
+        {spec.problem.precision, tuning_default(machine.cpu, spec.problem.precision), 0},
+        slots};
     struct schedule schedules[2] = {0};
     wefft_status status = spec_schedule(&spec, WEFFT_FORWARD, &site, &schedules[0]);
     THEN(status, spec_schedule(&spec, WEFFT_BACKWARD, &site, &schedules[1]));

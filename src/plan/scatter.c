@@ -20,14 +20,18 @@ static bool deals_along(const struct scatter *scatter, struct group *group, int 
     const int64_t parts = (int64_t)group->piece_count;
     const bool cyclic = first.step != all.step;
     if (cyclic && first.step != parts * all.step) return false;
+    int64_t dealt = 0;
     for (int64_t i = 0; i < parts; i++) {
         const struct patch *landing = &pieces[i].landing;
         const struct range range = landing->range[axis];
         if (range.start != all.start + i * (cyclic ? 1 : first.count) * all.step ||
-            range.step != first.step || (!cyclic && range.count > first.count) ||
+            range.step != first.step || landing->conjugated != pieces->landing.conjugated ||
+            (!cyclic && range.count > first.count) ||
             patch_volume(landing) / range.count != patch_volume(&group->source) / all.count)
             return false;
+        dealt += range.count;
     }
+    if (dealt != all.count) return false;
     group->axis = axis;
     group->cyclic = cyclic;
     group->divisor = cyclic ? parts : first.count;
@@ -74,25 +78,6 @@ wefft_status scatter_survey(struct scatter *scatter, const struct layout *from)
     return WEFFT_OK;
 }
 
-/* The bytes of a patch, in the order of the axes on the wire. */
-static struct region region_of(const struct patch *patch, const int order[AXES], int64_t element)
-{
-    struct region region = {
-        .offset = patch->offset * element, .levels = 1, .count = {element}, .stride = {1}};
-    for (int place = AXES - 1; place >= 0; place--) {
-        const int64_t count = patch->range[order[place]].count;
-        const int64_t stride = patch->stride[order[place]] * element;
-        const int top = region.levels - 1;
-        if (count == 1 || stride == region.count[top] * region.stride[top]) {
-            region.count[top] *= count;
-        } else {
-            region.count[region.levels] = count;
-            region.stride[region.levels++] = stride;
-        }
-    }
-    return region;
-}
-
 wefft_status scatter_open_step(const struct scatter *scatter, struct schedule *schedule)
 {
     const struct site *site = scatter->site;
@@ -106,10 +91,10 @@ wefft_status scatter_open_step(const struct scatter *scatter, struct schedule *s
         const int sources = site->slots[peer] ? 0 : layout_patches(&scatter->from, peer, theirs);
         for (int pair = 0; pair < sources * landings; pair++) {
             const struct patch part =
-                patch_within(&mine[pair % landings], &theirs[pair / landings]);
+                patch_ascending(patch_within(&mine[pair % landings], &theirs[pair / landings]));
             if (patch_volume(&part) == 0) continue;
             const struct receive receive = {peer, patch_volume(&part) * element,
-                                            region_of(&part, scatter->to->order, element)};
+                                            patch_region(&part, scatter->to->order, element)};
             TRY(APPEND(LAST(schedule->steps)->receives, receive));
         }
     }
@@ -138,7 +123,8 @@ static struct slicing choose_slicing(const struct scatter *scatter, const struct
     while (place < AXES - 1 && group->source.range[scatter->to->order[place]].count == 1)
         place++;
     const int axis = scatter->to->order[place];
-    if (slices < 2 || (axis == group->axis && group->piece_count > 1)) return whole;
+    if (slices < 2 || scatter->to->reflected || (axis == group->axis && group->piece_count > 1))
+        return whole;
 
     for (int i = 0; i < draft->loops; i++) {
         const struct loop *loop = &draft->loop[i];
@@ -155,6 +141,20 @@ static int64_t address_step(const struct loop *loop, const struct group *group,
                                                        : loop->weight * place->stride[loop->axis];
 }
 
+/* A piece travels in the order of the memory where it lands, even if that is backwards. */
+static struct patch pack_for_wire(const struct patch *landing, const int order[AXES],
+                                  int64_t offset)
+{
+    struct patch packed = patch_packed(*landing, order);
+    packed.offset = offset;
+    for (int axis = 0; axis < AXES; axis++) {
+        if (landing->stride[axis] >= 0) continue;
+        packed.offset += (packed.range[axis].count - 1) * packed.stride[axis];
+        packed.stride[axis] = -packed.stride[axis];
+    }
+    return packed;
+}
+
 /* Adds a piece's target, and its send if it must pass through the outbox. */
 static wefft_status add_target(const struct scatter *scatter, const struct group *group,
                                const struct draft *draft, struct slicing slicing,
@@ -164,8 +164,7 @@ static wefft_status add_target(const struct scatter *scatter, const struct group
     struct target target = {.slot = scatter->site->slots[piece->peer]};
     struct patch place = piece->landing;
     if (target.slot == 0) {
-        place = patch_packed(place, scatter->to->order);
-        place.offset = step->outbox_bytes / element;
+        place = pack_for_wire(&piece->landing, scatter->to->order, step->outbox_bytes / element);
         struct send send = {piece->peer, step->outbox_bytes, bytes, step->passes.count, bytes};
         if (slicing.loop != NO_LOOP) {
             const struct loop *loop = &draft->loop[slicing.loop];
@@ -190,6 +189,8 @@ wefft_status scatter_add_passes(const struct scatter *scatter, const struct grou
 {
     struct pass *pass = &draft->pass;
     struct nest *nest = &pass->nest;
+    pass->conjugates =
+        group->source.conjugated != scatter->pieces.at[group->first_piece].landing.conjugated;
     nest->shape.scattered = true;
     nest->divisor = group->divisor;
     nest->cyclic = group->cyclic;

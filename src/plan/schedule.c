@@ -11,6 +11,16 @@ wefft_status schedule_add_step(struct schedule *schedule, enum step_kind kind, i
     return APPEND(schedule->steps, step);
 }
 
+static const char *ride_name(int64_t rides)
+{
+    return rides & RIDE_SPLIT    ? "split"
+           : rides & RIDE_JOIN   ? "join"
+           : rides & RIDE_TABLE  ? "filter"
+           : rides & RIDE_CHIRP  ? "chirp"
+           : rides & ~RIDE_GUARD ? "weigh"
+                                 : "resize";
+}
+
 static void name_step(struct step *step)
 {
     char *name = step->name;
@@ -18,12 +28,16 @@ static void name_step(struct step *step)
     if (step->passes.count > 0) {
         const struct pass *pass = step->passes.at;
         const struct shape *shape = &pass->nest.shape;
+        if (shape->load_callback) text_append(name, room, "callback + ");
+        if (shape->load_rides) text_append(name, room, "%s + ", ride_name(shape->load_rides));
         if (shape->twiddled) text_append(name, room, "twiddle + ");
         if (shape->radix0 > 1)
             text_append(name, room, "fft %" PRId64, shape->length);
         else
             text_append(name, room, shape->load_along == shape->store_along ? "copy" : "transpose");
         if (pass->scale != 1) text_append(name, room, " + scale");
+        if (shape->store_rides) text_append(name, room, " + %s", ride_name(shape->store_rides));
+        if (shape->store_callback) text_append(name, room, " + callback");
     }
     if (step->kind == STEP_EXCHANGE) text_append(name, room, "%sexchange", *name ? " + " : "");
 }
@@ -43,5 +57,6 @@ void schedule_free(struct schedule *schedule)
         free(step->receives.at);
     }
     free(schedule->steps.at);
+    free(schedule->chirps.at);
     *schedule = (struct schedule){0};
 }

@@ -13,14 +13,9 @@ struct pass {
     struct nest nest;
     int sign; /* of the exponents */
     double scale;
+    bool conjugates;                   /* the result, at the very end */
+    size_t table;                      /* of the schedule's, for RIDE_TABLE */
     size_t first_target, target_count; /* of its step's targets, if it scatters */
-};
-
-/* Runs of bytes in a buffer. Level 0 is a run, with stride 1; the levels above repeat it. */
-struct region {
-    int64_t offset;
-    int levels;
-    int64_t count[AXES + 1], stride[AXES + 1];
 };
 
 /* A piece that leaves through the host. It lies packed in the outbox, where passes from
@@ -59,7 +54,14 @@ struct step {
     char name[96];
 };
 
+/* The spectrum of Bluestein's chirp, for a transform of `length` points from `inputs` values to
+ * `outputs`, as a convolution of `padded` points. The ranks share it out if it is `distributed`. */
+struct chirp {
+    int64_t length, inputs, outputs, padded, distributed;
+};
+
 struct schedule {
+    LIST(struct chirp) chirps; /* the tables that its passes need; the same on all ranks */
     LIST(struct step) steps;
     int64_t work_bytes[BUFFER_COUNT]; /* of the buffers from BUFFER_WORK on */
 };

@@ -1,17 +1,27 @@
 #include "plan/spec.h"
 
 #include "base/integer.h"
+#include "plan/boxes.h"
 #include "plan/buffers.h"
 #include "plan/problem.h"
 
 /* The first that applies is taken; the last always does. */
 static const struct strategy *const strategies[] = {&strategy_transpose, &strategy_cyclic,
-                                                    &strategy_three_step, &strategy_by_axes};
+                                                    &strategy_real_line, &strategy_three_step,
+                                                    &strategy_by_axes};
+
+static enum format side_format(const wefft_problem *problem, wefft_side side)
+{
+    static const enum format formats[] = {FORMAT_COMPLEX, FORMAT_PLANAR, FORMAT_REAL, FORMAT_BYTE};
+    return formats[side == WEFFT_INPUT ? problem->input_format : problem->output_format];
+}
 
 wefft_status spec_create(const wefft_problem *problem, int ranks, struct spec *spec)
 {
     *spec = (struct spec){.problem = *problem, .ranks = ranks};
     TRY(problem_check(&spec->problem, ranks));
+    for (wefft_side side = WEFFT_INPUT; side <= WEFFT_OUTPUT; side++)
+        spec->format[side] = side_format(&spec->problem, side);
     const struct strategy *const *strategy = strategies;
     while (!(*strategy)->applies(&spec->problem, ranks))
         strategy++;
@@ -19,50 +29,55 @@ wefft_status spec_create(const wefft_problem *problem, int ranks, struct spec *s
     return spec->strategy->lay_out(spec);
 }
 
-int64_t spec_used_bytes(const struct spec *spec, wefft_side side, int rank)
-{
-    const struct patch patch = layout_patch(&spec->side[side], rank);
-    return patch_extent(&patch) * format_bytes(FORMAT_COMPLEX, spec->problem.precision);
-}
-
-wefft_box spec_box(const struct spec *spec, wefft_side side, int rank)
+struct layout spec_whole_side(const struct spec *spec, wefft_side side)
 {
     const wefft_problem *problem = &spec->problem;
-    const struct patch patch = layout_patch(&spec->side[side], rank);
-    const bool two_factors =
-        problem->ndim == 1 && problem->order == WEFFT_TRANSPOSED && side == WEFFT_OUTPUT;
-    wefft_box box = {.ndim = problem->ndim + two_factors, .batch_stride = patch.stride[BATCH_AXIS]};
-    for (int axis = 0; axis < box.ndim; axis++) {
-        box.start[axis] = patch.range[axis].start;
-        box.count[axis] = patch.range[axis].count;
-        box.step[axis] = patch.range[axis].step;
-        box.stride[axis] = patch.stride[axis];
-    }
-    if (two_factors) box.step[1] = spec->side[side].n[0];
+    struct layout layout = layout_whole(problem, problem->ndim, problem->n);
+    int64_t *last = &layout.n[problem->ndim - 1];
+    if (problem->kind == WEFFT_R2C && side == WEFFT_OUTPUT) *last = *last / 2 + 1;
+    return layout;
+}
 
-    const wefft_side other = side == WEFFT_INPUT ? WEFFT_OUTPUT : WEFFT_INPUT;
-    const int64_t bytes = max64(spec_used_bytes(spec, side, rank),
-                                problem->in_place ? spec_used_bytes(spec, other, rank) : 0);
-    box.bytes = (size_t)max64(bytes, format_bytes(FORMAT_COMPLEX, problem->precision));
-    return box;
+const char *spec_callback(const struct spec *spec, wefft_direction direction, wefft_side side)
+{
+    const wefft_problem *problem = &spec->problem;
+    if (direction == WEFFT_FORWARD)
+        return side == WEFFT_INPUT ? problem->forward_load : problem->forward_store;
+    return side == WEFFT_INPUT ? problem->backward_store : problem->backward_load;
+}
+
+struct terminal spec_terminal(const struct spec *spec, wefft_direction direction, wefft_side side)
+{
+    struct terminal terminal = {spec->side[side], {.format = spec->format[side]}};
+    if (!spec_callback(spec, direction, side)) return terminal;
+    terminal.access.callback = direction == WEFFT_FORWARD ? CALLBACK_FORWARD : CALLBACK_BACKWARD;
+
+    /* All batch axes count as one, and the tuple comes last. */
+    const struct layout whole = spec_whole_side(spec, side);
+    const struct axis_form form = layout_numbering(&whole);
+    for (int place = 0; place < NUMBERED_AXES; place++) {
+        const int axis = place <= BATCH_AXIS ? place : TUPLE_AXIS;
+        terminal.access.numbering.weight[place] = form.weight[axis];
+        terminal.access.numbering.length[place] = whole.n[axis];
+    }
+    return terminal;
 }
 
 static wefft_status build(const struct spec *spec, wefft_direction direction,
                           const struct site *site, bool detour, struct schedule *schedule)
 {
     const wefft_problem *problem = &spec->problem;
-    struct builder builder = {
-        .site = site,
-        .schedule = schedule,
-        .wire = problem->single_wire ? FORMAT_NARROW : FORMAT_COMPLEX,
-        .detour = detour,
-        .layout = spec->side[source_side(direction)],
-        .work = {.sign = problem->flip_sign ? -direction : direction, .scale = 1}};
-    struct layout end = spec->side[result_side(direction)];
-    wefft_status status = spec->strategy->build(spec, direction, &builder, &end);
-    THEN(status, builder_finish(&builder, &end,
-                                direction == WEFFT_FORWARD ? problem->forward_scale
-                                                           : problem->backward_scale));
+    const struct terminal start = spec_terminal(spec, direction, source_side(direction));
+    struct builder builder = {.site = site,
+                              .schedule = schedule,
+                              .single_wire = problem->single_wire,
+                              .detour = detour,
+                              .sign = problem->flip_sign ? -direction : direction,
+                              .end = spec_terminal(spec, direction, result_side(direction))};
+    builder_start(&builder, &start);
+    wefft_status status = spec->strategy->build(spec, direction, &builder);
+    THEN(status, builder_finish(&builder, direction == WEFFT_FORWARD ? problem->forward_scale
+                                                                     : problem->backward_scale));
     if (status != WEFFT_OK) schedule_free(schedule);
     return status;
 }
@@ -72,6 +87,23 @@ static bool has_direct_peers(const struct site *site)
     for (int peer = 0; peer < site->ranks; peer++)
         if (peer != site->rank && site->slots[peer]) return true;
     return false;
+}
+
+/* Whether a side's buffer is all wefft's to write: in one plane, and without a caller's gaps. */
+static bool is_solid(const struct spec *spec, wefft_direction direction, wefft_side side, int rank)
+{
+    const struct patch patch = layout_patch(&spec->side[side], rank);
+    return spec->format[side] != FORMAT_PLANAR && !spec_callback(spec, direction, side) &&
+           (!spec->side[side].given || patch_extent(&patch) == patch_volume(&patch));
+}
+
+static int64_t scratch_bytes(const struct spec *spec, wefft_direction direction, wefft_side side,
+                             int rank)
+{
+    const bool solid = spec->problem.in_place ? is_solid(spec, direction, WEFFT_INPUT, rank) &&
+                                                    is_solid(spec, direction, WEFFT_OUTPUT, rank)
+                                              : is_solid(spec, direction, side, rank);
+    return solid ? (int64_t)spec_box(spec, side, rank).bytes : -1;
 }
 
 wefft_status spec_schedule(const struct spec *spec, wefft_direction direction,
@@ -84,13 +116,13 @@ wefft_status spec_schedule(const struct spec *spec, wefft_direction direction,
         schedule_free(schedule);
         TRY(build(spec, direction, site, true, schedule));
     }
-    const wefft_box src = spec_box(spec, source_side(direction), site->rank);
-    const wefft_box dst = spec_box(spec, result_side(direction), site->rank);
     const struct buffer_rules rules = {
         .in_place = problem->in_place,
         .direct_peers = has_direct_peers(site),
-        .src_scratch = problem->destroy_input && !problem->in_place ? (int64_t)src.bytes : -1,
-        .dst_scratch = (int64_t)dst.bytes};
+        .src_scratch = problem->destroy_input && !problem->in_place
+                           ? scratch_bytes(spec, direction, source_side(direction), site->rank)
+                           : -1,
+        .dst_scratch = scratch_bytes(spec, direction, result_side(direction), site->rank)};
     buffers_assign(schedule, &rules);
     schedule_name_steps(schedule);
     return WEFFT_OK;

@@ -9,6 +9,8 @@ struct spec {
     int ranks;
     const struct strategy *strategy;
     struct layout side[2]; /* by wefft_side */
+    enum format format[2];
+    struct chirp chirp; /* only for spec_of_chirp */
 };
 
 /* One way to solve a family of problems. */
@@ -18,21 +20,27 @@ struct strategy {
     /* Sets the sides, or says why the problem cannot be done. */
     wefft_status (*lay_out)(struct spec *spec);
 
-    /* Makes the moves from `builder->layout` on, and says in what layout they should end. That
-     * starts as the side that the direction leads to. */
+    /* Makes all moves but the last, which is builder_finish. */
     wefft_status (*build)(const struct spec *spec, wefft_direction direction,
-                          struct builder *builder, struct layout *end);
+                          struct builder *builder);
 };
 
-extern const struct strategy strategy_transpose, strategy_cyclic, strategy_three_step,
-    strategy_by_axes;
+extern const struct strategy strategy_transpose, strategy_cyclic, strategy_real_line,
+    strategy_three_step, strategy_by_axes;
 
+/* The sides are wefft's own, until boxes_adopt replaces them. */
 wefft_status spec_create(const wefft_problem *problem, int ranks, struct spec *spec);
 
-wefft_box spec_box(const struct spec *spec, wefft_side side, int rank);
+/* The problem whose forward result is the table of one of `user`'s chirps. It reads no `src`. */
+struct spec spec_of_chirp(const struct spec *user, const struct chirp *chirp);
 
-/* From the start of the buffer to the end of the side's last element. */
-int64_t spec_used_bytes(const struct spec *spec, wefft_side side, int rank);
+/* All of one side's array, in C order. */
+struct layout spec_whole_side(const struct spec *spec, wefft_side side);
+
+/* The name of the function that loads or stores a side in this direction, or NULL. */
+const char *spec_callback(const struct spec *spec, wefft_direction direction, wefft_side side);
+
+struct terminal spec_terminal(const struct spec *spec, wefft_direction direction, wefft_side side);
 
 /* On failure the schedule is left empty. */
 wefft_status spec_schedule(const struct spec *spec, wefft_direction direction,

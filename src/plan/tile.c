@@ -17,7 +17,17 @@ static const int64_t cpu_radices[] = {16, 13, 11, 8, 7, 5, 4, 3, 2, 0};
 
 int64_t format_bytes(enum format format, wefft_precision precision)
 {
-    return format == FORMAT_NARROW || precision == WEFFT_F32 ? 8 : 16;
+    const int64_t real = precision == WEFFT_F32 ? 4 : 8;
+    switch (format) {
+    case FORMAT_COMPLEX:
+    case FORMAT_PLANAR: return 2 * real;
+    case FORMAT_NARROW: return 8;
+    case FORMAT_REAL: return real;
+    case FORMAT_NARROW_REAL: return 4;
+    case FORMAT_BYTE: return 1;
+    case FORMAT_ONES: break;
+    }
+    return 0;
 }
 
 static int64_t cell_bytes(const struct engine *engine)
@@ -92,8 +102,10 @@ static bool fit_width(const struct engine *engine, struct shape *shape)
             shape->pitch = shape->length + 1;
         else
             pad_for_banks(engine, shape);
-        if (tile_local_bytes(engine, shape) <= tuning->local_bytes &&
-            (tuning->vectors || shape->width * shape->items <= tuning->max_items))
+        const int64_t items = tuning->vectors ? 1 : shape->width * shape->items;
+        if (tile_local_bytes(engine, shape) + items * engine->scratch_bytes <=
+                tuning->local_bytes &&
+            items <= tuning->max_items)
             return true;
     }
     return false;

@@ -9,6 +9,7 @@
 struct engine {
     wefft_precision precision;
     struct tuning tuning;
+    int64_t scratch_bytes; /* of local memory that callbacks want for each work-item */
 };
 
 int64_t format_bytes(enum format format, wefft_precision precision);

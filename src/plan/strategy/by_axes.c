@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/integer.h"
+#include "plan/axis.h"
 #include "plan/spec.h"
 
 enum { STATIONS = 3 };
@@ -15,19 +16,18 @@ static bool applies(const wefft_problem *problem, int ranks)
     return true;
 }
 
-static struct layout station(const wefft_problem *problem, const int grid[2], int number)
+static struct layout station(struct layout whole, const int grid[2], int number)
 {
     static const int cut_axes[STATIONS][2] = {{0, 1}, {0, 2}, {1, 2}};
-    const struct layout whole = layout_whole(problem->ndim, problem->n, problem->batch);
     return layout_cut(layout_cut(whole, cut_axes[number][0], grid[0], grid[1]), cut_axes[number][1],
                       grid[1], 1);
 }
 
-static int64_t largest_share(const wefft_problem *problem, const int grid[2])
+static int64_t largest_share(const struct layout *whole, const int grid[2])
 {
     int64_t largest = 0;
     for (int number = 0; number < STATIONS; number++) {
-        const struct layout layout = station(problem, grid, number);
+        const struct layout layout = station(*whole, grid, number);
         const struct patch first = layout_patch(&layout, 0);
         largest = max64(largest, patch_volume(&first));
     }
@@ -36,16 +36,18 @@ static int64_t largest_share(const wefft_problem *problem, const int grid[2])
 
 /* Slabs, unless there are more ranks than planes; then the grid with the smallest shares, and of
  * those the one with the fewest messages. */
-static void choose_grid(wefft_problem *problem, int ranks)
+static void choose_grid(struct spec *spec)
 {
-    int *best = problem->grid;
+    const struct layout whole = spec_whole_side(spec, WEFFT_OUTPUT);
+    const int ranks = spec->ranks;
+    int *best = spec->problem.grid;
     best[0] = ranks;
     best[1] = 1;
-    if (problem->ndim < 3 || ranks <= min64(problem->n[0], problem->n[1])) return;
+    if (spec->problem.ndim < 3 || ranks <= min64(whole.n[0], whole.n[1])) return;
     for (int across = 2; across <= ranks; across++) {
         const int grid[2] = {ranks / across, across};
         if (ranks % across != 0) continue;
-        const int64_t gain = largest_share(problem, best) - largest_share(problem, grid);
+        const int64_t gain = largest_share(&whole, best) - largest_share(&whole, grid);
         if (gain > 0 || (gain == 0 && grid[0] + grid[1] < best[0] + best[1]))
             memcpy(best, grid, sizeof grid);
     }
@@ -53,33 +55,79 @@ static void choose_grid(wefft_problem *problem, int ranks)
 
 static wefft_status lay_out(struct spec *spec)
 {
-    wefft_problem *problem = &spec->problem;
-    if (problem->grid[0] == 0) choose_grid(problem, spec->ranks);
-    spec->side[WEFFT_INPUT] = spec->side[WEFFT_OUTPUT] = station(problem, problem->grid, 0);
-    if (problem->order == WEFFT_TRANSPOSED)
-        spec->side[WEFFT_OUTPUT] =
-            layout_swapped(station(problem, problem->grid, STATIONS - 1), 0, 1);
+    const wefft_problem *problem = &spec->problem;
+    const bool transposed = problem->order == WEFFT_TRANSPOSED && problem->ndim > 1;
+    struct layout *input = &spec->side[WEFFT_INPUT], *output = &spec->side[WEFFT_OUTPUT];
+    if (problem->grid[0] == 0) choose_grid(spec);
+    *input = station(spec_whole_side(spec, WEFFT_INPUT), problem->grid, 0);
+    *output =
+        station(spec_whole_side(spec, WEFFT_OUTPUT), problem->grid, transposed ? STATIONS - 1 : 0);
+    if (transposed) *output = layout_swapped(*output, 0, 1);
+    if (problem->kind == WEFFT_R2C && problem->in_place) {
+        input->real_axis = problem->ndim - 1;
+        input->padded = 2 * output->n[input->real_axis];
+    }
     return WEFFT_OK;
 }
 
-static wefft_status build(const struct spec *spec, wefft_direction direction,
-                          struct builder *builder, struct layout *end)
+/* Axes with riders go first: a plain one can join the work that they leave pending. */
+static wefft_status transform_axes(const struct spec *spec, wefft_direction direction,
+                                   struct builder *builder, axis_set axes)
 {
-    (void)end;
     const wefft_problem *problem = &spec->problem;
-    const bool retrace = direction == WEFFT_BACKWARD && problem->order == WEFFT_TRANSPOSED;
-    axis_set left = 0;
-    for (int axis = 0; axis < problem->ndim; axis++)
-        if (problem->n[axis] > 1) left |= AXIS(axis);
+    const int last = problem->ndim - 1;
+    const bool halves = problem->kind == WEFFT_R2C && (axes & AXIS(last));
+    axis_set plain = 0;
+    if (halves && direction == WEFFT_FORWARD)
+        TRY(axis_real_to_complex(builder, last, problem->n[last]));
+    for (int axis = last - halves; axis >= 0; axis--) {
+        const struct formula formula = formula_of_axis(problem, axis, direction);
+        if (!(axes & AXIS(axis))) continue;
+        if (formula_is_plain(&formula))
+            plain |= AXIS(axis);
+        else
+            TRY(axis_apply(builder, axis, formula));
+    }
+    TRY(builder_transform(builder, plain));
+    if (halves && direction == WEFFT_BACKWARD)
+        TRY(axis_complex_to_real(builder, last, problem->n[last], true));
+    return WEFFT_OK;
+}
 
-    for (int stop = 0; stop < STATIONS; stop++) {
-        struct layout next = station(problem, problem->grid, retrace ? STATIONS - 1 - stop : stop);
-        const axis_set whole = left & layout_whole_axes(&next);
-        if (whole == 0) continue;
-        memcpy(next.order, builder->layout.order, sizeof next.order);
+/* The axes of `left` that can be done in a layout. The real axis of WEFFT_R2C must be the first
+ * forward, and the last backward. */
+static axis_set ready_axes(const wefft_problem *problem, wefft_direction direction, axis_set left,
+                           const struct layout *layout)
+{
+    const axis_set whole = left & layout_whole_axes(layout);
+    const axis_set real = problem->kind == WEFFT_R2C ? left & AXIS(problem->ndim - 1) : 0;
+    if (direction == WEFFT_FORWARD) return real & ~whole ? 0 : whole;
+    return whole == left ? whole : whole & ~real;
+}
+
+static wefft_status build(const struct spec *spec, wefft_direction direction,
+                          struct builder *builder)
+{
+    const wefft_problem *problem = &spec->problem;
+    const bool retrace = direction == WEFFT_BACKWARD &&
+                         (problem->order == WEFFT_TRANSPOSED || problem->kind == WEFFT_R2C);
+    axis_set left = problem->kind == WEFFT_R2C ? AXIS(problem->ndim - 1) : 0;
+    for (int axis = 0; axis < problem->ndim; axis++)
+        if (problem->n[axis] > 1 || problem->kind == WEFFT_R2R) left |= AXIS(axis);
+
+    /* Before any station, use the shares at hand; and go to the last shares if they will do. */
+    for (int stop = -1; stop < STATIONS && left; stop++) {
+        struct layout next = stop < 0 ? builder->layout : builder->end.layout;
+        if (stop >= 0 && ready_axes(problem, direction, left, &next) != left)
+            next = station(spec_whole_side(spec, WEFFT_INPUT), problem->grid,
+                           retrace ? STATIONS - 1 - stop : stop);
+        memcpy(next.n, builder->layout.n, sizeof next.n);
+        next = layout_packed(next, builder->layout.order);
+        const axis_set ready = ready_axes(problem, direction, left, &next);
+        if (ready == 0) continue;
         TRY(builder_move(builder, &next));
-        builder_transform(builder, whole);
-        left &= ~whole;
+        TRY(transform_axes(spec, direction, builder, ready));
+        left &= ~ready;
     }
     return WEFFT_OK;
 }

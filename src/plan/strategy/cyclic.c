@@ -4,46 +4,43 @@
  */
 #include <inttypes.h>
 
-#include "plan/spec.h"
+#include "plan/axis.h"
+#include "plan/strategy/three_step.h"
 
 static bool applies(const wefft_problem *problem, int ranks)
 {
-    return problem->order == WEFFT_CYCLIC && (ranks > 1 || problem->ndim > 1);
+    return problem->order == WEFFT_CYCLIC && ranks > 1;
 }
 
 static wefft_status lay_out(struct spec *spec)
 {
     const wefft_problem *problem = &spec->problem;
-    if (problem->ndim != 1)
-        return FAIL(WEFFT_UNSUPPORTED, "cyclic order is for 1D transforms, but ndim is %d",
-                    problem->ndim);
     if (problem->n[0] % ((int64_t)spec->ranks * spec->ranks) != 0)
         return FAIL(WEFFT_UNSUPPORTED,
                     "cyclic order needs the square of the %d ranks to divide the length %" PRId64,
                     spec->ranks, problem->n[0]);
-    struct layout dealt =
-        layout_cut(layout_whole(1, problem->n, problem->batch), 0, spec->ranks, 1);
-    dealt.cut[0].cyclic = true;
-    spec->side[WEFFT_INPUT] = spec->side[WEFFT_OUTPUT] = dealt;
+    TRY(three_step_lay_out_blocks(spec));
+    spec->side[WEFFT_INPUT].cut[0].cyclic = spec->side[WEFFT_OUTPUT].cut[0].cyclic = true;
     return WEFFT_OK;
 }
 
 static wefft_status build(const struct spec *spec, wefft_direction direction,
-                          struct builder *builder, struct layout *end)
+                          struct builder *builder)
 {
     (void)direction;
     const int64_t length = spec->problem.n[0], n[2] = {length / spec->ranks, spec->ranks};
-    struct layout rows = layout_cut(layout_whole(2, n, spec->problem.batch), 0, spec->ranks, 1);
-    rows = layout_swapped(rows, 0, 1);
+    const struct layout whole = layout_whole(&spec->problem, 2, n);
+    const struct layout columns = layout_cut(whole, 1, spec->ranks, 1);
+    struct layout rows = layout_swapped(layout_cut(whole, 0, spec->ranks, 1), 0, 1);
     rows.cut[0].cyclic = true;
 
-    builder->layout = layout_folded(builder->layout, n[1], 1);
-    *end = layout_folded(*end, n[0], 0);
-    builder_transform(builder, AXIS(0));
+    three_step_fold_start(builder, n[1], 1);
+    builder->end.layout = layout_folded(builder->end.layout, n[0], 0);
+    TRY(builder_move(builder, &columns));
+    TRY(axis_apply(builder, 0, formula_complex(n[0], builder->sign)));
     TRY(builder_move(builder, &rows));
     TRY(builder_twiddle(builder, length));
-    builder_transform(builder, AXIS(1));
-    return WEFFT_OK;
+    return axis_apply(builder, 1, formula_complex(n[1], builder->sign));
 }
 
 const struct strategy strategy_cyclic = {applies, lay_out, build};

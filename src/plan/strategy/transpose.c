@@ -9,21 +9,16 @@ static bool applies(const wefft_problem *problem, int ranks)
 
 static wefft_status lay_out(struct spec *spec)
 {
-    const wefft_problem *problem = &spec->problem;
-    if (problem->ndim != 2)
-        return FAIL(WEFFT_INVALID, "ndim is %d, but a transpose has 2 axes", problem->ndim);
-    if (problem->order == WEFFT_CYCLIC)
-        return FAIL(WEFFT_UNSUPPORTED, "cyclic order is for 1D transforms, not for transposes");
-    const struct layout whole = layout_whole(2, problem->n, problem->batch);
+    const struct layout whole = spec_whole_side(spec, WEFFT_INPUT);
     spec->side[WEFFT_INPUT] = layout_cut(whole, 0, spec->ranks, 1);
     spec->side[WEFFT_OUTPUT] = layout_swapped(layout_cut(whole, 1, spec->ranks, 1), 0, 1);
     return WEFFT_OK;
 }
 
 static wefft_status build(const struct spec *spec, wefft_direction direction,
-                          struct builder *builder, struct layout *end)
+                          struct builder *builder)
 {
-    (void)direction, (void)end;
+    (void)direction;
     const wefft_problem *problem = &spec->problem;
     return problem->twiddle ? builder_twiddle(builder, problem->n[0] * problem->n[1]) : WEFFT_OK;
 }

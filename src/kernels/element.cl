@@ -1,0 +1,72 @@
+/* Elements in memory, in each format. `imag` is the second plane of FORMAT_PLANAR. */
+INLINE cplx read_element(__global const char *buffer, __global const char *imag, index address,
+                         long format)
+{
+    switch (format) {
+    case FORMAT_COMPLEX: return ((__global const cplx *)buffer)[address];
+    case FORMAT_NARROW: {
+        const float2 narrow = ((__global const float2 *)buffer)[address];
+        return (cplx)(narrow.x, narrow.y);
+    }
+    case FORMAT_PLANAR:
+        return (cplx)(((__global const real *)buffer)[address],
+                      ((__global const real *)imag)[address]);
+    case FORMAT_REAL: return (cplx)(((__global const real *)buffer)[address], 0);
+    case FORMAT_NARROW_REAL: return (cplx)(((__global const float *)buffer)[address], 0);
+    case FORMAT_BYTE: return (cplx)(buffer[address], 0);
+    default: return (cplx)(1, 0);
+    }
+}
+
+INLINE void write_element(__global char *buffer, __global char *imag, index address, long format,
+                          cplx z)
+{
+    switch (format) {
+    case FORMAT_COMPLEX: ((__global cplx *)buffer)[address] = z; break;
+    case FORMAT_NARROW: ((__global float2 *)buffer)[address] = convert_float2(z); break;
+    case FORMAT_PLANAR: ((__global real *)imag)[address] = z.y; /* fall through */
+    case FORMAT_REAL: ((__global real *)buffer)[address] = z.x; break;
+    case FORMAT_NARROW_REAL: ((__global float *)buffer)[address] = (float)z.x; break;
+    case FORMAT_BYTE: buffer[address] = (char)z.x; break;
+    }
+}
+
+/* ---- What callbacks see ---- */
+
+typedef real wefft_real;
+typedef cplx wefft_complex;
+
+typedef struct {
+    long index[8];              /* global, on each axis of the problem */
+    long batch, member;         /* the batch counts through all batch axes, the first fastest */
+    __global void *data, *imag; /* the buffer, from its offset on, and its second plane */
+    long offset;                /* of the value in them, in values */
+    __global void *user;        /* wefft_execution.callback_data */
+    __local void *scratch;      /* callback_local_bytes, for this work-item alone */
+    int format;
+} wefft_access;
+
+/* The load and the store that wefft would have made. A real is the real part. */
+INLINE wefft_complex wefft_load(const wefft_access *at)
+{
+    return read_element(at->data, at->imag, (index)at->offset, at->format);
+}
+
+INLINE wefft_real wefft_load_real(const wefft_access *at)
+{
+    return wefft_load(at).x;
+}
+
+INLINE void wefft_store(const wefft_access *at, wefft_complex z)
+{
+    write_element(at->data, at->imag, (index)at->offset, at->format, z);
+}
+
+INLINE void wefft_store_real(const wefft_access *at, wefft_real x)
+{
+    wefft_store(at, (cplx)(x, 0));
+}
+
+/* In callbacks.cl, which follows the caller's source. */
+INLINE cplx wefft_call_load(long callback, const wefft_access *at);
+INLINE void wefft_call_store(long callback, const wefft_access *at, cplx z);
