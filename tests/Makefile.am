@@ -16,6 +16,10 @@ quick_cases = \
 	tests/fft-1-gpu.case tests/fft-3-gpu.case tests/fft-2-small.case \
 	tests/transpose-1-direct.case tests/transpose-2-mpi.case tests/transpose-3-direct.case \
 	tests/transpose-4-shared.case tests/transpose-7-direct.case tests/transpose-2-gpu.case \
+	tests/real-1-direct.case tests/real-2-mpi.case tests/real-3-direct.case tests/real-7-direct.case \
+	tests/real-1-short.case tests/real-2-gpu.case \
+	tests/layouts-1-direct.case tests/layouts-3-direct.case tests/layouts-4-mpi.case \
+	tests/layouts-2-gpu.case tests/callbacks-3-direct.case \
 	tests/exchange-3-direct.case tests/exchange-3-shared.case tests/exchange-3-mpi.case \
 	tests/api-1-direct.case tests/api-4-direct.case tests/api-3-mpi.case \
 	tests/errors-1-direct.case tests/errors-3-direct.case \
@@ -24,6 +28,10 @@ quick_cases = \
 long_cases = \
 	tests/fft-2-shared.case tests/fft-2-mpi.case tests/fft-5-direct.case tests/fft-6-direct.case \
 	tests/fft-7-shared.case tests/transpose-5-direct.case tests/transpose-1-small.case \
+	tests/real-4-shared.case tests/real-5-mpi.case tests/real-6-direct.case tests/real-3-small.case \
+	tests/layouts-2-shared.case tests/layouts-5-direct.case tests/layouts-7-mpi.case \
+	tests/layouts-1-short.case tests/callbacks-1-direct.case tests/callbacks-4-mpi.case \
+	tests/callbacks-2-gpu.case \
 	tests/large-2-shared.case tests/large-3-direct.case tests/large-7-direct.case
 
 $(quick_cases) $(host_cases) $(long_cases):
@@ -46,14 +54,14 @@ clean-local:
 if HAVE_TESTS
 TESTS = $(quick_cases)
 check_PROGRAMS = tests/api_test tests/errors_test tests/exchange_test tests/fft_test \
-	tests/large_test tests/planner_test tests/transpose_test
+	tests/callbacks_test tests/layouts_test tests/real_test tests/large_test tests/planner_test tests/transpose_test
 check_LTLIBRARIES = tests/libdraw.la tests/libharness.la
 AM_CFLAGS += $(TEST_CFLAGS)
 
 tests_libdraw_la_SOURCES = tests/draw.c tests/draw.h
 tests_libdraw_la_LIBADD = $(TEST_LIBS)
 tests_libharness_la_SOURCES = tests/harness.c tests/harness.h tests/reference.c tests/reference.h \
-	tests/trial.c tests/trial.h
+	tests/shares.c tests/shares.h tests/trial.c tests/trial.h
 tests_libharness_la_LIBADD = tests/libdraw.la libwefft.la
 
 LDADD = tests/libharness.la

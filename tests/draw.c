@@ -44,6 +44,11 @@ int64_t draw_smooth(int64_t most)
     return n;
 }
 
+int64_t draw_length(int64_t most)
+{
+    return draw(0, 2) ? draw_smooth(most) : draw(1, most);
+}
+
 /* So that a test draws the same whether or not the others run. */
 static void rewind_draws(void)
 {

@@ -19,6 +19,9 @@ bool toss(void);
 
 /* A length up to `most` with no prime factor above 13. */
 int64_t draw_smooth(int64_t most);
+
+/* A length up to `most`: smooth two times in three, and else of any kind. */
+int64_t draw_length(int64_t most);
 bool is_smooth(int64_t n);
 
 /* Returns the exit status. */

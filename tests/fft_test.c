@@ -1,21 +1,10 @@
 /* Complex transforms against FFTW. */
 #include "trial.h"
 
-static void verify_varied(wefft_problem problem)
-{
-    draw_options(&problem);
-    verify(&problem);
-}
-
-static wefft_order draw_order(void)
-{
-    return toss() ? WEFFT_NATURAL : WEFFT_TRANSPOSED;
-}
-
 START_TEST(every_short_length)
 {
     for (int64_t n = 1; n <= 64; n++)
-        for (wefft_order order = WEFFT_NATURAL; order <= WEFFT_TRANSPOSED && is_smooth(n); order++)
+        for (wefft_order order = WEFFT_NATURAL; order <= WEFFT_TRANSPOSED; order++)
             verify_varied((wefft_problem){.ndim = 1, .n = {n}, .order = order});
 }
 END_TEST
@@ -29,18 +18,43 @@ START_TEST(powers_of_each_radix)
 }
 END_TEST
 
+START_TEST(large_prime_factors)
+{
+    static const int64_t lengths[] = {149, 257, 4099, 2L * 8191, 65537, 17L * 19 * 23};
+    for (int i = 0; i < COUNT(lengths); i++)
+        verify_varied((wefft_problem){.ndim = 1, .n = {lengths[i]}, .order = draw_order()});
+}
+END_TEST
+
+START_TEST(shapes_of_kinds_that_broke_other_libraries)
+{
+    static const wefft_problem problems[] = {
+        {.ndim = 2, .n = {98, 1}},
+        {.ndim = 3, .n = {2, 2, 3}, .kind = WEFFT_R2C},
+        {.ndim = 3, .n = {6, 5, 4}},
+        {.ndim = 2, .n = {4, 5}},
+        {.ndim = 1, .n = {149}},
+        {.ndim = 1, .n = {4096}, .tuple = 2},
+        {.ndim = 1, .n = {16}, .kind = WEFFT_R2C},   /* every trial checks that src is preserved */
+        {.ndim = 2, .n = {4, 4}, .kind = WEFFT_R2C}, /* and no trial's spectrum is Hermitian */
+    };
+    for (int i = 0; i < COUNT(problems); i++)
+        verify(&problems[i]);
+}
+END_TEST
+
 START_TEST(random_lengths)
 {
     for (int64_t i = 0; i < 20 * setting("TEST_EFFORT", 1); i++)
         verify_varied((wefft_problem){
-            .ndim = 1, .n = {draw_smooth(INT64_C(1) << draw(7, 17))}, .order = draw_order()});
+            .ndim = 1, .n = {draw_length(INT64_C(1) << draw(7, 17))}, .order = draw_order()});
 }
 END_TEST
 
 START_TEST(cyclic_order)
 {
     for (int64_t i = 0; i < 12 * setting("TEST_EFFORT", 1); i++) {
-        const int64_t n = (int64_t)ranks * ranks * draw_smooth(INT64_C(1) << i % 14);
+        const int64_t n = (int64_t)ranks * ranks * draw_length(INT64_C(1) << i % 14);
         verify_varied((wefft_problem){.ndim = 1, .n = {n}, .order = WEFFT_CYCLIC});
     }
 }
@@ -60,9 +74,9 @@ END_TEST
 START_TEST(random_planes)
 {
     for (int64_t i = 0; i < 30 * setting("TEST_EFFORT", 1); i++) {
-        const int64_t rows = draw_smooth(INT64_C(1) << draw(1, 13));
+        const int64_t rows = draw_length(INT64_C(1) << draw(1, 13));
         verify_varied((wefft_problem){
-            .ndim = 2, .n = {rows, draw_smooth(1 + 50000 / rows)}, .order = draw_order()});
+            .ndim = 2, .n = {rows, draw_length(1 + 50000 / rows)}, .order = draw_order()});
     }
 }
 END_TEST
@@ -73,12 +87,8 @@ START_TEST(more_axes_on_any_grid)
         wefft_problem problem = {.ndim = (int)draw(3, toss() ? 4 : WEFFT_MAX_DIMS),
                                  .order = draw_order()};
         for (int axis = 0; axis < problem.ndim; axis++)
-            problem.n[axis] = draw_smooth(problem.ndim == 3 ? 36 : problem.ndim == 4 ? 14 : 4);
-        const int across = (int)draw(1, ranks);
-        if (ranks % across == 0) {
-            problem.grid[0] = ranks / across;
-            problem.grid[1] = across;
-        }
+            problem.n[axis] = draw(1, problem.ndim == 3 ? 36 : problem.ndim == 4 ? 14 : 4);
+        draw_grid(&problem);
         verify_varied(problem);
     }
 }
@@ -88,6 +98,8 @@ void add_tests(TCase *tests)
 {
     tcase_add_test(tests, every_short_length);
     tcase_add_test(tests, powers_of_each_radix);
+    tcase_add_test(tests, large_prime_factors);
+    tcase_add_test(tests, shapes_of_kinds_that_broke_other_libraries);
     tcase_add_test(tests, random_lengths);
     tcase_add_test(tests, cyclic_order);
     tcase_add_test(tests, awkward_planes);

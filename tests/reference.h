@@ -7,12 +7,24 @@
 
 typedef long double complex exact;
 
-/* The number of elements on one side, over all ranks and the whole batch. They are numbered in C
- * order, with the batch slowest. */
+bool side_is_real(const wefft_problem *problem, wefft_side side);
+int64_t side_length(const wefft_problem *problem, wefft_side side, int axis);
+
+static inline int64_t at_least_1(int64_t count)
+{
+    return count ? count : 1;
+}
+
+/* The arrays of all batch axes together. */
+int64_t batch_count(const wefft_problem *problem);
+
+/* The number of values on one side, over all ranks. They are numbered in C order, with the batches
+ * slowest and the members of a tuple fastest. */
 int64_t reference_count(const wefft_problem *problem, wefft_side side);
 
-/* A random input, which the problem's precision holds exactly. */
-exact reference_input(const wefft_problem *problem, int64_t number, uint64_t seed);
+/* A random value of a side, which the problem's precision holds exactly. A half spectrum is not
+ * Hermitian where it could be. */
+exact reference_input(const wefft_problem *problem, wefft_side side, int64_t number, uint64_t seed);
 
 /* The result for that input. The caller frees it. */
 exact *reference_result(const wefft_problem *problem, wefft_direction direction, uint64_t seed);

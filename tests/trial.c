@@ -6,28 +6,6 @@
 
 enum { FENCE_BYTES = 256, POISON = 0xff }; /* as a number, the poison is a NaN */
 
-void box_walk(const wefft_problem *problem, wefft_side side, const wefft_box *box,
-              void (*visit)(void *state, int64_t number, int64_t place), void *state)
-{
-    const int64_t batch = problem->batch ? problem->batch : 1;
-    int64_t weight[WEFFT_MAX_DIMS], volume = 1, whole = 1;
-    for (int axis = box->ndim - 1; axis >= 0; axis--) {
-        weight[axis] = whole;
-        volume *= box->count[axis];
-        if (box->ndim == problem->ndim) whole *= problem->n[axis];
-    }
-    whole = reference_count(problem, side) / batch;
-    for (int64_t element = 0; element < batch * volume; element++) {
-        int64_t rest = element, number = 0, place = 0;
-        for (int axis = box->ndim - 1; axis >= 0; rest /= box->count[axis--]) {
-            const int64_t local = rest % box->count[axis];
-            number += (box->start[axis] + local * box->step[axis]) * weight[axis];
-            place += local * box->stride[axis];
-        }
-        visit(state, number + rest * whole, place + rest * box->batch_stride);
-    }
-}
-
 /* One side on the host, followed by a fence. */
 struct array {
     const wefft_problem *problem;
@@ -47,14 +25,51 @@ static struct array array_of(const struct trial *trial, wefft_side side)
     return array;
 }
 
+static bool is_planar(const struct array *array)
+{
+    const wefft_problem *problem = array->problem;
+    return (array->side == WEFFT_INPUT ? problem->input_format : problem->output_format) ==
+           WEFFT_PLANAR;
+}
+
+static size_t real_bytes(const struct array *array)
+{
+    return array->problem->precision == WEFFT_F32 ? sizeof(float) : sizeof(double);
+}
+
+/* Where the real (0) or the imaginary (1) part of a value lies; NULL if it has no such part. */
+static char *part_at(const struct array *array, int64_t place, size_t part)
+{
+    char *data = array->data;
+    const size_t size = real_bytes(array);
+    if (side_is_real(array->problem, array->side)) return part ? NULL : data + (size_t)place * size;
+    if (is_planar(array)) return data + (size_t)place * size + part * array->box.bytes / 2;
+    return data + (2 * (size_t)place + part) * size;
+}
+
+static long double get_part(const struct array *array, int64_t place, size_t part)
+{
+    const void *at = part_at(array, place, part);
+    return !at ? 0 : real_bytes(array) == sizeof(float) ? *(const float *)at : *(const double *)at;
+}
+
 static void fill_element(void *state, int64_t number, int64_t place)
 {
     const struct array *array = state;
-    const exact value = reference_input(array->problem, number, array->seed);
-    if (array->problem->precision == WEFFT_F32)
-        ((float complex *)array->data)[place] = (float complex)value;
-    else
-        ((double complex *)array->data)[place] = (double complex)value;
+    const exact value = reference_input(array->problem, array->side, number, array->seed);
+    for (size_t part = 0; part < 2; part++) {
+        void *at = part_at(array, place, part);
+        const long double x = part ? cimagl(value) : creall(value);
+        if (at && real_bytes(array) == sizeof(float)) *(float *)at = (float)x;
+        if (at && real_bytes(array) == sizeof(double)) *(double *)at = (double)x;
+    }
+}
+
+static void poison_element(void *state, int64_t number, int64_t place)
+{
+    (void)number;
+    for (size_t part = 0; part < 2 && part_at(state, place, part); part++)
+        memset(part_at(state, place, part), POISON, real_bytes(state));
 }
 
 static bool is_poison(const void *data, size_t bytes)
@@ -64,22 +79,76 @@ static bool is_poison(const void *data, size_t bytes)
     return true;
 }
 
-static cl_mem send_up(const struct trial *trial, const struct array *array)
+/* Whether nothing was written past the box, nor into the gaps of a caller's box. Spoils `dst`. */
+static bool kept_within_box(const struct array *src, struct array *dst)
 {
+    const wefft_problem *problem = dst->problem;
+    const bool chosen = problem->in_place          ? problem->input_box && problem->output_box
+                        : dst->side == WEFFT_INPUT ? problem->input_box != NULL
+                                                   : problem->output_box != NULL;
+    if (!chosen) return is_poison((char *)dst->data + dst->box.bytes, FENCE_BYTES);
+    struct array former = *src;
+    former.data = dst->data;
+    box_walk(problem, dst->side, &dst->box, poison_element, dst);
+    if (problem->in_place) box_walk(problem, src->side, &src->box, poison_element, &former);
+    return is_poison(dst->data, dst->bytes);
+}
+
+/* An array on the device. AT_OFFSETS, it starts after a fence, and its planes lie apart. */
+struct upload {
+    cl_mem buffer, imag;
+    size_t offset, split; /* `imag` has the array's bytes from `split` on */
+};
+
+static cl_mem fenced_buffer(const struct trial *trial, size_t offset, const char *data,
+                            size_t bytes)
+{
+    char *all = memset(allocate(offset + bytes), POISON, offset);
     cl_mem buffer = NULL;
-    if (trial->memory == IN_BUFFERS) return buffer_with(trial->context, array->data, array->bytes);
-    REQUIRE_OK(wefft_buffer_create(trial->context, array->bytes, &buffer));
-    write_buffer(trial->context, buffer, array->data, array->bytes);
+    memcpy(all + offset, data, bytes);
+    if (trial->memory == IN_BUFFERS) {
+        buffer = buffer_with(trial->context, all, offset + bytes);
+    } else {
+        REQUIRE_OK(wefft_buffer_create(trial->context, offset + bytes, &buffer));
+        write_buffer(trial->context, buffer, all, offset + bytes);
+    }
+    free(all);
     return buffer;
 }
 
-static void bring_down(const struct trial *trial, cl_mem buffer, struct array *array)
+static void empty_buffer(const struct trial *trial, cl_mem buffer, size_t offset, char *data,
+                         size_t bytes)
 {
-    read_buffer(trial->context, buffer, array->data, array->bytes);
+    char *all = allocate(offset + bytes);
+    read_buffer(trial->context, buffer, all, offset + bytes);
+    memcpy(data, all + offset, bytes);
+    const bool fenced = is_poison(all, offset);
+    free(all);
+    require(fenced, "bytes before the offset have changed");
     if (trial->memory == IN_BUFFERS)
         clReleaseMemObject(buffer);
     else
         wefft_buffer_destroy(trial->context, buffer);
+}
+
+static struct upload send_up(const struct trial *trial, const struct array *array)
+{
+    const bool apart = trial->memory == AT_OFFSETS;
+    struct upload up = {.offset = apart ? 16 * (size_t)(draw(1, 5) + rank) : 0,
+                        .split = apart && is_planar(array) ? array->box.bytes / 2 : array->bytes};
+    up.buffer = fenced_buffer(trial, up.offset, array->data, up.split);
+    if (up.split < array->bytes)
+        up.imag = fenced_buffer(trial, 2 * up.offset, (char *)array->data + up.split,
+                                array->bytes - up.split);
+    return up;
+}
+
+static void bring_down(const struct trial *trial, struct upload up, struct array *array)
+{
+    empty_buffer(trial, up.buffer, up.offset, array->data, up.split);
+    if (up.imag)
+        empty_buffer(trial, up.imag, 2 * up.offset, (char *)array->data + up.split,
+                     array->bytes - up.split);
 }
 
 /* In place, `dst` starts with the input and `src` is not used. */
@@ -92,10 +161,26 @@ static void execute(const struct trial *trial, wefft_direction direction, struct
             wefft_execute_host(trial->plan, direction, (in_place ? dst : src)->data, dst->data));
         return;
     }
-    cl_mem to = send_up(trial, dst), from = in_place ? to : send_up(trial, src);
-    REQUIRE_OK(wefft_execute(trial->plan, direction, from, to));
+    const struct upload to = send_up(trial, dst), from = in_place ? to : send_up(trial, src);
+    wefft_execution execution = {.direction = direction,
+                                 .src = from.buffer,
+                                 .dst = to.buffer,
+                                 .src_imag = from.imag,
+                                 .dst_imag = to.imag,
+                                 .src_offset = from.offset,
+                                 .dst_offset = to.offset,
+                                 .src_imag_offset = 2 * from.offset,
+                                 .dst_imag_offset = 2 * to.offset,
+                                 .workspace_offset = 256 * (size_t)rank};
+    if (trial->problem->caller_workspace)
+        REQUIRE_OK(wefft_buffer_create(trial->context,
+                                       execution.workspace_offset +
+                                           wefft_plan_workspace_bytes(trial->plan) + 1,
+                                       &execution.workspace));
+    REQUIRE_OK(wefft_execute_with(trial->plan, &execution));
     bring_down(trial, to, dst);
     if (!in_place) bring_down(trial, from, src);
+    wefft_buffer_destroy(trial->context, execution.workspace);
 }
 
 struct comparison {
@@ -119,9 +204,7 @@ static void compare_element(void *state, int64_t number, int64_t place)
         comparison->strays++;
         return;
     }
-    const exact got = array->problem->precision == WEFFT_F32
-                          ? ((float complex *)array->data)[place]
-                          : ((double complex *)array->data)[place];
+    const exact got = CMPLXL(get_part(array, place, 0), get_part(array, place, 1));
     comparison->seen[number] = true;
     comparison->difference += squared(got - comparison->wanted[number]);
     comparison->norm += squared(comparison->wanted[number]);
@@ -164,7 +247,9 @@ static const char *describe(const struct trial *trial, wefft_direction direction
     static char text[1500];
     FILE *stream = fmemopen(text, sizeof text - 1, "w");
     const wefft_machine machine = {.ranks = ranks};
-    fprintf(stream, "direction %d, memory %d: ", direction, trial->memory);
+    fprintf(stream, "direction %d, memory %d, formats %d %d, r2r %d, boxes %d %d: ", direction,
+            trial->memory, trial->problem->input_format, trial->problem->output_format,
+            trial->problem->r2r[0], !!trial->problem->input_box, !!trial->problem->output_box);
     wefft_describe(trial->problem, &machine, stream);
     fclose(stream);
     text[strcspn(text, "\n")] = '\0';
@@ -187,14 +272,14 @@ double trial_run(const struct trial *trial, wefft_direction direction)
     const size_t given_up = problem->destroy_input ? src.box.bytes : 0;
     const bool kept =
         memcmp((char *)src.data + given_up, (char *)original + given_up, src.bytes - given_up) == 0;
-    const bool fenced = is_poison((char *)dst.data + dst.box.bytes, FENCE_BYTES);
     const double error = measure_error(trial, direction, &dst, src.seed);
+    const bool fenced = kept_within_box(&src, &dst);
     free(original);
     free(src.data);
     free(dst.data);
 
     require(kept, "%s: src has changed", name);
-    require(fenced, "%s: bytes past the box have changed", name);
+    require(fenced, "%s: bytes outside the box have changed", name);
     require(error <= reference_bound(problem, direction), "%s: the error is %g", name, error);
     return error;
 }
@@ -202,7 +287,7 @@ double trial_run(const struct trial *trial, wefft_direction direction)
 void verify(const wefft_problem *problem)
 {
     struct trial trial = {MPI_COMM_WORLD, context, problem, NULL,
-                          (enum memory)draw(IN_BUFFERS, ON_HOST)};
+                          (enum memory)draw(IN_BUFFERS, ON_HOST - problem->caller_workspace)};
     if (!sampled()) return;
     const wefft_status status = wefft_plan_create(context, problem, &trial.plan);
     require(status == WEFFT_OK, "%s", wefft_error_message());
@@ -216,9 +301,29 @@ void draw_options(wefft_problem *problem)
     problem->precision = toss() ? WEFFT_F64 : WEFFT_F32;
     problem->batch = toss() ? 0 : draw(1, 3);
     problem->in_place = toss();
-    problem->flip_sign = draw(0, 3) == 0;
+    problem->flip_sign = draw(0, 3) == 0 && problem->kind != WEFFT_R2R;
+    problem->caller_workspace = draw(0, 5) == 0;
     problem->destroy_input = draw(0, 3) == 0;
     problem->single_wire = problem->precision == WEFFT_F64 && draw(0, 7) == 0;
     problem->forward_scale = draw(0, 3) == 0 ? -0.3 : 0;
     problem->backward_scale = draw(0, 3) == 0 ? 7 : 0;
+}
+
+void verify_varied(wefft_problem problem)
+{
+    draw_options(&problem);
+    verify(&problem);
+}
+
+wefft_order draw_order(void)
+{
+    return toss() ? WEFFT_NATURAL : WEFFT_TRANSPOSED;
+}
+
+void draw_grid(wefft_problem *problem)
+{
+    const int across = (int)draw(1, ranks);
+    if (problem->ndim < 3 || ranks % across != 0) return;
+    problem->grid[0] = ranks / across;
+    problem->grid[1] = across;
 }

@@ -2,11 +2,10 @@
 #ifndef TESTS_TRIAL_H
 #define TESTS_TRIAL_H
 
-#include "harness.h"
-#include "reference.h"
+#include "shares.h"
 
 /* Where the caller's arrays are. */
-enum memory { IN_BUFFERS, IN_REACHABLE_BUFFERS, ON_HOST };
+enum memory { IN_BUFFERS, IN_REACHABLE_BUFFERS, AT_OFFSETS, ON_HOST };
 
 struct trial {
     MPI_Comm comm;
@@ -16,7 +15,9 @@ struct trial {
     enum memory memory;
 };
 
-/* These are collective over all ranks, which may each be in a trial of another communicator. */
+/* With `caller_workspace`, a trial makes a workspace for each execution.
+ *
+ * These are collective over all ranks, which may each be in a trial of another communicator. */
 
 /* Also checks that the boxes tile the array, that `src` is preserved, and that no other byte of
  * `dst` changes. Returns the error, on the first rank of the communicator. */
@@ -28,8 +29,12 @@ void verify(const wefft_problem *problem);
 /* Draws the fields that every problem can have. */
 void draw_options(wefft_problem *problem);
 
-/* Calls `visit` for each element of a box, with its number in the reference and its place. */
-void box_walk(const wefft_problem *problem, wefft_side side, const wefft_box *box,
-              void (*visit)(void *state, int64_t number, int64_t place), void *state);
+/* Verifies the problem with those drawn. */
+void verify_varied(wefft_problem problem);
+
+wefft_order draw_order(void);
+
+/* A random grid that suits the ranks and the axes, or none. */
+void draw_grid(wefft_problem *problem);
 
 #endif

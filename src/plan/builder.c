@@ -213,11 +213,12 @@ wefft_status builder_finish(struct builder *builder, double scale)
     const int ranks = builder->site->ranks;
     if (!layout_same_shares(&builder->layout, &end->layout, ranks)) {
         const bool lands = wire_format(builder) == end->access.format && !end->access.callback &&
-                           layout_is_packed(&end->layout, ranks) && !builder->detour;
+                           layout_is_packed(&end->layout, ranks);
         const struct layout packed = layout_packed(end->layout, end->layout.order);
         builder->work.scale = lands ? scale : 1;
         TRY(exchange(builder, &packed));
-        if (lands) return WEFFT_OK;
+        if (lands && !builder->detour) return WEFFT_OK;
+        if (lands) scale = 1; /* a detour is this rank's own affair: the senders have scaled */
     } else if (builder->detour) {
         TRY(builder_settle(builder, end->layout.order));
     }
