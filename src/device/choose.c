@@ -1,5 +1,6 @@
 #include "device/choose.h"
 
+#include <pthread.h>
 #include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -98,12 +99,22 @@ static wefft_status choose_device(int64_t node_rank, cl_device_id *device, bool 
 
 wefft_status choose_queue(int node_rank, int node_ranks, cl_command_queue *queue, bool *fell_back)
 {
-    share_cores(from_launcher(size_variables, node_ranks));
+    static pthread_mutex_t turn = PTHREAD_MUTEX_INITIALIZER;
     cl_device_id device = NULL;
-    TRY(choose_device(from_launcher(rank_variables, node_rank), &device, fell_back));
+    cl_platform_id platform = NULL;
+    pthread_mutex_lock(&turn); /* neither setenv nor a driver's start-up is safe in parallel */
+    share_cores(from_launcher(size_variables, node_ranks));
+    const wefft_status status =
+        choose_device(from_launcher(rank_variables, node_rank), &device, fell_back);
+    pthread_mutex_unlock(&turn);
+    TRY(status);
+    TRY_CL(clGetDeviceInfo(device, CL_DEVICE_PLATFORM, sizeof(cl_platform_id), &platform, NULL),
+           "asking for the platform");
 
+    const cl_context_properties properties[] = {CL_CONTEXT_PLATFORM,
+                                                (cl_context_properties)platform, 0};
     cl_int code = CL_SUCCESS;
-    cl_context context = clCreateContext(NULL, 1, &device, NULL, NULL, &code);
+    cl_context context = clCreateContext(properties, 1, &device, NULL, NULL, &code);
     TRY_CL(code, "creating an OpenCL context");
     *queue = clCreateCommandQueue(context, device, 0, &code);
     clReleaseContext(context); /* the queue holds on to it */
