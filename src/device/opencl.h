@@ -18,6 +18,12 @@ static inline wefft_status opencl_status(cl_int code, const char *action)
                : WEFFT_DEVICE_ERROR;
 }
 
+/* For a call that had to be made whatever `status` held. The first failure stays. */
+static inline void opencl_note(wefft_status *status, cl_int code, const char *action)
+{
+    THEN(*status, opencl_status(code, action));
+}
+
 #define TRY_CL(call, action) TRY(opencl_status(call, action))
 
 /* These accept NULL, and leave NULL behind. */

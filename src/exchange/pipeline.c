@@ -5,6 +5,7 @@
 #include <sched.h>
 #include <stdlib.h>
 
+#include "base/clock.h"
 #include "base/integer.h"
 #include "device/region.h"
 #include "exchange/staged.h"
@@ -97,7 +98,7 @@ static void download(struct pipeline *pipeline, struct flight *flight)
                             ring_slot(&pipeline->fabric->outgoing, flight->parcel.slot), 1,
                             &shipment->passed[pass], &flight->transfer);
     if (code == CL_SUCCESS) code = clFlush(queue);
-    note(pipeline, opencl_status(code, "a download"));
+    opencl_note(&pipeline->status, code, "a download");
 }
 
 static void send(struct pipeline *pipeline, struct flight *flight)
@@ -119,8 +120,7 @@ static void upload(struct pipeline *pipeline, struct flight *flight)
          region_upload(queue, shipment->landing, &shipment->step->receives.at[chunk->piece].region,
                        chunk->round * CHUNK_BYTES, chunk->bytes,
                        flight->route->find(pipeline->fabric, &flight->parcel), &flight->transfer));
-    const cl_int code = clFlush(queue);
-    THEN(pipeline->status, opencl_status(code, "an upload"));
+    opencl_note(&pipeline->status, clFlush(queue), "an upload");
 }
 
 static void acknowledge(struct pipeline *pipeline, struct flight *flight)
@@ -137,13 +137,17 @@ static void retire(struct pipeline *pipeline, struct flight *flight)
 static bool has_arrived(struct pipeline *pipeline, struct flight *flight)
 {
     if (flight->transfer) {
+        const char *action = "a transfer to or from the host";
         cl_int state = CL_COMPLETE;
-        const cl_int code = clGetEventInfo(flight->transfer, CL_EVENT_COMMAND_EXECUTION_STATUS,
-                                           sizeof state, &state, NULL);
-        if (code == CL_SUCCESS && state > CL_COMPLETE) return false;
-        if (code != CL_SUCCESS) clWaitForEvents(1, &flight->transfer);
-        THEN(pipeline->status,
-             opencl_status(code ? code : state, "a transfer to or from the host"));
+        opencl_note(&pipeline->status,
+                    clGetEventInfo(flight->transfer, CL_EVENT_COMMAND_EXECUTION_STATUS,
+                                   sizeof state, &state, NULL),
+                    action);
+        if (pipeline->status == WEFFT_OK && state > CL_COMPLETE) return false;
+
+        /* Only a wait makes the data visible, and after a failure only a wait starts the queue. */
+        if (state < CL_COMPLETE) opencl_note(&pipeline->status, state, action);
+        opencl_note(&pipeline->status, clWaitForEvents(1, &flight->transfer), action);
         opencl_drop_event(&flight->transfer);
     }
     int complete = 0;
@@ -191,6 +195,18 @@ static bool advance(struct pipeline *pipeline, struct lane *lane)
     return moved;
 }
 
+enum { PATIENT_POLLS = 64 };
+
+/* A CPU device needs this core. Yielding keeps small exchanges quick, but only sleep gives all of
+ * the core away. */
+static void give_way(int idle_polls)
+{
+    if (idle_polls < PATIENT_POLLS)
+        sched_yield();
+    else
+        clock_nap(50);
+}
+
 void pipeline_run(const struct fabric *fabric, const struct shipment *shipment,
                   wefft_status *status)
 {
@@ -209,9 +225,10 @@ void pipeline_run(const struct fabric *fabric, const struct shipment *shipment,
                                                                          &shipment->vacated, NULL),
                                             "ordering the uploads"));
 
-    while (retired(&out) < out.chunk_count || retired(&in) < in.chunk_count) {
+    for (int idle = 0; retired(&out) < out.chunk_count || retired(&in) < in.chunk_count;) {
         const bool sent = advance(&pipeline, &out), received = advance(&pipeline, &in);
-        if (!sent && !received && fabric->device->cpu) sched_yield(); /* it needs this core */
+        idle = sent || received ? 0 : idle + (idle < PATIENT_POLLS);
+        if (idle > 0 && fabric->device->cpu) give_way(idle);
     }
     *status = pipeline.status;
 }
