@@ -6,7 +6,6 @@
 #include "base/integer.h"
 #include "base/text.h"
 #include "device/program.h"
-#include "exchange/mail.h"
 #include "exchange/sharing.h"
 #include "kernels/sources.h"
 
@@ -27,38 +26,40 @@ static void drop_buffer(struct reachable *buffer)
         opencl_drop_memory(&buffer->peer[slot]);
 }
 
-/* Collective over the node. Creates this rank's memory, and imports that of its direct peers.
- * Returns whether all of that worked; what did not is NULL. */
+/* Collective over the node. Creates this rank's memory, and imports that of its direct peers; what
+ * cannot be had is NULL. Returns false if that is this rank's fault. */
 static bool share_memory(struct fabric *fabric, int64_t bytes, struct reachable *buffer)
 {
     const struct team *node = &fabric->node;
     const struct sharing *sharing = fabric->sharing;
     const int own = sharing && bytes > 0 ? sharing->create(fabric->device, &bytes) : -1;
     if (own >= 0) buffer->own = sharing->import(fabric->device, own, bytes);
-    bool whole = fabric_announce(fabric, (struct notice){.value = bytes}) == WEFFT_OK &&
+    bool sound = fabric_announce(fabric, (struct notice){.value = bytes}) == WEFFT_OK &&
                  (!sharing || bytes == 0 || buffer->own);
 
     for (int distance = 1; distance < node->size; distance++) {
         const int to = (node->rank + distance) % node->size;
         const int from = (node->rank + node->size - distance) % node->size;
-        const int theirs =
-            mail_shift(node, fabric->sockets, distance, is_direct_peer(fabric, to) ? own : -1);
-        if (sharing && is_direct_peer(fabric, from) && fabric->notices[from].value > 0) {
-            cl_mem *memory = &buffer->peer[from % MAX_DIRECT];
-            if (theirs >= 0)
-                *memory = sharing->import(fabric->device, theirs, fabric->notices[from].value);
-            whole = whole && *memory;
-        }
-        if (theirs >= 0) close(theirs);
+        int theirs = -1;
+        sound &= mail_shift(node, &fabric->mail, distance, is_direct_peer(fabric, to) ? own : -1,
+                            &theirs);
+        if (theirs < 0) continue;
+        cl_mem *memory = &buffer->peer[from % MAX_DIRECT];
+        if (sharing) *memory = sharing->import(fabric->device, theirs, fabric->notices[from].value);
+        sound &= *memory != NULL;
+        close(theirs);
     }
     if (own >= 0) close(own);
-    return whole;
+    return sound;
 }
 
-static wefft_status hand_over(const struct fabric *fabric, bool acquire, cl_mem memory)
+/* Whatever `status` holds, so that acquisitions and releases stay in pairs. */
+static void hand_over(const struct fabric *fabric, bool acquire, cl_mem memory,
+                      wefft_status *status)
 {
-    if (!fabric->sharing || !memory) return WEFFT_OK;
-    return fabric->sharing->hand_over(fabric->device, acquire, &memory, 1);
+    if (fabric->sharing && memory)
+        opencl_note(status, fabric->sharing->hand_over(fabric->device, acquire, memory),
+                    acquire ? "acquiring shared memory" : "releasing shared memory");
 }
 
 static wefft_status make_buffer(struct fabric *fabric, int64_t bytes, struct reachable *buffer)
@@ -67,8 +68,9 @@ static wefft_status make_buffer(struct fabric *fabric, int64_t bytes, struct rea
         return FAIL(WEFFT_NO_MEMORY, "%s has no room for %s that its direct peers can reach",
                     fabric->device->name, text_of_size(bytes).text);
     if (!fabric->sharing && bytes > 0) TRY(device_allocate(fabric->device, bytes, &buffer->own));
-    TRY(hand_over(fabric, true, buffer->own));
-    return APPEND(fabric->buffers, *buffer);
+    wefft_status status = WEFFT_OK;
+    hand_over(fabric, true, buffer->own, &status);
+    return THEN(status, APPEND(fabric->buffers, *buffer));
 }
 
 wefft_status direct_allocate(struct fabric *fabric, int64_t bytes, struct reachable *buffer)
@@ -100,7 +102,9 @@ void direct_free(struct fabric *fabric, int64_t number)
 {
     struct reachable *buffer = find_numbered(fabric, number);
     if (!buffer) return;
-    if (hand_over(fabric, false, buffer->own) == WEFFT_OK) device_wait(fabric->device);
+    if (fabric->sharing && buffer->own) /* quietly: this may be clearing up after a failure */
+        fabric->sharing->hand_over(fabric->device, false, buffer->own);
+    clFinish(fabric->device->queue);
     drop_buffer(buffer);
     *buffer = *LAST(fabric->buffers);
     fabric->buffers.count--;
@@ -113,6 +117,16 @@ void direct_close(struct fabric *fabric)
     free(fabric->buffers.at);
 }
 
+/* No work on these places may outlive the call, even after a failure. */
+static void release_and_wait(const struct fabric *fabric, const struct place *places, int count,
+                             wefft_status *status)
+{
+    if (!fabric->sharing) return;
+    for (int i = 0; i < count; i++)
+        hand_over(fabric, false, places[i].memory, status);
+    opencl_note(status, clFinish(fabric->device->queue), "waiting for the device");
+}
+
 void direct_begin(struct fabric *fabric, struct place landing, struct place peers[MAX_DIRECT],
                   wefft_status *status)
 {
@@ -121,10 +135,7 @@ void direct_begin(struct fabric *fabric, struct place landing, struct place peer
 
     /* Peers may store only once this rank's earlier work on the buffer is over. */
     const struct reachable *own = direct_find(fabric, landing.memory);
-    if (fabric->sharing) {
-        THEN(*status, hand_over(fabric, false, landing.memory));
-        THEN(*status, device_wait(fabric->device));
-    }
+    release_and_wait(fabric, &landing, 1, status);
     const wefft_status announced =
         fabric_announce(fabric, (struct notice){own ? own->number : NO_BUFFER, landing.offset});
     THEN(*status, announced);
@@ -140,21 +151,16 @@ void direct_begin(struct fabric *fabric, struct place landing, struct place peer
                            fabric->neighbours[i].rank);
     }
     for (int slot = 0; slot < MAX_DIRECT; slot++)
-        THEN(*status, hand_over(fabric, true, peers[slot].memory));
+        hand_over(fabric, true, peers[slot].memory, status);
 }
 
 void direct_end(struct fabric *fabric, const struct place peers[MAX_DIRECT], wefft_status *status)
 {
     if (!fabric->node_has_direct) return;
-    for (int slot = 0; slot < MAX_DIRECT; slot++)
-        THEN(*status, hand_over(fabric, false, peers[slot].memory));
-    if (*status != WEFFT_OK)
-        clFinish(fabric->device->queue); /* no store into a peer may outlive the exchange */
-    else if (fabric->sharing)
-        *status = device_wait(fabric->device);
+    release_and_wait(fabric, peers, MAX_DIRECT, status);
     const int code = MPI_Barrier(fabric->node.comm);
     THEN(*status, mpi_status(code, "MPI_Barrier"));
-    THEN(*status, hand_over(fabric, true, peers[fabric->node.rank % MAX_DIRECT].memory));
+    hand_over(fabric, true, peers[fabric->node.rank % MAX_DIRECT].memory, status);
 }
 
 /* ---- The proof ---- */
@@ -166,10 +172,11 @@ static wefft_status run_probe(struct fabric *fabric, const char *name, cl_mem me
     cl_kernel kernel = NULL;
     if (!memory) return WEFFT_UNSUPPORTED;
     TRY(program_kernel(fabric->device, &recipe, &kernel));
-    TRY(hand_over(fabric, true, memory));
-    TRY(program_run(fabric->device, kernel, arguments, count, groups, 1, NULL));
-    TRY(hand_over(fabric, false, memory));
-    return device_wait(fabric->device);
+    wefft_status status = WEFFT_OK;
+    hand_over(fabric, true, memory, &status);
+    THEN(status, program_run(fabric->device, kernel, arguments, count, groups, 1, NULL));
+    release_and_wait(fabric, &(struct place){.memory = memory}, 1, &status);
+    return status;
 }
 
 static wefft_status fetch_words(struct fabric *fabric, cl_mem memory, cl_ulong words[MAX_DIRECT])

@@ -7,7 +7,6 @@
 #include "base/integer.h"
 #include "base/text.h"
 #include "exchange/direct.h"
-#include "exchange/mail.h"
 #include "exchange/staged.h"
 
 static wefft_status read_fastest_route(int *fastest)
@@ -25,10 +24,11 @@ static wefft_status allocate_tables(struct fabric *fabric)
     fabric->slots = calloc((size_t)fabric->all.size, sizeof *fabric->slots);
     fabric->neighbours = calloc(count, sizeof *fabric->neighbours);
     fabric->notices = calloc(count, sizeof *fabric->notices);
-    fabric->sockets = calloc(count, sizeof *fabric->sockets);
-    for (size_t i = 0; fabric->sockets && i < count; i++)
-        fabric->sockets[i] = -1;
-    if (fabric->slots && fabric->neighbours && fabric->notices && fabric->sockets) return WEFFT_OK;
+    fabric->mail.sockets = calloc(count, sizeof *fabric->mail.sockets);
+    for (size_t i = 0; fabric->mail.sockets && i < count; i++)
+        fabric->mail.sockets[i] = -1;
+    if (fabric->slots && fabric->neighbours && fabric->notices && fabric->mail.sockets)
+        return WEFFT_OK;
     return OUT_OF_HOST_MEMORY();
 }
 
@@ -41,7 +41,7 @@ static wefft_status meet_neighbours(struct fabric *fabric, int *fastest)
     }
     TRY_MPI(MPI_Allreduce(MPI_IN_PLACE, fastest, 1, MPI_INT, MPI_MAX, fabric->node.comm));
     if (fabric->node.size == 1) *fastest = WEFFT_ROUTE_MPI;
-    if (*fastest < WEFFT_ROUTE_MPI) mail_connect(&fabric->node, fabric->sockets);
+    if (*fastest < WEFFT_ROUTE_MPI) mail_connect(&fabric->node, &fabric->mail);
     return *fastest == WEFFT_ROUTE_DIRECT ? direct_open(fabric) : WEFFT_OK;
 }
 
@@ -67,12 +67,12 @@ void fabric_close(struct fabric *fabric)
 {
     direct_close(fabric);
     staged_close(fabric);
-    for (int i = 0; fabric->sockets && i < fabric->node.size; i++)
-        if (fabric->sockets[i] >= 0) close(fabric->sockets[i]);
+    for (int i = 0; fabric->mail.sockets && i < fabric->node.size; i++)
+        if (fabric->mail.sockets[i] >= 0) close(fabric->mail.sockets[i]);
     free(fabric->slots);
     free(fabric->neighbours);
     free(fabric->notices);
-    free(fabric->sockets);
+    free(fabric->mail.sockets);
 }
 
 static int compare_ranks(const void *rank, const void *neighbour)

@@ -2,8 +2,8 @@
 #ifndef WEFFT_EXCHANGE_FABRIC_H
 #define WEFFT_EXCHANGE_FABRIC_H
 
+#include "exchange/mail.h"
 #include "exchange/ring.h"
-#include "exchange/team.h"
 
 /* Another rank of this node, or this one. */
 struct neighbour {
@@ -31,8 +31,8 @@ struct fabric {
 
     /* One of each for every rank of the node. */
     struct neighbour *neighbours;
-    int *sockets;
     struct notice *notices;
+    struct mail mail;
 
     /* The direct route. */
     const struct sharing *sharing; /* NULL if this rank has no direct peer */

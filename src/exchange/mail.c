@@ -1,5 +1,6 @@
 #include "exchange/mail.h"
 
+#include <errno.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
@@ -63,8 +64,9 @@ static void answer_calls(const struct team *node, int listener, const struct gre
     }
 }
 
-void mail_connect(const struct team *node, int *sockets)
+void mail_connect(const struct team *node, struct mail *mail)
 {
+    int *sockets = mail->sockets;
     uint64_t drawn[3] = {0}; /* the sockets' name, and the secret */
     for (int rank = 0; rank < node->size; rank++)
         sockets[rank] = -1;
@@ -82,30 +84,67 @@ void mail_connect(const struct team *node, int *sockets)
     if (listener >= 0) close(listener);
 }
 
-int mail_shift(const struct team *node, const int *sockets, int distance, int descriptor)
+/* A number, with a descriptor attached. */
+struct letter {
+    uint64_t number;
+    struct iovec body;
+    struct msghdr message;
+    _Alignas(struct cmsghdr) char control[CMSG_SPACE(sizeof(int))];
+};
+
+static struct cmsghdr *fold_letter(struct letter *letter, uint64_t number)
 {
-    const int to = sockets[(node->rank + distance) % node->size];
-    const int from = sockets[(node->rank + node->size - distance) % node->size];
-    _Alignas(struct cmsghdr) char control[CMSG_SPACE(sizeof descriptor)] = {0};
-    char byte = 0;
-    struct iovec body = {&byte, 1};
-    struct msghdr message = {.msg_iov = &body,
-                             .msg_iovlen = 1,
-                             .msg_control = control,
-                             .msg_controllen = sizeof control};
-    struct cmsghdr *rights = CMSG_FIRSTHDR(&message);
+    *letter = (struct letter){.number = number,
+                              .body = {&letter->number, sizeof letter->number},
+                              .message = {.msg_iov = &letter->body,
+                                          .msg_iovlen = 1,
+                                          .msg_control = letter->control,
+                                          .msg_controllen = sizeof letter->control}};
+    return (struct cmsghdr *)letter->control;
+}
+
+static bool post(int end, uint64_t number, int descriptor)
+{
+    struct letter letter;
+    struct cmsghdr *rights = fold_letter(&letter, number);
     rights->cmsg_len = CMSG_LEN(sizeof descriptor);
     rights->cmsg_level = SOL_SOCKET;
     rights->cmsg_type = SCM_RIGHTS;
     memcpy(CMSG_DATA(rights), &descriptor, sizeof descriptor);
-    if (to >= 0 && descriptor >= 0) sendmsg(to, &message, MSG_NOSIGNAL);
+    return sendmsg(end, &letter.message, MSG_NOSIGNAL) == (ssize_t)sizeof number;
+}
 
-    /* The first barrier has the message sent, and the second keeps the next from overtaking it. */
-    int received = -1;
+/* A process that has run out of descriptors gets the letter without its attachment. */
+static bool collect(int end, uint64_t number, int *descriptor)
+{
+    for (;;) {
+        struct letter letter;
+        const struct cmsghdr *rights = fold_letter(&letter, 0);
+        const ssize_t size = recvmsg(end, &letter.message, MSG_CMSG_CLOEXEC);
+        if (size <= 0) return size < 0 && errno == EAGAIN;
+        int attached = -1;
+        if (rights->cmsg_type == SCM_RIGHTS && rights->cmsg_len == CMSG_LEN(sizeof attached))
+            memcpy(&attached, CMSG_DATA(rights), sizeof attached);
+        if (letter.number == number) {
+            *descriptor = attached;
+            return attached >= 0;
+        }
+        if (attached >= 0) close(attached);
+    }
+}
+
+bool mail_shift(const struct team *node, struct mail *mail, int distance, int descriptor,
+                int *received)
+{
+    const int to = mail->sockets[(node->rank + distance) % node->size];
+    const int from = mail->sockets[(node->rank + node->size - distance) % node->size];
+    const uint64_t number = ++mail->shifts;
+    const bool sent = descriptor < 0 || (to >= 0 && post(to, number, descriptor));
+
+    /* The first barrier has the letter sent, and the second keeps later ones out of the way. */
+    *received = -1;
     MPI_Barrier(node->comm);
-    if (from >= 0 && recvmsg(from, &message, MSG_CMSG_CLOEXEC) == 1 && CMSG_FIRSTHDR(&message) &&
-        rights->cmsg_type == SCM_RIGHTS && rights->cmsg_len == CMSG_LEN(sizeof received))
-        memcpy(&received, CMSG_DATA(rights), sizeof received);
+    const bool collected = from < 0 || collect(from, number, received);
     MPI_Barrier(node->comm);
-    return received;
+    return sent && collected;
 }

@@ -8,11 +8,18 @@
 
 #include "exchange/team.h"
 
-/* Collective over `node`. Gives each other rank's socket, or -1 if there is none. */
-void mail_connect(const struct team *node, int *sockets);
+struct mail {
+    int *sockets;    /* to each rank of the node; -1 if there is none */
+    uint64_t shifts; /* numbers the messages, so that one left unread is never taken for another */
+};
+
+/* Collective over `node`. Fills in the sockets. */
+void mail_connect(const struct team *node, struct mail *mail);
 
 /* Collective over `node`, and all pass the same `distance`: sends `descriptor`, unless it is -1, to
- * the rank that far above, and returns what the rank that far below has sent, or -1. */
-int mail_shift(const struct team *node, const int *sockets, int distance, int descriptor);
+ * the rank that far above, and receives what the rank that far below has sent, or -1. Returns false
+ * if this rank is to blame for a loss. */
+bool mail_shift(const struct team *node, struct mail *mail, int distance, int descriptor,
+                int *received);
 
 #endif

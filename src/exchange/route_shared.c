@@ -3,7 +3,6 @@
 #include <stdatomic.h>
 #include <unistd.h>
 
-#include "exchange/mail.h"
 #include "exchange/staged.h"
 
 static wefft_status send(const struct fabric *fabric, struct parcel *parcel)
@@ -46,8 +45,9 @@ wefft_status route_shared_open(struct fabric *fabric, int descriptor)
         const struct neighbour *to = &fabric->neighbours[(node->rank + distance) % node->size];
         struct neighbour *from =
             &fabric->neighbours[(node->rank + node->size - distance) % node->size];
-        const int theirs = mail_shift(node, fabric->sockets, distance,
-                                      to->route == WEFFT_ROUTE_MPI ? descriptor : -1);
+        int theirs = -1;
+        mail_shift(node, &fabric->mail, distance, to->route == WEFFT_ROUTE_MPI ? descriptor : -1,
+                   &theirs);
         if (theirs < 0) continue;
         ring_open(fabric->device, theirs, &from->ring); /* a failure shows in the proof */
         close(theirs);

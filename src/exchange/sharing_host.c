@@ -1,6 +1,7 @@
 #include <fcntl.h>
 #include <stdlib.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include "base/integer.h"
@@ -22,6 +23,8 @@ static int create(const struct device *device, int64_t *bytes)
     (void)device;
     const int64_t page = sysconf(_SC_PAGESIZE);
     *bytes = round_up(*bytes, page);
+    struct rlimit files; /* passing this limit raises a signal too */
+    if (getrlimit(RLIMIT_FSIZE, &files) == 0 && files.rlim_cur < (rlim_t)*bytes) return -1;
     const int descriptor = memfd_create("wefft", MFD_CLOEXEC);
     if (descriptor < 0 || posix_fallocate(descriptor, 0, *bytes) == 0) return descriptor;
     close(descriptor);
@@ -55,11 +58,10 @@ static cl_mem import(const struct device *device, int descriptor, int64_t bytes)
     return NULL;
 }
 
-static wefft_status hand_over(const struct device *device, bool acquire, const cl_mem *memory,
-                              cl_uint count)
+static cl_int hand_over(const struct device *device, bool acquire, cl_mem memory)
 {
-    (void)device, (void)acquire, (void)memory, (void)count;
-    return WEFFT_OK;
+    (void)device, (void)acquire, (void)memory;
+    return CL_SUCCESS;
 }
 
 const struct sharing sharing_host = {offered, create, import, hand_over};

@@ -104,16 +104,15 @@ static cl_mem import(const struct device *device, int descriptor, int64_t bytes)
     return memory;
 }
 
-static wefft_status hand_over(const struct device *device, bool acquire, const cl_mem *memory,
-                              cl_uint count)
+static cl_int hand_over(const struct device *device, bool acquire, cl_mem memory)
 {
     const char *name =
         acquire ? "clEnqueueAcquireExternalMemObjectsKHR" : "clEnqueueReleaseExternalMemObjectsKHR";
     cl_int (*enqueue)(cl_command_queue, cl_uint, const cl_mem *, cl_uint, const cl_event *,
                       cl_event *) = NULL;
     if (!bind_function(&enqueue, clGetExtensionFunctionAddressForPlatform(device->platform, name)))
-        return FAIL(WEFFT_DEVICE_ERROR, "the driver lacks %s", name);
-    return opencl_status(enqueue(device->queue, count, memory, 0, NULL, NULL), name);
+        return CL_INVALID_OPERATION;
+    return enqueue(device->queue, 1, &memory, 0, NULL, NULL);
 }
 
 const struct sharing sharing_nvidia = {offered, create, import, hand_over};
