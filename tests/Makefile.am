@@ -8,7 +8,7 @@ host_cases = \
 	tests/transpose-1+1+1-mpi.case tests/exchange-3+1-direct.case tests/exchange-2+2-shared.case \
 	tests/api-3+1-direct.case tests/errors-3+1-direct.case
 
-quick_cases = \
+quick_cases = $(proof_cases) \
 	tests/planner.case tests/tool.case tests/cache.case tests/examples.case \
 	tests/fft-1-direct.case tests/fft-2-direct.case tests/fft-3-direct.case \
 	tests/fft-4-direct.case tests/fft-7-direct.case tests/fft-3-shared.case tests/fft-4-mpi.case \
@@ -25,7 +25,7 @@ quick_cases = \
 	tests/errors-1-direct.case tests/errors-3-direct.case \
 	tests/large-1-direct.case tests/large-4-mpi.case
 
-long_cases = \
+long_cases = $(long_proof_cases) \
 	tests/fft-2-shared.case tests/fft-2-mpi.case tests/fft-5-direct.case tests/fft-6-direct.case \
 	tests/fft-7-shared.case tests/transpose-5-direct.case tests/transpose-1-small.case \
 	tests/real-4-shared.case tests/real-5-mpi.case tests/real-6-direct.case tests/real-3-small.case \
@@ -34,10 +34,10 @@ long_cases = \
 	tests/callbacks-2-gpu.case \
 	tests/large-2-shared.case tests/large-3-direct.case tests/large-7-direct.case
 
-$(quick_cases) $(host_cases) $(long_cases):
+$(quick_cases) $(host_cases) $(long_cases) $(oclgrind_cases) $(scale_cases):
 	@:
 
-.PHONY: check-build check-hosts check-long
+.PHONY: check-build check-hosts check-long check-oclgrind check-sanitized check-scale
 check-build: all $(check_PROGRAMS) $(EXTRA_PROGRAMS)
 check-hosts:
 	$(MAKE) $(AM_MAKEFLAGS) check TESTS='$(host_cases)'
@@ -62,10 +62,11 @@ tests_libdraw_la_SOURCES = tests/draw.c tests/draw.h
 tests_libdraw_la_LIBADD = $(TEST_LIBS)
 tests_libharness_la_SOURCES = tests/harness.c tests/harness.h tests/reference.c tests/reference.h \
 	tests/shares.c tests/shares.h tests/trial.c tests/trial.h
-tests_libharness_la_LIBADD = tests/libdraw.la libwefft.la
+tests_libharness_la_LIBADD = tests/libdraw.la
 
-LDADD = tests/libharness.la
+LDADD = tests/libharness.la libwefft.la
 tests_planner_test_LDADD = tests/libdraw.la src/libinside.la
+include tests/proof.am
 else
 check-local:
 	@echo 'The tests need Check and long-double FFTW. Install them, and run configure again.'; exit 1

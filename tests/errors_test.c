@@ -7,19 +7,6 @@
 
 static const wefft_problem sound = {.ndim = 2, .n = {30, 28}};
 
-static bool is_culprit(void)
-{
-    return rank == ranks - 1;
-}
-
-static void require_culprit_named(void)
-{
-    char words[32];
-    snprintf(words, sizeof words, "rank %d: ", ranks - 1);
-    require(ranks == 1 || strstr(wefft_error_message(), words) == wefft_error_message(), "%s",
-            wefft_error_message());
-}
-
 static const struct {
     wefft_problem problem;
     wefft_status status;

@@ -6,6 +6,7 @@
 
 int rank, ranks;
 wefft_context *context;
+__attribute__((weak)) int thread_level = MPI_THREAD_SINGLE;
 
 void require(bool holds, const char *format, ...)
 {
@@ -32,6 +33,14 @@ void require_failure(wefft_status status, wefft_status wanted, const char *words
     require(status == wanted && strstr(wefft_error_message(), words),
             "%s gave %d, \"%s\", instead of %d, \"%s\"", call, status, wefft_error_message(),
             wanted, words);
+}
+
+void require_culprit_named(void)
+{
+    char words[32];
+    snprintf(words, sizeof words, "rank %d: ", ranks - 1);
+    require(ranks == 1 || strstr(wefft_error_message(), words) == wefft_error_message(), "%s",
+            wefft_error_message());
 }
 
 bool sampled(void)
@@ -87,7 +96,13 @@ void read_buffer(const wefft_context *of, cl_mem buffer, void *data, size_t byte
 
 int main(int argc, char **argv)
 {
-    MPI_Init(&argc, &argv);
+    int provided = 0;
+    MPI_Init_thread(&argc, &argv, thread_level, &provided);
+    if (provided < thread_level) {
+        puts("skipped: this MPI does not allow several threads");
+        MPI_Finalize();
+        return 77;
+    }
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     MPI_Comm_size(MPI_COMM_WORLD, &ranks);
     const wefft_status status = wefft_context_create(MPI_COMM_WORLD, NULL, &context);

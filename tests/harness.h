@@ -14,6 +14,18 @@ extern wefft_context *context; /* on MPI_COMM_WORLD */
 /* Each suite defines this. */
 void add_tests(TCase *tests);
 
+/* A suite may define this, to ask MPI for more than one thread. */
+extern int thread_level;
+
+/* The rank on which a test makes things go wrong. */
+static inline bool is_culprit(void)
+{
+    return rank == ranks - 1;
+}
+
+/* Collective. The last error must name that rank. */
+void require_culprit_named(void);
+
 /* Collective. Fails on all ranks, with the message of the first for which `holds` is false. */
 void require(bool holds, const char *format, ...) __attribute__((format(printf, 2, 3)));
 #define REQUIRE(condition) require(condition, "line %d: %s", __LINE__, #condition)

@@ -1,0 +1,25 @@
+#include "samples.h"
+
+#include "harness.h"
+
+/* The first two lengths are multiplied by the number of ranks; in 1D, by its square. */
+static const wefft_problem samples[] = {
+    {.ndim = 2, .n = {6, 10}},
+    {.ndim = 1, .n = {180}, .in_place = true, .forward_scale = 0.5},
+    {.ndim = 1, .n = {77}, .order = WEFFT_CYCLIC, .precision = WEFFT_F32, .batch = 2},
+    {.ndim = 3, .n = {4, 2, 13}, .order = WEFFT_TRANSPOSED, .single_wire = true},
+    {.ndim = 2, .n = {37, 19}, .kind = WEFFT_TRANSPOSE, .twiddle = true},
+};
+
+int sample_count(void)
+{
+    return COUNT(samples);
+}
+
+wefft_problem sample(int number)
+{
+    wefft_problem problem = samples[number];
+    problem.n[0] *= ranks;
+    problem.n[problem.ndim > 1] *= ranks;
+    return problem;
+}

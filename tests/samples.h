@@ -1,0 +1,11 @@
+/* Small problems that between them take every kind of step, for the suites that are too slow to
+ * draw many. Each rank's output is dense, so two results can be compared byte for byte. */
+#ifndef TESTS_SAMPLES_H
+#define TESTS_SAMPLES_H
+
+#include <wefft.h>
+
+int sample_count(void);
+wefft_problem sample(int number);
+
+#endif

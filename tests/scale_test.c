@@ -1,0 +1,132 @@
+/* More than 2^31 elements on one rank, or more than 2 GiB to one peer. This takes about 52 GiB of
+ * device memory, so the data is made and checked there. TEST_SHRINK divides the sizes.
+ *
+ * The signal is a chirp, c(j + a) with c(j) = exp(i pi j^2 / n), along each axis. For even n its
+ * transform is sqrt(i n) c(a) / c(k - a): dense, so that no element can go astray unseen. */
+#include <math.h>
+#include <stdlib.h>
+
+#include "harness.h"
+
+enum { ITEMS = 1 << 18 };
+
+static const char *source =
+    "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n"
+    "#define A 12345\n"
+    "double2 times(double2 a, double2 b) { return a.x * b + a.y * (double2)(-b.y, b.x); }\n"
+    "long square(ulong j, ulong n) { return (j % n) * (j % n) % (2 * n); }\n"
+    "double2 signal(long j, long n, int spectrum) { /* exp(i pi m / 4n), by quarter turns */\n"
+    "    const long m = spectrum ? 9 * n + 4 * (square(A, n) - square(j + n - A % n, n))\n"
+    "                            : 4 * square(j + A, n), quarters = (m + n) / (2 * n);\n"
+    "    const double rest = (double)(m - 2 * n * quarters) / (4 * n);\n"
+    "    const double2 axis = (quarters & 2 ? -1.0 : 1.0) * (double2)(~quarters & 1, quarters & 1);\n"
+    "    return n > 1 ? times(axis, (double2)(cospi(rest), sinpi(rest))) : (double2)(1, 0);\n"
+    "}\n"
+    "kernel void visit(global REAL *data, long2 n, long2 start, long2 count, long2 stride,\n"
+    "                  int fill, int spectrum, global double2 *results) {\n"
+    "    const double height = spectrum ? sqrt((double)n.x * n.y) : 1;\n"
+    "    double worst = 0, seen = 0;\n"
+    "    for (long i = get_global_id(0); i < count.x * count.y; i += get_global_size(0)) {\n"
+    "        const long2 at = stride.x < stride.y ? (long2)(i % count.x, i / count.x)\n"
+    "                                             : (long2)(i / count.y, i % count.y);\n"
+    "        const double2 wanted = height * times(signal(start.x + at.x, n.x, spectrum),\n"
+    "                                              signal(start.y + at.y, n.y, spectrum));\n"
+    "        const REAL re = wanted.x, im = wanted.y;\n"
+    "        global REAL *z = data + 2 * (at.x * stride.x + at.y * stride.y);\n"
+    "        if (fill) z[0] = re, z[1] = im;\n"
+    "        const double error = hypot((double)z[0] - re, (double)z[1] - im) / height;\n"
+    "        worst = isnan(error) ? INFINITY : fmax(worst, error);\n"
+    "        seen++;\n"
+    "    }\n"
+    "    results[get_global_id(0)] = (double2)(worst, seen);\n"
+    "}\n";
+
+static cl_kernel build_kernel(wefft_precision precision)
+{
+    cl_program program = clCreateProgramWithSource(opencl_context(context), 1, &source, NULL, NULL);
+    const char *options = precision == WEFFT_F32 ? "-DREAL=float" : "-DREAL=double";
+    REQUIRE(clBuildProgram(program, 0, NULL, options, NULL, NULL) == CL_SUCCESS);
+    cl_kernel kernel = clCreateKernel(program, "visit", NULL);
+    clReleaseProgram(program);
+    return kernel;
+}
+
+static cl_long2 pair(const wefft_problem *problem, const int64_t *values, int64_t otherwise)
+{
+    return (cl_long2){{values[0], problem->ndim > 1 ? values[1] : otherwise}};
+}
+
+/* Fills the input, or compares the output. Returns the largest error of an element on any rank. */
+static double visit(const wefft_problem *problem, const wefft_plan *plan, wefft_side side,
+                    cl_kernel kernel, cl_mem data)
+{
+    static cl_double2 results[ITEMS];
+    const size_t items = ITEMS;
+    wefft_box box;
+    REQUIRE_OK(wefft_plan_box(plan, side, &box));
+    const cl_long2 pairs[] = {pair(problem, problem->n, 1), pair(problem, box.start, 0),
+                              pair(problem, box.count, 1), pair(problem, box.stride, 0)};
+    const cl_int fill = side == WEFFT_INPUT, spectrum = !fill && problem->kind == WEFFT_C2C;
+    cl_mem found = buffer_with(context, results, sizeof results);
+    cl_int code = clSetKernelArg(kernel, 0, sizeof(cl_mem), &data);
+    for (cl_uint i = 0; i < COUNT(pairs); i++)
+        code |= clSetKernelArg(kernel, 1 + i, sizeof pairs[i], &pairs[i]);
+    code |= clSetKernelArg(kernel, 5, sizeof fill, &fill);
+    code |= clSetKernelArg(kernel, 6, sizeof spectrum, &spectrum);
+    code |= clSetKernelArg(kernel, 7, sizeof(cl_mem), &found);
+    code |= clEnqueueNDRangeKernel(wefft_context_queue(context), kernel, 1, NULL, &items, NULL, 0,
+                                   NULL, NULL);
+    REQUIRE(code == CL_SUCCESS);
+    read_buffer(context, found, results, sizeof results);
+    clReleaseMemObject(found);
+
+    double worst = 0, seen = 0;
+    for (size_t i = 0; i < items; i++) {
+        worst = fmax(worst, results[i].s[0]);
+        seen += results[i].s[1];
+    }
+    MPI_Allreduce(MPI_IN_PLACE, &worst, 1, MPI_DOUBLE, MPI_MAX, MPI_COMM_WORLD);
+    MPI_Allreduce(MPI_IN_PLACE, &seen, 1, MPI_DOUBLE, MPI_SUM, MPI_COMM_WORLD);
+    REQUIRE(seen == (double)(pairs[0].s[0] * pairs[0].s[1]));
+    return worst;
+}
+
+/* One rank holds 2.2e9 elements of 8 bytes. Of two ranks, each sends the other 2.06 GiB. */
+static const wefft_problem problems[] = {
+    {.ndim = 1, .n = {33L << 26}},
+    {.ndim = 2, .n = {1 << 16, 33 << 10}, .order = WEFFT_TRANSPOSED},
+    {.ndim = 2, .n = {47059, 47057}, .kind = WEFFT_TRANSPOSE},
+};
+
+START_TEST(each_element_of_a_huge_array)
+{
+    wefft_problem problem = problems[_i];
+    wefft_plan *plan = NULL;
+    wefft_box box;
+    cl_mem data = NULL;
+    problem.in_place = true;
+    problem.precision = ranks == 1 ? WEFFT_F32 : WEFFT_F64;
+    problem.n[0] /= setting("TEST_SHRINK", 1) * (ranks == 1 ? 1 : 4);
+    REQUIRE_OK(wefft_plan_create(context, &problem, &plan));
+    REQUIRE_OK(wefft_plan_box(plan, WEFFT_INPUT, &box));
+    REQUIRE_OK(wefft_buffer_create(context, box.bytes, &data));
+    cl_kernel kernel = build_kernel(problem.precision);
+
+    visit(&problem, plan, WEFFT_INPUT, kernel, data);
+    REQUIRE_OK(wefft_execute(plan, WEFFT_FORWARD, data, data));
+    const double error = visit(&problem, plan, WEFFT_OUTPUT, kernel, data);
+    if (rank == 0) printf("%zu bytes on a rank: the worst error is %.2e\n", box.bytes, error);
+    clReleaseKernel(kernel);
+    wefft_buffer_destroy(context, data);
+    wefft_plan_destroy(plan);
+
+    /* Ten times the bounds on the mean error, as this is the worst of billions. */
+    const double bound = problem.precision == WEFFT_F32 ? 5e-6 : 1e-14;
+    require(error <= (problem.kind == WEFFT_TRANSPOSE ? 0 : bound), "the error is %g", error);
+}
+END_TEST
+
+void add_tests(TCase *tests)
+{
+    tcase_add_loop_test(tests, each_element_of_a_huge_array, 0, COUNT(problems));
+}
