@@ -1,6 +1,9 @@
 #include "draw.h"
 
 #include <stdlib.h>
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/lsan_interface.h>
+#endif
 
 static uint64_t draws;
 
@@ -68,5 +71,8 @@ int run_tests(const char *name, void (*add)(TCase *tests), bool speak)
     srunner_run_all(runner, speak ? CK_VERBOSE : CK_SILENT);
     const bool passed = srunner_ntests_run(runner) > 0 && srunner_ntests_failed(runner) == 0;
     srunner_free(runner);
+#ifdef __SANITIZE_ADDRESS__ /* not at exit, when MPI has unloaded the modules that are to blame */
+    __lsan_do_leak_check();
+#endif
     return passed ? EXIT_SUCCESS : EXIT_FAILURE;
 }
