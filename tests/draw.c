@@ -1,9 +1,8 @@
 #include "draw.h"
 
 #include <stdlib.h>
-#ifdef __SANITIZE_ADDRESS__
-#include <sanitizer/lsan_interface.h>
-#endif
+
+#include "leaks.h"
 
 static uint64_t draws;
 
@@ -71,8 +70,6 @@ int run_tests(const char *name, void (*add)(TCase *tests), bool speak)
     srunner_run_all(runner, speak ? CK_VERBOSE : CK_SILENT);
     const bool passed = srunner_ntests_run(runner) > 0 && srunner_ntests_failed(runner) == 0;
     srunner_free(runner);
-#ifdef __SANITIZE_ADDRESS__ /* not at exit, when MPI has unloaded the modules that are to blame */
-    __lsan_do_leak_check();
-#endif
+    LEAKS(do_leak_check); /* not at exit, when MPI has unloaded the modules that are to blame */
     return passed ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -132,13 +132,13 @@ bool fault_settles_at(int64_t most)
 #define REAL(name, ...) __real_##name(NAMED(PASSED, __VA_ARGS__))
 
 /* Returns `failure`, or makes the call and then holds `made`. */
-#define FALLIBLE(type, failure, made, name, ...)     \
-    WRAPPER(type, name, __VA_ARGS__)                 \
-    {                                                \
-        if (fails(#name)) return failure;            \
-        type const result = REAL(name, __VA_ARGS__); \
-        enter((uintptr_t)(made), #name);             \
-        return result;                               \
+#define FALLIBLE(type, failure, made, name, ...) \
+    WRAPPER(type, name, __VA_ARGS__)             \
+    {                                            \
+        if (fails(#name)) return failure;        \
+        type result = REAL(name, __VA_ARGS__);   \
+        enter((uintptr_t)(made), #name);         \
+        return result;                           \
     }
 
 #define SYSTEM(type, ...) FALLIBLE(type, (errno = ENOMEM, -1), 0, __VA_ARGS__)

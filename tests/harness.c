@@ -4,6 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "leaks.h"
+
 int rank, ranks;
 wefft_context *context;
 __attribute__((weak)) int thread_level = MPI_THREAD_SINGLE;
@@ -97,7 +99,9 @@ void read_buffer(const wefft_context *of, cl_mem buffer, void *data, size_t byte
 int main(int argc, char **argv)
 {
     int provided = 0;
+    LEAKS(disable);
     MPI_Init_thread(&argc, &argv, thread_level, &provided);
+    LEAKS(enable);
     if (provided < thread_level) {
         puts("skipped: this MPI does not allow several threads");
         MPI_Finalize();
