@@ -10,6 +10,7 @@
 /* The caller's side of a cycle. */
 struct job {
     wefft_problem problem;
+    wefft_box output;
     size_t bytes;
     float *input, *wanted, *got;
     cl_mem src, dst; /* ordinary buffers of the first context, and the same one in place */
@@ -26,12 +27,12 @@ static struct job job_create(wefft_problem problem)
 {
     struct job job = {.problem = problem};
     wefft_plan *plan = NULL;
-    wefft_box in, out;
+    wefft_box input;
     verify(&problem);
     REQUIRE_OK(wefft_plan_create(context, &problem, &plan));
-    REQUIRE_OK(wefft_plan_box(plan, WEFFT_INPUT, &in));
-    REQUIRE_OK(wefft_plan_box(plan, WEFFT_OUTPUT, &out));
-    job.bytes = in.bytes > out.bytes ? in.bytes : out.bytes;
+    REQUIRE_OK(wefft_plan_box(plan, WEFFT_INPUT, &input));
+    REQUIRE_OK(wefft_plan_box(plan, WEFFT_OUTPUT, &job.output));
+    job.bytes = input.bytes > job.output.bytes ? input.bytes : job.output.bytes;
     job.input = allocate(job.bytes);
     job.got = allocate(job.bytes);
     for (size_t i = 0; i < job.bytes / sizeof(float); i++) /* two of these also make a double */
@@ -53,9 +54,30 @@ static void job_destroy(struct job *job)
     free(job->got);
 }
 
+struct comparison {
+    const struct job *job;
+    size_t value_bytes;
+    bool same;
+};
+
+static void compare_value(void *state, int64_t number, int64_t place)
+{
+    struct comparison *comparison = state;
+    const size_t at = (size_t)place * comparison->value_bytes / sizeof(float);
+    (void)number;
+    comparison->same &=
+        !memcmp(comparison->job->got + at, comparison->job->wanted + at, comparison->value_bytes);
+}
+
+/* Bit for bit what a cycle without faults gives. */
 static bool is_right(const struct job *job)
 {
-    return memcmp(job->got, job->wanted, job->bytes) == 0;
+    const wefft_problem *problem = &job->problem;
+    const bool pairs = !side_is_real(problem, WEFFT_OUTPUT);
+    const size_t real_bytes = problem->precision == WEFFT_F32 ? sizeof(float) : sizeof(double);
+    struct comparison comparison = {job, pairs ? 2 * real_bytes : real_bytes, true};
+    box_walk(problem, WEFFT_OUTPUT, &job->output, compare_value, &comparison);
+    return comparison.same;
 }
 
 /* ---- Cycles, each of which leaves its result in `got` ---- */
@@ -79,14 +101,18 @@ static wefft_status with_a_new_context(struct job *job, struct fault fault)
 static wefft_status with_a_new_plan(struct job *job, struct fault fault)
 {
     wefft_plan *plan = NULL;
+    cl_event done = NULL;
+    const wefft_execution execution = {
+        .direction = WEFFT_FORWARD, .src = job->src, .dst = job->dst, .done = &done};
     write_buffer(context, job->src, job->input, job->bytes);
     write_buffer(context, job->dst, job->input, job->bytes);
     fault_arm(fault);
     wefft_status status = wefft_plan_create(context, &job->problem, &plan);
-    if (!status) status = wefft_execute(plan, WEFFT_FORWARD, job->src, job->dst);
+    if (!status) status = wefft_execute_with(plan, &execution);
     if (!status) status = wefft_finish(context);
     wefft_plan_destroy(plan);
     fault_disarm();
+    if (done) clReleaseEvent(done);
     read_buffer(context, job->dst, job->got, job->bytes);
     return status;
 }
@@ -156,6 +182,17 @@ END_TEST
 START_TEST(each_call_of_a_plans_life)
 {
     sweep(sample(_i), with_a_new_plan, (struct fault){0}, stride_or(_i == 0 ? 1 : 7));
+}
+END_TEST
+
+START_TEST(each_call_with_the_callers_boxes)
+{
+    wefft_problem problem = sample(0);
+    const wefft_box bricks[] = {draw_brick(&problem, WEFFT_INPUT),
+                                draw_brick(&problem, WEFFT_OUTPUT)};
+    problem.input_box = &bricks[WEFFT_INPUT];
+    problem.output_box = &bricks[WEFFT_OUTPUT];
+    sweep(problem, with_a_new_plan, (struct fault){0}, stride_or(3));
 }
 END_TEST
 
@@ -253,6 +290,7 @@ void add_tests(TCase *tests)
 {
     tcase_add_test(tests, each_call_from_the_contexts_creation_on);
     tcase_add_loop_test(tests, each_call_of_a_plans_life, 0, sample_count());
+    tcase_add_test(tests, each_call_with_the_callers_boxes);
     tcase_add_test(tests, a_device_that_dies);
     tcase_add_loop_test(tests, the_error_names_the_rank_and_the_cause, 0, COUNT(causes));
     tcase_add_loop_test(tests, a_route_that_cannot_be_had_is_not_taken, 0, 4);

@@ -1,5 +1,5 @@
 /* Small problems that between them take every kind of step, for the suites that are too slow to
- * draw many. Each rank's output is dense, so two results can be compared byte for byte. */
+ * draw many. */
 #ifndef TESTS_SAMPLES_H
 #define TESTS_SAMPLES_H
 
