@@ -7,11 +7,16 @@ AM_CFLAGS = -std=c11 -Wall -Wextra -fvisibility=hidden
 include_HEADERS = include/wefft.h include/wefft_cl.h include/wefft_types.h
 pkgconfigdir = $(libdir)/pkgconfig
 pkgconfig_DATA = wefft.pc
+cmakedir = $(libdir)/cmake/wefft
+cmake_DATA = wefft-config.cmake wefft-config-version.cmake
+dist_man_MANS = doc/wefft.1
 
 EXTRA_DIST = README.md doc quickstart
 CLEANFILES =
 
 include src/Makefile.am
 include examples/Makefile.am
+include src/fftw/Makefile.am
+include src/fortran/Makefile.am
 include bench/Makefile.am
 include tests/Makefile.am

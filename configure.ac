@@ -8,6 +8,7 @@ AM_SILENT_RULES([yes])
 
 m4_pattern_forbid([^AX_PROG_CC_MPI$], [install autoconf-archive])
 AX_PROG_CC_MPI([], [], [AC_MSG_ERROR([MPI is needed; name its compiler with CC=mpicc])])
+WEFFT_FORTRAN
 AM_PROG_AR
 LT_INIT
 PKG_PROG_PKG_CONFIG
@@ -23,6 +24,9 @@ AC_SEARCH_LIBS([sinl], [m])
 AC_SEARCH_LIBS([dlopen], [dl])
 AC_SEARCH_LIBS([pthread_once], [pthread])
 
+WEFFT_FFTW_MPI
+WEFFT_MPI_WRAPPER([MPICXX], [mpicxx], [MPI C++ compiler, for the tests])
+
 dnl The tests need Check, and FFTW as their reference.
 PKG_CHECK_MODULES([TEST], [check fftw3l], [have_tests=yes], [have_tests=no])
 AM_CONDITIONAL([HAVE_TESTS], [test "$have_tests" = yes])
@@ -32,8 +36,13 @@ AS_IF([test -z "$MPIRUN"], [MPIRUN=mpirun])
 m4_include([bench/peers.m4])
 WEFFT_PEERS
 
-AC_CONFIG_FILES([Makefile wefft.pc])
+AC_CONFIG_FILES([Makefile wefft.pc
+    wefft_fftw.pc:src/fftw/wefft_fftw.pc.in
+    wefft_fortran.pc:src/fortran/wefft_fortran.pc.in
+    wefft-config.cmake:cmake/wefft-config.cmake.in
+    wefft-config-version.cmake:cmake/wefft-config-version.cmake.in])
 AC_OUTPUT
 
+AC_MSG_NOTICE([FFTW-MPI drop-in: $have_fftw; Fortran module: $have_fortran])
 AS_IF([test "$have_tests" = no],
     [AC_MSG_NOTICE([Check or long-double FFTW is missing, so "make check" cannot run])])

@@ -1,0 +1,155 @@
+/* FFTW's entry points in one precision. They only pass their arguments on.
+ *
+ * The file that includes this defines X(name) and LEGACY(name), which give FFTW's names for C and
+ * for Fortran 77, the type REAL, and its PRECISION. */
+#include "blocks.h"
+#include "original.h"
+#include "plan.h"
+#include "session.h"
+#include "wisdom.h"
+
+#define EXPORT __attribute__((visibility("default")))
+#define LENGTHS(...) ((const ptrdiff_t[]){__VA_ARGS__})
+
+/* ---- The MPI interface ---- */
+
+/* FFTW-MPI still gets to add its solvers: wisdom is read only by a planner with the same ones. */
+void X(mpi_init)(void)
+{
+    const any_function init = ORIGINAL(X(mpi_init));
+    if (init) init();
+}
+
+void X(mpi_cleanup)(void)
+{
+    any_function cleanup = ORIGINAL(X(mpi_cleanup));
+    if (!cleanup) cleanup = ORIGINAL(X(cleanup));
+    session_release_idle();
+    if (cleanup) cleanup();
+}
+
+static ptrdiff_t report_size(const struct request *request, ptrdiff_t *count0, ptrdiff_t *start0,
+                             ptrdiff_t *count1, ptrdiff_t *start1)
+{
+    const struct local_size size = local_size_of(request);
+    *count0 = size.share[0].count;
+    *start0 = size.share[0].start;
+    *count1 = size.share[1].count;
+    *start1 = size.share[1].start;
+    return size.elements;
+}
+
+static X(plan) make_plan(wefft_kind kind, int ndim, const ptrdiff_t *n, ptrdiff_t howmany,
+                         ptrdiff_t in_block, ptrdiff_t out_block, void *in, void *out,
+                         MPI_Comm comm, int sign, const X(r2r_kind) * r2r, unsigned flags)
+{
+    const struct request request = {kind,      PRECISION, ndim, n,   howmany, {in_block, out_block},
+                                    {in, out}, comm,      sign, r2r, flags};
+    if (ORIGINAL(X(execute)) == X(execute))
+        return (X(plan))plan_refuse(&request, "FFTW comes before libwefft_fftw in the link order");
+    X(mpi_init)();
+    return (X(plan))plan_create(&request);
+}
+
+#define ENTRY(name) X(mpi_##name)
+#define COMM MPI_Comm
+#define C_COMM(comm) (comm)
+#include "entries_comm.h"
+
+#define ENTRY(name) X(mpi_##name##_f03)
+#define COMM MPI_Fint
+#define C_COMM(comm) MPI_Comm_f2c(comm)
+#include "entries_comm.h"
+
+/* ---- Calls that take a plan, which may be this layer's or FFTW's ---- */
+
+void X(execute)(X(plan) p)
+{
+    if (plan_of(p))
+        plan_execute(plan_of(p));
+    else
+        ORIGINAL(X(execute))(p);
+}
+
+/* FFTW-MPI's plans all work through this one of the serial new-array calls. */
+void X(execute_r2r)(X(plan) p, REAL *in, REAL *out)
+{
+    if (plan_of(p))
+        plan_execute_on(plan_of(p), in, out);
+    else
+        ORIGINAL(X(execute_r2r))(p, in, out);
+}
+
+void X(mpi_execute_r2r)(X(plan) p, REAL *in, REAL *out)
+{
+    X(execute_r2r)(p, in, out);
+}
+
+void X(mpi_execute_dft)(X(plan) p, X(complex) * in, X(complex) * out)
+{
+    X(execute_r2r)(p, (REAL *)in, (REAL *)out);
+}
+
+void X(mpi_execute_dft_r2c)(X(plan) p, REAL *in, X(complex) * out)
+{
+    X(execute_r2r)(p, in, (REAL *)out);
+}
+
+void X(mpi_execute_dft_c2r)(X(plan) p, X(complex) * in, REAL *out)
+{
+    X(execute_r2r)(p, (REAL *)in, out);
+}
+
+/* FFTW's other Fortran 77 wrappers call the C functions, but this one looks inside the plan. */
+EXPORT void LEGACY(execute)(const X(plan) * p)
+{
+    X(execute)(*p);
+}
+
+void X(destroy_plan)(X(plan) p)
+{
+    if (plan_of(p))
+        plan_destroy(plan_of(p));
+    else if (ORIGINAL(X(destroy_plan))) /* a program without FFTW may still pass NULL */
+        ORIGINAL(X(destroy_plan))(p);
+}
+
+void X(fprint_plan)(X(plan) p, FILE *output_file)
+{
+    if (plan_of(p))
+        plan_print(plan_of(p), output_file);
+    else
+        ORIGINAL(X(fprint_plan))(p, output_file);
+}
+
+void X(print_plan)(X(plan) p)
+{
+    X(fprint_plan)(p, stdout);
+}
+
+char *X(sprint_plan)(X(plan) p)
+{
+    return plan_of(p) ? plan_text(plan_of(p)) : ORIGINAL(X(sprint_plan))(p);
+}
+
+/* A radix-2 butterfly has three additions for two multiplications. */
+void X(flops)(X(plan) p, double *add, double *mul, double *fmas)
+{
+    if (!plan_of(p)) {
+        ORIGINAL(X(flops))(p, add, mul, fmas);
+        return;
+    }
+    *add = 0.6 * plan_flops(plan_of(p));
+    *mul = 0.4 * plan_flops(plan_of(p));
+    *fmas = 0;
+}
+
+double X(estimate_cost)(X(plan) p)
+{
+    return plan_of(p) ? plan_cost(plan_of(p)) : ORIGINAL(X(estimate_cost))(p);
+}
+
+double X(cost)(X(plan) p)
+{
+    return plan_of(p) ? plan_cost(plan_of(p)) : ORIGINAL(X(cost))(p);
+}

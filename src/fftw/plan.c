@@ -1,0 +1,177 @@
+#include "plan.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "session.h"
+#include "translate.h"
+#include "wisdom.h"
+
+struct plan {
+    const void *mark;
+    struct session *session;
+    wefft_plan *native;
+    wefft_direction direction;
+    struct seat seat;
+    bool in_place, idle;
+    void *array[2];
+    size_t bytes[2];
+    double flops;
+};
+
+/* An FFTW plan also begins with a pointer, but never with this one. */
+static const char mark;
+
+struct plan *plan_of(void *handle)
+{
+    const void *first = NULL;
+    if (handle) memcpy(&first, handle, sizeof first);
+    return first == &mark ? handle : NULL;
+}
+
+/* ---- Planning ---- */
+
+static double count_flops(const struct request *request)
+{
+    double points = 1;
+    for (int axis = 0; axis < request->ndim; axis++)
+        points *= (double)request->n[axis];
+    const double each = request->kind == WEFFT_C2C ? 5 : request->kind == WEFFT_TRANSPOSE ? 0 : 2.5;
+    return each * points * log2(points) * (double)request->howmany;
+}
+
+struct plan *plan_refuse(const struct request *request, const char *reason)
+{
+    if (seat_in(request->comm).rank == 0) fprintf(stderr, "wefft: no plan: %s\n", reason);
+    return NULL;
+}
+
+/* Where FFTW-MPI gives NULL too, the program may expect it: the reason comes only on request. */
+static struct plan *decline(const struct request *request, const char *reason)
+{
+    const char *verbose = getenv("WEFFT_VERBOSE");
+    return verbose && strcmp(verbose, "1") == 0 ? plan_refuse(request, reason) : NULL;
+}
+
+/* Collective. */
+static const char *prepare(struct plan *plan, wefft_problem *problem, MPI_Comm comm)
+{
+    /* The pointers of a rank without data say nothing: they may both be NULL. */
+    const bool has_data = plan->bytes[WEFFT_INPUT] || plan->bytes[WEFFT_OUTPUT];
+    plan->in_place = !on_all_ranks(!has_data || plan->array[0] != plan->array[1], comm);
+    problem->in_place = plan->in_place;
+
+    const char *failure = session_hold(comm, &plan->session);
+    if (failure) return failure;
+    pthread_mutex_lock(&plan->session->busy);
+    const wefft_status status = wefft_plan_create(plan->session->context, problem, &plan->native);
+    pthread_mutex_unlock(&plan->session->busy);
+    return status == WEFFT_OK ? NULL : wefft_error_message();
+}
+
+struct plan *plan_create(const struct request *request)
+{
+    struct translation translation;
+    if (request->ndim > WEFFT_MAX_DIMS) return plan_refuse(request, "there are more than 8 axes");
+    const char *obstacle = translate(request, &translation);
+    if (obstacle) return decline(request, obstacle);
+    if (request->flags & FFTW_WISDOM_ONLY && !on_all_ranks(wisdom_has(request), request->comm))
+        return decline(request, "there is no wisdom for it");
+
+    struct plan *plan = malloc(sizeof *plan);
+    if (!on_all_ranks(plan != NULL, request->comm)) {
+        free(plan);
+        return plan_refuse(request, "out of host memory");
+    }
+    *plan = (struct plan){.mark = &mark,
+                          .direction = translation.direction,
+                          .idle = request->howmany == 0,
+                          .seat = seat_in(request->comm),
+                          .array = {request->array[0], request->array[1]},
+                          .bytes = {translation.bytes[0], translation.bytes[1]},
+                          .flops = count_flops(request)};
+    const char *failure = prepare(plan, &translation.problem, request->comm);
+    if (failure) {
+        plan_refuse(request, failure);
+        plan_destroy(plan);
+        return NULL;
+    }
+    wisdom_add(request);
+    return plan;
+}
+
+void plan_destroy(struct plan *plan)
+{
+    if (plan->native) {
+        pthread_mutex_lock(&plan->session->busy);
+        wefft_plan_destroy(plan->native);
+        pthread_mutex_unlock(&plan->session->busy);
+    }
+    session_release(plan->session);
+    free(plan);
+}
+
+/* ---- Execution ---- */
+
+void plan_execute_on(struct plan *plan, void *in, void *out)
+{
+    if (plan->idle) return;
+
+    /* An empty side may come with any pointer, but wefft wants two that lie apart. */
+    wefft_box nothing[2];
+    void *src = plan->bytes[WEFFT_INPUT] ? in : &nothing[0];
+    void *dst = plan->bytes[WEFFT_OUTPUT] ? out : &nothing[1];
+
+    /* FFTW lets each rank choose whether to work in place, and wefft does not. */
+    if (plan->in_place) {
+        if (!plan->bytes[WEFFT_OUTPUT]) dst = src;
+        if (src && dst && src != dst) memcpy(dst, src, plan->bytes[WEFFT_INPUT]);
+        if (src) src = dst;
+    }
+    pthread_mutex_lock(&plan->session->busy);
+    const wefft_status status = wefft_execute_host(plan->native, plan->direction, src, dst);
+    pthread_mutex_unlock(&plan->session->busy);
+    if (status == WEFFT_OK) return;
+
+    if (plan->seat.rank == 0)
+        fprintf(stderr, "wefft: the transform failed, and its output is NaN: %s\n",
+                wefft_error_message());
+    if (out) memset(out, 0xFF, plan->bytes[WEFFT_OUTPUT]);
+}
+
+void plan_execute(struct plan *plan)
+{
+    plan_execute_on(plan, plan->array[WEFFT_INPUT], plan->array[WEFFT_OUTPUT]);
+}
+
+/* ---- Questions ---- */
+
+void plan_print(const struct plan *plan, FILE *stream)
+{
+    fprintf(stream, "(wefft \"%s\"", wefft_context_device_name(plan->session->context));
+    for (size_t step = 0; step < wefft_plan_step_count(plan->native, plan->direction); step++)
+        fprintf(stream, "\n  (%s)", wefft_plan_step_name(plan->native, plan->direction, step));
+    fputc(')', stream);
+}
+
+char *plan_text(const struct plan *plan)
+{
+    char *text = NULL;
+    size_t length = 0;
+    FILE *stream = open_memstream(&text, &length);
+    if (!stream) return NULL;
+    plan_print(plan, stream);
+    fclose(stream);
+    return text;
+}
+
+double plan_flops(const struct plan *plan)
+{
+    return plan->flops;
+}
+
+double plan_cost(const struct plan *plan)
+{
+    return plan->flops / plan->seat.ranks;
+}

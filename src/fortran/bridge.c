@@ -1,0 +1,25 @@
+/* What Fortran cannot say in its own words: a C communicator, and a C stream. */
+#include <wefft.h>
+
+#pragma GCC visibility push(default)
+
+wefft_status wefft_fortran_context_create(int comm, cl_command_queue queue, wefft_context **context)
+{
+    /* MPI may not be asked about a handle unless it is running; wefft reports that case itself. */
+    int started = 0, finished = 0;
+    MPI_Initialized(&started);
+    MPI_Finalized(&finished);
+    return wefft_context_create(started && !finished ? MPI_Comm_f2c((MPI_Fint)comm) : MPI_COMM_NULL,
+                                queue, context);
+}
+
+wefft_status wefft_fortran_describe(const wefft_problem *problem, size_t problem_size,
+                                    const wefft_machine *machine, size_t machine_size)
+{
+    const wefft_status status =
+        wefft_describe_sized(problem, problem_size, machine, machine_size, stdout);
+    fflush(stdout);
+    return status;
+}
+
+#pragma GCC visibility pop
