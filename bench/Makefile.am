@@ -2,6 +2,11 @@
 noinst_PROGRAMS += bench/bare_exchange
 bench_bare_exchange_LDADD =
 
+if CAN_RUN_FFTW_MPI
+noinst_PROGRAMS += bench/dropin
+endif
+bench_dropin_LDADD = $(FFTW_MPI_LIBS)
+
 # Only "make bench" builds this, and only this is linked with the peers.
 EXTRA_PROGRAMS = bench/compare
 bench_compare_SOURCES = \

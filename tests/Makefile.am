@@ -1,14 +1,17 @@
 # A case's name says how tests/run-case runs it. No such file exists.
 TEST_EXTENSIONS = .case
 CASE_LOG_COMPILER = $(srcdir)/tests/run-case
-AM_TESTS_ENVIRONMENT = export MPIRUN='$(MPIRUN)';
+AM_TESTS_ENVIRONMENT = export MPIRUN='$(MPIRUN)' CC='$(CC)' FC='$(FC)' MPICXX='$(MPICXX)';
+
+# Defines switch_cases and switch_programs, and the slow target check-install.
+include tests/switch.am
 
 host_cases = \
 	tests/fft-3+1-direct.case tests/fft-2+2-shared.case tests/transpose-3+1-shared.case \
 	tests/transpose-1+1+1-mpi.case tests/exchange-3+1-direct.case tests/exchange-2+2-shared.case \
 	tests/api-3+1-direct.case tests/errors-3+1-direct.case
 
-quick_cases = $(proof_cases) \
+quick_cases = $(switch_cases) $(proof_cases) \
 	tests/planner.case tests/tool.case tests/cache.case tests/examples.case \
 	tests/fft-1-direct.case tests/fft-2-direct.case tests/fft-3-direct.case \
 	tests/fft-4-direct.case tests/fft-7-direct.case tests/fft-3-shared.case tests/fft-4-mpi.case \
@@ -55,6 +58,7 @@ if HAVE_TESTS
 TESTS = $(quick_cases)
 check_PROGRAMS = tests/api_test tests/errors_test tests/exchange_test tests/fft_test \
 	tests/callbacks_test tests/layouts_test tests/real_test tests/large_test tests/planner_test tests/transpose_test
+check_PROGRAMS += $(switch_programs)
 check_LTLIBRARIES = tests/libdraw.la tests/libharness.la
 AM_CFLAGS += $(TEST_CFLAGS)
 

@@ -1,0 +1,58 @@
+#!/usr/bin/env bash
+# The FFTW-MPI drop-in, under programs that were built against FFTW alone.
+# shellcheck source=tests/script.sh
+. "$(dirname "$0")/script.sh"
+
+layer=$PWD/.libs/libwefft_fftw.so
+rounds=${TEST_EFFORT:-1}
+
+# A sanitizer's run-time library insists on coming first.
+preload=(env LD_PRELOAD="$(ldd "$layer" | awk '/lib[at]san/ { printf "%s ", $3 }')$layer")
+export LD_LIBRARY_PATH=$PWD/.libs${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}
+
+# record NAME RANKS COMMAND...: the program succeeds; keeps its layouts as NAME.
+record() {
+    local status=0
+    on "${@:2}" >"$scratch/$1.all" 2>"$scratch/said" || status=$?
+    cat "$scratch/said" "$scratch/$1.all" | grep -Ev '^(size|plan|wefft:) ' >"$scratch/output" || true
+    [[ $status == 0 ]] || fail "on ${*:2} ended with $status: $(grep '^wefft: ' "$scratch/said" | tail -n 1)"
+    also '^done: '
+    grep -E '^(size|plan) ' "$scratch/$1.all" >"$scratch/$1"
+}
+
+# like_fftw RANKS COMMAND...: the layouts are those recorded from FFTW-MPI, and wefft made each plan.
+like_fftw() {
+    record ours "$1" env WEFFT_VERBOSE=1 "${@:2}"
+    local made
+    made=$(grep -c '^wefft: .* ranks; ' "$scratch/said" || true)
+    also "^done: $made plans"
+    diff "$scratch/theirs" "$scratch/ours" >"$scratch/output" || fail "layouts differ on $1 ranks"
+    echo "passed: ${*:2} on $1 ranks: $(wc -l <"$scratch/ours") layouts, $made plans"
+}
+
+# Every function that FFTW's headers declare for double and single precision is there.
+for library in fftw3_mpi fftw3f_mpi; do
+    nm -D --defined-only "$(ldd tests/fftw/client | awk "/lib$library/ { print \$3 }")"
+done | awk '/_f03$/ { print $3; sub(/_f03$/, ""); print $3 }' | sort >"$scratch/wanted"
+nm -D --defined-only "$layer" | awk '{ print $3 }' | sort >"$scratch/defined"
+comm -23 "$scratch/wanted" "$scratch/defined" >"$scratch/output"
+[[ $(wc -l <"$scratch/wanted") == 124 && ! -s $scratch/output ]] || fail "functions are missing"
+! grep -Ev '^([ds]?fftw[fl]?_|__odr_asan)' "$scratch/defined" >"$scratch/output" || fail "other names"
+! ldd tests/fftw/client | grep wefft >"$scratch/output" || fail "the client knows wefft"
+
+for ranks in 1 2 3 4 5; do
+    # FFTW-MPI passes the same checks, so they ask for its behaviour and not merely for the layer's.
+    record theirs "$ranks" tests/fftw/client layouts tame 1 calls
+    like_fftw "$ranks" "${preload[@]}" tests/fftw/client layouts values "$rounds" calls
+    grep -q '^(wefft "' "$scratch/ours.all" || fail "print_plan did not come from the layer"
+    if ((ranks == 3)); then like_fftw "$ranks" tests/fftw/linked_client layouts calls; fi
+
+    if [[ -x tests/fftw/fortran_client ]] && ((ranks == 4 || rounds > 1)); then
+        record theirs "$ranks" tests/fftw/fortran_client
+        like_fftw "$ranks" "${preload[@]}" tests/fftw/fortran_client
+    fi
+done
+
+# A failure is never silent, and never falls back on FFTW.
+expect 1 'wefft: no plan: .*99:99' on 2 env WEFFT_DEVICE=99:99 "${preload[@]}" tests/fftw/client values 1
+expect 1 'wefft: no plan: FFTW comes before' on 1 tests/fftw/mislinked_client values 1

@@ -1,0 +1,114 @@
+! The module's calls that the example leaves out, with the older mpi module.
+program fortran_calls
+    use, intrinsic :: iso_c_binding
+    use mpi
+    use wefft
+    implicit none
+    type(c_ptr) :: context, plan
+    type(wefft_problem) :: problem
+    integer :: rank, ranks, ignored
+
+    call require(wefft_context_create(MPI_COMM_WORLD, c_null_ptr, context) /= WEFFT_OK, 'no MPI yet')
+    call MPI_Init(ignored)
+    call MPI_Comm_rank(MPI_COMM_WORLD, rank, ignored)
+    call MPI_Comm_size(MPI_COMM_WORLD, ranks, ignored)
+    call succeed(wefft_context_create(MPI_COMM_WORLD, c_null_ptr, context))
+    call check_text()
+    call check_own_boxes()
+    call check_buffers()
+    if (rank == 0) call check_paper()
+    call wefft_context_destroy(context)
+    if (rank == 0) print '(a)', 'all correct'
+    call MPI_Finalize(ignored)
+
+contains
+
+    subroutine require(holds, what)
+        logical, intent(in) :: holds
+        character(*), intent(in) :: what
+        if (holds) return
+        print '(2a)', 'FAILED: ', what
+        error stop
+    end subroutine
+
+    subroutine succeed(status)
+        integer(c_int), intent(in) :: status
+        call require(status == WEFFT_OK, wefft_error_message())
+    end subroutine
+
+    subroutine check_text()
+        integer(c_int) :: route
+        call require(verify(wefft_version(), '0123456789.') == 0, 'the version')
+        call require(index(wefft_opencl_header(), 'wefft_locate') > 0, 'the OpenCL header')
+        call require(len(wefft_context_device_name(context)) > 0, 'the device')
+        call require(len(wefft_context_device_name(c_null_ptr)) == 0, 'NULL as text')
+        call require(c_associated(wefft_context_queue(context)), 'the queue')
+        call succeed(wefft_context_route(context, ranks - 1, route))
+        call require(route >= WEFFT_ROUTE_DIRECT .and. route <= WEFFT_ROUTE_MPI, 'the route')
+        call require(wefft_plan_create(context, wefft_problem(ndim=9), plan) == WEFFT_INVALID, 'ndim')
+        call require(index(wefft_error_message(), 'ndim is 9') > 0, 'the message')
+    end subroutine
+
+    ! Real data in single precision, in a section of a Fortran array that has a halo.
+    subroutine check_own_boxes()
+        integer, parameter :: nx = 12, rows = 3
+        real(c_float), target :: u(-1:nx, 0:rows + 1)
+        complex(c_float_complex), allocatable, target :: modes(:)
+        type(wefft_box), target :: inner
+        type(wefft_box) :: box, first
+        inner%ndim = 2
+        inner%start(1) = rank * rows
+        inner%count(1:2) = [rows, nx]
+        inner%stride(1:2) = [nx + 2, 1]
+        problem = wefft_problem(kind=WEFFT_R2C, precision=WEFFT_F32, ndim=2, input_box=c_loc(inner))
+        problem%n(1:2) = [rows * ranks, nx]
+        call succeed(wefft_plan_create(context, problem, plan))
+        call succeed(wefft_plan_box(plan, WEFFT_OUTPUT, box))
+        call succeed(wefft_plan_box_of(plan, ranks - 1, WEFFT_INPUT, first))
+        call require(first%start(1) == (ranks - 1) * rows, 'the last rank''s box')
+
+        allocate (modes(box%bytes / 8))
+        u = 1000
+        u(0:nx - 1, 1:rows) = 0
+        if (rank == 0) u(0, 1) = 1
+        call succeed(wefft_execute_host(plan, WEFFT_FORWARD, c_loc(u(0, 1)), c_loc(modes)))
+        call require(all(abs(modes(:product(box%count(1:2))) - 1) < 1e-6), 'the impulse')
+        call wefft_plan_destroy(plan)
+    end subroutine
+
+    subroutine check_buffers()
+        type(wefft_box) :: box
+        type(wefft_kernel_box) :: items
+        type(wefft_memory) :: memory
+        type(c_ptr) :: buffer
+        real(c_double), allocatable, target :: seconds(:)
+        problem = wefft_problem(ndim=2, n=64, in_place=.true.)
+        call succeed(wefft_plan_create(context, problem, plan))
+        call succeed(wefft_plan_box(plan, WEFFT_INPUT, box))
+        call succeed(wefft_buffer_create(context, box%bytes, buffer))
+        call succeed(wefft_problem_memory(context, problem, memory))
+        call require(memory%input_bytes == box%bytes, 'the input''s bytes')
+        call require(memory%workspace_bytes == wefft_plan_workspace_bytes(plan), 'the workspace')
+        call succeed(wefft_plan_kernel_box(plan, WEFFT_OUTPUT, items))
+        call require(items%items == 64 * box%count(1) .and. items%axis(1)%start == box%start(1) &
+                     .and. items%axis(1)%stride == 64 .and. items%axis(2)%period == 64, 'the items')
+        call require(index(wefft_plan_step_name(plan, WEFFT_FORWARD, 0_c_size_t), 'fft') > 0, 'a step')
+
+        call succeed(wefft_execute(plan, WEFFT_FORWARD, buffer, buffer))
+        allocate (seconds(wefft_plan_step_count(plan, WEFFT_BACKWARD)), source=-1.0_c_double)
+        call succeed(wefft_execute_with(plan, wefft_execution(WEFFT_BACKWARD, buffer, buffer, &
+                                                              c_loc(seconds))))
+        call require(all(seconds >= 0), 'the times')
+        call succeed(wefft_finish(context))
+        call wefft_buffer_destroy(context, buffer)
+        call wefft_plan_destroy(plan)
+    end subroutine
+
+    subroutine check_paper()
+        type(wefft_box) :: box
+        problem = wefft_problem(ndim=2, n=8192)
+        call succeed(wefft_problem_box(problem, 64, 3, WEFFT_INPUT, box))
+        call require(box%start(1) == 384 .and. box%count(1) == 128, 'the box on paper')
+        call succeed(wefft_describe(problem, wefft_machine(ranks=64, rank=3)))
+    end subroutine
+end program
