@@ -36,6 +36,7 @@ also 'ms  fft 80 \+ exchange'
 expect 0 '^\{"n": \[3072\], .*"ranks": 3, "runs": 2, .*"correct": true, "steps": \[\{.*\}\]\}$' \
     on 3 ./wefft bench '3*2^10' --precision single --order transposed --in-place --repeats 2 --json
 expect 0 'correct$' on 2 ./wefft bench 37x50 --kind transpose --twiddle --batch 2 --reachable --repeats 1
+expect 0 'correct$' on 3 ./wefft bench 30x17x24 --kind r2c --in-place --repeats 1
 expect 1 'cyclic order needs' on 2 ./wefft bench 6 --order cyclic
 
 # A machine without a GPU says so once if nobody asked for the CPU, and refuses to pretend.

@@ -121,6 +121,7 @@ static bool allocate(struct bench *bench)
     for (wefft_side side = WEFFT_INPUT; side <= WEFFT_OUTPUT; side++) {
         struct signal *signal = &bench->side[side];
         signal->problem = &bench->problem;
+        signal->real = bench->problem.kind == WEFFT_R2C && side == WEFFT_INPUT;
         wefft_plan_box(bench->plan, side, &signal->box);
         signal->data = malloc(signal->box.bytes);
         if (!request->reachable)
@@ -152,7 +153,7 @@ static bool check(struct bench *bench)
     results->sample_error = signal_sample_error(input, output);
     results->round_trip_error = signal_round_trip_error(input, &bench->returned);
 
-    /* Twice the bound for one transform, for two transforms or for a handful of samples. */
+    /* The bound for any length. Two transforms, and a handful of samples, stay within it too. */
     const double bound = problem->precision == WEFFT_F32 || problem->single_wire ? 1e-6 : 2e-15;
     results->correct = results->sample_error <= bound && results->round_trip_error <= bound;
     return move(bench, WEFFT_INPUT, input, true);
@@ -163,6 +164,8 @@ static bool make_plan(struct bench *bench)
     /* The transforms keep the norm, so that repeating them in place cannot overflow. */
     wefft_problem *problem = &bench->problem;
     problem->forward_scale = problem->backward_scale = 1 / sqrt(fmax(1, problem_gain(problem)));
+    if (!insist(problem->kind != WEFFT_R2R, "bench has no check for r2r, so it does not time it"))
+        return false;
     const double start = MPI_Wtime();
     if (!succeeded(wefft_plan_create(bench->context, problem, &bench->plan))) return false;
     bench->results.plan_seconds = MPI_Wtime() - start;

@@ -16,8 +16,11 @@ static uint64_t scramble(uint64_t x)
 
 static double complex get(const struct signal *signal, int64_t place)
 {
-    if (signal->problem->precision == WEFFT_F32)
-        return ((const float complex *)signal->data)[place];
+    const bool single = signal->problem->precision == WEFFT_F32;
+    if (signal->real)
+        return single ? ((const float *)signal->data)[place]
+                      : ((const double *)signal->data)[place];
+    if (single) return ((const float complex *)signal->data)[place];
     return ((const double complex *)signal->data)[place];
 }
 
@@ -138,7 +141,7 @@ static double squared(double complex z)
 
 double signal_sample_error(const struct signal *input, const struct signal *output)
 {
-    const double mean_square = 1.0 / 6; /* of the random values */
+    const double mean_square = input->real ? 1.0 / 12 : 1.0 / 6; /* of the random values */
     const bool transposes = input->problem->kind == WEFFT_TRANSPOSE;
     const int samples = transposes ? TRANSPOSE_SAMPLES : TRANSFORM_SAMPLES;
     double sum = 0;

@@ -8,6 +8,7 @@
 /* This rank's share of one side, on the host. */
 struct signal {
     const wefft_problem *problem;
+    bool real;
     wefft_box box;
     void *data;
 };

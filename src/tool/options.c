@@ -65,7 +65,7 @@ struct option {
 
 /* clang-format off */
 static const struct option options[] = {
-    PROBLEM("kind", "KIND", CHOICE, problem.kind, kind_names, "c2c (default) or transpose"),
+    PROBLEM("kind", "KIND", CHOICE, problem.kind, kind_names, "c2c (default), r2c, r2r or transpose"),
     PROBLEM("precision", "NAME", CHOICE, problem.precision, precision_names, "double (default) or single"),
     PROBLEM("order", "ORDER", CHOICE, problem.order, order_names, "natural (default), transposed or cyclic"),
     PROBLEM("batch", "N", LARGE_COUNT, problem.batch, NULL, "arrays to transform at once"),

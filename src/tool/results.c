@@ -5,12 +5,13 @@
 
 #include "data.h"
 
-/* The customary count, 5 N log2 N, whatever the algorithm really does. */
+/* The customary count, 5 N log2 N or half of that for reals, whatever the algorithm really does. */
 static double gigaflops(const struct results *results)
 {
     const wefft_problem *problem = &results->request->problem;
     const double n = problem_gain(problem);
-    return 5e-9 * n * log2(n) * fmax(1, (double)problem->batch) / results->transform.median;
+    return (problem->kind == WEFFT_R2C ? 2.5e-9 : 5e-9) * n * log2(n) *
+           fmax(1, (double)problem->batch) / results->transform.median;
 }
 
 static double copies(const struct results *results)
