@@ -1,9 +1,13 @@
 /* Properties of schedules, for more ranks and more elements than any test can run. */
+#include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
+#include <time.h>
 
 #include "base/integer.h"
 #include "draw.h"
 #include "plan/boxes.h"
+#include "plan/problem.h"
 
 struct planned {
     struct spec spec;
@@ -86,16 +90,52 @@ START_TEST(indices_widen_past_31_bits)
 }
 END_TEST
 
-/* The last address of a form. The edge of a ragged copy is taken off where it is exact. */
-static int64_t last_of(const struct nest *nest, const struct form *form)
+/* The highest address of a form, or with a `sign` of -1 the lowest. The edge of a ragged copy is
+ * taken off where it is exact. */
+static int64_t extreme_of(const struct nest *nest, const struct form *form, int sign)
 {
-    int64_t last = form->origin + form->line * (nest->shape.length - 1);
+    int64_t most = sign * form->origin + max64(0, sign * form->line) * (nest->shape.length - 1);
     int64_t edge = nest->shape.length - 1;
     for (int i = 0; i < nest->shape.loops; i++) {
-        last += form->loop[i] * (nest->first[i] + nest->count[i] - 1);
-        edge += nest->form[FORM_EDGE].loop[i] * (nest->first[i] + nest->count[i] - 1);
+        const int64_t step = sign * form->loop[i], last = nest->first[i] + nest->count[i] - 1;
+        most += max64(step * nest->first[i], step * last);
+        edge += nest->form[FORM_EDGE].loop[i] * last;
     }
-    return nest->shape.ragged ? last - form->line * max64(0, edge + 1 - nest->edge) : last;
+    if (nest->shape.ragged) most -= max64(0, sign * form->line) * max64(0, edge + 1 - nest->edge);
+    return sign * most;
+}
+
+/* A guard or a split keeps a pass from some addresses, so it cannot be judged by its form. */
+static bool stays_within(const struct nest *nest, enum form_name name, wefft_precision precision,
+                         int64_t room)
+{
+    const bool loads = name == FORM_LOAD;
+    const enum format format =
+        (enum format)(loads ? nest->shape.load_format : nest->shape.store_format);
+    if ((loads ? nest->shape.load_rides : nest->shape.store_rides) & (RIDE_GUARD | RIDE_SPLIT))
+        return true;
+    return extreme_of(nest, &nest->form[name], -1) >= 0 &&
+           extreme_of(nest, &nest->form[name], 1) * format_bytes(format, precision) < room;
+}
+
+static void check_pieces(const struct step *step)
+{
+    int64_t packed = 0;
+    EACH (const struct send, send, step->sends) {
+        ck_assert(send->offset == packed && send->bytes > 0);
+        ck_assert(send->first_pass + (size_t)((send->bytes - 1) / send->pass_bytes) <
+                  step->passes.count);
+        packed += send->bytes;
+    }
+    ck_assert(packed == step->outbox_bytes);
+    EACH (const struct receive, receive, step->receives) {
+        int64_t last = receive->region.offset, bytes = 1;
+        for (int level = 0; level < receive->region.levels; level++) {
+            last += (receive->region.count[level] - 1) * receive->region.stride[level];
+            bytes *= receive->region.count[level];
+        }
+        ck_assert(receive->region.offset >= 0 && last < step->bytes && bytes == receive->bytes);
+    }
 }
 
 static void check_buffers(const struct planned *planned, wefft_direction direction)
@@ -116,18 +156,12 @@ static void check_buffers(const struct planned *planned, wefft_direction directi
         ck_assert(step->to != BUFFER_SRC || planned->spec.problem.destroy_input);
         EACH (const struct pass, pass, step->passes) {
             const struct nest *nest = &pass->nest;
-            const int64_t loaded = format_bytes((enum format)nest->shape.load_format, precision);
-            const int64_t stored = format_bytes((enum format)nest->shape.store_format, precision);
-            ck_assert(last_of(nest, &nest->form[FORM_LOAD]) * loaded < room[step->from]);
+            ck_assert_msg(stays_within(nest, FORM_LOAD, precision, room[step->from]), "%s: %s",
+                          problem_summary(&planned->spec.problem).text, step->name);
             ck_assert(nest->shape.scattered ||
-                      last_of(nest, &nest->form[FORM_STORE]) * stored < step->bytes);
+                      stays_within(nest, FORM_STORE, precision, step->bytes));
         }
-        EACH (const struct receive, receive, step->receives) {
-            int64_t last = receive->region.offset;
-            for (int level = 0; level < receive->region.levels; level++)
-                last += (receive->region.count[level] - 1) * receive->region.stride[level];
-            ck_assert(last < step->bytes);
-        }
+        check_pieces(step);
     }
 }
 
@@ -192,9 +226,14 @@ START_TEST(random_problems_on_many_ranks)
                                  .batch = draw(1, 2),
                                  .in_place = toss(),
                                  .destroy_input = toss()};
-        for (int axis = 0; axis < problem.ndim; axis++)
-            problem.n[axis] = draw_large_smooth((int)draw(1, 48 / problem.ndim));
-        if (problem.ndim == 2 && toss()) problem.kind = WEFFT_TRANSPOSE;
+        problem.kind = (wefft_kind)draw(WEFFT_C2C, problem.ndim == 2 ? WEFFT_TRANSPOSE : WEFFT_R2R);
+        if (problem.ndim == 1 && problem.kind != WEFFT_C2C) problem.order = WEFFT_NATURAL;
+        for (int axis = 0; axis < problem.ndim; axis++) {
+            problem.n[axis] =
+                draw_large_smooth((int)draw(1, 44 / problem.ndim)) + (draw(0, 5) == 0);
+            problem.r2r[axis] =
+                problem.kind == WEFFT_R2R ? (wefft_r2r_kind)draw(WEFFT_DCT3, WEFFT_DST4) : 0;
+        }
 
         const wefft_direction direction = toss() ? WEFFT_FORWARD : WEFFT_BACKWARD;
         const int node = (int)draw(1, 8);
@@ -211,12 +250,51 @@ START_TEST(random_problems_on_many_ranks)
 }
 END_TEST
 
+struct expense {
+    double bytes, seconds;
+};
+
+static struct expense expense_of(const wefft_problem *problem, int ranks)
+{
+    struct expense expense = {.seconds = INFINITY};
+    for (int attempt = 0; attempt < (setting("TEST_EFFORT", 1) > 1 ? 3 : 1); attempt++) {
+        const clock_t start = clock();
+        struct planned planned = plan_for(problem, WEFFT_FORWARD, 1, ranks, 4);
+        expense.seconds = fmin(expense.seconds, (double)(clock() - start) / CLOCKS_PER_SEC);
+        expense.bytes = 0;
+#define BYTES_OF(list) (double)((list).count * sizeof *(list).at)
+        EACH (const struct step, step, planned.schedule.steps)
+            expense.bytes += BYTES_OF(step->passes) + BYTES_OF(step->targets) +
+                             BYTES_OF(step->sends) + BYTES_OF(step->receives);
+        schedule_free(&planned.schedule);
+    }
+    return expense;
+}
+
+static const wefft_problem vast[] = {
+    {.ndim = 1, .n = {INT64_C(1) << 44}},
+    {.ndim = 2, .n = {1 << 22, 3 << 20}, .kind = WEFFT_R2C},
+    {.ndim = 3, .n = {8192, 8192, 8192}},
+};
+
+/* With 64 times the ranks, quadratic growth would be 4096-fold. */
+START_TEST(planning_grows_no_faster_than_the_ranks)
+{
+    const struct expense few = expense_of(&vast[_i], 1024), many = expense_of(&vast[_i], 65536);
+    printf("1,024 and 65,536 ranks: %.2f and %.2f MB, %.4f and %.4f s\n", few.bytes / 1e6,
+           many.bytes / 1e6, few.seconds, many.seconds);
+    ck_assert(many.bytes <= 65 * few.bytes);
+    if (setting("TEST_EFFORT", 1) > 1) ck_assert(many.seconds <= 4 * 64 * few.seconds);
+}
+END_TEST
+
 static void add_tests(TCase *tests)
 {
     tcase_add_test(tests, each_order_takes_its_number_of_exchanges);
     tcase_add_test(tests, an_exchange_adds_no_pass_of_its_own);
     tcase_add_test(tests, indices_widen_past_31_bits);
     tcase_add_test(tests, random_problems_on_many_ranks);
+    tcase_add_loop_test(tests, planning_grows_no_faster_than_the_ranks, 0, COUNT(vast));
 }
 
 int main(void)
