@@ -88,11 +88,12 @@ INLINE void twiddle(__constant struct nest *nest, __global const cplx *restrict 
         v[e] = times(v[e], value_of(multiply(first, shared[e * WIDTH + seat.line])));
 }
 
-/* Hands on the results of the stage `before`, which came after `done` points, and runs the next. */
+/* Hands on the results of the stage `before`, which came after `done` points, and runs the next.
+ * In place, the stores that follow the last must not overtake other work-items' loads. */
 #define STAGE(before, done, radix, last)                                                         \
     if (done > 1) barrier(CLK_LOCAL_MEM_FENCE);                                                  \
     EACH_VALUE(before, tile[cell(seat, GIVEN(before, done))] = cplx_of(VALUE(before)))           \
-    barrier(CLK_LOCAL_MEM_FENCE);                                                                \
+    barrier(CLK_LOCAL_MEM_FENCE | ((last) ? CLK_GLOBAL_MEM_FENCE : 0));                          \
     if (last) seat = take_seat(shape_store_along);                                               \
     EACH_VALUE(radix, VALUE(radix) = value_of(tile[cell(seat, TAKEN(radix))]))                   \
     EACH_VALUE(radix, if (r > 0) VALUE(radix) =                                                  \
