@@ -158,6 +158,16 @@ static inline wefft_status wefft_execute_with(wefft_plan *plan, const wefft_exec
     return wefft_execute_with_sized(plan, execution, sizeof *execution);
 }
 
+/* ---- Wisdom: what plans with `measure` have found. Later plans of the context follow it ---- */
+
+/* Both collective; only rank 0 reads its `path` and touches the file. An import replaces what is
+ * known about the same problems. If it fails, it names the line and changes nothing. */
+wefft_status wefft_wisdom_export(wefft_context *context, const char *path);
+wefft_status wefft_wisdom_import(wefft_context *context, const char *path);
+
+/* Collective. Plans that exist keep their tuning. */
+void wefft_wisdom_forget(wefft_context *context);
+
 /* ---- Planning on paper: these need neither MPI_Init nor a device ---- */
 
 wefft_status wefft_problem_box_sized(const wefft_problem *problem, size_t problem_size, int ranks,

@@ -13,8 +13,10 @@ src_libinside_la_SOURCES = \
 	src/api/handles.h \
 	src/api/host.c \
 	src/api/library.c \
+	src/api/measure.c \
 	src/api/plan.c \
 	src/api/query.c \
+	src/api/recall.c \
 	src/api/sized.c src/api/sized.h \
 	src/api/survey.c \
 	src/api/tables.c \
@@ -69,7 +71,8 @@ src_libinside_la_SOURCES = \
 	src/plan/strategy/three_step.c src/plan/strategy/three_step.h \
 	src/plan/strategy/transpose.c \
 	src/plan/tile.c src/plan/tile.h \
-	src/plan/tuning.c src/plan/tuning.h
+	src/plan/tuning.c src/plan/tuning.h \
+	src/plan/wisdom.c src/plan/wisdom.h
 
 # Each kernel file becomes a C string named source_FILE.
 kernel_files = \
@@ -125,6 +128,7 @@ wefft_SOURCES = \
 	src/tool/main.c \
 	src/tool/options.c \
 	src/tool/results.c src/tool/results.h \
-	src/tool/tool.h
+	src/tool/tool.h \
+	src/tool/tune.c
 wefft_CPPFLAGS = $(PUBLIC_CPPFLAGS)
 wefft_LDADD = libwefft.la

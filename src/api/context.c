@@ -47,6 +47,7 @@ static wefft_status open_context(wefft_context *context, cl_command_queue queue)
     bool fell_back = false;
     wefft_status status = team_of_node(&fabric->all, &fabric->node);
     THEN(status, open_device(context, queue, &fell_back));
+    THEN(status, recall_from_environment(context));
     TRY(team_agree(&fabric->all, status));
     TRY(report_fallback(context, fell_back));
     return fabric_open(fabric);
@@ -83,6 +84,7 @@ void wefft_context_destroy(wefft_context *context)
     while (context->plans)
         wefft_plan_destroy(context->plans);
     if (context->device.queue) clFinish(context->device.queue);
+    wefft_wisdom_forget(context);
     fabric_close(&context->fabric);
     device_close(&context->device);
     int finalized = 0;

@@ -5,6 +5,7 @@
 #include "exchange/direct.h"
 #include "exchange/pipeline.h"
 #include "plan/boxes.h"
+#include "plan/wisdom.h"
 #include "wefft.h"
 
 struct wefft_context {
@@ -12,6 +13,7 @@ struct wefft_context {
     struct fabric fabric;
     wefft_plan *plans; /* those alive, linked through `next` */
     bool verbose;
+    struct wisdom wisdom; /* empty except on rank 0 */
 };
 
 /* A step, made ready for the device and for the routes. */
@@ -79,6 +81,17 @@ wefft_status plan_survey(wefft_context *context, const struct spec *spec, size_t
 
 /* Collective. Gives a surveyed plan its tables, kernels and workspace. */
 wefft_status plan_equip(wefft_plan *plan);
+
+/* Imports the file that WEFFT_WISDOM names, if any. */
+wefft_status recall_from_environment(wefft_context *context);
+
+/* Both collective. They carry a spec's tuning from the wisdom, and to it. */
+wefft_status recall_tuning(const wefft_context *context, struct spec *spec, bool *known);
+wefft_status recall_keep(wefft_context *context, const struct spec *spec);
+
+/* Collective. Sets the tuning of a spec that has passed plan_survey to the fastest that it finds.
+ */
+wefft_status measure_tuning(wefft_context *context, struct spec *spec, size_t box_size);
 
 /* The tables are listed by plan_survey, and made, collectively, by plan_equip. */
 wefft_status plan_list_tables(wefft_plan *plan);

@@ -22,15 +22,23 @@ wefft_status plan_equip(wefft_plan *plan)
 
 /* Collective. `status` is that of the other arguments. */
 static wefft_status survey_problem(wefft_context *context, const wefft_problem *theirs,
-                                   size_t problem_size, size_t box_size, wefft_status status,
-                                   wefft_plan **plan)
+                                   size_t problem_size, size_t box_size, bool may_measure,
+                                   wefft_status status, wefft_plan **plan)
 {
     wefft_problem problem;
     struct spec spec;
+    bool known = false;
     if (!context) return FAIL(WEFFT_INVALID, "context is NULL");
     THEN(status, sized_read("problem", theirs, problem_size, &problem, sizeof problem));
     THEN(status, spec_create(&problem, context->fabric.all.size, &spec));
     TRY(team_agree(&context->fabric.all, status));
+    TRY(recall_tuning(context, &spec, &known));
+    TRY(plan_survey(context, &spec, box_size, plan));
+    if (known || !may_measure || !spec.problem.measure) return WEFFT_OK;
+
+    wefft_plan_destroy(*plan);
+    *plan = NULL;
+    TRY(measure_tuning(context, &spec, box_size));
     return plan_survey(context, &spec, box_size, plan);
 }
 
@@ -48,7 +56,7 @@ wefft_status wefft_plan_create_sized(wefft_context *context, const wefft_problem
     wefft_plan *made = NULL;
     if (plan) *plan = NULL;
     wefft_status status =
-        survey_problem(context, problem, problem_size, box_size,
+        survey_problem(context, problem, problem_size, box_size, true,
                        plan ? WEFFT_OK : FAIL(WEFFT_INVALID, "plan is NULL"), &made);
     THEN(status, plan_equip(made));
     if (status != WEFFT_OK) {
@@ -66,7 +74,7 @@ wefft_status wefft_problem_memory_sized(wefft_context *context, const wefft_prob
 {
     wefft_plan *plan = NULL;
     wefft_status status =
-        survey_problem(context, problem, problem_size, box_size,
+        survey_problem(context, problem, problem_size, box_size, false,
                        memory ? WEFFT_OK : FAIL(WEFFT_INVALID, "memory is NULL"), &plan);
     if (status == WEFFT_OK) {
         const wefft_memory ours = {

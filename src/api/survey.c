@@ -69,6 +69,7 @@ static wefft_status set_engine(wefft_plan *plan)
     if (problem->precision == WEFFT_F64 && !device->has_double)
         return FAIL(WEFFT_UNSUPPORTED, "%s has no double precision", device->name);
     plan->engine = device->engine[problem->precision];
+    TRY(tuning_adjust(plan->spec.tuning.text, &plan->engine.tuning));
     const struct tuning *tuning = &plan->engine.tuning;
     const int64_t most = tuning->local_bytes / 2 / (tuning->vectors ? 1 : FEWEST_GPU_ITEMS);
     if (problem->callback_local_bytes > (size_t)most)

@@ -10,7 +10,8 @@ struct spec {
     const struct strategy *strategy;
     struct layout side[2]; /* by wefft_side */
     enum format format[2];
-    struct chirp chirp; /* only for spec_of_chirp */
+    struct chirp chirp;        /* only for spec_of_chirp */
+    struct tuning_text tuning; /* from the wisdom, on top of the device's */
 };
 
 /* One way to solve a family of problems. */

@@ -78,3 +78,48 @@ wefft_status tuning_parse(const char *text, wefft_precision precision, struct tu
     }
     return WEFFT_OK;
 }
+
+wefft_status tuning_adjust(const char *text, struct tuning *tuning)
+{
+    const struct tuning limits = *tuning;
+    while (*text) {
+        const size_t length = strcspn(text, ",");
+        TRY(apply_setting(text, length, tuning));
+        text += length + (text[length] == ',');
+    }
+    tuning->local_bytes = min64(tuning->local_bytes, limits.local_bytes);
+    tuning->max_items = min64(tuning->max_items, limits.max_items);
+    return WEFFT_OK;
+}
+
+static int64_t value_of(const struct setting *setting, const struct tuning *tuning)
+{
+    int64_t value = 0;
+    memcpy(&value, (const char *)tuning + setting->offset, sizeof value);
+    return value;
+}
+
+struct tuning_text tuning_difference(const struct tuning *from, const struct tuning *to)
+{
+    struct tuning_text difference = {""};
+    for (const struct setting *s = settings; s < settings + COUNT_OF(settings); s++)
+        if (value_of(s, from) != value_of(s, to))
+            text_append(difference.text, sizeof difference.text, "%s%s=%" PRId64,
+                        *difference.text ? "," : "", s->name, value_of(s, to));
+    return difference;
+}
+
+size_t tuning_setting_count(void)
+{
+    return COUNT_OF(settings);
+}
+
+bool tuning_step(size_t setting, bool up, struct tuning *tuning)
+{
+    const struct setting *s = &settings[setting];
+    const int64_t old = value_of(s, tuning);
+    const int64_t wanted = up ? max64(1, saturating_mul(old, 2)) : old / 2;
+    const int64_t value = max64(s->least, min64(s->most, wanted));
+    memcpy((char *)tuning + s->offset, &value, sizeof value);
+    return value != old;
+}

@@ -23,4 +23,19 @@ struct tuning tuning_default(bool cpu, wefft_precision precision);
 /* Applies settings such as "gpu,tile_bytes=16384". A class name brings in all of its values. */
 wefft_status tuning_parse(const char *text, wefft_precision precision, struct tuning *tuning);
 
+/* Settings such as "tile_bytes=16384,elements=8"; empty for none. */
+struct tuning_text {
+    char text[384];
+};
+
+/* Applies settings that may have been made for another device, within the limits of this one. */
+wefft_status tuning_adjust(const char *text, struct tuning *tuning);
+
+/* The settings that turn one tuning into another of its class. */
+struct tuning_text tuning_difference(const struct tuning *from, const struct tuning *to);
+
+/* Doubles or halves one setting, within its range. Returns false if it is at the end of that. */
+size_t tuning_setting_count(void);
+bool tuning_step(size_t setting, bool up, struct tuning *tuning);
+
 #endif

@@ -11,16 +11,19 @@ static const struct {
     {"info", COMMAND_INFO, info_run},
     {"plan", COMMAND_PLAN, NULL},
     {"bench", COMMAND_BENCH, bench_run},
+    {"tune", COMMAND_TUNE, tune_run},
 };
 
 static void print_help(FILE *stream)
 {
     fputs("Usage: mpirun -np P wefft info\n"
           "       mpirun -np P wefft bench SIZE [OPTION...]\n"
+          "       mpirun -np P wefft tune SIZE [OPTION...]\n"
           "       wefft plan SIZE [OPTION...]\n"
           "       wefft --help | --version\n\n"
           "  info   shows each rank's device and routes\n"
           "  bench  times a transform of random data, and checks the result\n"
+          "  tune   measures several tunings, and adds the fastest to a wisdom file\n"
           "  plan   shows the boxes, steps, memory and predicted time; needs no device\n\n"
           "SIZE gives the lengths, slowest axis first: 4096, 2^24, 3*2^20, 10^8, 8192x8192.\n",
           stream);

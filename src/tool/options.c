@@ -45,7 +45,7 @@ static int read_lengths(const char *text, int64_t *lengths, int most)
     return 0;
 }
 
-enum type { FLAG, CHOICE, COUNT, INDEX, LARGE_COUNT, GRID, GIGA, MICRO };
+enum type { FLAG, CHOICE, COUNT, INDEX, LARGE_COUNT, GRID, GIGA, MICRO, PATH };
 
 struct option {
     const char *name, *argument, *help;
@@ -59,8 +59,9 @@ struct option {
     {                                                                                  \
         name, argument, help, offsetof(struct request, field), choices, type, commands \
     }
-#define PROBLEM(...) OPTION(COMMAND_PLAN | COMMAND_BENCH, __VA_ARGS__)
+#define PROBLEM(...) OPTION(COMMAND_PLAN | COMMAND_BENCH | COMMAND_TUNE, __VA_ARGS__)
 #define PLAN(...) OPTION(COMMAND_PLAN, __VA_ARGS__)
+#define TUNE(...) OPTION(COMMAND_TUNE, __VA_ARGS__)
 #define BENCH(...) OPTION(COMMAND_BENCH, __VA_ARGS__)
 
 /* clang-format off */
@@ -75,8 +76,10 @@ static const struct option options[] = {
     PROBLEM("single-wire", "", FLAG, problem.single_wire, NULL, "exchange in single precision"),
     BENCH("backward", "", FLAG, backward, NULL, "time the backward transform"),
     BENCH("reachable", "", FLAG, reachable, NULL, "take the buffers from wefft_buffer_create"),
+    BENCH("measure", "", FLAG, problem.measure, NULL, "plan by measuring"),
     BENCH("repeats", "N", COUNT, repeats, NULL, "timed runs (default: about a second's worth)"),
     BENCH("json", "", FLAG, json, NULL, "print one JSON object"),
+    TUNE("wisdom", "FILE", PATH, wisdom, NULL, "to add to (default wefft.wisdom)"),
     PLAN("ranks", "P", COUNT, machine.ranks, NULL, "ranks in the job (default 1)"),
     PLAN("rank", "R", INDEX, machine.rank, NULL, "whose schedule to show (default 0)"),
     PLAN("ranks-per-node", "N", COUNT, machine.ranks_per_node, NULL, "(default 1)"),
@@ -97,7 +100,8 @@ void options_print(FILE *stream)
             fprintf(stream, "\nOptions of %s:\n",
                     option->commands == COMMAND_PLAN    ? "plan"
                     : option->commands == COMMAND_BENCH ? "bench"
-                                                        : "plan and bench");
+                    : option->commands == COMMAND_TUNE  ? "tune"
+                                                        : "plan, bench and tune");
         fprintf(stream, "  --%s %-*s %s\n", option->name, 20 - (int)strlen(option->name),
                 option->argument, option->help);
     }
@@ -137,6 +141,7 @@ static bool read_value(const struct option *option, const char *text, void *fiel
     case INDEX: return read_ints(text, 1, 0, field);
     case LARGE_COUNT: return read_lengths(text, field, 1) == 1 && *(int64_t *)field > 0;
     case GRID: return read_ints(text, 2, 1, field);
+    case PATH: *(const char **)field = text; return *text;
     case GIGA: return read_amount(text, 1e9, field);
     case MICRO: return read_amount(text, 1e-6, field);
     }

@@ -7,7 +7,7 @@
 enum { EXIT_USAGE = 2 };
 
 /* Each command is also a bit, so that an option can name those that take it. */
-enum command { COMMAND_INFO = 1, COMMAND_PLAN = 2, COMMAND_BENCH = 4 };
+enum command { COMMAND_INFO = 1, COMMAND_PLAN = 2, COMMAND_BENCH = 4, COMMAND_TUNE = 8 };
 
 struct request {
     enum command command;
@@ -15,6 +15,7 @@ struct request {
     wefft_machine machine;
     int repeats;
     bool json, reachable, backward;
+    const char *wisdom;
     char complaint[256];
 };
 
@@ -25,9 +26,10 @@ void options_print(FILE *stream);
 extern const char *const kind_names[], *const precision_names[], *const order_names[],
                                                                      *const route_names[];
 
-/* Both collective. They return the exit status, and rank 0 has said why if that is not 0. */
+/* All collective. They return the exit status, and rank 0 has said why if that is not 0. */
 int info_run(wefft_context *context, const struct request *request);
 int bench_run(wefft_context *context, const struct request *request);
+int tune_run(wefft_context *context, const struct request *request);
 
 int world_rank(void);
 int world_size(void);
