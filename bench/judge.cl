@@ -16,14 +16,21 @@ struct share {
     long stride[MAX_DIMS];
 };
 
+/* Each work-group takes a stretch of the elements, and its work-items take turns. */
+#define EACH_NUMBER(number)                                       \
+    const long stretch = share->elements / get_num_groups(0) + 1, \
+               first = get_group_id(0) * stretch;                 \
+    const long end = min(first + stretch, share->elements);       \
+    for (long number = first + get_local_id(0); number < end; number += get_local_size(0))
+
 /* Returns the place in the buffer of the element with this number. */
-static long locate(__constant struct share *share, ulong number, long index[MAX_DIMS])
+static long locate(__constant struct share *share, long number, long index[MAX_DIMS])
 {
     long place = 0;
     for (int axis = 0; axis < MAX_DIMS; axis++)
         index[axis] = 0;
     for (int i = 0; i < share->box_ndim; i++) {
-        const ulong outer = i + 1 < share->box_ndim ? number / share->count[i] : 0;
+        const long outer = (number + 0.5) / share->count[i]; /* faster than in integers */
         const long along = number - outer * share->count[i];
         index[share->axis[i]] += share->start[i] + along * share->step[i];
         place += along * share->stride[i];
@@ -42,7 +49,8 @@ static ulong scramble(ulong x)
 /* Each value depends only on its global index, and lies in the unit square around 0. */
 __kernel void fill(__constant struct share *share, __global void *data)
 {
-    for (long number = get_global_id(0); number < share->elements; number += get_global_size(0)) {
+    EACH_NUMBER(number)
+    {
         long index[MAX_DIMS], flat = 0;
         const long place = locate(share, number, index);
         for (int axis = 0; axis < share->ndim; axis++)
@@ -55,15 +63,38 @@ __kernel void fill(__constant struct share *share, __global void *data)
     }
 }
 
-/* The angle of one axis's weight over pi, from -1 to 1. It is exact up to the last division, for
- * lengths below 2^31. */
-static double half_turns(long i, long n, long probe, bool output)
+static double nearest(double x)
 {
-    const long c = n % 2 + 2 * (n / (probe + 3));
-    const long quarters = output ? 4 * (long)((ulong)i * (i + c) % (2 * n))
-                                 : n - (long)((ulong)(c - 2 * i) * (c - 2 * i) % (8 * n));
-    const long turns = (quarters > 4 * n) - (quarters < -4 * n);
-    return (double)(quarters - 8 * n * turns) / (double)(4 * n);
+    return x + 0x1.8p52 - 0x1.8p52;
+}
+
+/* ab / m less the nearest integer, for integers: exact up to the last division. */
+static double fraction(double a, double b, double m)
+{
+    const double product = a * b, rest = fma(a, b, -product);
+    return (fma(-nearest(product / m), m, product) + rest) / m;
+}
+
+/* The angle of one axis's weight, in turns. */
+static double turns_of(double i, double n, double c, bool output)
+{
+    return output ? fraction(i, i + c, 2 * n) : 0.125 - fraction(c - 2 * i, c - 2 * i, 8 * n);
+}
+
+/* z exp(2 pi i turns), by Taylor's series around the nearest quarter turn. PoCL's own sine would
+ * take ten times as long as the transform. */
+static double2 rotate_by(double2 z, double turns)
+{
+    const double quarters = nearest(4 * turns), x = 2 * M_PI * (turns - quarters / 4);
+    double cosine = 1, sine = 1;
+#pragma unroll
+    for (int k = 16; k > 0; k -= 2) {
+        cosine = 1 - x * x * (1.0 / (k * (k - 1))) * cosine;
+        sine = 1 - x * x * (1.0 / (k * (k + 1))) * sine;
+    }
+    z = z * cosine + (double2)(-z.y, z.x) * (x * sine);
+    z = (int)quarters & 1 ? (double2)(-z.y, z.x) : z;
+    return (int)quarters & 2 ? -z : z;
 }
 
 /* Each work-item's part of a sum, without the factors sqrt(n), and with Kahan's compensation. */
@@ -71,17 +102,21 @@ __kernel void weigh(__constant struct share *share, __global const void *data, i
                     int probe, __global double2 *sums)
 {
     double2 sum = 0, lost = 0;
-    for (long number = get_global_id(0); number < share->elements; number += get_global_size(0)) {
+    double c[MAX_DIMS];
+    for (int axis = 0; axis < share->ndim; axis++)
+        c[axis] = share->n[axis] % 2 + 2 * (share->n[axis] / (probe + 3));
+    EACH_NUMBER(number)
+    {
         long index[MAX_DIMS];
         const long place = locate(share, number, index);
-        double angle = 0;
+        double turns = 0;
         for (int axis = 0; axis < share->ndim; axis++) {
-            angle += half_turns(index[axis], share->n[axis], probe, output);
-            angle -= 2 * rint(angle / 2);
+            turns += turns_of(index[axis], share->n[axis], c[axis], output);
+            turns -= nearest(turns);
         }
         const double2 z = share->single ? convert_double2(((__global const float2 *)data)[place])
                                         : ((__global const double2 *)data)[place];
-        const double2 term = z * cospi(angle) + (double2)(-z.y, z.x) * sinpi(angle) - lost;
+        const double2 term = rotate_by(z, turns) - lost;
         const double2 next = sum + term;
         lost = (next - sum) - term;
         sum = next;

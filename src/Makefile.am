@@ -24,6 +24,7 @@ src_libinside_la_SOURCES = \
 	src/base/error.c src/base/error.h \
 	src/base/integer.h \
 	src/base/list.c src/base/list.h \
+	src/base/pages.c src/base/pages.h \
 	src/base/text.c src/base/text.h \
 	src/device/cache.c src/device/cache.h \
 	src/device/choose.c src/device/choose.h \
@@ -77,6 +78,7 @@ src_libinside_la_SOURCES = \
 # Each kernel file becomes a C string named source_FILE.
 kernel_files = \
 	src/kernels/access.cl \
+	src/kernels/bands.cl \
 	src/kernels/butterfly.cl \
 	src/kernels/callbacks.cl \
 	src/kernels/circles.cl \

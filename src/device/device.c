@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/integer.h"
+#include "base/pages.h"
 #include "base/text.h"
 #include "device/program.h"
 #include "kernels/sources.h"
@@ -153,11 +154,23 @@ void device_close(struct device *device)
     *device = (struct device){0};
 }
 
+/* Mapping a buffer of a CPU device shows where it lies. */
+static void prefer_huge_pages(const struct device *device, cl_mem memory, size_t bytes)
+{
+    void *start = clEnqueueMapBuffer(device->queue, memory, CL_TRUE, CL_MAP_WRITE_INVALIDATE_REGION,
+                                     0, bytes, 0, NULL, NULL, NULL);
+    if (!start) return;
+    pages_prefer_huge(start, bytes);
+    clEnqueueUnmapMemObject(device->queue, memory, start, 0, NULL, NULL);
+}
+
 wefft_status device_allocate(struct device *device, int64_t bytes, cl_mem *memory)
 {
     cl_int code = CL_SUCCESS;
     *memory = clCreateBuffer(device->context, CL_MEM_READ_WRITE, (size_t)bytes, NULL, &code);
     const char zero = 0;
+    if (code == CL_SUCCESS && device->cpu && bytes >= HUGE_PAGE)
+        prefer_huge_pages(device, *memory, (size_t)bytes);
     if (code == CL_SUCCESS)
         code = clEnqueueWriteBuffer(device->queue, *memory, CL_TRUE, 0, 1, &zero, 0, NULL, NULL);
     if (code == CL_SUCCESS) return WEFFT_OK;

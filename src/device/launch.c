@@ -33,13 +33,13 @@ wefft_status launch_find_kernel(const struct workshop *workshop, const char *sou
                 engine->precision == WEFFT_F64, callbacks,
                 callbacks ? ceil_div(engine->scratch_bytes, SCRATCH_CELL) : 0, options);
     if (callbacks) name_callbacks(workshop->problem, all);
-    const struct recipe recipe = {{source_nest, source_prelude, source_circles, source_butterfly,
-                                   source_element, source_riders, source_access, source,
-                                   callbacks ? source_hide : NULL, "#line 1 \"callback_source\"\n",
-                                   workshop->problem->callback_source,
-                                   "\n#line 1 \"callbacks.cl\"\n", source_callbacks},
-                                  all,
-                                  name};
+    const struct recipe recipe = {
+        {source_nest, source_prelude, source_circles, source_butterfly, source_element,
+         source_riders, source_access, source_bands, source, callbacks ? source_hide : NULL,
+         "#line 1 \"callback_source\"\n", workshop->problem->callback_source,
+         "\n#line 1 \"callbacks.cl\"\n", source_callbacks},
+        all,
+        name};
     return program_kernel(workshop->device, &recipe, kernel);
 }
 

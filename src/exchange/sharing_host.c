@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "base/integer.h"
+#include "base/pages.h"
 #include "exchange/sharing.h"
 
 struct mapping {
@@ -44,8 +45,8 @@ static cl_mem import(const struct device *device, int descriptor, int64_t bytes)
     struct mapping *mapping = malloc(sizeof *mapping);
     if (!mapping) return NULL;
     mapping->bytes = (size_t)bytes;
-    mapping->start = mmap(NULL, mapping->bytes, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, 0);
-    if (mapping->start == MAP_FAILED) {
+    mapping->start = pages_map(descriptor, mapping->bytes);
+    if (!mapping->start) {
         free(mapping);
         return NULL;
     }

@@ -3,4 +3,4 @@
 /^#define WEFFT_/d
 / wefft_[a-z_]*(/d
 s/^#define \([A-Za-z_0-9]*\).*/#undef \1/p
-s/^\(INLINE\|static\) [^(]*[ *]\([a-z][a-z_0-9]*\)(.*/#define \2(...) callers_\2(__VA_ARGS__)/p
+s/^\(INLINE\|OUTLINED\|static\) [^(]*[ *]\([a-z][a-z_0-9]*\)(.*/#define \2(...) callers_\2(__VA_ARGS__)/p

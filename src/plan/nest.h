@@ -15,6 +15,7 @@ typedef int64_t nest_int;
 
 #define MAX_LOOPS 16
 #define MAX_STAGES 6
+#define MOST_BANDS 8     /* vectors of lines in the tile of a CPU */
 #define MAX_DIRECT 16    /* ranks, this one included, into whose buffers one kernel can store */
 #define NUMBERED_AXES 10 /* that a callback is told of: the problem's, the batch and the tuple */
 #define TWIDDLE_BITS 6   /* of the exponent, for each level of a twiddle table */

@@ -64,10 +64,8 @@ static int choose_radices(const struct tuning *tuning, int64_t length, int64_t r
 int64_t tile_local_bytes(const struct engine *engine, const struct shape *shape)
 {
     const int64_t cell = cell_bytes(engine);
-    if (engine->tuning.vectors) { /* the tile, and one more vector of lines to work in */
-        const int64_t lanes = 2 * VECTOR_BYTES / cell;
-        return (shape->width + lanes) * shape->pitch * cell;
-    }
+    if (engine->tuning.vectors) /* the tile, and a table of its cells */
+        return shape->pitch * (shape->width * cell + (int64_t)sizeof(uint16_t));
     const int64_t held = ceil_div(shape->length / shape->radix0, shape->items) * shape->radix0;
     const int64_t pointers = 2 * BANK_BYTES;
     return shape->width * (shape->pitch + (shape->twiddled ? held : 0)) * cell + pointers;
@@ -93,10 +91,12 @@ static bool fit_width(const struct engine *engine, struct shape *shape)
     const int64_t least = tuning->vectors ? 2 * VECTOR_BYTES / cell : 1;
     const bool along = shape->load_along && shape->store_along;
     const int64_t for_runs = along ? 1 : tuning->run_bytes / cell;
-    const int64_t for_size = min64(tuning->tile_bytes / (shape->length * cell),
-                                   tuning->vectors ? 4 * least : GROUP_ITEMS / shape->items);
+    const int64_t for_size =
+        min64(tuning->tile_bytes / (shape->length * cell),
+              tuning->vectors ? MOST_BANDS * least : GROUP_ITEMS / shape->items);
 
     shape->width = floor_pow2(max64(least, max64(for_runs, for_size)));
+    if (tuning->vectors) shape->width = min64(shape->width, (along ? 1 : MOST_BANDS) * least);
     for (; shape->width >= least; shape->width /= 2) {
         if (tuning->vectors)
             shape->pitch = shape->length + 1;

@@ -1,0 +1,16 @@
+/* Host memory in huge pages. A pass with a long stride meets a new small page at every element, and
+ * a CPU then spends most of its time looking them up. */
+#ifndef WEFFT_BASE_PAGES_H
+#define WEFFT_BASE_PAGES_H
+
+#include <stddef.h>
+
+enum { HUGE_PAGE = 2 << 20 };
+
+/* Maps a file, shared, in huge pages if the system can. NULL on failure; free it with munmap. */
+void *pages_map(int descriptor, size_t bytes);
+
+/* Asks that memory which is not yet in use gets huge pages. */
+void pages_prefer_huge(void *start, size_t bytes);
+
+#endif
