@@ -14,6 +14,7 @@ src_libinside_la_SOURCES = \
 	src/api/host.c \
 	src/api/library.c \
 	src/api/measure.c \
+	src/api/overlap.c \
 	src/api/plan.c \
 	src/api/query.c \
 	src/api/recall.c \
@@ -36,6 +37,7 @@ src_libinside_la_SOURCES = \
 	src/device/roots.c src/device/roots.h \
 	src/exchange/direct.c src/exchange/direct.h \
 	src/exchange/fabric.c src/exchange/fabric.h \
+	src/exchange/ferry.c src/exchange/ferry.h \
 	src/exchange/mail.c src/exchange/mail.h \
 	src/exchange/pipeline.c src/exchange/pipeline.h \
 	src/exchange/ring.c src/exchange/ring.h \
@@ -64,6 +66,7 @@ src_libinside_la_SOURCES = \
 	src/plan/report.c src/plan/report.h \
 	src/plan/scatter.c src/plan/scatter.h \
 	src/plan/schedule.c src/plan/schedule.h \
+	src/plan/slices.c src/plan/slices.h \
 	src/plan/spec.c src/plan/spec.h \
 	src/plan/strategy/by_axes.c \
 	src/plan/strategy/chirp.c \

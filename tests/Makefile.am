@@ -11,7 +11,7 @@ host_cases = \
 	tests/transpose-1+1+1-mpi.case tests/exchange-3+1-direct.case tests/exchange-2+2-shared.case \
 	tests/api-3+1-direct.case tests/errors-3+1-direct.case
 
-quick_cases = $(switch_cases) $(proof_cases) \
+quick_cases = $(switch_cases) $(proof_cases) $(speed_cases) \
 	tests/planner.case tests/tool.case tests/cache.case tests/examples.case \
 	tests/fft-1-direct.case tests/fft-2-direct.case tests/fft-3-direct.case \
 	tests/fft-4-direct.case tests/fft-7-direct.case tests/fft-3-shared.case tests/fft-4-mpi.case \
@@ -28,7 +28,7 @@ quick_cases = $(switch_cases) $(proof_cases) \
 	tests/errors-1-direct.case tests/errors-3-direct.case \
 	tests/large-1-direct.case tests/large-4-mpi.case
 
-long_cases = $(long_proof_cases) \
+long_cases = $(long_proof_cases) $(long_speed_cases) \
 	tests/fft-2-shared.case tests/fft-2-mpi.case tests/fft-5-direct.case tests/fft-6-direct.case \
 	tests/fft-7-shared.case tests/transpose-5-direct.case tests/transpose-1-small.case \
 	tests/real-4-shared.case tests/real-5-mpi.case tests/real-6-direct.case tests/real-3-small.case \
@@ -71,6 +71,7 @@ tests_libharness_la_LIBADD = tests/libdraw.la
 LDADD = tests/libharness.la libwefft.la
 tests_planner_test_LDADD = tests/libdraw.la src/libinside.la
 include tests/proof.am
+include tests/speed.am
 else
 check-local:
 	@echo 'The tests need Check and long-double FFTW. Install them, and run configure again.'; exit 1

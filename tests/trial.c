@@ -152,13 +152,27 @@ static void bring_down(const struct trial *trial, struct upload up, struct array
 }
 
 /* In place, `dst` starts with the input and `src` is not used. */
+static void execute_on_host(const struct trial *trial, wefft_direction direction,
+                            const struct array *src, const struct array *dst)
+{
+    const size_t skew = trial->memory == ASKEW_ON_HOST ? sizeof(double) : 0;
+    char *from = allocate(skew + src->bytes), *to = allocate(skew + dst->bytes);
+    memcpy(from + skew, src->data, src->bytes);
+    memcpy(to + skew, dst->data, dst->bytes);
+    REQUIRE_OK(wefft_execute_host(trial->plan, direction,
+                                  (trial->problem->in_place ? to : from) + skew, to + skew));
+    memcpy(src->data, from + skew, src->bytes);
+    memcpy(dst->data, to + skew, dst->bytes);
+    free(from);
+    free(to);
+}
+
 static void execute(const struct trial *trial, wefft_direction direction, struct array *src,
                     struct array *dst)
 {
     const bool in_place = trial->problem->in_place;
-    if (trial->memory == ON_HOST) {
-        REQUIRE_OK(
-            wefft_execute_host(trial->plan, direction, (in_place ? dst : src)->data, dst->data));
+    if (trial->memory >= ON_HOST) {
+        execute_on_host(trial, direction, src, dst);
         return;
     }
     const struct upload to = send_up(trial, dst), from = in_place ? to : send_up(trial, src);
@@ -286,8 +300,9 @@ double trial_run(const struct trial *trial, wefft_direction direction)
 
 void verify(const wefft_problem *problem)
 {
-    struct trial trial = {MPI_COMM_WORLD, context, problem, NULL,
-                          (enum memory)draw(IN_BUFFERS, ON_HOST - problem->caller_workspace)};
+    struct trial trial = {
+        MPI_COMM_WORLD, context, problem, NULL,
+        (enum memory)draw(IN_BUFFERS, problem->caller_workspace ? AT_OFFSETS : ASKEW_ON_HOST)};
     if (!sampled()) return;
     const wefft_status status = wefft_plan_create(context, problem, &trial.plan);
     require(status == WEFFT_OK, "%s", wefft_error_message());

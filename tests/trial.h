@@ -4,8 +4,8 @@
 
 #include "shares.h"
 
-/* Where the caller's arrays are. */
-enum memory { IN_BUFFERS, IN_REACHABLE_BUFFERS, AT_OFFSETS, ON_HOST };
+/* Where the caller's arrays are. Even a CPU must copy host arrays that are askew by 8 bytes. */
+enum memory { IN_BUFFERS, IN_REACHABLE_BUFFERS, AT_OFFSETS, ON_HOST, ASKEW_ON_HOST };
 
 struct trial {
     MPI_Comm comm;

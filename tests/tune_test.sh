@@ -17,7 +17,7 @@ also 'correct$'
 # A version-1 file keeps every entry, however it was saved. The sample must never change.
 keeps_entries() {
     expect 0 'will take these steps' on 1 ./wefft tune 2 --wisdom "$file"
-    expect 0 '' diff "$sample" <(grep -v '| c2c 2, ' "$file")
+    grep -v '| c2c 2, ' "$file" | diff "$sample" -
 }
 cp "$sample" "$file"
 keeps_entries

@@ -85,6 +85,7 @@ void wefft_context_destroy(wefft_context *context)
         wefft_plan_destroy(context->plans);
     if (context->device.queue) clFinish(context->device.queue);
     wefft_wisdom_forget(context);
+    ferry_close(&context->device, &context->ferry);
     fabric_close(&context->fabric);
     device_close(&context->device);
     int finalized = 0;

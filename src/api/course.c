@@ -55,6 +55,9 @@ static wefft_status run_passes(const struct device *device, const struct ready_s
                                const struct ports *ports)
 {
     const bool watched = ready->step->sends.count > 0;
+    if (ready->overlap.ferry)
+        return overlap_run(&ready->overlap, device, ready->launches, ports,
+                           watched ? ready->passed : NULL);
     for (size_t i = 0; i < ready->step->passes.count; i++)
         TRY(launch_enqueue(device, &ready->launches[i], ports, watched ? &ready->passed[i] : NULL));
     return WEFFT_OK;

@@ -3,8 +3,10 @@
 #define WEFFT_API_HANDLES_H
 
 #include "exchange/direct.h"
+#include "exchange/ferry.h"
 #include "exchange/pipeline.h"
 #include "plan/boxes.h"
+#include "plan/slices.h"
 #include "plan/wisdom.h"
 #include "wefft.h"
 
@@ -14,7 +16,19 @@ struct wefft_context {
     wefft_plan *plans; /* those alive, linked through `next` */
     bool verbose;
     struct wisdom wisdom; /* empty except on rank 0 */
+    struct ferry ferry;   /* opened on first use */
 };
+
+/* Host arrays that travel while the one pass of a step runs. Either may be NULL. */
+struct overlap {
+    const struct ferry *ferry;
+    struct slices slices;
+    char *src, *dst;
+};
+
+/* Stands in for launch_enqueue. */
+wefft_status overlap_run(const struct overlap *overlap, const struct device *device,
+                         const struct launch *launch, const struct ports *ports, cl_event *event);
 
 /* A step, made ready for the device and for the routes. */
 struct ready_step {
@@ -22,6 +36,7 @@ struct ready_step {
     struct launch *launches; /* one for each pass, */
     cl_event *passed;        /* and room for their events */
     struct itinerary itinerary;
+    struct overlap overlap; /* only within wefft_execute_host */
 };
 
 /* One direction of a plan. */

@@ -1,5 +1,7 @@
 #include "device/region.h"
 
+#include <string.h>
+
 #include "base/integer.h"
 
 /* A box of bytes that one command can move. */
@@ -40,9 +42,9 @@ static int64_t block_bytes(const struct block *block)
     return (int64_t)(block->extent[0] * block->extent[1] * block->extent[2]);
 }
 
-/* On the host, the block starts at `host`, and is either packed or has the same pitches. */
+/* On the host, the block lies packed. */
 static cl_int move_block(cl_command_queue queue, cl_mem memory, const struct block *block, bool up,
-                         char *host, bool packed, cl_event *event)
+                         char *host, cl_event *event)
 {
     const size_t *extent = block->extent, row = block->pitch[0],
                  plane = extent[2] > 1 ? block->pitch[1] : 0;
@@ -52,22 +54,22 @@ static cl_int move_block(cl_command_queue queue, cl_mem memory, const struct blo
                   : clEnqueueReadBuffer(queue, memory, CL_FALSE, block->offset, extent[0], host, 0,
                                         NULL, event);
     const size_t origin[3] = {block->offset % row, block->offset / row, 0}, corner[3] = {0};
-    const size_t host_row = packed ? 0 : row, host_plane = packed ? 0 : plane;
     return up ? clEnqueueWriteBufferRect(queue, memory, CL_FALSE, origin, corner, extent, row,
-                                         plane, host_row, host_plane, host, 0, NULL, event)
+                                         plane, 0, 0, host, 0, NULL, event)
               : clEnqueueReadBufferRect(queue, memory, CL_FALSE, origin, corner, extent, row, plane,
-                                        host_row, host_plane, host, 0, NULL, event);
+                                        0, 0, host, 0, NULL, event);
 }
 
-wefft_status region_upload(cl_command_queue queue, struct place place, const struct region *region,
-                           int64_t first, int64_t bytes, const char *host, cl_event *event)
+wefft_status region_transfer(cl_command_queue queue, struct place place,
+                             const struct region *region, int64_t first, int64_t bytes, bool up,
+                             char *packed, cl_event *event)
 {
     for (int64_t done = 0; done < bytes;) {
         struct block block = next_block(region, first + done, bytes - done);
         cl_event latest = NULL;
         block.offset += (size_t)place.offset;
-        TRY_CL(move_block(queue, place.memory, &block, true, (char *)host + done, true, &latest),
-               "an upload");
+        TRY_CL(move_block(queue, place.memory, &block, up, packed + done, &latest),
+               up ? "an upload" : "a download");
         opencl_drop_event(event);
         *event = latest;
         done += block_bytes(&block);
@@ -75,17 +77,16 @@ wefft_status region_upload(cl_command_queue queue, struct place place, const str
     return WEFFT_OK;
 }
 
-wefft_status region_mirror(cl_command_queue queue, cl_mem memory, const struct region *region,
-                           bool up, char *host)
+void region_pack(const struct region *region, int64_t first, int64_t bytes, bool packing,
+                 char *array, char *packed)
 {
-    int64_t bytes = 1;
-    for (int level = 0; level < region->levels; level++)
-        bytes *= region->count[level];
     for (int64_t done = 0; done < bytes;) {
-        const struct block block = next_block(region, done, bytes - done);
-        TRY_CL(move_block(queue, memory, &block, up, host + block.offset, false, NULL),
-               up ? "an upload" : "a download");
+        const struct block block = next_block(region, first + done, bytes - done);
+        for (size_t plane = 0; plane < block.extent[2]; plane++)
+            for (size_t row = 0; row < block.extent[1]; row++, packed += block.extent[0]) {
+                char *run = array + block.offset + plane * block.pitch[1] + row * block.pitch[0];
+                memcpy(packing ? packed : run, packing ? run : packed, block.extent[0]);
+            }
         done += block_bytes(&block);
     }
-    return WEFFT_OK;
 }

@@ -4,13 +4,14 @@
 
 #include "device/launch.h"
 
-/* Enqueues the upload of the region's bytes from `first` on, which lie packed on the host. `event`
- * marks the end of it; it is also set on failure if some part is under way. */
-wefft_status region_upload(cl_command_queue queue, struct place place, const struct region *region,
-                           int64_t first, int64_t bytes, const char *host, cl_event *event);
+/* Enqueues the transfer of the region's bytes from `first` on, which lie packed on the host.
+ * `event` marks the end of it; it is also set on failure if some part is under way. */
+wefft_status region_transfer(cl_command_queue queue, struct place place,
+                             const struct region *region, int64_t first, int64_t bytes, bool up,
+                             char *packed, cl_event *event);
 
-/* Enqueues the transfer of a whole region, to or from host memory that is laid out alike. */
-wefft_status region_mirror(cl_command_queue queue, cl_mem memory, const struct region *region,
-                           bool up, char *host);
+/* Copies the same bytes from a host array that holds the region to `packed`, or back. */
+void region_pack(const struct region *region, int64_t first, int64_t bytes, bool packing,
+                 char *array, char *packed);
 
 #endif

@@ -117,9 +117,10 @@ static void upload(struct pipeline *pipeline, struct flight *flight)
     const struct chunk *chunk = flight->chunk;
     cl_command_queue queue = pipeline->fabric->uploads;
     THEN(pipeline->status,
-         region_upload(queue, shipment->landing, &shipment->step->receives.at[chunk->piece].region,
-                       chunk->round * CHUNK_BYTES, chunk->bytes,
-                       flight->route->find(pipeline->fabric, &flight->parcel), &flight->transfer));
+         region_transfer(
+             queue, shipment->landing, &shipment->step->receives.at[chunk->piece].region,
+             chunk->round * CHUNK_BYTES, chunk->bytes, true,
+             (char *)flight->route->find(pipeline->fabric, &flight->parcel), &flight->transfer));
     opencl_note(&pipeline->status, clFlush(queue), "an upload");
 }
 

@@ -106,3 +106,20 @@ struct region patch_region(const struct patch *patch, const int order[AXES], int
     }
     return region;
 }
+
+struct region patch_span(const struct patch *patch, int64_t element_bytes)
+{
+    int order[AXES];
+    for (int axis = 0; axis < AXES; axis++)
+        order[axis] = axis;
+    patch_sort_axes(patch, order);
+    return patch_region(patch, order, element_bytes);
+}
+
+int64_t region_bytes(const struct region *region)
+{
+    int64_t bytes = 1;
+    for (int level = 0; level < region->levels; level++)
+        bytes *= region->count[level];
+    return bytes;
+}

@@ -51,4 +51,9 @@ struct patch patch_within(const struct patch *patch, const struct patch *other);
 /* The bytes of a patch, walked in this order of the axes. */
 struct region patch_region(const struct patch *patch, const int order[AXES], int64_t element_bytes);
 
+/* The same, in the order of the memory. */
+struct region patch_span(const struct patch *patch, int64_t element_bytes);
+
+int64_t region_bytes(const struct region *region);
+
 #endif
