@@ -1,6 +1,15 @@
 /* Every kernel once, on little data: for Oclgrind, which checks each access and is slow. */
+#include "fault.h"
 #include "samples.h"
 #include "trial.h"
+
+/* Oclgrind claims to be every type of device. As a CPU it gets the direct route, whose probes are
+ * kernels too, and no rings, which its race detector would scan after each launch. */
+__attribute__((constructor)) static void pretend_to_be_a_cpu(void)
+{
+    static const cl_device_type cpu = CL_DEVICE_TYPE_CPU;
+    fault_pretend(CL_DEVICE_TYPE, &cpu, sizeof cpu);
+}
 
 START_TEST(each_sample)
 {
