@@ -38,7 +38,8 @@ typedef struct {
     long batch;         /* counts through all batch axes, the first fastest */
 } wefft_point;
 
-/* Neighbouring items get neighbouring elements, whatever the order of the axes in memory. */
+/* Neighbouring items get neighbouring elements, whatever the order of the axes in memory. In a box
+ * without gaps or padding, `offset` is the item itself. */
 static inline wefft_point wefft_locate(const wefft_kernel_box *box, long item)
 {
     wefft_point at = {0};

@@ -11,14 +11,19 @@
 static const char ledger_source[] =
     "#define WIDTH 8\n"
     "typedef struct { wefft_complex value; int loads, stores, misplaced, unused; } entry;\n"
-    "typedef struct { long length[2][WIDTH + 2], first[2]; entry entries[1]; } ledger;\n"
+    "typedef struct { long length[2][WIDTH + 2], first[2], period[WIDTH]; entry entries[1]; } ledger;\n"
     "global entry *locate(const wefft_access *at, int side) {\n"
     "    global ledger *book = at->user;\n"
     "    local long *number = at->scratch;\n"
     "    *number = at->batch;\n"
     "    for (int axis = 0; axis < WIDTH; axis++)\n"
     "        *number = *number * book->length[side][axis] + at->index[axis];\n"
-    "    return book->entries + book->first[side] + *number * book->length[side][WIDTH] + at->member;\n"
+    "    global entry *e = book->entries + book->first[side] + *number * book->length[side][WIDTH] + at->member;\n"
+    "    for (int axis = 0; axis < WIDTH; axis++) {\n"
+    "        const long n = book->period[axis], i = at->index[axis];\n"
+    "        e->misplaced += at->wavenumber[axis] != (i > n / 2 ? i - n : i);\n"
+    "    }\n"
+    "    return e;\n"
     "}\n"
     "wefft_complex load(const wefft_access *at) {\n"
     "    global entry *e = locate(at, 0);\n"
@@ -43,6 +48,7 @@ struct entry {
 
 struct ledger {
     int64_t length[2][WEFFT_MAX_DIMS + 2], first[2]; /* for what is loaded, and what is stored */
+    int64_t period[WEFFT_MAX_DIMS];
     struct entry entries[];
 };
 
@@ -71,8 +77,8 @@ static void check_stored(void *state, int64_t number, int64_t place)
 {
     struct walk *walk = state;
     const struct entry *entry = &walk->entries[number];
-    walk->wrong +=
-        entry->stores != 1 || walk->data[walk->real ? place : 2 * place] != -creal(entry->value);
+    walk->wrong += entry->stores != 1 || entry->misplaced ||
+                   walk->data[walk->real ? place : 2 * place] != -creal(entry->value);
 }
 
 static struct ledger *open_ledger(const wefft_problem *problem, wefft_direction direction,
@@ -89,6 +95,7 @@ static struct ledger *open_ledger(const wefft_problem *problem, wefft_direction 
                 axis < problem->ndim ? side_length(problem, sides[end], axis) : 1;
         ledger->length[end][WEFFT_MAX_DIMS] = at_least_1(problem->tuple);
     }
+    if (problem->kind != WEFFT_R2R) memcpy(ledger->period, problem->n, sizeof problem->n);
     ledger->first[1] = inputs;
     for (int64_t i = 0; i < inputs; i++)
         ledger->entries[i].value = (double complex)reference_input(problem, sides[0], i, 0);

@@ -91,9 +91,12 @@ INLINE wefft_access describe(const struct ports *ports, __constant struct number
                        .user = ports->user,
                        .scratch = ports->scratch,
                        .format = format};
-    UNROLLED (axis, 8)
+    UNROLLED (axis, 8) {
+        const long period = numbering->period[axis];
         at.index[axis] =
             number / (natural)numbering->weight[axis] % (natural)numbering->length[axis];
+        at.wavenumber[axis] = at.index[axis] - (2 * at.index[axis] > period ? period : 0);
+    }
     at.batch = number / (natural)numbering->weight[8];
     at.member = number % (natural)numbering->length[9];
     return at;

@@ -38,6 +38,7 @@ typedef cplx wefft_complex;
 
 typedef struct {
     long index[8];              /* global, on each axis of the problem */
+    long wavenumber[8];         /* signed, with the Nyquist mode positive */
     long batch, member;         /* the batch counts through all batch axes, the first fastest */
     __global void *data, *imag; /* the buffer, from its offset on, and its second plane */
     long offset;                /* of the value in them, in values */

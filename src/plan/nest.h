@@ -76,6 +76,7 @@ enum callback { CALLBACK_FORWARD = 1, CALLBACK_BACKWARD };
 /* An element's index on an axis is its number / weight mod length. */
 struct numbering {
     nest_int weight[NUMBERED_AXES], length[NUMBERED_AXES];
+    nest_int period[NUMBERED_AXES]; /* indices past half of this have negative wavenumbers; or 0 */
 };
 
 /* What shapes the code. A GPU kernel is built for one shape; the CPU kernel reads it as it runs.

@@ -38,6 +38,12 @@ struct layout spec_whole_side(const struct spec *spec, wefft_side side)
     return layout;
 }
 
+int64_t spec_period(const struct spec *spec, int axis)
+{
+    const wefft_problem *problem = &spec->problem;
+    return axis < problem->ndim && problem->kind != WEFFT_R2R ? problem->n[axis] : 0;
+}
+
 const char *spec_callback(const struct spec *spec, wefft_direction direction, wefft_side side)
 {
     const wefft_problem *problem = &spec->problem;
@@ -59,6 +65,7 @@ struct terminal spec_terminal(const struct spec *spec, wefft_direction direction
         const int axis = place <= BATCH_AXIS ? place : TUPLE_AXIS;
         terminal.access.numbering.weight[place] = form.weight[axis];
         terminal.access.numbering.length[place] = whole.n[axis];
+        terminal.access.numbering.period[place] = spec_period(spec, axis);
     }
     return terminal;
 }

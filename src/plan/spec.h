@@ -38,6 +38,9 @@ struct spec spec_of_chirp(const struct spec *user, const struct chirp *chirp);
 /* All of one side's array, in C order. */
 struct layout spec_whole_side(const struct spec *spec, wefft_side side);
 
+/* Indices past half of this stand for negative wavenumbers. 0 on an axis that has none. */
+int64_t spec_period(const struct spec *spec, int axis);
+
 /* The name of the function that loads or stores a side in this direction, or NULL. */
 const char *spec_callback(const struct spec *spec, wefft_direction direction, wefft_side side);
 
