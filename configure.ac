@@ -24,6 +24,8 @@ AC_SEARCH_LIBS([sinl], [m])
 AC_SEARCH_LIBS([dlopen], [dl])
 AC_SEARCH_LIBS([pthread_once], [pthread])
 
+WEFFT_OPTIONAL([png], [HAVE_PNG], [the picture of the turbulence example], [libpng],
+    [PKG_CHECK_MODULES([PNG], [libpng >= 1.6], [have_png=yes], [:])])
 WEFFT_FFTW_MPI
 WEFFT_MPI_WRAPPER([MPICXX], [mpicxx], [MPI C++ compiler, for the tests])
 
@@ -43,6 +45,6 @@ AC_CONFIG_FILES([Makefile wefft.pc
     wefft-config-version.cmake:cmake/wefft-config-version.cmake.in])
 AC_OUTPUT
 
-AC_MSG_NOTICE([FFTW-MPI drop-in: $have_fftw; Fortran module: $have_fortran])
+AC_MSG_NOTICE([FFTW-MPI drop-in: $have_fftw; Fortran module: $have_fortran; pictures: $have_png])
 AS_IF([test "$have_tests" = no],
     [AC_MSG_NOTICE([Check or long-double FFTW is missing, so "make check" cannot run])])

@@ -1,7 +1,16 @@
-noinst_PROGRAMS = examples/minimal examples/soliton
+noinst_PROGRAMS = examples/minimal examples/poisson examples/soliton examples/turbulence
 example_headers = examples/example.h
 
 examples_minimal_SOURCES = examples/minimal.c
 examples_minimal_LDADD = libwefft.la
+examples_poisson_SOURCES = examples/poisson.c $(example_headers)
+examples_poisson_LDADD = libwefft.la
 examples_soliton_SOURCES = examples/soliton.c $(example_headers)
 examples_soliton_LDADD = libwefft.la
+examples_turbulence_SOURCES = examples/turbulence.c examples/picture.h $(example_headers)
+examples_turbulence_LDADD = libwefft.la
+examples_turbulence_CPPFLAGS = $(PUBLIC_CPPFLAGS)
+if HAVE_PNG
+examples_turbulence_LDADD += $(PNG_LIBS)
+examples_turbulence_CPPFLAGS += $(PNG_CFLAGS) -DHAVE_PNG
+endif

@@ -2,6 +2,7 @@
 #ifndef EXAMPLE_H
 #define EXAMPLE_H
 
+#include <math.h>
 #include <stdlib.h>
 #include <wefft.h>
 
@@ -41,8 +42,19 @@ static inline int64_t argument(int argc, char **argv, int place, int64_t standar
     return number;
 }
 
+/* Collective. A buffer for one side of a plan. */
+static inline cl_mem new_array(wefft_context *context, const wefft_plan *plan, wefft_side side)
+{
+    wefft_box box;
+    cl_mem buffer = NULL;
+    check(wefft_plan_box(plan, side, &box));
+    check(wefft_buffer_create(context, box.bytes, &buffer));
+    return buffer;
+}
+
 #define OPENCL_C(...) "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n" #__VA_ARGS__
 
+/* The source may use what wefft_cl.h declares. */
 static inline cl_program build(cl_command_queue queue, const char *source)
 {
     cl_context context = NULL;
@@ -50,7 +62,8 @@ static inline cl_program build(cl_command_queue queue, const char *source)
     cl_int code = CL_SUCCESS;
     check_cl(clGetCommandQueueInfo(queue, CL_QUEUE_CONTEXT, sizeof(cl_context), &context, NULL));
     check_cl(clGetCommandQueueInfo(queue, CL_QUEUE_DEVICE, sizeof(cl_device_id), &device, NULL));
-    cl_program program = clCreateProgramWithSource(context, 1, &source, NULL, &code);
+    const char *parts[] = {wefft_opencl_header(), source};
+    cl_program program = clCreateProgramWithSource(context, 2, parts, NULL, &code);
     check_cl(code);
     if (clBuildProgram(program, 1, &device, "", NULL, NULL) != CL_SUCCESS) {
         static char log[1 << 16];
@@ -73,9 +86,10 @@ struct argument {
         sizeof(variable), &(variable) \
     }
 
-/* RUN(queue, program, "name", items, BUFFER(a), VALUE(b), ...) enqueues a kernel. */
-#define RUN(queue, program, name, items, ...) \
-    run(queue, program, name, items, (struct argument[]){__VA_ARGS__, {0}})
+/* RUN(queue, program, "name", box, BUFFER(a), VALUE(b), ...) enqueues name(box, a, b, ...), with a
+ * work-item for each element of the wefft_kernel_box. */
+#define RUN(queue, program, name, box, ...) \
+    run(queue, program, name, (box).items, (struct argument[]){VALUE(box), __VA_ARGS__, {0}})
 
 static inline void run(cl_command_queue queue, cl_program program, const char *name, int64_t items,
                        const struct argument *arguments)
@@ -91,8 +105,8 @@ static inline void run(cl_command_queue queue, cl_program program, const char *n
     clReleaseKernel(kernel);
 }
 
-/* Collective. The largest of the first `count` doubles of each rank's buffer; NaN counts as huge.
- */
+/* Collective. The largest magnitude among the first `count` doubles of each rank's buffer. A NaN
+ * counts as infinite. */
 static inline double largest(cl_command_queue queue, cl_mem buffer, int64_t count)
 {
     double most = 0, *values = malloc((size_t)(count + 1) * sizeof *values);
@@ -101,7 +115,7 @@ static inline double largest(cl_command_queue queue, cl_mem buffer, int64_t coun
         check_cl(clEnqueueReadBuffer(queue, buffer, CL_TRUE, 0, (size_t)count * sizeof *values,
                                      values, 0, NULL, NULL));
     for (int64_t i = 0; i < count; i++)
-        if (!(values[i] <= most)) most = values[i] >= 0 ? values[i] : 1e300;
+        most = isnan(values[i]) ? INFINITY : fmax(most, fabs(values[i]));
     free(values);
     MPI_Allreduce(MPI_IN_PLACE, &most, 1, MPI_DOUBLE, MPI_MAX, MPI_COMM_WORLD);
     return most;

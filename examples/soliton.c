@@ -2,8 +2,6 @@
  * field stays on the device, and is checked against the moving soliton
  *     u = sech(x - t) exp(i x).
  * Usage: soliton [LOG2_POINTS [STEPS]] */
-#include <math.h>
-
 #include "example.h"
 
 /* clang-format off */
@@ -13,35 +11,33 @@ static const char source[] = OPENCL_C(
         return cos(angle) * u + sin(angle) * (double2)(-u.y, u.x);
     }
 
-    double2 soliton(long first, double dx, double left, double t)
+    double2 soliton(const wefft_kernel_box *points, double dx, double left, double t)
     {
-        const double x = left + dx * (first + get_global_id(0));
+        const double x = left + dx * wefft_locate(points, get_global_id(0)).index[0];
         return turned((double2)(1 / cosh(x - t), 0), x);
     }
 
-    kernel void start(global double2 *u, long first, double dx, double left)
+    kernel void start(wefft_kernel_box points, global double2 *u, double dx, double left)
     {
-        u[get_global_id(0)] = soliton(first, dx, left, 0);
+        u[get_global_id(0)] = soliton(&points, dx, left, 0);
     }
 
-    kernel void compare(global double2 *u, long first, double dx, double left, double t)
+    kernel void compare(wefft_kernel_box points, global double2 *u, double dx, double left, double t)
     {
-        u[get_global_id(0)] = fabs(u[get_global_id(0)] - soliton(first, dx, left, t));
+        u[get_global_id(0)] -= soliton(&points, dx, left, t);
     }
 
-    kernel void focus(global double2 *u, double dt)
+    kernel void focus(wefft_kernel_box points, global double2 *u, double dt)
     {
         const double2 here = u[get_global_id(0)];
         u[get_global_id(0)] = turned(here, dot(here, here) * dt);
     }
 
-    /* In transposed order the spectrum is a box of two axes, whose indices add up to the mode. */
-    kernel void disperse(global double2 *u, long first, long columns, long step, long n, double dk,
-                         double dt)
+    kernel void disperse(wefft_kernel_box modes, global double2 *u, double dk, double dt)
     {
-        const long i = get_global_id(0), mode = first + i / columns + i % columns * step;
-        const double k = dk * (2 * mode < n ? mode : mode - n);
-        u[i] = turned(u[i], -k * k * dt / 2);
+        const wefft_point at = wefft_locate(&modes, get_global_id(0));
+        const double k = dk * at.wavenumber[0];
+        u[at.offset] = turned(u[at.offset], -k * k * dt / 2);
     }
 );
 /* clang-format on */
@@ -62,34 +58,29 @@ int main(int argc, char **argv)
                                    .backward_scale = 1 / (double)n};
     wefft_context *context = NULL;
     wefft_plan *plan = NULL;
-    wefft_box points, modes;
-    cl_mem u = NULL;
+    wefft_kernel_box points, modes;
     check(wefft_context_create(MPI_COMM_WORLD, NULL, &context));
     check(wefft_plan_create(context, &problem, &plan));
-    check(wefft_plan_box(plan, WEFFT_INPUT, &points));
-    check(wefft_plan_box(plan, WEFFT_OUTPUT, &modes));
-    check(wefft_buffer_create(context, points.bytes, &u));
+    check(wefft_plan_kernel_box(plan, WEFFT_INPUT, &points));
+    check(wefft_plan_kernel_box(plan, WEFFT_OUTPUT, &modes));
+    cl_mem u = new_array(context, plan, WEFFT_INPUT);
     cl_command_queue queue = wefft_context_queue(context);
     cl_program program = build(queue, source);
 
-    RUN(queue, program, "start", points.count[0], BUFFER(u), VALUE(points.start[0]), VALUE(dx),
-        VALUE(left));
+    RUN(queue, program, "start", points, BUFFER(u), VALUE(dx), VALUE(left));
     const double began = MPI_Wtime();
     for (int64_t step = 0; step < steps; step++) {
-        RUN(queue, program, "focus", points.count[0], BUFFER(u), VALUE(half_dt));
+        RUN(queue, program, "focus", points, BUFFER(u), VALUE(half_dt));
         check(wefft_execute(plan, WEFFT_FORWARD, u, u));
-        RUN(queue, program, "disperse", modes.count[0] * modes.count[1], BUFFER(u),
-            VALUE(modes.start[0]), VALUE(modes.count[1]), VALUE(modes.step[1]), VALUE(n), VALUE(dk),
-            VALUE(dt));
+        RUN(queue, program, "disperse", modes, BUFFER(u), VALUE(dk), VALUE(dt));
         check(wefft_execute(plan, WEFFT_BACKWARD, u, u));
-        RUN(queue, program, "focus", points.count[0], BUFFER(u), VALUE(half_dt));
+        RUN(queue, program, "focus", points, BUFFER(u), VALUE(half_dt));
     }
     check(wefft_finish(context));
     const double seconds = MPI_Wtime() - began;
 
-    RUN(queue, program, "compare", points.count[0], BUFFER(u), VALUE(points.start[0]), VALUE(dx),
-        VALUE(left), VALUE(end));
-    const double error = largest(queue, u, 2 * points.count[0]);
+    RUN(queue, program, "compare", points, BUFFER(u), VALUE(dx), VALUE(left), VALUE(end));
+    const double error = largest(queue, u, 2 * points.items);
     const bool correct = error < dt * dt * end; /* the splitting is of second order */
     if (is_first_rank())
         printf("%lld points, %lld steps in %.2f s on %s\nlargest error %.1e: %s\n", (long long)n,

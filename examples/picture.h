@@ -1,0 +1,50 @@
+/* A picture of a distributed field, if configure found libpng. */
+#ifndef PICTURE_H
+#define PICTURE_H
+
+#include "example.h"
+
+#ifdef HAVE_PNG
+#include <png.h>
+
+/* Shades run from blue through white to red. */
+static inline void write_png(const char *path, const uint8_t *shades, int64_t n)
+{
+    static const double ends[2][3] = {{.05, .25, .55}, {.65, .05, .10}};
+    png_image image = {.version = PNG_IMAGE_VERSION,
+                       .width = (png_uint_32)n,
+                       .height = (png_uint_32)n,
+                       .format = PNG_FORMAT_RGB_COLORMAP,
+                       .colormap_entries = 256};
+    uint8_t colours[256][3];
+    for (int shade = 0; shade < 256; shade++)
+        for (int c = 0; c < 3; c++)
+            colours[shade][c] = (uint8_t)(255 * pow(ends[shade / 128][c], fabs(shade / 127.5 - 1)));
+    if (!png_image_write_to_file(&image, path, 0, shades, 0, colours)) stop(image.message);
+    printf("wrote %s\n", path);
+}
+#else
+static inline void write_png(const char *path, const uint8_t *shades, int64_t n)
+{
+    (void)shades, (void)n;
+    printf("no libpng, so %s is not written\n", path);
+}
+#endif
+
+/* Collective. Each rank's buffer has one byte for each pixel of its rows of an n x n picture. */
+static inline void save_picture(const char *path, cl_command_queue queue, cl_mem buffer,
+                                const wefft_kernel_box *rows)
+{
+    const int64_t n = rows->axis[1].count;
+    uint8_t *shades = calloc((size_t)n, (size_t)n);
+    if (!shades) stop("out of memory");
+    if (rows->items > 0)
+        check_cl(clEnqueueReadBuffer(queue, buffer, CL_TRUE, 0, (size_t)rows->items,
+                                     shades + rows->axis[0].start * n, 0, NULL, NULL));
+    MPI_Reduce(is_first_rank() ? MPI_IN_PLACE : shades, shades, (int)(n * n), MPI_BYTE, MPI_BOR, 0,
+               MPI_COMM_WORLD);
+    if (is_first_rank()) write_png(path, shades, n);
+    free(shades);
+}
+
+#endif
