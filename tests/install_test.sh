@@ -89,7 +89,7 @@ use() {
 cp -r "$top/tests/client" "$scratch"
 chmod -R u+w "$scratch/client"
 cp "$top"/examples/{minimal.c,derivative.f90} "$top/bench/dropin.c" "$scratch/client"
-tarball=$PWD/$TARBALL
+tarball=$PWD/${TARBALL:?}
 unpacked=$scratch/$(basename "$TARBALL" .tar.gz)
 static=()
 

@@ -67,7 +67,7 @@ int64_t tile_local_bytes(const struct engine *engine, const struct shape *shape)
     if (engine->tuning.vectors) /* the tile, and a table of its cells */
         return shape->pitch * (shape->width * cell + (int64_t)sizeof(uint16_t));
     const int64_t held = ceil_div(shape->length / shape->radix0, shape->items) * shape->radix0;
-    const int64_t pointers = 2 * BANK_BYTES;
+    const int64_t pointers = 2L * BANK_BYTES;
     return shape->width * (shape->pitch + (shape->twiddled ? held : 0)) * cell + pointers;
 }
 

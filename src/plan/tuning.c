@@ -6,7 +6,8 @@
 #include "base/integer.h"
 #include "base/text.h"
 
-enum { KIB = 1024, MIB = 1024 * KIB };
+#define KIB INT64_C(1024)
+#define MIB (1024 * KIB)
 
 /* clang-format off */
 static const struct tuning gpu_tunings[] = {

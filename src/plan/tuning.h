@@ -16,7 +16,7 @@ struct tuning {
     int64_t slice_bytes; /* a pass that feeds a staged exchange is cut into slices this large */
 };
 
-enum { VECTOR_BYTES = 64 };
+#define VECTOR_BYTES INT64_C(64)
 
 struct tuning tuning_default(bool cpu, wefft_precision precision);
 

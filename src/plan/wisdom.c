@@ -63,7 +63,7 @@ wefft_status wisdom_learn(struct wisdom *wisdom, const struct lesson *lesson)
 {
     const struct lesson *old = wisdom_find(wisdom, lesson);
     if (!old && wisdom->lessons.count == MOST_LESSONS) old = wisdom->lessons.at;
-    if (old) {
+    if (old && wisdom->lessons.at) {
         const size_t place = (size_t)(old - wisdom->lessons.at);
         memmove(wisdom->lessons.at + place, old + 1,
                 (--wisdom->lessons.count - place) * sizeof *old);
