@@ -1,7 +1,8 @@
 # A case's name says how tests/run-case runs it. No such file exists.
 TEST_EXTENSIONS = .case
 CASE_LOG_COMPILER = $(srcdir)/tests/run-case
-AM_TESTS_ENVIRONMENT = export MPIRUN='$(MPIRUN)' CC='$(CC)' FC='$(FC)' MPICXX='$(MPICXX)';
+AM_TESTS_ENVIRONMENT = export MPIRUN='$(MPIRUN)' CC='$(CC)' CPPFLAGS='$(CPPFLAGS)' FC='$(FC)' \
+	MPICXX='$(MPICXX)';
 
 # Defines switch_cases and switch_programs, and the slow target check-install.
 include tests/switch.am
@@ -25,6 +26,7 @@ quick_cases = $(switch_cases) $(proof_cases) $(speed_cases) \
 	tests/layouts-2-gpu.case tests/callbacks-3-direct.case \
 	tests/exchange-3-direct.case tests/exchange-3-shared.case tests/exchange-3-mpi.case \
 	tests/api-1-direct.case tests/api-4-direct.case tests/api-3-mpi.case \
+	tests/queries-1-direct.case tests/queries-4-direct.case \
 	tests/errors-1-direct.case tests/errors-3-direct.case \
 	tests/large-1-direct.case tests/large-4-mpi.case
 
@@ -58,7 +60,7 @@ if HAVE_TESTS
 TESTS = $(quick_cases)
 check_PROGRAMS = tests/api_test tests/errors_test tests/exchange_test tests/fft_test \
 	tests/callbacks_test tests/layouts_test tests/real_test tests/large_test tests/planner_test tests/transpose_test
-check_PROGRAMS += $(switch_programs)
+check_PROGRAMS += tests/queries_test $(switch_programs)
 check_LTLIBRARIES = tests/libdraw.la tests/libharness.la
 AM_CFLAGS += $(TEST_CFLAGS)
 

@@ -1,8 +1,12 @@
 /* Contexts, plans and boxes as a solver uses them. */
+#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "trial.h"
+
+int thread_level = MPI_THREAD_FUNNELED;
 
 START_TEST(sub_communicators_work_side_by_side)
 {
@@ -131,6 +135,123 @@ START_TEST(steps_have_names_and_times)
 }
 END_TEST
 
+enum { FIELD = 2 * 30 * 28 }; /* doubles that hold any box of the next two tests */
+
+/* Collective. Draws `input`, and finds its transform with a plan that has nothing special. */
+static void find_plain_result(wefft_problem problem, double input[FIELD], double result[FIELD])
+{
+    wefft_plan *plan = NULL;
+    for (int i = 0; i < FIELD; i++)
+        input[i] = (double)(draw(-99, 99) + rank);
+    memset(result, 0, FIELD * sizeof *result);
+    problem.caller_workspace = false;
+    REQUIRE_OK(wefft_plan_create(context, &problem, &plan));
+    REQUIRE_OK(wefft_execute_host(plan, WEFFT_FORWARD, input, result));
+    wefft_plan_destroy(plan);
+}
+
+static bool equal(const double *a, const double *b, size_t bytes)
+{
+    return memcmp((const char *)a, (const char *)b, bytes) == 0;
+}
+
+static void *open_gate_later(void *gate)
+{
+    usleep(100000 * (useconds_t)(1 + is_culprit()));
+    clSetUserEventStatus(gate, CL_COMPLETE);
+    return NULL;
+}
+
+/* Another queue reads `dst` and fills `src` behind a gate, and later reads the result. Only events
+ * order it with wefft's. Several ranks wait within the call, so there a thread opens the gate. */
+START_TEST(events_order_an_execution_with_another_queue)
+{
+    const wefft_problem problem = {.ndim = 2, .n = {30, 28}, .order = WEFFT_TRANSPOSED};
+    double zeros[FIELD] = {0}, input[FIELD], wanted[FIELD], early[FIELD], late[FIELD];
+    cl_event gate = clCreateUserEvent(opencl_context(context), NULL), waits[2] = {0}, done = NULL;
+    cl_command_queue other =
+        clCreateCommandQueue(opencl_context(context), opencl_device(context), 0, NULL);
+    wefft_execution execution = {.direction = WEFFT_FORWARD,
+                                 .src = buffer_with(context, zeros, sizeof zeros),
+                                 .wait_count = 2,
+                                 .wait_list = waits,
+                                 .done = &done};
+    wefft_plan *plan = NULL;
+    pthread_t opener;
+    find_plain_result(problem, input, wanted);
+    REQUIRE_OK(wefft_plan_create(context, &problem, &plan));
+    REQUIRE_OK(wefft_buffer_create(context, sizeof zeros, &execution.dst));
+    write_buffer(context, execution.dst, zeros, sizeof zeros);
+
+    clEnqueueReadBuffer(other, execution.dst, CL_FALSE, 0, sizeof early, early, 1, &gate, waits);
+    clEnqueueWriteBuffer(other, execution.src, CL_FALSE, 0, sizeof input, input, 0, NULL,
+                         waits + 1);
+    clFlush(other);
+    if (ranks > 1) REQUIRE(pthread_create(&opener, NULL, open_gate_later, gate) == 0);
+    REQUIRE_OK(wefft_execute_with(plan, &execution));
+    if (ranks > 1) {
+        pthread_join(opener, NULL);
+    } else {
+        cl_int state = CL_COMPLETE;
+        clGetEventInfo(done, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof state, &state, NULL);
+        open_gate_later(gate);
+        REQUIRE(state > CL_COMPLETE);
+    }
+    REQUIRE(clEnqueueReadBuffer(other, execution.dst, CL_TRUE, 0, sizeof late, late, 1, &done,
+                                NULL) == CL_SUCCESS);
+    REQUIRE(equal(early, zeros, sizeof zeros));
+    REQUIRE(equal(late, wanted, box_of(problem, WEFFT_OUTPUT).bytes));
+
+    const cl_event events[] = {gate, waits[0], waits[1], done};
+    for (int i = 0; i < COUNT(events); i++)
+        clReleaseEvent(events[i]);
+    clReleaseCommandQueue(other);
+    clReleaseMemObject(execution.src);
+    wefft_buffer_destroy(context, execution.dst);
+    wefft_plan_destroy(plan);
+}
+END_TEST
+
+/* The executions follow one another without a wait, in just as much room as the plans ask for. */
+START_TEST(two_plans_share_one_workspace)
+{
+    const wefft_problem problems[2] = {
+        {.ndim = 2, .n = {30, 28}, .in_place = true, .caller_workspace = true},
+        {.ndim = 1, .n = {149}, .in_place = true, .caller_workspace = true}};
+    const size_t offset = 256 * (size_t)rank;
+    double input[FIELD], wanted[2][FIELD], result[FIELD];
+    wefft_plan *plans[2] = {0};
+    cl_mem arrays[4], workspace = NULL;
+    size_t bytes = 0;
+    for (int i = 0; i < 2; i++) {
+        wefft_problem apart = problems[i];
+        apart.in_place = false;
+        find_plain_result(apart, input, wanted[i]);
+        arrays[i] = buffer_with(context, input, sizeof input);
+        arrays[i + 2] = buffer_with(context, input, sizeof input);
+        REQUIRE_OK(wefft_plan_create(context, &problems[i], &plans[i]));
+        const size_t needed = wefft_plan_workspace_bytes(plans[i]);
+        bytes = needed > bytes ? needed : bytes;
+    }
+    REQUIRE_OK(wefft_buffer_create(context, offset + bytes, &workspace));
+    for (int i = 0; i < COUNT(arrays); i++)
+        REQUIRE_OK(
+            wefft_execute_with(plans[i % 2], &(wefft_execution){.direction = WEFFT_FORWARD,
+                                                                .src = arrays[i],
+                                                                .dst = arrays[i],
+                                                                .workspace = workspace,
+                                                                .workspace_offset = offset}));
+    for (int i = 0; i < COUNT(arrays); i++) {
+        read_buffer(context, arrays[i], result, sizeof result);
+        REQUIRE(equal(result, wanted[i % 2], box_of(problems[i % 2], WEFFT_OUTPUT).bytes));
+        clReleaseMemObject(arrays[i]);
+    }
+    wefft_buffer_destroy(context, workspace);
+    wefft_plan_destroy(plans[0]);
+    wefft_plan_destroy(plans[1]);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_test(tests, sub_communicators_work_side_by_side);
@@ -140,4 +261,6 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_rank_that_owns_nothing_still_has_bytes_to_allocate);
     tcase_add_test(tests, structs_of_other_releases_are_understood);
     tcase_add_test(tests, steps_have_names_and_times);
+    tcase_add_test(tests, events_order_an_execution_with_another_queue);
+    tcase_add_test(tests, two_plans_share_one_workspace);
 }

@@ -32,6 +32,49 @@ static const struct {
     {{.ndim = 2, .n = {64, 64}, .order = WEFFT_CYCLIC},
      WEFFT_UNSUPPORTED,
      "cyclic order is for 1D"},
+    {{.ndim = 1, .n = {64}, .kind = WEFFT_R2C, .order = WEFFT_TRANSPOSED},
+     WEFFT_UNSUPPORTED,
+     "no transposed order"},
+    {{.ndim = 1, .n = {64}, .kind = WEFFT_R2R, .order = WEFFT_CYCLIC},
+     WEFFT_UNSUPPORTED,
+     "no cyclic order"},
+    {{.ndim = 2, .n = {4, 4}, .kind = WEFFT_R2R, .r2r = {WEFFT_DHT, (wefft_r2r_kind)11}},
+     WEFFT_INVALID,
+     "r2r[1] is 11"},
+    {{.ndim = 1, .n = {1}, .kind = WEFFT_R2R, .r2r = {WEFFT_DCT1}},
+     WEFFT_INVALID,
+     "at least 2 points"},
+    {{.ndim = 1, .n = {4}, .kind = WEFFT_R2R, .flip_sign = true}, WEFFT_INVALID, "has no sign"},
+    {{.ndim = 1, .n = {4}, .tuple = -2}, WEFFT_INVALID, "tuple is -2"},
+    {{.ndim = 1, .n = {4}, .input_format = (wefft_format)4}, WEFFT_INVALID, "input_format is 4"},
+    {{.ndim = 1, .n = {4}, .output_format = WEFFT_REALS},
+     WEFFT_INVALID,
+     "output_format does not suit the complex side"},
+    {{.ndim = 1, .n = {4}, .kind = WEFFT_R2C, .input_format = WEFFT_PLANAR},
+     WEFFT_INVALID,
+     "input_format does not suit the real side"},
+    {{.ndim = 1, .n = {4}, .in_place = true, .output_format = WEFFT_PLANAR},
+     WEFFT_INVALID,
+     "both sides must be WEFFT_PLANAR"},
+    {{.ndim = 2, .n = {4, 4}, .kind = WEFFT_TRANSPOSE, .output_format = WEFFT_BYTES},
+     WEFFT_INVALID,
+     "cannot turn input_format"},
+    {{.ndim = 2,
+      .n = {4, 4},
+      .kind = WEFFT_TRANSPOSE,
+      .twiddle = true,
+      .input_format = WEFFT_REALS,
+      .output_format = WEFFT_REALS},
+     WEFFT_INVALID,
+     "not complex"},
+    {{.ndim = 2,
+      .n = {4, 4},
+      .kind = WEFFT_TRANSPOSE,
+      .forward_scale = 2,
+      .input_format = WEFFT_BYTES,
+      .output_format = WEFFT_BYTES},
+     WEFFT_INVALID,
+     "takes no scale"},
 };
 
 START_TEST(a_bad_problem_on_one_rank)
@@ -126,6 +169,115 @@ START_TEST(bad_executions_leave_the_data_and_the_plan_whole)
 }
 END_TEST
 
+/* Collective. The culprit makes the bad execution, and the others the good one. */
+static void require_refusal(wefft_plan *plan, const wefft_execution *good, wefft_execution bad,
+                            const char *words)
+{
+    cl_event done = (cl_event)&done;
+    bad.done = &done;
+    REQUIRE_FAILURE(wefft_execute_with(plan, is_culprit() ? &bad : good), WEFFT_INVALID, words);
+    require_culprit_named();
+    REQUIRE(!is_culprit() || done == NULL);
+}
+
+/* Uses `plan` and `good`, and spoils a copy of the latter with these assignments to `bad`. */
+#define REQUIRE_REFUSAL(words, ...)               \
+    do {                                          \
+        wefft_execution bad = good;               \
+        __VA_ARGS__;                              \
+        require_refusal(plan, &good, bad, words); \
+    } while (0)
+
+enum { ROOM = 1 << 20 };
+
+START_TEST(bad_offsets_planes_and_events)
+{
+    const wefft_problem problem = {
+        .kind = WEFFT_R2C, .ndim = 2, .n = {30, 28}, .output_format = WEFFT_PLANAR};
+    wefft_execution good = {.direction = WEFFT_FORWARD, .src_offset = 16, .dst_offset = ROOM + 8};
+    wefft_context *another = NULL;
+    wefft_plan *plan = NULL;
+    REQUIRE_OK(wefft_context_create(MPI_COMM_SELF, NULL, &another));
+    cl_event foreign = clCreateUserEvent(opencl_context(another), NULL);
+    REQUIRE_OK(wefft_plan_create(context, &problem, &plan));
+    REQUIRE_OK(wefft_buffer_create(context, 2UL * ROOM, &good.src));
+    good.dst = good.src;
+
+    REQUIRE_REFUSAL("src is 8, which is not a multiple of 16", bad.src_offset = 8);
+    REQUIRE_REFUSAL("not a multiple of 8", bad.dst_offset += 4);
+    REQUIRE_REFUSAL("src has 2097152 bytes", bad.src_offset = SIZE_MAX - 15);
+    REQUIRE_REFUSAL("src and dst overlap", bad.dst_offset = 32);
+    REQUIRE_REFUSAL("src and dst overlap", bad.dst_imag = bad.dst);
+    REQUIRE_REFUSAL("overlaps the real one", bad.dst_imag = bad.dst, bad.dst_imag_offset = ROOM);
+    REQUIRE_REFUSAL("not WEFFT_PLANAR", bad.src_imag = bad.src);
+    REQUIRE_REFUSAL("dst_imag_offset is set, but dst_imag is NULL", bad.dst_imag_offset = 64);
+    REQUIRE_REFUSAL("no caller_workspace", bad.workspace = bad.src);
+    REQUIRE_REFUSAL("wait_count is 2", bad.wait_count = 2);
+    REQUIRE_REFUSAL("wait_list[0]", bad.wait_count = 1, bad.wait_list = &foreign);
+    REQUIRE_OK(wefft_execute_with(plan, &good));
+
+    clSetUserEventStatus(foreign, CL_COMPLETE);
+    clReleaseEvent(foreign);
+    wefft_context_destroy(another);
+    wefft_buffer_destroy(context, good.src);
+    wefft_plan_destroy(plan);
+}
+END_TEST
+
+START_TEST(bad_workspaces)
+{
+    const wefft_problem problem = {
+        .ndim = 1, .n = {149}, .in_place = true, .caller_workspace = true};
+    wefft_execution good = {.direction = WEFFT_FORWARD, .workspace_offset = ROOM};
+    wefft_plan *plan = NULL;
+    char *zeros = allocate(2UL * ROOM);
+    REQUIRE_OK(wefft_plan_create(context, &problem, &plan));
+    const size_t bytes = wefft_plan_workspace_bytes(plan);
+    REQUIRE_OK(wefft_buffer_create(context, ROOM + bytes, &good.workspace));
+    cl_mem ordinary = buffer_with(context, zeros, ROOM + bytes);
+    good.src = good.dst = good.workspace;
+
+    REQUIRE_REFUSAL("workspace is NULL", bad.workspace = NULL);
+    REQUIRE_REFUSAL("workspace has", bad.workspace = ordinary, bad.workspace_offset += 256);
+    REQUIRE_REFUSAL("not a multiple of 256", bad.workspace_offset -= 128);
+    REQUIRE_REFUSAL("workspace overlaps", bad.workspace_offset = 256);
+    if (ranks > 1) REQUIRE_REFUSAL("must come from wefft_buffer_create", bad.workspace = ordinary);
+    REQUIRE_FAILURE(wefft_execute_host(plan, WEFFT_FORWARD, zeros, zeros), WEFFT_INVALID,
+                    "needs wefft_execute_with");
+    REQUIRE_OK(wefft_execute_with(plan, &good));
+
+    free(zeros);
+    clReleaseMemObject(ordinary);
+    wefft_buffer_destroy(context, good.workspace);
+    wefft_plan_destroy(plan);
+}
+END_TEST
+
+START_TEST(bad_questions)
+{
+    const wefft_problem huge = {.ndim = 2, .n = {1 << 24, 1 << 24}};
+    wefft_plan *plan = NULL;
+    wefft_box box;
+    wefft_kernel_box kernel_box;
+    wefft_memory memory;
+    REQUIRE_OK(wefft_plan_create(context, &sound, &plan));
+    REQUIRE_FAILURE(wefft_plan_box_of(plan, ranks, WEFFT_INPUT, &box), WEFFT_INVALID, "rank is");
+    REQUIRE_FAILURE(wefft_plan_box_of(plan, -1, WEFFT_INPUT, &box), WEFFT_INVALID, "rank is -1");
+    REQUIRE_FAILURE(wefft_plan_box_of(plan, 0, WEFFT_INPUT, NULL), WEFFT_INVALID, "box is NULL");
+    REQUIRE_FAILURE(wefft_plan_kernel_box(plan, (wefft_side)2, &kernel_box), WEFFT_INVALID,
+                    "side is 2");
+    REQUIRE_FAILURE(wefft_plan_kernel_box(plan, WEFFT_INPUT, NULL), WEFFT_INVALID, "box is NULL");
+    REQUIRE_FAILURE(wefft_problem_box(&sound, 0, 0, WEFFT_INPUT, &box), WEFFT_INVALID,
+                    "ranks is 0");
+    REQUIRE_FAILURE(wefft_problem_box(&sound, 2, 2, WEFFT_INPUT, &box), WEFFT_INVALID, "rank is 2");
+    REQUIRE_FAILURE(wefft_problem_memory(context, &sound, is_culprit() ? NULL : &memory),
+                    WEFFT_INVALID, "memory is NULL");
+    REQUIRE_FAILURE(wefft_problem_memory(context, &huge, &memory), WEFFT_NO_MEMORY,
+                    "ranks would do");
+    wefft_plan_destroy(plan);
+}
+END_TEST
+
 static const struct {
     const char *name, *value;
     wefft_status status;
@@ -156,12 +308,9 @@ END_TEST
 
 START_TEST(a_queue_that_runs_out_of_order)
 {
-    cl_device_id device = NULL;
     wefft_context *another = NULL;
-    clGetCommandQueueInfo(wefft_context_queue(context), CL_QUEUE_DEVICE, sizeof(cl_device_id),
-                          &device, NULL);
     cl_command_queue queue =
-        clCreateCommandQueue(opencl_context(context), device,
+        clCreateCommandQueue(opencl_context(context), opencl_device(context),
                              is_culprit() ? CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE : 0, NULL);
     REQUIRE_FAILURE(wefft_context_create(MPI_COMM_WORLD, queue, &another), WEFFT_INVALID,
                     "out of order");
@@ -175,6 +324,9 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, problems_that_the_ranks_cannot_share);
     tcase_add_test(tests, null_pointers);
     tcase_add_test(tests, bad_executions_leave_the_data_and_the_plan_whole);
+    tcase_add_test(tests, bad_offsets_planes_and_events);
+    tcase_add_test(tests, bad_workspaces);
+    tcase_add_test(tests, bad_questions);
     tcase_add_loop_test(tests, a_bad_variable_on_one_rank, 0, COUNT(bad_variables));
     tcase_add_test(tests, a_queue_that_runs_out_of_order);
 }

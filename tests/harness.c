@@ -74,6 +74,14 @@ cl_context opencl_context(const wefft_context *of)
     return found;
 }
 
+cl_device_id opencl_device(const wefft_context *of)
+{
+    cl_device_id found = NULL;
+    clGetCommandQueueInfo(wefft_context_queue(of), CL_QUEUE_DEVICE, sizeof(cl_device_id), &found,
+                          NULL);
+    return found;
+}
+
 cl_mem buffer_with(const wefft_context *of, const void *data, size_t bytes)
 {
     cl_mem buffer =

@@ -43,6 +43,7 @@ bool sampled(void);
 void *allocate(size_t bytes);
 
 cl_context opencl_context(const wefft_context *of);
+cl_device_id opencl_device(const wefft_context *of);
 
 /* An ordinary OpenCL buffer with these contents. */
 cl_mem buffer_with(const wefft_context *of, const void *data, size_t bytes);

@@ -183,8 +183,8 @@ static void execute(const struct trial *trial, wefft_direction direction, struct
                                  .dst_imag = to.imag,
                                  .src_offset = from.offset,
                                  .dst_offset = to.offset,
-                                 .src_imag_offset = 2 * from.offset,
-                                 .dst_imag_offset = 2 * to.offset,
+                                 .src_imag_offset = from.imag ? 2 * from.offset : 0,
+                                 .dst_imag_offset = to.imag ? 2 * to.offset : 0,
                                  .workspace_offset = 256 * (size_t)rank};
     if (trial->problem->caller_workspace)
         REQUIRE_OK(wefft_buffer_create(trial->context,

@@ -111,6 +111,10 @@ static wefft_status check_array(const wefft_plan *plan, const wefft_execution *e
                         alignment_of(&plan->spec, side),
                         src && !plan->spec.problem.destroy_input ? CL_MEM_WRITE_ONLY
                                                                  : BARRED_FOR_SCRATCH};
+    if (src ? execution->src_imag_offset && !execution->src_imag
+            : execution->dst_imag_offset && !execution->dst_imag)
+        return FAIL(WEFFT_INVALID, "%s_imag_offset is set, but %s_imag is NULL", need.name,
+                    need.name);
     TRY(check_buffer(plan, need, place.memory, (size_t)place.offset, &planes[0]));
     if (!planar && place.imag)
         return FAIL(WEFFT_INVALID, "%s_imag is set, but that side is not WEFFT_PLANAR", need.name);
