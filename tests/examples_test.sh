@@ -11,10 +11,24 @@ expect 0 'correct$' on 3 examples/turbulence 48 20 "$scratch/picture.png"
 also '^step 20 of 20'
 grep -q 'no libpng' "$scratch/output" || grep -q IEND "$scratch/picture.png" || fail 'no picture'
 
-# shellcheck disable=SC2016 # the backquotes are Markdown's
-sed -n '/^```c$/,/^```$/{/^```/!p}' "$(dirname "$0")/../README.md" |
-    diff - "$(dirname "$0")/../examples/minimal.c" >"$scratch/output" ||
+top=$(dirname "$0")/..
+snippets() {
+    # shellcheck disable=SC2016 # the backquotes are Markdown's
+    sed -n '/^```c$/,/^```$/{/^```/!p}' "$@"
+}
+
+snippets "$top/README.md" | diff - "$top/examples/minimal.c" >"$scratch/output" ||
     fail "the README's program is not examples/minimal.c"
+
+read -ra compiler <<<"${CC:-mpicc} ${CPPFLAGS:-}"
+snippets "$top"/doc/{api,layouts}.md |
+    "${compiler[@]}" -I"$top/include" -include wefft.h -Wall -Werror -fsyntax-only -xc - \
+        >"$scratch/output" 2>&1 || fail "the manual's snippets do not compile"
+
+grep -ohE '\b(wefft_[a-z_]+\(|WEFFT_[A-Z0-9_]+)' "$top"/include/wefft{,_types}.h |
+    grep -vE '_sized|_H$' | sort -u | while read -r name; do
+    grep -qF "$name" "$top"/doc/{api,layouts}.md || fail "the manual lacks $name"
+done
 
 for library in .libs/libwefft.so .libs/libwefft.a; do
     [[ -e $library ]] || continue
