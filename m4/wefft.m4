@@ -51,7 +51,7 @@ AC_DEFUN([WEFFT_FFTW_MPI], [
 WEFFT_OPTIONAL([fftw], [HAVE_FFTW], [the FFTW-MPI drop-in],
     [shared libraries, and fftw3-mpi.h; add its folder to CPPFLAGS], [
     AS_IF([test "$enable_shared" = yes], [AC_CHECK_HEADER([fftw3-mpi.h], [have_fftw=yes])])])
-AC_SUBST([FFTW_MPI_LIBS], ['-lfftw3_mpi -lfftw3f_mpi -lfftw3 -lfftw3f'])
+AC_SUBST([FFTW_MPI_LIBS], ['-lfftw3_mpi -lfftw3f_mpi -lfftw3l_mpi -lfftw3 -lfftw3f -lfftw3l'])
 AC_MSG_CHECKING([for an FFTW-MPI to compare the drop-in with])
 can_compare=no
 wefft_save_LIBS=$LIBS

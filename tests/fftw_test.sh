@@ -14,13 +14,13 @@ export LD_LIBRARY_PATH=$PWD/.libs${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}
 record() {
     local status=0
     on "${@:2}" >"$scratch/$1.all" 2>"$scratch/said" || status=$?
-    cat "$scratch/said" "$scratch/$1.all" | grep -Ev '^(size|plan|wefft:) ' >"$scratch/output" || true
-    [[ $status == 0 ]] || fail "on ${*:2} ended with $status: $(grep '^wefft: ' "$scratch/said" | tail -n 1)"
+    { tail "$scratch/said" && sed -E '/^(size|plan) /d' "$scratch/$1.all"; } >"$scratch/output"
+    [[ $status == 0 ]] || fail "on ${*:2} ended with $status"
     also '^done: '
     grep -E '^(size|plan) ' "$scratch/$1.all" >"$scratch/$1"
 }
 
-# like_fftw RANKS COMMAND...: the layouts are those recorded from FFTW-MPI, and wefft made each plan.
+# like_fftw RANKS COMMAND...: the layouts are FFTW-MPI's, and wefft made each plan.
 like_fftw() {
     record ours "$1" env WEFFT_VERBOSE=1 "${@:2}"
     local made
@@ -37,7 +37,8 @@ done | awk '/_f03$/ { print $3; sub(/_f03$/, ""); print $3 }' | sort >"$scratch/
 nm -D --defined-only "$layer" | awk '{ print $3 }' | sort >"$scratch/defined"
 comm -23 "$scratch/wanted" "$scratch/defined" >"$scratch/output"
 [[ $(wc -l <"$scratch/wanted") == 124 && ! -s $scratch/output ]] || fail "functions are missing"
-! grep -Ev '^([ds]?fftw[fl]?_|__odr_asan)' "$scratch/defined" >"$scratch/output" || fail "other names"
+! grep -Ev '^([ds]?fftw[fl]?_|__odr_asan)' "$scratch/defined" >"$scratch/output" ||
+    fail "the layer exports other names"
 ! ldd tests/fftw/client | grep wefft >"$scratch/output" || fail "the client knows wefft"
 
 for ranks in 1 2 3 4 5; do
@@ -45,6 +46,8 @@ for ranks in 1 2 3 4 5; do
     record theirs "$ranks" tests/fftw/client layouts tame 1 calls
     like_fftw "$ranks" "${preload[@]}" tests/fftw/client layouts values "$rounds" calls
     grep -q '^(wefft "' "$scratch/ours.all" || fail "print_plan did not come from the layer"
+    ((ranks == 1)) || grep -q '^wefft: c2c [0-9]*, .*transposed order' "$scratch/said" ||
+        fail "no scrambled plan saved its exchange"
     if ((ranks == 3)); then like_fftw "$ranks" tests/fftw/linked_client layouts calls; fi
 
     if [[ -x tests/fftw/fortran_client ]] && ((ranks == 4 || rounds > 1)); then
@@ -54,5 +57,12 @@ for ranks in 1 2 3 4 5; do
 done
 
 # A failure is never silent, and never falls back on FFTW.
-expect 1 'wefft: no plan: .*99:99' on 2 env WEFFT_DEVICE=99:99 "${preload[@]}" tests/fftw/client values 1
+expect 1 'wefft: no plan: .*99:99' \
+    on 2 env WEFFT_DEVICE=99:99 "${preload[@]}" tests/fftw/client values 1
 expect 1 'wefft: no plan: FFTW comes before' on 1 tests/fftw/mislinked_client values 1
+expect 0 'long-double transforms stay with FFTW-MPI' on 2 "${preload[@]}" tests/fftw/client long
+
+# The benchmark leaves its wisdom where it runs.
+bench=$PWD/bench/dropin
+cd "$scratch"
+expect 0 'correct$' on 3 "${preload[@]}" "$bench" 100 natural measure

@@ -8,7 +8,7 @@ program fortran_calls
     type(wefft_problem) :: problem
     integer :: rank, ranks, ignored
 
-    call require(wefft_context_create(MPI_COMM_WORLD, c_null_ptr, context) /= WEFFT_OK, 'no MPI yet')
+    call require(wefft_context_create(MPI_COMM_WORLD, c_null_ptr, context) /= WEFFT_OK, 'no MPI')
     call MPI_Init(ignored)
     call MPI_Comm_rank(MPI_COMM_WORLD, rank, ignored)
     call MPI_Comm_size(MPI_COMM_WORLD, ranks, ignored)
@@ -45,7 +45,7 @@ contains
         call require(c_associated(wefft_context_queue(context)), 'the queue')
         call succeed(wefft_context_route(context, ranks - 1, route))
         call require(route >= WEFFT_ROUTE_DIRECT .and. route <= WEFFT_ROUTE_MPI, 'the route')
-        call require(wefft_plan_create(context, wefft_problem(ndim=9), plan) == WEFFT_INVALID, 'ndim')
+        call require(wefft_plan_create(context, wefft_problem(ndim=9), plan) == WEFFT_INVALID, '9D')
         call require(index(wefft_error_message(), 'ndim is 9') > 0, 'the message')
     end subroutine
 
@@ -92,7 +92,8 @@ contains
         call succeed(wefft_plan_kernel_box(plan, WEFFT_OUTPUT, items))
         call require(items%items == 64 * box%count(1) .and. items%axis(1)%start == box%start(1) &
                      .and. items%axis(1)%stride == 64 .and. items%axis(2)%period == 64, 'the items')
-        call require(index(wefft_plan_step_name(plan, WEFFT_FORWARD, 0_c_size_t), 'fft') > 0, 'a step')
+        call require(index(wefft_plan_step_name(plan, WEFFT_FORWARD, 0_c_size_t), 'fft') > 0, &
+                     'a step''s name')
 
         call succeed(wefft_execute(plan, WEFFT_FORWARD, buffer, buffer))
         allocate (seconds(wefft_plan_step_count(plan, WEFFT_BACKWARD)), source=-1.0_c_double)

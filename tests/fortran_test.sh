@@ -10,7 +10,8 @@ also '^input +128 from 384 x 8192 from 0'
 # From the headers' own text, write a C and a Fortran program that print every constant, and the
 # size, place and sort of every field. The Fortran one also names every function.
 include=$(dirname "$0")/../include
-cat "$include"/*.h | awk -v c="$scratch/mirror.c" -v f="$scratch/mirror.f90" -f "$(dirname "$0")/mirror.awk"
+cat "$include"/*.h | awk -v c="$scratch/mirror.c" -v f="$scratch/mirror.f90" \
+    -f "$(dirname "$0")/mirror.awk"
 read -ra cc <<<"$CC"
 read -ra fc <<<"$FC"
 "${cc[@]}" -I"$include" -o "$scratch/in_c" "$scratch/mirror.c" >"$scratch/output" 2>&1 ||

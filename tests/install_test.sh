@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Installs from $TARBALL and from a git clone, deletes the trees, and builds programs on what is left.
+# Installs from $TARBALL and from a git clone, deletes the trees, and builds on what is left.
 # shellcheck source=tests/script.sh
 . "$(dirname "$0")/script.sh"
 
@@ -111,7 +111,8 @@ fi
 echo "Static, and without the optional parts"
 tar -xzf "$tarball" -C "$scratch"
 install_from "$unpacked" "$scratch/third" --disable-shared FC=no-such-compiler
-! find "$scratch/third" | grep -E 'fftw|fortran|\.mod$' >"$scratch/output" || fail "too much is installed"
+! find "$scratch/third" | grep -E 'fftw|fortran|\.mod$' >"$scratch/output" ||
+    fail "too much is installed"
 fc=() fftw=() static=(--static)
 use "$scratch/third"
 if command -v cmake >/dev/null; then

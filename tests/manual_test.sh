@@ -14,7 +14,8 @@ covers() {
 
 ./wefft --help >"$scratch/help"
 covers options '--[a-z][a-z-]+' "$scratch/help"
-grep -Erho '(environment|getenv)\("WEFFT_[A-Z_]+"|\{"WEFFT_[A-Z_]+"' "$top/src" >"$scratch/variables"
+grep -Erho '(environment|getenv)\("WEFFT_[A-Z_]+"|\{"WEFFT_[A-Z_]+"' "$top/src" \
+    >"$scratch/variables"
 covers variables 'WEFFT_[A-Z_]+' "$scratch/variables"
 
 if command -v groff >/dev/null; then

@@ -60,7 +60,9 @@ struct line line_of(const struct request *request, struct seat seat)
         return line;
     }
     const bool undivided = line.block[WEFFT_INPUT] >= n && line.block[WEFFT_OUTPUT] >= n;
-    if (prime || seat.ranks == 1 || (undivided && !flags)) return line;
+    const ptrdiff_t least = divide_up(n, seat.ranks);
+    const bool impossible = line.block[WEFFT_INPUT] < least || line.block[WEFFT_OUTPUT] < least;
+    if (prime || seat.ranks == 1 || impossible || (undivided && !flags)) return line;
 
     /* n = r m. The input is m rows of r, and the output r rows of m; a scrambled side has the
      * other's shape. Backward swaps the factors, so that it takes what forward gives. */

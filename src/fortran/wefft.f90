@@ -1,6 +1,6 @@
 ! wefft for Fortran 2008. Names, arguments and meanings are those of wefft.h, so:
 !   - axes are listed slowest first, the reverse of a Fortran array's, and indices start at 0;
-!   - contexts, plans and OpenCL objects are type(c_ptr), and host arrays are passed as c_loc(array).
+!   - contexts, plans and OpenCL objects are type(c_ptr), and host arrays go by c_loc(array).
 ! A communicator may come from mpi or from mpi_f08. Text comes back as a Fortran string.
 module wefft
     use, intrinsic :: iso_c_binding

@@ -132,6 +132,43 @@ static void check_placement(void)
     fftw_destroy_plan(plan);
 }
 
+/* At this patience the drop-in plans by measuring. */
+static void check_patience(void)
+{
+    const struct job job = square(false, FFTW_PATIENT);
+    fftw_plan plan = job_plan(&job, data, other, WORLD);
+    REQUIRE(plan && spreads_impulse(plan, data, other, WORLD));
+    fftw_destroy_plan(plan);
+}
+
+/* A rank with no share passes no arrays. */
+static void check_idle_ranks(bool in_place)
+{
+    struct job job = square(false, FFTW_ESTIMATE);
+    job.block[0] = job.block[1] = SIDE;
+    double complex *in = rank == 0 ? data : NULL, *out = rank == 0 && !in_place ? other : in;
+    fftw_plan plan = job_plan(&job, in, out, WORLD);
+    REQUIRE(plan != NULL);
+    for (int i = 0; i < COUNT(data); i++)
+        data[i] = i == 0;
+    fftw_execute_r2r(plan, (double *)in, (double *)out);
+    REQUIRE(!out || (out[0] == 1 && out[COUNT(data) - 1] == 1));
+    fftw_destroy_plan(plan);
+}
+
+void check_long_double(void)
+{
+    static long double complex values[SIDE * SIDE];
+    fftwl_plan plan =
+        fftwl_mpi_plan_dft_2d(SIDE, SIDE, values, values, WORLD, FFTW_FORWARD, FFTW_ESTIMATE);
+    REQUIRE(plan != NULL);
+    values[0] = rank == 0;
+    fftwl_execute(plan);
+    REQUIRE(rank > 0 || values[1] == 1);
+    fftwl_destroy_plan(plan);
+    fftwl_mpi_cleanup();
+}
+
 void check_calls(void)
 {
     for (int single = 0; single < 2; single++) {
@@ -140,4 +177,7 @@ void check_calls(void)
     }
     check_communicators();
     check_placement();
+    check_patience();
+    check_idle_ranks(false);
+    check_idle_ranks(true);
 }

@@ -65,7 +65,8 @@ contains
         call fftw_execute_dft_r2c(plan, field, wanted)
         call fftw_destroy_plan(plan)
 
-        room = fftw_mpi_local_size_transposed(3, spectral, MPI_COMM_WORLD, count0, start0, count1, start1)
+        room = fftw_mpi_local_size_transposed(3, spectral, MPI_COMM_WORLD, count0, start0, &
+                                              count1, start1)
         call print_layout()
         memory = fftw_alloc_complex(int(room, c_size_t))
         call c_f_pointer(memory, u, [2 * spectral(3), n(2), count0])
@@ -125,7 +126,8 @@ contains
         x(:nx * ny * count0) = pack(field(:, :, start0 + 1:start0 + count0), .true.)
         call dfftw_execute(plan)
         call require(all(abs(y(:nx * ny * count0) &
-                             - pack(wanted(:, :, start0 + 1:start0 + count0), .true.)) < 1e-11), 'r2r')
+                             - pack(wanted(:, :, start0 + 1:start0 + count0), .true.)) &
+                         < 1e-11), 'r2r')
         call dfftw_destroy_plan(plan)
     end subroutine
 

@@ -105,6 +105,8 @@ static void note_plans(enum family family)
             struct job job = shapes[0];
             job.block[side] = block;
             note_plan(job);
+            job.ndim = 1;
+            if (family == DFT) note_plan(job);
         }
 }
 

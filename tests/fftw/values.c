@@ -1,5 +1,6 @@
 /* Each round takes every planner with every layout flag that it has, and draws all the rest. */
 #include <stdint.h>
+#include <stdlib.h>
 
 #include "client.h"
 
@@ -11,6 +12,15 @@ static int draw(ptrdiff_t least, ptrdiff_t most)
     static uint64_t state = 7;
     state = state * UINT64_C(6364136223846793005) + UINT64_C(1442695040888963407);
     return (int)(least + (ptrdiff_t)(state >> 33) % (most - least + 1));
+}
+
+/* Each job, or one in TEST_ONE_IN where kernels are slow to build. */
+static bool sampled(void)
+{
+    static long asked;
+    const char *setting = getenv("TEST_ONE_IN");
+    const long one_in = setting ? strtol(setting, NULL, 10) : 1;
+    return one_in < 2 || asked++ % one_in == 0;
 }
 
 static bool is_composite(ptrdiff_t n)
@@ -62,7 +72,8 @@ static void draw_and_try(enum family family, enum form form, int ndim, unsigned 
         for (int side = 0; side < 2; side++)
             job.block[side] = with_awkward ? draw_block(&job, side) : 0;
     const bool in_place = draw(0, 1);
-    try_job(&job, in_place, draw(0, 1));
+    const bool new_arrays = draw(0, 1);
+    if (sampled()) try_job(&job, in_place, new_arrays);
 }
 
 static void try_layouts(enum family family, enum form form, int ndim)
