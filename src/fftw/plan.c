@@ -17,6 +17,7 @@ struct plan {
     bool in_place, idle;
     void *array[2];
     size_t bytes[2];
+    void *spare[2]; /* an empty side may come with any pointer, but wefft wants an array */
     double flops;
 };
 
@@ -54,6 +55,19 @@ static struct plan *decline(const struct request *request, const char *reason)
     return verbose && strcmp(verbose, "1") == 0 ? plan_refuse(request, reason) : NULL;
 }
 
+static bool allocate_spares(struct plan *plan)
+{
+    for (wefft_side side = WEFFT_INPUT; side <= WEFFT_OUTPUT; side++) {
+        wefft_box box;
+        if (plan->bytes[side]) continue;
+        const bool swapped = plan->direction == WEFFT_BACKWARD;
+        if (wefft_plan_box(plan->native, (wefft_side)(side != swapped), &box) == WEFFT_OK)
+            plan->spare[side] = calloc(1, box.bytes);
+        if (!plan->spare[side]) return false;
+    }
+    return true;
+}
+
 /* Collective. */
 static const char *prepare(struct plan *plan, wefft_problem *problem, MPI_Comm comm)
 {
@@ -67,7 +81,8 @@ static const char *prepare(struct plan *plan, wefft_problem *problem, MPI_Comm c
     pthread_mutex_lock(&plan->session->busy);
     const wefft_status status = wefft_plan_create(plan->session->context, problem, &plan->native);
     pthread_mutex_unlock(&plan->session->busy);
-    return status == WEFFT_OK ? NULL : wefft_error_message();
+    if (status != WEFFT_OK) return wefft_error_message();
+    return on_all_ranks(allocate_spares(plan), comm) ? NULL : "out of host memory";
 }
 
 struct plan *plan_create(const struct request *request)
@@ -109,6 +124,8 @@ void plan_destroy(struct plan *plan)
         pthread_mutex_unlock(&plan->session->busy);
     }
     session_release(plan->session);
+    free(plan->spare[WEFFT_INPUT]);
+    free(plan->spare[WEFFT_OUTPUT]);
     free(plan);
 }
 
@@ -118,14 +135,13 @@ void plan_execute_on(struct plan *plan, void *in, void *out)
 {
     if (plan->idle) return;
 
-    /* An empty side may come with any pointer, but wefft wants two that lie apart. */
-    wefft_box nothing[2];
-    void *src = plan->bytes[WEFFT_INPUT] ? in : &nothing[0];
-    void *dst = plan->bytes[WEFFT_OUTPUT] ? out : &nothing[1];
+    void *src = plan->spare[WEFFT_INPUT] ? plan->spare[WEFFT_INPUT] : in;
+    void *dst = plan->spare[WEFFT_OUTPUT] ? plan->spare[WEFFT_OUTPUT] : out;
 
-    /* FFTW lets each rank choose whether to work in place, and wefft does not. */
+    /* FFTW lets each rank choose whether to work in place, and wefft does not. Either of the
+     * caller's arrays has room for both sides. */
     if (plan->in_place) {
-        if (!plan->bytes[WEFFT_OUTPUT]) dst = src;
+        if (plan->bytes[WEFFT_INPUT] && plan->spare[WEFFT_OUTPUT]) dst = out ? out : in;
         if (src && dst && src != dst) memcpy(dst, src, plan->bytes[WEFFT_INPUT]);
         if (src) src = dst;
     }

@@ -64,7 +64,7 @@ static void draw_and_try(enum family family, enum form form, int ndim, unsigned 
     job.flags |= habits[draw(0, COUNT(habits) - 1)];
     job.flags |= with_awkward && draw(0, 1) ? FFTW_MEASURE : FFTW_ESTIMATE;
     draw_lengths(&job);
-    if (form == MANY) job.howmany = draw(1, ranks + 2);
+    if (form == MANY) job.howmany = draw(0, 7) ? draw(1, ranks + 2) : draw(40, 60);
 
     /* A 1D transform takes the caller's blocks only if each rank can have whole transforms. */
     if (ndim == 1 && family == R2R && job.howmany < ranks) job.howmany = ranks;
