@@ -16,6 +16,7 @@ program fortran_calls
     call check_text()
     call check_own_boxes()
     call check_buffers()
+    call check_wisdom()
     if (rank == 0) call check_paper()
     call wefft_context_destroy(context)
     if (rank == 0) print '(a)', 'all correct'
@@ -103,6 +104,19 @@ contains
         call succeed(wefft_finish(context))
         call wefft_buffer_destroy(context, buffer)
         call wefft_plan_destroy(plan)
+    end subroutine
+
+    ! The program's argument names a file to write; the variable pads it with blanks.
+    subroutine check_wisdom()
+        character(4096) :: path
+        logical :: exists
+        call get_command_argument(1, path)
+        call require(wefft_wisdom_import(context, path) /= WEFFT_OK, 'wisdom from no file')
+        call succeed(wefft_wisdom_export(context, path))
+        inquire (file=path, exist=exists)
+        call require(exists .or. rank > 0, 'the wisdom file')
+        call wefft_wisdom_forget(context)
+        call succeed(wefft_wisdom_import(context, path))
     end subroutine
 
     subroutine check_paper()

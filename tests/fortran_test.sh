@@ -4,7 +4,7 @@
 . "$(dirname "$0")/script.sh"
 
 expect 0 'correct$' on 3 examples/derivative
-expect 0 '^all correct$' on 2 tests/fortran_calls
+expect 0 '^all correct$' on 2 tests/fortran_calls "$scratch/wisdom"
 also '^input +128 from 384 x 8192 from 0'
 
 # From the headers' own text, write a C and a Fortran program that print every constant, and the

@@ -7,12 +7,20 @@ module wefft
     use, intrinsic :: iso_fortran_env, only: output_unit
     use mpi_f08, only: MPI_Comm
     implicit none
-    private :: output_unit, MPI_Comm, create_from_integer, create_from_type, from_c
+    private :: output_unit, MPI_Comm, create_from_integer, create_from_type, from_c, with_path
 
     include 'types.inc'
 
     interface wefft_context_create
         module procedure create_from_integer, create_from_type
+    end interface
+
+    abstract interface
+        integer(c_int) function with_path(context, path) bind(c)
+            import
+            type(c_ptr), value :: context
+            character(kind=c_char), intent(in) :: path(*)
+        end function
     end interface
 
     ! The calls that need no translation.
@@ -85,6 +93,11 @@ module wefft
             type(c_ptr), value :: plan, src, dst
             integer(c_int), value :: direction
         end function
+
+        subroutine wefft_wisdom_forget(context) bind(c)
+            import
+            type(c_ptr), value :: context
+        end subroutine
     end interface
 
 contains
@@ -187,6 +200,20 @@ contains
             end function
         end interface
         text = from_c(in_c(plan, direction, step))
+    end function
+
+    integer(c_int) function wefft_wisdom_export(context, path) result(status)
+        type(c_ptr), intent(in) :: context
+        character(*), intent(in) :: path
+        procedure(with_path), bind(c, name='wefft_wisdom_export') :: in_c
+        status = in_c(context, trim(path) // c_null_char)
+    end function
+
+    integer(c_int) function wefft_wisdom_import(context, path) result(status)
+        type(c_ptr), intent(in) :: context
+        character(*), intent(in) :: path
+        procedure(with_path), bind(c, name='wefft_wisdom_import') :: in_c
+        status = in_c(context, trim(path) // c_null_char)
     end function
 
     ! ---- Calls that take a struct, and so its size ----
