@@ -19,7 +19,7 @@ step() {
 install_from() {
     mkdir "$scratch/build"
     cd "$scratch/build"
-    step "$1/configure" --prefix="$2" CFLAGS=-O1 "${@:3}"
+    step "$1/configure" --prefix="$2" CFLAGS=-O0 FCFLAGS=-O0 "${@:3}"
     step make -j"$(nproc)"
     step make install
     cd "$scratch"
