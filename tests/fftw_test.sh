@@ -56,6 +56,8 @@ for ranks in 1 2 3 4 5; do
     fi
 done
 
+expect 0 '^done: 1 plans' on 2 "${preload[@]}" tests/fftw/client patient
+
 # A failure is never silent, and never falls back on FFTW.
 expect 1 'wefft: no plan: .*99:99' \
     on 2 env WEFFT_DEVICE=99:99 "${preload[@]}" tests/fftw/client values 1

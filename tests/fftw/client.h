@@ -51,6 +51,7 @@ void try_job(const struct job *job, bool in_place, bool new_arrays);
 void print_layouts(void);
 void check_values(int rounds, bool awkward);
 void check_calls(void);
+void check_patience(void);
 void check_long_double(void);
 
 #endif

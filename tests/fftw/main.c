@@ -2,6 +2,7 @@
  *        client values ROUNDS    checks every planner and flag against serial FFTW
  *        client tame ROUNDS      the same without the shapes on which FFTW-MPI 3.3.10 itself fails
  *        client calls            checks the calls around the planners
+ *        client patient          checks a plan made with FFTW_PATIENT
  *        client long             checks a transform in long double */
 #include <stdlib.h>
 #include <string.h>
@@ -41,6 +42,8 @@ int main(int argc, char **argv)
         const bool awkward = strcmp(argv[i], "values") == 0;
         if (strcmp(argv[i], "layouts") == 0)
             print_layouts();
+        else if (strcmp(argv[i], "patient") == 0)
+            check_patience();
         else if (strcmp(argv[i], "long") == 0)
             check_long_double();
         else if (strcmp(argv[i], "calls") == 0)
