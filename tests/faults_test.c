@@ -196,6 +196,16 @@ START_TEST(each_call_with_the_callers_boxes)
 }
 END_TEST
 
+/* Each cycle needs a new context, which has no wisdom. A tuning that fails may be passed over, and
+ * another may round differently, so the problem is one that keeps every bit. */
+START_TEST(each_call_of_measured_planning)
+{
+    const wefft_problem problem = {
+        .kind = WEFFT_TRANSPOSE, .ndim = 2, .n = {12, 20}, .measure = true};
+    sweep(problem, with_a_new_context, (struct fault){0}, setting("TEST_EFFORT", 1) > 1 ? 13 : 397);
+}
+END_TEST
+
 START_TEST(a_device_that_dies)
 {
     sweep(sample(0), with_a_new_plan, (struct fault){.only = "cl", .lasting = true}, stride_or(3));
@@ -291,6 +301,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, each_call_from_the_contexts_creation_on);
     tcase_add_loop_test(tests, each_call_of_a_plans_life, 0, sample_count());
     tcase_add_test(tests, each_call_with_the_callers_boxes);
+    tcase_add_test(tests, each_call_of_measured_planning);
     tcase_add_test(tests, a_device_that_dies);
     tcase_add_loop_test(tests, the_error_names_the_rank_and_the_cause, 0, COUNT(causes));
     tcase_add_loop_test(tests, a_route_that_cannot_be_had_is_not_taken, 0, 4);
