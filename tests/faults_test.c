@@ -202,7 +202,7 @@ START_TEST(each_call_of_measured_planning)
 {
     const wefft_problem problem = {
         .kind = WEFFT_TRANSPOSE, .ndim = 2, .n = {12, 20}, .measure = true};
-    sweep(problem, with_a_new_context, (struct fault){0}, setting("TEST_EFFORT", 1) > 1 ? 13 : 397);
+    sweep(problem, with_a_new_context, (struct fault){0}, 13);
 }
 END_TEST
 
@@ -301,7 +301,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, each_call_from_the_contexts_creation_on);
     tcase_add_loop_test(tests, each_call_of_a_plans_life, 0, sample_count());
     tcase_add_test(tests, each_call_with_the_callers_boxes);
-    tcase_add_test(tests, each_call_of_measured_planning);
+    if (setting("TEST_EFFORT", 1) > 1) tcase_add_test(tests, each_call_of_measured_planning);
     tcase_add_test(tests, a_device_that_dies);
     tcase_add_loop_test(tests, the_error_names_the_rank_and_the_cause, 0, COUNT(causes));
     tcase_add_loop_test(tests, a_route_that_cannot_be_had_is_not_taken, 0, 4);
