@@ -35,6 +35,7 @@ src_libinside_la_SOURCES = \
 	src/device/program.c src/device/program.h \
 	src/device/region.c src/device/region.h \
 	src/device/roots.c src/device/roots.h \
+	src/device/shuffler.c src/device/shuffler.h \
 	src/exchange/direct.c src/exchange/direct.h \
 	src/exchange/fabric.c src/exchange/fabric.h \
 	src/exchange/ferry.c src/exchange/ferry.h \
@@ -58,6 +59,15 @@ src_libinside_la_SOURCES = \
 	src/plan/draft.c src/plan/draft.h \
 	src/plan/factor.c src/plan/factor.h \
 	src/plan/formula.c src/plan/formula.h \
+	src/plan/inplace/budget.c src/plan/inplace/budget.h \
+	src/plan/inplace/frugal.c src/plan/inplace/frugal.h \
+	src/plan/inplace/lines.c src/plan/inplace/lines.h \
+	src/plan/inplace/mirror.c src/plan/inplace/mirror.h \
+	src/plan/inplace/move.h \
+	src/plan/inplace/panels.c src/plan/inplace/panels.h \
+	src/plan/inplace/permute.c src/plan/inplace/permute.h \
+	src/plan/inplace/room.c src/plan/inplace/room.h \
+	src/plan/inplace/swap.c src/plan/inplace/swap.h \
 	src/plan/layout.c src/plan/layout.h \
 	src/plan/model.c src/plan/model.h \
 	src/plan/nest.h \
@@ -86,12 +96,15 @@ kernel_files = \
 	src/kernels/callbacks.cl \
 	src/kernels/circles.cl \
 	src/kernels/element.cl \
+	src/kernels/mirror.cl \
 	src/kernels/pass_cpu.cl \
 	src/kernels/pass_gpu.cl \
 	src/kernels/prelude.cl \
 	src/kernels/probe.cl \
-	src/kernels/riders.cl
-embedded_files = $(kernel_files:.cl=.text.c) src/kernels/nest.text.c src/kernels/hide.text.c \
+	src/kernels/riders.cl \
+	src/kernels/shuffle.cl
+embedded_files = $(kernel_files:.cl=.text.c) src/kernels/move.text.c \
+	src/kernels/nest.text.c src/kernels/hide.text.c \
 	src/kernels/wefft_cl.text.c
 nodist_src_libinside_la_SOURCES = $(embedded_files)
 EXTRA_DIST += $(kernel_files) src/kernels/hide.sed
@@ -107,6 +120,8 @@ SUFFIXES = .cl .text.c
 	$(AM_V_GEN)file=$<; $(embed)
 src/kernels/nest.text.c: src/plan/nest.h
 	$(AM_V_GEN)file=$(srcdir)/src/plan/nest.h; $(embed)
+src/kernels/move.text.c: src/plan/inplace/move.h
+	$(AM_V_GEN)file=$(srcdir)/src/plan/inplace/move.h; $(embed)
 src/kernels/wefft_cl.text.c: include/wefft_cl.h
 	$(AM_V_GEN)file=$(srcdir)/include/wefft_cl.h; $(embed)
 src/kernels/hide.text.c: src/kernels/hide.sed src/plan/nest.h $(kernel_files)

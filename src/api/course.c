@@ -34,7 +34,7 @@ wefft_status course_prepare(wefft_plan *plan, struct course *course)
     for (size_t i = 0; i < course->schedule.steps.count; i++)
         TRY(prepare_step(&workshop, &context->fabric.all, &course->schedule.steps.at[i],
                          &course->steps[i]));
-    return WEFFT_OK;
+    return shuffler_prepare(&context->device, &plan->engine, &course->schedule, &course->shuffler);
 }
 
 void course_free(struct course *course)
@@ -46,6 +46,7 @@ void course_free(struct course *course)
         free(ready->passed);
         pipeline_free(&ready->itinerary);
     }
+    shuffler_free(&course->shuffler);
     free(course->steps);
     free(course->tables);
     schedule_free(&course->schedule);
@@ -73,6 +74,12 @@ static wefft_status copy(const struct device *device, struct place from, struct 
                          "a copy");
 }
 
+static wefft_status mark(const struct device *device, cl_event *event)
+{
+    return opencl_status(clEnqueueMarkerWithWaitList(device->queue, 0, NULL, event),
+                         "enqueueing a marker");
+}
+
 /* Collective, whatever `status` holds. */
 static void run_exchange(struct fabric *fabric, const struct ready_step *ready,
                          const struct place *places, struct ports *ports, wefft_status *status)
@@ -88,10 +95,7 @@ static void run_exchange(struct fabric *fabric, const struct ready_step *ready,
                                 .passed = ready->passed};
 
     direct_begin(fabric, shipment.landing, ports->peer, status);
-    if (step->receives.count > 0)
-        THEN(*status,
-             opencl_status(clEnqueueMarkerWithWaitList(device->queue, 0, NULL, &shipment.vacated),
-                           "enqueueing a marker"));
+    if (step->receives.count > 0) THEN(*status, mark(device, &shipment.vacated));
     THEN(*status, run_passes(device, ready, ports));
     THEN(*status, opencl_status(clFlush(device->queue), "starting the passes"));
     pipeline_run(fabric, &shipment, status);
@@ -101,6 +105,55 @@ static void run_exchange(struct fabric *fabric, const struct ready_step *ready,
     opencl_drop_event(&shipment.vacated);
     for (size_t i = 0; i < step->passes.count; i++)
         opencl_drop_event(&ready->passed[i]);
+}
+
+/* Collective, whatever `status` holds. The chunks are in the outbox once the queue gets here. */
+static void run_swap(struct fabric *fabric, const struct ready_step *ready, struct place scratch,
+                     wefft_status *status)
+{
+    const struct device *device = fabric->device;
+    struct place peers[MAX_DIRECT] = {0};
+    struct shipment shipment = {.step = ready->step,
+                                .itinerary = &ready->itinerary,
+                                .outbox = scratch,
+                                .landing = scratch,
+                                .passed = &shipment.vacated};
+    direct_begin(fabric, scratch, peers, status);
+    THEN(*status, mark(device, &shipment.vacated));
+    EACH (const struct handover, handover, ready->step->handovers) {
+        struct place from = scratch, to = peers[handover->slot - 1];
+        from.offset += handover->offset;
+        to.offset += handover->landing;
+        THEN(*status, copy(device, from, to, handover->bytes));
+    }
+    THEN(*status, opencl_status(clFlush(device->queue), "starting a swap"));
+    pipeline_run(fabric, &shipment, status);
+    direct_end(fabric, peers, status);
+    opencl_drop_event(&shipment.vacated);
+}
+
+static struct place plane_of(struct place place, int plane)
+{
+    return plane ? (struct place){.memory = place.imag, .offset = place.imag_offset} : place;
+}
+
+/* Collective if the step is. */
+static void run_step(struct fabric *fabric, const struct course *course,
+                     const struct ready_step *ready, const struct place *places, cl_mem user,
+                     wefft_status *status)
+{
+    const struct step *step = ready->step;
+    const struct place scratch = plane_of(places[BUFFER_WORK], step->plane);
+    struct ports ports = {.in = places[step->from], .out = places[step->to], .user = user};
+    switch (step->kind) {
+    case STEP_LOCAL: THEN(*status, run_passes(fabric->device, ready, &ports)); break;
+    case STEP_EXCHANGE: run_exchange(fabric, ready, places, &ports, status); break;
+    case STEP_SWAP: run_swap(fabric, ready, scratch, status); break;
+    case STEP_MOVES:
+    case STEP_LINES:
+        THEN(*status, shuffler_enqueue(fabric->device, &course->shuffler, step,
+                                       plane_of(ports.in, step->plane), scratch));
+    }
 }
 
 struct place plan_place(const wefft_plan *plan, const wefft_execution *execution,
@@ -129,6 +182,8 @@ static void find_places(const wefft_plan *plan, const wefft_execution *execution
         places[buffer] = plan->spec.problem.caller_workspace
                              ? (struct place){.memory = execution->workspace, .offset = offset}
                              : (struct place){.memory = plan->work[buffer].own};
+        places[buffer].imag = places[buffer].memory; /* the scratch of a planar array is planar */
+        places[buffer].imag_offset = places[buffer].offset + plan_work_bytes(plan, buffer) / 2;
         offset += plan_work_bytes(plan, buffer);
     }
 }
@@ -140,19 +195,14 @@ static void run_steps(wefft_plan *plan, const wefft_execution *execution, wefft_
     double *seconds = execution->step_seconds;
     find_places(plan, execution, places);
     if (seconds) THEN(*status, device_wait(device));
-    for (const struct ready_step *ready = plan_course(plan, execution->direction)->steps;
-         ready->step; ready++) {
-        const double start = seconds ? clock_seconds() : 0;
-        struct ports ports = {.in = places[ready->step->from],
-                              .out = places[ready->step->to],
-                              .user = execution->callback_data};
-        if (ready->step->kind == STEP_EXCHANGE)
-            run_exchange(&plan->context->fabric, ready, places, &ports, status);
-        else
-            THEN(*status, run_passes(device, ready, &ports));
-        if (!seconds) continue;
+    const struct course *course = plan_course(plan, execution->direction);
+    double start = clock_seconds();
+    for (const struct ready_step *ready = course->steps; ready->step; ready++) {
+        run_step(&plan->context->fabric, course, ready, places, execution->callback_data, status);
+        if (!seconds || (ready[1].step && ready[1].step->continues)) continue;
         THEN(*status, device_wait(device));
-        *seconds++ = clock_seconds() - start;
+        *seconds = clock_seconds() - start;
+        start += *seconds++;
     }
 }
 
@@ -166,9 +216,7 @@ wefft_status plan_run(wefft_plan *plan, const wefft_execution *execution)
                                                             execution->wait_list, NULL),
                                "waiting for the wait list");
     run_steps(plan, execution, &status);
-    if (execution->done)
-        THEN(status, opencl_status(clEnqueueMarkerWithWaitList(queue, 0, NULL, &done),
-                                   "enqueueing a marker"));
+    if (execution->done) THEN(status, mark(&plan->context->device, &done));
     THEN(status, opencl_status(clFlush(queue), "starting the passes"));
     status = team_agree(&plan->context->fabric.all, status);
     if (status != WEFFT_OK) opencl_drop_event(&done);

@@ -2,6 +2,7 @@
 #ifndef WEFFT_API_HANDLES_H
 #define WEFFT_API_HANDLES_H
 
+#include "device/shuffler.h"
 #include "exchange/direct.h"
 #include "exchange/ferry.h"
 #include "exchange/pipeline.h"
@@ -43,6 +44,7 @@ struct ready_step {
 struct course {
     struct schedule schedule;
     struct ready_step *steps;
+    struct shuffler shuffler;
     cl_mem *tables; /* one for each of the schedule's chirps; the plan owns them */
 };
 

@@ -47,7 +47,7 @@ static void announce(const wefft_plan *plan)
     if (plan->context->verbose && plan_rank(plan) == 0)
         fprintf(stderr, "wefft: %s; %d ranks; %zu steps; %s\n",
                 problem_summary(&plan->spec.problem).text, plan->spec.ranks,
-                plan->forward.schedule.steps.count, plan->context->device.name);
+                schedule_named_steps(&plan->forward.schedule), plan->context->device.name);
 }
 
 wefft_status wefft_plan_create_sized(wefft_context *context, const wefft_problem *problem,

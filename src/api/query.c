@@ -60,11 +60,11 @@ size_t wefft_plan_workspace_bytes(const wefft_plan *plan)
 
 size_t wefft_plan_step_count(const wefft_plan *plan, wefft_direction direction)
 {
-    return plan ? plan_course(plan, direction)->schedule.steps.count : 0;
+    return plan ? schedule_named_steps(&plan_course(plan, direction)->schedule) : 0;
 }
 
 const char *wefft_plan_step_name(const wefft_plan *plan, wefft_direction direction, size_t step)
 {
     if (step >= wefft_plan_step_count(plan, direction)) return NULL;
-    return plan_course(plan, direction)->schedule.steps.at[step].name;
+    return schedule_named_step(&plan_course(plan, direction)->schedule, step)->name;
 }

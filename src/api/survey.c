@@ -6,6 +6,7 @@
 #include "api/sized.h"
 #include "base/integer.h"
 #include "base/text.h"
+#include "plan/inplace/budget.h"
 #include "plan/problem.h"
 
 /* Collective. */
@@ -81,16 +82,26 @@ static wefft_status set_engine(wefft_plan *plan)
     return WEFFT_OK;
 }
 
+/* Collective. The ranks must cut an exchange in place into the same rounds. */
+static wefft_status agree_on_room(wefft_plan *plan)
+{
+    if (!plan->spec.problem.low_memory) return WEFFT_OK;
+    TRY_MPI(MPI_Allreduce(MPI_IN_PLACE, &plan->engine.tuning.room_bytes, 1, MPI_INT64_T, MPI_MIN,
+                          plan->context->fabric.all.comm));
+    return WEFFT_OK;
+}
+
 static wefft_status plan_schedules(wefft_plan *plan)
 {
-    TRY(set_engine(plan));
     for (wefft_side side = WEFFT_INPUT; side <= WEFFT_OUTPUT; side++)
         TRY(check_fits(plan, "this rank's box", (int64_t)plan_box_bytes(plan, side)));
     TRY(course_plan(plan, WEFFT_FORWARD, &plan->forward));
     TRY(course_plan(plan, WEFFT_BACKWARD, &plan->backward));
     for (enum buffer buffer = BUFFER_WORK; buffer < BUFFER_COUNT; buffer++)
         TRY(check_fits(plan, "an intermediate array", plan_work_bytes(plan, buffer)));
-    return plan_list_tables(plan);
+    TRY(plan_list_tables(plan));
+    return budget_check(&plan->spec, plan_rank(plan), &plan->forward.schedule,
+                        &plan->backward.schedule, plan_table_bytes(plan));
 }
 
 wefft_status plan_survey(wefft_context *context, const struct spec *spec, size_t box_size,
@@ -106,5 +117,7 @@ wefft_status plan_survey(wefft_context *context, const struct spec *spec, size_t
     TRY(team_agree(team, check_same_problem(team, &spec->problem)));
     TRY(gather_boxes(made, WEFFT_INPUT, spec->problem.input_box, box_size));
     TRY(gather_boxes(made, WEFFT_OUTPUT, spec->problem.output_box, box_size));
+    TRY(team_agree(team, set_engine(made)));
+    TRY(agree_on_room(made));
     return team_agree(team, plan_schedules(made));
 }

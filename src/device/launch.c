@@ -7,6 +7,7 @@
 #include "device/program.h"
 #include "device/roots.h"
 #include "kernels/sources.h"
+#include "plan/inplace/mirror.h"
 
 enum { OPTIONS_ROOM = 2048, SCRATCH_CELL = 16 };
 
@@ -46,7 +47,8 @@ wefft_status launch_find_kernel(const struct workshop *workshop, const char *sou
 static wefft_status find_pass_kernel(const struct workshop *workshop, struct launch *launch)
 {
     const struct shape *shape = &launch->pass->nest.shape;
-    const bool vectors = launch->engine->tuning.vectors;
+    const bool mirrored = launch->pass->mirrored;
+    const bool vectors = launch->engine->tuning.vectors && !mirrored;
     char options[OPTIONS_ROOM / 2] = "";
     text_append(options, sizeof options, "-DVECTORS=%d", vectors);
 #define DEFINE_FIELD(name) \
@@ -54,9 +56,9 @@ static wefft_status find_pass_kernel(const struct workshop *workshop, struct lau
     if (!vectors) {
         SHAPE_FIELDS(DEFINE_FIELD)
     }
-    return launch_find_kernel(workshop, vectors ? source_pass_cpu : source_pass_gpu, "wefft_pass",
-                              options, shape->load_callback || shape->store_callback,
-                              &launch->kernel);
+    const char *source = mirrored ? source_mirror : vectors ? source_pass_cpu : source_pass_gpu;
+    return launch_find_kernel(workshop, source, mirrored ? "wefft_mirror" : "wefft_pass", options,
+                              shape->load_callback || shape->store_callback, &launch->kernel);
 }
 
 static wefft_status prepare_rider(const struct workshop *workshop, const struct pass *pass,
@@ -82,6 +84,8 @@ wefft_status launch_prepare(const struct workshop *workshop, const struct step *
     TRY(device_table(device, nest, sizeof *nest, &launch->nest));
     if (nest->shape.radix1 > 1)
         TRY(roots_for_stages(device, &nest->shape, precision, &launch->roots));
+    if (nest->shape.twiddled && pass->mirrored)
+        TRY(roots_for_tile(device, nest, precision, &launch->roots));
     if (nest->shape.twiddled)
         TRY(roots_in_levels(device, nest->twiddle_order, precision, &launch->twiddles));
     TRY(prepare_rider(workshop, pass, &nest->load_rider, nest->shape.load_rides,
@@ -150,6 +154,9 @@ wefft_status launch_enqueue(const struct device *device, const struct launch *la
         peer_offsets.s[peer] = ports->peer[peer].offset;
     }
     arguments[count++] = ARGUMENT(peer_offsets);
+    if (pass->mirrored)
+        return program_run(device, launch->kernel, arguments, count, mirror_groups(&pass->nest),
+                           shape->items, event);
 
     const bool vectors = launch->engine->tuning.vectors;
     if (vectors)

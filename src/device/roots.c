@@ -51,6 +51,21 @@ wefft_status roots_for_stages(const struct device *device, const struct shape *s
     return status;
 }
 
+wefft_status roots_for_tile(const struct device *device, const struct nest *nest,
+                            wefft_precision precision, cl_mem *table)
+{
+    const int64_t side = nest->shape.length;
+    const int64_t step = nest->form[FORM_ROW].loop[0] * nest->form[FORM_COLUMN].line;
+    const size_t bytes = (size_t)(side * side * format_bytes(FORMAT_COMPLEX, precision));
+    void *roots = malloc(bytes);
+    if (!roots) return OUT_OF_HOST_MEMORY();
+    for (int64_t at = 0; at < side * side; at++)
+        put(roots, at, precision, exact_root(at / side * (at % side) * step, nest->twiddle_order));
+    const wefft_status status = device_table(device, roots, bytes, table);
+    free(roots);
+    return status;
+}
+
 wefft_status roots_in_levels(const struct device *device, int64_t order, wefft_precision precision,
                              cl_mem *table)
 {

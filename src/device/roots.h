@@ -9,6 +9,10 @@
 wefft_status roots_for_stages(const struct device *device, const struct shape *shape,
                               wefft_precision precision, cl_mem *table);
 
+/* For mirror.cl: the twiddle of row y and column x of a tile, if both counted from 0. */
+wefft_status roots_for_tile(const struct device *device, const struct nest *nest,
+                            wefft_precision precision, cl_mem *table);
+
 /* For root_of_unity in prelude.cl. */
 wefft_status roots_in_levels(const struct device *device, int64_t order, wefft_precision precision,
                              cl_mem *table);

@@ -12,4 +12,7 @@ extern const char source_hide[];
 /* The installed header for callers' own kernels. */
 extern const char source_wefft_cl[];
 
+/* In place. */
+extern const char source_mirror[], source_move[], source_shuffle[];
+
 #endif

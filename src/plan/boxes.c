@@ -4,6 +4,7 @@
 
 #include "base/integer.h"
 #include "base/text.h"
+#include "plan/inplace/budget.h"
 #include "plan/problem.h"
 
 static const char *const box_names[] = {"input_box", "output_box"};
@@ -33,7 +34,9 @@ int64_t spec_used_bytes(const struct spec *spec, wefft_side side, int rank)
 static int64_t side_bytes(const struct spec *spec, wefft_side side, int rank)
 {
     const int64_t planes = spec->format[side] == FORMAT_PLANAR ? 2 : 1;
-    return planes * max64(spec_used_bytes(spec, side, rank), spec_value_bytes(spec, side));
+    const int64_t least =
+        max64(1, budget_station_volume(spec, rank)) * spec_value_bytes(spec, side);
+    return planes * max64(spec_used_bytes(spec, side, rank), least);
 }
 
 wefft_box spec_box(const struct spec *spec, wefft_side side, int rank)
@@ -239,5 +242,5 @@ wefft_status boxes_adopt(struct spec *spec, wefft_side side, const struct patch 
     if (!layout_same_shares(&given, &spec->side[side], spec->ranks))
         TRY(check_tiling(spec, side, patches, rank));
     spec->side[side] = given;
-    return WEFFT_OK;
+    return budget_survey(spec);
 }

@@ -1,5 +1,6 @@
 #include "plan/builder.h"
 
+#include "plan/inplace/frugal.h"
 #include "plan/scatter.h"
 
 /* The format in which wefft itself would keep such elements. */
@@ -54,6 +55,15 @@ static wefft_status add_local_steps(struct builder *builder, struct draft *draft
     return WEFFT_OK;
 }
 
+static wefft_status add_work(struct builder *builder, const struct patch *from,
+                             const struct patch *to)
+{
+    struct chain chain;
+    if (builder->frugal) return frugal_work(builder, from, to);
+    TRY(chain_plan(&builder->site->engine, &builder->work, from, to, &chain));
+    return add_local_steps(builder, chain.draft, chain.count);
+}
+
 /* Does the work that was put off, into a layout with the same shares. Where those are several
  * patches, the work is only a copy, and needs no rows. */
 static wefft_status settle_into(struct builder *builder, struct layout layout, enum format format)
@@ -67,10 +77,8 @@ static wefft_status settle_into(struct builder *builder, struct layout layout, e
     if (builder->work.store.callback)
         builder->work.form[FORM_STORE_NUMBER] = layout_numbering(&layout);
     if (layout_patches(&builder->held, builder->site->rank, from) > 0) {
-        struct chain chain;
         layout_patches(&layout, builder->site->rank, to);
-        TRY(chain_plan(&builder->site->engine, &builder->work, from, to, &chain));
-        TRY(add_local_steps(builder, chain.draft, chain.count));
+        TRY(add_work(builder, from, to));
     }
     restart(builder, &settled, format);
     return WEFFT_OK;
@@ -127,6 +135,8 @@ static wefft_status add_exchange(struct builder *builder, struct scatter *scatte
 
 static wefft_status exchange(struct builder *builder, const struct layout *layout)
 {
+    if (builder->frugal) return frugal_exchange(builder, layout);
+
     /* A callback must load each element once, even one that goes to two places. */
     TRY(settle_if(builder, layout->twice && builder->work.load.callback));
     struct scatter scatter = {.site = builder->site, .to = layout, .format = wire_format(builder)};
@@ -213,12 +223,14 @@ wefft_status builder_finish(struct builder *builder, double scale)
     const int ranks = builder->site->ranks;
     if (!layout_same_shares(&builder->layout, &end->layout, ranks)) {
         const bool lands = wire_format(builder) == end->access.format && !end->access.callback &&
-                           layout_is_packed(&end->layout, ranks);
+                           layout_is_packed(&end->layout, ranks) && !builder->frugal;
+        const bool scales_first = lands || (builder->frugal && builder->work.axes);
         const struct layout packed = layout_packed(end->layout, end->layout.order);
-        builder->work.scale = lands ? scale : 1;
+        builder->work.scale = scales_first ? scale : 1;
         TRY(exchange(builder, &packed));
         if (lands && !builder->detour) return WEFFT_OK;
-        if (lands) scale = 1; /* a detour is this rank's own affair: the senders have scaled */
+        if (scales_first)
+            scale = 1; /* a detour is this rank's own affair: the senders have scaled */
     } else if (builder->detour) {
         TRY(builder_settle(builder, end->layout.order));
     }

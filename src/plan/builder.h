@@ -21,6 +21,7 @@ struct terminal {
 struct builder {
     const struct site *site;
     struct schedule *schedule;
+    struct frugal *frugal; /* if set, all is done in place */
     bool single_wire;
     bool detour; /* never let the first step write `dst` */
     int sign;    /* of the transforms and twiddles to come */

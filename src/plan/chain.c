@@ -11,6 +11,7 @@
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/integer.h"
 #include "plan/digits.h"
@@ -195,7 +196,7 @@ wefft_status chain_plan(const struct engine *engine, const struct work *work,
     struct patch box = *from;
     for (int axis = 0; axis < AXES; axis++)
         if (work->length[axis]) box.range[axis] = (struct range){0, work->length[axis], 1};
-    const int fastest[2] = {fastest_axis(&box, from), fastest_axis(&box, to)};
+    const int fastest[2] = {fastest_axis(&box, from), fastest_axis(&box, work->stays ? from : to)};
     const struct tensor by_input = arrange(engine, work->axes, &box, fastest, IN);
     const struct tensor by_output = arrange(engine, work->axes, &box, fastest, OUT);
     const struct tensor *tensor = by_input.cost < by_output.cost ? &by_input : &by_output;
@@ -206,11 +207,15 @@ wefft_status chain_plan(const struct engine *engine, const struct work *work,
 
     const struct placement input = place_as(tensor, from, IN), output = place_as(tensor, to, OUT);
     struct placement ends[2] = {[OUT] = input};
-    chain->count = (int)max64(tensor->transformed, tensor->turn + 1);
+    const bool turns = memcmp(&input, &output, sizeof input) != 0;
+    const int turn = !work->stays ? tensor->turn : turns ? tensor->transformed : 0;
+    chain->count = (int)max64(tensor->transformed, turn + 1);
     for (int p = 0; p < chain->count; p++) {
         const bool last = p == chain->count - 1;
         ends[IN] = ends[OUT];
-        ends[OUT] = last ? output : place_packed(tensor, p < tensor->turn ? &input : &output);
+        ends[OUT] = last          ? output
+                    : work->stays ? input
+                                  : place_packed(tensor, p < turn ? &input : &output);
         draft_pass(work, tensor, &box, ends, p, last, &chain->draft[p]);
     }
     return WEFFT_OK;

@@ -22,6 +22,7 @@ struct work {
     size_t table;
     int64_t twiddle_order; /* 0 for no twiddle */
     double scale;
+    bool stays; /* every transform stores where it loads, and a copy at the end does the turn */
     struct axis_form form[FORM_COUNT]; /* all but the addresses */
 };
 

@@ -10,13 +10,12 @@ enum { LEAST_LOOPS = 2 }; /* nests are padded to this depth, so that more of the
 bool draft_may_overwrite(const struct draft *draft)
 {
     const struct nest *nest = &draft->pass.nest;
-    bool same = nest->shape.load_format == nest->shape.store_format && !nest->shape.load_callback &&
-                !nest->shape.store_callback &&
-                !(nest->shape.load_rides & (RIDE_SPLIT | RIDE_JOIN)) &&
-                nest->form[FORM_LOAD].origin == nest->form[FORM_STORE].origin &&
-                draft->line.step[FORM_LOAD] == draft->line.step[FORM_STORE];
+    bool same =
+        nest->shape.load_format == nest->shape.store_format && !nest->shape.load_callback &&
+        !nest->shape.store_callback && !(nest->shape.load_rides & (RIDE_SPLIT | RIDE_JOIN)) &&
+        nest->form[FORM_LOAD].origin == nest->form[FORM_STORE].origin && !loop_moves(&draft->line);
     for (int i = 0; i < draft->loops; i++)
-        same = same && draft->loop[i].step[FORM_LOAD] == draft->loop[i].step[FORM_STORE];
+        same = same && !loop_moves(&draft->loop[i]);
     return same;
 }
 
@@ -31,7 +30,7 @@ static void sort_loops(struct draft *draft, enum form_name form)
     }
 }
 
-static void remove_loop(struct draft *draft, int i)
+void draft_remove_loop(struct draft *draft, int i)
 {
     for (draft->loops--; i < draft->loops; i++)
         draft->loop[i] = draft->loop[i + 1];
@@ -50,8 +49,22 @@ static void merge_loops(struct draft *draft)
     for (int i = draft->loops - 1; i > 0; i--) {
         if (!continues(&draft->loop[i - 1], &draft->loop[i])) continue;
         draft->loop[i - 1].count *= draft->loop[i].count;
-        remove_loop(draft, i);
+        draft_remove_loop(draft, i);
     }
+}
+
+void draft_narrow(struct draft *draft, int i, int64_t first, int64_t count)
+{
+    for (int form = 0; form < FORM_COUNT; form++)
+        draft->pass.nest.form[form].origin += first * draft->loop[i].step[form];
+    draft->loop[i].count = count;
+}
+
+void draft_tidy(struct draft *draft)
+{
+    for (int i = draft->loops - 1; i >= 0; i--)
+        if (draft->loop[i].count == 1) draft_remove_loop(draft, i);
+    merge_loops(draft);
 }
 
 /* Gives a copy its line: a stretch of the loop that is fastest where it loads. A very short loop,
@@ -98,7 +111,7 @@ static void choose_root_table(const struct rider *rider, nest_int *rides)
     if (*rides & RIDES_WITH_ROOTS && rider->order > MOST_FLAT_ROOTS) *rides |= RIDE_LEVELS;
 }
 
-static void write_nest(const struct draft *draft, struct nest *nest)
+void draft_write_nest(const struct draft *draft, struct nest *nest)
 {
     nest->shape.length = draft->line.count;
     nest->shape.loops = max64(LEAST_LOOPS, draft->loops);
@@ -149,7 +162,7 @@ wefft_status draft_fit(struct draft *draft, const struct engine *engine)
     sort_loops(draft, shape->load_along ? FORM_STORE : FORM_LOAD);
     shape->arithmetic =
         transform || shape->twiddled || draft->pass.scale != 1 || draft->pass.conjugates;
-    write_nest(draft, nest);
+    draft_write_nest(draft, nest);
 
     if (!tile_fit(engine, transform, shape))
         return FAIL(WEFFT_UNSUPPORTED, "a line of %" PRId64 " elements does not fit the device",

@@ -20,6 +20,22 @@ struct draft {
     int64_t elements; /* that its destination must hold */
 };
 
+static inline bool loop_moves(const struct loop *loop)
+{
+    return loop->step[FORM_LOAD] != loop->step[FORM_STORE];
+}
+
+void draft_remove_loop(struct draft *draft, int i);
+
+/* Keeps only `count` turns of loop `i`, from turn `first` on. */
+void draft_narrow(struct draft *draft, int i, int64_t first, int64_t count);
+
+/* Drops the loops of one turn, merges those that it can, and sorts them as they load. */
+void draft_tidy(struct draft *draft);
+
+/* Writes the line and the loops into the nest, as they stand. */
+void draft_write_nest(const struct draft *draft, struct nest *nest);
+
 /* Whether each element is stored where it was loaded. */
 bool draft_may_overwrite(const struct draft *draft);
 

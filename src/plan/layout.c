@@ -92,6 +92,12 @@ struct patch layout_patch(const struct layout *layout, int rank)
     return patch;
 }
 
+int64_t layout_volume(const struct layout *layout, int rank)
+{
+    const struct patch patch = layout_patch(layout, rank);
+    return patch_volume(&patch);
+}
+
 /* The rows from `first` to `last` of `half` that it has, as the conjugates of other elements:
  * the last elements of each row, backwards, stand for `columns`. */
 static int reflect_rows(const struct patch *half, int64_t rows, int64_t first, int64_t last,

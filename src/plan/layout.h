@@ -57,6 +57,8 @@ struct layout layout_packed(struct layout layout, const int order[AXES]);
 /* A rank's share, leaving any fold or reflection aside. */
 struct patch layout_patch(const struct layout *layout, int rank);
 
+int64_t layout_volume(const struct layout *layout, int rank);
+
 /* A rank's share as patches that are not empty; returns their number. */
 int layout_patches(const struct layout *layout, int rank, struct patch patches[MAX_PATCHES]);
 

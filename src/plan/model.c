@@ -38,10 +38,12 @@ wefft_status model_check_machine(wefft_machine *machine)
 struct step_cost model_step(const struct step *step, const wefft_machine *machine,
                             wefft_precision precision)
 {
-    struct step_cost cost = {.node_bytes = step->direct_bytes};
+    struct step_cost cost = {.device_bytes = 2 * step->moved_bytes,
+                             .node_bytes = step->direct_bytes};
     EACH (const struct pass, pass, step->passes) {
         const struct shape *shape = &pass->nest.shape;
-        cost.device_bytes += pass->nest.lines * shape->length *
+        const int64_t length = pass->mirrored ? pass->nest.edge * pass->nest.edge : shape->length;
+        cost.device_bytes += pass->nest.lines * length *
                              (format_bytes((enum format)shape->load_format, precision) +
                               format_bytes((enum format)shape->store_format, precision));
     }

@@ -71,7 +71,7 @@ static wefft_status check_scale(const char *field, double *scale)
 static wefft_status check_kind(wefft_problem *problem)
 {
     const bool real = problem->kind == WEFFT_R2C || problem->kind == WEFFT_R2R;
-    if (problem->low_memory) return FAIL(WEFFT_UNSUPPORTED, "low_memory is not supported");
+    problem->in_place |= problem->low_memory;
     if (problem->kind == WEFFT_TRANSPOSE && problem->ndim != 2)
         return FAIL(WEFFT_INVALID, "ndim is %d, but a transpose has 2 axes", problem->ndim);
     if (problem->twiddle && problem->kind != WEFFT_TRANSPOSE)
@@ -256,5 +256,6 @@ struct problem_text problem_summary(const wefft_problem *problem)
     if (problem->twiddle) text_append(text, room, ", twiddled");
     if (problem->single_wire) text_append(text, room, ", single wire");
     text_append(text, room, problem->in_place ? ", in place" : ", out of place");
+    if (problem->low_memory) text_append(text, room, ", low memory");
     return summary;
 }

@@ -6,6 +6,7 @@
 #include "base/integer.h"
 #include "base/text.h"
 #include "plan/boxes.h"
+#include "plan/inplace/budget.h"
 #include "plan/model.h"
 #include "plan/problem.h"
 #include "plan/spec.h"
@@ -26,6 +27,21 @@ static void print_box(const char *title, wefft_box box, FILE *stream)
     fprintf(stream, "; %s\n", text_of_size((int64_t)box.bytes).text);
 }
 
+/* Of a step, together with those that continue it. */
+static struct step_cost whole_cost(const struct schedule *schedule, const struct step *step,
+                                   const wefft_machine *machine, wefft_precision precision)
+{
+    struct step_cost whole = model_step(step, machine, precision);
+    while (step++ < LAST(schedule->steps) && step->continues) {
+        const struct step_cost cost = model_step(step, machine, precision);
+        whole.node_bytes += cost.node_bytes;
+        whole.network_bytes += cost.network_bytes;
+        whole.messages += cost.messages;
+        whole.seconds += cost.seconds;
+    }
+    return whole;
+}
+
 static void print_schedule(const char *title, const struct schedule *schedule,
                            const wefft_machine *machine, wefft_precision precision, FILE *stream)
 {
@@ -33,10 +49,13 @@ static void print_schedule(const char *title, const struct schedule *schedule,
     fprintf(stream, "\n%-38s %-14s %11s %11s %8s %10s\n", title, "buffers", "in node", "off node",
             "messages", "model ms");
     EACH (const struct step, step, schedule->steps) {
-        const struct step_cost cost = model_step(step, machine, precision);
-        fprintf(stream, "  %-36s %-5s -> %-5s", step->name, buffer_names[step->from],
-                buffer_names[step->to]);
-        if (step->kind == STEP_EXCHANGE)
+        if (step->continues) continue;
+        const struct step_cost cost = whole_cost(schedule, step, machine, precision);
+        const bool series = step < LAST(schedule->steps) && step[1].continues;
+        fprintf(stream, "  %-36s %-5s -> %-5s", step->name,
+                buffer_names[series ? BUFFER_DST : step->from],
+                buffer_names[series ? BUFFER_DST : step->to]);
+        if (step->kind == STEP_EXCHANGE || cost.node_bytes + cost.network_bytes > 0)
             fprintf(stream, " %11s %11s %8" PRId64, text_of_size(cost.node_bytes).text,
                     text_of_size(cost.network_bytes).text, cost.messages);
         else
@@ -92,6 +111,7 @@ wefft_status report_print(const wefft_problem *problem, wefft_machine machine, F
     struct schedule schedules[2] = {0};
     wefft_status status = spec_schedule(&spec, WEFFT_FORWARD, &site, &schedules[0]);
     THEN(status, spec_schedule(&spec, WEFFT_BACKWARD, &site, &schedules[1]));
+    THEN(status, budget_check(&spec, machine.rank, &schedules[0], &schedules[1], 0));
     if (status == WEFFT_OK) print_plan(&spec, schedules, &machine, stream);
     schedule_free(&schedules[0]);
     schedule_free(&schedules[1]);

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/text.h"
 
@@ -26,12 +27,17 @@ static void name_step(struct step *step)
     char *name = step->name;
     const size_t room = sizeof step->name;
     if (step->passes.count > 0) {
+        char action[sizeof step->name]; /* if its planner has named it */
+        memcpy(action, name, room);
+        *name = '\0';
         const struct pass *pass = step->passes.at;
         const struct shape *shape = &pass->nest.shape;
         if (shape->load_callback) text_append(name, room, "callback + ");
         if (shape->load_rides) text_append(name, room, "%s + ", ride_name(shape->load_rides));
         if (shape->twiddled) text_append(name, room, "twiddle + ");
-        if (shape->radix0 > 1)
+        if (*action)
+            text_append(name, room, "%s", action);
+        else if (shape->radix0 > 1)
             text_append(name, room, "fft %" PRId64, shape->length);
         else
             text_append(name, room, shape->load_along == shape->store_along ? "copy" : "transpose");
@@ -48,6 +54,21 @@ void schedule_name_steps(struct schedule *schedule)
         name_step(step);
 }
 
+size_t schedule_named_steps(const struct schedule *schedule)
+{
+    size_t count = 0;
+    EACH (const struct step, step, schedule->steps)
+        count += !step->continues;
+    return count;
+}
+
+const struct step *schedule_named_step(const struct schedule *schedule, size_t number)
+{
+    EACH (const struct step, step, schedule->steps)
+        if (!step->continues && number-- == 0) return step;
+    return NULL;
+}
+
 void schedule_free(struct schedule *schedule)
 {
     EACH (struct step, step, schedule->steps) {
@@ -55,8 +76,11 @@ void schedule_free(struct schedule *schedule)
         free(step->targets.at);
         free(step->sends.at);
         free(step->receives.at);
+        free(step->handovers.at);
     }
     free(schedule->steps.at);
+    free(schedule->moves.at);
+    free(schedule->stops.at);
     free(schedule->chirps.at);
     *schedule = (struct schedule){0};
 }

@@ -3,6 +3,7 @@
 #include "base/integer.h"
 #include "plan/boxes.h"
 #include "plan/buffers.h"
+#include "plan/inplace/budget.h"
 #include "plan/problem.h"
 
 /* The first that applies is taken; the last always does. */
@@ -26,7 +27,8 @@ wefft_status spec_create(const wefft_problem *problem, int ranks, struct spec *s
     while (!(*strategy)->applies(&spec->problem, ranks))
         strategy++;
     spec->strategy = *strategy;
-    return spec->strategy->lay_out(spec);
+    TRY(spec->strategy->lay_out(spec));
+    return budget_survey(spec);
 }
 
 struct layout spec_whole_side(const struct spec *spec, wefft_side side)
@@ -70,22 +72,18 @@ struct terminal spec_terminal(const struct spec *spec, wefft_direction direction
     return terminal;
 }
 
-static wefft_status build(const struct spec *spec, wefft_direction direction,
-                          const struct site *site, bool detour, struct schedule *schedule)
+wefft_status spec_build(const struct spec *spec, wefft_direction direction, struct builder *builder)
 {
     const wefft_problem *problem = &spec->problem;
     const struct terminal start = spec_terminal(spec, direction, source_side(direction));
-    struct builder builder = {.site = site,
-                              .schedule = schedule,
-                              .single_wire = problem->single_wire,
-                              .detour = detour,
-                              .sign = problem->flip_sign ? -direction : direction,
-                              .end = spec_terminal(spec, direction, result_side(direction))};
-    builder_start(&builder, &start);
-    wefft_status status = spec->strategy->build(spec, direction, &builder);
-    THEN(status, builder_finish(&builder, direction == WEFFT_FORWARD ? problem->forward_scale
-                                                                     : problem->backward_scale));
-    if (status != WEFFT_OK) schedule_free(schedule);
+    builder->single_wire = problem->single_wire;
+    builder->sign = problem->flip_sign ? -direction : direction;
+    builder->end = spec_terminal(spec, direction, result_side(direction));
+    builder_start(builder, &start);
+    wefft_status status = spec->strategy->build(spec, direction, builder);
+    THEN(status, builder_finish(builder, direction == WEFFT_FORWARD ? problem->forward_scale
+                                                                    : problem->backward_scale));
+    if (status != WEFFT_OK) schedule_free(builder->schedule);
     return status;
 }
 
@@ -118,10 +116,15 @@ wefft_status spec_schedule(const struct spec *spec, wefft_direction direction,
 {
     const wefft_problem *problem = &spec->problem;
     *schedule = (struct schedule){0};
-    TRY(build(spec, direction, site, false, schedule));
+    bool done = false;
+    TRY(budget_schedule(spec, direction, site, schedule, &done));
+    if (done) return WEFFT_OK;
+
+    TRY(spec_build(spec, direction, &(struct builder){.site = site, .schedule = schedule}));
     if (problem->in_place && schedule->steps.count == 1 && !schedule->steps.at->may_overwrite) {
         schedule_free(schedule);
-        TRY(build(spec, direction, site, true, schedule));
+        TRY(spec_build(spec, direction,
+                       &(struct builder){.site = site, .schedule = schedule, .detour = true}));
     }
     const struct buffer_rules rules = {
         .in_place = problem->in_place,

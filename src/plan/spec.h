@@ -4,12 +4,19 @@
 
 #include "plan/builder.h"
 
+/* The shares that a problem with `low_memory` has after each exchange, in either direction. */
+struct stations {
+    int count;
+    struct layout layout[8];
+};
+
 struct spec {
     wefft_problem problem;
     int ranks;
     const struct strategy *strategy;
     struct layout side[2]; /* by wefft_side */
     enum format format[2];
+    struct stations stations;
     struct chirp chirp;        /* only for spec_of_chirp */
     struct tuning_text tuning; /* from the wisdom, on top of the device's */
 };
@@ -45,6 +52,10 @@ int64_t spec_period(const struct spec *spec, int axis);
 const char *spec_callback(const struct spec *spec, wefft_direction direction, wefft_side side);
 
 struct terminal spec_terminal(const struct spec *spec, wefft_direction direction, wefft_side side);
+
+/* Runs the strategy with a builder that has its site, its schedule and its way of working. */
+wefft_status spec_build(const struct spec *spec, wefft_direction direction,
+                        struct builder *builder);
 
 /* On failure the schedule is left empty. */
 wefft_status spec_schedule(const struct spec *spec, wefft_direction direction,

@@ -11,13 +11,13 @@
 
 /* clang-format off */
 static const struct tuning gpu_tunings[] = {
-    /*             vectors  local      items  tile       run  radix  elements  copy  slice */
-    [WEFFT_F64] = {0,       200 * KIB, 1024,  32 * KIB,  128, 16,    16,       32,   16 * MIB},
-    [WEFFT_F32] = {0,       200 * KIB, 1024,  32 * KIB,  128, 16,    16,       64,   16 * MIB},
+    /*             vectors  local      items  tile       run  radix  elements  copy  slice     mirror    room */
+    [WEFFT_F64] = {0,       200 * KIB, 1024,  32 * KIB,  128, 16,    16,       32,   16 * MIB, 32 * KIB, INT64_MAX},
+    [WEFFT_F32] = {0,       200 * KIB, 1024,  32 * KIB,  128, 16,    16,       64,   16 * MIB, 32 * KIB, INT64_MAX},
 };
 static const struct tuning cpu_tunings[] = {
-    [WEFFT_F64] = {1,       2 * MIB,   1,     256 * KIB, 256, 16,    16,       64,   4 * MIB},
-    [WEFFT_F32] = {1,       2 * MIB,   1,     256 * KIB, 256, 16,    16,       64,   4 * MIB},
+    [WEFFT_F64] = {1,       2 * MIB,   1,     256 * KIB, 256, 16,    16,       64,   4 * MIB,  32 * KIB, INT64_MAX},
+    [WEFFT_F32] = {1,       2 * MIB,   1,     256 * KIB, 256, 16,    16,       64,   4 * MIB,  32 * KIB, INT64_MAX},
 };
 /* clang-format on */
 
@@ -38,6 +38,8 @@ static const struct setting {
     SETTING(elements, 1, 32),
     SETTING(copy_length, 8, 256),
     SETTING(slice_bytes, 1, INT64_MAX),
+    SETTING(mirror_bytes, KIB, 128 * KIB),
+    SETTING(room_bytes, 1, INT64_MAX),
 };
 
 struct tuning tuning_default(bool cpu, wefft_precision precision)

@@ -72,6 +72,7 @@ static const struct option options[] = {
     PROBLEM("batch", "N", LARGE_COUNT, problem.batch, NULL, "arrays to transform at once"),
     PROBLEM("grid", "P0xP1", GRID, problem.grid, NULL, "ranks along the first two axes"),
     PROBLEM("in-place", "", FLAG, problem.in_place, NULL, "overwrite the input"),
+    PROBLEM("low-memory", "", FLAG, problem.low_memory, NULL, "in place, with next to no workspace"),
     PROBLEM("twiddle", "", FLAG, problem.twiddle, NULL, "fuse the twiddle into a transpose"),
     PROBLEM("single-wire", "", FLAG, problem.single_wire, NULL, "exchange in single precision"),
     BENCH("backward", "", FLAG, backward, NULL, "time the backward transform"),
@@ -187,5 +188,6 @@ bool options_read(int count, char **words, struct request *request)
                               *word, WEFFT_MAX_DIMS);
         }
     }
+    problem->in_place |= problem->low_memory;
     return !takes_size || problem->ndim > 0 || REFUSE("the size is missing; try wefft --help");
 }

@@ -1,0 +1,159 @@
+/* A permutation falls into cycles and, if some slots start or end empty, paths. Each is a track. A
+ * work-item carries the same few values of every line of its track, so it waits for no other.
+ *
+ * There may be just one cycle, which would leave most of a device idle. So long tracks are cut: the
+ * line at each cut is saved to the scratch first, and the track before the cut ends there. */
+#include "plan/inplace/lines.h"
+
+#include <stdlib.h>
+
+#include "base/integer.h"
+
+enum { LEAST_TRACK = 32 }; /* of a cut track; each cut costs one more line to move */
+
+/* The tracks of one launch. */
+struct tracks {
+    LIST(int64_t) stops;
+    LIST(int64_t) starts;
+};
+
+struct tracing {
+    const struct line_swap *swap;
+    int64_t length; /* to cut the tracks to */
+    bool *wanted, *seen;
+    LIST(int64_t) path;
+    struct tracks saves, tracks;
+};
+
+wefft_status lines_open(struct line_swap *swap)
+{
+    swap->source = malloc((size_t)swap->slots.count * sizeof *swap->source);
+    if (!swap->source) return OUT_OF_HOST_MEMORY();
+    for (int64_t slot = 0; slot < swap->slots.count; slot++)
+        swap->source[slot] = NO_SLOT;
+    return WEFFT_OK;
+}
+
+bool lines_are_suitable(const struct room *room, int64_t count, int64_t width)
+{
+    enum { FEW = 4096, SCRATCH_FOR_EACH = 64 };
+    return width * room->value_bytes >= room->engine->tuning.run_bytes &&
+           count <= max64(FEW, room->scratch * room->value_bytes / SCRATCH_FOR_EACH);
+}
+
+static wefft_status begin_track(struct tracks *tracks)
+{
+    const int64_t start = (int64_t)tracks->stops.count;
+    return APPEND(tracks->starts, start);
+}
+
+/* Saves the line at `address`, and points that to the copy. */
+static wefft_status save(struct tracing *tracing, int64_t *address)
+{
+    const struct line_swap *swap = tracing->swap;
+    struct tracks *saves = &tracing->saves;
+    const int64_t copy = swap->free_address + (int64_t)saves->starts.count * swap->slots.width;
+    TRY(begin_track(saves));
+    TRY(APPEND(saves->stops, copy));
+    TRY(APPEND(saves->stops, *address));
+    *address = copy;
+    return WEFFT_OK;
+}
+
+/* Makes tracks of the path. The end of a cut cycle is a cut too. */
+static wefft_status cut_path(struct tracing *tracing, bool cycle)
+{
+    const int64_t *path = tracing->path.at, links = (int64_t)tracing->path.count - 1;
+    const int64_t parts = max64(1, links / tracing->length);
+    for (int64_t part = 0; part < parts; part++) {
+        const int64_t last = (part + 1) * links / parts;
+        int64_t end = path[last];
+        TRY(begin_track(&tracing->tracks));
+        for (int64_t i = part * links / parts; i < last; i++)
+            TRY(APPEND(tracing->tracks.stops, path[i]));
+        if (last < links || (cycle && parts > 1)) TRY(save(tracing, &end));
+        TRY(APPEND(tracing->tracks.stops, end));
+    }
+    return WEFFT_OK;
+}
+
+static wefft_status trace_from(struct tracing *tracing, int64_t first)
+{
+    const struct line_swap *swap = tracing->swap;
+    int64_t slot = first;
+    if (swap->source[first] == NO_SLOT || swap->source[first] == first) return WEFFT_OK;
+    tracing->path.count = 0;
+    for (;; slot = swap->source[slot]) {
+        const int64_t address = slot_address(&swap->slots, slot);
+        TRY(APPEND(tracing->path, address));
+        if (tracing->seen[slot] || swap->source[slot] == NO_SLOT) break;
+        tracing->seen[slot] = true;
+    }
+    return cut_path(tracing, slot == first);
+}
+
+/* Paths start at the slots whose lines nobody wants. What they leave is cycles. */
+static wefft_status trace(struct tracing *tracing)
+{
+    const struct line_swap *swap = tracing->swap;
+    for (int64_t slot = 0; slot < swap->slots.count; slot++)
+        if (swap->source[slot] != NO_SLOT) tracing->wanted[swap->source[slot]] = true;
+    for (int64_t slot = 0; slot < swap->slots.count; slot++)
+        if (!tracing->wanted[slot]) TRY(trace_from(tracing, slot));
+    for (int64_t slot = 0; slot < swap->slots.count; slot++)
+        if (!tracing->seen[slot]) TRY(trace_from(tracing, slot));
+    return WEFFT_OK;
+}
+
+static wefft_status add_step(struct room *room, const struct tracing *tracing,
+                             struct tracks *tracks, int plane)
+{
+    const struct line_swap *swap = tracing->swap;
+    struct schedule *schedule = room->schedule;
+    const int64_t count = (int64_t)tracks->starts.count, width = swap->slots.width;
+    const int64_t first = (int64_t)schedule->stops.count;
+    if (count == 0) return WEFFT_OK;
+    TRY(begin_track(tracks));
+    EACH (const int64_t, start, tracks->starts) {
+        const int64_t place = first + count + 1 + *start;
+        TRY(APPEND(schedule->stops, place));
+    }
+    EACH (const int64_t, stop, tracks->stops)
+        TRY(APPEND(schedule->stops, *stop));
+
+    TRY(room_add_step(room, STEP_LINES, plane));
+    struct step *step = LAST(schedule->steps);
+    step->shuffle =
+        (struct shuffle){.first = first,
+                         .count = count,
+                         .parts = room_slices(room, width),
+                         .width = width,
+                         .repeats = swap->repeats,
+                         .stride = swap->stride,
+                         .scratch_stride = (int64_t)tracing->saves.stops.count / 2 * width};
+    step->moved_bytes =
+        ((int64_t)tracks->stops.count - count) * width * swap->repeats * room->value_bytes;
+    room_occupy(room, swap->free_address + swap->repeats * step->shuffle.scratch_stride);
+    return WEFFT_OK;
+}
+
+wefft_status lines_add_steps(struct room *room, const struct line_swap *swap, int plane)
+{
+    const int64_t count = swap->slots.count;
+    const int64_t cuts = max64(0, swap->free_count) / (swap->slots.width * swap->repeats);
+    struct tracing tracing = {.swap = swap,
+                              .length = max64(LEAST_TRACK, ceil_div(count, max64(1, cuts))),
+                              .wanted = calloc((size_t)count, sizeof(bool)),
+                              .seen = calloc((size_t)count, sizeof(bool))};
+    wefft_status status = tracing.wanted && tracing.seen ? trace(&tracing) : OUT_OF_HOST_MEMORY();
+    THEN(status, add_step(room, &tracing, &tracing.saves, plane));
+    THEN(status, add_step(room, &tracing, &tracing.tracks, plane));
+    free(tracing.wanted);
+    free(tracing.seen);
+    free(tracing.path.at);
+    free(tracing.saves.stops.at);
+    free(tracing.saves.starts.at);
+    free(tracing.tracks.stops.at);
+    free(tracing.tracks.starts.at);
+    return status;
+}

@@ -1,0 +1,266 @@
+/* A copy without gaps permutes the digits of an address. The ways to do that in place, best first:
+ *
+ *   passes
+ *     1    two digits of equal count trade places: a mirror
+ *     1    the fastest digit stays, and is long: a line swap
+ *     2    a matrix whose sides have a long common divisor g, as with a ratio of 1:k. Seen as
+ *          a x g x b x g, it needs a mirror of the two g, and then a swap of lines of g
+ *     2    the digits that move span little memory: to the scratch and back, a part at a time
+ *   2, 3   any other matrix: by panels
+ *
+ * Any other permutation is a series of transposes of matrices. */
+#include "plan/inplace/permute.h"
+
+#include <stdlib.h>
+
+#include "base/integer.h"
+#include "plan/inplace/lines.h"
+#include "plan/inplace/mirror.h"
+#include "plan/inplace/panels.h"
+
+/* Whether the copy does more to an element than move it. */
+static bool has_riders(const struct draft *copy)
+{
+    const struct shape *shape = &copy->pass.nest.shape;
+    return shape->twiddled || shape->load_callback || shape->store_callback ||
+           copy->pass.scale != 1;
+}
+
+/* The bare copy from where one side of `copy` has the elements to where another has them. */
+static struct draft bare(const struct draft *copy, enum form_name from, enum form_name to)
+{
+    const struct nest *nest = &copy->pass.nest;
+    struct draft plain = {
+        .pass = {.sign = copy->pass.sign, .scale = 1}, .line = copy->line, .loops = copy->loops};
+    plain.pass.nest.shape.load_format = nest->shape.load_format;
+    plain.pass.nest.shape.store_format = nest->shape.store_format;
+    plain.pass.nest.form[FORM_LOAD].origin = nest->form[from].origin;
+    plain.pass.nest.form[FORM_STORE].origin = nest->form[to].origin;
+    for (int i = 0; i < copy->loops; i++) {
+        const struct loop *loop = &copy->loop[i];
+        plain.loop[i] =
+            (struct loop){.count = loop->count,
+                          .step = {[FORM_LOAD] = loop->step[from], [FORM_STORE] = loop->step[to]}};
+    }
+    return plain;
+}
+
+static void copy_form(struct draft *to, enum form_name name, const struct draft *from,
+                      enum form_name source)
+{
+    to->pass.nest.form[name].origin = from->pass.nest.form[source].origin;
+    for (int i = 0; i < from->loops; i++)
+        to->loop[i].step[name] = from->loop[i].step[source];
+}
+
+/* The copy, with its riders, storing each element where it loads it. */
+static struct draft unmoved(struct draft copy)
+{
+    copy_form(&copy, FORM_STORE, &copy, FORM_LOAD);
+    return copy;
+}
+
+static bool moves(const struct draft *copy)
+{
+    const struct draft plain = bare(copy, FORM_LOAD, FORM_STORE);
+    return !draft_may_overwrite(&plain);
+}
+
+/* A store callback must see each element at its final place, so it gets a last pass to itself. */
+static wefft_status permute_then_call(struct room *room, struct draft copy)
+{
+    struct draft call = bare(&copy, FORM_STORE, FORM_STORE);
+    const struct draft none = call;
+    copy_form(&call, FORM_STORE_NUMBER, &copy, FORM_STORE_NUMBER);
+    call.pass.nest.shape.store_callback = copy.pass.nest.shape.store_callback;
+    call.pass.nest.store_numbering = copy.pass.nest.store_numbering;
+    copy_form(&copy, FORM_STORE_NUMBER, &none, FORM_STORE_NUMBER);
+    copy.pass.nest.shape.store_callback = 0;
+    TRY(permute_add_steps(room, copy));
+    return permute_add_steps(room, call);
+}
+
+/* Does `first`, which loads as `copy` does and has its riders, and then moves the elements on. */
+static wefft_status permute_by_way_of(struct room *room, const struct draft *first,
+                                      const struct draft *copy)
+{
+    struct draft rest = bare(copy, FORM_STORE, FORM_STORE);
+    copy_form(&rest, FORM_LOAD, first, FORM_STORE);
+    TRY(permute_add_steps(room, *first));
+    return permute_add_steps(room, rest);
+}
+
+/* Whether each loop steps over just the loops that are faster on that side. */
+static bool is_packed(const struct draft *copy, enum form_name side)
+{
+    for (int i = 0; i < copy->loops; i++) {
+        int64_t faster = 1;
+        for (int j = 0; j < copy->loops; j++)
+            if (copy->loop[j].step[side] < copy->loop[i].step[side]) faster *= copy->loop[j].count;
+        if (copy->loop[i].step[side] != faster) return false;
+    }
+    return true;
+}
+
+/* The loops up to the last that moves, and the values that they span. */
+static int moving_loops(const struct draft *copy, int64_t *span)
+{
+    int loops = copy->loops;
+    while (!loop_moves(&copy->loop[loops - 1]))
+        loops--;
+    *span = copy->loop[loops - 1].count * copy->loop[loops - 1].step[FORM_LOAD];
+    return loops;
+}
+
+/* ---- The ways. Each takes a tidy copy with at most one loop beyond those that move. ---- */
+
+static wefft_status swap_lines(struct room *room, const struct draft *copy)
+{
+    int64_t span = 0;
+    const int loops = moving_loops(copy, &span);
+    const int64_t width = copy->loop[0].count;
+    struct line_swap swap = {.slots = {.count = span / width,
+                                       .width = width,
+                                       .address = copy->pass.nest.form[FORM_LOAD].origin},
+                             .repeats = loops < copy->loops ? copy->loop[loops].count : 1,
+                             .stride = span,
+                             .free_address = SCRATCH,
+                             .free_count = room->scratch};
+    TRY(lines_open(&swap));
+    for (int64_t line = 0; line < swap.slots.count; line++) {
+        int64_t address = 0, rest = line;
+        for (int i = 1; i < loops; rest /= copy->loop[i++].count)
+            address += rest % copy->loop[i].count * copy->loop[i].step[FORM_STORE];
+        swap.source[address / width] = line;
+    }
+    wefft_status status = WEFFT_OK;
+    room_announce(room, "swap lines");
+    for (int plane = 0; plane < room->planes; plane++)
+        THEN(status, lines_add_steps(room, &swap, plane));
+    free(swap.source);
+    return status;
+}
+
+static wefft_status through_scratch(struct room *room, const struct draft *copy)
+{
+    int64_t span = 0;
+    const int outer = moving_loops(copy, &span);
+    const int64_t count = outer < copy->loops ? copy->loop[outer].count : 1;
+    const int64_t most = room->scratch / span;
+    room_announce(room, "transpose in scratch");
+    for (int64_t first = 0; first < count; first += most) {
+        struct draft there = *copy;
+        if (count > 1) draft_narrow(&there, outer, first, min64(most, count - first));
+        struct draft back = bare(&there, FORM_STORE, FORM_STORE);
+        there.pass.nest.form[FORM_STORE].origin = back.pass.nest.form[FORM_LOAD].origin = SCRATCH;
+        draft_tidy(&there);
+        draft_tidy(&back);
+        TRY(room_add_pass(room, there));
+        TRY(room_add_pass(room, back));
+    }
+    return WEFFT_OK;
+}
+
+/* Cuts loop `i` into a fast part of `count`, and a slow part that becomes the last loop. */
+static void split_loop(struct draft *copy, int i, int64_t count)
+{
+    struct loop *fast = &copy->loop[i], *slow = &copy->loop[copy->loops++];
+    *slow = *fast;
+    slow->count /= count;
+    for (int form = 0; form < FORM_COUNT; form++)
+        slow->step[form] *= count;
+    fast->count = count;
+}
+
+static wefft_status by_squares(struct room *room, struct draft matrix, int64_t side)
+{
+    split_loop(&matrix, COLUMNS, side);
+    split_loop(&matrix, ROWS, side);
+    struct draft squares = unmoved(matrix);
+    squares.loop[COLUMNS].step[FORM_STORE] = matrix.loop[ROWS].step[FORM_LOAD];
+    squares.loop[ROWS].step[FORM_STORE] = matrix.loop[COLUMNS].step[FORM_LOAD];
+    return permute_by_way_of(room, &squares, &matrix);
+}
+
+/* Brings the digit that should be the slowest of those that move to its place. */
+static wefft_status by_slowest_digit(struct room *room, const struct draft *copy)
+{
+    int64_t span = 0;
+    const int loops = moving_loops(copy, &span);
+    int slowest = 0;
+    for (int i = 1; i < loops; i++)
+        if (copy->loop[i].step[FORM_STORE] > copy->loop[slowest].step[FORM_STORE]) slowest = i;
+    struct draft first = unmoved(*copy);
+    first.loop[slowest].step[FORM_STORE] = copy->loop[slowest].step[FORM_STORE];
+    for (int i = slowest + 1; i < loops; i++)
+        first.loop[i].step[FORM_STORE] /= copy->loop[slowest].count;
+    return permute_by_way_of(room, &first, copy);
+}
+
+/* ---- The choice ---- */
+
+/* Whether the copy transposes matrices. If so, gives it with the loops of enum matrix_loop. */
+static bool as_matrix(const struct draft *copy, struct draft *matrix)
+{
+    const struct loop *loop = copy->loop, *end = loop + copy->loops;
+    *matrix = *copy;
+    matrix->loops = MATRIX_LOOPS;
+    for (int i = 0; i < MATRIX_LOOPS; i++) {
+        const bool fits = loop < end && loop_moves(loop) == (i == COLUMNS || i == ROWS);
+        matrix->loop[i] = fits ? *loop++ : (struct loop){.count = 1};
+    }
+    return loop == end;
+}
+
+static int64_t common_divisor(int64_t a, int64_t b)
+{
+    return b == 0 ? a : common_divisor(b, a % b);
+}
+
+static wefft_status permute_packed(struct room *room, const struct draft *copy)
+{
+    struct draft matrix;
+    int64_t span = 0;
+    moving_loops(copy, &span);
+    const bool is_matrix = as_matrix(copy, &matrix);
+    const int64_t tuple = loop_moves(copy->loop) ? 1 : copy->loop[0].count;
+    const bool by_lines = tuple > 1 && lines_are_suitable(room, span / tuple, tuple);
+    const struct draft riders = unmoved(*copy);
+    if (has_riders(copy) && (by_lines || !is_matrix)) return permute_by_way_of(room, &riders, copy);
+    if (by_lines) return swap_lines(room, copy);
+
+    const int64_t side =
+        is_matrix ? common_divisor(matrix.loop[ROWS].count, matrix.loop[COLUMNS].count) : 1;
+    if (side > 1 && lines_are_suitable(room, span / (side * tuple), side * tuple))
+        return by_squares(room, matrix, side);
+    if (span <= room->scratch) return through_scratch(room, copy);
+    if (!is_matrix) return by_slowest_digit(room, copy);
+    /* A load callback must see each element at its first place, which a wide one has left by then.
+     */
+    if (copy->pass.nest.shape.load_callback && matrix.loop[COLUMNS].count > matrix.loop[ROWS].count)
+        return permute_by_way_of(room, &riders, copy);
+    return panels_add_steps(room, &matrix);
+}
+
+wefft_status permute_add_steps(struct room *room, struct draft copy)
+{
+    if (!has_riders(&copy)) copy = bare(&copy, FORM_LOAD, FORM_STORE);
+    draft_tidy(&copy);
+    if (!moves(&copy)) {
+        if (!has_riders(&copy)) return WEFFT_OK;
+        room_announce(room, "copy");
+        return room_add_pass(room, copy);
+    }
+    const struct form *form = copy.pass.nest.form;
+    const bool packed = is_packed(&copy, FORM_LOAD) && is_packed(&copy, FORM_STORE) &&
+                        form[FORM_LOAD].origin == form[FORM_STORE].origin;
+    const int64_t side = mirror_side(&copy);
+    int64_t span = 0;
+    if (packed) moving_loops(&copy, &span);
+    /* The tiles of a mirror would be mostly empty if a whole row is shorter than a run. */
+    if (side > 0 && (!packed || span / side * room->value_bytes >= room->engine->tuning.run_bytes))
+        return mirror_add_step(room, copy);
+    if (!packed) return FAIL(WEFFT_UNSUPPORTED, "only squares can be transposed between gaps");
+    return copy.pass.nest.shape.store_callback ? permute_then_call(room, copy)
+                                               : permute_packed(room, &copy);
+}

@@ -1,0 +1,308 @@
+/* In round k of K, every pair of ranks swaps the k-th of K equal chunks of each of their pieces. So
+ * however uneven the shares are, what a rank holds goes from its old share to its new one in equal
+ * steps, and never passes the larger of the two.
+ *
+ * Chunks are gathered into an outbox in the scratch, and arrive in an inbox beside it. From there
+ * they cannot go home yet, because values that are still to leave may lie there. So the new share
+ * is cut into pages. When a page gets its first value, it takes a slot of the buffer that is empty
+ * by then, or failing that a spare one in the scratch. At the end a line swap puts the pages in
+ * order.
+ */
+#include "plan/inplace/swap.h"
+
+#include <stdlib.h>
+
+#include "base/integer.h"
+#include "plan/inplace/lines.h"
+
+enum { MOST_ROUNDS = 512 };
+
+/* A piece at one of its ends. */
+struct stream {
+    int peer;
+    struct region region; /* in values */
+    int64_t values;
+    int64_t box;     /* the address of its chunks in the scratch */
+    int64_t landing; /* the same at a direct peer that receives it */
+};
+
+struct streams {
+    LIST(struct stream) list;
+    int64_t values, end; /* of them all, and of their boxes */
+};
+
+/* The pieces that `rank` gives or gets, with boxes from address `box` on. Those of one pair of
+ * ranks come in the same order at both ends. */
+static wefft_status list_streams(const struct swap *swap, int rank, bool gives, int64_t box,
+                                 struct streams *streams)
+{
+    struct patch mine[MAX_PATCHES], theirs[MAX_PATCHES];
+    const int my_count = layout_patches(gives ? swap->from : swap->to, rank, mine);
+    *streams = (struct streams){.end = box};
+    for (int peer = 0; peer < swap->site->ranks; peer++) {
+        const int their_count = layout_patches(gives ? swap->to : swap->from, peer, theirs);
+        for (int pair = 0; pair < my_count * their_count; pair++) {
+            const struct patch part =
+                gives ? patch_within(&mine[pair / their_count], &theirs[pair % their_count])
+                      : patch_within(&mine[pair % my_count], &theirs[pair / my_count]);
+            const struct stream stream = {.peer = peer,
+                                          .region = patch_region(&part, swap->to->order, 1),
+                                          .values = patch_volume(&part),
+                                          .box = streams->end};
+            if (stream.values == 0) continue;
+            TRY(APPEND(streams->list, stream));
+            streams->values += stream.values;
+            if (!gives || peer != rank) streams->end += ceil_div(stream.values, swap->rounds);
+        }
+    }
+    return WEFFT_OK;
+}
+
+/* The boxes take three quarters of the scratch, and the spare slots the rest. */
+int64_t swap_rounds(int64_t values, int64_t scratch)
+{
+    return min64(MOST_ROUNDS, max64(1, ceil_div(values, max64(1, scratch * 3 / 4))));
+}
+
+wefft_status swap_count_runs(const struct swap *swap, int rank, int64_t *runs)
+{
+    wefft_status status = WEFFT_OK;
+    *runs = 0;
+    for (int gives = 0; gives < 2 && status == WEFFT_OK; gives++) {
+        struct streams streams;
+        status = list_streams(swap, rank, gives, SCRATCH, &streams);
+        EACH (const struct stream, stream, streams.list)
+            *runs += stream->values / stream->region.count[0];
+        free(streams.list.at);
+    }
+    return status;
+}
+
+struct exchange {
+    struct room *room;
+    const struct swap *swap;
+    struct streams in, out;
+    struct slots slots; /* the first spare is for the last page, if that is not a whole one */
+    int64_t pages;      /* whole ones, of the new share */
+    int64_t *slot_of;   /* for each page */
+};
+
+/* ---- Chunks, as runs that each lie within one page ---- */
+
+struct run {
+    int64_t first, end;     /* of the chunk, in its stream */
+    int64_t address, width; /* in the share */
+    int64_t box;
+};
+
+static struct run open_chunk(const struct exchange *exchange, const struct stream *stream,
+                             int64_t round)
+{
+    const int64_t rounds = exchange->swap->rounds;
+    return (struct run){.first = round * stream->values / rounds,
+                        .end = (round + 1) * stream->values / rounds,
+                        .box = stream->box};
+}
+
+static bool next_run(const struct exchange *exchange, const struct stream *stream, struct run *run)
+{
+    const struct region *region = &stream->region;
+    const int64_t page = exchange->slots.width;
+    run->first += run->width;
+    run->box += run->width;
+    run->address = region->offset;
+    int64_t rest = run->first;
+    for (int level = 0; level < region->levels; rest /= region->count[level++])
+        run->address += rest % region->count[level] * region->stride[level];
+    run->width = min64(min64(run->end - run->first, page - run->address % page),
+                       region->count[0] - run->first % region->count[0]);
+    return run->width > 0;
+}
+
+#define EACH_RUN(run, streams, round)                              \
+    EACH (const struct stream, stream, (streams).list)             \
+        for (struct run run = open_chunk(exchange, stream, round); \
+             next_run(exchange, stream, &run);)
+
+/* ---- Pages ---- */
+
+enum { WANTS_SLOT = NO_SLOT - 1 };
+
+/* Plays the rounds through, and returns whether every page finds a slot. `held` counts the values
+ * in each slot of the buffer. Neighbouring pages get neighbouring slots, to keep the moves few. */
+static bool find_slots(const struct exchange *exchange, int64_t *held)
+{
+    const struct slots *slots = &exchange->slots;
+    const int64_t width = slots->width, own = slots->count - slots->spares;
+    int64_t *slot_of = exchange->slot_of, spares_taken = 1;
+    for (int64_t i = 0; i <= own; i++)
+        held[i] = max64(0, min64(width, exchange->out.values - i * width));
+    for (int64_t page = 0; page <= exchange->pages; page++)
+        slot_of[page] = page < exchange->pages ? NO_SLOT : 0;
+
+    for (int64_t round = 0; round < exchange->swap->rounds; round++) {
+        EACH_RUN(run, exchange->out, round)
+        held[run.address / width] -= run.width;
+        EACH_RUN(run, exchange->in, round)
+        if (slot_of[run.address / width] == NO_SLOT) slot_of[run.address / width] = WANTS_SLOT;
+        for (int64_t page = 0, i = 0; page < exchange->pages; page++) {
+            if (slot_of[page] != WANTS_SLOT) continue;
+            while (i < own && held[i] > 0)
+                i++;
+            if (i < own) held[i] = width;
+            slot_of[page] = i < own ? slots->spares + i : spares_taken++;
+        }
+    }
+    return spares_taken <= slots->spares;
+}
+
+/* A stream leaves a page half empty where it starts and where it has got to. So a few spares for
+ * each nearly always do, and if not, smaller pages waste less. */
+static wefft_status choose_pages(struct exchange *exchange)
+{
+    enum { MOST_SLOTS = 1 << 24 };
+    const int64_t capacity = max64(exchange->in.values, exchange->out.values);
+    const int64_t streams = (int64_t)(exchange->in.list.count + exchange->out.list.count);
+    const int64_t spare_values = min64(capacity, exchange->room->scratch / 4);
+    bool found = false;
+    for (int64_t width = floor_pow2(spare_values / (streams + 2)); !found; width /= 2) {
+        const int64_t spares = max64(streams + 2, spare_values / width), own = capacity / width;
+        if (own > MOST_SLOTS)
+            return FAIL(WEFFT_UNSUPPORTED, "an exchange has too many pieces for its scratch");
+        exchange->slots = (struct slots){.count = spares + own,
+                                         .width = width,
+                                         .spares = spares,
+                                         .spare_address = exchange->out.end};
+        exchange->pages = exchange->in.values / width;
+        free(exchange->slot_of);
+        exchange->slot_of = calloc(2 * (size_t)(own + 1), sizeof *exchange->slot_of);
+        if (!exchange->slot_of) return OUT_OF_HOST_MEMORY();
+        found = find_slots(exchange, exchange->slot_of + own + 1);
+    }
+    return WEFFT_OK;
+}
+
+/* ---- Steps ---- */
+
+/* Finds where this rank's streams to `peer`, which may be itself, land in that rank's inbox. */
+static wefft_status find_landings(struct exchange *exchange, int peer)
+{
+    const int rank = exchange->swap->site->rank;
+    struct streams theirs;
+    const wefft_status status = list_streams(exchange->swap, peer, false, SCRATCH, &theirs);
+    struct stream *ours = exchange->out.list.at;
+    EACH (const struct stream, stream, theirs.list) {
+        if (stream->peer != rank) continue;
+        while (ours->peer != peer)
+            ours++;
+        if (peer == rank) ours->box = stream->box;
+        ours++->landing = stream->box;
+    }
+    free(theirs.list.at);
+    return status;
+}
+
+static wefft_status add_transport(const struct exchange *exchange, int64_t round, int plane)
+{
+    struct room *room = exchange->room;
+    const struct site *site = exchange->swap->site;
+    const int64_t size = room->value_bytes;
+    TRY(room_add_step(room, STEP_SWAP, plane));
+    struct step *step = LAST(room->schedule->steps);
+    step->from = step->to = step->outbox = BUFFER_WORK;
+    EACH (const struct stream, stream, exchange->out.list) {
+        const struct run chunk = open_chunk(exchange, stream, round);
+        const int64_t offset = (chunk.box - SCRATCH) * size,
+                      bytes = (chunk.end - chunk.first) * size;
+        const struct send send = {stream->peer, offset, bytes, 0, bytes};
+        const struct handover handover = {site->slots[stream->peer], offset,
+                                          (stream->landing - SCRATCH) * size, bytes};
+        if (bytes == 0 || stream->peer == site->rank) continue;
+        TRY(handover.slot ? APPEND(step->handovers, handover) : APPEND(step->sends, send));
+        if (handover.slot) step->direct_bytes += bytes;
+    }
+    EACH (const struct stream, stream, exchange->in.list) {
+        const struct run chunk = open_chunk(exchange, stream, round);
+        const int64_t bytes = (chunk.end - chunk.first) * size;
+        const struct receive receive = {
+            stream->peer, bytes, {(chunk.box - SCRATCH) * size, 1, {bytes}, {1}}};
+        if (bytes > 0 && !site->slots[stream->peer]) TRY(APPEND(step->receives, receive));
+    }
+    return WEFFT_OK;
+}
+
+static wefft_status add_round(const struct exchange *exchange, int64_t round, int plane)
+{
+    struct room *room = exchange->room;
+    const int64_t width = exchange->slots.width;
+    TRY(room_add_step(room, STEP_MOVES, plane));
+    EACH_RUN(run, exchange->out, round)
+    TRY(room_move(room, run.address, run.box, run.width));
+    room_close_moves(room);
+
+    TRY(add_transport(exchange, round, plane));
+
+    TRY(room_add_step(room, STEP_MOVES, plane));
+    EACH_RUN(run, exchange->in, round)
+    {
+        const int64_t page = slot_address(&exchange->slots, exchange->slot_of[run.address / width]);
+        TRY(room_move(room, run.box, page + run.address % width, run.width));
+    }
+    room_close_moves(room);
+    return WEFFT_OK;
+}
+
+static wefft_status sort_pages(const struct exchange *exchange, int plane)
+{
+    struct room *room = exchange->room;
+    const struct slots *slots = &exchange->slots;
+    struct line_swap swap = {.slots = *slots,
+                             .repeats = 1,
+                             .free_address = SCRATCH,
+                             .free_count = slots->spare_address - SCRATCH};
+    TRY(lines_open(&swap));
+    for (int64_t page = 0; page < exchange->pages; page++)
+        swap.source[slots->spares + page] = exchange->slot_of[page];
+    const wefft_status status = lines_add_steps(room, &swap, plane);
+    free(swap.source);
+    TRY(status);
+
+    const int64_t whole = exchange->pages * slots->width, rest = exchange->in.values - whole;
+    TRY(room_add_step(room, STEP_MOVES, plane));
+    if (rest > 0) TRY(room_move(room, slot_address(slots, 0), whole, rest));
+    room_close_moves(room);
+    return WEFFT_OK;
+}
+
+static wefft_status add_steps(struct exchange *exchange)
+{
+    struct room *room = exchange->room;
+    const struct swap *swap = exchange->swap;
+    const struct site *site = swap->site;
+    TRY(list_streams(swap, site->rank, false, SCRATCH, &exchange->in));
+    TRY(list_streams(swap, site->rank, true, exchange->in.end, &exchange->out));
+    for (int peer = 0; peer < site->ranks; peer++)
+        if (site->slots[peer]) TRY(find_landings(exchange, peer));
+    TRY(choose_pages(exchange));
+    room_occupy(room, exchange->out.end + 1); /* even an idle rank shows its peers a buffer */
+
+    for (int plane = 0; plane < room->planes; plane++) {
+        room_announce(room, "exchange in %d round%s", (int)swap->rounds,
+                      swap->rounds > 1 ? "s" : "");
+        for (int64_t round = 0; round < swap->rounds; round++)
+            TRY(add_round(exchange, round, plane));
+        room_announce(room, "sort pages");
+        TRY(sort_pages(exchange, plane));
+    }
+    return WEFFT_OK;
+}
+
+wefft_status swap_add_steps(struct room *room, const struct swap *swap)
+{
+    struct exchange exchange = {.room = room, .swap = swap};
+    const wefft_status status = add_steps(&exchange);
+    free(exchange.in.list.at);
+    free(exchange.out.list.at);
+    free(exchange.slot_of);
+    return status;
+}
