@@ -1,6 +1,7 @@
 # Programs that measure, and are never installed.
-noinst_PROGRAMS += bench/bare_exchange
+noinst_PROGRAMS += bench/bare_exchange bench/transposes
 bench_bare_exchange_LDADD =
+bench_transposes_LDADD = libwefft.la
 
 if CAN_RUN_FFTW_MPI
 noinst_PROGRAMS += bench/dropin

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "trial.h"
+#include "cramped.h"
 
 /* The callbacks keep both whole arrays in a ledger, found by the indices that they are told, and
  * count their visits. Their names are among those that wefft's own kernels use. */
@@ -214,6 +214,31 @@ START_TEST(each_element_is_loaded_and_stored_once)
 }
 END_TEST
 
+START_TEST(likewise_with_low_memory)
+{
+    cramp(WAY_SCRATCH);
+    for (int way = 0; way < WAYS; way++) {
+        wefft_problem problem = way_problem(way);
+        problem.twiddle = toss();
+        problem.batch = draw(1, 2);
+        problem.forward_scale = toss() ? 1 : 0.3;
+        verify_with_ledger(problem);
+    }
+    for (int64_t i = 0; i < 6 * setting("TEST_EFFORT", 1); i++) {
+        wefft_problem problem = {.ndim = 1, .in_place = true, .low_memory = true};
+        problem.order = (wefft_order)(i % 3);
+        problem.n[0] = (int64_t)ranks * ranks * draw_smooth(1000);
+        if (problem.order != WEFFT_CYCLIC && i % 2) {
+            problem.ndim = 2;
+            problem.n[0] = draw_smooth(90);
+            problem.n[1] = draw_smooth(90);
+        }
+        verify_with_ledger(problem);
+    }
+    cramp(0);
+}
+END_TEST
+
 START_TEST(a_callback_reads_its_own_type)
 {
     const wefft_problem problem = {.kind = WEFFT_R2C,
@@ -266,6 +291,7 @@ void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, each_element_is_loaded_and_stored_once, WEFFT_C2C,
                         WEFFT_TRANSPOSE + 1);
+    tcase_add_test(tests, likewise_with_low_memory);
     tcase_add_test(tests, a_callback_reads_its_own_type);
     tcase_add_test(tests, bad_callbacks_are_refused_at_planning);
 }

@@ -79,6 +79,23 @@ static bool is_poison(const void *data, size_t bytes)
     return true;
 }
 
+static void note_end(void *state, int64_t number, int64_t place)
+{
+    (void)number;
+    if (place >= *(int64_t *)state) *(int64_t *)state = place + 1;
+}
+
+/* With `low_memory`, a box may ask for padding after the last value of both sides, and use it. */
+static void poison_padding(const struct array *src, struct array *dst)
+{
+    const size_t size = real_bytes(dst) * (side_is_real(dst->problem, dst->side) ? 1 : 2);
+    int64_t end = 0;
+    box_walk(dst->problem, src->side, &src->box, note_end, &end);
+    box_walk(dst->problem, dst->side, &dst->box, note_end, &end);
+    for (; end < (int64_t)(dst->box.bytes / size); end++)
+        poison_element(dst, 0, end);
+}
+
 /* Whether nothing was written past the box, nor into the gaps of a caller's box. Spoils `dst`. */
 static bool kept_within_box(const struct array *src, struct array *dst)
 {
@@ -91,6 +108,7 @@ static bool kept_within_box(const struct array *src, struct array *dst)
     former.data = dst->data;
     box_walk(problem, dst->side, &dst->box, poison_element, dst);
     if (problem->in_place) box_walk(problem, src->side, &src->box, poison_element, &former);
+    if (problem->low_memory) poison_padding(src, dst);
     return is_poison(dst->data, dst->bytes);
 }
 
