@@ -102,7 +102,8 @@ static wefft_status transfer(const wefft_plan *plan, wefft_side side, cl_mem mem
 static bool join(const wefft_plan *plan, wefft_side side, enum form_name form,
                  struct ready_step *ready)
 {
-    if (!ready->step || ready->step->passes.count != 1) return false;
+    if (!ready->step || ready->step->passes.count != 1 || ready->step->passes.at->mirrored)
+        return false;
     const struct region region = region_of(plan, side);
     const struct slices slices =
         slices_choose(&plan->engine, &ready->step->passes.at->nest, form, region_bytes(&region));
