@@ -108,7 +108,8 @@ static double host_bytes(void)
     return bytes;
 }
 
-/* What NVIDIA's driver says is in use on the node's GPUs, or 0 without it. */
+/* What NVIDIA's driver says is in use on the node's GPUs, or 0 without it. That counts other
+ * programs too, so none may run beside this one. */
 static double gpu_bytes(void)
 {
     void *library = dlopen("libnvidia-ml.so.1", RTLD_NOW), *gpu = NULL;

@@ -2,7 +2,7 @@
  *   WORD    an integer type of the size of a value
  *   ITEMS   in a work-group, which takes a slice of a run or a line at a time */
 #define SLICE (SLICE_BYTES / (int)sizeof(WORD))
-#define HELD (SLICE / ITEMS)
+#define ALIGNMENT 128 /* in bytes; a multiple of the sectors of a GPU's memory */
 
 /* Offsets are in bytes. */
 #define SHUFFLE_PARAMETERS \
@@ -12,25 +12,34 @@
     ((address) < SCRATCH ? (__global WORD *)(buffer + offsets.s0) + (address) \
                          : (__global WORD *)(scratch + offsets.s1) + ((address)-SCRATCH))
 
-/* Runs over this work-item's values e, at places i of a slice with `width` left in its line. */
-#if ITEMS == 1
-#define EACH_HELD(width) for (int e = 0, i = 0, end = min((long)SLICE, width); e < end; i = ++e)
-#else
-#define EACH_HELD(width) \
-    _Pragma("unroll") for (int e = 0, i = get_local_id(0); e < HELD; e++, i += ITEMS) if (i < width)
-#endif
-
 #define INLINE static inline __attribute__((always_inline))
 
-INLINE void take(WORD *held, __global const WORD *from, long width)
+/* Runs over this work-item's values e, at places i of a slice that goes to `to`, and has `width`
+ * left in its line. On a GPU, stores that straddle sectors are slow, so the places are
+ * dealt out from the boundary before `to`. Thus they differ from line to line, and the work-items
+ * must wait for each other before they overwrite one. */
+#if ITEMS == 1
+#define HELD SLICE
+#define EACH_HELD for (int e = 0, i = 0, end = min((long)SLICE, width); e < end; i = ++e)
+#define WAIT_FOR_LOADS
+#else
+#define HELD (SLICE / ITEMS + 1)
+#define SKEW (uint)((size_t)to % ALIGNMENT / sizeof(WORD) % ITEMS)
+#define EACH_HELD                                                            \
+    _Pragma("unroll") for (uint e = 0, i = get_local_id(0) - SKEW; e < HELD; \
+                           e++, i += ITEMS) if (i < (uint)min((long)SLICE, width))
+#define WAIT_FOR_LOADS barrier(CLK_GLOBAL_MEM_FENCE)
+#endif
+
+INLINE void take(WORD *held, __global const WORD *from, __global const WORD *to, long width)
 {
-    EACH_HELD(width)
+    EACH_HELD
     held[e] = from[i];
 }
 
 INLINE void give(const WORD *held, __global WORD *to, long width)
 {
-    EACH_HELD(width)
+    EACH_HELD
     to[i] = held[e];
 }
 
@@ -43,8 +52,9 @@ do_moves(__global const struct move *restrict moves, SHUFFLE_PARAMETERS)
     for (uint part = group % parts; part < move.rows * slices; part += parts) {
         const long row = part / slices, first = (long)(part % slices) * SLICE;
         WORD held[HELD];
-        take(held, AT(move.from + row * move.from_pitch) + first, move.width - first);
-        give(held, AT(move.to + row * move.to_pitch) + first, move.width - first);
+        __global WORD *to = AT(move.to + row * move.to_pitch) + first;
+        take(held, AT(move.from + row * move.from_pitch) + first, to, move.width - first);
+        give(held, to, move.width - first);
     }
 }
 
@@ -60,10 +70,13 @@ follow_tracks(__global const long *restrict stops, SHUFFLE_PARAMETERS)
     const long start = stops[track], last = stops[track + 1] - 1;
     const bool cycle = stops[start] == stops[last];
     WORD kept[HELD], held[HELD];
-    if (cycle) take(kept, AT(stops[start]), width);
+    if (cycle) take(kept, AT(stops[start]), AT(stops[last - 1]), width);
+    WAIT_FOR_LOADS;
     for (long stop = start; stop < last - cycle; stop++) {
-        take(held, AT(stops[stop + 1]), width);
-        give(held, AT(stops[stop]), width);
+        __global WORD *to = AT(stops[stop]);
+        take(held, AT(stops[stop + 1]), to, width);
+        WAIT_FOR_LOADS;
+        give(held, to, width);
     }
     if (cycle) give(kept, AT(stops[last - 1]), width);
 }

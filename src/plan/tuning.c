@@ -10,14 +10,15 @@
 #define MIB (1024 * KIB)
 
 /* clang-format off */
+#define IN_PLACE 32 * KIB, INT64_MAX /* mirror, room */
 static const struct tuning gpu_tunings[] = {
-    /*             vectors  local      items  tile       run  radix  elements  copy  slice     mirror    room */
-    [WEFFT_F64] = {0,       200 * KIB, 1024,  32 * KIB,  128, 16,    16,       32,   16 * MIB, 32 * KIB, INT64_MAX},
-    [WEFFT_F32] = {0,       200 * KIB, 1024,  32 * KIB,  128, 16,    16,       64,   16 * MIB, 32 * KIB, INT64_MAX},
+    /*             vectors  local      items  tile       run  radix  elements  copy  slice */
+    [WEFFT_F64] = {0,       200 * KIB, 1024,  32 * KIB,  128, 16,    16,       64,   16 * MIB, IN_PLACE},
+    [WEFFT_F32] = {0,       200 * KIB, 1024,  32 * KIB,  128, 16,    16,       64,   16 * MIB, IN_PLACE},
 };
 static const struct tuning cpu_tunings[] = {
-    [WEFFT_F64] = {1,       2 * MIB,   1,     256 * KIB, 256, 16,    16,       64,   4 * MIB,  32 * KIB, INT64_MAX},
-    [WEFFT_F32] = {1,       2 * MIB,   1,     256 * KIB, 256, 16,    16,       64,   4 * MIB,  32 * KIB, INT64_MAX},
+    [WEFFT_F64] = {1,       2 * MIB,   1,     256 * KIB, 256, 16,    16,       64,   4 * MIB,  IN_PLACE},
+    [WEFFT_F32] = {1,       2 * MIB,   1,     256 * KIB, 256, 16,    16,       64,   4 * MIB,  IN_PLACE},
 };
 /* clang-format on */
 

@@ -1,5 +1,5 @@
 /* A permutation falls into cycles and, if some slots start or end empty, paths. Each is a track. A
- * work-item carries the same few values of every line of its track, so it waits for no other.
+ * work-group carries the same slice of every line of its track, so it waits for no other.
  *
  * There may be just one cycle, which would leave most of a device idle. So long tracks are cut: the
  * line at each cut is saved to the scratch first, and the track before the cut ends there. */
@@ -11,10 +11,14 @@
 
 enum { LEAST_TRACK = 32 }; /* of a cut track; each cut costs one more line to move */
 
+struct track {
+    size_t first, count; /* of the stops */
+};
+
 /* The tracks of one launch. */
 struct tracks {
     LIST(int64_t) stops;
-    LIST(int64_t) starts;
+    LIST(struct track) list;
 };
 
 struct tracing {
@@ -41,10 +45,14 @@ bool lines_are_suitable(const struct room *room, int64_t count, int64_t width)
            count <= max64(FEW, room->scratch * room->value_bytes / SCRATCH_FOR_EACH);
 }
 
-static wefft_status begin_track(struct tracks *tracks)
+static wefft_status add_track(struct tracks *tracks, const int64_t *stops, int64_t links,
+                              int64_t end)
 {
-    const int64_t start = (int64_t)tracks->stops.count;
-    return APPEND(tracks->starts, start);
+    const struct track track = {tracks->stops.count, (size_t)links + 1};
+    for (int64_t i = 0; i < links; i++)
+        TRY(APPEND(tracks->stops, stops[i]));
+    TRY(APPEND(tracks->stops, end));
+    return APPEND(tracks->list, track);
 }
 
 /* Saves the line at `address`, and points that to the copy. */
@@ -52,10 +60,8 @@ static wefft_status save(struct tracing *tracing, int64_t *address)
 {
     const struct line_swap *swap = tracing->swap;
     struct tracks *saves = &tracing->saves;
-    const int64_t copy = swap->free_address + (int64_t)saves->starts.count * swap->slots.width;
-    TRY(begin_track(saves));
-    TRY(APPEND(saves->stops, copy));
-    TRY(APPEND(saves->stops, *address));
+    const int64_t copy = swap->free_address + (int64_t)saves->list.count * swap->slots.width;
+    TRY(add_track(saves, &copy, 1, *address));
     *address = copy;
     return WEFFT_OK;
 }
@@ -66,13 +72,10 @@ static wefft_status cut_path(struct tracing *tracing, bool cycle)
     const int64_t *path = tracing->path.at, links = (int64_t)tracing->path.count - 1;
     const int64_t parts = max64(1, links / tracing->length);
     for (int64_t part = 0; part < parts; part++) {
-        const int64_t last = (part + 1) * links / parts;
+        const int64_t first = part * links / parts, last = (part + 1) * links / parts;
         int64_t end = path[last];
-        TRY(begin_track(&tracing->tracks));
-        for (int64_t i = part * links / parts; i < last; i++)
-            TRY(APPEND(tracing->tracks.stops, path[i]));
         if (last < links || (cycle && parts > 1)) TRY(save(tracing, &end));
-        TRY(APPEND(tracing->tracks.stops, end));
+        TRY(add_track(&tracing->tracks, path + first, last - first, end));
     }
     return WEFFT_OK;
 }
@@ -105,32 +108,48 @@ static wefft_status trace(struct tracing *tracing)
     return WEFFT_OK;
 }
 
+static int longest_first(const void *first, const void *second)
+{
+    const struct track *a = first, *b = second;
+    if (a->count != b->count) return a->count > b->count ? -1 : 1;
+    return (a->first > b->first) - (a->first < b->first);
+}
+
+/* Writes the table that struct shuffle describes. The longest tracks start first, so that none is
+ * left running alone. */
+static wefft_status write_table(struct tracks *tracks, struct schedule *schedule)
+{
+    int64_t start = (int64_t)(schedule->stops.count + tracks->list.count + 1);
+    qsort(tracks->list.at, tracks->list.count, sizeof(struct track), longest_first);
+    TRY(APPEND(schedule->stops, start));
+    EACH (const struct track, track, tracks->list) {
+        start += (int64_t)track->count;
+        TRY(APPEND(schedule->stops, start));
+    }
+    EACH (const struct track, track, tracks->list)
+        for (size_t i = 0; i < track->count; i++)
+            TRY(APPEND(schedule->stops, tracks->stops.at[track->first + i]));
+    return WEFFT_OK;
+}
+
 static wefft_status add_step(struct room *room, const struct tracing *tracing,
                              struct tracks *tracks, int plane)
 {
     const struct line_swap *swap = tracing->swap;
     struct schedule *schedule = room->schedule;
-    const int64_t count = (int64_t)tracks->starts.count, width = swap->slots.width;
+    const int64_t count = (int64_t)tracks->list.count, width = swap->slots.width;
     const int64_t first = (int64_t)schedule->stops.count;
     if (count == 0) return WEFFT_OK;
-    TRY(begin_track(tracks));
-    EACH (const int64_t, start, tracks->starts) {
-        const int64_t place = first + count + 1 + *start;
-        TRY(APPEND(schedule->stops, place));
-    }
-    EACH (const int64_t, stop, tracks->stops)
-        TRY(APPEND(schedule->stops, *stop));
-
+    TRY(write_table(tracks, schedule));
     TRY(room_add_step(room, STEP_LINES, plane));
     struct step *step = LAST(schedule->steps);
-    step->shuffle =
-        (struct shuffle){.first = first,
-                         .count = count,
-                         .parts = room_slices(room, width),
-                         .width = width,
-                         .repeats = swap->repeats,
-                         .stride = swap->stride,
-                         .scratch_stride = (int64_t)tracing->saves.stops.count / 2 * width};
+    step->shuffle = (struct shuffle){.first = first,
+                                     .count = count,
+                                     .parts = room_slices(room, width),
+                                     .width = width,
+                                     .repeats = swap->repeats,
+                                     .stride = swap->stride,
+                                     .scratch_stride = (int64_t)tracing->saves.list.count * width};
     step->moved_bytes =
         ((int64_t)tracks->stops.count - count) * width * swap->repeats * room->value_bytes;
     room_occupy(room, swap->free_address + swap->repeats * step->shuffle.scratch_stride);
@@ -152,8 +171,8 @@ wefft_status lines_add_steps(struct room *room, const struct line_swap *swap, in
     free(tracing.seen);
     free(tracing.path.at);
     free(tracing.saves.stops.at);
-    free(tracing.saves.starts.at);
+    free(tracing.saves.list.at);
     free(tracing.tracks.stops.at);
-    free(tracing.tracks.starts.at);
+    free(tracing.tracks.list.at);
     return status;
 }
