@@ -105,15 +105,22 @@ static inline void run(cl_command_queue queue, cl_program program, const char *n
     clReleaseKernel(kernel);
 }
 
-/* Collective. The largest magnitude among the first `count` doubles of each rank's buffer. A NaN
- * counts as infinite. */
-static inline double largest(cl_command_queue queue, cl_mem buffer, int64_t count)
+/* The first `count` doubles of a buffer. The caller frees them. */
+static inline double *download(cl_command_queue queue, cl_mem buffer, int64_t count)
 {
-    double most = 0, *values = malloc((size_t)(count + 1) * sizeof *values);
+    double *values = calloc((size_t)count + 1, sizeof *values);
     if (!values) stop("out of memory");
     if (count > 0)
         check_cl(clEnqueueReadBuffer(queue, buffer, CL_TRUE, 0, (size_t)count * sizeof *values,
                                      values, 0, NULL, NULL));
+    return values;
+}
+
+/* Collective. The largest magnitude among the first `count` doubles of each rank's buffer. A NaN
+ * counts as infinite. */
+static inline double largest(cl_command_queue queue, cl_mem buffer, int64_t count)
+{
+    double most = 0, *values = download(queue, buffer, count);
     for (int64_t i = 0; i < count; i++)
         most = isnan(values[i]) ? INFINITY : fmax(most, fabs(values[i]));
     free(values);

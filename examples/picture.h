@@ -31,16 +31,17 @@ static inline void write_png(const char *path, const uint8_t *shades, int64_t n)
 }
 #endif
 
-/* Collective. Each rank's buffer has one byte for each pixel of its rows of an n x n picture. */
-static inline void save_picture(const char *path, cl_command_queue queue, cl_mem buffer,
-                                const wefft_kernel_box *rows)
+/* Collective. Each rank has some rows of a square of pairs, whose first members are shown. */
+static inline void save_picture(const char *path, cl_command_queue queue, cl_mem pairs,
+                                const wefft_kernel_box *rows, double peak)
 {
     const int64_t n = rows->axis[1].count;
+    double *values = download(queue, pairs, 2 * rows->items);
     uint8_t *shades = calloc((size_t)n, (size_t)n);
     if (!shades) stop("out of memory");
-    if (rows->items > 0)
-        check_cl(clEnqueueReadBuffer(queue, buffer, CL_TRUE, 0, (size_t)rows->items,
-                                     shades + rows->axis[0].start * n, 0, NULL, NULL));
+    for (int64_t i = 0; i < rows->items; i++)
+        shades[rows->axis[0].start * n + i] = (uint8_t)(128 + 128 * tanh(3 * values[2 * i] / peak));
+    free(values);
     MPI_Reduce(is_first_rank() ? MPI_IN_PLACE : shades, shades, (int)(n * n), MPI_BYTE, MPI_BOR, 0,
                MPI_COMM_WORLD);
     if (is_first_rank()) write_png(path, shades, n);

@@ -3,7 +3,7 @@
  *     w_t = (d_yy - d_xx) uv + d_xy (u^2 - v^2) + nu laplacian w,
  * so one plan for pairs of reals takes (u, v) to the grid and brings the two products back.
  * The solver first checks itself on Taylor-Green vortices that decay as they drift in a wind.
- * Usage: turbulence [SIDE [STEPS [PICTURE]]] */
+ * Usage: turbulence [SIDE [STEPS [PICTURE]]], with a side of at least 4 */
 #include "picture.h"
 
 /* clang-format off */
@@ -74,11 +74,6 @@ static const char source[] = OPENCL_C(
         const double2 slope = carry * old.hi + (k.x * k.x - k.y * k.y) * p.lo - k.x * k.y * p.hi -
                               nu * dot(k, k) * old.lo;
         state[get_global_id(0)] = (double4)(old.lo + dt * slope, slope);
-    }
-
-    kernel void paint(wefft_kernel_box points, global double2 *grid, global uchar *shades, double peak)
-    {
-        shades[get_global_id(0)] = convert_uchar_sat(128 + 128 * tanh(3 * grid[get_global_id(0)].x / peak));
     }
 );
 /* clang-format on */
@@ -156,8 +151,7 @@ static void simulate(double wavenumber, int64_t steps, const char *picture)
                    (long long)steps, peak, MPI_Wtime() - began);
         fflush(stdout);
     }
-    RUN(queue, program, "paint", points, BUFFER(grid), BUFFER(pair), VALUE(peak));
-    save_picture(picture, queue, pair, &points);
+    save_picture(picture, queue, grid, &points, peak);
 }
 
 int main(int argc, char **argv)
@@ -188,7 +182,7 @@ int main(int argc, char **argv)
     dt = 1.2 / (double)n;
 
     const bool correct = follows_taylor_green();
-    if (correct) simulate((double)n / 32, steps, argc > 3 ? argv[3] : "turbulence.png");
+    if (correct) simulate(fmax(2, (double)n / 32), steps, argc > 3 ? argv[3] : "turbulence.png");
 
     clReleaseProgram(program);
     wefft_context_destroy(context); /* the plan and the arrays go with it */

@@ -177,7 +177,6 @@ START_TEST(events_order_an_execution_with_another_queue)
                                  .wait_list = waits,
                                  .done = &done};
     wefft_plan *plan = NULL;
-    pthread_t opener;
     find_plain_result(problem, input, wanted);
     REQUIRE_OK(wefft_plan_create(context, &problem, &plan));
     REQUIRE_OK(wefft_buffer_create(context, sizeof zeros, &execution.dst));
@@ -187,12 +186,14 @@ START_TEST(events_order_an_execution_with_another_queue)
     clEnqueueWriteBuffer(other, execution.src, CL_FALSE, 0, sizeof input, input, 0, NULL,
                          waits + 1);
     clFlush(other);
-    if (ranks > 1) REQUIRE(pthread_create(&opener, NULL, open_gate_later, gate) == 0);
-    REQUIRE_OK(wefft_execute_with(plan, &execution));
     if (ranks > 1) {
+        pthread_t opener;
+        REQUIRE(pthread_create(&opener, NULL, open_gate_later, gate) == 0);
+        REQUIRE_OK(wefft_execute_with(plan, &execution));
         pthread_join(opener, NULL);
     } else {
         cl_int state = CL_COMPLETE;
+        REQUIRE_OK(wefft_execute_with(plan, &execution));
         clGetEventInfo(done, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof state, &state, NULL);
         open_gate_later(gate);
         REQUIRE(state > CL_COMPLETE);
