@@ -59,6 +59,7 @@ src_libinside_la_SOURCES = \
 	src/plan/draft.c src/plan/draft.h \
 	src/plan/factor.c src/plan/factor.h \
 	src/plan/formula.c src/plan/formula.h \
+	src/plan/fuse.c src/plan/fuse.h \
 	src/plan/inplace/budget.c src/plan/inplace/budget.h \
 	src/plan/inplace/frugal.c src/plan/inplace/frugal.h \
 	src/plan/inplace/lines.c src/plan/inplace/lines.h \
@@ -85,6 +86,9 @@ src_libinside_la_SOURCES = \
 	src/plan/strategy/three_step.c src/plan/strategy/three_step.h \
 	src/plan/strategy/transpose.c \
 	src/plan/tile.c src/plan/tile.h \
+	src/plan/tile_class.h \
+	src/plan/tile_cpu.c \
+	src/plan/tile_gpu.c \
 	src/plan/tuning.c src/plan/tuning.h \
 	src/plan/wisdom.c src/plan/wisdom.h
 

@@ -94,7 +94,10 @@ END_TEST
  * taken off where it is exact. */
 static int64_t extreme_of(const struct nest *nest, const struct form *form, int sign)
 {
-    int64_t most = sign * form->origin + max64(0, sign * form->line) * (nest->shape.length - 1);
+    const int64_t minor = max64(1, nest->shape.minor);
+    int64_t most = sign * form->origin +
+                   max64(0, sign * form->line) * (nest->shape.length / minor - 1) +
+                   max64(0, sign * nest->minor_stride) * (minor - 1);
     int64_t edge = nest->shape.length - 1;
     for (int i = 0; i < nest->shape.loops; i++) {
         const int64_t step = sign * form->loop[i], last = nest->first[i] + nest->count[i] - 1;

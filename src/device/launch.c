@@ -61,13 +61,18 @@ static wefft_status find_pass_kernel(const struct workshop *workshop, struct lau
                               shape->load_callback || shape->store_callback, &launch->kernel);
 }
 
+static wefft_status share_table(const struct workshop *workshop, const struct pass *pass,
+                                cl_mem *table)
+{
+    TRY_CL(clRetainMemObject(workshop->tables[pass->table]), "retaining a table");
+    *table = workshop->tables[pass->table];
+    return WEFFT_OK;
+}
+
 static wefft_status prepare_rider(const struct workshop *workshop, const struct pass *pass,
                                   const struct rider *rider, int64_t rides, cl_mem *table)
 {
-    if (rides & RIDE_TABLE) {
-        TRY_CL(clRetainMemObject(workshop->tables[pass->table]), "retaining a table");
-        *table = workshop->tables[pass->table];
-    }
+    if (rides & RIDE_TABLE) return share_table(workshop, pass, table);
     if (!(rides & RIDES_WITH_ROOTS)) return WEFFT_OK;
     return (rides & RIDE_LEVELS ? roots_in_levels : roots_flat)(workshop->device, rider->order,
                                                                 workshop->engine->precision, table);
@@ -92,6 +97,7 @@ wefft_status launch_prepare(const struct workshop *workshop, const struct step *
                       &launch->load_roots));
     TRY(prepare_rider(workshop, pass, &nest->store_rider, nest->shape.store_rides,
                       &launch->store_roots));
+    if (nest->shape.filtered) TRY(share_table(workshop, pass, &launch->filter));
     if (nest->shape.scattered)
         TRY(device_table(device, &step->targets.at[pass->first_target],
                          pass->target_count * sizeof(struct target), &launch->targets));
@@ -105,6 +111,7 @@ void launch_free(struct launch *launch)
     opencl_drop_memory(&launch->twiddles);
     opencl_drop_memory(&launch->load_roots);
     opencl_drop_memory(&launch->store_roots);
+    opencl_drop_memory(&launch->filter);
     opencl_drop_memory(&launch->targets);
 }
 
@@ -131,7 +138,7 @@ static struct argument reals_argument(const struct launch *launch, const struct 
 wefft_status launch_enqueue(const struct device *device, const struct launch *launch,
                             const struct ports *ports, cl_event *event)
 {
-    enum { FIRST_PEER = 14 };
+    enum { FIRST_PEER = 15 };
     const struct pass *pass = launch->pass;
     const struct shape *shape = &pass->nest.shape;
     const struct reals conjugator = reals_of(-pass->sign, 0);
@@ -141,13 +148,21 @@ wefft_status launch_enqueue(const struct device *device, const struct launch *la
         {ports->in.offset, ports->in.imag_offset, ports->out.offset, ports->out.imag_offset}};
     cl_long16 peer_offsets;
     struct argument arguments[FIRST_PEER + MAX_DIRECT + 2] = {
-        MEMORY_ARGUMENT(launch->nest),          MEMORY_ARGUMENT(launch->roots),
-        MEMORY_ARGUMENT(launch->twiddles),      MEMORY_ARGUMENT(launch->load_roots),
-        MEMORY_ARGUMENT(launch->store_roots),   MEMORY_ARGUMENT(launch->targets),
-        reals_argument(launch, &conjugator, 1), reals_argument(launch, &scale, 2),
-        MEMORY_ARGUMENT(ports->user),           MEMORY_ARGUMENT(ports->in.memory),
-        MEMORY_ARGUMENT(ports->in.imag),        MEMORY_ARGUMENT(ports->out.memory),
-        MEMORY_ARGUMENT(ports->out.imag),       ARGUMENT(offsets)};
+        MEMORY_ARGUMENT(launch->nest),
+        MEMORY_ARGUMENT(launch->roots),
+        MEMORY_ARGUMENT(launch->twiddles),
+        MEMORY_ARGUMENT(launch->load_roots),
+        MEMORY_ARGUMENT(launch->store_roots),
+        MEMORY_ARGUMENT(launch->filter),
+        MEMORY_ARGUMENT(launch->targets),
+        reals_argument(launch, &conjugator, 1),
+        reals_argument(launch, &scale, 2),
+        MEMORY_ARGUMENT(ports->user),
+        MEMORY_ARGUMENT(ports->in.memory),
+        MEMORY_ARGUMENT(ports->in.imag),
+        MEMORY_ARGUMENT(ports->out.memory),
+        MEMORY_ARGUMENT(ports->out.imag),
+        ARGUMENT(offsets)};
     size_t count = FIRST_PEER;
     for (int peer = 0; peer < MAX_DIRECT; peer++) {
         arguments[count++] = MEMORY_ARGUMENT(ports->peer[peer].memory);

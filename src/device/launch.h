@@ -37,7 +37,7 @@ struct launch {
     const struct pass *pass;
     const struct engine *engine;
     cl_kernel kernel;
-    cl_mem nest, roots, twiddles, load_roots, store_roots, targets;
+    cl_mem nest, roots, twiddles, load_roots, store_roots, filter, targets;
 };
 
 /* The engine and `step` must outlive the launch. Free it even if this fails. */

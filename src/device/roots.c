@@ -43,9 +43,13 @@ wefft_status roots_for_stages(const struct device *device, const struct shape *s
     const size_t bytes = (size_t)(shape->length * format_bytes(FORMAT_COMPLEX, precision));
     void *roots = calloc(bytes, 1);
     if (!roots) return OUT_OF_HOST_MEMORY();
-    for (int64_t stage = 0, done = 1; stage < MAX_STAGES && radix[stage]; done *= radix[stage++])
+    const int64_t major = shape->length / max64(1, shape->minor);
+    for (int64_t stage = 0, done = 1; stage < MAX_STAGES && radix[stage]; done *= radix[stage++]) {
+        const int64_t other = done < major ? 1 : major; /* points done along the other axis */
         for (int64_t at = done; at < done * radix[stage]; at++)
-            put(roots, at, precision, exact_root(at / done * (at % done), done * radix[stage]));
+            put(roots, at, precision,
+                exact_root(at / done * (at % done / other), done / other * radix[stage]));
+    }
     const wefft_status status = device_table(device, roots, bytes, table);
     free(roots);
     return status;
@@ -69,18 +73,18 @@ wefft_status roots_for_tile(const struct device *device, const struct nest *nest
 wefft_status roots_in_levels(const struct device *device, int64_t order, wefft_precision precision,
                              cl_mem *table)
 {
-    enum { LEVEL_SIZE = 1 << TWIDDLE_BITS, MOST_LEVELS = 64 / TWIDDLE_BITS + 1 };
-    cl_double2 roots[MOST_LEVELS * LEVEL_SIZE];
+    enum { LEVELS = 2, LEVEL_SIZE = 1 << TWIDDLE_BITS };
+    cl_double2 roots[LEVELS * LEVEL_SIZE + 1];
     int64_t count = 0, shift = bit_length(order - 1);
-    do {
-        const bool fine = count > 0;
+    for (int level = 0; level < LEVELS; level++) {
         shift = max64(0, shift - TWIDDLE_BITS);
         for (int64_t digit = 0; digit < LEVEL_SIZE; digit++) {
             struct root root = exact_root(digit << shift, order);
-            root.re -= fine;
+            root.re -= level;
             put(roots, count++, precision, root);
         }
-    } while (shift > 0);
+    }
+    put(roots, count++, precision, (struct root){2 * M_PIl / (long double)order, 0});
     return device_table(device, roots, (size_t)(count * format_bytes(FORMAT_COMPLEX, precision)),
                         table);
 }

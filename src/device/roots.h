@@ -5,7 +5,7 @@
 #include "device/device.h"
 
 /* For the on-chip stages. After stages whose radices multiply to D, a stage of radix R finds
- * exp(-2 pi i r k / (D R)) at r D + k. */
+ * exp(-2 pi i r k / (D R)) at r D + k. The two axes of a plane ignore each other. */
 wefft_status roots_for_stages(const struct device *device, const struct shape *shape,
                               wefft_precision precision, cl_mem *table);
 

@@ -14,13 +14,13 @@
 #define NOTE_PEER(digit) slots[1 + 0x##digit] = peer##digit + peer_offsets.s##digit;
 
 /* Offsets are in bytes. A scatter's `out` is the outbox. */
-#define PASS_PARAMETERS                                                                            \
-    __constant struct nest *nest, __global const cplx *restrict roots,                             \
-        __global const cplx *restrict twiddles, __global const cplx *restrict load_roots,          \
-        __global const cplx *restrict store_roots, __global const struct target *restrict targets, \
-        real conjugator, cplx scale, __global char *user, __global char *in,                       \
-        __global char *in_imag, __global char *out, __global char *out_imag, long4 offsets,        \
-        PEERS(PEER_PARAMETER) long16 peer_offsets
+#define PASS_PARAMETERS                                                                     \
+    __constant struct nest *nest, __global const cplx *restrict roots,                      \
+        __global const cplx *restrict twiddles, __global const cplx *restrict load_roots,   \
+        __global const cplx *restrict store_roots, __global const cplx *restrict filter,    \
+        __global const struct target *restrict targets, real conjugator, cplx scale,        \
+        __global char *user, __global char *in, __global char *in_imag, __global char *out, \
+        __global char *out_imag, long4 offsets, PEERS(PEER_PARAMETER) long16 peer_offsets
 
 struct ports {
     __global char *in, *in_imag, *out, *out_imag, *user;
@@ -74,7 +74,19 @@ INLINE void locate(__constant struct nest *nest, natural number, struct line *li
 }
 
 /* A form at element t of `line`. */
-#define AT(name, t) (line->base[name] + (index)(t) * (index)nest->form[name].line)
+#define AT(name, t) (line->base[name] + ALONG(name, t))
+#if shape_minor
+/* A plane's first axis is the slow digit of t before the transform, and the fast one after it. */
+#define MAJOR (shape_length / shape_minor)
+#define ON_PLANE(name, first, second)                \
+    ((index)(first) * (index)nest->form[name].line + \
+     (name == FORM_LOAD || name == FORM_STORE ? (index)(second) * (index)nest->minor_stride : 0))
+#define ALONG(name, t)                                                                    \
+    (name < FORM_STORE ? ON_PLANE(name, (uint)(t) / shape_minor, (uint)(t) % shape_minor) \
+                       : ON_PLANE(name, (uint)(t) % MAJOR, (uint)(t) / MAJOR))
+#else
+#define ALONG(name, t) ((index)(t) * (index)nest->form[name].line)
+#endif
 
 INLINE bool exists(__constant struct nest *nest, const struct line *line, int t)
 {
@@ -107,13 +119,21 @@ INLINE cplx fetch(__constant struct nest *nest, const struct ports *ports, index
     return read_element(ports->in, ports->in_imag, address, SHAPE(load_format));
 }
 
-INLINE cplx load(__constant struct nest *nest, const struct ports *ports, const struct line *line,
-                 int t)
+INLINE bool is_loaded(__constant struct nest *nest, const struct line *line, int t)
+{
+    return exists(nest, line, t) && !(SHAPE(load_rides) & RIDE_GUARD &&
+                                      AT(FORM_LOAD_POSITION, t) >= (index)nest->load_rider.limit);
+}
+
+/* A load in two halves. A GPU begins all of a work-item's before it ends any, so that they wait for
+ * the memory together. */
+INLINE cplx begin_load(__constant struct nest *nest, const struct ports *ports,
+                       const struct line *line, int t)
 {
     __constant struct rider *rider = &nest->load_rider;
     const long rides = SHAPE(load_rides);
     const index address = AT(FORM_LOAD, t), p = AT(FORM_LOAD_POSITION, t);
-    if (!exists(nest, line, t) || (rides & RIDE_GUARD && p >= (index)rider->limit)) return 0;
+    if (!is_loaded(nest, line, t)) return 0;
     if (rides & (RIDE_SPLIT | RIDE_JOIN)) {
         /* A split's input has no mode m: that is mode 0 again. */
         const index m = (index)rider->edge, stride = (index)rider->stride,
@@ -127,10 +147,24 @@ INLINE cplx load(__constant struct nest *nest, const struct ports *ports, const 
     if (SHAPE(load_callback)) {
         const wefft_access at = describe(ports, &nest->load_numbering, AT(FORM_LOAD_NUMBER, t),
                                          ports->in, ports->in_imag, address, SHAPE(load_format));
-        return ride(rider, rides, ports->load_roots, p, wefft_call_load(SHAPE(load_callback), &at));
+        return wefft_call_load(SHAPE(load_callback), &at);
     }
 #endif
-    return ride(rider, rides, ports->load_roots, p, fetch(nest, ports, address));
+    return fetch(nest, ports, address);
+}
+
+INLINE cplx end_load(__constant struct nest *nest, const struct ports *ports,
+                     const struct line *line, int t, cplx z)
+{
+    if (!SHAPE(load_rides) || !is_loaded(nest, line, t)) return z;
+    return ride(&nest->load_rider, SHAPE(load_rides), ports->load_roots, AT(FORM_LOAD_POSITION, t),
+                z);
+}
+
+INLINE cplx load(__constant struct nest *nest, const struct ports *ports, const struct line *line,
+                 int t)
+{
+    return end_load(nest, ports, line, t, begin_load(nest, ports, line, t));
 }
 
 /* A pass that does arithmetic applies the first to what it loads, and the second to what it stores.

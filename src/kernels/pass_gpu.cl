@@ -79,7 +79,7 @@ INLINE void twiddle(__constant struct nest *nest, __global const cplx *restrict 
     const natural row = (natural)line->base[FORM_ROW];
     for (int e = seat.item; e < FIRST_HELD; e += ITEMS) {
         const int t = e / shape_radix0 * ITEMS + e % shape_radix0 * BUTTERFLIES(shape_radix0);
-        const natural exponent = row * t * (natural)nest->form[FORM_COLUMN].line;
+        const natural exponent = row * (natural)ALONG(FORM_COLUMN, t);
         shared[e * WIDTH + seat.line] = root_of_unity(twiddles, bits, exponent);
     }
     const cplx first = root_of_unity(twiddles, bits, row * (natural)AT(FORM_COLUMN, seat.item));
@@ -112,6 +112,49 @@ INLINE void twiddle(__constant struct nest *nest, __global const cplx *restrict 
      : shape_radix1 ? shape_radix1 \
                     : shape_radix0)
 
+/* All stages. With `final`, the last of them is seated for the store. */
+INLINE struct seat run_stages(__global const cplx *restrict roots, __local cplx *tile,
+                              struct seat seat, value *v, bool final)
+{
+    EACH_BUTTERFLY(shape_radix0, DFT(shape_radix0)(v + b * shape_radix0))
+#if shape_radix1
+    STAGE(shape_radix0, 1, shape_radix1, final && !shape_radix2)
+#endif
+#if shape_radix2
+    STAGE(shape_radix1, shape_radix0, shape_radix2, final && !shape_radix3)
+#endif
+#if shape_radix3
+    STAGE(shape_radix2, DONE2, shape_radix3, final && !shape_radix4)
+#endif
+#if shape_radix4
+    STAGE(shape_radix3, DONE3, shape_radix4, final && !shape_radix5)
+#endif
+#if shape_radix5
+    STAGE(shape_radix4, DONE4, shape_radix5, final)
+#endif
+    return seat;
+}
+
+/* Multiplies the spectrum by the table, and makes it the input of the stages once more. It is
+ * conjugated, so that they now transform backward. */
+INLINE void apply_filter(__constant struct nest *nest, __global const cplx *restrict filter,
+                         const struct line *line, bool live, __local cplx *tile, struct seat seat,
+                         value *v)
+{
+    if (live)
+        EACH_VALUE(LAST_RADIX, {
+            VALUE(LAST_RADIX) =
+                times(VALUE(LAST_RADIX), value_of(filter[AT(FORM_FILTER, TAKEN(LAST_RADIX))]));
+            VALUE(LAST_RADIX).im = -VALUE(LAST_RADIX).im;
+        })
+    barrier(CLK_LOCAL_MEM_FENCE);
+    if (LAST_RADIX == shape_radix0) return;
+    EACH_VALUE(LAST_RADIX, tile[cell(seat, TAKEN(LAST_RADIX))] = cplx_of(VALUE(LAST_RADIX)))
+    barrier(CLK_LOCAL_MEM_FENCE);
+    EACH_VALUE(shape_radix0, VALUE(shape_radix0) = value_of(tile[cell(seat, TAKEN(shape_radix0))]))
+    barrier(CLK_LOCAL_MEM_FENCE);
+}
+
 __kernel __attribute__((reqd_work_group_size(WIDTH * ITEMS, 1, 1))) void wefft_pass(PASS_PARAMETERS)
 {
     __local cplx tile[shape_radix1 ? WIDTH * shape_pitch : 1];
@@ -126,31 +169,23 @@ __kernel __attribute__((reqd_work_group_size(WIDTH * ITEMS, 1, 1))) void wefft_p
     value v[REGISTERS];
     UNROLLED (e, REGISTERS)
         v[e] = value_of(0);
-    if (find_line(nest, seat, &line))
+    const bool live = find_line(nest, seat, &line);
+    if (live) {
+        EACH_VALUE(shape_radix0, VALUE(shape_radix0) =
+                                     value_of(begin_load(nest, &ports, &line, TAKEN(shape_radix0))))
         EACH_VALUE(shape_radix0,
-                   VALUE(shape_radix0) = value_of(load(nest, &ports, &line, TAKEN(shape_radix0))))
+                   VALUE(shape_radix0) = value_of(end_load(nest, &ports, &line, TAKEN(shape_radix0),
+                                                           cplx_of(VALUE(shape_radix0)))))
+    }
     if (shape_arithmetic)
         EACH_VALUE(shape_radix0, VALUE(shape_radix0) = on_entry(&ports, VALUE(shape_radix0)))
     if (shape_twiddled) twiddle(nest, twiddles, &line, seat, shared, v);
-    EACH_BUTTERFLY(shape_radix0, DFT(shape_radix0)(v + b * shape_radix0))
-
-#if shape_radix1
-    STAGE(shape_radix0, 1, shape_radix1, !shape_radix2)
-#elif shape_scattered
-    barrier(CLK_LOCAL_MEM_FENCE);
-#endif
-#if shape_radix2
-    STAGE(shape_radix1, shape_radix0, shape_radix2, !shape_radix3)
-#endif
-#if shape_radix3
-    STAGE(shape_radix2, DONE2, shape_radix3, !shape_radix4)
-#endif
-#if shape_radix4
-    STAGE(shape_radix3, DONE3, shape_radix4, !shape_radix5)
-#endif
-#if shape_radix5
-    STAGE(shape_radix4, DONE4, shape_radix5, true)
-#endif
+    if (shape_filtered) {
+        run_stages(roots, tile, seat, v, false);
+        apply_filter(nest, filter, &line, live, tile, seat, v);
+    }
+    seat = run_stages(roots, tile, seat, v, true);
+    if (shape_scattered && !shape_radix1) barrier(CLK_LOCAL_MEM_FENCE); /* for the slots */
 
     if (shape_arithmetic)
         EACH_VALUE(LAST_RADIX, VALUE(LAST_RADIX) = on_exit(&ports, VALUE(LAST_RADIX)))

@@ -38,21 +38,23 @@ INLINE cplx multiply(cplx a, cplx b)
     return (cplx)(a.x * b.x - a.y * b.y, a.x * b.y + a.y * b.x);
 }
 
-/* exp(-2 pi i k / order), from a table with a level for every TWIDDLE_BITS of k, coarsest first.
- * The finer levels hold their roots less 1. Those are small, and so are their rounding errors: the
- * result is nearly as good as one root, however many levels there are. */
+/* exp(-2 pi i k / order), for k of up to `bits` bits. Two levels of a table take the top
+ * TWIDDLE_BITS each; the angle of the rest is under 0.004, where a short series is exact. The finer
+ * factors are kept less 1. They are small, and so are their rounding errors: the result is nearly
+ * as good as one root. The table ends with the angle of k = 1. */
 INLINE cplx root_of_unity(__global const cplx *restrict table, int bits, natural k)
 {
     const uint size = 1 << TWIDDLE_BITS;
-    int shift = max(bits - TWIDDLE_BITS, 0);
-    const cplx coarse = table[(k >> shift) % size];
-    cplx fine = 0;
-    while (shift > 0) {
-        k &= ((natural)1 << shift) - 1;
-        shift = max(shift - TWIDDLE_BITS, 0);
-        table += size;
-        const cplx finer = table[k >> shift];
-        fine += finer + multiply(fine, finer);
-    }
-    return coarse + multiply(coarse, fine);
+    const int high = max(bits - TWIDDLE_BITS, 0), low = max(high - TWIDDLE_BITS, 0);
+    const cplx coarse = table[(k >> high) % size];
+    const cplx fine = table[size + (uint)((k & (((natural)1 << high) - 1)) >> low)];
+    const real angle = (real)(k & (((natural)1 << low) - 1)) * table[2 * size].x,
+               square = angle * angle;
+#if DOUBLE
+    const cplx rest = (cplx)(square * (square * (1.0 / 24) - 0.5),
+                             angle * (square * (1.0 / 6 - square * (1.0 / 120)) - 1));
+#else
+    const cplx rest = (cplx)(square * -0.5F, angle * (square * (1.0F / 6) - 1));
+#endif
+    return coarse + multiply(coarse, fine + rest + multiply(fine, rest));
 }

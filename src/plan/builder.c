@@ -1,5 +1,6 @@
 #include "plan/builder.h"
 
+#include "plan/fuse.h"
 #include "plan/inplace/frugal.h"
 #include "plan/scatter.h"
 
@@ -45,6 +46,9 @@ static wefft_status add_local_steps(struct builder *builder, struct draft *draft
     const struct engine *engine = &builder->site->engine;
     for (struct draft *draft = drafts; draft < drafts + count; draft++) {
         const enum format format = (enum format)draft->pass.nest.shape.store_format;
+        if (engine_fuses(engine) && fuse_filter(&builder->latest, draft))
+            schedule_drop_step(builder->schedule);
+        builder->latest = *draft;
         TRY(schedule_add_step(builder->schedule, STEP_LOCAL,
                               draft->elements * format_bytes(format, engine->precision)));
         struct step *step = LAST(builder->schedule->steps);

@@ -31,6 +31,7 @@ struct builder {
     struct layout layout; /* the shares once that is done, */
     enum format format;   /* and whether the elements are then complex, real or bytes */
 
+    struct draft latest; /* of the schedule's last step, if that is a local pass */
     struct terminal end; /* where builder_finish leaves the array */
 };
 

@@ -15,6 +15,7 @@
 
 #include "base/integer.h"
 #include "plan/digits.h"
+#include "plan/fuse.h"
 
 enum { IN, OUT, NO_AXIS = -1 };
 
@@ -28,7 +29,8 @@ struct digit {
 struct tensor {
     struct digit digit[MAX_LOOPS];
     int count, transformed;
-    int turn; /* the pass that turns; `transformed` stands for a transpose at the end */
+    int turn;   /* the pass that turns; `transformed` stands for a transpose at the end */
+    bool joint; /* whether its second and third digits share a pass */
     double cost;
 };
 
@@ -57,11 +59,39 @@ static void add_axis(struct tensor *tensor, int axis, int64_t n, const struct di
     }
 }
 
+/* A convolution transforms back with its digits reversed, so that it starts on the lines on which
+ * the forward transform has ended. */
+static struct digits digits_for(const struct engine *engine, const struct work *work, int64_t n,
+                                bool along)
+{
+    const struct digits digits = digits_choose(engine, n, along);
+    struct digits reversed = digits;
+    for (int i = 0; i < digits.count; i++)
+        reversed.length[i] = digits.length[digits.count - 1 - i];
+    return work->load.rides & RIDE_TABLE ? reversed : digits;
+}
+
+/* Tries three passes for just two axes, the first of which is the fastest and takes the turn. */
+static void try_joint(const struct engine *engine, const struct patch *box, struct tensor *tensor)
+{
+    const int first = tensor->digit[0].axis, second = tensor->digit[tensor->count - 1].axis;
+    for (int i = 0; i < tensor->count; i++)
+        if (first == second || (tensor->digit[i].axis != first && tensor->digit[i].axis != second))
+            return;
+    struct digits digits[2];
+    struct tensor joint = {.joint = true};
+    digits_choose_joint(engine, box->range[first].count, box->range[second].count, digits);
+    add_axis(&joint, first, box->range[first].count, &digits[0]);
+    add_axis(&joint, second, box->range[second].count, &digits[1]);
+    if (joint.cost < tensor->cost) *tensor = joint;
+}
+
 /* The digits if the turn falls to the axis that is fastest on side `turning`. The input's fastest
  * axis goes first and the output's last, so that whichever does not turn has contiguous lines. */
-static struct tensor arrange(const struct engine *engine, axis_set axes, const struct patch *box,
-                             const int fastest[2], int turning)
+static struct tensor arrange(const struct engine *engine, const struct work *work,
+                             const struct patch *box, const int fastest[2], int turning)
 {
+    const axis_set axes = work->axes;
     struct tensor tensor = {.turn = -1};
     const bool same = fastest[IN] == fastest[OUT];
     for (int round = 0; round < 3; round++) {
@@ -72,11 +102,13 @@ static struct tensor arrange(const struct engine *engine, axis_set axes, const s
             const bool turns = axis == fastest[turning];
             const bool along =
                 same ? turns : !turns && (due == 0 || (due == 2 && tensor.turn >= 0));
-            const struct digits digits = digits_choose(engine, n, along);
+            const struct digits digits = digits_for(engine, work, n, along);
             if (turns) tensor.turn = tensor.count + (turning == IN ? digits.count - 1 : 0);
             add_axis(&tensor, axis, n, &digits);
         }
     }
+    if (engine_fuses(engine) && !work->stays && same && tensor.turn == 0 && tensor.count >= 3)
+        try_joint(engine, box, &tensor);
     tensor.transformed = tensor.count;
     if (tensor.turn < 0) {
         tensor.turn = same ? 0 : tensor.transformed;
@@ -197,8 +229,9 @@ wefft_status chain_plan(const struct engine *engine, const struct work *work,
     for (int axis = 0; axis < AXES; axis++)
         if (work->length[axis]) box.range[axis] = (struct range){0, work->length[axis], 1};
     const int fastest[2] = {fastest_axis(&box, from), fastest_axis(&box, work->stays ? from : to)};
-    const struct tensor by_input = arrange(engine, work->axes, &box, fastest, IN);
-    const struct tensor by_output = arrange(engine, work->axes, &box, fastest, OUT);
+    const struct tensor by_output = arrange(engine, work, &box, fastest, OUT);
+    const struct tensor by_input =
+        fastest[IN] == fastest[OUT] ? by_output : arrange(engine, work, &box, fastest, IN);
     const struct tensor *tensor = by_input.cost < by_output.cost ? &by_input : &by_output;
     if (isinf(tensor->cost))
         return FAIL(WEFFT_UNSUPPORTED,
@@ -217,6 +250,10 @@ wefft_status chain_plan(const struct engine *engine, const struct work *work,
                     : work->stays ? input
                                   : place_packed(tensor, p < turn ? &input : &output);
         draft_pass(work, tensor, &box, ends, p, last, &chain->draft[p]);
+    }
+    if (tensor->joint) {
+        fuse_plane(&chain->draft[1], &chain->draft[2]);
+        chain->draft[2] = chain->draft[--chain->count];
     }
     return WEFFT_OK;
 }

@@ -38,3 +38,23 @@ struct digits digits_choose(const struct engine *engine, int64_t n, bool along)
     }
     return best;
 }
+
+void digits_choose_joint(const struct engine *engine, int64_t n0, int64_t n1,
+                         struct digits joint[2])
+{
+    enum { LONGEST = 1024 };
+    joint[0] = joint[1] = (struct digits){.cost = INFINITY};
+    for (int64_t a = max64(2, ceil_div(n0, LONGEST)); a < min64(n0, LONGEST); a++) {
+        const double first = n0 % a == 0 ? tile_cost(engine, n0 / a, false) : INFINITY;
+        for (int64_t b = max64(2, ceil_div(n1, LONGEST));
+             isfinite(first) && b < n1 && a * b <= LONGEST; b++) {
+            if (n1 % b != 0) continue;
+            const double last = tile_cost(engine, n1 / b, false);
+            if (first + 1 + last >= joint[0].cost + joint[1].cost) continue;
+            const double middle = tile_joint_cost(engine, a, b);
+            if (first + middle + last >= joint[0].cost + joint[1].cost) continue;
+            joint[0] = (struct digits){2, {n0 / a, a}, first + middle / 2};
+            joint[1] = (struct digits){2, {b, n1 / b}, middle / 2 + last};
+        }
+    }
+}

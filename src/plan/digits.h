@@ -14,4 +14,9 @@ struct digits {
  * of its passes, which lets a single pass take much longer lines. */
 struct digits digits_choose(const struct engine *engine, int64_t n, bool along);
 
+/* Two axes in three passes, of which the second takes the last digit of one and the first of the
+ * other. Half of that pass's cost goes to each. */
+void digits_choose_joint(const struct engine *engine, int64_t n0, int64_t n1,
+                         struct digits joint[2]);
+
 #endif

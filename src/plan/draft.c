@@ -139,8 +139,10 @@ void nest_choose_width(struct nest *nest, int64_t reach)
 {
     reach = max64(reach, max64(nest->twiddle_order, nest->lines + nest->shape.width));
     reach = max64(reach, max64(nest->load_rider.order, nest->store_rider.order));
+    const int64_t minor = max64(1, nest->shape.minor);
     for (const struct form *form = nest->form; form < nest->form + FORM_COUNT; form++) {
-        int64_t most = llabs(form->origin) + llabs(form->line) * (nest->shape.length - 1);
+        int64_t most = llabs(form->origin) + llabs(form->line) * (nest->shape.length / minor - 1) +
+                       nest->minor_stride * (minor - 1);
         for (int i = 0; i < nest->shape.loops; i++)
             most += llabs(form->loop[i]) * (nest->first[i] + nest->count[i] - 1);
         reach = max64(reach, most);

@@ -41,8 +41,9 @@ enum form_name {
     FORM_STORE,
     FORM_STORE_POSITION,
     FORM_STORE_NUMBER,
-    FORM_SPLIT, /* a scatter's index on the axis that is dealt out to the targets */
-    FORM_EDGE,  /* a copy cuts a long loop into lines; this is the counter of that loop */
+    FORM_FILTER, /* the place in the table of a filtered pass */
+    FORM_SPLIT,  /* a scatter's index on the axis that is dealt out to the targets */
+    FORM_EDGE,   /* a copy cuts a long loop into lines; this is the counter of that loop */
     FORM_COUNT
 };
 
@@ -89,14 +90,16 @@ struct numbering {
  *   *_callback      0 for none, or the enum callback of the direction
  *   arithmetic      0 if elements are only moved, so that every bit survives
  *   ragged          whether FORM_EDGE can pass the edge
+ *   minor           if not 0, the line is a plane, and this is the length of its second axis
+ *   filtered        transform, multiply by a table, and transform back
  *   wide            whether indices need 64 bits */
 /* clang-format off */
 #define SHAPE_FIELDS(X)                                                                        \
-    X(length) X(width) X(items) X(pitch) X(gap) X(loops)                                       \
+    X(length) X(width) X(items) X(pitch) X(gap) X(loops)                                        \
     X(radix0) X(radix1) X(radix2) X(radix3) X(radix4) X(radix5)                                \
     X(load_along) X(load_format) X(load_rides) X(load_callback)                                \
     X(store_along) X(store_format) X(store_rides) X(store_callback)                            \
-    X(arithmetic) X(twiddled) X(ragged) X(scattered) X(wide)
+    X(arithmetic) X(twiddled) X(ragged) X(scattered) X(wide) X(minor) X(filtered)
 /* clang-format on */
 
 #define SHAPE_MEMBER(name) nest_int name;
@@ -115,6 +118,7 @@ struct nest {
     nest_int first[MAX_LOOPS], count[MAX_LOOPS]; /* of each loop, fastest first */
     struct form form[FORM_COUNT];
     nest_int edge;          /* elements with FORM_EDGE at or past this do not exist */
+    nest_int minor_stride;  /* in memory; the forms' `line` is for the first axis of a plane */
     nest_int twiddle_order; /* the twiddle is exp(-2 pi i row column / twiddle_order) */
     nest_int twiddle_bits;  /* of the largest exponent */
     struct rider load_rider, store_rider;

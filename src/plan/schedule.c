@@ -37,6 +37,11 @@ static void name_step(struct step *step)
         if (shape->twiddled) text_append(name, room, "twiddle + ");
         if (*action)
             text_append(name, room, "%s", action);
+        else if (shape->minor)
+            text_append(name, room, "fft %" PRId64 "x%" PRId64, shape->length / shape->minor,
+                        shape->minor);
+        else if (shape->filtered)
+            text_append(name, room, "convolve %" PRId64, shape->length);
         else if (shape->radix0 > 1)
             text_append(name, room, "fft %" PRId64, shape->length);
         else
@@ -69,15 +74,20 @@ const struct step *schedule_named_step(const struct schedule *schedule, size_t n
     return NULL;
 }
 
+void schedule_drop_step(struct schedule *schedule)
+{
+    const struct step *step = &schedule->steps.at[--schedule->steps.count];
+    free(step->passes.at);
+    free(step->targets.at);
+    free(step->sends.at);
+    free(step->receives.at);
+    free(step->handovers.at);
+}
+
 void schedule_free(struct schedule *schedule)
 {
-    EACH (struct step, step, schedule->steps) {
-        free(step->passes.at);
-        free(step->targets.at);
-        free(step->sends.at);
-        free(step->receives.at);
-        free(step->handovers.at);
-    }
+    while (schedule->steps.count > 0)
+        schedule_drop_step(schedule);
     free(schedule->steps.at);
     free(schedule->moves.at);
     free(schedule->stops.at);

@@ -97,6 +97,8 @@ struct schedule {
 /* Adds an empty step, to be filled in through LAST(schedule->steps). */
 wefft_status schedule_add_step(struct schedule *schedule, enum step_kind kind, int64_t bytes);
 
+void schedule_drop_step(struct schedule *schedule); /* the last */
+
 /* Completes the names with what the passes do. */
 void schedule_name_steps(struct schedule *schedule);
 

@@ -12,6 +12,11 @@ struct engine {
     int64_t scratch_bytes; /* of local memory that callbacks want for each work-item */
 };
 
+static inline bool engine_fuses(const struct engine *engine)
+{
+    return engine->tuning.fuses && !engine->tuning.vectors;
+}
+
 int64_t format_bytes(enum format format, wefft_precision precision);
 
 /* Completes the tile and the radices of a shape whose other fields are set. `transform` is false
@@ -24,5 +29,8 @@ int64_t tile_local_bytes(const struct engine *engine, const struct shape *shape)
 /* The time of a transforming pass over that of a copy; infinite if it does not fit. `along` says
  * that lines are contiguous both where they are loaded and where they are stored. */
 double tile_cost(const struct engine *engine, int64_t length, bool along);
+
+/* The same for a pass that takes a digit from each of two axes. */
+double tile_joint_cost(const struct engine *engine, int64_t major, int64_t minor);
 
 #endif

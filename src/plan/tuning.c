@@ -12,13 +12,13 @@
 /* clang-format off */
 #define IN_PLACE 32 * KIB, INT64_MAX /* mirror, room */
 static const struct tuning gpu_tunings[] = {
-    /*             vectors  local      items  tile       run  radix  elements  copy  slice */
-    [WEFFT_F64] = {0,       200 * KIB, 1024,  32 * KIB,  128, 16,    16,       64,   16 * MIB, IN_PLACE},
-    [WEFFT_F32] = {0,       200 * KIB, 1024,  32 * KIB,  128, 16,    16,       64,   16 * MIB, IN_PLACE},
+    /*             vectors  local      items  tile       run  radix  elements  fuses  copy  slice */
+    [WEFFT_F64] = {0,       200 * KIB, 1024,  32 * KIB,  128, 25,    16,       1,     64,   16 * MIB, IN_PLACE},
+    [WEFFT_F32] = {0,       200 * KIB, 1024,  32 * KIB,  128, 32,    16,       1,     64,   16 * MIB, IN_PLACE},
 };
 static const struct tuning cpu_tunings[] = {
-    [WEFFT_F64] = {1,       2 * MIB,   1,     256 * KIB, 256, 16,    16,       64,   4 * MIB,  IN_PLACE},
-    [WEFFT_F32] = {1,       2 * MIB,   1,     256 * KIB, 256, 16,    16,       64,   4 * MIB,  IN_PLACE},
+    [WEFFT_F64] = {1,       2 * MIB,   1,     256 * KIB, 256, 16,    16,       0,     64,   4 * MIB, IN_PLACE},
+    [WEFFT_F32] = {1,       2 * MIB,   1,     256 * KIB, 256, 16,    16,       0,     64,   4 * MIB, IN_PLACE},
 };
 /* clang-format on */
 
@@ -37,6 +37,7 @@ static const struct setting {
     SETTING(run_bytes, 16, 4 * KIB),
     SETTING(max_radix, 13, 32),
     SETTING(elements, 1, 32),
+    SETTING(fuses, 0, 1),
     SETTING(copy_length, 8, 256),
     SETTING(slice_bytes, 1, INT64_MAX),
     SETTING(mirror_bytes, KIB, 128 * KIB),

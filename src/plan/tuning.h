@@ -11,7 +11,8 @@ struct tuning {
     int64_t tile_bytes;  /* the size that a tile should have */
     int64_t run_bytes;   /* neighbouring bytes that should be loaded or stored together */
     int64_t max_radix;
-    int64_t elements;     /* that a work-item should hold */
+    int64_t elements;     /* that a work-item can hold at no cost */
+    int64_t fuses;        /* 1: passes may be fused, as fuse.h says */
     int64_t copy_length;  /* of the lines of a transpose */
     int64_t slice_bytes;  /* a pass that feeds a staged exchange is cut into slices this large */
     int64_t mirror_bytes; /* of the two tiles that a square in place trades */
