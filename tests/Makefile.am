@@ -17,7 +17,7 @@ quick_cases = $(switch_cases) $(proof_cases) $(speed_cases) \
 	tests/fft-1-direct.case tests/fft-2-direct.case tests/fft-3-direct.case \
 	tests/fft-4-direct.case tests/fft-7-direct.case tests/fft-3-shared.case tests/fft-4-mpi.case \
 	tests/fft-7-mpi.case tests/fft-1-short.case tests/fft-3-short.case \
-	tests/fft-1-gpu.case tests/fft-3-gpu.case tests/fft-2-small.case \
+	tests/fft-1-gpu.case tests/fft-3-gpu.case tests/fft-2-small.case tests/fused-1-small.case \
 	tests/transpose-1-direct.case tests/transpose-2-mpi.case tests/transpose-3-direct.case \
 	tests/transpose-4-shared.case tests/transpose-7-direct.case tests/transpose-2-gpu.case \
 	tests/real-1-direct.case tests/real-2-mpi.case tests/real-3-direct.case tests/real-7-direct.case \
@@ -59,7 +59,7 @@ clean-local:
 if HAVE_TESTS
 TESTS = $(quick_cases)
 check_PROGRAMS = tests/api_test tests/errors_test tests/exchange_test tests/fft_test \
-	tests/callbacks_test tests/layouts_test tests/real_test tests/large_test tests/planner_test tests/transpose_test
+	tests/callbacks_test tests/fused_test tests/layouts_test tests/real_test tests/large_test tests/planner_test tests/transpose_test
 check_PROGRAMS += tests/queries_test $(switch_programs)
 check_LTLIBRARIES = tests/libdraw.la tests/libharness.la
 AM_CFLAGS += $(TEST_CFLAGS)
