@@ -2,8 +2,8 @@
  * with a line in each vector lane and the real parts apart from the imaginary parts. */
 #if VECTORS
 #define MOST_LINES (MOST_BANDS * LANES)
-#define PER_VECTOR (LANES / 2) /* interleaved elements */
-#define AHEAD 3072             /* bytes of a tile that are prefetched */
+#define RUN (LANES / 2) /* elements in one vector, when their parts are interleaved */
+#define AHEAD 12        /* rows of a band that are prefetched; many more would evict each other */
 
 /* Unless told, LLVM splits 512-bit vectors in two, and then runs out of registers. */
 #define OUTLINED static __attribute__((noinline, min_vector_width(512)))
@@ -11,11 +11,19 @@
 #if defined __x86_64__ || defined __aarch64__
 #define PREFETCH(address) __builtin_prefetch((const void *)(size_t)(address), 0, 2)
 #else
-#define PREFETCH(address)
+#define PREFETCH(address) (void)0
 #endif
 
 typedef __local value *band;
-typedef lanes loose_lanes __attribute__((aligned(sizeof(real))));
+#if DOUBLE
+typedef double4 half_lanes;
+#else
+typedef float8 half_lanes;
+#endif
+
+/* In memory, vectors need not be aligned. */
+typedef lanes loose_lanes __attribute__((aligned(4)));
+typedef half_lanes loose_half __attribute__((aligned(4)));
 
 /* The last tile may have fewer lines than its bands could hold. Element t is loaded into cell[t] of
  * its band, and stored from cell t. */
@@ -31,31 +39,17 @@ INLINE band band_of(const struct tile *tile, int w)
     return tile->bands + (uint)w / LANES * tile->pitch;
 }
 
-INLINE __local real *lane_of(const struct tile *tile, int w, int cell)
+INLINE cplx get_lane(const struct tile *tile, int w, int cell)
 {
-    return (__local real *)(band_of(tile, w) + cell) + (uint)w % LANES;
+    __local const real *parts = (__local real *)(band_of(tile, w) + cell) + (uint)w % LANES;
+    return (cplx)(parts[0], parts[LANES]);
 }
 
-/* Elements `first` to `end` of all lines, where each line's are evenly spaced in one buffer. */
-struct stretch {
-    int first, end;
-    __global cplx *start[MOST_LINES];
-    long step[MOST_LINES];
-};
-
-/* How the lines of a band lie in memory. */
-enum lie { LIE_ANYHOW, LIE_ACROSS, LIE_ALONG };
-
-INLINE enum lie lie_of(const struct tile *tile, const struct stretch *stretch, int w)
+INLINE void set_lane(const struct tile *tile, int w, int cell, cplx z)
 {
-    if (w + LANES > tile->lines) return LIE_ANYHOW;
-    bool across = true, along = true;
-    for (int i = w; i < w + LANES; i++) {
-        across &= stretch->start[i] == stretch->start[w] + (i - w) &&
-                  stretch->step[i] == stretch->step[w];
-        along &= stretch->step[i] == 1;
-    }
-    return across ? LIE_ACROSS : along ? LIE_ALONG : LIE_ANYHOW;
+    __local real *parts = (__local real *)(band_of(tile, w) + cell) + (uint)w % LANES;
+    parts[0] = z.x;
+    parts[LANES] = z.y;
 }
 
 INLINE value unzip(lanes low, lanes high)
@@ -63,11 +57,11 @@ INLINE value unzip(lanes low, lanes high)
     return (value){(lanes)(low.even, high.even), (lanes)(low.odd, high.odd)};
 }
 
-INLINE lanes zip(value v, bool high)
+INLINE lanes zip(half_lanes re, half_lanes im)
 {
     lanes mixed;
-    mixed.even = high ? v.re.hi : v.re.lo;
-    mixed.odd = high ? v.im.hi : v.im.lo;
+    mixed.even = re;
+    mixed.odd = im;
     return mixed;
 }
 
@@ -85,55 +79,138 @@ INLINE void transpose(lanes row[LANES])
     }
 }
 
-INLINE __global loose_lanes *vector_at(__global cplx *address)
+/* ---- Runs of neighbouring elements in memory, as in element.cl ---- */
+
+struct medium {
+    __global char *imag;
+    long format;
+    int element_bytes; /* in one plane */
+};
+
+INLINE struct medium medium_of(long format, __global char *imag)
 {
-    return (__global loose_lanes *)address;
+    const int bytes = format == FORMAT_COMPLEX       ? sizeof(cplx)
+                      : format == FORMAT_NARROW      ? sizeof(float2)
+                      : format == FORMAT_NARROW_REAL ? sizeof(float)
+                      : format == FORMAT_BYTE        ? 1
+                                                     : sizeof(real);
+    return (struct medium){imag, format, bytes};
 }
 
-/* Moves the bands from line `first` to line `end` row by row, so that runs in memory are long. The
- * hardware cannot guess the next row, and far more rows in flight would evict each other. */
-INLINE void move_across(const struct tile *tile, const struct stretch *stretch, int first, int end,
+INLINE bool has_runs(long format)
+{
+    return format == FORMAT_COMPLEX || format == FORMAT_PLANAR || format == FORMAT_REAL ||
+           (format == FORMAT_NARROW && DOUBLE);
+}
+
+#define PLACE_IN(plane) ((plane) + address * medium.element_bytes)
+#define HALF_IN(plane) (*(__global loose_half *)PLACE_IN(plane))
+
+INLINE void prefetch_at(struct medium medium, __global char *buffer, index address)
+{
+    PREFETCH(PLACE_IN(buffer));
+    if (medium.format == FORMAT_PLANAR) PREFETCH(PLACE_IN(medium.imag));
+}
+
+INLINE lanes read_run(struct medium medium, __global char *buffer, index address)
+{
+    if (medium.format == FORMAT_COMPLEX) return *(__global loose_lanes *)PLACE_IN(buffer);
+#if DOUBLE
+    if (medium.format == FORMAT_NARROW) return convert_double8(as_float8(HALF_IN(buffer)));
+#endif
+    return zip(HALF_IN(buffer), medium.format == FORMAT_PLANAR ? HALF_IN(medium.imag) : 0);
+}
+
+INLINE void write_run(struct medium medium, __global char *buffer, index address, lanes run)
+{
+    if (medium.format == FORMAT_COMPLEX) {
+        *(__global loose_lanes *)PLACE_IN(buffer) = run;
+#if DOUBLE
+    } else if (medium.format == FORMAT_NARROW) {
+        HALF_IN(buffer) = as_double4(convert_float8(run));
+#endif
+    } else {
+        HALF_IN(buffer) = run.even;
+        if (medium.format == FORMAT_PLANAR) HALF_IN(medium.imag) = run.odd;
+    }
+}
+
+/* ---- Stretches ---- */
+
+/* Elements `first` to `end` of all lines, where each line's are evenly spaced in one buffer. */
+struct stretch {
+    struct medium medium;
+    int first, end;
+    __global char *buffer[MOST_LINES];
+    index start[MOST_LINES], step[MOST_LINES];
+};
+
+/* How many lines from w on are neighbours in memory, element by element. */
+INLINE int lines_abreast(const struct tile *tile, const struct stretch *stretch, int w)
+{
+    int end = w + 1;
+    while (end < tile->lines && stretch->buffer[end] == stretch->buffer[w] &&
+           stretch->start[end] == stretch->start[w] + (end - w) &&
+           stretch->step[end] == stretch->step[w])
+        end++;
+    return end - w;
+}
+
+INLINE bool lies_along(const struct tile *tile, const struct stretch *stretch, int w)
+{
+    for (int i = w; i < w + LANES; i++)
+        if (i == tile->lines || stretch->step[i] != 1) return false;
+    return true;
+}
+
+/* Moves bands that lie abreast row by row, so that the runs in memory are long. */
+INLINE void move_across(const struct tile *tile, const struct stretch *stretch, int w, int bands,
                         bool storing)
 {
-    const int ahead = max(2, AHEAD / 2 / (int)sizeof(cplx) / (end - first));
-    const long step = stretch->step[first];
-    const int pitch = tile->pitch, last = stretch->end;
-    __local const ushort *cells = tile->cell;
-    const band bands = band_of(tile, first);
-    __global cplx *row = stretch->start[first];
-    for (int t = stretch->first; t < last; t++, row += step) {
-        band cell = bands + (storing ? t : cells[t]);
-        for (__global cplx *at = row; at < row + (end - first); at += LANES, cell += pitch) {
-            PREFETCH(at + ahead * step);
-            PREFETCH(at + ahead * step + PER_VECTOR);
+    const struct medium medium = stretch->medium;
+    const index step = stretch->step[w], ahead = max(2, AHEAD / bands) * step;
+    const int pitch = tile->pitch, end = stretch->end;
+    const band cells = band_of(tile, w);
+    __global char *buffer = stretch->buffer[w];
+    index row = stretch->start[w];
+    for (int t = stretch->first; t < end; t++, row += step) {
+        band cell = cells + (storing ? t : tile->cell[t]);
+        for (index at = row; at < row + bands * LANES; at += LANES, cell += pitch) {
+            prefetch_at(medium, buffer, at + ahead);
+            prefetch_at(medium, buffer, at + ahead + RUN);
             if (storing) {
                 const value v = *cell;
-                vector_at(at)[0] = zip(v, false);
-                vector_at(at)[1] = zip(v, true);
+                write_run(medium, buffer, at, zip(v.re.lo, v.im.lo));
+                write_run(medium, buffer, at + RUN, zip(v.re.hi, v.im.hi));
             } else {
-                *cell = unzip(vector_at(at)[0], vector_at(at)[1]);
+                *cell = unzip(read_run(medium, buffer, at), read_run(medium, buffer, at + RUN));
             }
         }
     }
 }
 
-/* Moves whole vectors of each line of a band, and returns the first element that is left. */
+/* Moves a band whose lines are contiguous, a run of each at a time: transposed, those are the real
+ * and the imaginary parts of RUN cells. Returns the first element that is left. */
 INLINE int move_along(const struct tile *tile, const struct stretch *stretch, int w, bool storing)
 {
-    const int ahead = AHEAD / sizeof(cplx) / LANES, first = stretch->first, end = stretch->end;
+    const struct medium medium = stretch->medium;
+    const int first = stretch->first, end = stretch->end;
     const band cells = band_of(tile, w);
     int t = first;
-    for (; t + PER_VECTOR <= end; t += PER_VECTOR) {
+    for (; t + RUN <= end; t += RUN) {
         lanes row[LANES];
-        UNROLLED (i, LANES) {
-            __global cplx *at = stretch->start[w + i] + (t - first);
-            PREFETCH(at + ahead);
-            row[i] = storing ? ((__local lanes *)(cells + t))[i] : *vector_at(at);
-        }
+        for (int i = w; i < w + LANES; i++)
+            prefetch_at(medium, stretch->buffer[i],
+                        stretch->start[i] + (t - first) + AHEAD / 2 * RUN);
+        UNROLLED (i, LANES)
+            row[i] = storing ? ((__local lanes *)(cells + t))[i]
+                             : read_run(medium, stretch->buffer[w + i],
+                                        stretch->start[w + i] + (t - first));
         transpose(row);
         UNROLLED (i, LANES) {
             if (storing)
-                *vector_at(stretch->start[w + i] + (t - first)) = row[i];
+                write_run(medium, stretch->buffer[w + i], stretch->start[w + i] + (t - first),
+                          row[i]);
             else
                 ((__local lanes *)(cells + tile->cell[t + i / 2]))[i % 2] = row[i];
         }
@@ -141,36 +218,36 @@ INLINE int move_along(const struct tile *tile, const struct stretch *stretch, in
     return t;
 }
 
+/* Moves a band from element t on, however it lies. */
 INLINE void move_singly(const struct tile *tile, const struct stretch *stretch, int first_line,
                         int t, bool storing)
 {
+    const struct medium medium = stretch->medium;
     const int end_line = min(first_line + LANES, tile->lines);
     for (; t < stretch->end; t++)
         for (int w = first_line; w < end_line; w++) {
-            __global cplx *at = stretch->start[w] + (t - stretch->first) * stretch->step[w];
-            __local real *lane = lane_of(tile, w, storing ? t : tile->cell[t]);
-            if (storing) {
-                *at = (cplx)(lane[0], lane[LANES]);
-            } else {
-                lane[0] = at->x;
-                lane[LANES] = at->y;
-            }
+            __global char *buffer = stretch->buffer[w];
+            const index at = stretch->start[w] + (t - stretch->first) * stretch->step[w];
+            prefetch_at(medium, buffer, at + AHEAD * stretch->step[w]);
+            if (storing)
+                write_element(buffer, medium.imag, at, medium.format, get_lane(tile, w, t));
+            else
+                set_lane(tile, w, tile->cell[t],
+                         read_element(buffer, medium.imag, at, medium.format));
         }
 }
 
 INLINE void move_stretch(const struct tile *tile, const struct stretch *stretch, bool storing)
 {
-    for (int w = 0, end = LANES; w < tile->lines; w = end, end += LANES) {
-        const enum lie lie = lie_of(tile, stretch, w);
-        if (lie == LIE_ACROSS) {
-            while (lie_of(tile, stretch, end) == LIE_ACROSS &&
-                   stretch->start[end] == stretch->start[w] + (end - w) &&
-                   stretch->step[end] == stretch->step[w])
-                end += LANES;
-            move_across(tile, stretch, w, end, storing);
+    const bool runs = has_runs(stretch->medium.format);
+    for (int w = 0, bands = 0; w < tile->lines; w += max(1, bands) * LANES) {
+        bands = runs ? lines_abreast(tile, stretch, w) / LANES : 0;
+        if (bands > 0) {
+            move_across(tile, stretch, w, bands, storing);
         } else {
-            const int t = lie == LIE_ALONG ? move_along(tile, stretch, w, storing) : stretch->first;
-            move_singly(tile, stretch, w, t, storing);
+            const bool along = runs && lies_along(tile, stretch, w);
+            move_singly(tile, stretch, w,
+                        along ? move_along(tile, stretch, w, storing) : stretch->first, storing);
         }
     }
 }

@@ -8,15 +8,24 @@
 
 /* ---- Loading and storing ---- */
 
-/* Whether every element of the tile exists, and is in memory just as it is in the tile. */
+/* The fields of a nest for the load or for the store. */
+#define ON_SIDE(name) (storing ? SHAPE(store_##name) : SHAPE(load_##name))
+#define RIDER (storing ? &nest->store_rider : &nest->load_rider)
+#define POSITION(t) (storing ? AT(FORM_STORE_POSITION, t) : AT(FORM_LOAD_POSITION, t))
+
+/* Whether each element of the tile has a place of its own in memory. Then the tile can move by
+ * stretches, and any factors can ride apart from that. */
 INLINE bool is_plain(__constant struct nest *nest, const struct tile *tile, bool storing)
 {
-    for (int w = 0; w < tile->lines && SHAPE(ragged); w++)
-        if (!exists(nest, &tile->line[w], tile->length - 1)) return false;
-    return storing ? SHAPE(store_format) == FORMAT_COMPLEX && !SHAPE(store_rides) &&
-                         !SHAPE(store_callback)
-                   : SHAPE(load_format) == FORMAT_COMPLEX && !SHAPE(load_rides) &&
-                         !SHAPE(load_callback);
+    const int last = tile->length - 1;
+    const bool guarded = ON_SIDE(rides) & RIDE_GUARD;
+    for (int w = 0; w < tile->lines && (SHAPE(ragged) || guarded); w++) {
+        const struct line *line = &tile->line[w];
+        if (!exists(nest, line, last) ||
+            (guarded && max(POSITION(0), POSITION(last)) >= RIDER->limit))
+            return false;
+    }
+    return !ON_SIDE(callback) && !(ON_SIDE(rides) & (RIDE_SPLIT | RIDE_JOIN));
 }
 
 /* Visits element t of line w in the order of the memory on one side. */
@@ -24,33 +33,46 @@ INLINE bool is_plain(__constant struct nest *nest, const struct tile *tile, bool
     for (int outer = 0; outer < (along ? tile->lines : tile->length); outer++)       \
         for (int inner = 0; inner < (along ? tile->length : tile->lines); inner++) { \
             const int w = along ? outer : inner, t = along ? inner : outer;          \
+            const struct line *line = &tile->line[w];                                \
             statement;                                                               \
         }
+
+OUTLINED void ride_tile(__constant struct nest *nest, __global const cplx *roots,
+                        const struct tile *tile, bool storing)
+{
+    const long rides = ON_SIDE(rides) & ~RIDE_GUARD;
+    if (!rides) return;
+    EACH_ELEMENT(false, {
+        const int cell = storing ? t : tile->cell[t];
+        set_lane(tile, w, cell, ride(RIDER, rides, roots, POSITION(t), get_lane(tile, w, cell)));
+    })
+}
 
 OUTLINED void load_tile(__constant struct nest *nest, const struct ports *ports,
                         const struct tile *tile)
 {
+    const bool along = SHAPE(load_along);
+    struct stretch all;
+    all.medium = medium_of(SHAPE(load_format), ports->in_imag);
     if (tile->lines % LANES != 0) /* idle lanes must not hold slow subnormal numbers */
         for (int t = 0; t < tile->length; t++)
             band_of(tile, tile->lines)[t] = value_of(0);
-    if (is_plain(nest, tile, false)) {
-        struct stretch all;
-        all.first = 0;
-        all.end = tile->length;
-        for (int w = 0; w < tile->lines; w++) {
-            all.start[w] = (__global cplx *)ports->in + tile->line[w].base[FORM_LOAD];
-            all.step[w] = nest->form[FORM_LOAD].line;
-        }
-        load_stretch(tile, &all);
+    if (!is_plain(nest, tile, false)) {
+        EACH_ELEMENT(along, {
+            prefetch_at(all.medium, ports->in, AT(FORM_LOAD, t + AHEAD));
+            set_lane(tile, w, tile->cell[t], load(nest, ports, line, t));
+        })
         return;
     }
-    const bool along = SHAPE(load_along);
-    EACH_ELEMENT(along, {
-        const cplx z = load(nest, ports, &tile->line[w], t);
-        __local real *lane = lane_of(tile, w, tile->cell[t]);
-        lane[0] = z.x;
-        lane[LANES] = z.y;
-    })
+    all.first = 0;
+    all.end = tile->length;
+    for (int w = 0; w < tile->lines; w++) {
+        all.buffer[w] = ports->in;
+        all.start[w] = tile->line[w].base[FORM_LOAD];
+        all.step[w] = nest->form[FORM_LOAD].line;
+    }
+    load_stretch(tile, &all);
+    ride_tile(nest, ports->load_roots, tile, false);
 }
 
 /* The elements of a line, from t on, that go to one target. */
@@ -62,35 +84,38 @@ INLINE long same_target(__constant struct nest *nest, const struct line *line, i
     return (divisor - 1 - AT(FORM_SPLIT, t) % divisor) / step + 1;
 }
 
-INLINE __global cplx *destination(__constant struct nest *nest, const struct ports *ports,
-                                  const struct line *line, int t)
+INLINE index destination(__constant struct nest *nest, const struct ports *ports,
+                         const struct line *line, int t, __global char **buffer)
 {
-    __global char *buffer = ports->out;
-    const index address = SHAPE(scattered) ? aim(nest, ports, line, t, &buffer) : AT(FORM_STORE, t);
-    return (__global cplx *)buffer + address;
+    *buffer = ports->out;
+    return SHAPE(scattered) ? aim(nest, ports, line, t, buffer) : AT(FORM_STORE, t);
 }
 
 OUTLINED void store_tile(__constant struct nest *nest, const struct ports *ports,
                          const struct tile *tile)
 {
+    const bool along = SHAPE(store_along);
+    struct stretch part;
+    part.medium = medium_of(SHAPE(store_format), ports->out_imag);
     if (!is_plain(nest, tile, true)) {
-        const bool along = SHAPE(store_along);
         EACH_ELEMENT(along, {
-            __local const real *lane = lane_of(tile, w, t);
-            store(nest, ports, &tile->line[w], t, (cplx)(lane[0], lane[LANES]));
+            if (!SHAPE(scattered)) prefetch_at(part.medium, ports->out, AT(FORM_STORE, t + AHEAD));
+            store(nest, ports, line, t, get_lane(tile, w, t));
         })
         return;
     }
-    struct stretch part;
+    ride_tile(nest, ports->store_roots, tile, true);
     for (part.first = 0; part.first < tile->length; part.first = part.end) {
         long count = tile->length - part.first;
         for (int w = 0; w < tile->lines; w++)
             count = min(count, same_target(nest, &tile->line[w], part.first));
         part.end = part.first + count;
         for (int w = 0; w < tile->lines; w++) {
-            part.start[w] = destination(nest, ports, &tile->line[w], part.first);
-            part.step[w] =
-                destination(nest, ports, &tile->line[w], part.first + (count > 1)) - part.start[w];
+            const struct line *line = &tile->line[w];
+            const index next =
+                destination(nest, ports, line, part.first + (count > 1), &part.buffer[w]);
+            part.start[w] = destination(nest, ports, line, part.first, &part.buffer[w]);
+            part.step[w] = next - part.start[w];
         }
         store_stretch(tile, &part);
     }
