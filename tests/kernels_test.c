@@ -1,7 +1,7 @@
 /* Every kernel once, on little data: for Oclgrind, which checks each access and is slow. */
+#include "cramped.h"
 #include "fault.h"
 #include "samples.h"
-#include "trial.h"
 
 /* Oclgrind claims to be every type of device. As a CPU it gets the direct route, whose probes are
  * kernels too, and no rings, which its race detector would scan after each launch. */
@@ -29,8 +29,28 @@ START_TEST(longer_lines)
 }
 END_TEST
 
+/* Mirrors with edge tiles and with deep ones, a line swap with a cut cycle, and panels with a tail.
+ */
+static const int64_t matrices[][3] = {{21, 21, 1}, {9, 9, 3}, {5, 135, 1}, {31, 13, 1}};
+
+START_TEST(steps_in_place)
+{
+    const wefft_problem problem = {.kind = WEFFT_TRANSPOSE,
+                                   .ndim = 2,
+                                   .n = {matrices[_i][0], matrices[_i][1]},
+                                   .tuple = matrices[_i][2],
+                                   .precision = (wefft_precision)(_i % 2),
+                                   .twiddle = _i != 1,
+                                   .in_place = true,
+                                   .low_memory = true};
+    cramp(2048);
+    verify(&problem);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     if (ranks == 1) tcase_add_loop_test(tests, longer_lines, 0, COUNT(lengths));
     tcase_add_loop_test(tests, each_sample, 0, sample_count());
+    tcase_add_loop_test(tests, steps_in_place, ranks == 1 ? 0 : 3, COUNT(matrices));
 }

@@ -166,9 +166,9 @@ static wefft_status choose_pages(struct exchange *exchange)
     const int64_t spare_values = min64(capacity, exchange->room->scratch / 4);
     bool found = false;
     for (int64_t width = floor_pow2(spare_values / (streams + 2)); !found; width /= 2) {
-        const int64_t spares = max64(streams + 2, spare_values / width), own = capacity / width;
-        if (own > MOST_SLOTS)
+        if (width == 0 || capacity / width > MOST_SLOTS)
             return FAIL(WEFFT_UNSUPPORTED, "an exchange has too many pieces for its scratch");
+        const int64_t spares = max64(streams + 2, spare_values / width), own = capacity / width;
         exchange->slots = (struct slots){.count = spares + own,
                                          .width = width,
                                          .spares = spares,
@@ -190,13 +190,14 @@ static wefft_status find_landings(struct exchange *exchange, int peer)
     const int rank = exchange->swap->site->rank;
     struct streams theirs;
     const wefft_status status = list_streams(exchange->swap, peer, false, SCRATCH, &theirs);
-    struct stream *ours = exchange->out.list.at;
-    EACH (const struct stream, stream, theirs.list) {
-        if (stream->peer != rank) continue;
-        while (ours->peer != peer)
-            ours++;
-        if (peer == rank) ours->box = stream->box;
-        ours++->landing = stream->box;
+    size_t next = 0;
+    EACH (struct stream, ours, exchange->out.list) {
+        if (ours->peer != peer) continue;
+        while (next < theirs.list.count && theirs.list.at[next].peer != rank)
+            next++;
+        if (next == theirs.list.count) break; /* only if the list is incomplete */
+        ours->landing = theirs.list.at[next++].box;
+        if (peer == rank) ours->box = ours->landing;
     }
     free(theirs.list.at);
     return status;
