@@ -7,7 +7,7 @@ module wefft
     use, intrinsic :: iso_fortran_env, only: output_unit
     use mpi_f08, only: MPI_Comm
     implicit none
-    private :: output_unit, MPI_Comm, create_from_integer, create_from_type, from_c, with_path
+    private :: output_unit, MPI_Comm, create_from_integer, create_from_type, from_c
 
     include 'types.inc'
 
@@ -16,7 +16,7 @@ module wefft
     end interface
 
     abstract interface
-        integer(c_int) function with_path(context, path) bind(c)
+        integer(c_int) function wefft_path_call(context, path) bind(c)
             import
             type(c_ptr), value :: context
             character(kind=c_char), intent(in) :: path(*)
@@ -205,14 +205,14 @@ contains
     integer(c_int) function wefft_wisdom_export(context, path) result(status)
         type(c_ptr), intent(in) :: context
         character(*), intent(in) :: path
-        procedure(with_path), bind(c, name='wefft_wisdom_export') :: in_c
+        procedure(wefft_path_call), bind(c, name='wefft_wisdom_export') :: in_c
         status = in_c(context, trim(path) // c_null_char)
     end function
 
     integer(c_int) function wefft_wisdom_import(context, path) result(status)
         type(c_ptr), intent(in) :: context
         character(*), intent(in) :: path
-        procedure(with_path), bind(c, name='wefft_wisdom_import') :: in_c
+        procedure(wefft_path_call), bind(c, name='wefft_wisdom_import') :: in_c
         status = in_c(context, trim(path) // c_null_char)
     end function
 
