@@ -3,9 +3,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "cramped.h"
 #include "fault.h"
 #include "samples.h"
-#include "trial.h"
 
 /* The caller's side of a cycle. */
 struct job {
@@ -206,6 +206,15 @@ START_TEST(each_call_of_measured_planning)
 }
 END_TEST
 
+START_TEST(each_call_with_low_memory)
+{
+    enum { WITH_A_TAIL = 7 };
+    cramp(WAY_SCRATCH);
+    sweep(way_problem(WITH_A_TAIL), with_a_new_plan, (struct fault){0}, stride_or(37));
+    cramp(0);
+}
+END_TEST
+
 START_TEST(a_device_that_dies)
 {
     sweep(sample(0), with_a_new_plan, (struct fault){.only = "cl", .lasting = true}, stride_or(3));
@@ -302,6 +311,7 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, each_call_of_a_plans_life, 0, sample_count());
     tcase_add_test(tests, each_call_with_the_callers_boxes);
     if (setting("TEST_EFFORT", 1) > 1) tcase_add_test(tests, each_call_of_measured_planning);
+    tcase_add_test(tests, each_call_with_low_memory);
     tcase_add_test(tests, a_device_that_dies);
     tcase_add_loop_test(tests, the_error_names_the_rank_and_the_cause, 0, COUNT(causes));
     tcase_add_loop_test(tests, a_route_that_cannot_be_had_is_not_taken, 0, 4);
