@@ -187,7 +187,7 @@ START_TEST(events_order_an_execution_with_another_queue)
                          waits + 1);
     clFlush(other);
     if (ranks > 1) {
-        pthread_t opener;
+        pthread_t opener = pthread_self();
         REQUIRE(pthread_create(&opener, NULL, open_gate_later, gate) == 0);
         REQUIRE_OK(wefft_execute_with(plan, &execution));
         pthread_join(opener, NULL);

@@ -236,7 +236,7 @@ static void compare_element(void *state, int64_t number, int64_t place)
         comparison->strays++;
         return;
     }
-    const exact got = CMPLXL(get_part(array, place, 0), get_part(array, place, 1));
+    const exact got = __builtin_complex(get_part(array, place, 0), get_part(array, place, 1));
     comparison->seen[number] = true;
     comparison->difference += squared(got - comparison->wanted[number]);
     comparison->norm += squared(comparison->wanted[number]);

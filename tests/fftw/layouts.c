@@ -59,8 +59,8 @@ static void note_slabs(ptrdiff_t n0, ptrdiff_t n1, bool single)
 
 static void note_sizes(void)
 {
-    static const ptrdiff_t long_lines[] = {1024,      3600,    10007,
-                                           2 * 10007, 1000000, (ptrdiff_t)3 << 33};
+    static const ptrdiff_t long_lines[] = {1024,       3600,    10007,
+                                           2L * 10007, 1000000, (ptrdiff_t)3 << 33};
     bool single = false;
     note(SIZE(_many_transposed, 0, NULL, 3, 0, 0, WORLD, TWO_SHARES), "no axes");
     for (ptrdiff_t n = 1; n <= 130; n++)

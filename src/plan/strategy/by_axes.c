@@ -80,9 +80,9 @@ static wefft_status transform_axes(const struct spec *spec, wefft_direction dire
     axis_set plain = 0;
     if (halves && direction == WEFFT_FORWARD)
         TRY(axis_real_to_complex(builder, last, problem->n[last]));
-    for (int axis = last - halves; axis >= 0; axis--) {
+    for (int axis = WEFFT_MAX_DIMS - 1; axis >= 0; axis--) {
+        if (axis > last - halves || !(axes & AXIS(axis))) continue;
         const struct formula formula = formula_of_axis(problem, axis, direction);
-        if (!(axes & AXIS(axis))) continue;
         if (formula_is_plain(&formula))
             plain |= AXIS(axis);
         else
