@@ -278,7 +278,7 @@ START_TEST(bad_callbacks_are_refused_at_planning)
                     "callback_source is NULL");
     problem.callback_source = "wefft_complex f(const wefft_access *at)\n{ return misspelt; }";
     REQUIRE_FAILURE(wefft_plan_create(context, &problem, &plan), WEFFT_DEVICE_ERROR, "misspelt");
-    require(strstr(wefft_error_message(), ":2:"), "the line is not named: %s",
+    require(strstr(wefft_error_message(), "callback_source:2:"), "the line is not named: %s",
             wefft_error_message());
     problem.callback_local_bytes = 1 << 30;
     REQUIRE_FAILURE(wefft_plan_create(context, &problem, &plan), WEFFT_UNSUPPORTED, "local memory");

@@ -38,7 +38,7 @@ static wefft_status import_short_lines(const char *ending)
     name_file(&file);
     FILE *stream = rank == 0 ? fopen(file.path, "w") : NULL;
     if (stream) {
-        fprintf(stream, "wefft wisdom 1\n%s | %d | %s | local_bytes=16384\n%s",
+        fprintf(stream, "wefft wisdom 1\n%s | %d | %s | local_bytes=8192,fuses=0\n%s",
                 wefft_context_device_name(context), ranks,
                 "c2c 512x512, double, natural order, out of place", ending);
         fclose(stream);

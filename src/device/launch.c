@@ -1,6 +1,7 @@
 #include "device/launch.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 #include "base/integer.h"
 #include "base/text.h"
@@ -24,6 +25,34 @@ static void name_callbacks(const wefft_problem *problem, char *options)
                 problem->input_format == WEFFT_REALS, problem->output_format == WEFFT_REALS);
 }
 
+static int64_t count_lines(const char *text)
+{
+    int64_t lines = 0;
+    for (; *text; text++)
+        lines += *text == '\n';
+    return lines;
+}
+
+/* NVIDIA's compiler ignores #line, and counts the lines of all sources together. */
+static void renumber_log(const struct recipe *recipe, const char *callers)
+{
+    static const char mark[] = "<kernel>:";
+    char log[ERROR_ROOM] = "";
+    const char *rest = error_text();
+    int64_t before = 0;
+    for (const char *const *source = recipe->sources; *source != callers; source++)
+        before += count_lines(*source);
+    for (const char *found = rest; (found = strstr(found, mark)); found++) {
+        int64_t line = 0;
+        const char *after = text_read_count(found + strlen(mark), &line);
+        if (!after || line <= before || line > before + count_lines(callers) + 1) continue;
+        text_append(log, sizeof log, "%.*scallback_source:%" PRId64, (int)(found - rest), rest,
+                    line - before);
+        rest = after;
+    }
+    error_set("%s%s", log, rest);
+}
+
 wefft_status launch_find_kernel(const struct workshop *workshop, const char *source,
                                 const char *name, const char *options, bool callbacks,
                                 cl_kernel *kernel)
@@ -41,7 +70,9 @@ wefft_status launch_find_kernel(const struct workshop *workshop, const char *sou
          "\n#line 1 \"callbacks.cl\"\n", source_callbacks},
         all,
         name};
-    return program_kernel(workshop->device, &recipe, kernel);
+    const wefft_status status = program_kernel(workshop->device, &recipe, kernel);
+    if (status != WEFFT_OK && callbacks) renumber_log(&recipe, workshop->problem->callback_source);
+    return status;
 }
 
 static wefft_status find_pass_kernel(const struct workshop *workshop, struct launch *launch)

@@ -143,7 +143,10 @@ double signal_sample_error(const struct signal *input, const struct signal *outp
 {
     const double mean_square = input->real ? 1.0 / 12 : 1.0 / 6; /* of the random values */
     const bool transposes = input->problem->kind == WEFFT_TRANSPOSE;
-    const int samples = transposes ? TRANSPOSE_SAMPLES : TRANSFORM_SAMPLES;
+    /* A mode is a sum over the whole input, so a huge transform gets fewer. */
+    const int modes =
+        problem_gain(input->problem) > 0x1p28 ? TRANSFORM_SAMPLES / 4 : TRANSFORM_SAMPLES;
+    const int samples = transposes ? TRANSPOSE_SAMPLES : modes;
     double sum = 0;
     for (int sample = 0; sample < samples; sample++) {
         struct element element = {0};
