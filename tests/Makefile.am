@@ -15,22 +15,21 @@ host_cases = \
 quick_cases = $(switch_cases) $(proof_cases) $(speed_cases) \
 	tests/planner.case tests/tool.case tests/cache.case tests/examples.case \
 	tests/fft-1-direct.case tests/fft-2-direct.case tests/fft-3-direct.case \
-	tests/fft-4-direct.case tests/fft-7-direct.case tests/fft-3-shared.case tests/fft-4-mpi.case \
-	tests/fft-7-mpi.case tests/fft-1-short.case tests/fft-3-short.case \
-	tests/fft-1-gpu.case tests/fft-3-gpu.case tests/fft-2-small.case tests/fused-1-small.case \
+	tests/fft-4-direct.case tests/fft-7-direct.case tests/fft-3-shared.case \
+	tests/fft-1-short.case tests/fft-1-gpu.case tests/fft-2-small.case \
 	tests/transpose-1-direct.case tests/transpose-2-mpi.case tests/transpose-3-direct.case \
-	tests/transpose-4-shared.case tests/transpose-7-direct.case tests/transpose-2-gpu.case \
-	tests/real-1-direct.case tests/real-2-mpi.case tests/real-3-direct.case tests/real-7-direct.case \
-	tests/real-1-short.case tests/real-2-gpu.case \
-	tests/layouts-1-direct.case tests/layouts-3-direct.case tests/layouts-4-mpi.case \
-	tests/layouts-2-gpu.case tests/callbacks-3-direct.case \
+	tests/transpose-4-shared.case tests/transpose-7-direct.case tests/real-1-direct.case \
+	tests/real-2-mpi.case tests/real-3-direct.case tests/real-1-short.case \
+	tests/layouts-1-direct.case tests/layouts-3-direct.case tests/callbacks-3-direct.case \
 	tests/exchange-3-direct.case tests/exchange-3-shared.case tests/exchange-3-mpi.case \
 	tests/api-1-direct.case tests/api-4-direct.case tests/api-3-mpi.case \
-	tests/queries-1-direct.case tests/queries-4-direct.case \
-	tests/errors-1-direct.case tests/errors-3-direct.case \
-	tests/large-1-direct.case tests/large-4-mpi.case
+	tests/queries-1-direct.case tests/queries-4-direct.case tests/errors-1-direct.case \
+	tests/errors-3-direct.case tests/large-1-direct.case tests/large-4-mpi.case
 
 long_cases = $(long_proof_cases) $(long_speed_cases) \
+	tests/fft-7-mpi.case tests/fft-3-short.case tests/fft-3-gpu.case tests/fft-4-mpi.case \
+	tests/fused-1-small.case tests/real-7-direct.case tests/real-2-gpu.case \
+	tests/layouts-4-mpi.case tests/layouts-2-gpu.case tests/transpose-2-gpu.case \
 	tests/fft-2-shared.case tests/fft-2-mpi.case tests/fft-5-direct.case tests/fft-6-direct.case \
 	tests/fft-7-shared.case tests/transpose-5-direct.case tests/transpose-1-small.case \
 	tests/real-4-shared.case tests/real-5-mpi.case tests/real-6-direct.case tests/real-3-small.case \
