@@ -152,10 +152,13 @@ static bool has_arrived(struct pipeline *pipeline, struct flight *flight)
         opencl_drop_event(&flight->transfer);
     }
     int complete = 0;
-    MPI_Status ignored[2];
-    const int code = MPI_Testall(2, flight->parcel.requests, &complete, ignored);
+    struct parcel *parcel = &flight->parcel;
+    MPI_Status ignored[MOST_PACKETS];
+    const int code = MPI_Testall(parcel->request_count, parcel->requests, &complete, ignored);
     THEN(pipeline->status, mpi_status(code, "MPI_Testall"));
-    return complete || code != MPI_SUCCESS;
+    if (!complete && code == MPI_SUCCESS) return false;
+    parcel->request_count = 0;
+    return true;
 }
 
 static void board(const struct pipeline *pipeline, const struct chunk *chunk, int slot,
@@ -164,10 +167,7 @@ static void board(const struct pipeline *pipeline, const struct chunk *chunk, in
     const bool shared = fabric_route(pipeline->fabric, chunk->peer) == WEFFT_ROUTE_SHARED;
     *flight = (struct flight){.chunk = chunk,
                               .route = shared ? &route_shared : &route_mpi,
-                              .parcel = {.peer = chunk->peer,
-                                         .bytes = chunk->bytes,
-                                         .slot = slot,
-                                         .requests = {MPI_REQUEST_NULL, MPI_REQUEST_NULL}}};
+                              .parcel = {.peer = chunk->peer, .bytes = chunk->bytes, .slot = slot}};
 }
 
 static size_t retired(const struct lane *lane)

@@ -9,16 +9,16 @@ static wefft_status send(const struct fabric *fabric, struct parcel *parcel)
 {
     MPI_Comm comm = fabric->all.comm;
     atomic_thread_fence(memory_order_release);
-    TRY_MPI(MPI_Irecv(NULL, 0, MPI_BYTE, parcel->peer, TAG_TAKEN, comm, &parcel->requests[0]));
-    TRY_MPI(
-        MPI_Isend(&parcel->slot, 1, MPI_INT, parcel->peer, TAG_READY, comm, &parcel->requests[1]));
+    TRY_MPI(MPI_Irecv(NULL, 0, MPI_BYTE, parcel->peer, TAG_TAKEN, comm, parcel_request(parcel)));
+    TRY_MPI(MPI_Isend(&parcel->slot, 1, MPI_INT, parcel->peer, TAG_READY, comm,
+                      parcel_request(parcel)));
     return WEFFT_OK;
 }
 
 static wefft_status receive(const struct fabric *fabric, struct parcel *parcel)
 {
     return mpi_status(MPI_Irecv(&parcel->sender_slot, 1, MPI_INT, parcel->peer, TAG_READY,
-                                fabric->all.comm, parcel->requests),
+                                fabric->all.comm, parcel_request(parcel)),
                       "MPI_Irecv");
 }
 
@@ -30,9 +30,9 @@ static const char *find(const struct fabric *fabric, const struct parcel *parcel
 
 static wefft_status acknowledge(const struct fabric *fabric, struct parcel *parcel)
 {
-    return mpi_status(
-        MPI_Isend(NULL, 0, MPI_BYTE, parcel->peer, TAG_TAKEN, fabric->all.comm, parcel->requests),
-        "MPI_Isend");
+    return mpi_status(MPI_Isend(NULL, 0, MPI_BYTE, parcel->peer, TAG_TAKEN, fabric->all.comm,
+                                parcel_request(parcel)),
+                      "MPI_Isend");
 }
 
 const struct staged_route route_shared = {send, receive, find, acknowledge};

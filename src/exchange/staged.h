@@ -8,15 +8,26 @@
 /* Messages between two ranks arrive in order, so three tags do for any number of ranks. */
 enum { TAG_CHUNK = 1, TAG_READY, TAG_TAKEN };
 
+/* The mpi route cuts a chunk into packets, under Open MPI's eager limit for TCP. */
+enum { PACKET_BYTES = 60 << 10, MOST_PACKETS = (CHUNK_BYTES + PACKET_BYTES - 1) / PACKET_BYTES };
+
 /* A chunk on its way, at either end. */
 struct parcel {
     int peer, bytes;
     int slot;        /* in this rank's ring */
     int sender_slot; /* in the sender's ring, for routes that tell it */
-    MPI_Request requests[2];
+    int request_count;
+    MPI_Request requests[MOST_PACKETS];
 };
 
-/* Each call starts up to two requests. The parcel's next stage begins when they are complete. */
+/* Room for one more request. */
+static inline MPI_Request *parcel_request(struct parcel *parcel)
+{
+    parcel->requests[parcel->request_count] = MPI_REQUEST_NULL;
+    return &parcel->requests[parcel->request_count++];
+}
+
+/* Each call starts some requests. The parcel's next stage begins when they are complete. */
 struct staged_route {
     /* Offers the downloaded chunk. Afterwards its slot is free. */
     wefft_status (*send)(const struct fabric *fabric, struct parcel *parcel);
