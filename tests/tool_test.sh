@@ -17,6 +17,9 @@ also 'fft 8192 \+ exchange .* 15.75 MiB +63 '
 # 3 x 32 MiB at 125 MB/s, and next to nothing else.
 expect 0 'predicted total +805\.[0-9]+' ./wefft plan 2^23 --ranks 2 --network-rate 0.125
 expect 0 'predicted total +268\.[0-9]+' ./wefft plan 2^23 --ranks 2 --network-rate 0.125 --order cyclic
+# Three passes over 64 MiB, each 2.5 copies at 8 GB/s, add 125.8 ms.
+expect 0 'predicted total +394\.[0-9]+' ./wefft plan 2^23 --ranks 2 --network-rate 0.125 --order cyclic \
+    --cpu --device-rate 8
 expect 0 '128x128 pencils' ./wefft plan 4096x4096x4096 --ranks 16384
 
 for size in '' x 8x 8xx8 -8 1.5 2^64 99999999999999999999 1x1x1x1x1x1x1x1x1; do

@@ -33,8 +33,15 @@ wefft_status model_check_machine(wefft_machine *machine)
     return check_rate("latency", &machine->latency, 5e-6);
 }
 
-/* Each pass costs a copy. The links inside and between nodes work at the same time, and every rank
- * of a node is taken to send as much over the network as this one. */
+/* A GPU hides a pass's arithmetic behind its loads and stores. A CPU takes them in turn, and its
+ * passes measure 2 to 3.5 copies. */
+static double copies_per_pass(const wefft_machine *machine)
+{
+    return machine->cpu ? 2.5 : 1;
+}
+
+/* The links inside and between nodes work at the same time, and every rank of a node is taken to
+ * send as much over the network as this one. */
 struct step_cost model_step(const struct step *step, const wefft_machine *machine,
                             wefft_precision precision)
 {
@@ -54,7 +61,7 @@ struct step_cost model_step(const struct step *step, const wefft_machine *machin
         cost.messages++;
     }
     const double sharers = (double)min64(machine->ranks_per_node, machine->ranks);
-    cost.seconds = (double)cost.device_bytes / machine->device_rate +
+    cost.seconds = copies_per_pass(machine) * (double)cost.device_bytes / machine->device_rate +
                    fmax((double)cost.node_bytes / machine->node_rate,
                         (double)cost.network_bytes * sharers / machine->network_rate) +
                    (double)cost.messages * machine->latency;
