@@ -45,7 +45,7 @@ static wefft_status make_arrays(struct search *search, const wefft_plan *plan)
         const size_t bytes = plan_box_bytes(plan, side);
         const wefft_status status = direct_allocate(fabric, (int64_t)bytes, &search->array[side]);
         if (status != WEFFT_OK)
-            return FAIL(status, "measuring needs arrays of its own, but %s", error_text());
+            return FAIL(status, "%s; measuring needs arrays of its own", error_text());
         TRY(team_agree(
             &fabric->all,
             opencl_status(clEnqueueFillBuffer(fabric->device->queue, search->array[side].own, &zero,
