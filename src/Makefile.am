@@ -95,6 +95,7 @@ src_libinside_la_SOURCES = \
 # Each kernel file becomes a C string named source_FILE.
 kernel_files = \
 	src/kernels/access.cl \
+	src/kernels/band_stages.cl \
 	src/kernels/bands.cl \
 	src/kernels/butterfly.cl \
 	src/kernels/callbacks.cl \

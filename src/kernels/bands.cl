@@ -17,16 +17,27 @@
 typedef __local value *band;
 #if DOUBLE
 typedef double4 half_lanes;
+typedef long8 indices;
+#define CONVERT_LANES convert_double8
 #else
 typedef float8 half_lanes;
+typedef long16 indices;
+#define CONVERT_LANES convert_float16
 #endif
 
 /* In memory, vectors need not be aligned. */
 typedef lanes loose_lanes __attribute__((aligned(4)));
 typedef half_lanes loose_half __attribute__((aligned(4)));
 
+/* A number for each line of a tile. */
+union per_line {
+    index of[MOST_LINES];
+    indices band[MOST_BANDS];
+};
+
 /* The last tile may have fewer lines than its bands could hold. Element t is loaded into cell[t] of
- * its band, and stored from cell t. */
+ * its band, and stored from cell t. Unless the pass looks at single lines, line[w] is only filled
+ * in where a turn of the fastest loop begins. */
 struct tile {
     int lines, length, pitch;
     band bands;
@@ -142,24 +153,28 @@ struct stretch {
     struct medium medium;
     int first, end;
     __global char *buffer[MOST_LINES];
-    index start[MOST_LINES], step[MOST_LINES];
+    union per_line start, step;
 };
 
-/* How many lines from w on are neighbours in memory, element by element. */
-INLINE int lines_abreast(const struct tile *tile, const struct stretch *stretch, int w)
+/* How many whole bands from line w on are neighbours in memory, element by element. */
+INLINE int bands_abreast(const struct tile *tile, const struct stretch *stretch, int w)
 {
-    int end = w + 1;
-    while (end < tile->lines && stretch->buffer[end] == stretch->buffer[w] &&
-           stretch->start[end] == stretch->start[w] + (end - w) &&
-           stretch->step[end] == stretch->step[w])
-        end++;
-    return end - w;
+    int end = w;
+    for (; end + LANES <= tile->lines; end += LANES) {
+        index misfit = 0;
+        for (int i = end; i < end + LANES; i++)
+            misfit |= ((size_t)stretch->buffer[i] ^ (size_t)stretch->buffer[w]) |
+                      ((stretch->start.of[i] - i) ^ (stretch->start.of[w] - w)) |
+                      (stretch->step.of[i] ^ stretch->step.of[w]);
+        if (misfit) break;
+    }
+    return (end - w) / LANES;
 }
 
 INLINE bool lies_along(const struct tile *tile, const struct stretch *stretch, int w)
 {
     for (int i = w; i < w + LANES; i++)
-        if (i == tile->lines || stretch->step[i] != 1) return false;
+        if (i == tile->lines || stretch->step.of[i] != 1) return false;
     return true;
 }
 
@@ -168,13 +183,14 @@ INLINE void move_across(const struct tile *tile, const struct stretch *stretch, 
                         bool storing)
 {
     const struct medium medium = stretch->medium;
-    const index step = stretch->step[w], ahead = max(2, AHEAD / bands) * step;
-    const int pitch = tile->pitch, end = stretch->end;
+    const index step = stretch->step.of[w];
+    const int pitch = tile->pitch, end = stretch->end, rows_ahead = max(2, AHEAD / bands);
     const band cells = band_of(tile, w);
     __global char *buffer = stretch->buffer[w];
-    index row = stretch->start[w];
+    index row = stretch->start.of[w];
     for (int t = stretch->first; t < end; t++, row += step) {
         band cell = cells + (storing ? t : tile->cell[t]);
+        const index ahead = t + rows_ahead < end ? rows_ahead * step : tile->lines; /* next tile */
         for (index at = row; at < row + bands * LANES; at += LANES, cell += pitch) {
             prefetch_at(medium, buffer, at + ahead);
             prefetch_at(medium, buffer, at + ahead + RUN);
@@ -201,15 +217,15 @@ INLINE int move_along(const struct tile *tile, const struct stretch *stretch, in
         lanes row[LANES];
         for (int i = w; i < w + LANES; i++)
             prefetch_at(medium, stretch->buffer[i],
-                        stretch->start[i] + (t - first) + AHEAD / 2 * RUN);
+                        stretch->start.of[i] + (t - first) + AHEAD / 2 * RUN);
         UNROLLED (i, LANES)
             row[i] = storing ? ((__local lanes *)(cells + t))[i]
                              : read_run(medium, stretch->buffer[w + i],
-                                        stretch->start[w + i] + (t - first));
+                                        stretch->start.of[w + i] + (t - first));
         transpose(row);
         UNROLLED (i, LANES) {
             if (storing)
-                write_run(medium, stretch->buffer[w + i], stretch->start[w + i] + (t - first),
+                write_run(medium, stretch->buffer[w + i], stretch->start.of[w + i] + (t - first),
                           row[i]);
             else
                 ((__local lanes *)(cells + tile->cell[t + i / 2]))[i % 2] = row[i];
@@ -218,37 +234,55 @@ INLINE int move_along(const struct tile *tile, const struct stretch *stretch, in
     return t;
 }
 
-/* Moves a band from element t on, however it lies. */
+/* Moves the lines from `first_line` to `end_line` from element t on, however they lie. */
 INLINE void move_singly(const struct tile *tile, const struct stretch *stretch, int first_line,
-                        int t, bool storing)
+                        int end_line, int t, long format, bool storing)
 {
-    const struct medium medium = stretch->medium;
-    const int end_line = min(first_line + LANES, tile->lines);
-    for (; t < stretch->end; t++)
+    const struct medium medium = medium_of(format, stretch->medium.imag);
+    const int rows_ahead = max(2, AHEAD * LANES / max(LANES, end_line - first_line));
+    for (; t < stretch->end; t++) {
+        const int cell = storing ? t : tile->cell[t], row = t - stretch->first;
         for (int w = first_line; w < end_line; w++) {
             __global char *buffer = stretch->buffer[w];
-            const index at = stretch->start[w] + (t - stretch->first) * stretch->step[w];
-            prefetch_at(medium, buffer, at + AHEAD * stretch->step[w]);
+            const index step = stretch->step.of[w], at = stretch->start.of[w] + row * step;
+            prefetch_at(medium, buffer, at + rows_ahead * step);
             if (storing)
-                write_element(buffer, medium.imag, at, medium.format, get_lane(tile, w, t));
+                write_element(buffer, medium.imag, at, format, get_lane(tile, w, cell));
             else
-                set_lane(tile, w, tile->cell[t],
-                         read_element(buffer, medium.imag, at, medium.format));
+                set_lane(tile, w, cell, read_element(buffer, medium.imag, at, format));
         }
+    }
 }
 
+/* Formats are told apart outside the loop only for the one that matters most. */
+INLINE void move_rest(const struct tile *tile, const struct stretch *stretch, int first_line,
+                      int end_line, int t, bool storing)
+{
+    const long format = stretch->medium.format;
+    if (format == FORMAT_COMPLEX)
+        move_singly(tile, stretch, first_line, end_line, t, FORMAT_COMPLEX, storing);
+    else
+        move_singly(tile, stretch, first_line, end_line, t, format, storing);
+}
+
+/* Bands that fit neither fast way move together, as their elements may still share cache lines. */
 INLINE void move_stretch(const struct tile *tile, const struct stretch *stretch, bool storing)
 {
     const bool runs = has_runs(stretch->medium.format);
-    for (int w = 0, bands = 0; w < tile->lines; w += max(1, bands) * LANES) {
-        bands = runs ? lines_abreast(tile, stretch, w) / LANES : 0;
+    for (int w = 0, end; w < tile->lines; w = end) {
+        const int bands = runs ? bands_abreast(tile, stretch, w) : 0;
+        int t = stretch->first;
+        end = w + max(1, bands) * LANES;
         if (bands > 0) {
             move_across(tile, stretch, w, bands, storing);
-        } else {
-            const bool along = runs && lies_along(tile, stretch, w);
-            move_singly(tile, stretch, w,
-                        along ? move_along(tile, stretch, w, storing) : stretch->first, storing);
+            continue;
         }
+        if (runs && lies_along(tile, stretch, w))
+            t = move_along(tile, stretch, w, storing);
+        else
+            while (end < tile->lines && !(runs && bands_abreast(tile, stretch, end)))
+                end += LANES;
+        move_rest(tile, stretch, w, min(end, tile->lines), t, storing);
     }
 }
 

@@ -1,10 +1,46 @@
 /* A pass on a CPU. One work-item takes a whole tile: it loads it, works on one band at a time while
  * that is in the cache, and stores it. Nothing here depends on the shape at build time, so one
- * program serves every pass.
- *
- * The stages are those of pass_gpu.cl, but in place, so that lines twice as long fit the cache. For
- * that, elements are loaded into the cells that have their digits in reverse. */
-#define MOST_BLOCK 128 /* cells that are twiddled and transformed together, in L1 */
+ * program serves every pass. */
+
+/* ---- Lines ---- */
+
+/* How many lines from w on differ only in the counter of the fastest loop. */
+INLINE int lines_in_turn(__constant struct nest *nest, const struct tile *tile, int w)
+{
+    return min(nest->first[0] + nest->count[0] - tile->line[w].counter[0], (long)tile->lines - w);
+}
+
+/* Short lines cost less to transform than to locate, so most passes locate one in each turn. */
+INLINE void locate_lines(__constant struct nest *nest, long first_line, struct tile *tile)
+{
+    const bool all = SHAPE(ragged) || SHAPE(scattered) || SHAPE(load_rides) || SHAPE(store_rides) ||
+                     SHAPE(load_callback) || SHAPE(store_callback);
+    for (int w = 0, count; w < tile->lines; w += count) {
+        locate(nest, first_line + w, &tile->line[w]);
+        count = lines_in_turn(nest, tile, w);
+        for (int i = 1; i < count && all; i++) {
+            struct line *line = &tile->line[w + i];
+            *line = tile->line[w];
+            line->counter[0] += i;
+            UNROLLED (form, FORM_COUNT)
+                line->base[form] += i * nest->form[form].loop[0];
+        }
+    }
+}
+
+/* A form at the first element of each line, and 0 in idle lanes. */
+INLINE void spread(__constant struct nest *nest, const struct tile *tile, int form,
+                   union per_line *bases)
+{
+    const index step = nest->form[form].loop[0];
+    bases->band[(tile->lines - 1) / LANES] = 0;
+    for (int w = 0, count; w < tile->lines; w += count) {
+        const index base = tile->line[w].base[form];
+        count = lines_in_turn(nest, tile, w);
+        for (int i = 0; i < count; i++)
+            bases->of[w + i] = base + i * step;
+    }
+}
 
 /* ---- Loading and storing ---- */
 
@@ -48,6 +84,18 @@ OUTLINED void ride_tile(__constant struct nest *nest, __global const cplx *roots
     })
 }
 
+INLINE void span_tile(__constant struct nest *nest, const struct tile *tile, int form,
+                      __global char *buffer, struct stretch *all)
+{
+    all->first = 0;
+    all->end = tile->length;
+    spread(nest, tile, form, &all->start);
+    for (int w = 0; w < tile->lines; w++) {
+        all->buffer[w] = buffer;
+        all->step.of[w] = nest->form[form].line;
+    }
+}
+
 OUTLINED void load_tile(__constant struct nest *nest, const struct ports *ports,
                         const struct tile *tile)
 {
@@ -64,13 +112,7 @@ OUTLINED void load_tile(__constant struct nest *nest, const struct ports *ports,
         })
         return;
     }
-    all.first = 0;
-    all.end = tile->length;
-    for (int w = 0; w < tile->lines; w++) {
-        all.buffer[w] = ports->in;
-        all.start[w] = tile->line[w].base[FORM_LOAD];
-        all.step[w] = nest->form[FORM_LOAD].line;
-    }
+    span_tile(nest, tile, FORM_LOAD, ports->in, &all);
     load_stretch(tile, &all);
     ride_tile(nest, ports->load_roots, tile, false);
 }
@@ -79,16 +121,25 @@ OUTLINED void load_tile(__constant struct nest *nest, const struct ports *ports,
 INLINE long same_target(__constant struct nest *nest, const struct line *line, int t)
 {
     const long step = nest->form[FORM_SPLIT].line, divisor = nest->divisor;
-    if (!SHAPE(scattered) || step == 0) return SHAPE(length);
+    if (step == 0) return SHAPE(length);
     if (nest->cyclic || step < 0) return nest->cyclic && step % divisor == 0 ? SHAPE(length) : 1;
     return (divisor - 1 - AT(FORM_SPLIT, t) % divisor) / step + 1;
 }
 
-INLINE index destination(__constant struct nest *nest, const struct ports *ports,
-                         const struct line *line, int t, __global char **buffer)
+/* Finds how far from part->first on no line changes its target, and where the elements go. */
+INLINE void aim_stretch(__constant struct nest *nest, const struct ports *ports,
+                        const struct tile *tile, struct stretch *part)
 {
-    *buffer = ports->out;
-    return SHAPE(scattered) ? aim(nest, ports, line, t, buffer) : AT(FORM_STORE, t);
+    long count = tile->length - part->first;
+    for (int w = 0; w < tile->lines; w++)
+        count = min(count, same_target(nest, &tile->line[w], part->first));
+    part->end = part->first + count;
+    for (int w = 0; w < tile->lines; w++) {
+        const struct line *line = &tile->line[w];
+        const index next = aim(nest, ports, line, part->first + (count > 1), &part->buffer[w]);
+        part->start.of[w] = aim(nest, ports, line, part->first, &part->buffer[w]);
+        part->step.of[w] = next - part->start.of[w];
+    }
 }
 
 OUTLINED void store_tile(__constant struct nest *nest, const struct ports *ports,
@@ -106,157 +157,32 @@ OUTLINED void store_tile(__constant struct nest *nest, const struct ports *ports
     }
     ride_tile(nest, ports->store_roots, tile, true);
     for (part.first = 0; part.first < tile->length; part.first = part.end) {
-        long count = tile->length - part.first;
-        for (int w = 0; w < tile->lines; w++)
-            count = min(count, same_target(nest, &tile->line[w], part.first));
-        part.end = part.first + count;
-        for (int w = 0; w < tile->lines; w++) {
-            const struct line *line = &tile->line[w];
-            const index next =
-                destination(nest, ports, line, part.first + (count > 1), &part.buffer[w]);
-            part.start[w] = destination(nest, ports, line, part.first, &part.buffer[w]);
-            part.step[w] = next - part.start[w];
-        }
+        if (SHAPE(scattered))
+            aim_stretch(nest, ports, tile, &part);
+        else
+            span_tile(nest, tile, FORM_STORE, ports->out, &part);
         store_stretch(tile, &part);
     }
 }
 
-/* ---- Arithmetic ---- */
+/* ---- The pass ---- */
 
-/* Stage s joins radix[s] transforms of span[s] cells each. */
-struct stages {
-    int count, radix[MAX_STAGES], span[MAX_STAGES + 1];
-    int block; /* a span near the square root of the length; a copy has none, and any will do */
-};
-
-INLINE struct stages stages_of(__constant struct nest *nest)
-{
-    const long radices[MAX_STAGES] = SHAPE_RADICES(SHAPE);
-    struct stages stages = {.span = {1}, .block = sqrt((float)SHAPE(length))};
-    for (int s = 0; s < MAX_STAGES && radices[s] > 1; stages.count = ++s) {
-        stages.radix[s] = radices[s];
-        const int span = stages.span[s + 1] = stages.span[s] * radices[s];
-        if (s == 0 || (span <= MOST_BLOCK && span * span <= 4 * SHAPE(length))) stages.block = span;
-    }
-    return stages;
-}
-
-/* Fills tile->cell. The last stage's digit is the fastest in t, and the slowest among the cells. */
-INLINE void reverse_digits(const struct stages *stages, const struct tile *tile)
-{
-    __local ushort *cell = tile->cell;
-    for (int t = 0; t < (stages->count > 0 ? 1 : tile->length); t++)
-        cell[t] = t;
-    for (int s = stages->count - 1, known = 1; s >= 0; known *= stages->radix[s--])
-        for (int t = known; t < known * stages->radix[s]; t++)
-            cell[t] = cell[t - known] + stages->span[s];
-}
-
-/* The inverse of that. For a cell in a block, it is the sum of those of the block's first cell and
- * of the place within the block. */
-INLINE int element_in(const struct stages *stages, uint cell)
-{
-    int t = 0;
-    for (int s = 0; s < stages->count; cell /= stages->radix[s++])
-        t = t * stages->radix[s] + cell % stages->radix[s];
-    return t + cell;
-}
-
-/* The twiddles at element t of a band's lines, or the ratios between elements that are t apart. */
-OUTLINED value band_roots(__constant struct nest *nest, __global const cplx *twiddles,
-                          const struct line *lines, int count, int t, bool ratio)
-{
-    value roots = value_of(0);
-    index known = -1;
-    cplx root;
-    for (int w = 0; w < count; w++) {
-        const struct line *line = &lines[w];
-        const index column = AT(FORM_COLUMN, t) - (ratio ? line->base[FORM_COLUMN] : 0);
-        const index exponent = line->base[FORM_ROW] * column;
-        if (exponent != known) root = root_of_unity(twiddles, nest->twiddle_bits, exponent);
-        known = exponent;
-        ((real *)&roots)[w] = root.x;
-        ((real *)&roots)[LANES + w] = root.y;
-    }
-    return roots;
-}
-
-#define RADICES(X) X(2) X(3) X(4) X(5) X(7) X(8) X(11) X(13) X(16)
-
-#define DEFINE_STAGE(radix)                                                                \
-    OUTLINED void stage##radix(band cells, band end, int span, __global const cplx *roots) \
-    {                                                                                      \
-        for (; cells < end; cells += radix * span)                                         \
-            for (long k = 0; k < span; k++) {                                              \
-                value v[radix];                                                            \
-                UNROLLED (r, radix)                                                        \
-                    v[r] = cells[k + r * (long)span];                                      \
-                if (k > 0)                                                                 \
-                    UNROLLED (r, radix - 1)                                                \
-                        v[r + 1] = times(v[r + 1], value_of(roots[(r + 1L) * span + k]));  \
-                dft##radix(v);                                                             \
-                UNROLLED (r, radix)                                                        \
-                    cells[k + r * (long)span] = v[r];                                      \
-            }                                                                              \
-    }
-RADICES(DEFINE_STAGE)
-
-#define CALL_STAGE(radix) \
-    case radix: stage##radix(cells + end - size, cells + end, stages->span[s], roots); break;
-
-/* Runs every stage whose inputs are complete once the block that ends at cell `end` is. That walks
- * the transform depth first, and so suits every level of the cache. */
-INLINE void finish_block(const struct stages *stages, __global const cplx *roots, band cells,
-                         int end)
-{
-    for (int s = 0; s < stages->count; s++) {
-        const int size = max(stages->block, stages->span[s + 1]);
-        if (size > stages->block && end % size != 0) return;
-        switch (stages->radix[s]) {
-            RADICES(CALL_STAGE)
-        }
-    }
-}
-
-OUTLINED void transform_band(__constant struct nest *nest, const struct ports *ports,
+OUTLINED void transform_tile(__constant struct nest *nest, const struct ports *ports,
                              __global const cplx *roots, __global const cplx *twiddles,
-                             const struct stages *stages, const struct tile *tile, int w)
+                             const struct stages *stages, const struct tile *tile)
 {
-    const band cells = band_of(tile, w);
-    const struct line *lines = &tile->line[w];
-    const int count = min(LANES, tile->lines - w), length = tile->length, block = stages->block;
-    value ratios[MOST_BLOCK];
-    for (int i = 0; i < block && SHAPE(twiddled); i++)
-        ratios[i] = band_roots(nest, twiddles, lines, count, element_in(stages, i), true);
-
-    for (int first = 0; first < length; first += block) {
-        const int end = min(first + block, length);
-        for (int i = first; i < end && ports->conjugator != 1; i++)
-            cells[i] = on_entry(ports, cells[i]);
-        if (SHAPE(twiddled)) {
-            const value root =
-                band_roots(nest, twiddles, lines, count, element_in(stages, first), false);
-            for (int i = first; i < end; i++)
-                cells[i] = times(cells[i], times(root, ratios[i - first]));
-        }
-        finish_block(stages, roots, cells, end);
-    }
-    for (int t = 0; t < length && (ports->scale.x != 1 || ports->scale.y != 1); t++)
-        cells[t] = on_exit(ports, cells[t]);
-}
-
-/* Most lines are one turn of the fastest loop after the last, which needs no division. */
-INLINE void locate_lines(__constant struct nest *nest, long number, struct tile *tile)
-{
-    for (struct line *line = tile->line; line < tile->line + tile->lines; line++, number++) {
-        if (line == tile->line || line[-1].counter[0] + 1 == nest->first[0] + nest->count[0]) {
-            locate(nest, number, line);
-            continue;
-        }
-        *line = line[-1];
-        line->counter[0]++;
-        UNROLLED (form, FORM_COUNT)
-            line->base[form] += nest->form[form].loop[0];
+    union per_line rows, columns;
+    spread(nest, tile, FORM_ROW, &rows);
+    spread(nest, tile, FORM_COLUMN, &columns);
+    if (stages->count == 1)
+        transform_short_bands(nest, ports, roots, twiddles, stages, tile, rows.band, columns.band);
+    for (int w = 0; w < tile->lines; w += LANES) {
+        const band cells = band_of(tile, w);
+        if (stages->count != 1)
+            transform_band(nest, ports, roots, twiddles, stages, cells, rows.band[w / LANES],
+                           columns.band[w / LANES]);
+        for (int t = 0; t < tile->length && (ports->scale.x != 1 || ports->scale.y != 1); t++)
+            cells[t] = on_exit(ports, cells[t]);
     }
 }
 
@@ -277,7 +203,6 @@ __kernel __attribute__((reqd_work_group_size(1, 1, 1))) void wefft_pass(PASS_PAR
     reverse_digits(&stages, &tile);
 
     load_tile(nest, &ports, &tile);
-    for (int w = 0; w < tile.lines && SHAPE(arithmetic); w += LANES)
-        transform_band(nest, &ports, roots, twiddles, &stages, &tile, w);
+    if (SHAPE(arithmetic)) transform_tile(nest, &ports, roots, twiddles, &stages, &tile);
     store_tile(nest, &ports, &tile);
 }

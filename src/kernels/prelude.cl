@@ -38,23 +38,26 @@ INLINE cplx multiply(cplx a, cplx b)
     return (cplx)(a.x * b.x - a.y * b.y, a.x * b.y + a.y * b.x);
 }
 
+/* The two parts of exp(-i angle) - 1, exact for an angle under 0.004. */
+#if DOUBLE
+#define SERIES(angle, square)                 \
+    (square) * ((square) * (1.0 / 24) - 0.5), \
+        (angle) * ((square) * (1.0 / 6 - (square) * (1.0 / 120)) - 1)
+#else
+#define SERIES(angle, square) (square) * -0.5F, (angle) * ((square) * (1.0F / 6) - 1)
+#endif
+
 /* exp(-2 pi i k / order), for k of up to `bits` bits. Two levels of a table take the top
- * TWIDDLE_BITS each; the angle of the rest is under 0.004, where a short series is exact. The finer
- * factors are kept less 1. They are small, and so are their rounding errors: the result is nearly
- * as good as one root. The table ends with the angle of k = 1. */
+ * TWIDDLE_BITS each, and the series takes the rest. The finer factors are kept less 1. They are
+ * small, and so are their rounding errors: the result is nearly as good as one root. The table ends
+ * with the angle of k = 1. */
 INLINE cplx root_of_unity(__global const cplx *restrict table, int bits, natural k)
 {
     const uint size = 1 << TWIDDLE_BITS;
     const int high = max(bits - TWIDDLE_BITS, 0), low = max(high - TWIDDLE_BITS, 0);
     const cplx coarse = table[(k >> high) % size];
     const cplx fine = table[size + (uint)((k & (((natural)1 << high) - 1)) >> low)];
-    const real angle = (real)(k & (((natural)1 << low) - 1)) * table[2 * size].x,
-               square = angle * angle;
-#if DOUBLE
-    const cplx rest = (cplx)(square * (square * (1.0 / 24) - 0.5),
-                             angle * (square * (1.0 / 6 - square * (1.0 / 120)) - 1));
-#else
-    const cplx rest = (cplx)(square * -0.5F, angle * (square * (1.0F / 6) - 1));
-#endif
+    const real angle = (real)(k & (((natural)1 << low) - 1)) * table[2 * size].x;
+    const cplx rest = (cplx)(SERIES(angle, angle * angle));
     return coarse + multiply(coarse, fine + rest + multiply(fine, rest));
 }

@@ -3,8 +3,8 @@
 #define WEFFT_KERNELS_SOURCES_H
 
 extern const char source_nest[], source_prelude[], source_circles[], source_butterfly[],
-    source_element[], source_riders[], source_access[], source_bands[], source_callbacks[],
-    source_pass_gpu[], source_pass_cpu[], source_probe[];
+    source_element[], source_riders[], source_access[], source_bands[], source_band_stages[],
+    source_callbacks[], source_pass_gpu[], source_pass_cpu[], source_probe[];
 
 /* Clears the kernels' macros and function names out of the way of a caller's source. */
 extern const char source_hide[];
