@@ -109,10 +109,10 @@ kernel_files = \
 	src/kernels/riders.cl \
 	src/kernels/shuffle.cl
 embedded_files = $(kernel_files:.cl=.text.c) src/kernels/move.text.c \
-	src/kernels/nest.text.c src/kernels/hide.text.c \
+	src/kernels/nest.text.c src/kernels/prefix.text.c src/kernels/release.text.c \
 	src/kernels/wefft_cl.text.c
 nodist_src_libinside_la_SOURCES = $(embedded_files)
-EXTRA_DIST += $(kernel_files) src/kernels/hide.sed
+EXTRA_DIST += $(kernel_files) src/kernels/names.awk
 CLEANFILES += $(embedded_files)
 
 embed = $(MKDIR_P) $(@D) && { \
@@ -129,10 +129,9 @@ src/kernels/move.text.c: src/plan/inplace/move.h
 	$(AM_V_GEN)file=$(srcdir)/src/plan/inplace/move.h; $(embed)
 src/kernels/wefft_cl.text.c: include/wefft_cl.h
 	$(AM_V_GEN)file=$(srcdir)/include/wefft_cl.h; $(embed)
-src/kernels/hide.text.c: src/kernels/hide.sed src/plan/nest.h $(kernel_files)
-	$(AM_V_GEN)file=$@.cl; $(MKDIR_P) $(@D) && (cd $(srcdir) && \
-	    sed -n -f src/kernels/hide.sed src/plan/nest.h $(kernel_files)) | sort -u >$$file && \
-	    $(embed) && rm $$file
+src/kernels/prefix.text.c src/kernels/release.text.c: src/kernels/names.awk src/plan/nest.h $(kernel_files)
+	$(AM_V_GEN)file=$@.cl; $(MKDIR_P) $(@D) && (cd $(srcdir) && $(AWK) -v part=`basename $@ .text.c` \
+	    -f src/kernels/names.awk src/plan/nest.h $(kernel_files)) >$$file && $(embed) && rm $$file
 
 # Visibility does nothing for an archive, so its objects are merged and their inner names made local.
 sealed_archive = .libs/libwefft.a

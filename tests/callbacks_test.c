@@ -10,6 +10,10 @@
 /* clang-format off */
 static const char ledger_source[] =
     "#define WIDTH 8\n"
+    "typedef char real, cplx, index, integer, value, band, lanes, loose_half, dft8, stage16;\n"
+    "struct line { int x; }; union tile { int x; }; struct format { int x; };\n"
+    "enum { FORM_LOAD, RIDE_TABLE, CALLBACK_FORWARD, REGISTERS, LANES, DOUBLE, shape_width };\n"
+    "constant char circle3 = 0, weight = 0, multiply = 0;\n"
     "typedef struct { wefft_complex value; int loads, stores, misplaced, unused; } entry;\n"
     "typedef struct { long length[2][WIDTH + 2], first[2], period[WIDTH]; entry entries[1]; } ledger;\n"
     "global entry *locate(const wefft_access *at, int side) {\n"

@@ -64,10 +64,11 @@ wefft_status launch_find_kernel(const struct workshop *workshop, const char *sou
                 callbacks ? ceil_div(engine->scratch_bytes, SCRATCH_CELL) : 0, options);
     if (callbacks) name_callbacks(workshop->problem, all);
     const struct recipe recipe = {
-        {source_nest, source_prelude, source_circles, source_butterfly, source_element,
-         source_riders, source_access, source_bands, source_band_stages, source,
-         callbacks ? source_hide : NULL, "#line 1 \"callback_source\"\n",
-         workshop->problem->callback_source, "\n#line 1 \"callbacks.cl\"\n", source_callbacks},
+        {callbacks ? source_prefix : "", source_nest, source_prelude, source_circles,
+         source_butterfly, source_element, source_riders, source_access, source_bands,
+         source_band_stages, source, callbacks ? source_release : NULL,
+         "#line 1 \"callback_source\"\n", workshop->problem->callback_source,
+         "\n#line 1 \"callbacks.cl\"\n", source_callbacks},
         all,
         name};
     const wefft_status status = program_kernel(workshop->device, &recipe, kernel);

@@ -55,7 +55,7 @@ struct ports {
 
 /* A line's loop counters, and each form at its first element. */
 struct line {
-    index counter[LOOP_ROOM], base[FORM_COUNT];
+    integer counter[LOOP_ROOM], base[FORM_COUNT];
 };
 
 INLINE void locate(__constant struct nest *nest, natural number, struct line *line)
@@ -63,13 +63,13 @@ INLINE void locate(__constant struct nest *nest, natural number, struct line *li
     EACH_LOOP (i) {
         const natural count = (natural)nest->count[i];
         const natural outer = i == SHAPE(loops) - 1 ? 0 : number / count;
-        line->counter[i] = (index)nest->first[i] + (index)(number - outer * count);
+        line->counter[i] = (integer)nest->first[i] + (integer)(number - outer * count);
         number = outer;
     }
     UNROLLED (form, FORM_COUNT) {
-        line->base[form] = (index)nest->form[form].origin;
+        line->base[form] = (integer)nest->form[form].origin;
         EACH_LOOP (i)
-            line->base[form] += line->counter[i] * (index)nest->form[form].loop[i];
+            line->base[form] += line->counter[i] * (integer)nest->form[form].loop[i];
     }
 }
 
@@ -78,24 +78,25 @@ INLINE void locate(__constant struct nest *nest, natural number, struct line *li
 #if shape_minor
 /* A plane's first axis is the slow digit of t before the transform, and the fast one after it. */
 #define MAJOR (shape_length / shape_minor)
-#define ON_PLANE(name, first, second)                \
-    ((index)(first) * (index)nest->form[name].line + \
-     (name == FORM_LOAD || name == FORM_STORE ? (index)(second) * (index)nest->minor_stride : 0))
+#define ON_PLANE(name, first, second)                                                           \
+    ((integer)(first) * (integer)nest->form[name].line +                                        \
+     (name == FORM_LOAD || name == FORM_STORE ? (integer)(second) * (integer)nest->minor_stride \
+                                              : 0))
 #define ALONG(name, t)                                                                    \
     (name < FORM_STORE ? ON_PLANE(name, (uint)(t) / shape_minor, (uint)(t) % shape_minor) \
                        : ON_PLANE(name, (uint)(t) % MAJOR, (uint)(t) / MAJOR))
 #else
-#define ALONG(name, t) ((index)(t) * (index)nest->form[name].line)
+#define ALONG(name, t) ((integer)(t) * (integer)nest->form[name].line)
 #endif
 
 INLINE bool exists(__constant struct nest *nest, const struct line *line, int t)
 {
-    return !SHAPE(ragged) || AT(FORM_EDGE, t) < (index)nest->edge;
+    return !SHAPE(ragged) || AT(FORM_EDGE, t) < (integer)nest->edge;
 }
 
 INLINE wefft_access describe(const struct ports *ports, __constant struct numbering *numbering,
                              natural number, __global char *data, __global char *imag,
-                             index address, long format)
+                             integer address, long format)
 {
     wefft_access at = {.data = data,
                        .imag = imag,
@@ -114,7 +115,7 @@ INLINE wefft_access describe(const struct ports *ports, __constant struct number
     return at;
 }
 
-INLINE cplx fetch(__constant struct nest *nest, const struct ports *ports, index address)
+INLINE cplx fetch(__constant struct nest *nest, const struct ports *ports, integer address)
 {
     return read_element(ports->in, ports->in_imag, address, SHAPE(load_format));
 }
@@ -122,7 +123,7 @@ INLINE cplx fetch(__constant struct nest *nest, const struct ports *ports, index
 INLINE bool is_loaded(__constant struct nest *nest, const struct line *line, int t)
 {
     return exists(nest, line, t) && !(SHAPE(load_rides) & RIDE_GUARD &&
-                                      AT(FORM_LOAD_POSITION, t) >= (index)nest->load_rider.limit);
+                                      AT(FORM_LOAD_POSITION, t) >= (integer)nest->load_rider.limit);
 }
 
 /* A load in two halves. A GPU begins all of a work-item's before it ends any, so that they wait for
@@ -132,12 +133,12 @@ INLINE cplx begin_load(__constant struct nest *nest, const struct ports *ports,
 {
     __constant struct rider *rider = &nest->load_rider;
     const long rides = SHAPE(load_rides);
-    const index address = AT(FORM_LOAD, t), p = AT(FORM_LOAD_POSITION, t);
+    const integer address = AT(FORM_LOAD, t), p = AT(FORM_LOAD_POSITION, t);
     if (!is_loaded(nest, line, t)) return 0;
     if (rides & (RIDE_SPLIT | RIDE_JOIN)) {
         /* A split's input has no mode m: that is mode 0 again. */
-        const index m = (index)rider->edge, stride = (index)rider->stride,
-                    zero = address - p * stride;
+        const integer m = (integer)rider->edge, stride = (integer)rider->stride,
+                      zero = address - p * stride;
         const bool wraps = rides & RIDE_SPLIT && (p == 0 || p == m);
         return mix_with_mirror(rider, rides, ports->load_roots, p,
                                fetch(nest, ports, wraps ? zero : address),
@@ -147,7 +148,7 @@ INLINE cplx begin_load(__constant struct nest *nest, const struct ports *ports,
     if (SHAPE(load_callback)) {
         const wefft_access at = describe(ports, &nest->load_numbering, AT(FORM_LOAD_NUMBER, t),
                                          ports->in, ports->in_imag, address, SHAPE(load_format));
-        return wefft_call_load(SHAPE(load_callback), &at);
+        return wefft_call_load(SHAPE(load_callback) == CALLBACK_FORWARD, &at);
     }
 #endif
     return fetch(nest, ports, address);
@@ -180,16 +181,16 @@ INLINE value on_exit(const struct ports *ports, value v)
 }
 
 /* Finds the buffer of the target that takes element t, and returns the address there. */
-INLINE index aim(__constant struct nest *nest, const struct ports *ports, const struct line *line,
-                 int t, __global char **buffer)
+INLINE integer aim(__constant struct nest *nest, const struct ports *ports, const struct line *line,
+                   int t, __global char **buffer)
 {
     const natural split = (natural)AT(FORM_SPLIT, t), divisor = (natural)nest->divisor;
     const natural quotient = split / divisor, remainder = split - quotient * divisor;
     __global const struct target *target = ports->targets + (nest->cyclic ? remainder : quotient);
-    index address = (index)target->address.origin + t * (index)target->address.line +
-                    (index)(nest->cyclic ? quotient : remainder) * (index)target->stride;
+    integer address = (integer)target->address.origin + t * (integer)target->address.line +
+                      (integer)(nest->cyclic ? quotient : remainder) * (integer)target->stride;
     EACH_LOOP (i)
-        address += line->counter[i] * (index)target->address.loop[i];
+        address += line->counter[i] * (integer)target->address.loop[i];
     *buffer = ports->slots[target->slot];
     return address;
 }
@@ -199,16 +200,17 @@ INLINE void store(__constant struct nest *nest, const struct ports *ports, const
 {
     __constant struct rider *rider = &nest->store_rider;
     const long rides = SHAPE(store_rides);
-    const index p = AT(FORM_STORE_POSITION, t);
-    if (!exists(nest, line, t) || (rides & RIDE_GUARD && p >= (index)rider->limit)) return;
+    const integer p = AT(FORM_STORE_POSITION, t);
+    if (!exists(nest, line, t) || (rides & RIDE_GUARD && p >= (integer)rider->limit)) return;
     z = ride(rider, rides, ports->store_roots, p, z);
     __global char *buffer = ports->out;
-    const index address = SHAPE(scattered) ? aim(nest, ports, line, t, &buffer) : AT(FORM_STORE, t);
+    const integer address =
+        SHAPE(scattered) ? aim(nest, ports, line, t, &buffer) : AT(FORM_STORE, t);
 #if CALLBACKS
     if (SHAPE(store_callback)) {
         const wefft_access at = describe(ports, &nest->store_numbering, AT(FORM_STORE_NUMBER, t),
                                          buffer, ports->out_imag, address, SHAPE(store_format));
-        wefft_call_store(SHAPE(store_callback), &at, z);
+        wefft_call_store(SHAPE(store_callback) == CALLBACK_FORWARD, &at, z);
         return;
     }
 #endif

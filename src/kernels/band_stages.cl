@@ -43,16 +43,16 @@ INLINE int element_in(const struct stages *stages, uint cell)
     return t + cell;
 }
 
-INLINE value gather(__global const cplx *table, indices at)
+INLINE value gather(__global const cplx *table, integers at)
 {
     lanes pairs[2];
     UNROLLED (w, LANES)
-        ((cplx *)pairs)[w] = table[((index *)&at)[w]];
+        ((cplx *)pairs)[w] = table[((integer *)&at)[w]];
     return unzip(pairs[0], pairs[1]);
 }
 
 /* root_of_unity in each lane. */
-INLINE value roots_of_unity(__global const cplx *table, int bits, indices k)
+INLINE value roots_of_unity(__global const cplx *table, int bits, integers k)
 {
     const long size = 1 << TWIDDLE_BITS;
     const int high = max(bits - TWIDDLE_BITS, 0), low = max(high - TWIDDLE_BITS, 0);
@@ -109,13 +109,13 @@ INLINE void finish_block(const struct stages *stages, __global const cplx *roots
 /* The twiddle of a cell is that of its block's first cell, times a ratio that all blocks share. */
 INLINE void transform_band(__constant struct nest *nest, const struct ports *ports,
                            __global const cplx *roots, __global const cplx *twiddles,
-                           const struct stages *stages, band cells, indices row, indices column)
+                           const struct stages *stages, band cells, integers row, integers column)
 {
     const int length = SHAPE(length), block = stages->block, bits = nest->twiddle_bits;
-    const indices origin = row * column, step = row * nest->form[FORM_COLUMN].line;
+    const integers origin = row * column, step = row * nest->form[FORM_COLUMN].line;
     value ratios[MOST_BLOCK];
     for (int i = 1; i < block && SHAPE(twiddled); i++)
-        ratios[i] = roots_of_unity(twiddles, bits, step * (index)element_in(stages, i));
+        ratios[i] = roots_of_unity(twiddles, bits, step * (integer)element_in(stages, i));
 
     for (int first = 0; first < length; first += block) {
         const int end = min(first + block, length);
@@ -123,7 +123,7 @@ INLINE void transform_band(__constant struct nest *nest, const struct ports *por
             cells[i] = on_entry(ports, cells[i]);
         if (SHAPE(twiddled)) {
             const value root =
-                roots_of_unity(twiddles, bits, origin + step * (index)element_in(stages, first));
+                roots_of_unity(twiddles, bits, origin + step * (integer)element_in(stages, first));
             cells[first] = times(cells[first], root);
             for (int i = first + 1; i < end; i++)
                 cells[i] = times(cells[i], times(root, ratios[i - first]));
@@ -137,17 +137,17 @@ INLINE void transform_band(__constant struct nest *nest, const struct ports *por
 INLINE void transform_short_bands(__constant struct nest *nest, const struct ports *ports,
                                   __global const cplx *roots, __global const cplx *twiddles,
                                   const struct stages *stages, const struct tile *tile,
-                                  const indices *rows, const indices *columns)
+                                  const integers *rows, const integers *columns)
 {
     const int bands = (tile->lines + LANES - 1) / LANES, pitch = tile->pitch, length = tile->length;
     const int bits = nest->twiddle_bits;
     for (int t = 0; t < length; t++) {
-        const index along = ALONG(FORM_COLUMN, t);
+        const integer along = ALONG(FORM_COLUMN, t);
         const band cells = tile->bands + t;
         for (int b = 0; b < bands && ports->conjugator != 1; b++)
             cells[b * pitch] = on_entry(ports, cells[b * pitch]);
         for (int b = 0; b < bands && SHAPE(twiddled); b++) {
-            const indices k = rows[b] * (columns[b] + along);
+            const integers k = rows[b] * (columns[b] + along);
             if (any(k != 0))
                 cells[b * pitch] = times(cells[b * pitch], roots_of_unity(twiddles, bits, k));
         }

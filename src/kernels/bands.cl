@@ -17,11 +17,11 @@
 typedef __local value *band;
 #if DOUBLE
 typedef double4 half_lanes;
-typedef long8 indices;
+typedef long8 integers;
 #define CONVERT_LANES convert_double8
 #else
 typedef float8 half_lanes;
-typedef long16 indices;
+typedef long16 integers;
 #define CONVERT_LANES convert_float16
 #endif
 
@@ -31,8 +31,8 @@ typedef half_lanes loose_half __attribute__((aligned(4)));
 
 /* A number for each line of a tile. */
 union per_line {
-    index of[MOST_LINES];
-    indices band[MOST_BANDS];
+    integer of[MOST_LINES];
+    integers band[MOST_BANDS];
 };
 
 /* The last tile may have fewer lines than its bands could hold. Element t is loaded into cell[t] of
@@ -117,13 +117,13 @@ INLINE bool has_runs(long format)
 #define PLACE_IN(plane) ((plane) + address * medium.element_bytes)
 #define HALF_IN(plane) (*(__global loose_half *)PLACE_IN(plane))
 
-INLINE void prefetch_at(struct medium medium, __global char *buffer, index address)
+INLINE void prefetch_at(struct medium medium, __global char *buffer, integer address)
 {
     PREFETCH(PLACE_IN(buffer));
     if (medium.format == FORMAT_PLANAR) PREFETCH(PLACE_IN(medium.imag));
 }
 
-INLINE lanes read_run(struct medium medium, __global char *buffer, index address)
+INLINE lanes read_run(struct medium medium, __global char *buffer, integer address)
 {
     if (medium.format == FORMAT_COMPLEX) return *(__global loose_lanes *)PLACE_IN(buffer);
 #if DOUBLE
@@ -132,7 +132,7 @@ INLINE lanes read_run(struct medium medium, __global char *buffer, index address
     return zip(HALF_IN(buffer), medium.format == FORMAT_PLANAR ? HALF_IN(medium.imag) : 0);
 }
 
-INLINE void write_run(struct medium medium, __global char *buffer, index address, lanes run)
+INLINE void write_run(struct medium medium, __global char *buffer, integer address, lanes run)
 {
     if (medium.format == FORMAT_COMPLEX) {
         *(__global loose_lanes *)PLACE_IN(buffer) = run;
@@ -161,7 +161,7 @@ INLINE int bands_abreast(const struct tile *tile, const struct stretch *stretch,
 {
     int end = w;
     for (; end + LANES <= tile->lines; end += LANES) {
-        index misfit = 0;
+        integer misfit = 0;
         for (int i = end; i < end + LANES; i++)
             misfit |= ((size_t)stretch->buffer[i] ^ (size_t)stretch->buffer[w]) |
                       ((stretch->start.of[i] - i) ^ (stretch->start.of[w] - w)) |
@@ -183,15 +183,16 @@ INLINE void move_across(const struct tile *tile, const struct stretch *stretch, 
                         bool storing)
 {
     const struct medium medium = stretch->medium;
-    const index step = stretch->step.of[w];
+    const integer step = stretch->step.of[w];
     const int pitch = tile->pitch, end = stretch->end, rows_ahead = max(2, AHEAD / bands);
     const band cells = band_of(tile, w);
     __global char *buffer = stretch->buffer[w];
-    index row = stretch->start.of[w];
+    integer row = stretch->start.of[w];
     for (int t = stretch->first; t < end; t++, row += step) {
         band cell = cells + (storing ? t : tile->cell[t]);
-        const index ahead = t + rows_ahead < end ? rows_ahead * step : tile->lines; /* next tile */
-        for (index at = row; at < row + bands * LANES; at += LANES, cell += pitch) {
+        const integer ahead =
+            t + rows_ahead < end ? rows_ahead * step : tile->lines; /* next tile */
+        for (integer at = row; at < row + bands * LANES; at += LANES, cell += pitch) {
             prefetch_at(medium, buffer, at + ahead);
             prefetch_at(medium, buffer, at + ahead + RUN);
             if (storing) {
@@ -244,7 +245,7 @@ INLINE void move_singly(const struct tile *tile, const struct stretch *stretch, 
         const int cell = storing ? t : tile->cell[t], row = t - stretch->first;
         for (int w = first_line; w < end_line; w++) {
             __global char *buffer = stretch->buffer[w];
-            const index step = stretch->step.of[w], at = stretch->start.of[w] + row * step;
+            const integer step = stretch->step.of[w], at = stretch->start.of[w] + row * step;
             prefetch_at(medium, buffer, at + rows_ahead * step);
             if (storing)
                 write_element(buffer, medium.imag, at, format, get_lane(tile, w, cell));

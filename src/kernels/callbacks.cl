@@ -9,29 +9,25 @@
 #define WEFFT_JOIN(verb, is_real, function) WEFFT_##verb##_##is_real(function)
 #define WEFFT_CALL(verb, is_real, function) WEFFT_JOIN(verb, is_real, function)
 
-static inline __attribute__((always_inline)) wefft_complex wefft_call_load(long wefft_callback,
+static inline __attribute__((always_inline)) wefft_complex wefft_call_load(bool wefft_forward,
                                                                            const wefft_access *at)
 {
 #ifdef WEFFT_FORWARD_LOAD
-    if (wefft_callback == CALLBACK_FORWARD)
-        return WEFFT_CALL(LOAD, WEFFT_REAL_INPUT, WEFFT_FORWARD_LOAD);
+    if (wefft_forward) return WEFFT_CALL(LOAD, WEFFT_REAL_INPUT, WEFFT_FORWARD_LOAD);
 #endif
 #ifdef WEFFT_BACKWARD_LOAD
-    if (wefft_callback == CALLBACK_BACKWARD)
-        return WEFFT_CALL(LOAD, WEFFT_REAL_OUTPUT, WEFFT_BACKWARD_LOAD);
+    if (!wefft_forward) return WEFFT_CALL(LOAD, WEFFT_REAL_OUTPUT, WEFFT_BACKWARD_LOAD);
 #endif
     return 0;
 }
 
 static inline __attribute__((always_inline)) void
-wefft_call_store(long wefft_callback, const wefft_access *at, wefft_complex wefft_z)
+wefft_call_store(bool wefft_forward, const wefft_access *at, wefft_complex wefft_z)
 {
 #ifdef WEFFT_FORWARD_STORE
-    if (wefft_callback == CALLBACK_FORWARD)
-        WEFFT_CALL(STORE, WEFFT_REAL_OUTPUT, WEFFT_FORWARD_STORE);
+    if (wefft_forward) WEFFT_CALL(STORE, WEFFT_REAL_OUTPUT, WEFFT_FORWARD_STORE);
 #endif
 #ifdef WEFFT_BACKWARD_STORE
-    if (wefft_callback == CALLBACK_BACKWARD)
-        WEFFT_CALL(STORE, WEFFT_REAL_INPUT, WEFFT_BACKWARD_STORE);
+    if (!wefft_forward) WEFFT_CALL(STORE, WEFFT_REAL_INPUT, WEFFT_BACKWARD_STORE);
 #endif
 }

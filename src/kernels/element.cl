@@ -1,5 +1,5 @@
 /* Elements in memory, in each format. `imag` is the second plane of FORMAT_PLANAR. */
-INLINE cplx read_element(__global const char *buffer, __global const char *imag, index address,
+INLINE cplx read_element(__global const char *buffer, __global const char *imag, integer address,
                          long format)
 {
     switch (format) {
@@ -18,7 +18,7 @@ INLINE cplx read_element(__global const char *buffer, __global const char *imag,
     }
 }
 
-INLINE void write_element(__global char *buffer, __global char *imag, index address, long format,
+INLINE void write_element(__global char *buffer, __global char *imag, integer address, long format,
                           cplx z)
 {
     switch (format) {
@@ -50,7 +50,7 @@ typedef struct {
 /* The load and the store that wefft would have made. A real is the real part. */
 INLINE wefft_complex wefft_load(const wefft_access *at)
 {
-    return read_element(at->data, at->imag, (index)at->offset, at->format);
+    return read_element(at->data, at->imag, (integer)at->offset, at->format);
 }
 
 INLINE wefft_real wefft_load_real(const wefft_access *at)
@@ -60,7 +60,7 @@ INLINE wefft_real wefft_load_real(const wefft_access *at)
 
 INLINE void wefft_store(const wefft_access *at, wefft_complex z)
 {
-    write_element(at->data, at->imag, (index)at->offset, at->format, z);
+    write_element(at->data, at->imag, (integer)at->offset, at->format, z);
 }
 
 INLINE void wefft_store_real(const wefft_access *at, wefft_real x)
@@ -69,5 +69,5 @@ INLINE void wefft_store_real(const wefft_access *at, wefft_real x)
 }
 
 /* In callbacks.cl, which follows the caller's source. */
-INLINE cplx wefft_call_load(long callback, const wefft_access *at);
-INLINE void wefft_call_store(long callback, const wefft_access *at, cplx z);
+INLINE cplx wefft_call_load(bool forward, const wefft_access *at);
+INLINE void wefft_call_store(bool forward, const wefft_access *at, cplx z);

@@ -46,7 +46,7 @@ INLINE struct line row_of(__constant struct nest *nest, const struct line *squar
 {
     struct line line;
     UNROLLED (form, FORM_COUNT)
-        line.base[form] = square->base[form] + (index)row * (index)nest->form[form].loop[0];
+        line.base[form] = square->base[form] + (integer)row * (integer)nest->form[form].loop[0];
     return line;
 }
 

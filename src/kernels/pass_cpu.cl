@@ -32,10 +32,10 @@ INLINE void locate_lines(__constant struct nest *nest, long first_line, struct t
 INLINE void spread(__constant struct nest *nest, const struct tile *tile, int form,
                    union per_line *bases)
 {
-    const index step = nest->form[form].loop[0];
+    const integer step = nest->form[form].loop[0];
     bases->band[(tile->lines - 1) / LANES] = 0;
     for (int w = 0, count; w < tile->lines; w += count) {
-        const index base = tile->line[w].base[form];
+        const integer base = tile->line[w].base[form];
         count = lines_in_turn(nest, tile, w);
         for (int i = 0; i < count; i++)
             bases->of[w + i] = base + i * step;
@@ -136,7 +136,7 @@ INLINE void aim_stretch(__constant struct nest *nest, const struct ports *ports,
     part->end = part->first + count;
     for (int w = 0; w < tile->lines; w++) {
         const struct line *line = &tile->line[w];
-        const index next = aim(nest, ports, line, part->first + (count > 1), &part->buffer[w]);
+        const integer next = aim(nest, ports, line, part->first + (count > 1), &part->buffer[w]);
         part->start.of[w] = aim(nest, ports, line, part->first, &part->buffer[w]);
         part->step.of[w] = next - part->start.of[w];
     }

@@ -26,10 +26,10 @@ typedef float2 cplx;
 #endif
 
 #if VECTORS || shape_wide
-typedef long index;
+typedef long integer;
 typedef ulong natural;
 #else
-typedef int index;
+typedef int integer;
 typedef uint natural;
 #endif
 

@@ -11,9 +11,9 @@ INLINE ulong multiply_mod(__constant struct rider *rider, ulong a, ulong b, ulon
 }
 
 /* The exponent of a chirp, exactly. A large p is taken a few bits at a time. */
-INLINE natural chirp_exponent(__constant struct rider *rider, index p)
+INLINE natural chirp_exponent(__constant struct rider *rider, integer p)
 {
-    if (rider->period && p > rider->edge) p = (index)rider->period - p;
+    if (rider->period && p > rider->edge) p = (integer)rider->period - p;
     const ulong factor = 2 * (ulong)p + rider->linear;
     if (sizeof p == 4 || p <= INT_MAX) return multiply_mod(rider, p, factor, rider->constant_term);
     ulong product = 0;
@@ -28,23 +28,24 @@ INLINE cplx with_sign(__constant struct rider *rider, cplx forward)
 }
 
 INLINE cplx phase(__constant struct rider *rider, long rides, __global const cplx *restrict roots,
-                  index p)
+                  integer p)
 {
-    const natural k = rides & RIDE_CHIRP ? chirp_exponent(rider, p)
-                                         : p * (index)rider->linear + (index)rider->constant_term;
+    const natural k = rides & RIDE_CHIRP
+                          ? chirp_exponent(rider, p)
+                          : p * (integer)rider->linear + (integer)rider->constant_term;
     return with_sign(rider,
                      rides & RIDE_LEVELS ? root_of_unity(roots, rider->order_bits, k) : roots[k]);
 }
 
-INLINE cplx weight(__constant struct rider *rider, index p)
+INLINE cplx weight(__constant struct rider *rider, integer p)
 {
-    const index edge = (index)rider->edge;
+    const integer edge = (integer)rider->edge;
     __constant nest_int *parts = rider->weight[p == 0 ? 0 : p < edge ? 1 : p == edge ? 2 : 3];
     return (cplx)((int)parts[0], (int)parts[1]);
 }
 
 INLINE cplx ride(__constant struct rider *rider, long rides, __global const cplx *restrict roots,
-                 index p, cplx z)
+                 integer p, cplx z)
 {
     if (rides & RIDE_WEIGHT) z = multiply(z, weight(rider, p));
     if (rides & RIDE_PHASE) z = multiply(z, phase(rider, rides, roots, p));
@@ -56,7 +57,7 @@ INLINE cplx ride(__constant struct rider *rider, long rides, __global const cplx
  * (Z[p] + conj Z[m - p]) / 2 and (Z[p] - conj Z[m - p]) / 2i, and a butterfly of the two gives mode
  * p of all 2m. A join undoes that, and doubles. It ignores the imaginary parts of modes 0 and m. */
 INLINE cplx mix_with_mirror(__constant struct rider *rider, long rides,
-                            __global const cplx *restrict roots, index p, cplx z, cplx mirror)
+                            __global const cplx *restrict roots, integer p, cplx z, cplx mirror)
 {
     if (rides & RIDE_JOIN && p == 0) z.y = mirror.y = 0;
     mirror.y = -mirror.y;

@@ -6,8 +6,8 @@ extern const char source_nest[], source_prelude[], source_circles[], source_butt
     source_element[], source_riders[], source_access[], source_bands[], source_band_stages[],
     source_callbacks[], source_pass_gpu[], source_pass_cpu[], source_probe[];
 
-/* Clears the kernels' macros and function names out of the way of a caller's source. */
-extern const char source_hide[];
+/* Around the kernels, these keep their names out of the way of a caller's source. */
+extern const char source_prefix[], source_release[];
 
 /* The installed header for callers' own kernels. */
 extern const char source_wefft_cl[];
