@@ -1,5 +1,6 @@
 #include "base/text.h"
 
+#include <errno.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -17,8 +18,10 @@ void text_append(char *text, size_t room, const char *format, ...)
 const char *text_read_count(const char *text, int64_t *count)
 {
     const size_t digits = strspn(text, "0123456789");
-    if (digits == 0 || digits > 18) return NULL;
-    *count = strtoll(text, NULL, 10);
+    errno = 0;
+    const int64_t value = strtoll(text, NULL, 10);
+    if (digits == 0 || errno == ERANGE) return NULL;
+    *count = value;
     return text + digits;
 }
 

@@ -9,7 +9,8 @@
 void text_append(char *text, size_t room, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 
-/* Reads decimal digits. Returns what follows them, or NULL if there are none or too many. */
+/* Reads decimal digits. Returns what follows them, or NULL if there are none or they pass 63 bits.
+ */
 const char *text_read_count(const char *text, int64_t *count);
 
 /* The value of an environment variable; NULL if it is unset or empty. */

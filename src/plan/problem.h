@@ -26,7 +26,8 @@ struct problem_text {
     char text[256];
 };
 
-/* Such as "c2c 8192x8192, double, transposed order, in place". */
+/* Such as "c2c 8192x8192, double, transposed order, in place". The keys of wisdom files hold
+ * this text, so its words may not change. */
 struct problem_text problem_summary(const wefft_problem *problem);
 
 #endif
