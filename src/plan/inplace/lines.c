@@ -176,3 +176,13 @@ wefft_status lines_add_steps(struct room *room, const struct line_swap *swap, in
     free(tracing.tracks.list.at);
     return status;
 }
+
+wefft_status lines_finish(struct room *room, const struct line_swap *swap)
+{
+    wefft_status status = WEFFT_OK;
+    room_announce(room, "swap lines");
+    for (int plane = 0; plane < room->planes; plane++)
+        THEN(status, lines_add_steps(room, swap, plane));
+    free(swap->source);
+    return status;
+}

@@ -25,10 +25,13 @@ struct line_swap {
     int64_t free_address, free_count; /* values of the scratch that nothing else needs */
 };
 
-/* Sets `source` to NO_SLOT throughout. The caller frees it. */
+/* Sets `source` to NO_SLOT throughout. Free it, or call lines_finish. */
 wefft_status lines_open(struct line_swap *swap);
 
 wefft_status lines_add_steps(struct room *room, const struct line_swap *swap, int plane);
+
+/* Adds the steps of every plane under a name of their own, and frees `source`. */
+wefft_status lines_finish(struct room *room, const struct line_swap *swap);
 
 /* Whether lines are long enough to move fast, and few enough for their table to be small. */
 bool lines_are_suitable(const struct room *room, int64_t count, int64_t width);

@@ -9,8 +9,6 @@
  * scratch, and a line is about as many times shorter than the scratch as that side is long. */
 #include "plan/inplace/panels.h"
 
-#include <stdlib.h>
-
 #include "base/integer.h"
 #include "plan/inplace/lines.h"
 
@@ -78,12 +76,7 @@ static wefft_status swap_lines(const struct panels *panels)
         const int64_t other = line % n * count + line / n + (panels->tail ? 0 : n);
         swap.source[panels->wide ? line : other] = panels->wide ? other : line;
     }
-    wefft_status status = WEFFT_OK;
-    room_announce(room, "swap lines");
-    for (int plane = 0; plane < room->planes; plane++)
-        THEN(status, lines_add_steps(room, &swap, plane));
-    free(swap.source);
-    return status;
+    return lines_finish(room, &swap);
 }
 
 /* Between `packed` and element (`column`, `row`) of the transpose of the tall matrix. */

@@ -11,8 +11,6 @@
  * Any other permutation is a series of transposes of matrices. */
 #include "plan/inplace/permute.h"
 
-#include <stdlib.h>
-
 #include "base/integer.h"
 #include "plan/inplace/lines.h"
 #include "plan/inplace/mirror.h"
@@ -133,12 +131,7 @@ static wefft_status swap_lines(struct room *room, const struct draft *copy)
             address += rest % copy->loop[i].count * copy->loop[i].step[FORM_STORE];
         swap.source[address / width] = line;
     }
-    wefft_status status = WEFFT_OK;
-    room_announce(room, "swap lines");
-    for (int plane = 0; plane < room->planes; plane++)
-        THEN(status, lines_add_steps(room, &swap, plane));
-    free(swap.source);
-    return status;
+    return lines_finish(room, &swap);
 }
 
 static wefft_status through_scratch(struct room *room, const struct draft *copy)

@@ -141,10 +141,10 @@ static bool find_slots(const struct exchange *exchange, int64_t *held)
         slot_of[page] = page < exchange->pages ? NO_SLOT : 0;
 
     for (int64_t round = 0; round < exchange->swap->rounds; round++) {
-        EACH_RUN(run, exchange->out, round)
-        held[run.address / width] -= run.width;
-        EACH_RUN(run, exchange->in, round)
-        if (slot_of[run.address / width] == NO_SLOT) slot_of[run.address / width] = WANTS_SLOT;
+        EACH_RUN (run, exchange->out, round)
+            held[run.address / width] -= run.width;
+        EACH_RUN (run, exchange->in, round)
+            if (slot_of[run.address / width] == NO_SLOT) slot_of[run.address / width] = WANTS_SLOT;
         for (int64_t page = 0, i = 0; page < exchange->pages; page++) {
             if (slot_of[page] != WANTS_SLOT) continue;
             while (i < own && held[i] > 0)
@@ -237,15 +237,14 @@ static wefft_status add_round(const struct exchange *exchange, int64_t round, in
     struct room *room = exchange->room;
     const int64_t width = exchange->slots.width;
     TRY(room_add_step(room, STEP_MOVES, plane));
-    EACH_RUN(run, exchange->out, round)
-    TRY(room_move(room, run.address, run.box, run.width));
+    EACH_RUN (run, exchange->out, round)
+        TRY(room_move(room, run.address, run.box, run.width));
     room_close_moves(room);
 
     TRY(add_transport(exchange, round, plane));
 
     TRY(room_add_step(room, STEP_MOVES, plane));
-    EACH_RUN(run, exchange->in, round)
-    {
+    EACH_RUN (run, exchange->in, round) {
         const int64_t page = slot_address(&exchange->slots, exchange->slot_of[run.address / width]);
         TRY(room_move(room, run.box, page + run.address % width, run.width));
     }
