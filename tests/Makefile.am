@@ -70,7 +70,14 @@ tests_libharness_la_SOURCES = tests/harness.c tests/harness.h tests/reference.c 
 tests_libharness_la_LIBADD = tests/libdraw.la
 
 LDADD = tests/libharness.la libwefft.la
-tests_planner_test_LDADD = tests/libdraw.la src/libinside.la
+
+# Suites that only plan, and need neither MPI_Init nor a device.
+check_LTLIBRARIES += tests/libbounds.la
+tests_libbounds_la_SOURCES = tests/bounds.c tests/bounds.h
+on_paper = tests/libbounds.la tests/libdraw.la src/libinside.la
+tests_planner_test_LDADD = $(on_paper)
+tests_budget_test_LDADD = $(on_paper)
+
 include tests/proof.am
 include tests/speed.am
 else

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "base/integer.h"
+#include "bounds.h"
 #include "draw.h"
 #include "plan/boxes.h"
 #include "plan/inplace/budget.h"
@@ -33,6 +34,10 @@ static wefft_status plan_frugally(wefft_problem problem, int rank, int ranks)
     THEN(status, spec_schedule(&spec, WEFFT_FORWARD, &site, &schedules[0]));
     THEN(status, spec_schedule(&spec, WEFFT_BACKWARD, &site, &schedules[1]));
     THEN(status, budget_check(&spec, rank, &schedules[0], &schedules[1], 0));
+    if (status == WEFFT_OK) {
+        check_bounds(&spec, WEFFT_FORWARD, &site, &schedules[0]);
+        check_bounds(&spec, WEFFT_BACKWARD, &site, &schedules[1]);
+    }
 
     int64_t data = 0, all = (int64_t)spec_box(&spec, WEFFT_INPUT, rank).bytes;
     for (wefft_side side = WEFFT_INPUT; side <= WEFFT_OUTPUT; side++) {

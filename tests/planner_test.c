@@ -5,9 +5,9 @@
 #include <time.h>
 
 #include "base/integer.h"
+#include "bounds.h"
 #include "draw.h"
-#include "plan/boxes.h"
-#include "plan/problem.h"
+#include "plan/wisdom.h"
 
 struct planned {
     struct spec spec;
@@ -28,8 +28,9 @@ static struct planned plan_for(const wefft_problem *problem, wefft_direction dir
         rank, ranks, {problem->precision, tuning_default(false, problem->precision), 0}, slots};
     wefft_status status = spec_create(problem, ranks, &planned.spec);
     THEN(status, spec_schedule(&planned.spec, direction, &site, &planned.schedule));
-    free(slots);
     ck_assert_msg(status == WEFFT_OK, "%s", error_text());
+    check_bounds(&planned.spec, direction, &site, &planned.schedule);
+    free(slots);
     return planned;
 }
 
@@ -89,84 +90,6 @@ START_TEST(indices_widen_past_31_bits)
     }
 }
 END_TEST
-
-/* The highest address of a form, or with a `sign` of -1 the lowest. The edge of a ragged copy is
- * taken off where it is exact. */
-static int64_t extreme_of(const struct nest *nest, const struct form *form, int sign)
-{
-    const int64_t minor = max64(1, nest->shape.minor);
-    int64_t most = sign * form->origin +
-                   max64(0, sign * form->line) * (nest->shape.length / minor - 1) +
-                   max64(0, sign * nest->minor_stride) * (minor - 1);
-    int64_t edge = nest->shape.length - 1;
-    for (int i = 0; i < nest->shape.loops; i++) {
-        const int64_t step = sign * form->loop[i], last = nest->first[i] + nest->count[i] - 1;
-        most += max64(step * nest->first[i], step * last);
-        edge += nest->form[FORM_EDGE].loop[i] * last;
-    }
-    if (nest->shape.ragged) most -= max64(0, sign * form->line) * max64(0, edge + 1 - nest->edge);
-    return sign * most;
-}
-
-/* A guard or a split keeps a pass from some addresses, so it cannot be judged by its form. */
-static bool stays_within(const struct nest *nest, enum form_name name, wefft_precision precision,
-                         int64_t room)
-{
-    const bool loads = name == FORM_LOAD;
-    const enum format format =
-        (enum format)(loads ? nest->shape.load_format : nest->shape.store_format);
-    if ((loads ? nest->shape.load_rides : nest->shape.store_rides) & (RIDE_GUARD | RIDE_SPLIT))
-        return true;
-    return extreme_of(nest, &nest->form[name], -1) >= 0 &&
-           extreme_of(nest, &nest->form[name], 1) * format_bytes(format, precision) < room;
-}
-
-static void check_pieces(const struct step *step)
-{
-    int64_t packed = 0;
-    EACH (const struct send, send, step->sends) {
-        ck_assert(send->offset == packed && send->bytes > 0);
-        ck_assert(send->first_pass + (size_t)((send->bytes - 1) / send->pass_bytes) <
-                  step->passes.count);
-        packed += send->bytes;
-    }
-    ck_assert(packed == step->outbox_bytes);
-    EACH (const struct receive, receive, step->receives) {
-        int64_t last = receive->region.offset, bytes = 1;
-        for (int level = 0; level < receive->region.levels; level++) {
-            last += (receive->region.count[level] - 1) * receive->region.stride[level];
-            bytes *= receive->region.count[level];
-        }
-        ck_assert(receive->region.offset >= 0 && last < step->bytes && bytes == receive->bytes);
-    }
-}
-
-static void check_buffers(const struct planned *planned, wefft_direction direction)
-{
-    const wefft_precision precision = planned->spec.problem.precision;
-    int64_t room[BUFFER_COUNT];
-    for (int buffer = 0; buffer < BUFFER_COUNT; buffer++)
-        room[buffer] = planned->schedule.work_bytes[buffer];
-    room[BUFFER_SRC] =
-        (int64_t)spec_box(&planned->spec, source_side(direction), planned->rank).bytes;
-    room[BUFFER_DST] =
-        (int64_t)spec_box(&planned->spec, result_side(direction), planned->rank).bytes;
-
-    EACH (const struct step, step, planned->schedule.steps) {
-        ck_assert(step->bytes <= room[step->to] && step->outbox_bytes <= room[step->outbox]);
-        ck_assert(step->to != step->from || step->may_overwrite || step->bytes == 0);
-        ck_assert(step->outbox != step->from && step->outbox != step->to);
-        ck_assert(step->to != BUFFER_SRC || planned->spec.problem.destroy_input);
-        EACH (const struct pass, pass, step->passes) {
-            const struct nest *nest = &pass->nest;
-            ck_assert_msg(stays_within(nest, FORM_LOAD, precision, room[step->from]), "%s: %s",
-                          problem_summary(&planned->spec.problem).text, step->name);
-            ck_assert(nest->shape.scattered ||
-                      stays_within(nest, FORM_STORE, precision, step->bytes));
-        }
-        check_pieces(step);
-    }
-}
 
 static const struct step *next_exchange(const struct schedule *schedule, size_t *place)
 {
@@ -243,8 +166,6 @@ START_TEST(random_problems_on_many_ranks)
         struct planned a = plan_for(&problem, direction, (int)draw(0, ranks / 8), ranks, node);
         struct planned b = plan_for(&problem, direction, (int)draw(0, ranks - 1), ranks, node);
         check_boxes_add_up(&a.spec);
-        check_buffers(&a, direction);
-        check_buffers(&b, direction);
         check_sends_meet_receives(&a, &b);
         check_sends_meet_receives(&b, &a);
         schedule_free(&a.schedule);
@@ -291,6 +212,50 @@ START_TEST(planning_grows_no_faster_than_the_ranks)
 }
 END_TEST
 
+/* A stored entry is found by its key, so no word of one may change. */
+START_TEST(wisdom_keys_stay_those_of_version_1)
+{
+    static const wefft_box box;
+    static const struct {
+        wefft_problem problem;
+        const char *key;
+    } cases[] = {
+        {{.ndim = 1,
+          .n = {64},
+          .order = WEFFT_CYCLIC,
+          .single_wire = true,
+          .output_format = WEFFT_PLANAR},
+         "A GPU | 4 | c2c 64, double, cyclic order, single wire, out of place, formats 0 1"},
+        {{.kind = WEFFT_R2R,
+          .ndim = 3,
+          .n = {8, 9, 10},
+          .batch = 2,
+          .tuple = 3,
+          .outer_batch = {5, 1, 7},
+          .grid = {2, 2},
+          .order = WEFFT_TRANSPOSED,
+          .r2r = {WEFFT_DHT, WEFFT_DCT2, WEFFT_DST4}},
+         "A GPU | 4 | r2r 8x9x10, batch 2, tuples of 3, double, transposed order, 2x2 pencils, out "
+         "of place, kinds 2 5 10, outer batch 5, outer batch 7, formats 2 2"},
+        {{.kind = WEFFT_TRANSPOSE,
+          .precision = WEFFT_F32,
+          .ndim = 2,
+          .n = {6, 7},
+          .twiddle = true,
+          .low_memory = true},
+         "A GPU | 4 | transpose 6x7, single, twiddled, in place, low memory"},
+        {{.kind = WEFFT_R2C, .ndim = 2, .n = {6, 7}, .input_box = &box},
+         "A GPU | 4 | r2c 6x7, double, natural order, out of place, formats 2 0, own boxes"},
+    };
+    for (int i = 0; i < COUNT(cases); i++) {
+        struct spec spec;
+        ck_assert_int_eq(spec_create(&cases[i].problem, 4, &spec), WEFFT_OK);
+        const struct lesson question = wisdom_question("A GPU", 4, &spec.problem);
+        ck_assert_str_eq(question.key, cases[i].key);
+    }
+}
+END_TEST
+
 static void add_tests(TCase *tests)
 {
     tcase_add_test(tests, each_order_takes_its_number_of_exchanges);
@@ -298,6 +263,7 @@ static void add_tests(TCase *tests)
     tcase_add_test(tests, indices_widen_past_31_bits);
     tcase_add_test(tests, random_problems_on_many_ranks);
     tcase_add_loop_test(tests, planning_grows_no_faster_than_the_ranks, 0, COUNT(vast));
+    tcase_add_test(tests, wisdom_keys_stay_those_of_version_1);
 }
 
 int main(void)
