@@ -24,7 +24,8 @@ int main(int argc, char **argv)
     double complex *data = calloc(1, box.bytes);
     if (box.start[0] == 0) data[0] = 1;
     check(wefft_execute_host(plan, WEFFT_FORWARD, data, data));
-    printf("mode (%d, 5) is %g\n", (int)box.start[0], creal(data[5]));
+    if (box.count[0] > 0) /* a rank may hold no rows */
+        printf("mode (%d, 5) is %g\n", (int)box.start[0], creal(data[5]));
 
     free(data);
     wefft_plan_destroy(plan);
