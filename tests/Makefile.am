@@ -10,7 +10,7 @@ include tests/switch.am
 host_cases = \
 	tests/fft-3+1-direct.case tests/fft-2+2-shared.case tests/transpose-3+1-shared.case \
 	tests/transpose-1+1+1-mpi.case tests/exchange-3+1-direct.case tests/exchange-2+2-shared.case \
-	tests/api-3+1-direct.case tests/errors-3+1-direct.case
+	tests/api-3+1-direct.case tests/errors-3+1-direct.case tests/large-2+1-direct.case
 
 quick_cases = $(switch_cases) $(proof_cases) $(speed_cases) \
 	tests/planner.case tests/tool.case tests/cache.case tests/examples.case \

@@ -1,13 +1,14 @@
-/* The mpi route: messages carry each chunk from the sender's ring into the receiver's.
- *
- * MPI shakes hands before a large message. On a network that handshake queues behind the data that
- * flows the other way, so the two directions take turns. Packets are small enough to go without. */
+/* The mpi route: messages carry each chunk from the sender's ring into the receiver's. */
 #include "base/integer.h"
 #include "exchange/staged.h"
 
-static int packet_bytes(const struct parcel *parcel, int first)
+/* MPI shakes hands before a large message. On a network that handshake queues behind the data that
+ * flows the other way, so the two directions take turns. Packets are small enough to go without.
+ * Within a node, large messages are the faster. */
+static int packet_bytes(const struct fabric *fabric, const struct parcel *parcel, int first)
 {
-    return (int)min64(PACKET_BYTES, parcel->bytes - first);
+    const int most = fabric_neighbour(fabric, parcel->peer) ? CHUNK_BYTES : PACKET_BYTES;
+    return (int)min64(most, parcel->bytes - first);
 }
 
 /* The first packet is synchronous, so that a slow receiver's MPI never has to keep more than a ring
@@ -15,21 +16,24 @@ static int packet_bytes(const struct parcel *parcel, int first)
 static wefft_status send(const struct fabric *fabric, struct parcel *parcel)
 {
     const char *slot = ring_slot(&fabric->outgoing, parcel->slot);
-    MPI_Comm comm = fabric->all.comm;
-    TRY_MPI(MPI_Issend(slot, packet_bytes(parcel, 0), MPI_BYTE, parcel->peer, TAG_CHUNK, comm,
-                       parcel_request(parcel)));
-    for (int first = PACKET_BYTES; first < parcel->bytes; first += PACKET_BYTES)
-        TRY_MPI(MPI_Isend(slot + first, packet_bytes(parcel, first), MPI_BYTE, parcel->peer,
-                          TAG_CHUNK, comm, parcel_request(parcel)));
+    for (int first = 0, bytes = 0; first < parcel->bytes; first += bytes) {
+        bytes = packet_bytes(fabric, parcel, first);
+        const int code = (first == 0 ? MPI_Issend : MPI_Isend)(
+            slot + first, bytes, MPI_BYTE, parcel->peer, TAG_CHUNK, fabric->all.comm,
+            parcel_request(parcel));
+        TRY(mpi_status(code, "sending a message"));
+    }
     return WEFFT_OK;
 }
 
 static wefft_status receive(const struct fabric *fabric, struct parcel *parcel)
 {
     char *slot = ring_slot(&fabric->incoming, parcel->slot);
-    for (int first = 0; first < parcel->bytes; first += PACKET_BYTES)
-        TRY_MPI(MPI_Irecv(slot + first, packet_bytes(parcel, first), MPI_BYTE, parcel->peer,
-                          TAG_CHUNK, fabric->all.comm, parcel_request(parcel)));
+    for (int first = 0, bytes = 0; first < parcel->bytes; first += bytes) {
+        bytes = packet_bytes(fabric, parcel, first);
+        TRY_MPI(MPI_Irecv(slot + first, bytes, MPI_BYTE, parcel->peer, TAG_CHUNK, fabric->all.comm,
+                          parcel_request(parcel)));
+    }
     return WEFFT_OK;
 }
 

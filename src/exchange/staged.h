@@ -8,7 +8,7 @@
 /* Messages between two ranks arrive in order, so three tags do for any number of ranks. */
 enum { TAG_CHUNK = 1, TAG_READY, TAG_TAKEN };
 
-/* The mpi route cuts a chunk into packets, under Open MPI's eager limit for TCP. */
+/* Between nodes a chunk goes in packets, under Open MPI's eager limit for TCP. */
 enum { PACKET_BYTES = 60 << 10, MOST_PACKETS = (CHUNK_BYTES + PACKET_BYTES - 1) / PACKET_BYTES };
 
 /* A chunk on its way, at either end. */
