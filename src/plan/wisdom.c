@@ -28,7 +28,8 @@ static bool is_control(int c)
     return (c < ' ' && c != '\t') || c == 0x7f;
 }
 
-/* The key holds whatever shapes the passes. Scales, signs and callbacks do not. */
+/* The key holds what shapes the passes most. Scales, signs, callbacks and the caller's boxes do not
+ * count, so that what `wefft tune` finds serves such plans too. */
 struct lesson wisdom_question(const char *device, int ranks, const wefft_problem *problem)
 {
     struct lesson lesson = {0};
@@ -48,7 +49,6 @@ struct lesson wisdom_question(const char *device, int ranks, const wefft_problem
     if (problem->input_format || problem->output_format)
         text_append(key, room, ", formats %d %d", (int)problem->input_format,
                     (int)problem->output_format);
-    if (problem->input_box || problem->output_box) text_append(key, room, ", own boxes");
     return lesson;
 }
 
