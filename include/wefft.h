@@ -56,7 +56,7 @@ void wefft_context_destroy(wefft_context *context);
 
 /* ---- Buffers ---- */
 
-/* Collective; `bytes` may differ between ranks. Any OpenCL buffer serves as `src` or `dst`, but
+/* Collective; `bytes` may differ between ranks. Any read-write buffer serves as `src` or `dst`, but
  * peers on the direct route can store straight into this kind, which saves a copy. */
 wefft_status wefft_buffer_create(wefft_context *context, size_t bytes, cl_mem *buffer);
 
@@ -123,7 +123,7 @@ void wefft_plan_destroy(wefft_plan *plan);
 
 /* The arguments of the long form of wefft_execute. */
 typedef struct {
-    wefft_direction direction;
+    wefft_direction direction; /* these three have no default */
     cl_mem src, dst;
     double *step_seconds; /* if set, waits after each step and stores the time that it took */
 

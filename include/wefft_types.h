@@ -1,7 +1,7 @@
 /* The plain types of wefft. This header needs neither MPI nor OpenCL; programs include <wefft.h>.
  *
- * A zero field always means the default, so start every struct from `= {0}` or a designated
- * initialiser. Structs grow at their end only, and never embed one another. */
+ * A zero field means the default, so start every struct from `= {0}` (in C++, `= {}`) or a
+ * designated initialiser. Structs grow at their end only, and never embed one another. */
 #ifndef WEFFT_TYPES_H
 #define WEFFT_TYPES_H
 
@@ -77,7 +77,7 @@ typedef struct {
     bool in_place;
     bool low_memory; /* in place, with next to no workspace */
     bool twiddle;    /* WEFFT_TRANSPOSE: multiply (j, k) by exp(direction 2 pi i jk / (n0 n1)) */
-    int grid[2];     /* ranks along the first two axes; default: slabs, or pencils if ranks idle */
+    int grid[2];     /* ranks along the first two axes; default: slabs, unless many would idle */
 
     bool flip_sign;     /* forward takes exp(+...) and backward exp(-...); the boxes stay */
     bool destroy_input; /* out of place, `src` may serve as scratch */

@@ -127,6 +127,7 @@ START_TEST(steps_have_names_and_times)
     execution.dst = execution.src;
     REQUIRE_OK(wefft_execute_with(plan, &execution));
     const size_t steps = wefft_plan_step_count(plan, WEFFT_FORWARD);
+    REQUIRE(wefft_plan_step_count(plan, (wefft_direction)0) == 0);
     REQUIRE(steps >= 2 && seconds[steps - 1] > 0 && seconds[steps] == 0);
     REQUIRE(rank > 0 || strstr(wefft_plan_step_name(plan, WEFFT_FORWARD, 0), "fft 28"));
     REQUIRE(!wefft_plan_step_name(plan, WEFFT_FORWARD, steps));

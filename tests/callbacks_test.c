@@ -199,7 +199,7 @@ START_TEST(each_element_is_loaded_and_stored_once)
                                  .outer_batch = {1, draw(1, 2)}};
         for (int axis = 0; axis < problem.ndim; axis++) {
             problem.n[axis] = draw_length(longest[problem.ndim]);
-            problem.r2r[axis] = (wefft_r2r_kind)draw(WEFFT_DCT3, WEFFT_DST4);
+            if (kind == WEFFT_R2R) problem.r2r[axis] = (wefft_r2r_kind)draw(WEFFT_DCT3, WEFFT_DST4);
         }
         wefft_box bricks[2] = {draw_brick(&problem, WEFFT_INPUT),
                                draw_brick(&problem, WEFFT_OUTPUT)};

@@ -23,6 +23,8 @@ static const struct {
     {{.ndim = 1, .n = {4}, .precision = (wefft_precision)2}, WEFFT_INVALID, "precision is 2"},
     {{.ndim = 1, .n = {4}, .order = (wefft_order)-1}, WEFFT_INVALID, "order is -1"},
     {{.ndim = 3, .n = {4, 4, 4}, .grid = {5, 100}}, WEFFT_INVALID, "grid is 5 x 100"},
+    {{.ndim = 3, .n = {4, 4, 4}, .grid = {100, 0}}, WEFFT_INVALID, "grid is 100 x 0"},
+    {{.ndim = 1, .n = {4}, .r2r = {WEFFT_DCT2}}, WEFFT_INVALID, "kind is not WEFFT_R2R"},
     {{.ndim = 1, .n = {4}, .twiddle = true}, WEFFT_INVALID, "twiddle"},
     {{.ndim = 1, .n = {4}, .forward_scale = NAN}, WEFFT_INVALID, "forward_scale is nan"},
     {{.ndim = 1, .n = {4}, .precision = WEFFT_F32, .single_wire = true},

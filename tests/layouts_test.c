@@ -25,7 +25,7 @@ static wefft_problem draw_problem(wefft_kind kind)
     wefft_problem problem = {.kind = kind, .ndim = kind == WEFFT_TRANSPOSE ? 2 : (int)draw(1, 3)};
     for (int axis = 0; axis < problem.ndim; axis++) {
         problem.n[axis] = draw_length(longest[problem.ndim]);
-        problem.r2r[axis] = (wefft_r2r_kind)draw(WEFFT_DCT3, WEFFT_DST4);
+        if (kind == WEFFT_R2R) problem.r2r[axis] = (wefft_r2r_kind)draw(WEFFT_DCT3, WEFFT_DST4);
     }
     draw_options(&problem);
     draw_grid(&problem);

@@ -64,6 +64,28 @@ START_TEST(each_order_takes_its_number_of_exchanges)
 }
 END_TEST
 
+/* The boxes follow from the grid, so these may never change. */
+START_TEST(the_default_grid_is_slabs_unless_many_ranks_would_idle)
+{
+    static const struct {
+        int side, ranks, asked[2], grid[2];
+    } cases[] = {
+        {1024, 1024, {0, 0}, {1024, 1}}, {1024, 1000, {0, 0}, {40, 25}}, {100, 16, {0, 0}, {16, 1}},
+        {9, 4, {0, 0}, {4, 1}},          {1024, 4096, {0, 0}, {64, 64}}, {64, 12, {3, 0}, {3, 4}},
+        {64, 12, {0, 2}, {6, 2}},
+    };
+    for (int i = 0; i < COUNT(cases); i++) {
+        const int64_t n = cases[i].side;
+        const wefft_problem problem = {
+            .ndim = 3, .n = {n, n, n}, .grid = {cases[i].asked[0], cases[i].asked[1]}};
+        struct spec spec;
+        ck_assert_int_eq(spec_create(&problem, cases[i].ranks, &spec), WEFFT_OK);
+        ck_assert_int_eq(spec.problem.grid[0], cases[i].grid[0]);
+        ck_assert_int_eq(spec.problem.grid[1], cases[i].grid[1]);
+    }
+}
+END_TEST
+
 START_TEST(an_exchange_adds_no_pass_of_its_own)
 {
     const wefft_problem problem = {.ndim = 2, .n = {8192, 8192}, .order = WEFFT_TRANSPOSED};
@@ -245,7 +267,7 @@ START_TEST(wisdom_keys_stay_those_of_version_1)
           .low_memory = true},
          "A GPU | 4 | transpose 6x7, single, twiddled, in place, low memory"},
         {{.kind = WEFFT_R2C, .ndim = 2, .n = {6, 7}, .input_box = &box},
-         "A GPU | 4 | r2c 6x7, double, natural order, out of place, formats 2 0, own boxes"},
+         "A GPU | 4 | r2c 6x7, double, natural order, out of place, formats 2 0"},
     };
     for (int i = 0; i < COUNT(cases); i++) {
         struct spec spec;
@@ -259,6 +281,7 @@ END_TEST
 static void add_tests(TCase *tests)
 {
     tcase_add_test(tests, each_order_takes_its_number_of_exchanges);
+    tcase_add_test(tests, the_default_grid_is_slabs_unless_many_ranks_would_idle);
     tcase_add_test(tests, an_exchange_adds_no_pass_of_its_own);
     tcase_add_test(tests, indices_widen_past_31_bits);
     tcase_add_test(tests, random_problems_on_many_ranks);

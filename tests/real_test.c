@@ -7,7 +7,7 @@ static wefft_problem draw_shape(wefft_kind kind, int ndim)
     wefft_problem problem = {
         .kind = kind, .ndim = ndim, .order = ndim > 1 ? draw_order() : WEFFT_NATURAL};
     for (int axis = 0; axis < ndim; axis++) {
-        problem.r2r[axis] = (wefft_r2r_kind)draw(WEFFT_R2HC, WEFFT_DST4);
+        if (kind == WEFFT_R2R) problem.r2r[axis] = (wefft_r2r_kind)draw(WEFFT_R2HC, WEFFT_DST4);
         problem.n[axis] = draw_length(1 + (longest[ndim] >> draw(0, ndim == 1 ? 8 : 1)));
         if (problem.n[axis] == 1 && problem.r2r[axis] == WEFFT_DCT1) problem.n[axis] = 2;
     }

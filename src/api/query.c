@@ -60,7 +60,8 @@ size_t wefft_plan_workspace_bytes(const wefft_plan *plan)
 
 size_t wefft_plan_step_count(const wefft_plan *plan, wefft_direction direction)
 {
-    return plan ? schedule_named_steps(&plan_course(plan, direction)->schedule) : 0;
+    if (!plan || (direction != WEFFT_FORWARD && direction != WEFFT_BACKWARD)) return 0;
+    return schedule_named_steps(&plan_course(plan, direction)->schedule);
 }
 
 const char *wefft_plan_step_name(const wefft_plan *plan, wefft_direction direction, size_t step)

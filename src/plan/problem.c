@@ -48,10 +48,13 @@ static wefft_status check_lengths(wefft_problem *problem)
     return WEFFT_OK;
 }
 
-static wefft_status check_grid(const wefft_problem *problem, int ranks)
+static wefft_status check_grid(wefft_problem *problem, int ranks)
 {
-    const int *grid = problem->grid;
+    int *grid = problem->grid;
     if (grid[0] == 0 && grid[1] == 0) return WEFFT_OK;
+    for (int axis = 0; axis < 2; axis++)
+        if (grid[axis] == 0 && grid[1 - axis] > 0 && ranks % grid[1 - axis] == 0)
+            grid[axis] = ranks / grid[1 - axis];
     if (grid[0] < 1 || grid[1] < 1 || (int64_t)grid[0] * grid[1] != ranks)
         return FAIL(WEFFT_INVALID, "grid is %d x %d, but there are %d ranks", grid[0], grid[1],
                     ranks);
@@ -86,7 +89,9 @@ static wefft_status check_kind(wefft_problem *problem)
                     order_names[problem->order]);
 
     for (int axis = 0; axis < WEFFT_MAX_DIMS; axis++) {
-        if (axis >= problem->ndim || problem->kind != WEFFT_R2R) problem->r2r[axis] = WEFFT_R2HC;
+        if (axis >= problem->ndim) problem->r2r[axis] = WEFFT_R2HC;
+        if (problem->r2r[axis] != 0 && problem->kind != WEFFT_R2R)
+            return FAIL(WEFFT_INVALID, "r2r[%d] is set, but kind is not WEFFT_R2R", axis);
         if ((unsigned)problem->r2r[axis] > WEFFT_DST4)
             return FAIL(WEFFT_INVALID, "r2r[%d] is %d, which is not a wefft_r2r_kind", axis,
                         (int)problem->r2r[axis]);

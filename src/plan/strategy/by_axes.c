@@ -34,16 +34,16 @@ static int64_t largest_share(const struct layout *whole, const int grid[2])
     return largest;
 }
 
-/* Slabs, unless there are more ranks than planes; then the grid with the smallest shares, and of
- * those the one with the fewest messages. */
+/* The grid with the smallest shares, and of those the one with the fewest messages. Pencils take
+ * another exchange, though. So if there is a plane for each rank, slabs stay unless their rounding
+ * idles so many ranks that pencils would save a third of a share. */
 static void choose_grid(struct spec *spec)
 {
     const struct layout whole = spec_whole_side(spec, WEFFT_OUTPUT);
-    const int ranks = spec->ranks;
+    const int ranks = spec->ranks, slabs[2] = {ranks, 1};
     int *best = spec->problem.grid;
-    best[0] = ranks;
-    best[1] = 1;
-    if (spec->problem.ndim < 3 || ranks <= min64(whole.n[0], whole.n[1])) return;
+    memcpy(best, slabs, sizeof slabs);
+    if (spec->problem.ndim < 3) return;
     for (int across = 2; across <= ranks; across++) {
         const int grid[2] = {ranks / across, across};
         if (ranks % across != 0) continue;
@@ -51,6 +51,9 @@ static void choose_grid(struct spec *spec)
         if (gain > 0 || (gain == 0 && grid[0] + grid[1] < best[0] + best[1]))
             memcpy(best, grid, sizeof grid);
     }
+    if (ranks <= min64(whole.n[0], whole.n[1]) &&
+        3 * largest_share(&whole, best) > 2 * largest_share(&whole, slabs))
+        memcpy(best, slabs, sizeof slabs);
 }
 
 static wefft_status lay_out(struct spec *spec)
