@@ -35,7 +35,7 @@ long_cases = $(long_proof_cases) $(long_speed_cases) \
 	tests/real-4-shared.case tests/real-5-mpi.case tests/real-6-direct.case tests/real-3-small.case \
 	tests/layouts-2-shared.case tests/layouts-5-direct.case tests/layouts-7-mpi.case \
 	tests/layouts-1-short.case tests/callbacks-1-direct.case tests/callbacks-4-mpi.case \
-	tests/callbacks-2-gpu.case \
+	tests/callbacks-2-gpu.case tests/fft-3-mixed.case tests/real-2-mixed.case \
 	tests/large-2-shared.case tests/large-3-direct.case tests/large-7-direct.case
 
 $(quick_cases) $(host_cases) $(long_cases) $(oclgrind_cases) $(scale_cases):
