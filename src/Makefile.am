@@ -148,6 +148,7 @@ bin_PROGRAMS = wefft
 wefft_SOURCES = \
 	src/tool/bench.c \
 	src/tool/data.c src/tool/data.h \
+	src/tool/definition.c src/tool/definition.h \
 	src/tool/info.c \
 	src/tool/main.c \
 	src/tool/options.c \

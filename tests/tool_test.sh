@@ -29,6 +29,12 @@ expect 2 'the size is missing' ./wefft plan
 expect 2 'not a value for --ranks' ./wefft plan 64 --ranks 0
 expect 2 '--order needs a value' ./wefft plan 64 --order
 expect 2 '--json is not an option' ./wefft plan 64 --json
+expect 2 '--r2r needs --kind r2r' ./wefft plan 64 --r2r dct2
+expect 2 '--r2r names 2 kinds' ./wefft plan 8x8x8 --kind r2r --r2r dct2,dst1
+for kinds in '' dct dct5 'dct2,' dht,dht,dht,dht,dht,dht,dht,dht,dht; do
+    expect 2 'not a value for --r2r' ./wefft plan 64 --kind r2r --r2r "$kinds"
+done
+expect 1 'n\[1\] is 1, but WEFFT_DCT1 needs' ./wefft plan 8x1 --r2r dct1 --kind r2r
 expect 1 'n\[1\] is 0' ./wefft plan 64x0
 expect 1 'rank is 4, but there are 4 ranks' ./wefft plan 64 --ranks 4 --rank 4
 
@@ -40,6 +46,12 @@ expect 0 '^\{"n": \[3072\], .*"ranks": 3, "runs": 2, .*"correct": true, "steps":
     on 3 ./wefft bench '3*2^10' --precision single --order transposed --in-place --repeats 2 --json
 expect 0 'correct$' on 2 ./wefft bench 37x50 --kind transpose --twiddle --batch 2 --reachable --repeats 1
 expect 0 'correct$' on 3 ./wefft bench 30x17x24 --kind r2c --in-place --repeats 1
+# Each kind of r2r, and a last axis that is summed in several stretches.
+expect 0 'correct$' on 2 ./wefft bench 6x5x4x3x4x5 --kind r2r --r2r hc2r,dht,dct1,dct2,dst3,r2hc \
+    --in-place --repeats 1
+also '^problem +r2r 6x5x4x3x4x5 hc2r,dht,dct1,dct2,dst3,r2hc, '
+expect 0 '"r2r": \["dct4", "dst1", "dst2", "dst4", "dct3"\], .*"correct": true' \
+    on 2 ./wefft bench 3x4x3x2x1100 --kind r2r --r2r dct4,dst1,dst2,dst4,dct3 --repeats 1 --json
 expect 1 'cyclic order needs' on 2 ./wefft bench 6 --order cyclic
 
 # A machine without a GPU says so once if nobody asked for the CPU, and refuses to pretend.

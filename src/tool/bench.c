@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "data.h"
+#include "definition.h"
 #include "results.h"
 
 enum { LEAST_RUNS = 5, MOST_RUNS = 101, LONGEST_BURST = 16 };
@@ -14,7 +15,7 @@ struct bench {
     struct results results;
     struct signal side[2]; /* by wefft_side */
     struct signal returned;
-    cl_mem buffer[2]; /* in place, the second is only for the copy */
+    cl_mem buffer[2]; /* in place, the second keeps the data that each burst starts from */
     double last_word; /* when the user last heard of any progress */
 };
 
@@ -63,17 +64,25 @@ static bool run_transform(struct bench *bench)
     return transform(bench, bench->results.direction, NULL);
 }
 
-static bool run_copy(struct bench *bench)
+static bool copy_to(struct bench *bench, int buffer)
 {
     const size_t in = bench->side[WEFFT_INPUT].box.bytes, out = bench->side[WEFFT_OUTPUT].box.bytes;
-    return insist(clEnqueueCopyBuffer(wefft_context_queue(bench->context), bench->buffer[0],
-                                      bench->buffer[1], 0, 0, in < out ? in : out, 0, NULL,
+    return insist(clEnqueueCopyBuffer(wefft_context_queue(bench->context), bench->buffer[!buffer],
+                                      bench->buffer[buffer], 0, 0, in < out ? in : out, 0, NULL,
                                       NULL) == CL_SUCCESS,
                   "cannot copy on the device");
 }
 
+static bool run_copy(struct bench *bench)
+{
+    return copy_to(bench, 1);
+}
+
+/* Real transforms do not keep the norm. Repeated in place without fresh data, they would end up
+ * timing subnormal numbers, zeros or NaN. */
 static bool time_burst(struct bench *bench, bool (*run)(struct bench *), int burst, double *seconds)
 {
+    if (bench->problem.in_place && !copy_to(bench, 0)) return false;
     if (!succeeded(wefft_finish(bench->context))) return false;
     const double start = MPI_Wtime();
     for (int i = 0; i < burst; i++)
@@ -121,7 +130,8 @@ static bool allocate(struct bench *bench)
     for (wefft_side side = WEFFT_INPUT; side <= WEFFT_OUTPUT; side++) {
         struct signal *signal = &bench->side[side];
         signal->problem = &bench->problem;
-        signal->real = bench->problem.kind == WEFFT_R2C && side == WEFFT_INPUT;
+        signal->real = bench->problem.kind == WEFFT_R2R ||
+                       (bench->problem.kind == WEFFT_R2C && side == WEFFT_INPUT);
         wefft_plan_box(bench->plan, side, &signal->box);
         signal->data = malloc(signal->box.bytes);
         if (!request->reachable)
@@ -156,16 +166,14 @@ static bool check(struct bench *bench)
     /* The bound for any length. Two transforms, and a handful of samples, stay within it too. */
     const double bound = problem->precision == WEFFT_F32 || problem->single_wire ? 1e-6 : 2e-15;
     results->correct = results->sample_error <= bound && results->round_trip_error <= bound;
-    return move(bench, WEFFT_INPUT, input, true);
+    return move(bench, WEFFT_INPUT, input, true) && (!problem->in_place || copy_to(bench, 1));
 }
 
 static bool make_plan(struct bench *bench)
 {
-    /* The transforms keep the norm, so that repeating them in place cannot overflow. */
+    /* Scaled like this, a burst of transforms in place cannot overflow. */
     wefft_problem *problem = &bench->problem;
     problem->forward_scale = problem->backward_scale = 1 / sqrt(fmax(1, problem_gain(problem)));
-    if (!insist(problem->kind != WEFFT_R2R, "bench has no check for r2r, so it does not time it"))
-        return false;
     const double start = MPI_Wtime();
     if (!succeeded(wefft_plan_create(bench->context, problem, &bench->plan))) return false;
     bench->results.plan_seconds = MPI_Wtime() - start;

@@ -1,8 +1,8 @@
 #include "data.h"
 
-#include <complex.h>
 #include <math.h>
 
+#include "definition.h"
 #include "tool.h"
 
 enum { STRETCH = 1024, TRANSFORM_SAMPLES = 8, TRANSPOSE_SAMPLES = 512 };
@@ -71,47 +71,86 @@ static struct element element_at(const struct signal *signal, int64_t number)
     return element;
 }
 
-/* exp(-2 pi i jk / n) */
-static long double complex root(int64_t j, int64_t k, int64_t n)
+static double squared(double complex z)
 {
-    __extension__ const int64_t turns = (int64_t)((__int128)j * k % n);
-    return cexpl(-2 * M_PIl * I * (long double)turns / (long double)n);
+    return creal(z) * creal(z) + cimag(z) * cimag(z);
 }
 
-/* This rank's part of one mode, summed in stretches of the last axis. */
-static long double complex mode_part(const struct signal *input, const struct element *mode)
+/* This rank's part of a sum of weighted inputs. The sum of the terms' squares says how large such a
+ * sum typically is, which for WEFFT_R2R depends on the kinds and on the mode. */
+struct part {
+    long double complex sum;
+    double squares;
+};
+
+static void add_term(struct part *part, double complex term)
+{
+    part->sum += term;
+    part->squares += squared(term);
+}
+
+/* The terms of `count` neighbours on the last axis. `along` is their waves over that of the first.
+ */
+static struct part stretch_part(const struct signal *input, const struct element *mode,
+                                const struct element *first, int64_t count,
+                                const double complex *along)
+{
+    const wefft_problem *problem = input->problem;
+    const int last = problem->ndim - 1;
+    const int64_t *j = first->index, *k = mode->index, step = input->box.step[last];
+    const bool r2r = problem->kind == WEFFT_R2R;
+    const double complex lead = (double complex)axis_wave(problem, last, j[last], k[last]);
+    struct part part = {0};
+    for (int64_t i = 0; i < count; i++) {
+        const double complex weight =
+            r2r ? axis_real_weight(problem, last, j[last] + i * step, k[last], lead * along[i])
+                : along[i];
+        add_term(&part, get(input, first->place + i * input->box.stride[last]) * weight);
+    }
+    for (int axis = 0; axis < (r2r ? last : problem->ndim); axis++) {
+        long double complex weight = axis_wave(problem, axis, j[axis], k[axis]);
+        if (r2r) weight = axis_real_weight(problem, axis, j[axis], k[axis], (double complex)weight);
+        part.sum *= weight;
+        part.squares *= squared((double complex)weight);
+    }
+    return part;
+}
+
+/* One mode, summed in stretches of the last axis. */
+static struct part mode_part(const struct signal *input, const struct element *mode)
 {
     const wefft_box *box = &input->box;
-    const int64_t *n = input->problem->n, volume = box_volume(box);
     const int last = box->ndim - 1;
+    const int64_t volume = box_volume(box), k = mode->index[last];
+    const long double complex origin = conjl(axis_wave(input->problem, last, 0, k));
     double complex along[STRETCH];
     for (int64_t i = 0; i < STRETCH; i++)
-        along[i] = (double complex)root(i * box->step[last], mode->index[last], n[last]);
+        along[i] =
+            (double complex)(axis_wave(input->problem, last, i * box->step[last], k) * origin);
 
-    long double complex total = 0;
+    struct part total = {0};
     for (int64_t done = 0, count = 0; done < volume; done += count) {
         const struct element first = element_at(input, mode->batch * volume + done);
-        long double complex sum = 0;
         count = box->count[last] - done % box->count[last];
         if (count > STRETCH) count = STRETCH;
-        for (int64_t i = 0; i < count; i++)
-            sum += get(input, first.place + i * box->stride[last]) * along[i];
-        for (int axis = 0; axis <= last; axis++)
-            sum *= root(first.index[axis], mode->index[axis], n[axis]);
-        total += sum;
+        const struct part part = stretch_part(input, mode, &first, count, along);
+        total.sum += part.sum;
+        total.squares += part.squares;
     }
     return total;
 }
 
-/* The element of a transpose if this rank had it, and else 0. */
-static long double complex moved_part(const struct signal *input, const struct element *element)
+/* An element of a transpose has one term, on the rank that had it. */
+static struct part moved_part(const struct signal *input, const struct element *element)
 {
     const wefft_box *box = &input->box;
     const int64_t *n = input->problem->n, *index = element->index, row = index[0] - box->start[0];
-    if (row < 0 || row >= box->count[0]) return 0;
-    const double complex value = get(input, element->batch * box->batch_stride +
-                                                row * box->stride[0] + index[1] * box->stride[1]);
-    return input->problem->twiddle ? value * root(index[0], index[1], n[0] * n[1]) : value;
+    struct part part = {0};
+    if (row < 0 || row >= box->count[0]) return part;
+    add_term(&part, get(input, element->batch * box->batch_stride + row * box->stride[0] +
+                                   index[1] * box->stride[1]));
+    if (input->problem->twiddle) part.sum *= root_of_unity(index[0], index[1], n[0] * n[1]);
+    return part;
 }
 
 /* Collective. Draws an element of the output, on a rank that has any, and returns that rank. */
@@ -126,38 +165,26 @@ static int draw(const struct signal *output, int sample, struct element *element
     return winner[1];
 }
 
-double problem_gain(const wefft_problem *problem)
-{
-    double product = 1;
-    for (int axis = 0; axis < problem->ndim && problem->kind != WEFFT_TRANSPOSE; axis++)
-        product *= (double)problem->n[axis];
-    return product;
-}
-
-static double squared(double complex z)
-{
-    return creal(z) * creal(z) + cimag(z) * cimag(z);
-}
-
 double signal_sample_error(const struct signal *input, const struct signal *output)
 {
-    const double mean_square = input->real ? 1.0 / 12 : 1.0 / 6; /* of the random values */
+    const double scale = input->problem->forward_scale;
     const bool transposes = input->problem->kind == WEFFT_TRANSPOSE;
     /* A mode is a sum over the whole input, so a huge transform gets fewer. */
     const int modes =
-        problem_gain(input->problem) > 0x1p28 ? TRANSFORM_SAMPLES / 4 : TRANSFORM_SAMPLES;
-    const int samples = transposes ? TRANSPOSE_SAMPLES : modes;
-    double sum = 0;
-    for (int sample = 0; sample < samples; sample++) {
+        problem_points(input->problem) > 0x1p28 ? TRANSFORM_SAMPLES / 4 : TRANSFORM_SAMPLES;
+    double errors = 0, typical = 0;
+    for (int sample = 0; sample < (transposes ? TRANSPOSE_SAMPLES : modes); sample++) {
         struct element element = {0};
         const int owner = draw(output, sample, &element);
-        long double complex error = (transposes ? moved_part : mode_part)(input, &element);
-        error *= input->problem->forward_scale;
+        const struct part part = (transposes ? moved_part : mode_part)(input, &element);
+        long double complex error = part.sum * scale;
         if (owner == world_rank()) error -= get(output, element.place);
         MPI_Allreduce(MPI_IN_PLACE, &error, 2, MPI_LONG_DOUBLE, MPI_SUM, MPI_COMM_WORLD);
-        sum += squared((double complex)error);
+        errors += squared((double complex)error);
+        typical += part.squares * scale * scale;
     }
-    return sqrt(sum / samples / mean_square);
+    MPI_Allreduce(MPI_IN_PLACE, &typical, 1, MPI_DOUBLE, MPI_SUM, MPI_COMM_WORLD);
+    return sqrt(errors / typical);
 }
 
 double signal_round_trip_error(const struct signal *input, const struct signal *returned)

@@ -13,17 +13,14 @@ struct signal {
     void *data;
 };
 
-/* What a forward and a backward transform multiply by, unless they are scaled. The checks below
- * take it that each is scaled by the inverse square root of this. */
-double problem_gain(const wefft_problem *problem);
-
 /* Each value depends only on the rank and on its place in the buffer. */
 void signal_randomise(struct signal *signal);
 
 /* Collective. The root mean square error of samples of `output`, relative to a typical value. */
 double signal_sample_error(const struct signal *input, const struct signal *output);
 
-/* Collective. The relative L2 error of all elements after a forward and a backward transform. */
+/* Collective. The relative L2 error of all elements after a forward and a backward transform,
+ * whose scales must undo problem_gain. */
 double signal_round_trip_error(const struct signal *input, const struct signal *returned);
 
 #endif

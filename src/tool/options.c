@@ -10,6 +10,8 @@ const char *const order_names[] = {"natural", "transposed", "cyclic", NULL};
 const char *const route_names[] = {"direct", "shared", "mpi", NULL};
 const char *const kind_names[] = {"c2c", "r2c", "r2r", "transpose", NULL};
 const char *const precision_names[] = {"double", "single", NULL};
+const char *const r2r_names[] = {"r2hc", "hc2r", "dht",  "dct1", "dct3", "dct2",
+                                 "dct4", "dst1", "dst3", "dst2", "dst4", NULL};
 
 /* The readers return what follows what they read, or NULL. */
 static const char *read_digits(const char *text, int64_t *number)
@@ -45,7 +47,7 @@ static int read_lengths(const char *text, int64_t *lengths, int most)
     return 0;
 }
 
-enum type { FLAG, CHOICE, COUNT, INDEX, LARGE_COUNT, GRID, GIGA, MICRO, PATH };
+enum type { FLAG, CHOICE, R2R_KINDS, COUNT, INDEX, LARGE_COUNT, GRID, GIGA, MICRO, PATH };
 
 struct option {
     const char *name, *argument, *help;
@@ -67,6 +69,7 @@ struct option {
 /* clang-format off */
 static const struct option options[] = {
     PROBLEM("kind", "KIND", CHOICE, problem.kind, kind_names, "c2c (default), r2c, r2r or transpose"),
+    PROBLEM("r2r", "KIND,...", R2R_KINDS, r2r, NULL, "r2hc (default), hc2r, dht, dct1-4 or dst1-4; one, or one for each axis"),
     PROBLEM("precision", "NAME", CHOICE, problem.precision, precision_names, "double (default) or single"),
     PROBLEM("order", "ORDER", CHOICE, problem.order, order_names, "natural (default), transposed or cyclic"),
     PROBLEM("batch", "N", LARGE_COUNT, problem.batch, NULL, "arrays to transform at once"),
@@ -108,10 +111,27 @@ void options_print(FILE *stream)
     }
 }
 
-static bool read_choice(const char *text, const char *const *choices, int *choice)
+static bool is_name(const char *text, size_t length, const char *name)
+{
+    return strlen(name) == length && strncmp(text, name, length) == 0;
+}
+
+static bool read_choice(const char *text, size_t length, const char *const *choices, int *choice)
 {
     for (*choice = 0; choices[*choice]; ++*choice)
-        if (strcmp(text, choices[*choice]) == 0) return true;
+        if (is_name(text, length, choices[*choice])) return true;
+    return false;
+}
+
+/* Such as dct2,dst1. */
+static bool read_r2r_kinds(const char *text, struct r2r_kinds *kinds)
+{
+    for (kinds->count = 0; kinds->count < WEFFT_MAX_DIMS; text++) {
+        const size_t length = strcspn(text, ",");
+        if (!read_choice(text, length, r2r_names, &kinds->at[kinds->count++])) return false;
+        text += length;
+        if (!*text) return true;
+    }
     return false;
 }
 
@@ -137,7 +157,8 @@ static bool read_value(const struct option *option, const char *text, void *fiel
 {
     switch (option->type) {
     case FLAG: *(bool *)field = true; return !text;
-    case CHOICE: return read_choice(text, option->choices, field);
+    case CHOICE: return read_choice(text, strlen(text), option->choices, field);
+    case R2R_KINDS: return read_r2r_kinds(text, field);
     case COUNT: return read_ints(text, 1, 1, field);
     case INDEX: return read_ints(text, 1, 0, field);
     case LARGE_COUNT: return read_lengths(text, field, 1) == 1 && *(int64_t *)field > 0;
@@ -158,8 +179,7 @@ static bool read_option(char ***word, char **end, struct request *request)
     const char *name = **word + 2;
     const size_t length = strcspn(name, "=");
     for (const struct option *option = options; option < options_end; option++) {
-        if (!(option->commands & (int)request->command) || strlen(option->name) != length ||
-            strncmp(name, option->name, length) != 0)
+        if (!(option->commands & (int)request->command) || !is_name(name, length, option->name))
             continue;
         const char *value = name[length] ? name + length + 1 : NULL;
         if (!value && option->type != FLAG) {
@@ -170,6 +190,21 @@ static bool read_option(char ***word, char **end, struct request *request)
                REFUSE("\"%.80s\" is not a value for --%s; try wefft --help", value, option->name);
     }
     return REFUSE("--%.80s is not an option of this command; try wefft --help", name);
+}
+
+/* The size and the kind may come after --r2r, so this waits until all is read. */
+static bool apply_r2r_kinds(struct request *request)
+{
+    wefft_problem *problem = &request->problem;
+    const struct r2r_kinds *kinds = &request->r2r;
+    if (kinds->count == 0) return true;
+    if (problem->kind != WEFFT_R2R) return REFUSE("--r2r needs --kind r2r");
+    if (kinds->count != 1 && kinds->count != problem->ndim)
+        return REFUSE("--r2r names %d kinds; it takes one, or one for each axis of the size",
+                      kinds->count);
+    for (int axis = 0; axis < problem->ndim; axis++)
+        problem->r2r[axis] = (wefft_r2r_kind)kinds->at[axis % kinds->count];
+    return true;
 }
 
 bool options_read(int count, char **words, struct request *request)
@@ -189,5 +224,6 @@ bool options_read(int count, char **words, struct request *request)
         }
     }
     problem->in_place |= problem->low_memory;
-    return !takes_size || problem->ndim > 0 || REFUSE("the size is missing; try wefft --help");
+    if (takes_size && problem->ndim == 0) return REFUSE("the size is missing; try wefft --help");
+    return apply_r2r_kinds(request);
 }

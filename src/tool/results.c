@@ -3,14 +3,15 @@
 #include <inttypes.h>
 #include <math.h>
 
-#include "data.h"
+#include "definition.h"
 
 /* The customary count, 5 N log2 N or half of that for reals, whatever the algorithm really does. */
 static double gigaflops(const struct results *results)
 {
     const wefft_problem *problem = &results->request->problem;
-    const double n = problem_gain(problem);
-    return (problem->kind == WEFFT_R2C ? 2.5e-9 : 5e-9) * n * log2(n) *
+    const double n = problem_points(problem);
+    if (problem->kind == WEFFT_TRANSPOSE) return 0;
+    return (problem->kind == WEFFT_C2C ? 5e-9 : 2.5e-9) * n * log2(n) *
            fmax(1, (double)problem->batch) / results->transform.median;
 }
 
@@ -35,12 +36,22 @@ static void print_lengths(const wefft_problem *problem, const char *between)
         printf("%s%" PRId64, axis ? between : "", problem->n[axis]);
 }
 
+static void print_r2r_kinds(const wefft_problem *problem, const char *between)
+{
+    for (int axis = 0; axis < problem->ndim; axis++)
+        printf("%s%s", axis ? between : "", r2r_names[problem->r2r[axis]]);
+}
+
 void results_print(const struct results *results)
 {
     const wefft_problem *problem = &results->request->problem;
     const struct timing *time = &results->transform;
     printf("problem    %s ", kind_names[problem->kind]);
     print_lengths(problem, "x");
+    if (problem->kind == WEFFT_R2R) {
+        putchar(' ');
+        print_r2r_kinds(problem, ",");
+    }
     printf(", %s, %s order, %s\n", precision_names[problem->precision], order_names[problem->order],
            results->direction == WEFFT_FORWARD ? "forward" : "backward");
     printf("device     %s\n", wefft_context_device_name(results->context));
@@ -82,6 +93,11 @@ void results_print_json(const struct results *results)
     print_lengths(problem, ", ");
     printf("], \"batch\": %" PRId64 ", ", problem->batch ? problem->batch : 1);
     print_json_text("kind", kind_names[problem->kind]);
+    if (problem->kind == WEFFT_R2R) {
+        printf("\"r2r\": [\"");
+        print_r2r_kinds(problem, "\", \"");
+        printf("\"], ");
+    }
     print_json_text("precision", precision_names[problem->precision]);
     print_json_text("order", order_names[problem->order]);
     print_json_text("direction", results->direction == WEFFT_FORWARD ? "forward" : "backward");

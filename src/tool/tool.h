@@ -9,9 +9,15 @@ enum { EXIT_USAGE = 2 };
 /* Each command is also a bit, so that an option can name those that take it. */
 enum command { COMMAND_INFO = 1, COMMAND_PLAN = 2, COMMAND_BENCH = 4, COMMAND_TUNE = 8 };
 
+/* As given: wefft_r2r_kind values, for all axes or for each. */
+struct r2r_kinds {
+    int count, at[WEFFT_MAX_DIMS];
+};
+
 struct request {
     enum command command;
     wefft_problem problem;
+    struct r2r_kinds r2r;
     wefft_machine machine;
     int repeats;
     bool json, reachable, backward;
@@ -23,8 +29,12 @@ struct request {
 bool options_read(int count, char **words, struct request *request);
 void options_print(FILE *stream);
 
-extern const char *const kind_names[], *const precision_names[], *const order_names[],
-                                                                     *const route_names[];
+/* By the values of wefft's enums, and then NULL. */
+extern const char *const kind_names[];
+extern const char *const r2r_names[];
+extern const char *const precision_names[];
+extern const char *const order_names[];
+extern const char *const route_names[];
 
 /* All collective. They return the exit status, and rank 0 has said why if that is not 0. */
 int info_run(wefft_context *context, const struct request *request);
