@@ -7,7 +7,8 @@ layer=$PWD/.libs/libwefft_fftw.so
 rounds=${TEST_EFFORT:-1}
 
 # A sanitizer's run-time library insists on coming first.
-preload=(env LD_PRELOAD="$(ldd "$layer" | awk '/lib[at]san/ { printf "%s ", $3 }')$layer")
+mapfile -t sanitizers < <(ldd "$layer" | awk '/lib(a|t|ub)san/ { print $3 }')
+preload=(env LD_PRELOAD="${sanitizers[*]} $layer")
 export LD_LIBRARY_PATH=$PWD/.libs${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}
 
 # record NAME RANKS COMMAND...: the program succeeds; keeps its layouts as NAME.
@@ -56,13 +57,31 @@ for ranks in 1 2 3 4 5; do
     fi
 done
 
-expect 0 '^done: 1 plans' on 2 "${preload[@]}" tests/fftw/client patient
+expect 0 '^done: 2 plans' on 2 "${preload[@]}" tests/fftw/client patient discord
+[[ $(grep -c '^wefft: no plan: .*differ' "$scratch/output") == 6 ]] || fail "discord went unreported"
 
 # A failure is never silent, and never falls back on FFTW.
 expect 1 'wefft: no plan: .*99:99' \
     on 2 env WEFFT_DEVICE=99:99 "${preload[@]}" tests/fftw/client values 1
 expect 1 'wefft: no plan: FFTW comes before' on 1 tests/fftw/mislinked_client values 1
 expect 0 'long-double transforms stay with FFTW-MPI' on 2 "${preload[@]}" tests/fftw/client long
+
+# build NAME LIBRARY INPUT...: links a program with a part of FFTW that not every machine has.
+build() {
+    local cc library
+    read -ra cc <<<"$CC ${CPPFLAGS:-}"
+    library=$("${cc[@]}" -print-file-name="$2")
+    [[ -e $library ]] || { echo "skipped: $2 is missing" && return 1; }
+    "${cc[@]}" -o "$scratch/$1" "${sanitizers[@]}" "${@:3}" "$library" -lm -pthread \
+        >"$scratch/output" 2>&1 || fail "cannot link with $2"
+}
+
+if build threads libfftw3_threads.so "$(dirname "$0")/fftw/threads.c" "$layer" -lfftw3; then
+    expect 0 '^(correct$|skipped: )' on 1 "${preload[@]}" "$scratch/threads"
+fi
+if build static libfftw3.a bench/dropin.o "$layer"; then
+    expect 1 'wefft: no plan: .*is static' on 1 env -C "$scratch" ./static 8 natural estimate
+fi
 
 # The benchmark leaves its wisdom where it runs.
 bench=$PWD/bench/dropin

@@ -39,16 +39,26 @@ static ptrdiff_t report_size(const struct request *request, ptrdiff_t *count0, p
     return size.elements;
 }
 
+static _Thread_local bool destroy_reached;
+
+/* FFTW's own functions would crash on this layer's plans. A static FFTW brings its destroy_plan
+ * into the program with any serial planner, so that one is tried, through the dynamic linker. */
+static bool is_in_front(void)
+{
+    void (*volatile destroy)(X(plan)) = X(destroy_plan);
+    destroy_reached = false;
+    destroy(NULL);
+    return destroy_reached && ORIGINAL(X(execute)) != X(execute);
+}
+
 static X(plan) make_plan(wefft_kind kind, int ndim, const ptrdiff_t *n, ptrdiff_t howmany,
                          ptrdiff_t in_block, ptrdiff_t out_block, void *in, void *out,
                          MPI_Comm comm, int sign, const X(r2r_kind) * r2r, unsigned flags)
 {
     const struct request request = {kind,      PRECISION, ndim, n,   howmany, {in_block, out_block},
                                     {in, out}, comm,      sign, r2r, flags};
-    if (ORIGINAL(X(execute)) == X(execute))
-        return (X(plan))plan_refuse(&request, "FFTW comes before libwefft_fftw in the link order");
     X(mpi_init)();
-    return (X(plan))plan_create(&request);
+    return (X(plan))plan_create(&request, is_in_front());
 }
 
 #define ENTRY(name) X(mpi_##name)
@@ -100,14 +110,20 @@ void X(mpi_execute_dft_c2r)(X(plan) p, X(complex) * in, REAL *out)
     X(execute_r2r)(p, (REAL *)in, out);
 }
 
-/* FFTW's other Fortran 77 wrappers call the C functions, but this one looks inside the plan. */
+/* FFTW's other Fortran 77 wrappers call the C functions, but these look inside the plan. */
 EXPORT void LEGACY(execute)(const X(plan) * p)
 {
     X(execute)(*p);
 }
 
+EXPORT void LEGACY(execute_r2r)(const X(plan) * p, REAL *in, REAL *out)
+{
+    X(execute_r2r)(*p, in, out);
+}
+
 void X(destroy_plan)(X(plan) p)
 {
+    destroy_reached = true;
     if (plan_of(p))
         plan_destroy(plan_of(p));
     else if (ORIGINAL(X(destroy_plan))) /* a program without FFTW may still pass NULL */

@@ -42,7 +42,8 @@ static double count_flops(const struct request *request)
     return each * points * log2(points) * (double)request->howmany;
 }
 
-struct plan *plan_refuse(const struct request *request, const char *reason)
+/* Says on stderr why there is no plan. */
+static struct plan *refuse(const struct request *request, const char *reason)
 {
     if (seat_in(request->comm).rank == 0) fprintf(stderr, "wefft: no plan: %s\n", reason);
     return NULL;
@@ -52,7 +53,7 @@ struct plan *plan_refuse(const struct request *request, const char *reason)
 static struct plan *decline(const struct request *request, const char *reason)
 {
     const char *verbose = getenv("WEFFT_VERBOSE");
-    return verbose && strcmp(verbose, "1") == 0 ? plan_refuse(request, reason) : NULL;
+    return verbose && strcmp(verbose, "1") == 0 ? refuse(request, reason) : NULL;
 }
 
 static bool allocate_spares(struct plan *plan)
@@ -85,30 +86,49 @@ static const char *prepare(struct plan *plan, wefft_problem *problem, MPI_Comm c
     return on_all_ranks(allocate_spares(plan), comm) ? NULL : "out of host memory";
 }
 
-struct plan *plan_create(const struct request *request)
+/* Collective. */
+static bool same_on_all_ranks(unsigned bits, MPI_Comm comm)
+{
+    unsigned common[2] = {bits, ~bits};
+    MPI_Allreduce(MPI_IN_PLACE, common, 2, MPI_UNSIGNED, MPI_BAND, comm);
+    return common[0] == ~common[1];
+}
+
+struct plan *plan_create(const struct request *request, bool in_front)
 {
     struct translation translation;
-    if (request->ndim > WEFFT_MAX_DIMS) return plan_refuse(request, "there are more than 8 axes");
-    const char *obstacle = translate(request, &translation);
-    if (obstacle) return decline(request, obstacle);
-    if (request->flags & FFTW_WISDOM_ONLY && !on_all_ranks(wisdom_has(request), request->comm))
+    const bool too_many = request->ndim > WEFFT_MAX_DIMS, idle = request->howmany == 0;
+    const bool wisdom_only = request->flags & FFTW_WISDOM_ONLY;
+    const char *obstacle =
+        too_many ? "there are more than 8 axes" : translate(request, &translation);
+    if (!on_all_ranks(in_front, request->comm))
+        return refuse(request, "FFTW comes before libwefft_fftw in the link order, or is static");
+
+    /* wefft compares the ranks' problems, but these choices decide who gets that far, and who takes
+     * part in an execution. */
+    const unsigned choices = (obstacle ? 1U : 0) | (too_many ? 2U : 0) | (idle ? 4U : 0) |
+                             (wisdom_only ? 8U : 0) | (request->sign == FFTW_FORWARD ? 16U : 0);
+    if (!same_on_all_ranks(choices, request->comm))
+        return refuse(request, "the ranks differ in their lengths, blocks, howmany, sign or flags");
+    if (obstacle) return (too_many ? refuse : decline)(request, obstacle);
+    if (wisdom_only && !on_all_ranks(wisdom_has(request), request->comm))
         return decline(request, "there is no wisdom for it");
 
     struct plan *plan = malloc(sizeof *plan);
     if (!on_all_ranks(plan != NULL, request->comm)) {
         free(plan);
-        return plan_refuse(request, "out of host memory");
+        return refuse(request, "out of host memory");
     }
     *plan = (struct plan){.mark = &mark,
                           .direction = translation.direction,
-                          .idle = request->howmany == 0,
+                          .idle = idle,
                           .seat = seat_in(request->comm),
                           .array = {request->array[0], request->array[1]},
                           .bytes = {translation.bytes[0], translation.bytes[1]},
                           .flops = count_flops(request)};
     const char *failure = prepare(plan, &translation.problem, request->comm);
     if (failure) {
-        plan_refuse(request, failure);
+        refuse(request, failure);
         plan_destroy(plan);
         return NULL;
     }

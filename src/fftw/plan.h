@@ -6,11 +6,9 @@
 
 struct plan;
 
-/* Collective. NULL if the plan is impossible, or if wefft fails, which it says on stderr. */
-struct plan *plan_create(const struct request *request);
-
-/* Says on stderr why there is no plan, and returns NULL. */
-struct plan *plan_refuse(const struct request *request, const char *reason);
+/* Collective. NULL if the plan is impossible, or if wefft fails, which it says on stderr.
+ * `in_front` is whether the program's calls on the plan would come to this layer. */
+struct plan *plan_create(const struct request *request, bool in_front);
 
 /* The plan behind a handle, or NULL if the handle is NULL or the real FFTW's. */
 struct plan *plan_of(void *handle);

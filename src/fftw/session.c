@@ -1,5 +1,5 @@
-/* A session hangs on its communicator as an MPI attribute. FFTW's planner serves one thread at a
- * time, so the list needs no lock. */
+/* A session hangs on its communicator as an MPI attribute. Threads may plan on different
+ * communicators at once, after fftw_make_planner_thread_safe, and may always free them. */
 #include "session.h"
 
 #include <stdlib.h>
@@ -8,6 +8,7 @@
 
 static int key = MPI_KEYVAL_INVALID;
 static struct session *attached;
+static pthread_mutex_t list_lock = PTHREAD_MUTEX_INITIALIZER; /* never held across an MPI call */
 
 void session_release(struct session *session)
 {
@@ -21,9 +22,11 @@ static int detach(MPI_Comm comm, int keyval, void *attribute, void *extra)
 {
     (void)comm, (void)keyval, (void)extra;
     struct session *session = attribute, **link = &attached;
+    pthread_mutex_lock(&list_lock);
     while (*link != session)
         link = &(*link)->next;
     *link = session->next;
+    pthread_mutex_unlock(&list_lock);
     session_release(session);
     return MPI_SUCCESS;
 }
@@ -52,18 +55,25 @@ static const char *attach(MPI_Comm comm, struct session **session)
     pthread_mutex_init(&made->busy, NULL);
     made->holders = 1;
     made->comm = comm;
+    pthread_mutex_lock(&list_lock);
     made->next = attached;
     *session = attached = made;
+    pthread_mutex_unlock(&list_lock);
     MPI_Comm_set_attr(comm, key, made);
     return NULL;
 }
 
+static void create_key(void)
+{
+    MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, detach, &key, NULL);
+}
+
 const char *session_hold(MPI_Comm comm, struct session **session)
 {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
     struct session *found = NULL;
     int present = 0;
-    if (key == MPI_KEYVAL_INVALID)
-        MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, detach, &key, NULL);
+    pthread_once(&once, create_key);
     MPI_Comm_get_attr(comm, key, &found, &present);
 
     /* Cleanup is not collective, so only some ranks may have kept theirs. */

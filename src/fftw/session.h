@@ -10,7 +10,7 @@
 struct session {
     wefft_context *context;
     pthread_mutex_t busy; /* FFTW lets several threads execute at once, but a context does not */
-    int holders;          /* the plans, and the communicator */
+    _Atomic int holders;  /* the plans, and the communicator */
     MPI_Comm comm;
     struct session *next; /* among those that a communicator holds */
 };
@@ -20,7 +20,7 @@ const char *session_hold(MPI_Comm comm, struct session **session);
 
 void session_release(struct session *session);
 
-/* Makes every communicator let go. */
+/* Makes every communicator let go. As with FFTW's cleanup, no other thread may be planning. */
 void session_release_idle(void);
 
 #endif

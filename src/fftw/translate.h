@@ -11,8 +11,8 @@ struct translation {
     size_t bytes[2];  /* that they take up, padding included */
 };
 
-/* Returns NULL, or why no such plan can exist; all ranks get the same. Takes up to
- * WEFFT_MAX_DIMS axes, and leaves `in_place` unset. */
+/* Returns NULL, or why no such plan can exist; the same request gets the same answer on all ranks.
+ * Takes up to WEFFT_MAX_DIMS axes, and leaves `in_place` unset. */
 const char *translate(const struct request *request, struct translation *translation);
 
 #endif

@@ -156,6 +156,25 @@ static void check_idle_ranks(bool in_place)
     fftw_destroy_plan(plan);
 }
 
+/* FFTW-MPI itself may hang on these. The drop-in gives NULL on all ranks, and carries on. */
+void check_discord(void)
+{
+    const struct job agreed = square(false, FFTW_ESTIMATE);
+    struct job odd[] = {agreed, agreed, agreed, agreed, agreed, agreed};
+    odd[0].n[0] = 0;
+    odd[1].howmany = 0;
+    odd[2].block[0] = 1;
+    odd[3].flags |= FFTW_WISDOM_ONLY;
+    odd[4].sign = FFTW_BACKWARD;
+    odd[5].n[1] = SIDE / 2;
+    for (int i = 0; i < COUNT(odd); i++)
+        require(!job_plan(rank == ranks - 1 ? &odd[i] : &agreed, data, other, WORLD),
+                "a plan in spite of discord", &odd[i]);
+    fftw_plan plan = job_plan(&agreed, data, other, WORLD);
+    REQUIRE(plan && spreads_impulse(plan, data, other, WORLD));
+    fftw_destroy_plan(plan);
+}
+
 void check_long_double(void)
 {
     static long double complex values[SIDE * SIDE];

@@ -112,8 +112,8 @@ contains
     subroutine check_cosines()
         integer(c_fftw_r2r_kind), parameter :: kinds(3) = [FFTW_REDFT10, FFTW_RODFT00, FFTW_REDFT01]
         real(c_double) :: wanted(nx, ny, nz)
-        real(c_double), allocatable, volatile :: x(:), y(:)
-        external :: dfftw_execute, dfftw_destroy_plan
+        real(c_double), allocatable, volatile :: x(:), y(:), z(:)
+        external :: dfftw_execute, dfftw_execute_r2r, dfftw_destroy_plan
         plan = fftw_plan_r2r(3, int(n, c_int), field, wanted, kinds, FFTW_ESTIMATE)
         call fill()
         call fftw_execute_r2r(plan, field, wanted)
@@ -121,13 +121,16 @@ contains
 
         room = fftw_mpi_local_size_3d(n(1), n(2), n(3), MPI_COMM_WORLD, count0, start0)
         call print_layout()
-        allocate (x(room), y(room))
+        allocate (x(room), y(room), z(room))
         plan = fftw_mpi_plan_r2r(3, n, x, y, MPI_COMM_WORLD, kinds, FFTW_ESTIMATE)
         x(:nx * ny * count0) = pack(field(:, :, start0 + 1:start0 + count0), .true.)
         call dfftw_execute(plan)
         call require(all(abs(y(:nx * ny * count0) &
                              - pack(wanted(:, :, start0 + 1:start0 + count0), .true.)) &
                          < 1e-11), 'r2r')
+        z = -1
+        call dfftw_execute_r2r(plan, x, z)
+        call require(all(abs(z(:nx * ny * count0) - y(:nx * ny * count0)) <= 0), 'r2r, new arrays')
         call dfftw_destroy_plan(plan)
     end subroutine
 

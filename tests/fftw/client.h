@@ -52,6 +52,7 @@ void print_layouts(void);
 void check_values(int rounds, bool awkward);
 void check_calls(void);
 void check_patience(void);
+void check_discord(void);
 void check_long_double(void);
 
 #endif

@@ -3,6 +3,7 @@
  *        client tame ROUNDS      the same without the shapes on which FFTW-MPI 3.3.10 itself fails
  *        client calls            checks the calls around the planners
  *        client patient          checks a plan made with FFTW_PATIENT
+ *        client discord          checks that ranks with different arguments all get NULL
  *        client long             checks a transform in long double */
 #include <stdlib.h>
 #include <string.h>
@@ -44,6 +45,8 @@ int main(int argc, char **argv)
             print_layouts();
         else if (strcmp(argv[i], "patient") == 0)
             check_patience();
+        else if (strcmp(argv[i], "discord") == 0)
+            check_discord();
         else if (strcmp(argv[i], "long") == 0)
             check_long_double();
         else if (strcmp(argv[i], "calls") == 0)
