@@ -45,8 +45,12 @@ BENCH_RANKS = `lscpu -p=socket,core | grep -v '^\#' | sort -u | wc -l`
 .PHONY: bench
 bench: bench/compare wefft
 	rm -f bench-?pu.*
-	for job in gpu:1 cpu:$(BENCH_RANKS); do \
+	status=1; for job in gpu:1 cpu:$(BENCH_RANKS); do \
 	    export WEFFT_DEVICE=$${job%:*}; \
-	    $(MPIRUN) -np 1 ./wefft info >/dev/null 2>&1 || { echo "no $$WEFFT_DEVICE"; continue; }; \
+	    if ! said=`$(MPIRUN) -np 1 ./wefft info 2>&1`; then \
+	        echo "$$said" | grep 'offers no such device' && continue; \
+	        echo "$$said" >&2; exit 1; \
+	    fi; \
 	    $(MPIRUN) -np $${job#*:} bench/compare --output bench-$$WEFFT_DEVICE $(BENCH_FLAGS) || exit; \
-	done
+	    status=0; \
+	done; exit $$status

@@ -20,6 +20,10 @@ static bool share(struct entry *entry)
     ptrdiff_t start[2] = {0}, count[2] = {0}, elements = 0;
     if (problem->order != WEFFT_NATURAL && (problem->ndim == 1 || !transposed))
         return entry_refuse(entry, "no such order");
+    bool one_point = true;
+    for (int axis = 0; axis < problem->ndim; axis++)
+        one_point &= problem->n[axis] == 1;
+    if (one_point) return entry_refuse(entry, "its planner aborts on one point");
     CALL(mpi_init, );
     if (problem->ndim == 1)
         elements = CALL(mpi_local_size_1d, problem->n[0], MPI_COMM_WORLD, FFTW_FORWARD,
