@@ -7,8 +7,7 @@ layer=$PWD/.libs/libwefft_fftw.so
 rounds=${TEST_EFFORT:-1}
 
 # A sanitizer's run-time library insists on coming first.
-mapfile -t sanitizers < <(ldd "$layer" | awk '/lib(a|t|ub)san/ { print $3 }')
-preload=(env LD_PRELOAD="${sanitizers[*]} $layer")
+preload=(env LD_PRELOAD="$(ldd "$layer" | awk '/lib[at]san/ { printf "%s ", $3 }')$layer")
 export LD_LIBRARY_PATH=$PWD/.libs${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}
 
 # record NAME RANKS COMMAND...: the program succeeds; keeps its layouts as NAME.
@@ -72,15 +71,16 @@ build() {
     read -ra cc <<<"$CC ${CPPFLAGS:-}"
     library=$("${cc[@]}" -print-file-name="$2")
     [[ -e $library ]] || { echo "skipped: $2 is missing" && return 1; }
-    "${cc[@]}" -o "$scratch/$1" "${sanitizers[@]}" "${@:3}" "$library" -lm -pthread \
+    "${cc[@]}" -o "$scratch/$1" "${@:3}" "$library" -lm -pthread \
         >"$scratch/output" 2>&1 || fail "cannot link with $2"
 }
 
 if build threads libfftw3_threads.so "$(dirname "$0")/fftw/threads.c" "$layer" -lfftw3; then
     expect 0 '^(correct$|skipped: )' on 1 "${preload[@]}" "$scratch/threads"
 fi
-if build static libfftw3.a bench/dropin.o "$layer"; then
-    expect 1 'wefft: no plan: .*is static' on 1 env -C "$scratch" ./static 8 natural estimate
+if build static libfftw3.a "$(dirname "$0")/../bench/dropin.c" "$layer"; then
+    expect 1 'wefft: no plan: .*is static' \
+        on 1 env -C "$scratch" "${preload[@]}" ./static 8 natural estimate
 fi
 
 # The benchmark leaves its wisdom where it runs.
