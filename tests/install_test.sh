@@ -82,6 +82,8 @@ through_cmake() {
 use() {
     expect 0 '^rank 1 on ' on 2 "$1/bin/wefft" info
     expect 0 '^\.TH WEFFT 1' cat "$1/share/man/man1/wefft.1"
+    ! compgen -G "$1/lib/libwefft_fortran.so*" >"$scratch/output" ||
+        fail "a shared Fortran library would give old programs the sizes of new structs"
     through_pkg_config "$1"
     through_cmake "$1"
 }

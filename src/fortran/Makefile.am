@@ -8,13 +8,18 @@ pkgconfig_DATA += wefft_fortran.pc
 module_DATA = wefft.mod
 endif
 
+# Like the inline wrappers of wefft.h, the module passes on the sizes of the structs, which must be
+# those that the program was built with. So it is always linked statically.
 libwefft_fortran_la_SOURCES = src/fortran/bridge.c src/fortran/wefft.f90
 libwefft_fortran_la_LIBADD = libwefft.la
-libwefft_fortran_la_LDFLAGS = -version-info 0:0:0 -no-undefined
+libwefft_fortran_la_CFLAGS = $(AM_CFLAGS) -prefer-pic
+libwefft_fortran_la_FCFLAGS = $(AM_FCFLAGS) -prefer-pic
+libwefft_fortran_la_LDFLAGS = -static
 EXTRA_DIST += src/fortran/types.inc
 
-src/fortran/wefft.lo: src/fortran/types.inc
-wefft.mod: src/fortran/wefft.lo
+module_object = src/fortran/libwefft_fortran_la-wefft.lo
+$(module_object): src/fortran/types.inc
+wefft.mod: $(module_object)
 	@:
 CLEANFILES += wefft.mod
 
@@ -23,4 +28,4 @@ noinst_PROGRAMS += examples/derivative
 endif
 examples_derivative_SOURCES = examples/derivative.f90
 examples_derivative_LDADD = libwefft_fortran.la libwefft.la
-examples/derivative.$(OBJEXT): src/fortran/wefft.lo
+examples/derivative.$(OBJEXT): $(module_object)
