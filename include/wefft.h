@@ -180,14 +180,15 @@ static inline wefft_status wefft_problem_box(const wefft_problem *problem, int r
     return wefft_problem_box_sized(problem, sizeof *problem, ranks, rank, side, box, sizeof *box);
 }
 
-wefft_status wefft_describe_sized(const wefft_problem *problem, size_t problem_size,
-                                  const wefft_machine *machine, size_t machine_size, FILE *stream);
+wefft_status wefft_problem_describe_sized(const wefft_problem *problem, size_t problem_size,
+                                          const wefft_machine *machine, size_t machine_size,
+                                          FILE *stream);
 
 /* Prints one rank's boxes, schedule, memory and predicted time. */
-static inline wefft_status wefft_describe(const wefft_problem *problem,
-                                          const wefft_machine *machine, FILE *stream)
+static inline wefft_status wefft_problem_describe(const wefft_problem *problem,
+                                                  const wefft_machine *machine, FILE *stream)
 {
-    return wefft_describe_sized(problem, sizeof *problem, machine, sizeof *machine, stream);
+    return wefft_problem_describe_sized(problem, sizeof *problem, machine, sizeof *machine, stream);
 }
 
 #pragma GCC visibility pop

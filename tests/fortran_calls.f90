@@ -124,6 +124,6 @@ contains
         problem = wefft_problem(ndim=2, n=8192)
         call succeed(wefft_problem_box(problem, 64, 3, WEFFT_INPUT, box))
         call require(box%start(1) == 384 .and. box%count(1) == 128, 'the box on paper')
-        call succeed(wefft_describe(problem, wefft_machine(ranks=64, rank=3)))
+        call succeed(wefft_problem_describe(problem, wefft_machine(ranks=64, rank=3)))
     end subroutine
 end program

@@ -282,7 +282,7 @@ static const char *describe(const struct trial *trial, wefft_direction direction
     fprintf(stream, "direction %d, memory %d, formats %d %d, r2r %d, boxes %d %d: ", direction,
             trial->memory, trial->problem->input_format, trial->problem->output_format,
             trial->problem->r2r[0], !!trial->problem->input_box, !!trial->problem->output_box);
-    wefft_describe(trial->problem, &machine, stream);
+    wefft_problem_describe(trial->problem, &machine, stream);
     fclose(stream);
     text[strcspn(text, "\n")] = '\0';
     return text;

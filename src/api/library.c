@@ -19,8 +19,9 @@ const char *wefft_opencl_header(void)
     return source_wefft_cl;
 }
 
-wefft_status wefft_describe_sized(const wefft_problem *problem, size_t problem_size,
-                                  const wefft_machine *machine, size_t machine_size, FILE *stream)
+wefft_status wefft_problem_describe_sized(const wefft_problem *problem, size_t problem_size,
+                                          const wefft_machine *machine, size_t machine_size,
+                                          FILE *stream)
 {
     wefft_problem our_problem;
     wefft_machine our_machine;

@@ -1,8 +1,6 @@
 /* What Fortran cannot say in its own words: a C communicator, and a C stream. */
 #include <wefft.h>
 
-#pragma GCC visibility push(default)
-
 wefft_status wefft_fortran_context_create(int comm, cl_command_queue queue, wefft_context **context)
 {
     /* MPI may not be asked about a handle unless it is running; wefft reports that case itself. */
@@ -17,9 +15,7 @@ wefft_status wefft_fortran_describe(const wefft_problem *problem, size_t problem
                                     const wefft_machine *machine, size_t machine_size)
 {
     const wefft_status status =
-        wefft_describe_sized(problem, problem_size, machine, machine_size, stdout);
+        wefft_problem_describe_sized(problem, problem_size, machine, machine_size, stdout);
     fflush(stdout);
     return status;
 }
-
-#pragma GCC visibility pop

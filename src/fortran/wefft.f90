@@ -320,7 +320,7 @@ contains
     end function
 
     ! Prints on standard output, so it must not be called from within a write statement.
-    integer(c_int) function wefft_describe(problem, machine) result(status)
+    integer(c_int) function wefft_problem_describe(problem, machine) result(status)
         type(wefft_problem), intent(in) :: problem
         type(wefft_machine), intent(in) :: machine
         interface

@@ -78,7 +78,8 @@ static int run_command(size_t which, int count, char **words)
         return EXIT_USAGE;
     }
     if (commands[which].run) return run_job(commands[which].run, &request);
-    if (wefft_describe(&request.problem, &request.machine, stdout) == WEFFT_OK) return EXIT_SUCCESS;
+    if (wefft_problem_describe(&request.problem, &request.machine, stdout) == WEFFT_OK)
+        return EXIT_SUCCESS;
     return complain(wefft_error_message());
 }
 
