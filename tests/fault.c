@@ -1,6 +1,7 @@
 #include "fault.h"
 
 #include <dirent.h>
+#include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <pthread.h>
@@ -322,3 +323,40 @@ COMMAND(clEnqueueMarkerWithWaitList, cl_uint)
 COMMAND(clEnqueueBarrierWithWaitList, cl_uint)
 FALLIBLE(void *, REFUSAL, p2 &&result ? *p2 : NULL, clEnqueueMapBuffer, cl_command_queue, cl_mem,
          cl_bool, cl_map_flags, size_t, size_t, cl_uint, const cl_event *, cl_event *, cl_int *)
+
+/* ---- What the direct route finds at run time on NVIDIA GPUs ---- */
+
+/* A stand-in that returns `failure`, or makes the call and then holds `made`. */
+#define FOUND(type, failure, made, name, ...)                   \
+    static type (*found_##name)(__VA_ARGS__);                   \
+    static type stand_in_##name(NAMED(DECLARED, __VA_ARGS__))   \
+    {                                                           \
+        if (fails(#name)) return failure;                       \
+        type result = found_##name(NAMED(PASSED, __VA_ARGS__)); \
+        enter((uintptr_t)(made), #name);                        \
+        return result;                                          \
+    }
+
+enum { CUDA_OUT_OF_MEMORY = 2 };
+
+FOUND(int, CUDA_OUT_OF_MEMORY, 0, cuMemCreate, uint64_t *, size_t, const void *, uint64_t)
+FOUND(int, CUDA_OUT_OF_MEMORY, 0, cuMemExportToShareableHandle, void *, uint64_t, int, uint64_t)
+FOUND(cl_mem, REFUSAL, result, clCreateBufferWithProperties, cl_context, const cl_ulong *,
+      cl_mem_flags, size_t, void *, cl_int *)
+
+/* ISO C has no casts between object pointers and function pointers. */
+#define INTERCEPT(name)                                      \
+    if (address && strcmp(p1, #name) == 0) {                 \
+        __typeof__(found_##name) stand_in = stand_in_##name; \
+        memcpy(&found_##name, &address, sizeof address);     \
+        memcpy(&address, &stand_in, sizeof address);         \
+    }
+
+WRAPPER(void *, dlsym, void *restrict, const char *restrict)
+{
+    void *address = __real_dlsym(p2, p1);
+    INTERCEPT(cuMemCreate)
+    INTERCEPT(cuMemExportToShareableHandle)
+    INTERCEPT(clCreateBufferWithProperties)
+    return address;
+}
