@@ -149,8 +149,8 @@ void device_close(struct device *device)
     EACH (struct built_kernel, built, device->kernels)
         clReleaseKernel(built->kernel);
     free(device->kernels.at);
-    if (device->queue) clReleaseCommandQueue(device->queue);
-    if (device->context) clReleaseContext(device->context);
+    if (device->queue && !device->stranded) clReleaseCommandQueue(device->queue);
+    if (device->context && !device->stranded) clReleaseContext(device->context);
     *device = (struct device){0};
 }
 

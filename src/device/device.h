@@ -22,6 +22,7 @@ struct device {
     int64_t largest_buffer;
     struct engine engine[2]; /* by wefft_precision */
     LIST(struct built_kernel) kernels;
+    bool stranded; /* closing the queue and the context could hang, so they are left open */
 };
 
 /* Retains `queue`. Close the device even if this fails. */

@@ -68,19 +68,21 @@ static wefft_status make_buffer(struct fabric *fabric, int64_t bytes, struct rea
         return FAIL(WEFFT_NO_MEMORY, "%s has no room for %s that its direct peers can reach",
                     fabric->device->name, text_of_size(bytes).text);
     if (!fabric->sharing && bytes > 0) TRY(device_allocate(fabric->device, bytes, &buffer->own));
-    wefft_status status = WEFFT_OK;
-    hand_over(fabric, true, buffer->own, &status);
-    return THEN(status, APPEND(fabric->buffers, *buffer));
+    return APPEND(fabric->buffers, *buffer);
 }
 
 wefft_status direct_allocate(struct fabric *fabric, int64_t bytes, struct reachable *buffer)
 {
     *buffer = (struct reachable){.number = ++fabric->buffers_made};
-    const wefft_status made = make_buffer(fabric, bytes, buffer);
-    const wefft_status status = team_agree(&fabric->all, made);
+    wefft_status status = make_buffer(fabric, bytes, buffer);
+    if (status == WEFFT_OK)
+        hand_over(fabric, true, buffer->own, &status);
+    else
+        drop_buffer(buffer);
+    status = team_agree(&fabric->all, status);
     if (status == WEFFT_OK) return WEFFT_OK;
-    if (made == WEFFT_OK) fabric->buffers.count--;
-    drop_buffer(buffer);
+    direct_free(fabric, buffer->number); /* what has been acquired must be released first */
+    *buffer = (struct reachable){0};
     return status;
 }
 

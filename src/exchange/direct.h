@@ -15,7 +15,7 @@ void direct_close(struct fabric *fabric);
  * asks for 0 bytes gets NULL. */
 wefft_status direct_allocate(struct fabric *fabric, int64_t bytes, struct reachable *buffer);
 
-/* Takes the buffer's number. The device must be done with it. */
+/* Takes the buffer's number, and waits for the queue. */
 void direct_free(struct fabric *fabric, int64_t number);
 
 /* NULL for a buffer that direct_allocate did not make. */

@@ -13,8 +13,9 @@ struct sharing {
     /* Returns a buffer on that memory, or NULL. The descriptor stays the caller's. */
     cl_mem (*import)(const struct device *device, int descriptor, int64_t bytes);
 
-    /* Enqueues the acquisition or the release of an imported buffer. */
-    cl_int (*hand_over)(const struct device *device, bool acquire, cl_mem memory);
+    /* Enqueues the acquisition or the release of an imported buffer. Each acquisition needs its
+     * release before the buffer goes; a release too many does no harm. */
+    cl_int (*hand_over)(struct device *device, bool acquire, cl_mem memory);
 };
 
 /* Host memory under CL_MEM_USE_HOST_PTR. Any device can import it, but only a CPU works on it in

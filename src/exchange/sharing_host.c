@@ -59,7 +59,7 @@ static cl_mem import(const struct device *device, int descriptor, int64_t bytes)
     return NULL;
 }
 
-static cl_int hand_over(const struct device *device, bool acquire, cl_mem memory)
+static cl_int hand_over(struct device *device, bool acquire, cl_mem memory)
 {
     (void)device, (void)acquire, (void)memory;
     return CL_SUCCESS;

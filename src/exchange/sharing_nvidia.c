@@ -104,7 +104,7 @@ static cl_mem import(const struct device *device, int descriptor, int64_t bytes)
     return memory;
 }
 
-static cl_int hand_over(const struct device *device, bool acquire, cl_mem memory)
+static cl_int enqueue_hand_over(const struct device *device, bool acquire, cl_mem memory)
 {
     const char *name =
         acquire ? "clEnqueueAcquireExternalMemObjectsKHR" : "clEnqueueReleaseExternalMemObjectsKHR";
@@ -113,6 +113,15 @@ static cl_int hand_over(const struct device *device, bool acquire, cl_mem memory
     if (!bind_function(&enqueue, clGetExtensionFunctionAddressForPlatform(device->platform, name)))
         return CL_INVALID_OPERATION;
     return enqueue(device->queue, 1, &memory, 0, NULL, NULL);
+}
+
+/* The driver never returns from closing a context with more acquisitions than releases. */
+static cl_int hand_over(struct device *device, bool acquire, cl_mem memory)
+{
+    const cl_int code = enqueue_hand_over(device, acquire, memory);
+    if (code != CL_SUCCESS && !acquire && enqueue_hand_over(device, false, memory) != CL_SUCCESS)
+        device->stranded = true;
+    return code;
 }
 
 const struct sharing sharing_nvidia = {offered, create, import, hand_over};
