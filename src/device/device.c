@@ -27,13 +27,13 @@ static char *ask_text(const struct device *device, cl_device_info what)
 
 bool device_has_extension(const struct device *device, const char *name)
 {
-    char *all = ask_text(device, CL_DEVICE_EXTENSIONS), *rest = NULL;
-    const char *word = all ? strtok_r(all, " ", &rest) : NULL;
-    while (word && strcmp(word, name) != 0)
-        word = strtok_r(NULL, " ", &rest);
-    const bool found = word != NULL;
-    free(all);
-    return found;
+    const size_t length = strlen(name);
+    for (const char *word = device->extensions; *word; word += strspn(word, " ")) {
+        const size_t letters = strcspn(word, " ");
+        if (letters == length && strncmp(word, name, length) == 0) return true;
+        word += letters;
+    }
+    return false;
 }
 
 static wefft_status identify(struct device *device)
@@ -47,6 +47,9 @@ static wefft_status identify(struct device *device)
         if (parts[i] == CL_DEVICE_NAME) snprintf(device->name, sizeof device->name, "%s", text);
         free(text);
     }
+    device->extensions = ask_text(device, CL_DEVICE_EXTENSIONS);
+    if (!device->extensions)
+        return FAIL(WEFFT_DEVICE_ERROR, "the device does not tell its extensions");
     return WEFFT_OK;
 }
 
@@ -74,34 +77,34 @@ static bool local_memory_works(struct device *device, int64_t bytes)
 }
 
 /* NVIDIA's driver reports 48 KiB, but gives static arrays all that the chip has. */
-static int64_t usable_local_memory(struct device *device, int64_t reported)
+static wefft_status find_local_memory(struct device *device, cl_ulong *bytes)
 {
     enum { COMPUTE_CAPABILITY_MAJOR_NV = 0x4000, AMPERE = 8 };
     static const int64_t trials_kib[] = {200, 160, 96};
     cl_uint generation = 0;
-    if (!device_has_extension(device, "cl_nv_device_attribute_query") ||
-        clGetDeviceInfo(device->id, COMPUTE_CAPABILITY_MAJOR_NV, sizeof generation, &generation,
-                        NULL) != CL_SUCCESS ||
-        generation < AMPERE)
-        return reported;
-    for (size_t i = 0; i < COUNT_OF(trials_kib); i++)
-        if (local_memory_works(device, trials_kib[i] * 1024)) return trials_kib[i] * 1024;
-    return reported;
+    ASK(device, CL_DEVICE_LOCAL_MEM_SIZE, *bytes);
+    if (device_has_extension(device, "cl_nv_device_attribute_query"))
+        ASK(device, COMPUTE_CAPABILITY_MAJOR_NV, generation);
+    for (size_t i = 0; i < COUNT_OF(trials_kib) && generation >= AMPERE; i++) {
+        if (!local_memory_works(device, trials_kib[i] * 1024)) continue;
+        *bytes = (cl_ulong)trials_kib[i] * 1024;
+        break;
+    }
+    return WEFFT_OK;
 }
 
 static wefft_status tune(struct device *device)
 {
-    cl_ulong reported = 0;
+    cl_ulong local_bytes = 0;
     size_t items = 0;
-    ASK(device, CL_DEVICE_LOCAL_MEM_SIZE, reported);
+    TRY(find_local_memory(device, &local_bytes));
     ASK(device, CL_DEVICE_MAX_WORK_GROUP_SIZE, items);
-    const int64_t local_bytes = usable_local_memory(device, (int64_t)reported);
     const char *settings = text_from_environment("WEFFT_TUNING");
     for (wefft_precision precision = WEFFT_F64; precision <= WEFFT_F32; precision++) {
         struct tuning tuning = tuning_default(device->cpu, precision);
         if (settings && tuning_parse(settings, precision, &tuning) != WEFFT_OK)
             return FAIL(WEFFT_INVALID, "WEFFT_TUNING: %s", error_text());
-        tuning.local_bytes = min64(tuning.local_bytes, local_bytes);
+        tuning.local_bytes = min64(tuning.local_bytes, (int64_t)local_bytes);
         tuning.max_items = min64(tuning.max_items, (int64_t)items);
         device->engine[precision] = (struct engine){.precision = precision, .tuning = tuning};
     }
@@ -149,6 +152,7 @@ void device_close(struct device *device)
     EACH (struct built_kernel, built, device->kernels)
         clReleaseKernel(built->kernel);
     free(device->kernels.at);
+    free(device->extensions);
     if (device->queue && !device->stranded) clReleaseCommandQueue(device->queue);
     if (device->context && !device->stranded) clReleaseContext(device->context);
     *device = (struct device){0};

@@ -16,7 +16,7 @@ struct device {
     cl_context context;
     cl_device_id id;
     cl_platform_id platform;
-    char name[128];
+    char name[128], *extensions;
     uint64_t identity; /* a hash of the device's and the driver's names and versions */
     bool cpu, has_double;
     int64_t largest_buffer;
