@@ -250,9 +250,9 @@ START_TEST(a_callback_reads_its_own_type)
                                    .ndim = 2,
                                    .n = {2L * ranks, 16},
                                    .callback_source =
-                                       "float sample(const wefft_access *at) { return ((global "
+                                       "float at(const wefft_access *at) { return ((global "
                                        "short *)at->data)[at->offset]; }",
-                                   .forward_load = "sample",
+                                   .forward_load = "at",
                                    .input_value_bytes = sizeof(int16_t)};
     int16_t samples[2 * 16];
     float complex modes[2 * 9];

@@ -5,7 +5,7 @@
 function own(name) {
     if (name !~ /^[A-Za-z][A-Za-z_0-9]*$/ || tolower(name) ~ /^wefft_/ || name in seen) return
     seen[name]
-    print part == "prefix" ? "#define " name " wefft_own_" name : "#undef " name
+    print (part == "prefix" ? "#define " name " wefft_own_" name : "#undef " name)
 }
 
 function last_word(text) {
