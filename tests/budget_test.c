@@ -82,6 +82,7 @@ static const struct {
     {7, {.ndim = 2, .n = {20000, 30000}}},
     {3, {.ndim = 3, .n = {100, 1000, 1000}, .order = WEFFT_TRANSPOSED}},
     {6, {.ndim = 3, .n = {1000, 1024, 700}, .grid = {3, 2}}},
+    {63, {.ndim = 3, .n = {64, 64, 65536}, .grid = {63, 1}}},
     {64, {.ndim = 3, .n = {2048, 2048, 2048}}},
     {60, {.ndim = 1, .n = {INT64_C(1) << 34}}},
 };
@@ -110,6 +111,9 @@ START_TEST(what_cannot_is_refused_with_the_reason)
         ck_assert_int_eq(plan_frugally(cases[i].problem, 0, 4), WEFFT_UNSUPPORTED);
         ck_assert_msg(strstr(error_text(), cases[i].reason), "%s", error_text());
     }
+    const wefft_problem uneven_pencils = {.ndim = 3, .n = {64, 64, 65536}};
+    ck_assert_int_eq(plan_frugally(uneven_pencils, 0, 63), WEFFT_UNSUPPORTED);
+    ck_assert_msg(strstr(error_text(), "another grid may do"), "%s", error_text());
 }
 END_TEST
 

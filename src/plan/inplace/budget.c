@@ -124,6 +124,8 @@ static bool may_be_faster(const struct spec *spec)
            !problem->callback_source;
 }
 
+#define PADDING_OBSTACLE "its share between two exchanges is that much larger than its boxes"
+
 wefft_status budget_schedule(const struct spec *spec, wefft_direction direction,
                              const struct site *site, struct schedule *schedule, bool *done)
 {
@@ -133,7 +135,8 @@ wefft_status budget_schedule(const struct spec *spec, wefft_direction direction,
     for (int rank = 0; rank < spec->ranks; rank++)
         if (padding(spec, rank) > allowance(spec, rank) / 4 * 3)
             return refuse(spec, rank, padding(spec, rank) + allowance(spec, rank) / 4,
-                          "its share between two exchanges is that much larger than its boxes");
+                          spec->problem.grid[1] > 1 ? PADDING_OBSTACLE "; another grid may do"
+                                                    : PADDING_OBSTACLE);
 
     const int planes = planes_of(spec, WEFFT_INPUT);
     struct frugal frugal = {
