@@ -138,8 +138,26 @@ START_TEST(a_context_leaves_no_descriptor_behind)
 }
 END_TEST
 
+/* An empty box has the `bytes` of one element, which would just hold the first outbox. */
+START_TEST(an_empty_box_of_the_callers_is_no_outbox)
+{
+    const wefft_box on_two_ranks = {.ndim = 2,
+                                    .start = {rank == 1},
+                                    .count = {rank == 0   ? 1
+                                              : rank == 1 ? ranks - 1
+                                                          : 0,
+                                              1}};
+    const wefft_problem problem = {.ndim = 2, .n = {ranks, 1}, .output_box = &on_two_ranks};
+    struct trial trial = {MPI_COMM_WORLD, context, &problem, NULL, IN_BUFFERS};
+    REQUIRE_OK(wefft_plan_create(context, &problem, &trial.plan));
+    trial_run(&trial, WEFFT_FORWARD);
+    wefft_plan_destroy(trial.plan);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
+    tcase_add_test(tests, an_empty_box_of_the_callers_is_no_outbox);
     tcase_add_test(tests, each_pair_takes_the_fastest_route_allowed);
     tcase_add_loop_test(tests, a_thousand_executions_with_a_slow_rank, false, true + 1);
     tcase_add_test(tests, pieces_longer_than_the_ring);

@@ -94,12 +94,13 @@ static bool has_direct_peers(const struct site *site)
     return false;
 }
 
-/* Whether a side's buffer is all wefft's to write: in one plane, and without a caller's gaps. */
+/* Whether a side's buffer is all wefft's to write: in one plane, and without a caller's gaps. The
+ * one element for which an empty box asks is such a gap. */
 static bool is_solid(const struct spec *spec, wefft_direction direction, wefft_side side, int rank)
 {
     const struct patch patch = layout_patch(&spec->side[side], rank);
     return spec->format[side] != FORMAT_PLANAR && !spec_callback(spec, direction, side) &&
-           (!spec->side[side].given || patch_extent(&patch) == patch_volume(&patch));
+           (!spec->side[side].given || max64(1, patch_extent(&patch)) == patch_volume(&patch));
 }
 
 static int64_t scratch_bytes(const struct spec *spec, wefft_direction direction, wefft_side side,
