@@ -17,7 +17,7 @@ wefft_status plan_agree_to_start(const wefft_plan *plan, wefft_direction directi
                                  wefft_status status)
 {
     const struct team *team = &plan->context->fabric.all;
-    if (direction != WEFFT_FORWARD && direction != WEFFT_BACKWARD)
+    if (!is_direction(direction))
         THEN(status, FAIL(WEFFT_INVALID, "direction is %d, which is not a wefft_direction",
                           (int)direction));
     THEN(status, check_value_types(plan, direction));

@@ -115,6 +115,11 @@ wefft_status plan_list_tables(wefft_plan *plan);
 int64_t plan_table_bytes(const wefft_plan *plan);
 wefft_status plan_make_tables(wefft_plan *plan);
 
+static inline bool is_direction(wefft_direction direction)
+{
+    return direction == WEFFT_FORWARD || direction == WEFFT_BACKWARD;
+}
+
 static inline const struct course *plan_course(const wefft_plan *plan, wefft_direction direction)
 {
     return direction == WEFFT_FORWARD ? &plan->forward : &plan->backward;

@@ -60,7 +60,7 @@ size_t wefft_plan_workspace_bytes(const wefft_plan *plan)
 
 size_t wefft_plan_step_count(const wefft_plan *plan, wefft_direction direction)
 {
-    if (!plan || (direction != WEFFT_FORWARD && direction != WEFFT_BACKWARD)) return 0;
+    if (!plan || !is_direction(direction)) return 0;
     return schedule_named_steps(&plan_course(plan, direction)->schedule);
 }
 

@@ -29,7 +29,7 @@ void builder_start(struct builder *builder, const struct terminal *start)
     builder->work = (struct work){.sign = builder->sign, .load = start->access, .scale = 1};
 }
 
-static void restart(struct builder *builder, const struct layout *layout, enum format format)
+void builder_restart(struct builder *builder, const struct layout *layout, enum format format)
 {
     builder_start(builder, &(struct terminal){*layout, {.format = format}});
 }
@@ -84,7 +84,7 @@ static wefft_status settle_into(struct builder *builder, struct layout layout, e
         layout_patches(&layout, builder->site->rank, to);
         TRY(add_work(builder, from, to));
     }
-    restart(builder, &settled, format);
+    builder_restart(builder, &settled, format);
     return WEFFT_OK;
 }
 
@@ -148,7 +148,7 @@ static wefft_status exchange(struct builder *builder, const struct layout *layou
         scatter_survey(&scatter, is_elementwise(builder) ? &builder->held : &builder->layout);
     THEN(status, add_exchange(builder, &scatter));
     scatter_free(&scatter);
-    restart(builder, layout, scatter.format);
+    builder_restart(builder, layout, scatter.format);
     return status;
 }
 

@@ -45,6 +45,9 @@ struct ride_along {
 /* Sets the array that the work starts from, with nothing put off. */
 void builder_start(struct builder *builder, const struct terminal *start);
 
+/* The same, from an array of wefft's own. */
+void builder_restart(struct builder *builder, const struct layout *layout, enum format format);
+
 /* Does the work that was put off, and leaves the array packed in this order of its axes. */
 wefft_status builder_settle(struct builder *builder, const int order[AXES]);
 

@@ -115,24 +115,19 @@ static int64_t count_rounds(const struct builder *builder, const struct layout *
     return rounds;
 }
 
-static void start_from(struct builder *builder, const struct layout *layout)
-{
-    builder_start(builder, &(struct terminal){*layout, {.format = builder->format}});
-}
-
 wefft_status frugal_exchange(struct builder *builder, const struct layout *layout)
 {
     struct stations *survey = builder->frugal->survey;
     if (survey) {
         survey->layout[survey->count++] = *layout;
-        start_from(builder, layout);
+        builder_restart(builder, layout, builder->format);
         return WEFFT_OK;
     }
     struct layout to = *layout;
     if (!to.given && !to.fold && to.cut[0].cyclic && to.cut[0].parts > 1 && to.n[1] > 1) {
         TRY(builder_settle(builder, builder->layout.order));
         const struct layout here = with_digit_axis(builder->layout, to.cut[0]);
-        start_from(builder, &here);
+        builder_restart(builder, &here, builder->format);
         to = with_digit_axis(to, to.cut[0]);
     }
     int order[AXES];
@@ -149,7 +144,7 @@ wefft_status frugal_exchange(struct builder *builder, const struct layout *layou
     TRY(swap_add_steps(&builder->frugal->room, &swap));
 
     to = layout_packed(*layout, order);
-    start_from(builder, &to);
+    builder_restart(builder, &to, builder->format);
     if (waits) builder->work = work;
     return WEFFT_OK;
 }
