@@ -97,17 +97,18 @@ static struct local_size local_slabs(const struct request *request, struct seat 
     for (int axis = 2; axis < request->ndim; axis++)
         rest *= request->n[axis];
 
-    /* A second block that spans axis 1 means that the output stays in rows. */
-    const bool transposed = request->block[1] < n1;
+    const bool transposed = request->flags & FFTW_MPI_TRANSPOSED_OUT;
     const ptrdiff_t block0 = block_or_default(request->block[0], n0, seat.ranks);
     const ptrdiff_t block1 = block_or_default(request->block[1], n1, seat.ranks);
     const struct share rows = block_share(n0, block0, seat.rank);
-    const struct share columns =
-        transposed ? block_share(n1, block1, seat.rank) : (struct share){rows.count ? n1 : 0, 0};
-
+    const struct share columns = block_share(n1, block1, seat.rank);
     ptrdiff_t elements = rest * larger(rows.count * n1, transposed ? columns.count * n0 : 0);
-    if (block0 < n0 && (!transposed || block1 < n1)) {
-        if (!transposed) elements = larger(elements, default_count(n1, seat) * n0 * rest);
+
+    /* FFTW-MPI takes a second block that spans axis 1 to mean that the output stays in rows, though
+     * its planners then give all columns to rank 0. Only its scratch follows that mistake here. */
+    const bool in_rows = request->block[1] >= n1;
+    if (block0 < n0 && (in_rows || block1 < n1)) {
+        if (in_rows) elements = larger(elements, default_count(n1, seat) * n0 * rest);
         elements = larger(elements, room_for_lines(n0, n1 * rest * howmany, howmany, seat));
         elements = larger(elements, room_for_lines(n1, n0 * rest * howmany, howmany, seat));
     }

@@ -29,7 +29,8 @@ struct local_size {
     struct share share[2];
 };
 
-/* With two axes or more, the second block and the second share are those of axis 1. */
+/* With two axes or more, the second block and the second share are those of axis 1, and count
+ * only with FFTW_MPI_TRANSPOSED_OUT. */
 struct local_size local_size_of(const struct request *request);
 
 #endif

@@ -2,11 +2,7 @@
  *
  * The file that includes this defines X(name) and LEGACY(name), which give FFTW's names for C and
  * for Fortran 77, the type REAL, and its PRECISION. */
-#include "blocks.h"
-#include "original.h"
-#include "plan.h"
-#include "session.h"
-#include "wisdom.h"
+#include "core.h"
 
 #define EXPORT __attribute__((visibility("default")))
 #define LENGTHS(...) ((const ptrdiff_t[]){__VA_ARGS__})
@@ -24,14 +20,15 @@ void X(mpi_cleanup)(void)
 {
     any_function cleanup = ORIGINAL(X(mpi_cleanup));
     if (!cleanup) cleanup = ORIGINAL(X(cleanup));
-    session_release_idle();
+    if (core_if_loaded()) core_if_loaded()->session_release_idle();
     if (cleanup) cleanup();
 }
 
 static ptrdiff_t report_size(const struct request *request, ptrdiff_t *count0, ptrdiff_t *start0,
                              ptrdiff_t *count1, ptrdiff_t *start1)
 {
-    const struct local_size size = local_size_of(request);
+    const struct local_size size =
+        core_load() ? core_load()->local_size_of(request) : (struct local_size){.elements = 1};
     *count0 = size.share[0].count;
     *start0 = size.share[0].start;
     *count1 = size.share[1].count;
@@ -58,7 +55,7 @@ static X(plan) make_plan(wefft_kind kind, int ndim, const ptrdiff_t *n, ptrdiff_
     const struct request request = {kind,      PRECISION, ndim, n,   howmany, {in_block, out_block},
                                     {in, out}, comm,      sign, r2r, flags};
     X(mpi_init)();
-    return (X(plan))plan_create(&request, is_in_front());
+    return core_load() ? (X(plan))core_load()->plan_create(&request, is_in_front()) : NULL;
 }
 
 #define ENTRY(name) X(mpi_##name)
@@ -68,15 +65,20 @@ static X(plan) make_plan(wefft_kind kind, int ndim, const ptrdiff_t *n, ptrdiff_
 
 #define ENTRY(name) X(mpi_##name##_f03)
 #define COMM MPI_Fint
-#define C_COMM(comm) MPI_Comm_f2c(comm)
+#define C_COMM(comm) (core_load() ? core_load()->comm_from_fortran(comm) : (MPI_Comm)0)
 #include "entries_comm.h"
 
 /* ---- Calls that take a plan, which may be this layer's or FFTW's ---- */
 
+static struct plan *ours(X(plan) p)
+{
+    return core_if_loaded() ? core_if_loaded()->plan_of(p) : NULL;
+}
+
 void X(execute)(X(plan) p)
 {
-    if (plan_of(p))
-        plan_execute(plan_of(p));
+    if (ours(p))
+        core_load()->plan_execute(ours(p));
     else
         ORIGINAL(X(execute))(p);
 }
@@ -84,8 +86,8 @@ void X(execute)(X(plan) p)
 /* FFTW-MPI's plans all work through this one of the serial new-array calls. */
 void X(execute_r2r)(X(plan) p, REAL *in, REAL *out)
 {
-    if (plan_of(p))
-        plan_execute_on(plan_of(p), in, out);
+    if (ours(p))
+        core_load()->plan_execute_on(ours(p), in, out);
     else
         ORIGINAL(X(execute_r2r))(p, in, out);
 }
@@ -121,19 +123,28 @@ EXPORT void LEGACY(execute_r2r)(const X(plan) * p, REAL *in, REAL *out)
     X(execute_r2r)(*p, in, out);
 }
 
+/* FFTW has had this since 3.3.11. */
+EXPORT X(plan) X(copy_plan)(X(plan) p); /* NOLINT(readability-redundant-declaration) */
+
+X(plan) X(copy_plan)(X(plan) p)
+{
+    if (ours(p)) return (X(plan))core_load()->plan_copy(ours(p));
+    return ORIGINAL(X(copy_plan)) ? ORIGINAL(X(copy_plan))(p) : NULL;
+}
+
 void X(destroy_plan)(X(plan) p)
 {
     destroy_reached = true;
-    if (plan_of(p))
-        plan_destroy(plan_of(p));
+    if (ours(p))
+        core_load()->plan_destroy(ours(p));
     else if (ORIGINAL(X(destroy_plan))) /* a program without FFTW may still pass NULL */
         ORIGINAL(X(destroy_plan))(p);
 }
 
 void X(fprint_plan)(X(plan) p, FILE *output_file)
 {
-    if (plan_of(p))
-        plan_print(plan_of(p), output_file);
+    if (ours(p))
+        core_load()->plan_print(ours(p), output_file);
     else
         ORIGINAL(X(fprint_plan))(p, output_file);
 }
@@ -145,27 +156,27 @@ void X(print_plan)(X(plan) p)
 
 char *X(sprint_plan)(X(plan) p)
 {
-    return plan_of(p) ? plan_text(plan_of(p)) : ORIGINAL(X(sprint_plan))(p);
+    return ours(p) ? core_load()->plan_text(ours(p)) : ORIGINAL(X(sprint_plan))(p);
 }
 
 /* A radix-2 butterfly has three additions for two multiplications. */
 void X(flops)(X(plan) p, double *add, double *mul, double *fmas)
 {
-    if (!plan_of(p)) {
+    if (!ours(p)) {
         ORIGINAL(X(flops))(p, add, mul, fmas);
         return;
     }
-    *add = 0.6 * plan_flops(plan_of(p));
-    *mul = 0.4 * plan_flops(plan_of(p));
+    *add = 0.6 * core_load()->plan_flops(ours(p));
+    *mul = 0.4 * core_load()->plan_flops(ours(p));
     *fmas = 0;
 }
 
 double X(estimate_cost)(X(plan) p)
 {
-    return plan_of(p) ? plan_cost(plan_of(p)) : ORIGINAL(X(estimate_cost))(p);
+    return ours(p) ? core_load()->plan_cost(ours(p)) : ORIGINAL(X(estimate_cost))(p);
 }
 
 double X(cost)(X(plan) p)
 {
-    return plan_of(p) ? plan_cost(plan_of(p)) : ORIGINAL(X(cost))(p);
+    return ours(p) ? core_load()->plan_cost(ours(p)) : ORIGINAL(X(cost))(p);
 }

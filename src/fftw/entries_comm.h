@@ -14,7 +14,8 @@ EXPORT ptrdiff_t ENTRY(local_size_many_transposed)(int rnk, const ptrdiff_t *n, 
                                     .howmany = howmany,
                                     .block = {block0, rnk > 1 ? block1 : block0},
                                     .comm = C_COMM(comm),
-                                    .sign = FFTW_FORWARD};
+                                    .sign = FFTW_FORWARD,
+                                    .flags = FFTW_MPI_TRANSPOSED_OUT * (rnk > 1)};
     return report_size(&request, local_n0, local_0_start, local_n1, local_1_start);
 }
 
@@ -22,9 +23,14 @@ EXPORT ptrdiff_t ENTRY(local_size_many)(int rnk, const ptrdiff_t *n, ptrdiff_t h
                                         ptrdiff_t block0, COMM comm, ptrdiff_t *local_n0,
                                         ptrdiff_t *local_0_start)
 {
+    const struct request request = {.ndim = rnk,
+                                    .n = n,
+                                    .howmany = howmany,
+                                    .block = {block0, rnk > 1 ? PTRDIFF_MAX : block0},
+                                    .comm = C_COMM(comm),
+                                    .sign = FFTW_FORWARD};
     struct share unused;
-    return ENTRY(local_size_many_transposed)(rnk, n, howmany, block0, PTRDIFF_MAX, comm, local_n0,
-                                             local_0_start, &unused.count, &unused.start);
+    return report_size(&request, local_n0, local_0_start, &unused.count, &unused.start);
 }
 
 EXPORT ptrdiff_t ENTRY(local_size_transposed)(int rnk, const ptrdiff_t *n, COMM comm,
@@ -206,12 +212,12 @@ EXPORT X(plan)
 
 EXPORT void ENTRY(gather_wisdom)(COMM comm_)
 {
-    wisdom_gather(PRECISION, C_COMM(comm_));
+    if (core_load()) core_load()->wisdom_gather(PRECISION, C_COMM(comm_));
 }
 
 EXPORT void ENTRY(broadcast_wisdom)(COMM comm_)
 {
-    wisdom_broadcast(PRECISION, C_COMM(comm_));
+    if (core_load()) core_load()->wisdom_broadcast(PRECISION, C_COMM(comm_));
 }
 
 #undef HALF_PLANNERS

@@ -10,6 +10,7 @@
 
 struct plan {
     const void *mark;
+    _Atomic int handles; /* the planner's, and its copies */
     struct session *session;
     wefft_plan *native;
     wefft_direction direction;
@@ -120,6 +121,7 @@ struct plan *plan_create(const struct request *request, bool in_front)
         return refuse(request, "out of host memory");
     }
     *plan = (struct plan){.mark = &mark,
+                          .handles = 1,
                           .direction = translation.direction,
                           .idle = idle,
                           .seat = seat_in(request->comm),
@@ -136,8 +138,15 @@ struct plan *plan_create(const struct request *request, bool in_front)
     return plan;
 }
 
+struct plan *plan_copy(struct plan *plan)
+{
+    plan->handles++;
+    return plan;
+}
+
 void plan_destroy(struct plan *plan)
 {
+    if (--plan->handles > 0) return;
     if (plan->native) {
         pthread_mutex_lock(&plan->session->busy);
         wefft_plan_destroy(plan->native);
@@ -150,6 +159,15 @@ void plan_destroy(struct plan *plan)
 }
 
 /* ---- Execution ---- */
+
+/* For a plan that was made on two arrays, and is run on one. NULL makes all ranks fail. */
+static void *copy_input(const struct plan *plan, const void *src)
+{
+    void *copy = malloc(plan->bytes[WEFFT_INPUT]);
+    if (copy) return memcpy(copy, src, plan->bytes[WEFFT_INPUT]);
+    fputs("wefft: out of host memory for a copy of the input\n", stderr);
+    return NULL;
+}
 
 void plan_execute_on(struct plan *plan, void *in, void *out)
 {
@@ -165,9 +183,13 @@ void plan_execute_on(struct plan *plan, void *in, void *out)
         if (src && dst && src != dst) memcpy(dst, src, plan->bytes[WEFFT_INPUT]);
         if (src) src = dst;
     }
+    const bool collide = !plan->in_place && src && src == dst;
+    void *copy = collide ? copy_input(plan, src) : NULL;
     pthread_mutex_lock(&plan->session->busy);
-    const wefft_status status = wefft_execute_host(plan->native, plan->direction, src, dst);
+    const wefft_status status =
+        wefft_execute_host(plan->native, plan->direction, collide ? copy : src, dst);
     pthread_mutex_unlock(&plan->session->busy);
+    free(copy);
     if (status == WEFFT_OK) return;
 
     if (plan->seat.rank == 0)

@@ -20,6 +20,9 @@ void plan_execute_on(struct plan *plan, void *in, void *out);
 /* Collective. The same on the arrays that the planner was given. */
 void plan_execute(struct plan *plan);
 
+/* Another handle of the same plan, which lasts until all are destroyed. */
+struct plan *plan_copy(struct plan *plan);
+
 /* Collective. */
 void plan_destroy(struct plan *plan);
 

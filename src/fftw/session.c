@@ -6,16 +6,48 @@
 
 #include "request.h"
 
+enum { MOST_IDLE = 4 };
+
 static int key = MPI_KEYVAL_INVALID;
 static struct session *attached;
-static pthread_mutex_t list_lock = PTHREAD_MUTEX_INITIALIZER; /* never held across an MPI call */
+static uint64_t idlings;
 
-void session_release(struct session *session)
+/* Guards those two, and the counts of all sessions. Never held across an MPI call. */
+static pthread_mutex_t list_lock = PTHREAD_MUTEX_INITIALIZER;
+
+static void destroy(struct session *session)
 {
-    if (!session || --session->holders > 0) return;
     wefft_context_destroy(session->context);
     pthread_mutex_destroy(&session->busy);
     free(session);
+}
+
+/* Takes the context that has been idle the longest from its session, if too many are. */
+static wefft_context *take_surplus(void)
+{
+    struct session *oldest = NULL;
+    int idle = 0;
+    for (struct session *session = attached; session; session = session->next) {
+        if (session->plans > 0 || !session->context) continue;
+        idle++;
+        if (!oldest || session->idle_since < oldest->idle_since) oldest = session;
+    }
+    if (!oldest || idle <= MOST_IDLE) return NULL;
+    wefft_context *context = oldest->context;
+    oldest->context = NULL;
+    return context;
+}
+
+void session_release(struct session *session)
+{
+    if (!session) return;
+    pthread_mutex_lock(&list_lock);
+    const bool last = --session->plans == 0, unused = last && !session->attached;
+    session->idle_since = ++idlings;
+    wefft_context *surplus = last ? take_surplus() : NULL;
+    pthread_mutex_unlock(&list_lock);
+    wefft_context_destroy(surplus);
+    if (unused) destroy(session);
 }
 
 static int detach(MPI_Comm comm, int keyval, void *attribute, void *extra)
@@ -26,8 +58,10 @@ static int detach(MPI_Comm comm, int keyval, void *attribute, void *extra)
     while (*link != session)
         link = &(*link)->next;
     *link = session->next;
+    session->attached = false;
+    const bool unused = session->plans == 0;
     pthread_mutex_unlock(&list_lock);
-    session_release(session);
+    if (unused) destroy(session);
     return MPI_SUCCESS;
 }
 
@@ -53,7 +87,8 @@ static const char *attach(MPI_Comm comm, struct session **session)
         return wefft_error_message();
     }
     pthread_mutex_init(&made->busy, NULL);
-    made->holders = 1;
+    made->plans = 1;
+    made->attached = true;
     made->comm = comm;
     pthread_mutex_lock(&list_lock);
     made->next = attached;
@@ -75,11 +110,16 @@ const char *session_hold(MPI_Comm comm, struct session **session)
     int present = 0;
     pthread_once(&once, create_key);
     MPI_Comm_get_attr(comm, key, &found, &present);
+    pthread_mutex_lock(&list_lock);
+    if (!present || !found->context) found = NULL;
+    if (found) found->plans++;
+    pthread_mutex_unlock(&list_lock);
 
-    /* Cleanup is not collective, so only some ranks may have kept theirs. */
-    const char *failure = on_all_ranks(present, comm) ? NULL : attach(comm, &found);
-    if (failure) return failure;
-    found->holders++;
-    *session = found;
-    return NULL;
+    /* Each rank lets go of contexts by itself, so only some may have kept theirs. */
+    if (on_all_ranks(found != NULL, comm)) {
+        *session = found;
+        return NULL;
+    }
+    session_release(found);
+    return attach(comm, session);
 }

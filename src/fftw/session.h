@@ -1,6 +1,6 @@
 /* One wefft context for each communicator that the program plans on. Making a context opens the
- * device and proves the routes, so it is kept until the communicator is freed, or until cleanup,
- * and beyond that while it has plans. */
+ * device and proves the routes, so the last few that have lost their plans are kept too, until
+ * their communicator is freed, or until cleanup. */
 #ifndef WEFFT_FFTW_SESSION_H
 #define WEFFT_FFTW_SESSION_H
 
@@ -8,11 +8,13 @@
 #include <wefft.h>
 
 struct session {
-    wefft_context *context;
-    pthread_mutex_t busy; /* FFTW lets several threads execute at once, but a context does not */
-    _Atomic int holders;  /* the plans, and the communicator */
+    wefft_context *context; /* NULL once it has been idle for too long */
+    pthread_mutex_t busy;   /* FFTW lets several threads execute at once, but a context does not */
+    int plans;
+    bool attached;       /* to its communicator */
+    uint64_t idle_since; /* counts the sessions that have lost their last plan */
     MPI_Comm comm;
-    struct session *next; /* among those that a communicator holds */
+    struct session *next; /* among those that are attached */
 };
 
 /* Collective. Takes a hold on the communicator's session. Returns NULL, or why there is none. */
