@@ -20,6 +20,7 @@ AC_CHECK_HEADER([CL/cl.h], [],
     [#define CL_TARGET_OPENCL_VERSION 120])
 AC_SEARCH_LIBS([clGetPlatformIDs], [OpenCL], [],
     [AC_MSG_ERROR([the OpenCL ICD loader is needed; add its folder to LDFLAGS])])
+WEFFT_OPENCL_FOLDERS
 AC_SEARCH_LIBS([sinl], [m])
 AC_SEARCH_LIBS([dlopen], [dl])
 AC_SEARCH_LIBS([pthread_once], [pthread])
@@ -27,12 +28,12 @@ AC_SEARCH_LIBS([pthread_once], [pthread])
 WEFFT_OPTIONAL([png], [HAVE_PNG], [the picture of the turbulence example], [libpng],
     [PKG_CHECK_MODULES([PNG], [libpng >= 1.6], [have_png=yes], [:])])
 WEFFT_FFTW_MPI
-WEFFT_MPI_WRAPPER([MPICXX], [mpicxx], [MPI C++ compiler, for the tests])
+WEFFT_MPI_WRAPPER([MPICXX], [mpicxx], [CC], [MPI C++ compiler, for the tests])
 
 dnl The tests need Check, and FFTW as their reference.
 PKG_CHECK_MODULES([TEST], [check fftw3l], [have_tests=yes], [have_tests=no])
 AM_CONDITIONAL([HAVE_TESTS], [test "$have_tests" = yes])
-AC_ARG_VAR([MPIRUN], [how the tests start an MPI job, up to the -np option])
+AC_ARG_VAR([MPIRUN], [how the tests start an MPI job, up to the -n option])
 AS_IF([test -z "$MPIRUN"], [MPIRUN=mpirun])
 
 m4_include([bench/peers.m4])
@@ -46,5 +47,7 @@ AC_CONFIG_FILES([Makefile wefft.pc
 AC_OUTPUT
 
 AC_MSG_NOTICE([FFTW-MPI drop-in: $have_fftw; Fortran module: $have_fortran; pictures: $have_png])
+AS_IF([test "$have_fortran/$enable_fortran" = no/],
+    [AC_MSG_WARN([no Fortran module: name a compiler that has mpi_f08 with FC=...])])
 AS_IF([test "$have_tests" = no],
     [AC_MSG_NOTICE([Check or long-double FFTW is missing, so "make check" cannot run])])

@@ -47,10 +47,10 @@ bench: bench/compare wefft
 	rm -f bench-?pu.*
 	status=1; for job in gpu:1 cpu:$(BENCH_RANKS); do \
 	    export WEFFT_DEVICE=$${job%:*}; \
-	    if ! said=`$(MPIRUN) -np 1 ./wefft info 2>&1`; then \
+	    if ! said=`$(MPIRUN) -n 1 ./wefft info 2>&1`; then \
 	        echo "$$said" | grep 'offers no such device' && continue; \
 	        echo "$$said" >&2; exit 1; \
 	    fi; \
-	    $(MPIRUN) -np $${job#*:} bench/compare --output bench-$$WEFFT_DEVICE $(BENCH_FLAGS) || exit; \
+	    $(MPIRUN) -n $${job#*:} bench/compare --output bench-$$WEFFT_DEVICE $(BENCH_FLAGS) || exit; \
 	    status=0; \
 	done; exit $$status

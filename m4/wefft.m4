@@ -11,17 +11,35 @@ AS_IF([test "$enable_[]part/$have_[]part" = yes/no], [AC_MSG_ERROR([$3 needs $4]
 AM_CONDITIONAL([$2], [test "$have_[]part" = yes])
 m4_popdef([part])])
 
-dnl WEFFT_SIBLING(NAME): the wrapper that belongs to the same MPI as CC, as in mpifort.mpich.
-AC_DEFUN([WEFFT_SIBLING],
-    [`echo "$CC" | sed -n 's/^\(@<:@^ @:>@*\)mpicc\(@<:@^ /@:>@*\).*/\1$1\2/p'`])
-
-dnl WEFFT_MPI_WRAPPER(VARIABLE, NAME, DESCRIPTION): empty if there is none.
+dnl WEFFT_MPI_WRAPPER(VARIABLE, NAME, CRAY_NAME, DESCRIPTION): the wrapper that belongs to the same
+dnl MPI as CC, as mpifort.mpich does to mpicc.mpich, and ftn to Cray's cc. Empty if there is none.
 AC_DEFUN([WEFFT_MPI_WRAPPER], [
-AC_ARG_VAR([$1], [$3])
+AC_ARG_VAR([$1], [$4])
 AC_MSG_CHECKING([for the $2 that goes with $CC])
-AS_IF([test -z "$$1"], [$1=WEFFT_SIBLING([$2])])
+AS_IF([test -z "$$1"], [$1=`echo "$CC" | sed -n -e 's/ .*//' \
+    -e 's/^\(.*\)mpicc\(@<:@^/@:>@*\)$/\1$2\2/p' -e 's|^\(.*/\)\{0,1\}cc$|\1$3|p'`])
 AS_IF([test -n "$$1" && (set -- $$1; command -v "$[1]") >/dev/null], [], [$1=])
 AC_MSG_RESULT([${$1:-no}])])
+
+dnl WEFFT_HEADER_FOLDER(VARIABLE, HEADER): where the compiler finds it.
+AC_DEFUN([WEFFT_HEADER_FOLDER], [
+$1=`echo '@%:@include <$2>' | $CC $CPPFLAGS -E - 2>/dev/null |
+    sed -n 's|^@%:@ 1 "\(.*\)/$2".*|\1|p' | sed 1q`
+AS_IF([test -n "$$1"], [$1=`cd "$$1" && pwd`])
+AC_SUBST([$1])])
+
+dnl wefft.h includes OpenCL's header, and programs call OpenCL, so they need the folders that
+dnl configure was given for it.
+AC_DEFUN([WEFFT_OPENCL_FOLDERS], [
+WEFFT_HEADER_FOLDER([OPENCL_INCLUDEDIR], [CL/cl.h])
+AS_CASE([$OPENCL_INCLUDEDIR], [''|/usr/include], [], [OPENCL_CFLAGS=-I$OPENCL_INCLUDEDIR])
+for wefft_word in $LDFLAGS $LIBS; do
+    AS_IF([test -z "$OPENCL_LIBDIR" && test -e "${wefft_word@%:@-L}/libOpenCL.so"],
+        [OPENCL_LIBDIR=`cd "${wefft_word@%:@-L}" && pwd`; OPENCL_LDFLAGS=-L$OPENCL_LIBDIR])
+done
+AC_SUBST([OPENCL_CFLAGS])
+AC_SUBST([OPENCL_LIBDIR])
+AC_SUBST([OPENCL_LDFLAGS])])
 
 dnl Comes before LT_INIT, which must know the compiler. To libtool, "no" means none.
 AC_DEFUN([WEFFT_FORTRAN], [
@@ -43,7 +61,7 @@ AC_SUBST([FORTRAN_WARNINGS])])
 
 AC_DEFUN([WEFFT_FORTRAN_COMPILER], [
 AS_IF([test "$enable_fortran" = no], [FC=no])
-WEFFT_MPI_WRAPPER([FC], [mpifort], [MPI Fortran compiler])
+WEFFT_MPI_WRAPPER([FC], [mpifort], [ftn], [MPI Fortran compiler])
 : "${FC:=no}"])
 
 dnl The drop-in needs only FFTW's headers. Its tests need FFTW-MPI, built with the MPI of CC.
@@ -63,5 +81,4 @@ AC_LINK_IFELSE([AC_LANG_PROGRAM([[#include <fftw3-mpi.h>]],
 LIBS=$wefft_save_LIBS
 AC_MSG_RESULT([$can_compare])
 AM_CONDITIONAL([CAN_RUN_FFTW_MPI], [test "$can_compare" = yes])
-AC_SUBST([FFTW_INCLUDEDIR], [`echo '#include <fftw3-mpi.h>' | $CC $CPPFLAGS -E - 2>/dev/null |
-    sed -n 's|^# 1 "\(.*\)/fftw3-mpi.h".*|\1|p' | sed 1q`])])
+WEFFT_HEADER_FOLDER([FFTW_INCLUDEDIR], [fftw3-mpi.h])])
