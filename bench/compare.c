@@ -186,7 +186,7 @@ static void run_case(const char *list, const char *size)
 static void run_size(const char *list, const char *size)
 {
     struct request request = {.command = COMMAND_BENCH};
-    if (!options_read(1, (char **)&size, &request)) quit("bad size", request.complaint);
+    if (!options_read_size(size, &request)) quit("bad size", request.complaint);
     for (int precision = WEFFT_F64; precision <= WEFFT_F32; precision++) {
         run.heat.problem = request.problem;
         run.heat.problem.precision = (wefft_precision)precision;

@@ -45,6 +45,12 @@ cl_command_queue wefft_context_queue(const wefft_context *context);
 /* The name of this rank's device. The context owns the text. */
 const char *wefft_context_device_name(const wefft_context *context);
 
+/* Its PCI address, such as "0000:3b:00.0"; empty if it has none. The context owns the text. */
+const char *wefft_context_device_address(const wefft_context *context);
+
+/* The number of GPUs that this rank sees, and among which wefft would choose. */
+int wefft_context_gpu_count(const wefft_context *context);
+
 /* The route between this rank and `rank`. */
 wefft_status wefft_context_route(const wefft_context *context, int rank, wefft_route *route);
 
@@ -108,6 +114,9 @@ wefft_status wefft_plan_kernel_box(const wefft_plan *plan, wefft_side side, weff
 
 /* The text of wefft_cl.h, to put ahead of the source of such kernels. */
 const char *wefft_opencl_header(void);
+
+/* The ranks along the first two axes: the problem's `grid`, or the one that wefft has chosen. */
+wefft_status wefft_plan_grid(const wefft_plan *plan, int grid[2]);
 
 /* The workspace on this rank, whether the plan owns it or each execution brings it. */
 size_t wefft_plan_workspace_bytes(const wefft_plan *plan);

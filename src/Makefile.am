@@ -23,6 +23,7 @@ src_libinside_la_SOURCES = \
 	src/api/tables.c \
 	src/base/clock.h \
 	src/base/error.c src/base/error.h \
+	src/base/host_state.c src/base/host_state.h \
 	src/base/integer.h \
 	src/base/list.c src/base/list.h \
 	src/base/pages.c src/base/pages.h \
@@ -39,6 +40,7 @@ src_libinside_la_SOURCES = \
 	src/exchange/direct.c src/exchange/direct.h \
 	src/exchange/fabric.c src/exchange/fabric.h \
 	src/exchange/ferry.c src/exchange/ferry.h \
+	src/exchange/launcher.c src/exchange/launcher.h \
 	src/exchange/mail.c src/exchange/mail.h \
 	src/exchange/pipeline.c src/exchange/pipeline.h \
 	src/exchange/ring.c src/exchange/ring.h \
@@ -50,6 +52,7 @@ src_libinside_la_SOURCES = \
 	src/exchange/staged.c src/exchange/staged.h \
 	src/exchange/team.c src/exchange/team.h \
 	src/kernels/sources.h \
+	src/plan/advice.c src/plan/advice.h \
 	src/plan/axis.c src/plan/axis.h \
 	src/plan/boxes.c src/plan/boxes.h \
 	src/plan/buffers.c src/plan/buffers.h \

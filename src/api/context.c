@@ -6,6 +6,7 @@
 #include "api/handles.h"
 #include "base/text.h"
 #include "device/choose.h"
+#include "exchange/launcher.h"
 
 static wefft_status read_verbosity(bool *verbose)
 {
@@ -15,12 +16,14 @@ static wefft_status read_verbosity(bool *verbose)
     return FAIL(WEFFT_INVALID, "WEFFT_VERBOSE is \"%s\"; it takes 0 or 1", text);
 }
 
+/* Collective over the node. */
 static wefft_status open_device(wefft_context *context, cl_command_queue queue, bool *fell_back)
 {
-    const struct team *node = &context->fabric.node;
+    int local_rank = 0, local_ranks = 0;
+    TRY(launcher_local_rank(&context->fabric.node, &local_rank, &local_ranks));
     TRY(read_verbosity(&context->verbose));
     if (queue) return device_open(queue, &context->device);
-    TRY(choose_queue(node->rank, node->size, &queue, fell_back));
+    TRY(choose_queue(local_rank, local_ranks, &queue, fell_back));
     const wefft_status status = device_open(queue, &context->device);
     clReleaseCommandQueue(queue);
     return status;
@@ -104,6 +107,16 @@ cl_command_queue wefft_context_queue(const wefft_context *context)
 const char *wefft_context_device_name(const wefft_context *context)
 {
     return context ? context->device.name : NULL;
+}
+
+const char *wefft_context_device_address(const wefft_context *context)
+{
+    return context ? context->device.address : NULL;
+}
+
+int wefft_context_gpu_count(const wefft_context *context)
+{
+    return context ? choose_gpu_count() : 0;
 }
 
 wefft_status wefft_context_route(const wefft_context *context, int rank, wefft_route *route)

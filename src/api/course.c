@@ -37,6 +37,18 @@ wefft_status course_prepare(wefft_plan *plan, struct course *course)
     return shuffler_prepare(&context->device, &plan->engine, &course->schedule, &course->shuffler);
 }
 
+/* A real transform takes arrays that are aligned as reals, but keeps complex elements in them. */
+static bool is_unaligned(const wefft_plan *plan, const struct step *step,
+                         const struct place *places)
+{
+    const int64_t complex = format_bytes(FORMAT_COMPLEX, plan->engine.precision);
+    const wefft_kind kind = plan->spec.problem.kind;
+    return (kind == WEFFT_R2C || kind == WEFFT_R2R) &&
+           (places[step->from].offset | places[step->to].offset | places[step->outbox].offset) %
+                   complex !=
+               0;
+}
+
 void course_free(struct course *course)
 {
     for (struct ready_step *ready = course->steps; ready && ready->step; ready++) {
@@ -59,8 +71,12 @@ static wefft_status run_passes(const struct device *device, const struct ready_s
     if (ready->overlap.ferry)
         return overlap_run(&ready->overlap, device, ready->launches, ports,
                            watched ? ready->passed : NULL);
-    for (size_t i = 0; i < ready->step->passes.count; i++)
+    for (size_t i = 0; i < ready->step->passes.count; i++) {
         TRY(launch_enqueue(device, &ready->launches[i], ports, watched ? &ready->passed[i] : NULL));
+
+        /* Some drivers complete events only a flushed batch at a time. */
+        if (watched) TRY_CL(clFlush(device->queue), "starting a pass");
+    }
     return WEFFT_OK;
 }
 
@@ -86,7 +102,10 @@ static void run_exchange(struct fabric *fabric, const struct ready_step *ready,
 {
     const struct device *device = fabric->device;
     const struct step *step = ready->step;
-    const bool detour = step->spare && !direct_find(fabric, places[step->to].memory);
+
+    /* Peers cannot reach an ordinary buffer, and their kernels expect an aligned one. */
+    const bool detour =
+        step->spare && (ports->unaligned || !direct_find(fabric, places[step->to].memory));
     ports->out = places[step->outbox];
     struct shipment shipment = {.step = step,
                                 .itinerary = &ready->itinerary,
@@ -138,13 +157,17 @@ static struct place plane_of(struct place place, int plane)
 }
 
 /* Collective if the step is. */
-static void run_step(struct fabric *fabric, const struct course *course,
+static void run_step(const wefft_plan *plan, const struct course *course,
                      const struct ready_step *ready, const struct place *places, cl_mem user,
                      wefft_status *status)
 {
+    struct fabric *fabric = &plan->context->fabric;
     const struct step *step = ready->step;
     const struct place scratch = plane_of(places[BUFFER_WORK], step->plane);
-    struct ports ports = {.in = places[step->from], .out = places[step->to], .user = user};
+    struct ports ports = {.in = places[step->from],
+                          .out = places[step->to],
+                          .user = user,
+                          .unaligned = is_unaligned(plan, step, places)};
     switch (step->kind) {
     case STEP_LOCAL: THEN(*status, run_passes(fabric->device, ready, &ports)); break;
     case STEP_EXCHANGE: run_exchange(fabric, ready, places, &ports, status); break;
@@ -188,6 +211,20 @@ static void find_places(const wefft_plan *plan, const wefft_execution *execution
     }
 }
 
+wefft_status plan_find_kernels(wefft_plan *plan, const wefft_execution *execution)
+{
+    const struct course *course = plan_course(plan, execution->direction);
+    const struct workshop workshop = {&plan->context->device, &plan->engine, &plan->spec.problem,
+                                      course->tables};
+    struct place places[BUFFER_COUNT] = {0};
+    find_places(plan, execution, places);
+    for (const struct ready_step *ready = course->steps; ready->step; ready++)
+        for (size_t i = 0; i < ready->step->passes.count; i++)
+            TRY(launch_find_kernel(&workshop, is_unaligned(plan, ready->step, places),
+                                   &ready->launches[i]));
+    return WEFFT_OK;
+}
+
 static void run_steps(wefft_plan *plan, const wefft_execution *execution, wefft_status *status)
 {
     const struct device *device = &plan->context->device;
@@ -198,7 +235,7 @@ static void run_steps(wefft_plan *plan, const wefft_execution *execution, wefft_
     const struct course *course = plan_course(plan, execution->direction);
     double start = clock_seconds();
     for (const struct ready_step *ready = course->steps; ready->step; ready++) {
-        run_step(&plan->context->fabric, course, ready, places, execution->callback_data, status);
+        run_step(plan, course, ready, places, execution->callback_data, status);
         if (!seconds || (ready[1].step && ready[1].step->continues)) continue;
         THEN(*status, device_wait(device));
         *seconds = clock_seconds() - start;

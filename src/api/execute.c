@@ -78,7 +78,10 @@ static wefft_status check_buffer(const wefft_plan *plan, struct need need, cl_me
         clGetMemObjectInfo(memory, CL_MEM_OFFSET, sizeof first, &first, NULL))
         return FAIL(WEFFT_INVALID, "%s is not a valid OpenCL buffer", need.name);
     if (context != plan->context->device.context)
-        return FAIL(WEFFT_INVALID, "%s belongs to another OpenCL context", need.name);
+        return FAIL(WEFFT_INVALID,
+                    "%s belongs to another OpenCL context than the plan's; each context that is "
+                    "made with a NULL queue has one of its own",
+                    need.name);
     if (offset > size || size - offset < need.bytes)
         return FAIL(WEFFT_INVALID, "%s has %zu bytes, but needs %zu from offset %zu on", need.name,
                     size, need.bytes, offset);
@@ -92,12 +95,17 @@ static wefft_status check_buffer(const wefft_plan *plan, struct need need, cl_me
     return WEFFT_OK;
 }
 
-/* The real sides of a transform are read in pairs, and hold complex intermediate arrays. */
+/* The two sides of a real transform may share an array, so both take any offset that suits a real.
+ */
 static size_t alignment_of(const struct spec *spec, wefft_side side)
 {
-    const size_t value = (size_t)spec_value_bytes(spec, side);
-    const bool pairs = spec->problem.kind != WEFFT_TRANSPOSE && spec->format[side] == FORMAT_REAL;
-    return (value & -value) * (pairs ? 2 : 1);
+    const wefft_problem *problem = &spec->problem;
+    const size_t own =
+        side == WEFFT_INPUT ? problem->input_value_bytes : problem->output_value_bytes;
+    const size_t value =
+        (size_t)(problem->kind == WEFFT_R2C && !own ? format_bytes(FORMAT_REAL, problem->precision)
+                                                    : spec_value_bytes(spec, side));
+    return value & -value;
 }
 
 static wefft_status check_array(const wefft_plan *plan, const wefft_execution *execution,
@@ -139,8 +147,9 @@ static wefft_status check_workspace(const wefft_plan *plan, const wefft_executio
     if (need.bytes == 0) return WEFFT_OK;
     TRY(check_buffer(plan, need, execution->workspace, execution->workspace_offset, span));
     if (fabric->all.size > 1 && !direct_find(fabric, execution->workspace))
-        return FAIL(WEFFT_INVALID,
-                    "on several ranks, workspace must come from wefft_buffer_create");
+        return FAIL(WEFFT_INVALID, "on several ranks, workspace must come from wefft_buffer_create "
+                                   "with the plan's own context; this buffer is an ordinary one, "
+                                   "or that of another context");
     return WEFFT_OK;
 }
 
@@ -187,6 +196,7 @@ wefft_status wefft_execute_with_sized(wefft_plan *plan, const wefft_execution *e
     wefft_status status = sized_read("execution", execution, execution_size, &ours, sizeof ours);
     if (ours.done) *ours.done = NULL;
     THEN(status, check_execution(plan, &ours));
+    THEN(status, plan_find_kernels(plan, &ours));
     TRY(plan_agree_to_start(plan, ours.direction, status));
     return plan_run(plan, &ours);
 }

@@ -53,13 +53,17 @@ struct table {
     struct reachable memory;
 };
 
+enum { CALLBACK_TEXTS = 5 };
+
 struct wefft_plan {
     wefft_context *context;
     wefft_plan *next;
-    struct spec spec;       /* the pointers in its problem are only tested, once the plan is made */
-    struct patch *given[2]; /* the caller's boxes of all ranks, by wefft_side */
+    struct spec spec; /* the boxes in its problem are only tested, once the plan is made */
+    char *callback_texts[CALLBACK_TEXTS]; /* the plan's copies, to which its problem points */
+    struct patch *given[2];               /* the caller's boxes of all ranks, by wefft_side */
     LIST(struct table) tables;
     struct engine engine;
+    const char *tuned_by; /* in words */
     struct course forward, backward;
     struct reachable work[BUFFER_COUNT]; /* from BUFFER_WORK on */
     struct reachable staging[2];         /* for host arrays, by wefft_side; made on first use */
@@ -70,6 +74,9 @@ struct wefft_plan {
 wefft_status course_plan(const wefft_plan *plan, wefft_direction direction, struct course *course);
 wefft_status course_prepare(wefft_plan *plan, struct course *course);
 void course_free(struct course *course);
+
+/* Builds the kernels that only some executions need, if this is one of them. */
+wefft_status plan_find_kernels(wefft_plan *plan, const wefft_execution *execution);
 
 /* Collective. Runs an execution that has been checked. */
 wefft_status plan_run(wefft_plan *plan, const wefft_execution *execution);

@@ -18,7 +18,7 @@ struct search {
     struct spec spec;
     size_t box_size;
     struct reachable array[2]; /* by wefft_side */
-    struct tuning start, best;
+    struct tuning start, best, useful;
     double best_seconds;
     size_t workspace; /* of the default plan, which no other may exceed */
     LIST(uint64_t) tried;
@@ -158,7 +158,7 @@ static wefft_status walk(struct search *search, size_t setting, bool up, bool *g
     struct tuning tuning = search->best;
     enum verdict verdict = NOTHING_NEW;
     for (int step = 0; step < FURTHEST_STEP && verdict != SLOWER; step++) {
-        if (!tuning_step(setting, up, &tuning)) break;
+        if (!tuning_step(setting, up, &search->useful, &tuning)) break;
         if (try_tuning(search, &tuning, &verdict) == WEFFT_MPI_ERROR) return WEFFT_MPI_ERROR;
         *gained |= verdict == FASTER;
     }
@@ -172,6 +172,11 @@ static wefft_status explore(struct search *search)
     TRY_MPI(MPI_Bcast(&search->start, sizeof search->start, MPI_BYTE, 0,
                       search->context->fabric.all.comm));
     TRY(try_tuning(search, &search->start, &verdict));
+
+    /* The scratch is unbounded by default, and only a bound below what it takes changes a plan. */
+    search->useful.room_bytes = (int64_t)search->workspace;
+    TRY_MPI(MPI_Allreduce(MPI_IN_PLACE, &search->useful.room_bytes, 1, MPI_INT64_T, MPI_MAX,
+                          search->context->fabric.all.comm));
     for (size_t setting = 0; setting < tuning_setting_count(); setting++) {
         bool gained = false;
         TRY(walk(search, setting, true, &gained));
@@ -186,6 +191,7 @@ wefft_status measure_tuning(wefft_context *context, struct spec *spec, size_t bo
                             .spec = stand_in(*spec),
                             .box_size = box_size,
                             .start = context->device.engine[spec->problem.precision].tuning,
+                            .useful = tuning_largest(),
                             .best_seconds = INFINITY};
     const wefft_status status = explore(&search);
     clFinish(context->device.queue);

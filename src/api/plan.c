@@ -34,20 +34,25 @@ static wefft_status survey_problem(wefft_context *context, const wefft_problem *
     TRY(team_agree(&context->fabric.all, status));
     TRY(recall_tuning(context, &spec, &known));
     TRY(plan_survey(context, &spec, box_size, plan));
+    (*plan)->tuned_by = known ? "wisdom matched" : "no wisdom matched";
     if (known || !may_measure || !spec.problem.measure) return WEFFT_OK;
 
     wefft_plan_destroy(*plan);
     *plan = NULL;
     TRY(measure_tuning(context, &spec, box_size));
-    return plan_survey(context, &spec, box_size, plan);
+    TRY(plan_survey(context, &spec, box_size, plan));
+    (*plan)->tuned_by = "measured";
+    return WEFFT_OK;
 }
 
+/* The problem is worded as in a wisdom file, so that a near miss can be seen. */
 static void announce(const wefft_plan *plan)
 {
     if (plan->context->verbose && plan_rank(plan) == 0)
-        fprintf(stderr, "wefft: %s; %d ranks; %zu steps; %s\n",
-                problem_summary(&plan->spec.problem).text, plan->spec.ranks,
-                schedule_named_steps(&plan->forward.schedule), plan->context->device.name);
+        fprintf(stderr, "wefft: %s; %d ranks; %zu steps; %s; %s\n",
+                wisdom_problem_text(&plan->spec.problem).text, plan->spec.ranks,
+                schedule_named_steps(&plan->forward.schedule), plan->context->device.name,
+                plan->tuned_by);
 }
 
 wefft_status wefft_plan_create_sized(wefft_context *context, const wefft_problem *problem,
@@ -100,6 +105,8 @@ void wefft_plan_destroy(wefft_plan *plan)
     EACH (const struct table, table, plan->tables)
         direct_free(&context->fabric, table->memory.number);
     free(plan->tables.at);
+    for (int i = 0; i < CALLBACK_TEXTS; i++)
+        free(plan->callback_texts[i]);
     free(plan->given[WEFFT_INPUT]);
     free(plan->given[WEFFT_OUTPUT]);
 

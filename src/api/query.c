@@ -50,6 +50,14 @@ wefft_status wefft_plan_kernel_box(const wefft_plan *plan, wefft_side side, weff
     return WEFFT_OK;
 }
 
+wefft_status wefft_plan_grid(const wefft_plan *plan, int grid[2])
+{
+    if (!plan || !grid) return FAIL(WEFFT_INVALID, "%s is NULL", plan ? "grid" : "plan");
+    grid[1] = plan->spec.problem.grid[1] ? plan->spec.problem.grid[1] : 1;
+    grid[0] = plan->spec.ranks / grid[1];
+    return WEFFT_OK;
+}
+
 size_t wefft_plan_workspace_bytes(const wefft_plan *plan)
 {
     int64_t bytes = 0;

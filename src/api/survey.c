@@ -1,11 +1,13 @@
 /* The first half of planning: the ranks agree on the problem, and each finds its schedules. */
 #include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "api/handles.h"
 #include "api/sized.h"
 #include "base/integer.h"
 #include "base/text.h"
+#include "plan/advice.h"
 #include "plan/inplace/budget.h"
 #include "plan/problem.h"
 
@@ -46,12 +48,10 @@ static wefft_status check_fits(const wefft_plan *plan, const char *what, int64_t
 {
     const struct device *device = &plan->context->device;
     if (bytes <= device->largest_buffer) return WEFFT_OK;
-    const double ranks = (double)plan->spec.ranks * (double)bytes / (double)device->largest_buffer;
-    return FAIL(WEFFT_NO_MEMORY,
-                "%s takes %s, but one buffer of %s holds at most %s; about %" PRId64
-                " ranks would do",
-                what, text_of_size(bytes).text, device->name,
-                text_of_size(device->largest_buffer).text, (int64_t)ranks + 1);
+    const struct advice advice = advise_ranks(&plan->spec, &plan->engine, device->largest_buffer);
+    return FAIL(WEFFT_NO_MEMORY, "%s takes %s, but one buffer of %s holds at most %s%s", what,
+                text_of_size(bytes).text, device->name, text_of_size(device->largest_buffer).text,
+                advice.text);
 }
 
 int64_t plan_work_bytes(const wefft_plan *plan, enum buffer buffer)
@@ -104,6 +104,22 @@ static wefft_status plan_schedules(wefft_plan *plan)
                         &plan->backward.schedule, plan_table_bytes(plan));
 }
 
+/* An execution may have to build kernels, long after the caller's texts have gone. */
+static wefft_status keep_callbacks(wefft_plan *plan)
+{
+    wefft_problem *problem = &plan->spec.problem;
+    const char **const texts[CALLBACK_TEXTS] = {&problem->callback_source, &problem->forward_load,
+                                                &problem->forward_store, &problem->backward_load,
+                                                &problem->backward_store};
+    for (int i = 0; i < CALLBACK_TEXTS; i++) {
+        if (!*texts[i]) continue;
+        plan->callback_texts[i] = strdup(*texts[i]);
+        if (!plan->callback_texts[i]) return OUT_OF_HOST_MEMORY();
+        *texts[i] = plan->callback_texts[i];
+    }
+    return WEFFT_OK;
+}
+
 wefft_status plan_survey(wefft_context *context, const struct spec *spec, size_t box_size,
                          wefft_plan **plan)
 {
@@ -113,7 +129,7 @@ wefft_status plan_survey(wefft_context *context, const struct spec *spec, size_t
         *made = (wefft_plan){.context = context, .next = context->plans, .spec = *spec};
         context->plans = made;
     }
-    TRY(team_agree(team, made ? WEFFT_OK : OUT_OF_HOST_MEMORY()));
+    TRY(team_agree(team, made ? keep_callbacks(made) : OUT_OF_HOST_MEMORY()));
     TRY(team_agree(team, check_same_problem(team, &spec->problem)));
     TRY(gather_boxes(made, WEFFT_INPUT, spec->problem.input_box, box_size));
     TRY(gather_boxes(made, WEFFT_OUTPUT, spec->problem.output_box, box_size));

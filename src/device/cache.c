@@ -17,7 +17,7 @@ enum { PATIENCE_SECONDS = 60, LARGEST_ENTRY = 1 << 28, SUFFIX_ROOM = 16 };
 
 /* Drivers crash on damaged binaries, so each is checked before it is handed over. */
 struct header {
-    uint64_t key, size, checksum;
+    uint64_t key, size, checksum; /* a size of 0 records that the build failed */
 };
 
 void cache_open(uint64_t key, struct cache_entry *entry)
@@ -36,7 +36,7 @@ void cache_open(uint64_t key, struct cache_entry *entry)
     }
 }
 
-void cache_close(struct cache_entry *entry)
+void cache_unlock(struct cache_entry *entry)
 {
     if (entry->lock >= 0) close(entry->lock);
     entry->lock = -1;
@@ -58,49 +58,48 @@ void cache_lock(struct cache_entry *entry)
     make_parents(entry->path);
     snprintf(path, sizeof path, "%s.lock", entry->path);
     entry->lock = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
+    entry->writable = entry->lock >= 0;
     const double deadline = clock_seconds() + PATIENCE_SECONDS;
     while (entry->lock >= 0 && flock(entry->lock, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK &&
            clock_seconds() < deadline)
         clock_nap(5000);
 }
 
-bool cache_is_writable(const struct cache_entry *entry)
-{
-    return entry->lock >= 0;
-}
-
-static unsigned char *read_checked(FILE *file, uint64_t key, size_t *size)
+static bool read_checked(FILE *file, uint64_t key, struct cached *found)
 {
     struct header header;
-    if (fread(&header, sizeof header, 1, file) != 1 || header.key != key || header.size == 0 ||
+    if (fread(&header, sizeof header, 1, file) != 1 || header.key != key ||
         header.size > LARGEST_ENTRY)
-        return NULL;
-    *size = header.size;
-    unsigned char *bytes = malloc(*size);
-    if (bytes && fread(bytes, *size, 1, file) == 1 &&
-        hash_bytes(HASH_SEED, bytes, *size) == header.checksum)
-        return bytes;
-    free(bytes);
-    return NULL;
+        return false;
+    unsigned char *bytes = header.size ? malloc(header.size) : NULL;
+    const bool whole = header.size == 0 || (bytes && fread(bytes, header.size, 1, file) == 1);
+    if (!whole || hash_bytes(HASH_SEED, bytes, header.size) != header.checksum) {
+        free(bytes);
+        return false;
+    }
+    *found = (struct cached){bytes, header.size};
+    return true;
 }
 
-unsigned char *cache_read(const struct cache_entry *entry, size_t *size)
+bool cache_read(const struct cache_entry *entry, struct cached *found)
 {
+    *found = (struct cached){0};
     FILE *file = fopen(entry->path, "rbe");
-    if (!file) return NULL;
-    unsigned char *bytes = read_checked(file, entry->key, size);
+    if (!file) return false;
+    const bool sound = read_checked(file, entry->key, found);
     fclose(file);
-    return bytes;
+    return sound;
 }
 
 void cache_write(const struct cache_entry *entry, const unsigned char *bytes, size_t size)
 {
     char path[PATH_MAX + SUFFIX_ROOM];
+    if (!entry->writable) return;
     snprintf(path, sizeof path, "%s.XXXXXX", entry->path);
     const int file = mkostemp(path, O_CLOEXEC);
     if (file < 0) return;
     const struct header header = {entry->key, size, hash_bytes(HASH_SEED, bytes, size)};
     const bool whole = write(file, &header, sizeof header) == (ssize_t)sizeof header &&
-                       write(file, bytes, size) == (ssize_t)size;
+                       (size == 0 || write(file, bytes, size) == (ssize_t)size);
     if (close(file) != 0 || !whole || rename(path, entry->path) != 0) unlink(path);
 }

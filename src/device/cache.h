@@ -12,19 +12,23 @@ struct cache_entry {
     uint64_t key;
     char path[PATH_MAX]; /* empty if there is no cache */
     int lock;            /* a descriptor, or -1 */
+    bool writable;       /* known once it has been locked */
 };
 
 void cache_open(uint64_t key, struct cache_entry *entry);
-void cache_close(struct cache_entry *entry);
 
 /* Waits, for a bounded time, until no other process is building this entry. */
 void cache_lock(struct cache_entry *entry);
+void cache_unlock(struct cache_entry *entry);
 
-/* Known once the entry is locked. */
-bool cache_is_writable(const struct cache_entry *entry);
+/* A program's binary. One with no bytes says that the program did not build. */
+struct cached {
+    unsigned char *bytes; /* for the caller to free */
+    size_t size;
+};
 
-/* The caller frees the bytes. NULL if the entry is missing or damaged. */
-unsigned char *cache_read(const struct cache_entry *entry, size_t *size);
+/* False if the entry is missing or damaged. */
+bool cache_read(const struct cache_entry *entry, struct cached *found);
 
 /* Readers see the whole entry or none of it. */
 void cache_write(const struct cache_entry *entry, const unsigned char *bytes, size_t size);

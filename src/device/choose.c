@@ -7,25 +7,11 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/host_state.h"
 #include "base/integer.h"
 #include "base/text.h"
 
 enum { MOST_PLATFORMS = 16, MOST_DEVICES = 256 };
-
-/* A launcher knows all of the job's ranks on the node; a communicator may hold only some. */
-static const char *const rank_variables[] = {"OMPI_COMM_WORLD_LOCAL_RANK", "MPI_LOCALRANKID",
-                                             "SLURM_LOCALID", NULL};
-static const char *const size_variables[] = {"OMPI_COMM_WORLD_LOCAL_SIZE", "MPI_LOCALNRANKS", NULL};
-
-static int64_t from_launcher(const char *const *variables, int64_t otherwise)
-{
-    for (; *variables; variables++) {
-        const char *text = text_from_environment(*variables);
-        int64_t value = 0;
-        if (text && text_read_count(text, &value)) return value;
-    }
-    return otherwise;
-}
 
 /* PoCL would start a thread for every core in every rank. It reads these when it is first called.
  */
@@ -61,6 +47,40 @@ static void find_devices(cl_device_type type, int64_t only, struct candidates *f
     }
 }
 
+static bool is_integrated(cl_device_id device)
+{
+    cl_bool unified = CL_FALSE;
+    clGetDeviceInfo(device, CL_DEVICE_HOST_UNIFIED_MEMORY, sizeof unified, &unified, NULL);
+    return unified;
+}
+
+/* A job runs at the pace of its slowest rank, so integrated GPUs count only if there are no others.
+ */
+static void find_gpus(struct candidates *found)
+{
+    cl_uint discrete = 0;
+    find_devices(CL_DEVICE_TYPE_GPU, -1, found);
+    for (cl_uint i = 0; i < found->count; i++)
+        if (!is_integrated(found->device[i])) found->device[discrete++] = found->device[i];
+    if (discrete > 0) found->count = discrete;
+}
+
+/* PoCL hides its device if it cannot make the folder of its cache. */
+static wefft_status report_no_device(const char *what)
+{
+    static const char *const variables[] = {"POCL_CACHE_DIR", "XDG_CACHE_HOME", "HOME"};
+    for (size_t i = 0; i < COUNT_OF(variables); i++) {
+        const char *folder = text_from_environment(variables[i]);
+        if (!folder) continue;
+        if (access(folder, W_OK) == 0) break;
+        return FAIL(WEFFT_NO_DEVICE,
+                    "%s. PoCL needs a folder for its cache, and %s (%s) cannot be written: set "
+                    "POCL_CACHE_DIR to one that can",
+                    what, variables[i], folder);
+    }
+    return FAIL(WEFFT_NO_DEVICE, "%s; install a GPU driver, or PoCL", what);
+}
+
 static wefft_status choose_numbered(const char *request, cl_device_id *device)
 {
     int64_t platform = 0, number = 0;
@@ -85,29 +105,24 @@ static wefft_status choose_device(int64_t node_rank, cl_device_id *device, bool 
     if (request && !cpu && strcmp(request, "gpu") != 0) return choose_numbered(request, device);
 
     struct candidates found;
-    find_devices(cpu ? CL_DEVICE_TYPE_CPU : CL_DEVICE_TYPE_GPU, -1, &found);
+    if (cpu)
+        find_devices(CL_DEVICE_TYPE_CPU, -1, &found);
+    else
+        find_gpus(&found);
+    if (found.count == 0 && cpu)
+        return report_no_device("WEFFT_DEVICE is \"cpu\", but OpenCL offers no such device");
     if (found.count == 0 && request)
-        return FAIL(WEFFT_NO_DEVICE, "WEFFT_DEVICE is \"%s\", but OpenCL offers no such device",
-                    request);
+        return FAIL(WEFFT_NO_DEVICE, "WEFFT_DEVICE is \"gpu\", but OpenCL offers no such device");
     *fell_back = found.count == 0;
     if (*fell_back) find_devices(CL_DEVICE_TYPE_ALL, -1, &found);
-    if (found.count == 0)
-        return FAIL(WEFFT_NO_DEVICE, "OpenCL offers no device; install a GPU driver, or PoCL");
+    if (found.count == 0) return report_no_device("OpenCL offers no device");
     *device = found.device[node_rank % found.count];
     return WEFFT_OK;
 }
 
-wefft_status choose_queue(int node_rank, int node_ranks, cl_command_queue *queue, bool *fell_back)
+static wefft_status open_queue(cl_device_id device, cl_command_queue *queue)
 {
-    static pthread_mutex_t turn = PTHREAD_MUTEX_INITIALIZER;
-    cl_device_id device = NULL;
     cl_platform_id platform = NULL;
-    pthread_mutex_lock(&turn); /* neither setenv nor a driver's start-up is safe in parallel */
-    share_cores(from_launcher(size_variables, node_ranks));
-    const wefft_status status =
-        choose_device(from_launcher(rank_variables, node_rank), &device, fell_back);
-    pthread_mutex_unlock(&turn);
-    TRY(status);
     TRY_CL(clGetDeviceInfo(device, CL_DEVICE_PLATFORM, sizeof(cl_platform_id), &platform, NULL),
            "asking for the platform");
 
@@ -119,4 +134,33 @@ wefft_status choose_queue(int node_rank, int node_ranks, cl_command_queue *queue
     *queue = clCreateCommandQueue(context, device, 0, &code);
     clReleaseContext(context); /* the queue holds on to it */
     return opencl_status(code, "creating a command queue");
+}
+
+/* Neither setenv nor a driver's start-up is safe in parallel. */
+static pthread_mutex_t turn = PTHREAD_MUTEX_INITIALIZER;
+
+wefft_status choose_queue(int node_rank, int node_ranks, cl_command_queue *queue, bool *fell_back)
+{
+    struct host_state host;
+    cl_device_id device = NULL;
+    pthread_mutex_lock(&turn);
+    host_state_save(&host);
+    share_cores(node_ranks);
+    wefft_status status = choose_device(node_rank, &device, fell_back);
+    THEN(status, open_queue(device, queue));
+    host_state_restore(&host);
+    pthread_mutex_unlock(&turn);
+    return status;
+}
+
+int choose_gpu_count(void)
+{
+    struct host_state host;
+    struct candidates found;
+    pthread_mutex_lock(&turn);
+    host_state_save(&host);
+    find_gpus(&found);
+    host_state_restore(&host);
+    pthread_mutex_unlock(&turn);
+    return (int)found.count;
 }

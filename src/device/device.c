@@ -61,7 +61,7 @@ static bool local_memory_works(struct device *device, int64_t bytes)
     cl_uint words[2] = {0, last};
     char options[64];
     snprintf(options, sizeof options, "-DLOCAL_WORDS=%u", last + 1);
-    const struct recipe recipe = {{source_probe}, options, "fill_local"};
+    const struct recipe recipe = {{source_probe}, options, "fill_local", true};
     cl_kernel kernel = NULL;
     if (program_kernel(device, &recipe, &kernel) != WEFFT_OK) return false;
 
@@ -111,6 +111,35 @@ static wefft_status tune(struct device *device)
     return WEFFT_OK;
 }
 
+/* There is a standard extension for this, and older ones from NVIDIA and AMD. */
+static wefft_status find_address(struct device *device)
+{
+    enum { PCI_BUS_INFO = 0x410F, BUS_NV = 0x4008, SLOT_NV, DOMAIN_NV, TOPOLOGY_AMD = 0x4037 };
+    struct {
+        cl_uint domain, bus, slot, function;
+    } pci = {0};
+    if (device_has_extension(device, "cl_khr_pci_bus_info")) {
+        ASK(device, PCI_BUS_INFO, pci);
+    } else if (device_has_extension(device, "cl_nv_device_attribute_query")) {
+        ASK(device, BUS_NV, pci.bus);
+        ASK(device, SLOT_NV, pci.slot);
+        clGetDeviceInfo(device->id, DOMAIN_NV, sizeof pci.domain, &pci.domain, NULL); /* newer */
+        pci.function = pci.slot % 8;
+        pci.slot /= 8;
+    } else if (!device->cpu && device_has_extension(device, "cl_amd_device_attribute_query")) {
+        cl_uchar topology[24];
+        ASK(device, TOPOLOGY_AMD, topology);
+        pci.bus = topology[21];
+        pci.slot = topology[22];
+        pci.function = topology[23];
+    } else {
+        return WEFFT_OK;
+    }
+    snprintf(device->address, sizeof device->address, "%04x:%02x:%02x.%x", pci.domain, pci.bus,
+             pci.slot, pci.function);
+    return WEFFT_OK;
+}
+
 static wefft_status adopt_queue(cl_command_queue queue, struct device *device)
 {
     cl_command_queue_properties properties = 0;
@@ -144,6 +173,7 @@ wefft_status device_open(cl_command_queue queue, struct device *device)
     device->cpu = (type & CL_DEVICE_TYPE_CPU) && !(type & CL_DEVICE_TYPE_GPU);
     device->has_double = doubles != 0;
     device->largest_buffer = (int64_t)largest;
+    TRY(find_address(device));
     return tune(device);
 }
 
@@ -171,7 +201,10 @@ static void prefer_huge_pages(const struct device *device, cl_mem memory, size_t
 wefft_status device_allocate(struct device *device, int64_t bytes, cl_mem *memory)
 {
     cl_int code = CL_SUCCESS;
-    *memory = clCreateBuffer(device->context, CL_MEM_READ_WRITE, (size_t)bytes, NULL, &code);
+
+    /* Without this flag PoCL allocates at the first use, and aborts if it cannot. */
+    const cl_mem_flags now = device->cpu ? CL_MEM_ALLOC_HOST_PTR : 0;
+    *memory = clCreateBuffer(device->context, CL_MEM_READ_WRITE | now, (size_t)bytes, NULL, &code);
     const char zero = 0;
     if (code == CL_SUCCESS && device->cpu && bytes >= HUGE_PAGE)
         prefer_huge_pages(device, *memory, (size_t)bytes);

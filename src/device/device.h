@@ -17,6 +17,7 @@ struct device {
     cl_device_id id;
     cl_platform_id platform;
     char name[128], *extensions;
+    char address[40];  /* on the PCI bus; empty if it has none, or does not tell */
     uint64_t identity; /* a hash of the device's and the driver's names and versions */
     bool cpu, has_double;
     int64_t largest_buffer;

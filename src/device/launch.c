@@ -1,6 +1,7 @@
 #include "device/launch.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <string.h>
 
 #include "base/integer.h"
@@ -10,7 +11,7 @@
 #include "kernels/sources.h"
 #include "plan/inplace/mirror.h"
 
-enum { OPTIONS_ROOM = 2048, SCRATCH_CELL = 16 };
+enum { SCRATCH_CELL = 16 };
 
 static void name_callbacks(const wefft_problem *problem, char *options)
 {
@@ -53,44 +54,51 @@ static void renumber_log(const struct recipe *recipe, const char *callers)
     error_set("%s%s", log, rest);
 }
 
-wefft_status launch_find_kernel(const struct workshop *workshop, const char *source,
-                                const char *name, const char *options, bool callbacks,
-                                cl_kernel *kernel)
+void launch_recipe(const struct engine *engine, const wefft_problem *problem,
+                   const struct pass *pass, bool unaligned, char options[OPTIONS_ROOM],
+                   struct recipe *recipe)
 {
-    const struct engine *engine = workshop->engine;
-    char all[OPTIONS_ROOM] = "";
-    text_append(all, sizeof all, "-w -DDOUBLE=%d -DCALLBACKS=%d -DSCRATCH_CELLS=%" PRId64 " %s",
-                engine->precision == WEFFT_F64, callbacks,
-                callbacks ? ceil_div(engine->scratch_bytes, SCRATCH_CELL) : 0, options);
-    if (callbacks) name_callbacks(workshop->problem, all);
-    const struct recipe recipe = {
-        {callbacks ? source_prefix : "", source_nest, source_prelude, source_circles,
-         source_butterfly, source_element, source_riders, source_access, source_bands,
-         source_band_stages, source, callbacks ? source_release : NULL,
-         "#line 1 \"callback_source\"\n", workshop->problem->callback_source,
-         "\n#line 1 \"callbacks.cl\"\n", source_callbacks},
-        all,
-        name};
-    const wefft_status status = program_kernel(workshop->device, &recipe, kernel);
-    if (status != WEFFT_OK && callbacks) renumber_log(&recipe, workshop->problem->callback_source);
-    return status;
-}
-
-static wefft_status find_pass_kernel(const struct workshop *workshop, struct launch *launch)
-{
-    const struct shape *shape = &launch->pass->nest.shape;
-    const bool mirrored = launch->pass->mirrored;
-    const bool vectors = launch->engine->tuning.vectors && !mirrored;
-    char options[OPTIONS_ROOM / 2] = "";
-    text_append(options, sizeof options, "-DVECTORS=%d", vectors);
+    const struct shape *shape = &pass->nest.shape;
+    const bool vectors = engine->tuning.vectors && !pass->mirrored;
+    const bool callbacks = shape->load_callback || shape->store_callback;
+    *options = '\0';
+    text_append(
+        options, OPTIONS_ROOM,
+        "-w -DDOUBLE=%d -DVECTORS=%d -DUNALIGNED=%d -DCALLBACKS=%d -DSCRATCH_CELLS=%" PRId64,
+        engine->precision == WEFFT_F64, vectors, unaligned || vectors, callbacks,
+        callbacks ? ceil_div(engine->scratch_bytes, SCRATCH_CELL) : 0);
 #define DEFINE_FIELD(name) \
-    text_append(options, sizeof options, " -Dshape_" #name "=%" PRId64, shape->name);
+    text_append(options, OPTIONS_ROOM, " -Dshape_" #name "=%" PRId64, shape->name);
     if (!vectors) {
         SHAPE_FIELDS(DEFINE_FIELD)
     }
-    const char *source = mirrored ? source_mirror : vectors ? source_pass_cpu : source_pass_gpu;
-    return launch_find_kernel(workshop, source, mirrored ? "wefft_mirror" : "wefft_pass", options,
-                              shape->load_callback || shape->store_callback, &launch->kernel);
+    if (callbacks) name_callbacks(problem, options);
+    const char *source = pass->mirrored ? source_mirror
+                         : vectors      ? source_pass_cpu
+                                        : source_pass_gpu;
+    *recipe = (struct recipe){
+        .sources = {callbacks ? source_prefix : "", source_nest, source_prelude, source_circles,
+                    source_butterfly, source_element, source_riders, source_access, source_bands,
+                    source_band_stages, source, callbacks ? source_release : NULL,
+                    "#line 1 \"callback_source\"\n", problem->callback_source,
+                    "\n#line 1 \"callbacks.cl\"\n", source_callbacks},
+        .options = options,
+        .kernel = pass->mirrored ? "wefft_mirror" : "wefft_pass"};
+}
+
+wefft_status launch_find_kernel(const struct workshop *workshop, bool unaligned,
+                                struct launch *launch)
+{
+    const struct shape *shape = &launch->pass->nest.shape;
+    char options[OPTIONS_ROOM];
+    struct recipe recipe;
+    if (launch->kernel[unaligned]) return WEFFT_OK;
+    launch_recipe(workshop->engine, workshop->problem, launch->pass, unaligned, options, &recipe);
+    const wefft_status status =
+        program_kernel(workshop->device, &recipe, &launch->kernel[unaligned]);
+    if (status != WEFFT_OK && (shape->load_callback || shape->store_callback))
+        renumber_log(&recipe, workshop->problem->callback_source);
+    return status;
 }
 
 static wefft_status share_table(const struct workshop *workshop, const struct pass *pass,
@@ -117,7 +125,7 @@ wefft_status launch_prepare(const struct workshop *workshop, const struct step *
     const struct nest *nest = &pass->nest;
     const wefft_precision precision = workshop->engine->precision;
     *launch = (struct launch){.pass = pass, .engine = workshop->engine};
-    TRY(find_pass_kernel(workshop, launch));
+    TRY(launch_find_kernel(workshop, false, launch));
     TRY(device_table(device, nest, sizeof *nest, &launch->nest));
     if (nest->shape.radix1 > 1)
         TRY(roots_for_stages(device, &nest->shape, precision, &launch->roots));
@@ -174,8 +182,10 @@ wefft_status launch_enqueue(const struct device *device, const struct launch *la
     const struct pass *pass = launch->pass;
     const struct shape *shape = &pass->nest.shape;
     const struct reals conjugator = reals_of(-pass->sign, 0);
+    cl_kernel kernel = launch->kernel[ports->unaligned];
+    const double factor = ldexp(pass->scale, -(int)shape->scale_exponent);
     const struct reals scale =
-        reals_of(pass->scale, pass->scale * (pass->conjugates ? pass->sign : -pass->sign));
+        reals_of(factor, factor * (pass->conjugates ? pass->sign : -pass->sign));
     const cl_long4 offsets = {
         {ports->in.offset, ports->in.imag_offset, ports->out.offset, ports->out.imag_offset}};
     cl_long16 peer_offsets;
@@ -202,14 +212,13 @@ wefft_status launch_enqueue(const struct device *device, const struct launch *la
     }
     arguments[count++] = ARGUMENT(peer_offsets);
     if (pass->mirrored)
-        return program_run(device, launch->kernel, arguments, count, mirror_groups(&pass->nest),
+        return program_run(device, kernel, arguments, count, mirror_groups(&pass->nest),
                            shape->items, event);
 
     const bool vectors = launch->engine->tuning.vectors;
     if (vectors)
         arguments[count++] =
             (struct argument){(size_t)tile_local_bytes(launch->engine, shape), NULL};
-    return program_run(device, launch->kernel, arguments, count,
-                       ceil_div(pass->nest.lines, shape->width),
+    return program_run(device, kernel, arguments, count, ceil_div(pass->nest.lines, shape->width),
                        vectors ? 1 : shape->width * shape->items, event);
 }

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/host_state.h"
 #include "base/text.h"
 #include "device/cache.h"
 
@@ -27,17 +28,13 @@ static uint64_t program_key(const struct device *device, const struct recipe *re
     return key;
 }
 
-/* NULL if the cache has nothing that the driver accepts. */
-static cl_kernel kernel_from_cache(const struct device *device, const struct recipe *recipe,
-                                   const struct cache_entry *entry)
+/* NULL if the driver does not accept the binary. */
+static cl_kernel kernel_from_binary(const struct device *device, const struct recipe *recipe,
+                                    const struct cached *binary)
 {
-    size_t size = 0;
-    unsigned char *binary = cache_read(entry, &size);
-    if (!binary) return NULL;
-    const unsigned char *binaries[] = {binary};
-    cl_program program =
-        clCreateProgramWithBinary(device->context, 1, &device->id, &size, binaries, NULL, NULL);
-    free(binary);
+    const unsigned char *binaries[] = {binary->bytes};
+    cl_program program = clCreateProgramWithBinary(device->context, 1, &device->id, &binary->size,
+                                                   binaries, NULL, NULL);
     if (!program) return NULL;
     cl_kernel kernel = NULL;
     if (clBuildProgram(program, 1, &device->id, recipe->options, NULL, NULL) == CL_SUCCESS)
@@ -54,7 +51,7 @@ static void save_binary(const struct device *device, cl_program program,
     cl_device_id devices[MOST_DEVICES] = {0};
     size_t sizes[MOST_DEVICES] = {0}, used = 0, ours = 0;
     unsigned char *binaries[MOST_DEVICES] = {0};
-    if (!cache_is_writable(entry) ||
+    if (!entry->writable ||
         clGetProgramInfo(program, CL_PROGRAM_DEVICES, sizeof devices, devices, NULL) ||
         clGetProgramInfo(program, CL_PROGRAM_BINARY_SIZES, sizeof sizes, sizes, &used))
         return;
@@ -69,10 +66,12 @@ static void save_binary(const struct device *device, cl_program program,
     free(binaries[ours]);
 }
 
-static wefft_status build(const struct device *device, cl_program program, const char *options)
+static wefft_status build(const struct device *device, cl_program program, const char *options,
+                          const struct cache_entry *entry)
 {
     const cl_int code = clBuildProgram(program, 1, &device->id, options, NULL, NULL);
     if (code != CL_BUILD_PROGRAM_FAILURE) return opencl_status(code, "building a kernel");
+    cache_write(entry, NULL, 0);
 
     size_t size = 0;
     clGetProgramBuildInfo(program, device->id, CL_PROGRAM_BUILD_LOG, 0, NULL, &size);
@@ -90,7 +89,7 @@ static wefft_status kernel_from_source(const struct device *device, const struct
     cl_program program = clCreateProgramWithSource(device->context, source_count(recipe),
                                                    (const char **)recipe->sources, NULL, &code);
     TRY_CL(code, "creating a program");
-    wefft_status status = build(device, program, recipe->options);
+    wefft_status status = build(device, program, recipe->options, entry);
     if (status == WEFFT_OK) {
         *kernel = clCreateKernel(program, recipe->kernel, &code);
         status = opencl_status(code, "creating a kernel");
@@ -100,20 +99,30 @@ static wefft_status kernel_from_source(const struct device *device, const struct
     return status;
 }
 
-/* The first rank to want a program builds it while the others wait, and then they read it. */
+/* The first rank to want a program builds it while the others wait. The lock is held for nothing
+ * else, so they all load it at once. If that rank has failed, they all try for themselves at once,
+ * as each needs the log; only a trial takes its word. */
 static wefft_status obtain(const struct device *device, const struct recipe *recipe, uint64_t key,
                            cl_kernel *kernel)
 {
     struct cache_entry entry;
+    struct cached found;
     cache_open(key, &entry);
-    *kernel = kernel_from_cache(device, recipe, &entry);
-    if (!*kernel) {
+    bool known = cache_read(&entry, &found);
+    if (!known) {
         cache_lock(&entry);
-        *kernel = kernel_from_cache(device, recipe, &entry);
+        known = cache_read(&entry, &found);
+        if (known) cache_unlock(&entry);
     }
-    const wefft_status status =
-        *kernel ? WEFFT_OK : kernel_from_source(device, recipe, &entry, kernel);
-    cache_close(&entry);
+    *kernel = found.bytes ? kernel_from_binary(device, recipe, &found) : NULL;
+    free(found.bytes);
+    if (*kernel) return WEFFT_OK;
+    if (known && found.size == 0 && recipe->trial)
+        return FAIL(WEFFT_DEVICE_ERROR, "a trial kernel is known not to build for %s",
+                    device->name);
+    entry.writable |= known;
+    const wefft_status status = kernel_from_source(device, recipe, &entry, kernel);
+    cache_unlock(&entry);
     return status;
 }
 
@@ -126,8 +135,12 @@ wefft_status program_kernel(struct device *device, const struct recipe *recipe, 
         *kernel = known->kernel;
         return WEFFT_OK;
     }
-    TRY(obtain(device, recipe, key, &built.kernel));
-    const wefft_status status = APPEND(device->kernels, built);
+    struct host_state host;
+    host_state_save(&host);
+    wefft_status status = obtain(device, recipe, key, &built.kernel);
+    host_state_restore(&host);
+    TRY(status);
+    status = APPEND(device->kernels, built);
     if (status == WEFFT_OK)
         *kernel = built.kernel;
     else

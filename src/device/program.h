@@ -10,6 +10,7 @@ struct recipe {
     const char *sources[MOST_SOURCES]; /* up to the first NULL */
     const char *options;
     const char *kernel;
+    bool trial; /* of what the device can do: a failure is an answer, and is remembered */
 };
 
 /* The device owns the kernel, and all who ask for it share it: set every argument for each launch.

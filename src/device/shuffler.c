@@ -18,7 +18,7 @@ wefft_status shuffler_prepare(struct device *device, const struct engine *engine
     shuffler->items = tuning->vectors ? 1 : min64(GPU_ITEMS, floor_pow2(tuning->max_items));
     snprintf(options, sizeof options, "-w -DWORD=%s -DITEMS=%" PRId64,
              words[bit_length(schedule->value_bytes)], shuffler->items);
-    struct recipe recipe = {{source_nest, source_move, source_shuffle}, options, "do_moves"};
+    struct recipe recipe = {{source_nest, source_move, source_shuffle}, options, "do_moves", false};
     if (schedule->moves.count > 0) {
         TRY(program_kernel(device, &recipe, &shuffler->do_moves));
         TRY(device_table(device, schedule->moves.at, schedule->moves.count * sizeof(struct move),

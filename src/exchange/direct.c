@@ -170,7 +170,7 @@ void direct_end(struct fabric *fabric, const struct place peers[MAX_DIRECT], wef
 static wefft_status run_probe(struct fabric *fabric, const char *name, cl_mem memory,
                               const struct argument *arguments, size_t count, int64_t groups)
 {
-    const struct recipe recipe = {{source_probe}, "", name};
+    const struct recipe recipe = {{source_probe}, "", name, false};
     cl_kernel kernel = NULL;
     if (!memory) return WEFFT_UNSUPPORTED;
     TRY(program_kernel(fabric->device, &recipe, &kernel));
@@ -219,19 +219,26 @@ static void prove_round(struct fabric *fabric, const struct reachable *buffer, i
     MPI_Barrier(node->comm);
 }
 
-/* Tries the neighbours that share memory in the same way, and that one kernel can serve. */
+/* Tries the neighbours that share the same memory in the same way, and that one kernel can serve.
+ */
 static wefft_status nominate_peers(struct fabric *fabric)
 {
+    struct memory_id memory = {{0}};
     size_t kind = 0;
-    while (kind < COUNT_OF(sharings) && !sharings[kind]->offered(fabric->device))
+    while (kind < COUNT_OF(sharings) && !sharings[kind]->offered(fabric->device, &memory))
         kind++;
     TRY(fabric_announce(fabric, (struct notice){.value = (int64_t)kind}));
-    if (kind == COUNT_OF(sharings)) return WEFFT_OK;
-    fabric->sharing = sharings[kind];
-    for (int i = 0; i < fabric->node.size; i++)
+    if (kind < COUNT_OF(sharings)) fabric->sharing = sharings[kind];
+    for (int i = 0; i < fabric->node.size && fabric->sharing; i++)
         if (fabric->notices[i].value == (int64_t)kind &&
             i / MAX_DIRECT == fabric->node.rank / MAX_DIRECT)
             fabric->neighbours[i].route = WEFFT_ROUTE_DIRECT;
+
+    TRY(fabric_announce(fabric, (struct notice){memory.word[0], memory.word[1]}));
+    for (int i = 0; i < fabric->node.size; i++)
+        if (fabric->notices[i].value != memory.word[0] ||
+            fabric->notices[i].offset != memory.word[1])
+            fabric->neighbours[i].route = WEFFT_ROUTE_MPI;
     return WEFFT_OK;
 }
 

@@ -198,11 +198,11 @@ static bool advance(struct pipeline *pipeline, struct lane *lane)
 
 enum { PATIENT_POLLS = 64 };
 
-/* A CPU device needs this core. Yielding keeps small exchanges quick, but only sleep gives all of
- * the core away. */
-static void give_way(int idle_polls)
+/* A CPU device needs this core, and so does the thread through which a GPU's driver may submit.
+ * Yielding keeps small exchanges quick, but only sleep gives all of the core away. */
+static void give_way(const struct device *device, int idle_polls)
 {
-    if (idle_polls < PATIENT_POLLS)
+    if (idle_polls < PATIENT_POLLS || !device->cpu)
         sched_yield();
     else
         clock_nap(50);
@@ -229,7 +229,7 @@ void pipeline_run(const struct fabric *fabric, const struct shipment *shipment,
     for (int idle = 0; retired(&out) < out.chunk_count || retired(&in) < in.chunk_count;) {
         const bool sent = advance(&pipeline, &out), received = advance(&pipeline, &in);
         idle = sent || received ? 0 : idle + (idle < PATIENT_POLLS);
-        if (idle > 0 && fabric->device->cpu) give_way(idle);
+        if (idle > 0) give_way(fabric->device, idle);
     }
     *status = pipeline.status;
 }

@@ -4,8 +4,14 @@
 
 #include "device/device.h"
 
+/* Tells the memories of a node apart. */
+struct memory_id {
+    int64_t word[2];
+};
+
 struct sharing {
-    bool (*offered)(const struct device *device);
+    /* Only devices with the same `memory` may import what one of them has created. */
+    bool (*offered)(const struct device *device, struct memory_id *memory);
 
     /* Returns a descriptor of new memory, or -1. May round `bytes` up. */
     int (*create)(const struct device *device, int64_t *bytes);

@@ -1,3 +1,4 @@
+#include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -13,12 +14,25 @@ struct mapping {
     size_t bytes;
 };
 
-static bool offered(const struct device *device)
+static bool offered(const struct device *device, struct memory_id *memory)
 {
+    *memory = (struct memory_id){{0}};
     return device->cpu;
 }
 
-/* The pages are claimed now, so that a shortage is an error here and not a signal later. */
+/* The pages are claimed now, so that a shortage is an error here and not a signal later. A signal
+ * undoes the call that it interrupts, so each claims little enough to get through between two. */
+static bool claim_pages(int descriptor, int64_t bytes)
+{
+    for (int64_t done = 0; done < bytes;) {
+        const int64_t part = min64(HUGE_PAGE, bytes - done);
+        const int code = posix_fallocate(descriptor, done, part);
+        if (code != 0 && code != EINTR) return false;
+        if (code == 0) done += part;
+    }
+    return true;
+}
+
 static int create(const struct device *device, int64_t *bytes)
 {
     (void)device;
@@ -27,7 +41,7 @@ static int create(const struct device *device, int64_t *bytes)
     struct rlimit files; /* passing this limit raises a signal too */
     if (getrlimit(RLIMIT_FSIZE, &files) == 0 && files.rlim_cur < (rlim_t)*bytes) return -1;
     const int descriptor = memfd_create("wefft", MFD_CLOEXEC);
-    if (descriptor < 0 || posix_fallocate(descriptor, 0, *bytes) == 0) return descriptor;
+    if (descriptor < 0 || claim_pages(descriptor, *bytes)) return descriptor;
     close(descriptor);
     return -1;
 }

@@ -9,7 +9,7 @@
 #include "base/integer.h"
 #include "exchange/sharing.h"
 
-enum { DEVICE_UUID = 0x106A, HANDLE_OPAQUE_FD = 0x2060, UUID_BYTES = 16 };
+enum { DEVICE_UUID = 0x106A, HANDLE_OPAQUE_FD = 0x2060 };
 enum { CUDA_PINNED = 1, CUDA_POSIX_DESCRIPTOR = 1, CUDA_ON_DEVICE = 1 };
 
 /* The layout of CUmemAllocationProp. */
@@ -45,7 +45,7 @@ static void load_driver(void)
     driver.ready =
         cuda && loader && bind_function(&driver.init, dlsym(cuda, "cuInit")) &&
         bind_function(&driver.get_device, dlsym(cuda, "cuDeviceGet")) &&
-        bind_function(&driver.get_uuid, dlsym(cuda, "cuDeviceGetUuid")) &&
+        bind_function(&driver.get_uuid, dlsym(cuda, "cuDeviceGetUuid_v2")) &&
         bind_function(&driver.get_granularity, dlsym(cuda, "cuMemGetAllocationGranularity")) &&
         bind_function(&driver.create, dlsym(cuda, "cuMemCreate")) &&
         bind_function(&driver.export, dlsym(cuda, "cuMemExportToShareableHandle")) &&
@@ -54,23 +54,26 @@ static void load_driver(void)
         driver.init(0) == 0;
 }
 
-static bool offered(const struct device *device)
+/* CUDA and OpenCL may number the GPUs differently. Each instance of a divided GPU has a UUID of its
+ * own, which only the second version of CUDA's call gives. */
+static bool find_gpu(const struct device *device, struct memory_id *wanted, int *gpu)
 {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    return device_has_extension(device, "cl_nv_device_attribute_query") &&
-           device_has_extension(device, "cl_khr_external_memory_opaque_fd") &&
-           pthread_once(&once, load_driver) == 0 && driver.ready;
-}
-
-/* CUDA and OpenCL may number the GPUs differently. */
-static bool find_gpu(const struct device *device, int *gpu)
-{
-    unsigned char wanted[UUID_BYTES], uuid[UUID_BYTES];
-    if (clGetDeviceInfo(device->id, DEVICE_UUID, sizeof wanted, wanted, NULL) != CL_SUCCESS)
+    unsigned char uuid[sizeof *wanted];
+    if (clGetDeviceInfo(device->id, DEVICE_UUID, sizeof *wanted, wanted, NULL) != CL_SUCCESS)
         return false;
     for (int ordinal = 0; driver.get_device(gpu, ordinal) == 0; ordinal++)
         if (driver.get_uuid(uuid, *gpu) == 0 && memcmp(uuid, wanted, sizeof uuid) == 0) return true;
     return false;
+}
+
+/* CUDA allows external memory to be imported only on the GPU that has made it. */
+static bool offered(const struct device *device, struct memory_id *memory)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    int gpu = 0;
+    return device_has_extension(device, "cl_nv_device_attribute_query") &&
+           device_has_extension(device, "cl_khr_external_memory_opaque_fd") &&
+           pthread_once(&once, load_driver) == 0 && driver.ready && find_gpu(device, memory, &gpu);
 }
 
 static int create(const struct device *device, int64_t *bytes)
@@ -78,8 +81,9 @@ static int create(const struct device *device, int64_t *bytes)
     struct allocation allocation = {.type = CUDA_PINNED,
                                     .handle_types = CUDA_POSIX_DESCRIPTOR,
                                     .location_type = CUDA_ON_DEVICE};
+    struct memory_id uuid;
     size_t granule = 0;
-    if (!find_gpu(device, &allocation.location) ||
+    if (!find_gpu(device, &uuid, &allocation.location) ||
         driver.get_granularity(&granule, &allocation, 0) != 0)
         return -1;
     *bytes = round_up(*bytes, (int64_t)granule);

@@ -30,6 +30,17 @@ module wefft
             type(c_ptr), value :: context
         end function
 
+        integer(c_int) function wefft_context_gpu_count(context) bind(c)
+            import
+            type(c_ptr), value :: context
+        end function
+
+        integer(c_int) function wefft_plan_grid(plan, grid) bind(c)
+            import
+            type(c_ptr), value :: plan
+            integer(c_int), intent(out) :: grid(2)
+        end function
+
         integer(c_int) function wefft_context_route(context, rank, route) bind(c)
             import
             type(c_ptr), value :: context
@@ -179,6 +190,18 @@ contains
         character(:), allocatable :: text
         interface
             type(c_ptr) function in_c(context) bind(c, name='wefft_context_device_name')
+                import
+                type(c_ptr), value :: context
+            end function
+        end interface
+        text = from_c(in_c(context))
+    end function
+
+    function wefft_context_device_address(context) result(text)
+        type(c_ptr), intent(in) :: context
+        character(:), allocatable :: text
+        interface
+            type(c_ptr) function in_c(context) bind(c, name='wefft_context_device_address')
                 import
                 type(c_ptr), value :: context
             end function

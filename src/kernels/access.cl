@@ -30,7 +30,10 @@ struct ports {
     __local long2 *scratch;
     real conjugator; /* -1 to conjugate on entry, else 1 */
     cplx scale;      /* for the real and the imaginary part, on exit */
+    real boost;      /* the power of two that follows it */
 };
+
+#define BOOST(exponent) ((exponent) > 0 ? 0x1p126F : (exponent) < 0 ? 0x1p-126F : 1)
 
 /* Declares `ports` in a kernel with these parameters, and this many work-items. */
 #define OPEN_PORTS(items)                                                  \
@@ -47,7 +50,8 @@ struct ports {
                                 slots,                                     \
                                 scratch + SCRATCH_CELLS * get_local_id(0), \
                                 conjugator,                                \
-                                scale}
+                                scale,                                     \
+                                BOOST(SHAPE(scale_exponent))}
 
 #define FILL_SLOTS        \
     slots[0] = ports.out; \
@@ -177,7 +181,7 @@ INLINE value on_entry(const struct ports *ports, value v)
 
 INLINE value on_exit(const struct ports *ports, value v)
 {
-    return (value){v.re * ports->scale.x, v.im * ports->scale.y};
+    return (value){v.re * ports->scale.x * ports->boost, v.im * ports->scale.y * ports->boost};
 }
 
 /* Finds the buffer of the target that takes element t, and returns the address there. */

@@ -1,9 +1,18 @@
-/* Elements in memory, in each format. `imag` is the second plane of FORMAT_PLANAR. */
-INLINE cplx read_element(__global const char *buffer, __global const char *imag, integer address,
+/* Elements in memory, in each format. `imag` is the second plane of FORMAT_PLANAR. Build constant:
+ *   UNALIGNED   1 if complex elements may be aligned only as their parts are */
+#if UNALIGNED
+#define READ_COMPLEX(buffer, address) vload2(address, (__global const real *)(buffer))
+#define WRITE_COMPLEX(buffer, address, z) vstore2(z, address, (__global real *)(buffer))
+#else
+#define READ_COMPLEX(buffer, address) ((__global const cplx *)(buffer))[address]
+#define WRITE_COMPLEX(buffer, address, z) ((__global cplx *)(buffer))[address] = (z)
+#endif
+
+INLINE cplx read_element(__global const char *buffer, __global const char *imag, long address,
                          long format)
 {
     switch (format) {
-    case FORMAT_COMPLEX: return ((__global const cplx *)buffer)[address];
+    case FORMAT_COMPLEX: return READ_COMPLEX(buffer, address);
     case FORMAT_NARROW: {
         const float2 narrow = ((__global const float2 *)buffer)[address];
         return (cplx)(narrow.x, narrow.y);
@@ -18,11 +27,11 @@ INLINE cplx read_element(__global const char *buffer, __global const char *imag,
     }
 }
 
-INLINE void write_element(__global char *buffer, __global char *imag, integer address, long format,
+INLINE void write_element(__global char *buffer, __global char *imag, long address, long format,
                           cplx z)
 {
     switch (format) {
-    case FORMAT_COMPLEX: ((__global cplx *)buffer)[address] = z; break;
+    case FORMAT_COMPLEX: WRITE_COMPLEX(buffer, address, z); break;
     case FORMAT_NARROW: ((__global float2 *)buffer)[address] = convert_float2(z); break;
     case FORMAT_PLANAR: ((__global real *)imag)[address] = z.y; /* fall through */
     case FORMAT_REAL: ((__global real *)buffer)[address] = z.x; break;
@@ -50,7 +59,7 @@ typedef struct {
 /* The load and the store that wefft would have made. A real is the real part. */
 INLINE wefft_complex wefft_load(const wefft_access *at)
 {
-    return read_element(at->data, at->imag, (integer)at->offset, at->format);
+    return read_element(at->data, at->imag, at->offset, at->format);
 }
 
 INLINE wefft_real wefft_load_real(const wefft_access *at)
@@ -60,7 +69,7 @@ INLINE wefft_real wefft_load_real(const wefft_access *at)
 
 INLINE void wefft_store(const wefft_access *at, wefft_complex z)
 {
-    write_element(at->data, at->imag, (integer)at->offset, at->format, z);
+    write_element(at->data, at->imag, at->offset, at->format, z);
 }
 
 INLINE void wefft_store_real(const wefft_access *at, wefft_real x)

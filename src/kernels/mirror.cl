@@ -29,7 +29,7 @@ struct pair {
 };
 
 /* Tile row I pairs up with the half of the tile columns that follow I, going round. */
-INLINE struct pair find_pair(int side, uint tiles, uint number, bool real_square)
+INLINE struct pair find_pair(int side, uint tiles, natural number, bool real_square)
 {
     const uint partners = tiles / 2 + 1, row = number / partners, distance = number % partners;
     const bool taken = 2 * distance == tiles && row >= distance;
@@ -68,11 +68,12 @@ __kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void wefft_mirror(PA
     OPEN_PORTS(ITEMS);
 
     const uint d = get_local_id(0) % DEPTH, seat = get_local_id(0) / DEPTH;
-    const uint tiles = ((uint)nest->edge + SIDE - 1) / SIDE, pairs = tiles * (tiles / 2 + 1);
-    const uint group = get_group_id(0), layers = (nest->lines + DEPTH - 1) / DEPTH;
+    const uint tiles = ((uint)nest->edge + SIDE - 1) / SIDE; /* a side has at most 27 bits */
+    const natural pairs = (natural)tiles * (tiles / 2 + 1);
+    const natural group = get_group_id(0), layers = (nest->lines + DEPTH - 1) / DEPTH;
     /* Work-groups that follow each other should touch memory that does. */
     const bool nested = nest->form[FORM_LOAD].line > 1;
-    const natural number = (natural)(nested ? group % layers : group / pairs) * DEPTH + d;
+    const natural number = (nested ? group % layers : group / pairs) * DEPTH + d;
     const struct pair pair =
         find_pair((int)nest->edge, tiles, nested ? group / layers : group % pairs,
                   number < (natural)nest->lines);
@@ -108,7 +109,7 @@ __kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void wefft_mirror(PA
                     multiply(multiply(edge[k][x][d], edge[k][SIDE + y][d]), roots[cell]);
                 z = multiply(z, (cplx)(root.x, root.y * conjugator));
             }
-            if (SHAPE(arithmetic)) z *= scale.x;
+            if (SHAPE(arithmetic)) z = z * scale.x * ports.boost;
             if (x < pair.rows[k] && y < pair.columns[k])
                 store(nest, &ports, &line, pair.corner[1 - k] + y, z);
         })

@@ -18,7 +18,7 @@ function macro(name) {
 }
 
 BEGIN {
-    for (count = split("DOUBLE VECTORS CALLBACKS SCRATCH_CELLS", built_with); count > 0; count--)
+    for (count = split("DOUBLE UNALIGNED VECTORS CALLBACKS SCRATCH_CELLS", built_with); count > 0; count--)
         macro(built_with[count])
     for (radix = 1; radix <= 32; radix++) { # macros make a butterfly and a stage for each
         own("dft" radix)

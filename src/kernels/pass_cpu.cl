@@ -171,6 +171,7 @@ OUTLINED void transform_tile(__constant struct nest *nest, const struct ports *p
                              __global const cplx *roots, __global const cplx *twiddles,
                              const struct stages *stages, const struct tile *tile)
 {
+    const bool scales = ports->scale.x != 1 || ports->scale.y != 1 || ports->boost != 1;
     union per_line rows, columns;
     spread(nest, tile, FORM_ROW, &rows);
     spread(nest, tile, FORM_COLUMN, &columns);
@@ -181,7 +182,7 @@ OUTLINED void transform_tile(__constant struct nest *nest, const struct ports *p
         if (stages->count != 1)
             transform_band(nest, ports, roots, twiddles, stages, cells, rows.band[w / LANES],
                            columns.band[w / LANES]);
-        for (int t = 0; t < tile->length && (ports->scale.x != 1 || ports->scale.y != 1); t++)
+        for (int t = 0; t < tile->length && scales; t++)
             cells[t] = on_exit(ports, cells[t]);
     }
 }

@@ -46,10 +46,10 @@ INLINE void give(const WORD *held, __global WORD *to, long width)
 __kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void
 do_moves(__global const struct move *restrict moves, SHUFFLE_PARAMETERS)
 {
-    const uint group = get_group_id(0), parts = shuffle.parts;
+    const size_t group = get_group_id(0), parts = shuffle.parts;
     const struct move move = moves[shuffle.first + group / parts];
-    const uint slices = (move.width + SLICE - 1) / SLICE;
-    for (uint part = group % parts; part < move.rows * slices; part += parts) {
+    const size_t slices = (move.width + SLICE - 1) / SLICE;
+    for (size_t part = group % parts; part < move.rows * slices; part += parts) {
         const long row = part / slices, first = (long)(part % slices) * SLICE;
         WORD held[HELD];
         __global WORD *to = AT(move.to + row * move.to_pitch) + first;
@@ -61,7 +61,7 @@ do_moves(__global const struct move *restrict moves, SHUFFLE_PARAMETERS)
 __kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void
 follow_tracks(__global const long *restrict stops, SHUFFLE_PARAMETERS)
 {
-    const uint group = get_group_id(0), parts = shuffle.parts, count = shuffle.count;
+    const size_t group = get_group_id(0), parts = shuffle.parts, count = shuffle.count;
     const long first = (long)(group % parts) * SLICE, width = shuffle.width - first;
     const long track = shuffle.first + group / parts % count, repeat = group / parts / count;
     buffer += (repeat * shuffle.stride + first) * sizeof(WORD);

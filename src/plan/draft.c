@@ -1,6 +1,8 @@
 #include "plan/draft.h"
 
+#include <float.h>
 #include <inttypes.h>
+#include <math.h>
 #include <stdlib.h>
 
 #include "base/integer.h"
@@ -111,8 +113,16 @@ static void choose_root_table(const struct rider *rider, nest_int *rides)
     if (*rides & RIDES_WITH_ROOTS && rider->order > MOST_FLAT_ROOTS) *rides |= RIDE_LEVELS;
 }
 
-void draft_write_nest(const struct draft *draft, struct nest *nest)
+/* A float cannot hold every scale that its data may need, but two can. */
+static int scale_exponent(double scale, wefft_precision precision)
 {
+    if (precision != WEFFT_F32) return 0;
+    return fabs(scale) > FLT_MAX ? SCALE_EXPONENT : fabs(scale) < FLT_MIN ? -SCALE_EXPONENT : 0;
+}
+
+void draft_write_nest(const struct draft *draft, const struct engine *engine, struct nest *nest)
+{
+    nest->shape.scale_exponent = scale_exponent(draft->pass.scale, engine->precision);
     nest->shape.length = draft->line.count;
     nest->shape.loops = max64(LEAST_LOOPS, draft->loops);
     nest->lines = 1;
@@ -135,19 +145,36 @@ void draft_write_nest(const struct draft *draft, struct nest *nest)
     if (nest->shape.twiddled) nest->twiddle_bits = bit_length(nest->twiddle_order - 1);
 }
 
-void nest_choose_width(struct nest *nest, int64_t reach)
+/* The numbers beside the forms that a kernel converts to its own integers. */
+static int64_t largest_constant(const struct nest *nest)
 {
-    reach = max64(reach, max64(nest->twiddle_order, nest->lines + nest->shape.width));
-    reach = max64(reach, max64(nest->load_rider.order, nest->store_rider.order));
+    int64_t most = max64(nest->twiddle_order, nest->lines + nest->shape.width);
+    most = max64(most, max64(nest->edge, nest->divisor));
+    for (int side = 0; side < 2; side++) {
+        const struct rider *rider = side ? &nest->store_rider : &nest->load_rider;
+        const struct numbering *numbering = side ? &nest->store_numbering : &nest->load_numbering;
+        most = max64(most, max64(rider->order, rider->limit));
+        most = max64(most, max64(rider->edge, rider->period));
+        for (int axis = 0; axis < NUMBERED_AXES; axis++)
+            most = max64(most, max64(numbering->weight[axis], numbering->length[axis]));
+    }
+    return most;
+}
+
+void nest_choose_width(const struct engine *engine, struct nest *nest, int64_t reach)
+{
+    reach = max64(reach, largest_constant(nest));
     const int64_t minor = max64(1, nest->shape.minor);
     for (const struct form *form = nest->form; form < nest->form + FORM_COUNT; form++) {
         int64_t most = llabs(form->origin) + llabs(form->line) * (nest->shape.length / minor - 1) +
                        nest->minor_stride * (minor - 1);
         for (int i = 0; i < nest->shape.loops; i++)
             most += llabs(form->loop[i]) * (nest->first[i] + nest->count[i] - 1);
+        if (form == &nest->form[FORM_LOAD] && nest->shape.load_rides & RIDE_JOIN)
+            most += llabs(nest->load_rider.stride); /* it loads one mode more than it gives */
         reach = max64(reach, most);
     }
-    nest->shape.wide = reach > INT32_MAX;
+    nest->shape.wide = engine->tuning.wide || reach > INT32_MAX;
 }
 
 wefft_status draft_fit(struct draft *draft, const struct engine *engine)
@@ -164,11 +191,11 @@ wefft_status draft_fit(struct draft *draft, const struct engine *engine)
     sort_loops(draft, shape->load_along ? FORM_STORE : FORM_LOAD);
     shape->arithmetic =
         transform || shape->twiddled || draft->pass.scale != 1 || draft->pass.conjugates;
-    draft_write_nest(draft, nest);
+    draft_write_nest(draft, engine, nest);
 
     if (!tile_fit(engine, transform, shape))
         return FAIL(WEFFT_UNSUPPORTED, "a line of %" PRId64 " elements does not fit the device",
                     shape->length);
-    nest_choose_width(nest, 0);
+    nest_choose_width(engine, nest, 0);
     return WEFFT_OK;
 }

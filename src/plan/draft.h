@@ -34,7 +34,7 @@ void draft_narrow(struct draft *draft, int i, int64_t first, int64_t count);
 void draft_tidy(struct draft *draft);
 
 /* Writes the line and the loops into the nest, as they stand. */
-void draft_write_nest(const struct draft *draft, struct nest *nest);
+void draft_write_nest(const struct draft *draft, const struct engine *engine, struct nest *nest);
 
 /* Whether each element is stored where it was loaded. */
 bool draft_may_overwrite(const struct draft *draft);
@@ -43,7 +43,7 @@ bool draft_may_overwrite(const struct draft *draft);
  * axes; others are merged where they can be. */
 wefft_status draft_fit(struct draft *draft, const struct engine *engine);
 
-/* Sets `wide` if a form, or an address up to `reach`, may pass 31 bits. */
-void nest_choose_width(struct nest *nest, int64_t reach);
+/* Sets `wide` if any number of the nest, or an address up to `reach`, may pass 31 bits. */
+void nest_choose_width(const struct engine *engine, struct nest *nest, int64_t reach);
 
 #endif

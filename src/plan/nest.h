@@ -15,10 +15,11 @@ typedef int64_t nest_int;
 
 #define MAX_LOOPS 16
 #define MAX_STAGES 6
-#define MOST_BANDS 8     /* vectors of lines in the tile of a CPU */
-#define MAX_DIRECT 16    /* ranks, this one included, into whose buffers one kernel can store */
-#define NUMBERED_AXES 10 /* that a callback is told of: the problem's, the batch and the tuple */
-#define TWIDDLE_BITS 6   /* of the exponent, for each level of a twiddle table */
+#define MOST_BANDS 8       /* vectors of lines in the tile of a CPU */
+#define MAX_DIRECT 16      /* ranks, this one included, into whose buffers one kernel can store */
+#define NUMBERED_AXES 10   /* that a callback is told of: the problem's, the batch and the tuple */
+#define SCALE_EXPONENT 126 /* 2 to this power, and its inverse, are normal floats */
+#define TWIDDLE_BITS 6     /* of the exponent, for each level of a twiddle table */
 
 /* How an element lies in memory. */
 enum format {
@@ -92,14 +93,16 @@ struct numbering {
  *   ragged          whether FORM_EDGE can pass the edge
  *   minor           if not 0, the line is a plane, and this is the length of its second axis
  *   filtered        transform, multiply by a table, and transform back
- *   wide            whether indices need 64 bits */
+ *   wide            whether indices need 64 bits
+ *   scale_exponent  0, or a power of two that is split off a scale beyond single precision */
 /* clang-format off */
 #define SHAPE_FIELDS(X)                                                                        \
     X(length) X(width) X(items) X(pitch) X(gap) X(loops)                                        \
     X(radix0) X(radix1) X(radix2) X(radix3) X(radix4) X(radix5)                                \
     X(load_along) X(load_format) X(load_rides) X(load_callback)                                \
     X(store_along) X(store_format) X(store_rides) X(store_callback)                            \
-    X(arithmetic) X(twiddled) X(ragged) X(scattered) X(wide) X(minor) X(filtered)
+    X(arithmetic) X(twiddled) X(ragged) X(scattered) X(wide) X(minor) X(filtered)              \
+    X(scale_exponent)
 /* clang-format on */
 
 #define SHAPE_MEMBER(name) nest_int name;

@@ -64,10 +64,15 @@ static wefft_status check_grid(wefft_problem *problem, int ranks)
     return WEFFT_OK;
 }
 
-static wefft_status check_scale(const char *field, double *scale)
+/* In single precision a scale is applied as two factors, each of which must be a normal float. */
+static wefft_status check_scale(const char *field, wefft_precision precision, double *scale)
 {
+    const double least = 1e-75, most = 1e75;
     if (!isfinite(*scale)) return FAIL(WEFFT_INVALID, "%s is %g", field, *scale);
     if (*scale == 0) *scale = 1;
+    if (precision == WEFFT_F32 && (fabs(*scale) < least || fabs(*scale) > most))
+        return FAIL(WEFFT_INVALID, "%s is %g; in single precision its size must be from %g to %g",
+                    field, *scale, least, most);
     return WEFFT_OK;
 }
 
@@ -189,8 +194,8 @@ wefft_status problem_check(wefft_problem *problem, int ranks)
     TRY(check_enum("order", (int)problem->order, COUNT_OF(order_names)));
     TRY(check_lengths(problem));
     TRY(check_grid(problem, ranks));
-    TRY(check_scale("forward_scale", &problem->forward_scale));
-    TRY(check_scale("backward_scale", &problem->backward_scale));
+    TRY(check_scale("forward_scale", problem->precision, &problem->forward_scale));
+    TRY(check_scale("backward_scale", problem->precision, &problem->backward_scale));
     TRY(check_kind(problem));
     TRY(check_callbacks(problem));
     for (size_t i = 0; i < sizeof problem->unused; i++)

@@ -23,7 +23,7 @@ struct fingerprint problem_fingerprint(const wefft_problem *problem);
 const char *problem_difference(const struct fingerprint *a, const struct fingerprint *b);
 
 struct problem_text {
-    char text[256];
+    char text[384];
 };
 
 /* Such as "c2c 8192x8192, double, transposed order, in place". The keys of wisdom files hold

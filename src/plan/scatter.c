@@ -207,7 +207,7 @@ wefft_status scatter_add_passes(const struct scatter *scatter, const struct grou
     for (size_t i = 0; i < group->piece_count; i++)
         TRY(add_target(scatter, group, draft, slicing, &scatter->pieces.at[group->first_piece + i],
                        step, &reach));
-    nest_choose_width(nest, reach);
+    nest_choose_width(&scatter->site->engine, nest, reach);
     if (slicing.loop == NO_LOOP) return APPEND(step->passes, *pass);
 
     const int64_t turns = nest->count[slicing.loop], lines_per_turn = nest->lines / turns;

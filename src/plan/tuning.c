@@ -10,7 +10,7 @@
 #define MIB (1024 * KIB)
 
 /* clang-format off */
-#define IN_PLACE 32 * KIB, INT64_MAX /* mirror, room */
+#define IN_PLACE 32 * KIB, INT64_MAX, 0 /* mirror, room, wide */
 static const struct tuning gpu_tunings[] = {
     /*             vectors  local      items  tile       run  radix  elements  fuses  copy  slice */
     [WEFFT_F64] = {0,       200 * KIB, 1024,  32 * KIB,  128, 25,    16,       1,     64,   16 * MIB, IN_PLACE},
@@ -42,6 +42,7 @@ static const struct setting {
     SETTING(slice_bytes, 1, INT64_MAX),
     SETTING(mirror_bytes, KIB, 128 * KIB),
     SETTING(room_bytes, 1, INT64_MAX),
+    SETTING(wide, 0, 1), /* last: it is for tests, and never measured */
 };
 
 struct tuning tuning_default(bool cpu, wefft_precision precision)
@@ -114,15 +115,23 @@ struct tuning_text tuning_difference(const struct tuning *from, const struct tun
     return difference;
 }
 
-size_t tuning_setting_count(void)
+struct tuning tuning_largest(void)
 {
-    return COUNT_OF(settings);
+    struct tuning tuning = {0};
+    for (const struct setting *s = settings; s < settings + COUNT_OF(settings); s++)
+        memcpy((char *)&tuning + s->offset, &s->most, sizeof s->most);
+    return tuning;
 }
 
-bool tuning_step(size_t setting, bool up, struct tuning *tuning)
+size_t tuning_setting_count(void)
+{
+    return COUNT_OF(settings) - 1;
+}
+
+bool tuning_step(size_t setting, bool up, const struct tuning *useful, struct tuning *tuning)
 {
     const struct setting *s = &settings[setting];
-    const int64_t old = value_of(s, tuning);
+    const int64_t old = min64(value_of(s, tuning), value_of(s, useful));
     const int64_t wanted = up ? max64(1, saturating_mul(old, 2)) : old / 2;
     const int64_t value = max64(s->least, min64(s->most, wanted));
     memcpy((char *)tuning + s->offset, &value, sizeof value);

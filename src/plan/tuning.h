@@ -17,6 +17,7 @@ struct tuning {
     int64_t slice_bytes;  /* a pass that feeds a staged exchange is cut into slices this large */
     int64_t mirror_bytes; /* of the two tiles that a square in place trades */
     int64_t room_bytes;   /* the most scratch that a plan in place should take */
+    int64_t wide;         /* 1: indices have 64 bits even where 32 would do */
 };
 
 #define VECTOR_BYTES INT64_C(64)
@@ -37,8 +38,14 @@ wefft_status tuning_adjust(const char *text, struct tuning *tuning);
 /* The settings that turn one tuning into another of its class. */
 struct tuning_text tuning_difference(const struct tuning *from, const struct tuning *to);
 
-/* Doubles or halves one setting, within its range. Returns false if it is at the end of that. */
+/* Each setting at the top of its range. */
+struct tuning tuning_largest(void);
+
+/* The settings that are worth measuring. */
 size_t tuning_setting_count(void);
-bool tuning_step(size_t setting, bool up, struct tuning *tuning);
+
+/* Doubles or halves one of those, within its range. A value above that in `useful` has the same
+ * effect as that one, so the step starts from there. Returns false at the end of the range. */
+bool tuning_step(size_t setting, bool up, const struct tuning *useful, struct tuning *tuning);
 
 #endif

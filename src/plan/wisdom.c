@@ -7,7 +7,6 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "plan/problem.h"
 
 enum { FILE_VERSION = 1, LARGEST_FILE = 8 << 20 };
 enum field { DEVICE, RANKS, PROBLEM, SETTINGS, CHECK, FIELDS };
@@ -30,6 +29,22 @@ static bool is_control(int c)
 
 /* The key holds what shapes the passes most. Scales, signs, callbacks and the caller's boxes do not
  * count, so that what `wefft tune` finds serves such plans too. */
+struct problem_text wisdom_problem_text(const wefft_problem *problem)
+{
+    struct problem_text words = problem_summary(problem);
+    char *text = words.text;
+    const size_t room = sizeof words.text;
+    for (int axis = 0; axis < problem->ndim && problem->kind == WEFFT_R2R; axis++)
+        text_append(text, room, axis ? " %d" : ", kinds %d", (int)problem->r2r[axis]);
+    for (int outer = 0; outer < WEFFT_MAX_OUTER; outer++)
+        if (problem->outer_batch[outer] > 1)
+            text_append(text, room, ", outer batch %" PRId64, problem->outer_batch[outer]);
+    if (problem->input_format || problem->output_format)
+        text_append(text, room, ", formats %d %d", (int)problem->input_format,
+                    (int)problem->output_format);
+    return words;
+}
+
 struct lesson wisdom_question(const char *device, int ranks, const wefft_problem *problem)
 {
     struct lesson lesson = {0};
@@ -37,18 +52,8 @@ struct lesson wisdom_question(const char *device, int ranks, const wefft_problem
     text_append(name, sizeof name, "%s", device);
     for (char *c = name; *c; c++)
         if (*c == '|' || *c == '#' || is_control((unsigned char)*c)) *c = ' ';
-    char *key = lesson.key;
-    const size_t room = sizeof lesson.key;
-    text_append(key, room, "%s | %d | %s", *trim(name) ? trim(name) : "unnamed", ranks,
-                problem_summary(problem).text);
-    for (int axis = 0; axis < problem->ndim && problem->kind == WEFFT_R2R; axis++)
-        text_append(key, room, axis ? " %d" : ", kinds %d", (int)problem->r2r[axis]);
-    for (int outer = 0; outer < WEFFT_MAX_OUTER; outer++)
-        if (problem->outer_batch[outer] > 1)
-            text_append(key, room, ", outer batch %" PRId64, problem->outer_batch[outer]);
-    if (problem->input_format || problem->output_format)
-        text_append(key, room, ", formats %d %d", (int)problem->input_format,
-                    (int)problem->output_format);
+    text_append(lesson.key, sizeof lesson.key, "%s | %d | %s", *trim(name) ? trim(name) : "unnamed",
+                ranks, wisdom_problem_text(problem).text);
     return lesson;
 }
 

@@ -5,6 +5,7 @@
 #include <stdio.h>
 
 #include "base/list.h"
+#include "plan/problem.h"
 #include "plan/tuning.h"
 
 enum { WISDOM_LINE = 1024, MOST_LESSONS = 4096 };
@@ -18,6 +19,9 @@ struct lesson {
 struct wisdom {
     LIST(struct lesson) lessons;
 };
+
+/* The part of a key that names a checked problem. */
+struct problem_text wisdom_problem_text(const wefft_problem *problem);
 
 /* A lesson with no settings yet, for a checked problem. */
 struct lesson wisdom_question(const char *device, int ranks, const wefft_problem *problem);

@@ -130,8 +130,7 @@ static bool allocate(struct bench *bench)
     for (wefft_side side = WEFFT_INPUT; side <= WEFFT_OUTPUT; side++) {
         struct signal *signal = &bench->side[side];
         signal->problem = &bench->problem;
-        signal->real = bench->problem.kind == WEFFT_R2R ||
-                       (bench->problem.kind == WEFFT_R2C && side == WEFFT_INPUT);
+        signal->format = problem_format(&bench->problem, side);
         wefft_plan_box(bench->plan, side, &signal->box);
         signal->data = malloc(signal->box.bytes);
         if (!request->reachable)
@@ -178,6 +177,8 @@ static bool make_plan(struct bench *bench)
     if (!succeeded(wefft_plan_create(bench->context, problem, &bench->plan))) return false;
     bench->results.plan_seconds = MPI_Wtime() - start;
     bench->results.plan = bench->plan;
+    bench->results.problem = problem;
+    wefft_plan_grid(bench->plan, problem->grid);
     bench->results.workspace = wefft_plan_workspace_bytes(bench->plan);
     MPI_Allreduce(MPI_IN_PLACE, &bench->results.workspace, 1, MPI_UINT64_T, MPI_MAX,
                   MPI_COMM_WORLD);

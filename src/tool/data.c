@@ -14,20 +14,35 @@ static uint64_t scramble(uint64_t x)
     return x ^ x >> 32;
 }
 
+static double get_real(const struct signal *signal, size_t offset, int64_t place)
+{
+    const void *data = (const char *)signal->data + offset;
+    return signal->problem->precision == WEFFT_F32 ? ((const float *)data)[place]
+                                                   : ((const double *)data)[place];
+}
+
+/* `place` counts values. */
 static double complex get(const struct signal *signal, int64_t place)
 {
-    const bool single = signal->problem->precision == WEFFT_F32;
-    if (signal->real)
-        return single ? ((const float *)signal->data)[place]
-                      : ((const double *)signal->data)[place];
-    if (single) return ((const float complex *)signal->data)[place];
-    return ((const double complex *)signal->data)[place];
+    switch (signal->format) {
+    case WEFFT_BYTES: return ((const unsigned char *)signal->data)[place];
+    case WEFFT_REALS: return get_real(signal, 0, place);
+    case WEFFT_PLANAR:
+        return get_real(signal, 0, place) + I * get_real(signal, signal->box.bytes / 2, place);
+    case WEFFT_INTERLEAVED: break;
+    }
+    return get_real(signal, 0, 2 * place) + I * get_real(signal, 0, 2 * place + 1);
 }
 
 void signal_randomise(struct signal *signal)
 {
     const bool single = signal->problem->precision == WEFFT_F32;
     const uint64_t seed = scramble((uint64_t)world_rank());
+    if (signal->format == WEFFT_BYTES) {
+        for (size_t i = 0; i < signal->box.bytes; i++)
+            ((unsigned char *)signal->data)[i] = (unsigned char)scramble(seed + i);
+        return;
+    }
     for (size_t i = 0; i < signal->box.bytes / (single ? sizeof(float) : sizeof(double)); i++) {
         const double value = (double)(scramble(seed + i) >> 11) * 0x1p-53 - 0.5;
         if (single)
@@ -37,9 +52,10 @@ void signal_randomise(struct signal *signal)
     }
 }
 
-/* An element: its global indices, and where it lies on the rank that has it. */
+/* A value: its global indices, its array, and where it lies on the rank that has it. Each member
+ * of the tuples makes an array of its own. */
 struct element {
-    int64_t index[WEFFT_MAX_DIMS], batch, place;
+    int64_t index[WEFFT_MAX_DIMS], array, place;
 };
 
 static int64_t box_volume(const wefft_box *box)
@@ -52,10 +68,27 @@ static int64_t box_volume(const wefft_box *box)
 
 static int64_t element_count(const struct signal *signal)
 {
-    return box_volume(&signal->box) * (signal->problem->batch ? signal->problem->batch : 1);
+    return box_volume(&signal->box) * problem_arrays(signal->problem);
 }
 
-/* The elements are numbered in C order, with the batch slowest. */
+/* In values. */
+static int64_t stride_of(const struct signal *signal, int axis)
+{
+    return signal->box.stride[axis] * at_least_1(signal->problem->tuple);
+}
+
+static int64_t array_place(const struct signal *signal, int64_t array)
+{
+    const wefft_problem *problem = signal->problem;
+    const int64_t tuple = at_least_1(problem->tuple), member = array % tuple;
+    int64_t place = array / tuple % at_least_1(problem->batch) * signal->box.batch_stride;
+    array /= tuple * at_least_1(problem->batch);
+    for (int outer = 0; outer < WEFFT_MAX_OUTER; array /= at_least_1(problem->outer_batch[outer++]))
+        place += array % at_least_1(problem->outer_batch[outer]) * signal->box.outer_stride[outer];
+    return place * tuple + member;
+}
+
+/* The elements are numbered in C order, with the arrays slowest. */
 static struct element element_at(const struct signal *signal, int64_t number)
 {
     const wefft_box *box = &signal->box;
@@ -64,10 +97,10 @@ static struct element element_at(const struct signal *signal, int64_t number)
         const int64_t local = number % box->count[axis];
         element.index[axis < signal->problem->ndim ? axis : 0] +=
             box->start[axis] + local * box->step[axis];
-        element.place += local * box->stride[axis];
+        element.place += local * stride_of(signal, axis);
     }
-    element.batch = number;
-    element.place += number * box->batch_stride;
+    element.array = number;
+    element.place += array_place(signal, number);
     return element;
 }
 
@@ -105,7 +138,7 @@ static struct part stretch_part(const struct signal *input, const struct element
         const double complex weight =
             r2r ? axis_real_weight(problem, last, j[last] + i * step, k[last], lead * along[i])
                 : along[i];
-        add_term(&part, get(input, first->place + i * input->box.stride[last]) * weight);
+        add_term(&part, get(input, first->place + i * stride_of(input, last)) * weight);
     }
     for (int axis = 0; axis < (r2r ? last : problem->ndim); axis++) {
         long double complex weight = axis_wave(problem, axis, j[axis], k[axis]);
@@ -130,7 +163,7 @@ static struct part mode_part(const struct signal *input, const struct element *m
 
     struct part total = {0};
     for (int64_t done = 0, count = 0; done < volume; done += count) {
-        const struct element first = element_at(input, mode->batch * volume + done);
+        const struct element first = element_at(input, mode->array * volume + done);
         count = box->count[last] - done % box->count[last];
         if (count > STRETCH) count = STRETCH;
         const struct part part = stretch_part(input, mode, &first, count, along);
@@ -147,8 +180,8 @@ static struct part moved_part(const struct signal *input, const struct element *
     const int64_t *n = input->problem->n, *index = element->index, row = index[0] - box->start[0];
     struct part part = {0};
     if (row < 0 || row >= box->count[0]) return part;
-    add_term(&part, get(input, element->batch * box->batch_stride + row * box->stride[0] +
-                                   index[1] * box->stride[1]));
+    add_term(&part, get(input, array_place(input, element->array) + row * stride_of(input, 0) +
+                                   index[1] * stride_of(input, 1)));
     if (input->problem->twiddle) part.sum *= root_of_unity(index[0], index[1], n[0] * n[1]);
     return part;
 }
@@ -195,8 +228,8 @@ double signal_round_trip_error(const struct signal *input, const struct signal *
     for (int64_t done = 0; done < element_count(input); done += box->count[last]) {
         const int64_t first = element_at(input, done).place;
         for (int64_t i = 0; i < box->count[last]; i++) {
-            const double complex wanted = get(input, first + i * box->stride[last]);
-            sums[0] += squared(get(returned, first + i * box->stride[last]) - wanted);
+            const double complex wanted = get(input, first + i * stride_of(input, last));
+            sums[0] += squared(get(returned, first + i * stride_of(input, last)) - wanted);
             sums[1] += squared(wanted);
         }
     }

@@ -8,7 +8,7 @@
 /* This rank's share of one side, on the host. */
 struct signal {
     const wefft_problem *problem;
-    bool real;
+    wefft_format format; /* WEFFT_REALS on a real side */
     wefft_box box;
     void *data;
 };

@@ -56,6 +56,21 @@ double axis_real_weight(const wefft_problem *problem, int axis, int64_t j, int64
     return NAN;
 }
 
+int64_t problem_arrays(const wefft_problem *problem)
+{
+    int64_t arrays = at_least_1(problem->batch) * at_least_1(problem->tuple);
+    for (int outer = 0; outer < WEFFT_MAX_OUTER; outer++)
+        arrays *= at_least_1(problem->outer_batch[outer]);
+    return arrays;
+}
+
+wefft_format problem_format(const wefft_problem *problem, wefft_side side)
+{
+    if (problem->kind == WEFFT_R2R || (problem->kind == WEFFT_R2C && side == WEFFT_INPUT))
+        return WEFFT_REALS;
+    return side == WEFFT_INPUT ? problem->input_format : problem->output_format;
+}
+
 double problem_points(const wefft_problem *problem)
 {
     double points = 1;

@@ -15,6 +15,17 @@ long double complex axis_wave(const wefft_problem *problem, int axis, int64_t j,
 double axis_real_weight(const wefft_problem *problem, int axis, int64_t j, int64_t k,
                         double complex wave);
 
+static inline int64_t at_least_1(int64_t count)
+{
+    return count ? count : 1;
+}
+
+/* The arrays of all batches, for each member of the tuples. */
+int64_t problem_arrays(const wefft_problem *problem);
+
+/* WEFFT_REALS on a real side. */
+wefft_format problem_format(const wefft_problem *problem, wefft_side side);
+
 /* The elements of one array. */
 double problem_points(const wefft_problem *problem);
 

@@ -14,6 +14,8 @@ static const struct {
     {"tune", COMMAND_TUNE, tune_run},
 };
 
+enum { COMMANDS = sizeof commands / sizeof *commands };
+
 static void print_help(FILE *stream)
 {
     fputs("Usage: mpirun -np P wefft info\n"
@@ -25,16 +27,31 @@ static void print_help(FILE *stream)
           "  bench  times a transform of random data, and checks the result\n"
           "  tune   measures several tunings, and adds the fastest to a wisdom file\n"
           "  plan   shows the boxes, steps, memory and predicted time; needs no device\n\n"
-          "SIZE gives the lengths, slowest axis first: 4096, 2^24, 3*2^20, 10^8, 8192x8192.\n",
+          "SIZE gives the lengths, slowest axis first: 4096, 2^24, 3*2^20, 10^8, 8192x8192.\n"
+          "A power is one length, so a cube is 512x512x512, and not 512^3.\n",
           stream);
     options_print(stream);
+}
+
+/* An MPI's own launcher comes before the batch systems, under which it may run. */
+static int launched_rank(void)
+{
+    static const char *const variables[] = {
+        "OMPI_COMM_WORLD_RANK", "MV2_COMM_WORLD_RANK", "PMIX_RANK",   "PMI_RANK",
+        "PALS_RANKID",          "FLUX_TASK_RANK",      "SLURM_PROCID"};
+    for (size_t i = 0; i < sizeof variables / sizeof *variables; i++) {
+        const char *value = getenv(variables[i]);
+        if (value && *value) return (int)strtol(value, NULL, 10);
+    }
+    return 0;
 }
 
 int world_rank(void)
 {
     int rank = 0, started = 0;
     MPI_Initialized(&started);
-    if (started) MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    if (!started) return launched_rank();
+    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     return rank;
 }
 
@@ -77,26 +94,45 @@ static int run_command(size_t which, int count, char **words)
         complain(request.complaint);
         return EXIT_USAGE;
     }
+    if (*request.remark) complain(request.remark);
     if (commands[which].run) return run_job(commands[which].run, &request);
     if (wefft_problem_describe(&request.problem, &request.machine, stdout) == WEFFT_OK)
         return EXIT_SUCCESS;
     return complain(wefft_error_message());
 }
 
+static bool has_word(int argc, char **argv, const char *word)
+{
+    for (int i = 1; i < argc; i++)
+        if (strcmp(argv[i], word) == 0) return true;
+    return false;
+}
+
+static bool asks_for_help(int argc, char **argv)
+{
+    return has_word(argc, argv, "--help") || has_word(argc, argv, "-h") ||
+           has_word(argc, argv, "--version");
+}
+
 static int dispatch(int argc, char **argv)
 {
-    for (int i = 1; i < argc; i++) {
-        if (strcmp(argv[i], "--version") == 0) return printf("wefft %s\n", wefft_version()) < 0;
-        if (strcmp(argv[i], "--help") == 0 || strcmp(argv[i], "-h") == 0) {
-            print_help(stdout);
-            return EXIT_SUCCESS;
-        }
+    size_t which = 0;
+    while (which < COMMANDS && (argc < 2 || strcmp(argv[1], commands[which].name) != 0))
+        which++;
+    const bool job = which < COMMANDS && commands[which].run && !asks_for_help(argc, argv);
+
+    /* Under a launcher, one rank does what needs no job. If another failed first, the launcher
+     * might end that one before it has said why. */
+    if (!job && world_rank() != 0) return EXIT_SUCCESS;
+    if (has_word(argc, argv, "--version")) return printf("wefft %s\n", wefft_version()) < 0;
+    if (asks_for_help(argc, argv)) {
+        print_help(stdout);
+        return EXIT_SUCCESS;
     }
-    for (size_t which = 0; argc > 1 && which < sizeof commands / sizeof *commands; which++) {
-        if (strcmp(argv[1], commands[which].name) != 0) continue;
-        if (commands[which].run) MPI_Init(NULL, NULL);
-        const int result = run_command(which, argc - 2, argv + 2);
-        if (commands[which].run) MPI_Finalize();
+    if (which < COMMANDS) {
+        if (job) MPI_Init(NULL, NULL);
+        const int result = run_command(which, argc - 1, argv + 1);
+        if (job) MPI_Finalize();
         return result;
     }
     if (argc > 1)

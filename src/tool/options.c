@@ -1,4 +1,6 @@
 /* The command line: one table drives both the parser and the help. */
+#include <getopt.h>
+#include <inttypes.h>
 #include <limits.h>
 #include <math.h>
 #include <stdlib.h>
@@ -10,6 +12,7 @@ const char *const order_names[] = {"natural", "transposed", "cyclic", NULL};
 const char *const route_names[] = {"direct", "shared", "mpi", NULL};
 const char *const kind_names[] = {"c2c", "r2c", "r2r", "transpose", NULL};
 const char *const precision_names[] = {"double", "single", NULL};
+const char *const format_names[] = {"interleaved", "planar", "reals", "bytes", NULL};
 const char *const r2r_names[] = {"r2hc", "hc2r", "dht",  "dct1", "dct3", "dct2",
                                  "dct4", "dst1", "dst3", "dst2", "dst4", NULL};
 
@@ -47,9 +50,20 @@ static int read_lengths(const char *text, int64_t *lengths, int most)
     return 0;
 }
 
-enum type { FLAG, CHOICE, R2R_KINDS, COUNT, INDEX, LARGE_COUNT, GRID, GIGA, MICRO, PATH };
+enum type { FLAG, CHOICE, R2R_KINDS, COUNT, INDEX, LARGE_COUNT, OUTER, GRID, GIGA, MICRO, PATH };
 
-struct option {
+/* For the types that have no choices. */
+static const char *const good_values[] = {[COUNT] = "a whole number from 1 to 2147483647",
+                                          [INDEX] = "a whole number from 0 to 2147483647",
+                                          [LARGE_COUNT] =
+                                              "a whole number from 1 on, such as 3 or 2^20",
+                                          [OUTER] = "up to three whole numbers, such as 4 or 4x2",
+                                          [GRID] = "two numbers of ranks, such as 4x2",
+                                          [GIGA] = "a positive number",
+                                          [MICRO] = "a positive number",
+                                          [PATH] = "the name of a file"};
+
+struct setting {
     const char *name, *argument, *help;
     size_t offset;
     const char *const *choices;
@@ -67,12 +81,16 @@ struct option {
 #define BENCH(...) OPTION(COMMAND_BENCH, __VA_ARGS__)
 
 /* clang-format off */
-static const struct option options[] = {
+static const struct setting options[] = {
     PROBLEM("kind", "KIND", CHOICE, problem.kind, kind_names, "c2c (default), r2c, r2r or transpose"),
-    PROBLEM("r2r", "KIND,...", R2R_KINDS, r2r, NULL, "r2hc (default), hc2r, dht, dct1-4 or dst1-4; one, or one for each axis"),
+    PROBLEM("r2r", "KIND,...", R2R_KINDS, r2r, r2r_names, "r2hc (default), hc2r, dht, dct1-4 or dst1-4; one, or one for each axis"),
     PROBLEM("precision", "NAME", CHOICE, problem.precision, precision_names, "double (default) or single"),
     PROBLEM("order", "ORDER", CHOICE, problem.order, order_names, "natural (default), transposed or cyclic"),
     PROBLEM("batch", "N", LARGE_COUNT, problem.batch, NULL, "arrays to transform at once"),
+    PROBLEM("outer-batch", "N[xN]", OUTER, problem.outer_batch, NULL, "further batch axes, ever slower"),
+    PROBLEM("tuple", "N", LARGE_COUNT, problem.tuple, NULL, "values side by side in an element"),
+    PROBLEM("input-format", "NAME", CHOICE, problem.input_format, format_names, "interleaved (default), planar, reals or bytes"),
+    PROBLEM("output-format", "NAME", CHOICE, problem.output_format, format_names, "likewise"),
     PROBLEM("grid", "P0xP1", GRID, problem.grid, NULL, "ranks along the first two axes"),
     PROBLEM("in-place", "", FLAG, problem.in_place, NULL, "overwrite the input"),
     PROBLEM("low-memory", "", FLAG, problem.low_memory, NULL, "in place, with next to no workspace"),
@@ -95,11 +113,11 @@ static const struct option options[] = {
     PLAN("latency", "MICROS", MICRO, machine.latency, NULL, "for each message (default 5)"),
 };
 /* clang-format on */
-static const struct option *const options_end = options + sizeof options / sizeof *options;
+static const struct setting *const options_end = options + sizeof options / sizeof *options;
 
 void options_print(FILE *stream)
 {
-    for (const struct option *option = options; option < options_end; option++) {
+    for (const struct setting *option = options; option < options_end; option++) {
         if (option == options || option->commands != option[-1].commands)
             fprintf(stream, "\nOptions of %s:\n",
                     option->commands == COMMAND_PLAN    ? "plan"
@@ -153,15 +171,16 @@ static bool read_amount(const char *text, double unit, double *amount)
     return !*rest && isfinite(*amount) && *amount > 0;
 }
 
-static bool read_value(const struct option *option, const char *text, void *field)
+static bool read_value(const struct setting *option, const char *text, void *field)
 {
     switch (option->type) {
-    case FLAG: *(bool *)field = true; return !text;
+    case FLAG: *(bool *)field = true; return true;
     case CHOICE: return read_choice(text, strlen(text), option->choices, field);
     case R2R_KINDS: return read_r2r_kinds(text, field);
     case COUNT: return read_ints(text, 1, 1, field);
     case INDEX: return read_ints(text, 1, 0, field);
     case LARGE_COUNT: return read_lengths(text, field, 1) == 1 && *(int64_t *)field > 0;
+    case OUTER: return read_lengths(text, field, WEFFT_MAX_OUTER) > 0;
     case GRID: return read_ints(text, 2, 1, field);
     case PATH: *(const char **)field = text; return *text;
     case GIGA: return read_amount(text, 1e9, field);
@@ -172,24 +191,45 @@ static bool read_value(const struct option *option, const char *text, void *fiel
 
 #define REFUSE(...) (snprintf(request->complaint, sizeof request->complaint, __VA_ARGS__), false)
 
-/* Takes "--name", "--name value" or "--name=value" from the words, and moves `*word` to its last.
- */
-static bool read_option(char ***word, char **end, struct request *request)
+static bool refuse_value(const struct setting *option, const char *text, struct request *request)
 {
-    const char *name = **word + 2;
-    const size_t length = strcspn(name, "=");
-    for (const struct option *option = options; option < options_end; option++) {
-        if (!(option->commands & (int)request->command) || !is_name(name, length, option->name))
-            continue;
-        const char *value = name[length] ? name + length + 1 : NULL;
-        if (!value && option->type != FLAG) {
-            if (++*word == end) return REFUSE("--%s needs a value", option->name);
-            value = **word;
-        }
-        return read_value(option, value, (char *)request + option->offset) ||
-               REFUSE("\"%.80s\" is not a value for --%s; try wefft --help", value, option->name);
+    char *complaint = request->complaint;
+    const size_t room = sizeof request->complaint;
+    snprintf(complaint, room, "\"%.80s\" is not a value for --%s; it takes %s", text, option->name,
+             option->choices ? option->choices[0] : good_values[option->type]);
+    for (size_t i = 1; option->choices && option->choices[i]; i++) {
+        const size_t used = strlen(complaint);
+        snprintf(complaint + used, room - used, "%s %s", option->choices[i + 1] ? "," : " or",
+                 option->choices[i]);
     }
-    return REFUSE("--%.80s is not an option of this command; try wefft --help", name);
+    return false;
+}
+
+/* Whoever writes 512^3 most likely means a cube. */
+static void remark_on_power(const char *text, struct request *request)
+{
+    int64_t side = 0;
+    const char *rest = read_digits(text, &side);
+    const bool square = rest && strcmp(rest, "^2") == 0, cube = rest && strcmp(rest, "^3") == 0;
+    if (!square && !cube) return;
+    const int digits = (int)(rest - text);
+    snprintf(request->remark, sizeof request->remark,
+             "%s is one axis of %" PRId64 " points; for a %s, write %.*sx%.*s%s%.*s", text,
+             request->problem.n[0], cube ? "cube" : "square", digits, text, digits, text,
+             cube ? "x" : "", cube ? digits : 0, text);
+}
+
+bool options_read_size(const char *text, struct request *request)
+{
+    wefft_problem *problem = &request->problem;
+    if (request->command == COMMAND_INFO || problem->ndim > 0)
+        return REFUSE("\"%.80s\" is one argument too many", text);
+    problem->ndim = read_lengths(text, problem->n, WEFFT_MAX_DIMS);
+    if (problem->ndim == 0)
+        return REFUSE("\"%.80s\" is not a size of up to %d axes, such as 2^24 or 8192x8192", text,
+                      WEFFT_MAX_DIMS);
+    remark_on_power(text, request);
+    return true;
 }
 
 /* The size and the kind may come after --r2r, so this waits until all is read. */
@@ -207,23 +247,40 @@ static bool apply_r2r_kinds(struct request *request)
     return true;
 }
 
+/* What getopt_long gives for a word that is no option, and for the first of the table. */
+enum { OPERAND = 1, FIRST_OPTION = 256 };
+
+static bool take(int found, const char *word, struct request *request)
+{
+    if (found == OPERAND) return options_read_size(optarg, request);
+    if (found >= FIRST_OPTION) {
+        const struct setting *option = &options[found - FIRST_OPTION];
+        return read_value(option, optarg, (char *)request + option->offset) ||
+               refuse_value(option, optarg, request);
+    }
+    if (optopt >= FIRST_OPTION)
+        return REFUSE("--%s %s value", options[optopt - FIRST_OPTION].name,
+                      found == ':' ? "needs a" : "takes no");
+    if (optopt >= '0' && optopt <= '9') return options_read_size(word, request);
+    return REFUSE("%.80s is not an option of this command; try wefft --help", word);
+}
+
 bool options_read(int count, char **words, struct request *request)
 {
-    wefft_problem *problem = &request->problem;
-    const bool takes_size = request->command != COMMAND_INFO;
-    for (char **word = words; word < words + count; word++) {
-        if (strncmp(*word, "--", 2) == 0) {
-            if (!read_option(&word, words + count, request)) return false;
-        } else if (!takes_size || problem->ndim > 0) {
-            return REFUSE("\"%.80s\" is one argument too many", *word);
-        } else {
-            problem->ndim = read_lengths(*word, problem->n, WEFFT_MAX_DIMS);
-            if (problem->ndim == 0)
-                return REFUSE("\"%.80s\" is not a size of up to %d axes, such as 2^24 or 8192x8192",
-                              *word, WEFFT_MAX_DIMS);
-        }
-    }
-    problem->in_place |= problem->low_memory;
-    if (takes_size && problem->ndim == 0) return REFUSE("the size is missing; try wefft --help");
+    struct option known[sizeof options / sizeof *options + 1] = {{0}}, *next = known;
+    for (const struct setting *option = options; option < options_end; option++)
+        if (option->commands & (int)request->command)
+            *next++ = (struct option){option->name,
+                                      option->type == FLAG ? no_argument : required_argument, NULL,
+                                      FIRST_OPTION + (int)(option - options)};
+    for (int at = 1, found = 0; (found = getopt_long(count, words, "-:", known, NULL)) != -1;
+         at = optind)
+        if (!take(found, words[at], request)) return false;
+    for (int at = optind; at < count; at++)
+        if (!options_read_size(words[at], request)) return false;
+
+    request->problem.in_place |= request->problem.low_memory;
+    if (request->command != COMMAND_INFO && request->problem.ndim == 0)
+        return REFUSE("the size is missing; try wefft --help");
     return apply_r2r_kinds(request);
 }

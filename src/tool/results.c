@@ -8,11 +8,11 @@
 /* The customary count, 5 N log2 N or half of that for reals, whatever the algorithm really does. */
 static double gigaflops(const struct results *results)
 {
-    const wefft_problem *problem = &results->request->problem;
+    const wefft_problem *problem = results->problem;
     const double n = problem_points(problem);
     if (problem->kind == WEFFT_TRANSPOSE) return 0;
     return (problem->kind == WEFFT_C2C ? 5e-9 : 2.5e-9) * n * log2(n) *
-           fmax(1, (double)problem->batch) / results->transform.median;
+           (double)problem_arrays(problem) / results->transform.median;
 }
 
 static double copies(const struct results *results)
@@ -42,9 +42,47 @@ static void print_r2r_kinds(const wefft_problem *problem, const char *between)
         printf("%s%s", axis ? between : "", r2r_names[problem->r2r[axis]]);
 }
 
+/* The problem's switches, and then the benchmark's. */
+enum { FLAGS = 6 };
+
+static const struct {
+    const char *key, *words;
+} flag_names[FLAGS] = {{"in_place", "in place"}, {"low_memory", "low memory"},
+                       {"twiddle", "twiddled"},  {"single_wire", "single wire"},
+                       {"measure", "measured"},  {"reachable", "in reachable buffers"}};
+
+static bool flag_is_set(const struct results *results, int flag)
+{
+    const wefft_problem *problem = results->problem;
+    const bool flags[FLAGS] = {problem->in_place, problem->low_memory,
+                               problem->twiddle,  problem->single_wire,
+                               problem->measure,  results->request->reachable};
+    return flags[flag];
+}
+
+static void print_outer_batch(const wefft_problem *problem, const char *between)
+{
+    for (int outer = 0; outer < WEFFT_MAX_OUTER; outer++)
+        printf("%s%" PRId64, outer ? between : "", at_least_1(problem->outer_batch[outer]));
+}
+
+static void print_arrays(const struct results *results)
+{
+    const wefft_problem *problem = results->problem;
+    printf("arrays     batch %" PRId64 ", outer batch ", at_least_1(problem->batch));
+    print_outer_batch(problem, "x");
+    printf(", tuple %" PRId64 ", %s to %s, grid %dx%d, scale %g%s", at_least_1(problem->tuple),
+           format_names[problem_format(problem, WEFFT_INPUT)],
+           format_names[problem_format(problem, WEFFT_OUTPUT)], problem->grid[0], problem->grid[1],
+           problem->forward_scale, problem->in_place ? "" : ", out of place");
+    for (int flag = 0; flag < FLAGS; flag++)
+        if (flag_is_set(results, flag)) printf(", %s", flag_names[flag].words);
+    putchar('\n');
+}
+
 void results_print(const struct results *results)
 {
-    const wefft_problem *problem = &results->request->problem;
+    const wefft_problem *problem = results->problem;
     const struct timing *time = &results->transform;
     printf("problem    %s ", kind_names[problem->kind]);
     print_lengths(problem, "x");
@@ -54,6 +92,7 @@ void results_print(const struct results *results)
     }
     printf(", %s, %s order, %s\n", precision_names[problem->precision], order_names[problem->order],
            results->direction == WEFFT_FORWARD ? "forward" : "backward");
+    print_arrays(results);
     printf("device     %s\n", wefft_context_device_name(results->context));
     printf("ranks      %d; slowest route: %s\n", world_size(), route_name(results));
     printf("planning   %.3f s\n", results->plan_seconds);
@@ -88,10 +127,13 @@ static void print_json_number(const char *key, double number)
 
 void results_print_json(const struct results *results)
 {
-    const wefft_problem *problem = &results->request->problem;
+    const wefft_problem *problem = results->problem;
     printf("{\"n\": [");
     print_lengths(problem, ", ");
-    printf("], \"batch\": %" PRId64 ", ", problem->batch ? problem->batch : 1);
+    printf("], \"batch\": %" PRId64 ", \"outer_batch\": [", at_least_1(problem->batch));
+    print_outer_batch(problem, ", ");
+    printf("], \"tuple\": %" PRId64 ", \"grid\": [%d, %d], ", at_least_1(problem->tuple),
+           problem->grid[0], problem->grid[1]);
     print_json_text("kind", kind_names[problem->kind]);
     if (problem->kind == WEFFT_R2R) {
         printf("\"r2r\": [\"");
@@ -100,12 +142,16 @@ void results_print_json(const struct results *results)
     }
     print_json_text("precision", precision_names[problem->precision]);
     print_json_text("order", order_names[problem->order]);
+    print_json_text("input_format", format_names[problem_format(problem, WEFFT_INPUT)]);
+    print_json_text("output_format", format_names[problem_format(problem, WEFFT_OUTPUT)]);
+    print_json_number("scale", problem->forward_scale);
     print_json_text("direction", results->direction == WEFFT_FORWARD ? "forward" : "backward");
     print_json_text("device", wefft_context_device_name(results->context));
     print_json_text("route", route_name(results));
-    printf("\"in_place\": %s, \"ranks\": %d, \"runs\": %d, \"workspace_bytes\": %" PRIu64 ", ",
-           problem->in_place ? "true" : "false", world_size(), results->transform.runs,
-           results->workspace);
+    for (int flag = 0; flag < FLAGS; flag++)
+        printf("\"%s\": %s, ", flag_names[flag].key, flag_is_set(results, flag) ? "true" : "false");
+    printf("\"ranks\": %d, \"runs\": %d, \"workspace_bytes\": %" PRIu64 ", ", world_size(),
+           results->transform.runs, results->workspace);
     print_json_number("plan_seconds", results->plan_seconds);
     print_json_number("seconds", results->transform.median);
     print_json_number("least_seconds", results->transform.least);

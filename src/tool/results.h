@@ -12,6 +12,7 @@ struct timing {
 
 struct results {
     const struct request *request;
+    const wefft_problem *problem; /* as it ran: with its scales and its grid */
     const wefft_context *context;
     const wefft_plan *plan;
     wefft_direction direction;

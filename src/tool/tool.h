@@ -22,11 +22,12 @@ struct request {
     int repeats;
     bool json, reachable, backward;
     const char *wisdom;
-    char complaint[256];
+    char complaint[512], remark[256];
 };
 
-/* Reads what follows the command's name. On failure, sets the complaint. */
+/* Reads the words after the first, which names the command. On failure, sets the complaint. */
 bool options_read(int count, char **words, struct request *request);
+bool options_read_size(const char *text, struct request *request);
 void options_print(FILE *stream);
 
 /* By the values of wefft's enums, and then NULL. */
@@ -34,6 +35,7 @@ extern const char *const kind_names[];
 extern const char *const r2r_names[];
 extern const char *const precision_names[];
 extern const char *const order_names[];
+extern const char *const format_names[];
 extern const char *const route_names[];
 
 /* All collective. They return the exit status, and rank 0 has said why if that is not 0. */
@@ -41,6 +43,7 @@ int info_run(wefft_context *context, const struct request *request);
 int bench_run(wefft_context *context, const struct request *request);
 int tune_run(wefft_context *context, const struct request *request);
 
+/* Without MPI, as the launcher tells it. */
 int world_rank(void);
 int world_size(void);
 

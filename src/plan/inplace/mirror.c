@@ -75,8 +75,8 @@ wefft_status mirror_add_step(struct room *room, struct draft copy)
     while (cpu && copy.loops < CPU_LOOPS)
         copy.loop[copy.loops++] = (struct loop){.count = 1};
     nest->shape.arithmetic = nest->shape.twiddled || copy.pass.scale != 1;
-    draft_write_nest(&copy, nest);
-    nest_choose_width(nest, cpu ? INT64_MAX : 0);
+    draft_write_nest(&copy, room->engine, nest);
+    nest_choose_width(room->engine, nest, cpu ? INT64_MAX : 0);
     nest->edge = rows.count;
     nest->count[0] = 1;
     nest->lines /= rows.count;
