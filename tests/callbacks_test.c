@@ -177,7 +177,7 @@ static void verify_with_ledger(wefft_problem problem)
     problem.forward_store = real_out ? "store_real" : "store";
     problem.backward_load = real_out ? "load_real" : "load";
     problem.backward_store = real_in ? "store_real" : "store";
-    if (!sampled()) return;
+    if (!sampled(&problem)) return;
     REQUIRE_OK(wefft_plan_create(context, &problem, &plan));
     run_with_ledger(&problem, plan, WEFFT_FORWARD);
     run_with_ledger(&problem, plan, WEFFT_BACKWARD);

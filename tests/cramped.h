@@ -12,7 +12,7 @@ void cramp(int64_t bytes);
 enum { WAYS = 12, WAY_SCRATCH = 16384 };
 
 /* A transpose for each way of working in place, given WAY_SCRATCH and double precision. Each rank
- * ends up with a matrix of the same shape. */
+ * transposes a matrix of the same shape, however many there are. */
 wefft_problem way_problem(int way);
 
 /* Collective. The forward plan must have a step with the name that is peculiar to the way. */

@@ -94,7 +94,14 @@ START_TEST(problems_that_the_ranks_cannot_share)
 {
     wefft_plan *plan = NULL;
     wefft_problem problem = {.ndim = 2, .n = {1 << 24, 1 << 24}};
-    REQUIRE_FAILURE(wefft_plan_create(context, &problem, &plan), WEFFT_NO_MEMORY, "ranks would do");
+    REQUIRE_FAILURE(wefft_plan_create(context, &problem, &plan), WEFFT_NO_MEMORY,
+                    "ranks would not do");
+    problem = (wefft_problem){.ndim = 2, .n = {2, INT64_C(1) << 36}};
+    REQUIRE_FAILURE(wefft_plan_create(context, &problem, &plan), WEFFT_NO_MEMORY,
+                    "ranks would not do");
+    problem = (wefft_problem){.precision = WEFFT_F32, .ndim = 1, .n = {8}, .forward_scale = 1e80};
+    REQUIRE_FAILURE(wefft_plan_create(context, &problem, &plan), WEFFT_INVALID,
+                    "forward_scale is 1e+80");
     if (ranks == 1) return;
     problem = (wefft_problem){.ndim = 1, .n = {ranks}, .order = WEFFT_CYCLIC};
     REQUIRE_FAILURE(wefft_plan_create(context, &problem, &plan), WEFFT_UNSUPPORTED, "square");
@@ -205,7 +212,7 @@ START_TEST(bad_offsets_planes_and_events)
     REQUIRE_OK(wefft_buffer_create(context, 2UL * ROOM, &good.src));
     good.dst = good.src;
 
-    REQUIRE_REFUSAL("src is 8, which is not a multiple of 16", bad.src_offset = 8);
+    REQUIRE_REFUSAL("src is 4, which is not a multiple of 8", bad.src_offset = 4);
     REQUIRE_REFUSAL("not a multiple of 8", bad.dst_offset += 4);
     REQUIRE_REFUSAL("src has 2097152 bytes", bad.src_offset = SIZE_MAX - 15);
     REQUIRE_REFUSAL("src and dst overlap", bad.dst_offset = 32);
@@ -239,11 +246,22 @@ START_TEST(bad_workspaces)
     cl_mem ordinary = buffer_with(context, zeros, ROOM + bytes);
     good.src = good.dst = good.workspace;
 
+    REQUIRE_REFUSAL("src is 8, which is not a multiple of 16", bad.src_offset = 8);
     REQUIRE_REFUSAL("workspace is NULL", bad.workspace = NULL);
     REQUIRE_REFUSAL("workspace has", bad.workspace = ordinary, bad.workspace_offset += 256);
     REQUIRE_REFUSAL("not a multiple of 256", bad.workspace_offset -= 128);
     REQUIRE_REFUSAL("workspace overlaps", bad.workspace_offset = 256);
     if (ranks > 1) REQUIRE_REFUSAL("must come from wefft_buffer_create", bad.workspace = ordinary);
+    for (int own_queue = 0; own_queue < (ranks > 1 ? 2 : 1); own_queue++) {
+        wefft_context *other = NULL;
+        cl_mem foreign = NULL;
+        REQUIRE_OK(wefft_context_create(MPI_COMM_WORLD,
+                                        own_queue ? wefft_context_queue(context) : NULL, &other));
+        REQUIRE_OK(wefft_buffer_create(other, ROOM + bytes, &foreign));
+        REQUIRE_REFUSAL(own_queue ? "that of another context" : "NULL queue has one of its own",
+                        bad.workspace = foreign);
+        wefft_context_destroy(other);
+    }
     REQUIRE_FAILURE(wefft_execute_host(plan, WEFFT_FORWARD, zeros, zeros), WEFFT_INVALID,
                     "needs wefft_execute_with");
     REQUIRE_OK(wefft_execute_with(plan, &good));
@@ -255,9 +273,25 @@ START_TEST(bad_workspaces)
 }
 END_TEST
 
+/* Ranks that are advised must be enough for the largest box. */
+START_TEST(advice_on_ranks_is_true)
+{
+    const wefft_problem problem = {.ndim = 2, .n = {1 << 17, 3 << 17}};
+    wefft_plan *plan = NULL;
+    wefft_box box;
+    cl_ulong largest = 0;
+    clGetDeviceInfo(opencl_device(context), CL_DEVICE_MAX_MEM_ALLOC_SIZE, sizeof largest, &largest,
+                    NULL);
+    REQUIRE_FAILURE(wefft_plan_create(context, &problem, &plan), WEFFT_NO_MEMORY, "ranks would do");
+    const int advised = (int)strtol(strrchr(wefft_error_message(), ';') + 1, NULL, 10);
+    REQUIRE_OK(wefft_problem_box(&problem, advised, 0, WEFFT_INPUT, &box));
+    REQUIRE(box.bytes <= largest && box.bytes > largest / 4);
+}
+END_TEST
+
 START_TEST(bad_questions)
 {
-    const wefft_problem huge = {.ndim = 2, .n = {1 << 24, 1 << 24}};
+    const wefft_problem huge = {.ndim = 2, .n = {1 << 18, 1 << 18}};
     wefft_plan *plan = NULL;
     wefft_box box;
     wefft_kernel_box kernel_box;
@@ -328,6 +362,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, bad_executions_leave_the_data_and_the_plan_whole);
     tcase_add_test(tests, bad_offsets_planes_and_events);
     tcase_add_test(tests, bad_workspaces);
+    tcase_add_test(tests, advice_on_ranks_is_true);
     tcase_add_test(tests, bad_questions);
     tcase_add_loop_test(tests, a_bad_variable_on_one_rank, 0, COUNT(bad_variables));
     tcase_add_test(tests, a_queue_that_runs_out_of_order);

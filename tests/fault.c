@@ -31,6 +31,11 @@ const char *fault_disarm(void)
     return victim;
 }
 
+int64_t fault_count(void)
+{
+    return counted;
+}
+
 static bool fails(const char *name)
 {
     if (armed.turn == 0 || (armed.only && strstr(name, armed.only) != name)) return false;
@@ -201,7 +206,7 @@ WRAPPER(int, munmap, void *, size_t)
     return __real_munmap(p2, p1);
 }
 
-FALLIBLE(int, ENOSPC, 0, posix_fallocate, int, off_t, off_t)
+FALLIBLE(int, armed.interrupted ? EINTR : ENOSPC, 0, posix_fallocate, int, off_t, off_t)
 SYSTEM(int, memfd_create, const char *, unsigned)
 SYSTEM(int, socket, int, int, int)
 SYSTEM(int, listen, int, int)
@@ -213,6 +218,14 @@ SYSTEM(ssize_t, recvmsg, int, struct msghdr *, int)
 SYSTEM(ssize_t, write, int, const void *, size_t)
 SYSTEM(int, mkostemp, char *, int)
 SYSTEM(int, rename, const char *, const char *)
+
+/* Counted only when asked for by name, as the number of these calls is a matter of timing. */
+int __real_sched_yield(void), __wrap_sched_yield(void);
+int __wrap_sched_yield(void)
+{
+    if (armed.only) fails("sched_yield");
+    return __real_sched_yield();
+}
 
 /* ---- MPI, whose calls are only watched ---- */
 

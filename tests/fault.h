@@ -9,12 +9,16 @@ struct fault {
     int64_t turn;     /* which call fails, from 1; 0 for none */
     const char *only; /* if set, count only the calls whose names start like this */
     bool lasting;     /* whether all that count fail from then on, as on a device that has died */
+    bool interrupted; /* a call that can say so blames a signal */
 };
 
 void fault_arm(struct fault fault);
 
 /* Returns the name of the first call that was made to fail, or NULL. */
 const char *fault_disarm(void);
+
+/* How many calls have counted since the last fault_arm. */
+int64_t fault_count(void);
 
 /* Makes devices give this answer to one question, until `value` is NULL. */
 void fault_pretend(cl_device_info question, const void *value, size_t size);

@@ -94,6 +94,23 @@ START_TEST(more_axes_on_any_grid)
 }
 END_TEST
 
+START_TEST(scales_beyond_single_precision)
+{
+    static const double scales[] = {1e40, -1e-42, 1e-38, 1e55, 1e-55};
+    for (int i = 0; i < COUNT(scales); i++) {
+        wefft_problem problem = {.precision = WEFFT_F32,
+                                 .ndim = 2,
+                                 .n = {12, 12},
+                                 .forward_scale = scales[i],
+                                 .backward_scale = 1 / scales[i]};
+        verify(&problem);
+        problem.kind = WEFFT_TRANSPOSE;
+        problem.in_place = problem.low_memory = true;
+        verify(&problem);
+    }
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_test(tests, every_short_length);
@@ -102,6 +119,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, shapes_of_kinds_that_broke_other_libraries);
     tcase_add_test(tests, random_lengths);
     tcase_add_test(tests, cyclic_order);
+    tcase_add_test(tests, scales_beyond_single_precision);
     tcase_add_test(tests, awkward_planes);
     tcase_add_test(tests, random_planes);
     tcase_add_test(tests, more_axes_on_any_grid);

@@ -6,8 +6,7 @@
 layer=$PWD/.libs/libwefft_fftw.so
 rounds=${TEST_EFFORT:-1}
 
-# A sanitizer's run-time library insists on coming first.
-preload=(env LD_PRELOAD="$(ldd "$layer" | awk '/lib[at]san/ { printf "%s ", $3 }')$layer")
+preload=(env LD_PRELOAD="$(preloadable "$layer")")
 export LD_LIBRARY_PATH=$PWD/.libs${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}
 
 # record NAME RANKS COMMAND...: the program succeeds; keeps its layouts as NAME.
@@ -59,6 +58,8 @@ done
 expect 0 '^done: 2 plans' on 2 "${preload[@]}" tests/fftw/client patient discord
 [[ $(grep -c '^wefft: no plan: .*differ' "$scratch/output") == 6 ]] || fail "discord went unreported"
 
+expect 0 '^done: ' on 3 "${preload[@]}" tests/fftw/client liberties
+
 # A failure is never silent, and never falls back on FFTW.
 expect 1 'wefft: no plan: .*99:99' \
     on 2 env WEFFT_DEVICE=99:99 "${preload[@]}" tests/fftw/client values 1
@@ -82,6 +83,13 @@ if build static libfftw3.a "$(dirname "$0")/../bench/dropin.c" "$layer"; then
     expect 1 'wefft: no plan: .*is static' \
         on 1 env -C "$scratch" "${preload[@]}" ./static 8 natural estimate
 fi
+
+# A program that loads an MPI of its own later on, as Python does, gets that one.
+system_mpi=$(ldd tests/fftw/client | awk '$1 ~ /^libmpi(ch)?\.so/ { print $3; exit }')
+mkdir "$scratch/mpi"
+cp "$system_mpi" "$scratch/mpi"
+expect 0 "^correct, with $scratch/mpi/" on 2 "${preload[@]}" tests/fftw/late_host \
+    "$scratch/mpi/$(basename "$system_mpi")" tests/fftw/.libs/late_plugin.so
 
 # The benchmark leaves its wisdom where it runs.
 bench=$PWD/bench/dropin

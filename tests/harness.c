@@ -4,14 +4,18 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "features_seen.h"
 #include "leaks.h"
 
 int rank, ranks;
 wefft_context *context;
 __attribute__((weak)) int thread_level = MPI_THREAD_SINGLE;
 
+static int64_t requirements, questions, samples; /* in the present test */
+
 void require(bool holds, const char *format, ...)
 {
+    requirements++;
     int first = holds ? ranks : rank;
     MPI_Allreduce(MPI_IN_PLACE, &first, 1, MPI_INT, MPI_MIN, MPI_COMM_WORLD);
     if (first == ranks) return;
@@ -45,10 +49,48 @@ void require_culprit_named(void)
             wefft_error_message());
 }
 
-bool sampled(void)
+bool sampled(const wefft_problem *problem)
 {
-    static int64_t asked;
-    return asked++ % setting("TEST_ONE_IN", 1) == 0;
+    const int64_t one_in = setting("TEST_ONE_IN", 1);
+    const uint64_t lot =
+        scramble(scramble((uint64_t)setting("TEST_SEED", 1)) + (uint64_t)questions);
+    questions++;
+    const bool taken =
+        one_in == 1 || features_are_new(problem) || samples == 0 || lot % (uint64_t)one_in == 0;
+    if (taken && one_in > 1) features_note(problem);
+    samples += taken;
+    return taken;
+}
+
+static void begin_test(void)
+{
+    requirements = questions = samples = 0;
+}
+
+static void end_test(void)
+{
+    ck_assert_msg(requirements > 0, "the test has checked nothing");
+}
+
+static void add_counted_tests(TCase *tests)
+{
+    tcase_add_checked_fixture(tests, begin_test, end_test);
+    add_tests(tests);
+}
+
+void retune(const char *settings)
+{
+    static char present[256];
+    char usual[256], tuning[512];
+    if (strcmp(settings, present) == 0) return;
+    snprintf(present, sizeof present, "%s", settings);
+    snprintf(usual, sizeof usual, "%s", getenv("WEFFT_TUNING") ? getenv("WEFFT_TUNING") : "");
+    snprintf(tuning, sizeof tuning, "%s%s%s", usual, *usual && *settings ? "," : "", settings);
+    setenv("WEFFT_TUNING", tuning, 1);
+    wefft_context_destroy(context);
+    const wefft_status status = wefft_context_create(MPI_COMM_WORLD, NULL, &context);
+    setenv("WEFFT_TUNING", usual, 1);
+    if (status != WEFFT_OK) require_ok(status, settings);
 }
 
 static void insist(bool holds, const char *what)
@@ -121,7 +163,7 @@ int main(int argc, char **argv)
     insist(status == WEFFT_OK, wefft_error_message());
     if (rank == 0) printf("%d ranks on %s\n", ranks, wefft_context_device_name(context));
 
-    const int result = run_tests(argv[0], add_tests, rank == 0);
+    const int result = run_tests(argv[0], add_counted_tests, rank == 0);
     wefft_context_destroy(context);
     MPI_Finalize();
     return result;

@@ -11,7 +11,7 @@
 extern int rank, ranks;        /* in MPI_COMM_WORLD */
 extern wefft_context *context; /* on MPI_COMM_WORLD */
 
-/* Each suite defines this. */
+/* Each suite defines this. A test that requires nothing fails. */
 void add_tests(TCase *tests);
 
 /* A suite may define this, to ask MPI for more than one thread. */
@@ -36,8 +36,13 @@ void require_ok(wefft_status status, const char *call);
 #define REQUIRE_FAILURE(call, status, words) require_failure(call, status, words, #call)
 void require_failure(wefft_status status, wefft_status wanted, const char *words, const char *call);
 
-/* Whether to run the next case: each one, or one in TEST_ONE_IN where kernels are slow to build. */
-bool sampled(void);
+/* Collective. Whether to run a problem. Kernels for a GPU are slow to build, so with TEST_ONE_IN
+ * that is only the first of a test, each with a new kernel feature, and one in so many of the rest.
+ */
+bool sampled(const wefft_problem *problem);
+
+/* Collective. Replaces `context` with one that has these settings on top of WEFFT_TUNING. */
+void retune(const char *settings);
 
 /* Zeroed; ends the job if there is no memory. */
 void *allocate(size_t bytes);

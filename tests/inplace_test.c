@@ -92,7 +92,7 @@ START_TEST(each_way_keeps_opaque_bytes)
     problem.input_format = problem.output_format = WEFFT_BYTES;
     problem.tuple *= sizes[_i % COUNT(sizes)];
     cramp(WAY_SCRATCH);
-    if (!sampled()) return;
+    if (!sampled(&problem)) return;
     REQUIRE_OK(wefft_plan_create(context, &problem, &plan));
     REQUIRE_OK(wefft_plan_box(plan, WEFFT_INPUT, &in));
     REQUIRE_OK(wefft_plan_box(plan, WEFFT_OUTPUT, &out));
@@ -190,7 +190,6 @@ START_TEST(squares_need_no_workspace)
     problem.output_box = &out;
 
     struct trial trial = {MPI_COMM_SELF, NULL, &problem, NULL, IN_BUFFERS};
-    if (!sampled()) return;
     REQUIRE_OK(wefft_context_create(MPI_COMM_SELF, wefft_context_queue(context), &trial.context));
     REQUIRE_OK(wefft_plan_create(trial.context, &problem, &trial.plan));
     REQUIRE(wefft_plan_workspace_bytes(trial.plan) == 0);

@@ -110,6 +110,29 @@ else
     echo "skipped: the sources are not a git repository"
 fi
 
+echo "With a Cray's compilers, and OpenCL in a folder of its own"
+tar -xzf "$tarball" -C "$scratch"
+mkdir -p "$scratch"/{cray,sdk/include,sdk/lib}
+ln -s "$(echo '#include <CL/cl.h>' | "${cc[@]}" -E - 2>/dev/null | sed -n 's|^# 1 "\(.*\)/cl.h".*|\1|p' | sed 1q)" \
+    "$scratch/sdk/include/CL"
+ln -s "$("${cc[@]}" -print-file-name=libOpenCL.so)" "$scratch/sdk/lib"
+printf '#!/bin/sh\nPATH=%q exec %s "$@"\n' "$PATH" "${cc[*]}" >"$scratch/cray/cc"
+printf '#!/bin/sh\nPATH=%q exec %s "$@"\n' "$PATH" "${fc[*]:-false}" >"$scratch/cray/ftn"
+chmod +x "$scratch"/cray/*
+(
+    unset FC MPICXX
+    PATH=$scratch/cray:$PATH install_from "$unpacked" "$scratch/fourth" CC=cc --disable-fftw \
+        --disable-static CPPFLAGS="-I $scratch/sdk/include" LDFLAGS="-L$scratch/sdk/lib"
+)
+((${#fc[@]} == 0)) || [[ -e $scratch/fourth/lib/wefft/wefft.mod ]] || fail "Fortran was dropped"
+expect 0 "-I$scratch/sdk/include .*-L$scratch/sdk/lib " \
+    env PKG_CONFIG_PATH="$scratch/fourth/lib/pkgconfig" pkg-config --cflags --libs wefft
+if command -v cmake >/dev/null; then
+    step env -u CC cmake -S client -B with_sdk -DLANGUAGES=C -DCMAKE_PREFIX_PATH="$scratch/fourth"
+    expect 0 "^OpenCL_INCLUDE_DIR.*=$scratch/sdk/include" cat with_sdk/CMakeCache.txt
+    also "^OpenCL_LIBRARY.*=$scratch/sdk/lib/"
+fi
+
 echo "Static, and without the optional parts"
 tar -xzf "$tarball" -C "$scratch"
 install_from "$unpacked" "$scratch/third" --disable-shared FC=no-such-compiler

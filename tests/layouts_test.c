@@ -104,7 +104,7 @@ START_TEST(opaque_elements_keep_every_bit)
                                    .tuple = sizes[_i]};
     wefft_plan *plan = NULL;
     wefft_box in, out;
-    if (!sampled()) return;
+    if (!sampled(&problem)) return;
     REQUIRE_OK(wefft_plan_create(context, &problem, &plan));
     REQUIRE_OK(wefft_plan_box(plan, WEFFT_INPUT, &in));
     REQUIRE_OK(wefft_plan_box(plan, WEFFT_OUTPUT, &out));

@@ -113,6 +113,41 @@ START_TEST(indices_widen_past_31_bits)
 }
 END_TEST
 
+/* Each rank's own indices fit 31 bits here, or nearly; those of the whole array do not. */
+START_TEST(callbacks_are_told_of_arrays_past_32_bits)
+{
+    const wefft_problem problem = {.precision = WEFFT_F32,
+                                   .ndim = 2,
+                                   .n = {65536, 81920},
+                                   .order = WEFFT_TRANSPOSED,
+                                   .callback_source = "",
+                                   .forward_load = "f",
+                                   .forward_store = "g"};
+    struct planned planned = plan_for(&problem, WEFFT_FORWARD, 0, 64, 1);
+    int found = 0;
+    EACH (const struct step, step, planned.schedule.steps)
+        EACH (const struct pass, pass, step->passes)
+            if (pass->nest.shape.load_callback || pass->nest.shape.store_callback) {
+                ck_assert(pass->nest.shape.wide);
+                found++;
+            }
+    ck_assert_int_ge(found, 2);
+    schedule_free(&planned.schedule);
+}
+END_TEST
+
+/* The last mode of the last row lies at 2^31, one beyond the last that the pass transforms. */
+START_TEST(a_join_reaches_its_last_mode)
+{
+    const wefft_problem problem = {
+        .kind = WEFFT_R2C, .precision = WEFFT_F32, .ndim = 1, .n = {4}, .batch = 715827883};
+    struct planned planned = plan_for(&problem, WEFFT_BACKWARD, 0, 1, 1);
+    const struct shape *shape = &planned.schedule.steps.at->passes.at->nest.shape;
+    ck_assert(shape->load_rides & RIDE_JOIN && shape->wide);
+    schedule_free(&planned.schedule);
+}
+END_TEST
+
 static const struct step *next_exchange(const struct schedule *schedule, size_t *place)
 {
     while (*place < schedule->steps.count)
@@ -284,6 +319,8 @@ static void add_tests(TCase *tests)
     tcase_add_test(tests, the_default_grid_is_slabs_unless_many_ranks_would_idle);
     tcase_add_test(tests, an_exchange_adds_no_pass_of_its_own);
     tcase_add_test(tests, indices_widen_past_31_bits);
+    tcase_add_test(tests, callbacks_are_told_of_arrays_past_32_bits);
+    tcase_add_test(tests, a_join_reaches_its_last_mode);
     tcase_add_test(tests, random_problems_on_many_ranks);
     tcase_add_loop_test(tests, planning_grows_no_faster_than_the_ranks, 0, COUNT(vast));
     tcase_add_test(tests, wisdom_keys_stay_those_of_version_1);

@@ -64,11 +64,35 @@ START_TEST(in_place_rows_are_padded)
 }
 END_TEST
 
+START_TEST(odd_offsets)
+{
+    for (int64_t i = 0; i < 12 * setting("TEST_EFFORT", 1); i++) {
+        wefft_problem problem = draw_shape((wefft_kind)_i, 1 + (int)(i % 3));
+        draw_options(&problem);
+        if (sampled(&problem)) verify_in(&problem, AT_ODD_OFFSETS);
+    }
+}
+END_TEST
+
+/* The interior of a field with a halo of 1 starts at an odd offset, and has even strides. */
+START_TEST(a_halo_of_one)
+{
+    const wefft_box interior = {
+        .ndim = 3, .start = {4L * rank}, .count = {4, 6, 8}, .stride = {80, 10, 1}};
+    const wefft_problem problem = {
+        .kind = WEFFT_R2C, .ndim = 3, .n = {4L * ranks, 6, 8}, .input_box = &interior};
+    for (int turn = 0; turn < 3; turn++)
+        verify_in(&problem, AT_ODD_OFFSETS);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_test(tests, every_short_length_to_complex);
     tcase_add_loop_test(tests, every_short_length_to_real, WEFFT_R2HC, WEFFT_DST4 + 1);
     tcase_add_loop_test(tests, random_shapes, WEFFT_R2C, WEFFT_R2R + 1);
     tcase_add_test(tests, long_rows);
+    tcase_add_loop_test(tests, odd_offsets, WEFFT_R2C, WEFFT_R2R + 1);
+    tcase_add_test(tests, a_halo_of_one);
     tcase_add_test(tests, in_place_rows_are_padded);
 }

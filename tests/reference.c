@@ -8,7 +8,7 @@
 
 bool side_is_real(const wefft_problem *problem, wefft_side side)
 {
-    return problem->kind == WEFFT_R2R || problem->input_format == WEFFT_REALS ||
+    return problem->kind == WEFFT_R2R || problem->input_format >= WEFFT_REALS ||
            (problem->kind == WEFFT_R2C && side == WEFFT_INPUT);
 }
 
@@ -44,8 +44,14 @@ static double random_real(const wefft_problem *problem, uint64_t key)
 exact reference_input(const wefft_problem *problem, wefft_side side, int64_t number, uint64_t seed)
 {
     const uint64_t key = scramble(seed) + 2 * (uint64_t)number;
-    return random_real(problem, key) +
-           (side_is_real(problem, side) ? 0 : I * random_real(problem, key + 1));
+    if (problem->input_format == WEFFT_BYTES) return scramble(key) % 255;
+
+    /* The result of an extreme scale must still be a normal float. */
+    const double scale =
+        fabs(side == WEFFT_INPUT ? problem->forward_scale : problem->backward_scale);
+    const long double size = scale > 1e30 ? 0x1p-80L : scale && scale < 1e-30 ? 0x1p80L : 1;
+    return size * (random_real(problem, key) +
+                   (side_is_real(problem, side) ? 0 : I * random_real(problem, key + 1)));
 }
 
 /* The axes for FFTW, and then its two loops. A real is the real part of an `exact`. */

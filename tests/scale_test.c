@@ -127,7 +127,45 @@ START_TEST(each_element_of_a_huge_array)
 }
 END_TEST
 
+/* 5.4e9 elements, of which each of four ranks has under 2^31. */
+START_TEST(a_callback_is_told_its_indices_in_a_huge_array)
+{
+    const wefft_problem problem = {
+        .precision = WEFFT_F32,
+        .ndim = 2,
+        .n = {65536 / setting("TEST_SHRINK", 1), 81920},
+        .order = WEFFT_TRANSPOSED,
+        .low_memory = true,
+        .forward_load = "check",
+        .callback_source =
+            "float2 check(const wefft_access *at) {\n"
+            "    global long *words = at->user;\n"
+            "    const long place = (at->index[0] - words[0]) * 81920 + at->index[1];\n"
+            "    if (place != at->offset || at->batch) words[1] = 1;\n"
+            "    if (place == 0) words[2] = 1;\n"
+            "    return 0;\n"
+            "}"};
+    wefft_execution execution = {.direction = WEFFT_FORWARD};
+    wefft_plan *plan = NULL;
+    wefft_box box;
+    REQUIRE_OK(wefft_plan_create(context, &problem, &plan));
+    REQUIRE_OK(wefft_plan_box(plan, WEFFT_INPUT, &box));
+    REQUIRE_OK(wefft_buffer_create(context, box.bytes, &execution.src));
+    int64_t words[3] = {box.start[0], false, false}; /* and whether it erred, and whether it ran */
+    execution.dst = execution.src;
+    execution.callback_data = buffer_with(context, words, sizeof words);
+    REQUIRE_OK(wefft_execute_with(plan, &execution));
+    read_buffer(context, execution.callback_data, words, sizeof words);
+    clReleaseMemObject(execution.callback_data);
+    wefft_buffer_destroy(context, execution.src);
+    wefft_plan_destroy(plan);
+    REQUIRE(!words[1] && words[2]);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
+    if (ranks == 4 || setting("TEST_SHRINK", 1) > 1)
+        tcase_add_test(tests, a_callback_is_told_its_indices_in_a_huge_array);
     tcase_add_loop_test(tests, each_element_of_a_huge_array, 0, COUNT(problems));
 }

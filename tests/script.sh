@@ -13,7 +13,7 @@ fail() {
 # on RANKS COMMAND...
 on() {
     local launcher
-    read -ra launcher <<<"$MPIRUN -np $1"
+    read -ra launcher <<<"$MPIRUN -n $1"
     "${launcher[@]}" "${@:2}"
 }
 
@@ -28,4 +28,13 @@ expect() {
 
 also() {
     grep -Eq -- "$1" "$scratch/output" || fail "the output lacks \"$1\""
+}
+
+lacks() {
+    ! grep -Eq -- "$1" "$scratch/output" || fail "the output has \"$1\""
+}
+
+# preloadable LIBRARY: for LD_PRELOAD. A sanitizer's run-time library insists on coming first.
+preloadable() {
+    echo "$(ldd "$1" | awk '/lib[at]san/ { printf "%s ", $3 }')$1"
 }

@@ -29,6 +29,15 @@ expect 2 'the size is missing' ./wefft plan
 expect 2 'not a value for --ranks' ./wefft plan 64 --ranks 0
 expect 2 '--order needs a value' ./wefft plan 64 --order
 expect 2 '--json is not an option' ./wefft plan 64 --json
+expect 2 'for --order; it takes natural, transposed or cyclic$' ./wefft plan 64 --order sideways
+expect 2 'for --grid; it takes two numbers' ./wefft plan 64 --grid 4
+expect 2 '--in-place takes no value' ./wefft plan 64 --in-place=yes
+expect 0 'single, transposed order' ./wefft plan --prec single --ord=transposed -- 64x64
+expect 0 '512\^3 is one axis of 134217728 points; for a cube, write 512x512x512' ./wefft plan 512^3
+expect 0 '^c2c 16777216' ./wefft plan 2^24
+lacks 'one axis'
+expect 0 '^workspace' on 3 ./wefft plan 64x64
+[[ $(grep -c '^workspace' "$scratch/output") == 1 ]] || fail "each rank has printed the plan"
 expect 2 '--r2r needs --kind r2r' ./wefft plan 64 --r2r dct2
 expect 2 '--r2r names 2 kinds' ./wefft plan 8x8x8 --kind r2r --r2r dct2,dst1
 for kinds in '' dct dct5 'dct2,' dht,dht,dht,dht,dht,dht,dht,dht,dht; do
@@ -52,6 +61,18 @@ expect 0 'correct$' on 2 ./wefft bench 6x5x4x3x4x5 --kind r2r --r2r hc2r,dht,dct
 also '^problem +r2r 6x5x4x3x4x5 hc2r,dht,dct1,dct2,dst3,r2hc, '
 expect 0 '"r2r": \["dct4", "dst1", "dst2", "dst4", "dct3"\], .*"correct": true' \
     on 2 ./wefft bench 3x4x3x2x1100 --kind r2r --r2r dct4,dst1,dst2,dst4,dct3 --repeats 1 --json
+# The whole problem is run and reported.
+whole=(6x5x4 --tuple 3 --batch 2 --outer-batch 2x1x2 --input-format planar --grid 1x2 --single-wire)
+expect 0 'correct$' on 2 ./wefft bench "${whole[@]}" --repeats 1
+also '^arrays +batch 2, outer batch 2x1x2, tuple 3, planar to interleaved, grid 1x2, .*single wire'
+expect 0 '"outer_batch": \[2, 1, 2\], "tuple": 3, "grid": \[1, 2\], .*"input_format": "planar"' \
+    on 2 ./wefft bench "${whole[@]}" --repeats 1 --json
+also '"low_memory": false, "twiddle": false, "single_wire": true, .*"correct": true'
+expect 0 '"grid": \[2, 2\]' on 4 ./wefft bench 2x2x8 --repeats 1 --json
+for format in reals bytes; do
+    expect 0 'correct$' on 2 ./wefft bench 37x50 --kind transpose --tuple 3 --low-memory --repeats 1 \
+        --input-format $format --output-format $format
+done
 expect 1 'cyclic order needs' on 2 ./wefft bench 6 --order cyclic
 
 # A machine without a GPU says so once if nobody asked for the CPU, and refuses to pretend.

@@ -34,6 +34,7 @@ static bool is_planar(const struct array *array)
 
 static size_t real_bytes(const struct array *array)
 {
+    if (array->problem->input_format == WEFFT_BYTES) return 1;
     return array->problem->precision == WEFFT_F32 ? sizeof(float) : sizeof(double);
 }
 
@@ -50,6 +51,7 @@ static char *part_at(const struct array *array, int64_t place, size_t part)
 static long double get_part(const struct array *array, int64_t place, size_t part)
 {
     const void *at = part_at(array, place, part);
+    if (at && real_bytes(array) == 1) return *(const unsigned char *)at;
     return !at ? 0 : real_bytes(array) == sizeof(float) ? *(const float *)at : *(const double *)at;
 }
 
@@ -60,6 +62,7 @@ static void fill_element(void *state, int64_t number, int64_t place)
     for (size_t part = 0; part < 2; part++) {
         void *at = part_at(array, place, part);
         const long double x = part ? cimagl(value) : creall(value);
+        if (at && real_bytes(array) == 1) *(unsigned char *)at = (unsigned char)x;
         if (at && real_bytes(array) == sizeof(float)) *(float *)at = (float)x;
         if (at && real_bytes(array) == sizeof(double)) *(double *)at = (double)x;
     }
@@ -151,8 +154,15 @@ static void empty_buffer(const struct trial *trial, cl_mem buffer, size_t offset
 
 static struct upload send_up(const struct trial *trial, const struct array *array)
 {
-    const bool apart = trial->memory == AT_OFFSETS;
-    struct upload up = {.offset = apart ? 16 * (size_t)(draw(1, 5) + rank) : 0,
+    const bool odd = trial->memory == AT_ODD_OFFSETS, apart = odd || trial->memory == AT_OFFSETS;
+    const wefft_kind kind = trial->problem->kind;
+    const size_t least = kind == WEFFT_R2C || kind == WEFFT_R2R ? real_bytes(array) : 16;
+    const int64_t units = draw(1, 5) + rank;
+
+    /* At odd offsets, one array or rank in three is aligned after all. */
+    struct upload up = {.offset = !apart             ? 0
+                                  : odd && units % 3 ? least * (size_t)(2 * units + 1)
+                                                     : 16 * (size_t)units,
                         .split = apart && is_planar(array) ? array->box.bytes / 2 : array->bytes};
     up.buffer = fenced_buffer(trial, up.offset, array->data, up.split);
     if (up.split < array->bytes)
@@ -185,6 +195,74 @@ static void execute_on_host(const struct trial *trial, wefft_direction direction
     free(to);
 }
 
+/* ---- Callbacks ---- */
+
+enum { LOAD_FACTOR = -1, USERS_FACTOR = 4, STORE_FACTOR = 2 };
+
+static const char scaling_source[] =
+    "#define FACTOR (wefft_real)(at->user ? *(global int *)at->user : -1)\n"
+    "wefft_complex load(const wefft_access *at) { return FACTOR * wefft_load(at); }\n"
+    "wefft_real load_real(const wefft_access *at) { return FACTOR * wefft_load_real(at); }\n"
+    "void store(const wefft_access *at, wefft_complex z) { wefft_store(at, z + z); }\n"
+    "void store_real(const wefft_access *at, wefft_real x) { wefft_store_real(at, x + x); }\n";
+
+void add_scaling_callbacks(wefft_problem *problem)
+{
+    const bool in = side_is_real(problem, WEFFT_INPUT), out = side_is_real(problem, WEFFT_OUTPUT);
+    problem->callback_source = scaling_source;
+    problem->forward_load = in ? "load_real" : "load";
+    problem->forward_store = out ? "store_real" : "store";
+    problem->backward_load = out ? "load_real" : "load";
+    problem->backward_store = in ? "store_real" : "store";
+}
+
+static bool has_callback_data(const struct trial *trial)
+{
+    return trial->problem->callback_source == scaling_source && trial->memory < ON_HOST &&
+           trial->memory != IN_BUFFERS;
+}
+
+static int callback_factor(const struct trial *trial, wefft_direction direction)
+{
+    const wefft_problem *problem = trial->problem;
+    const bool forward = direction == WEFFT_FORWARD;
+    const int load = has_callback_data(trial) ? USERS_FACTOR : LOAD_FACTOR;
+    if (problem->callback_source != scaling_source) return 1;
+    return ((forward ? problem->forward_load : problem->backward_load) ? load : 1) *
+           ((forward ? problem->forward_store : problem->backward_store) ? STORE_FACTOR : 1);
+}
+
+/* ---- Executions ---- */
+
+/* Draws the fields that leave the result as it is, and runs. */
+static void execute_with_extras(const struct trial *trial, wefft_execution execution)
+{
+    const size_t steps = wefft_plan_step_count(trial->plan, execution.direction);
+    const int32_t factor = USERS_FACTOR;
+    double *seconds =
+        memset(allocate((steps + 1) * sizeof(double)), POISON, (steps + 1) * sizeof(double));
+    cl_event before = NULL, done = NULL;
+    if (has_callback_data(trial))
+        execution.callback_data = buffer_with(trial->context, &factor, sizeof factor);
+    if (draw(0, 3) == 0) execution.step_seconds = seconds;
+    if (draw(0, 3) == 0) execution.done = &done;
+    if (draw(0, 3) == 0) {
+        clEnqueueMarkerWithWaitList(wefft_context_queue(trial->context), 0, NULL, &before);
+        execution.wait_count = 1;
+        execution.wait_list = &before;
+    }
+    REQUIRE_OK(wefft_execute_with(trial->plan, &execution));
+    bool sound = is_poison(&seconds[steps], sizeof(double));
+    for (size_t step = 0; step < steps && execution.step_seconds; step++)
+        sound = sound && seconds[step] >= 0;
+    if (execution.done) sound = done && clWaitForEvents(1, &done) == CL_SUCCESS && sound;
+    free(seconds);
+    if (before) clReleaseEvent(before);
+    if (done) clReleaseEvent(done);
+    if (execution.callback_data) clReleaseMemObject(execution.callback_data);
+    require(sound, "the times of the steps, or the event, are wrong");
+}
+
 static void execute(const struct trial *trial, wefft_direction direction, struct array *src,
                     struct array *dst)
 {
@@ -209,7 +287,7 @@ static void execute(const struct trial *trial, wefft_direction direction, struct
                                        execution.workspace_offset +
                                            wefft_plan_workspace_bytes(trial->plan) + 1,
                                        &execution.workspace));
-    REQUIRE_OK(wefft_execute_with(trial->plan, &execution));
+    execute_with_extras(trial, execution);
     bring_down(trial, to, dst);
     if (!in_place) bring_down(trial, from, src);
     wefft_buffer_destroy(trial->context, execution.workspace);
@@ -258,6 +336,8 @@ static double measure_error(const struct trial *trial, wefft_direction direction
     struct comparison comparison = {
         .array = *dst, .wanted = wanted, .count = reference_count(trial->problem, dst->side)};
     struct array *array = &comparison.array;
+    for (int64_t i = 0; i < comparison.count; i++)
+        wanted[i] *= callback_factor(trial, direction);
     comparison.seen = allocate((size_t)comparison.count);
     box_walk(trial->problem, dst->side, &dst->box, compare_element, &comparison);
     for (int peer = 1; peer < size; peer++) {
@@ -318,10 +398,14 @@ double trial_run(const struct trial *trial, wefft_direction direction)
 
 void verify(const wefft_problem *problem)
 {
-    struct trial trial = {
-        MPI_COMM_WORLD, context, problem, NULL,
-        (enum memory)draw(IN_BUFFERS, problem->caller_workspace ? AT_OFFSETS : ASKEW_ON_HOST)};
-    if (!sampled()) return;
+    const enum memory memory =
+        (enum memory)draw(IN_BUFFERS, problem->caller_workspace ? AT_OFFSETS : ASKEW_ON_HOST);
+    if (sampled(problem)) verify_in(problem, memory);
+}
+
+void verify_in(const wefft_problem *problem, enum memory memory)
+{
+    struct trial trial = {MPI_COMM_WORLD, context, problem, NULL, memory};
     const wefft_status status = wefft_plan_create(context, problem, &trial.plan);
     require(status == WEFFT_OK, "%s", wefft_error_message());
     trial_run(&trial, WEFFT_FORWARD);

@@ -4,8 +4,16 @@
 
 #include "shares.h"
 
-/* Where the caller's arrays are. Even a CPU must copy host arrays that are askew by 8 bytes. */
-enum memory { IN_BUFFERS, IN_REACHABLE_BUFFERS, AT_OFFSETS, ON_HOST, ASKEW_ON_HOST };
+/* Where the caller's arrays are. Odd offsets are the least aligned that the kind allows. Even a CPU
+ * must copy host arrays that are askew by 8 bytes. */
+enum memory {
+    IN_BUFFERS,
+    IN_REACHABLE_BUFFERS,
+    AT_ODD_OFFSETS,
+    AT_OFFSETS,
+    ON_HOST,
+    ASKEW_ON_HOST
+};
 
 struct trial {
     MPI_Comm comm;
@@ -25,6 +33,12 @@ double trial_run(const struct trial *trial, wefft_direction direction);
 
 /* Plans the problem on all ranks, and runs it in both directions, in a random kind of memory. */
 void verify(const wefft_problem *problem);
+
+/* The same in this kind, and whether or not it is sampled. */
+void verify_in(const wefft_problem *problem, enum memory memory);
+
+/* Gives the problem four callbacks that multiply by factors of which trials know. */
+void add_scaling_callbacks(wefft_problem *problem);
 
 /* Draws the fields that every problem can have. */
 void draw_options(wefft_problem *problem);

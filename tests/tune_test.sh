@@ -14,6 +14,25 @@ sed -i '/512x512/s/|[^|]*|[^|]*$/| local_bytes=16384/' "$file"
 expect 0 'twiddle \+ fft' on 2 env WEFFT_WISDOM="$file" ./wefft bench 512x512 --repeats 1
 also 'correct$'
 
+# Each field of a key has an option, and a verbose plan says whether it has met its entry.
+keyed=(16x16 --kind r2c --tuple 2 --outer-batch 2 --output-format planar)
+expect 0 'tuples of 2, .*outer batch 2, formats 2 1; .*; measured$' \
+    on 1 env WEFFT_VERBOSE=1 ./wefft tune "${keyed[@]}" --wisdom "$file"
+verbose=(env WEFFT_VERBOSE=1 WEFFT_WISDOM="$file" ./wefft bench --repeats 1)
+expect 0 '; wisdom matched$' on 1 "${verbose[@]}" "${keyed[@]}"
+expect 0 '; no wisdom matched$' on 1 "${verbose[@]}" "${keyed[@]}" --tuple 3
+
+expect 0 'there and back with .*room_bytes=[0-9]{1,7}$' \
+    on 1 env WEFFT_VERBOSE=1 ./wefft tune 301x500 --kind transpose --low-memory --wisdom "$file"
+
+# Jobs that run side by side keep each other's entries.
+rm "$file"
+for size in 256x256 300x300 128x512; do
+    TMPDIR=$(mktemp -d -p "$scratch") on 1 ./wefft tune $size --wisdom "$file" &
+done
+wait
+[[ $(grep -c c2c "$file") == 3 && ! -e $file.lock ]] || fail "an entry was lost: $(cat "$file")"
+
 # A version-1 file keeps every entry, however it was saved. The sample must never change.
 keeps_entries() {
     expect 0 'will take these steps' on 1 ./wefft tune 2 --wisdom "$file"

@@ -1,4 +1,6 @@
 /* What surrounds the planners: questions about plans, wisdom, communicators and cleanup. */
+#include <dirent.h>
+#include <dlfcn.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -186,6 +188,76 @@ void check_long_double(void)
     REQUIRE(rank > 0 || values[1] == 1);
     fftwl_destroy_plan(plan);
     fftwl_mpi_cleanup();
+}
+
+/* The manual forbids this, but FFTW-MPI gets it right. */
+static void check_in_place_after_all(void)
+{
+    const struct job job = square(false, FFTW_ESTIMATE);
+    fftw_plan plan = job_plan(&job, data, other, WORLD);
+    double complex *out = rank == 1 ? other : data;
+    for (int i = 0; i < COUNT(data); i++)
+        data[i] = rank == 0 && i == 0;
+    fftw_mpi_execute_dft(plan, data, out);
+    REQUIRE(out[0] == 1 && out[SIDE + 3] == 1);
+    fftw_destroy_plan(plan);
+}
+
+static void check_copied_plan(void)
+{
+    const struct job job = square(false, FFTW_ESTIMATE);
+    fftw_plan (*copy_plan)(fftw_plan) =
+        __extension__(fftw_plan(*)(fftw_plan)) dlsym(RTLD_DEFAULT, "fftw_copy_plan");
+    REQUIRE(copy_plan != NULL);
+    fftw_plan plan = job_plan(&job, data, other, WORLD), copy = copy_plan ? copy_plan(plan) : NULL;
+    fftw_destroy_plan(plan);
+    REQUIRE(spreads_impulse(copy, data, other, WORLD));
+    fftw_destroy_plan(copy);
+}
+
+static int open_descriptors(void)
+{
+    int count = 0;
+    DIR *folder = opendir("/proc/self/fd");
+    while (folder && readdir(folder))
+        count++;
+    if (folder) closedir(folder);
+    return count;
+}
+
+/* Communicators that are never freed. The first comes back after its context has been let go. */
+static void check_kept_communicators(void)
+{
+    enum { COMMUNICATORS = 24 };
+    const struct job job = square(false, FFTW_ESTIMATE);
+    MPI_Comm comms[COMMUNICATORS];
+    int settled = 0;
+    for (int i = 0; i <= COMMUNICATORS; i++) {
+        if (i < COMMUNICATORS) MPI_Comm_dup(WORLD, &comms[i]);
+        fftw_plan plan = job_plan(&job, data, other, comms[i % COMMUNICATORS]);
+        REQUIRE(plan && spreads_impulse(plan, data, other, WORLD));
+        fftw_destroy_plan(plan);
+        if (i == COMMUNICATORS / 3) settled = open_descriptors();
+    }
+    REQUIRE(open_descriptors() <= settled);
+}
+
+void check_liberties(void)
+{
+    check_in_place_after_all();
+    check_copied_plan();
+    check_kept_communicators();
+    for (ptrdiff_t block = 5; block <= 6; block++) /* rank 0 gets all of axis 1 */
+        try_job(&(struct job){DFT,
+                              MANY,
+                              false,
+                              3,
+                              FFTW_FORWARD,
+                              {6, 5, 4},
+                              1,
+                              {5, block},
+                              .flags = FFTW_ESTIMATE | FFTW_MPI_TRANSPOSED_OUT},
+                false, false);
 }
 
 void check_calls(void)

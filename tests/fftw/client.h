@@ -53,6 +53,7 @@ void check_values(int rounds, bool awkward);
 void check_calls(void);
 void check_patience(void);
 void check_discord(void);
+void check_liberties(void);
 void check_long_double(void);
 
 #endif

@@ -51,9 +51,16 @@ static void note_slabs(ptrdiff_t n0, ptrdiff_t n1, bool single)
     const ptrdiff_t howmany = 1 + n1 % 3;
     for (ptrdiff_t block0 = 0; block0 <= n0 + 1; block0 += 1 + n0 / 4) {
         note(SIZE(_many, ndim, n, howmany, block0, WORLD, ONE_SHARE), "by %td", block0);
-        for (ptrdiff_t block1 = 0; block1 <= n1 + 1; block1 += 1 + n1 / 4)
-            note(SIZE(_many_transposed, ndim, n, howmany, block0, block1, WORLD, TWO_SHARES),
-                 "by %td and %td", block0, block1);
+        for (ptrdiff_t block1 = 0; block1 <= n1 + 1; block1 += 1 + n1 / 4) {
+            ptrdiff_t size =
+                SIZE(_many_transposed, ndim, n, howmany, block0, block1, WORLD, TWO_SHARES);
+
+            /* For a block that spans axis 1, FFTW-MPI reports columns that its plans do not give.
+             * check_liberties has the right ones, and rank 0 needs room for them. */
+            if (block1 >= n1) got[2] = got[3] = -1;
+            if (block1 >= n1 && rank == 0) size = -1;
+            note(size, "by %td and %td", block0, block1);
+        }
     }
 }
 

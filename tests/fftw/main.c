@@ -4,6 +4,7 @@
  *        client calls            checks the calls around the planners
  *        client patient          checks a plan made with FFTW_PATIENT
  *        client discord          checks that ranks with different arguments all get NULL
+ *        client liberties        checks what FFTW-MPI 3.3.10 allows unasked, or lacks
  *        client long             checks a transform in long double */
 #include <stdlib.h>
 #include <string.h>
@@ -47,6 +48,8 @@ int main(int argc, char **argv)
             check_patience();
         else if (strcmp(argv[i], "discord") == 0)
             check_discord();
+        else if (strcmp(argv[i], "liberties") == 0)
+            check_liberties();
         else if (strcmp(argv[i], "long") == 0)
             check_long_double();
         else if (strcmp(argv[i], "calls") == 0)

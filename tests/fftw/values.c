@@ -44,14 +44,14 @@ static void draw_lengths(struct job *job)
         job->n[0]++;
 }
 
-/* Any size that the ranks suffice for. local_size cannot report a block that spans axis 1. */
+/* Any size that the ranks suffice for. */
 static ptrdiff_t draw_block(const struct job *job, int side)
 {
     const bool flagged = job->flags & (side ? FFTW_MPI_TRANSPOSED_OUT : FFTW_MPI_TRANSPOSED_IN);
     const int cut = job->family == TRANSPOSE ? side : flagged;
     const bool halved = (job->family == R2C || job->family == C2R) && cut == job->ndim - 1;
     const ptrdiff_t n = halved ? job->n[cut] / 2 + 1 : job->n[cut];
-    const ptrdiff_t least = (n + ranks - 1) / ranks, most = cut ? n - 1 : n + 1;
+    const ptrdiff_t least = (n + ranks - 1) / ranks, most = n + 1;
     return least <= most && draw(0, 2) ? draw(least, most) : FFTW_MPI_DEFAULT_BLOCK;
 }
 

@@ -1,0 +1,107 @@
+/* Every feature of the GPU's kernels, in as few builds as a greedy choice from random problems
+ * allows. With TEST_KERNEL_FOLDER, the kernels are written there instead of run. */
+#include <stdlib.h>
+
+#include "features_seen.h"
+#include "problems.h"
+
+/* What chance would seldom find: many stages, a plane, large butterflies, roots in levels. */
+static const wefft_problem rare[] = {
+    {.ndim = 2, .n = {2, 9375}, .precision = WEFFT_F32, .order = WEFFT_TRANSPOSED},
+    {.ndim = 2, .n = {2, 1024}, .precision = WEFFT_F32, .order = WEFFT_TRANSPOSED},
+    {.ndim = 2, .n = {2, 625}, .order = WEFFT_TRANSPOSED},
+    {.ndim = 3, .n = {1, 60, 1024}, .grid = {0, 1}, .in_place = true},
+    {.ndim = 2, .n = {2, 9000}, .kind = WEFFT_R2R, .r2r = {WEFFT_DHT, WEFFT_DCT4}},
+    {.ndim = 2,
+     .n = {9, 14},
+     .kind = WEFFT_TRANSPOSE,
+     .tuple = 3,
+     .input_format = WEFFT_BYTES,
+     .output_format = WEFFT_BYTES},
+};
+
+enum { POOL = 400 };
+
+/* The device's own limits, then small ones, and then what those would never choose. */
+static const char *const tunings[] = {
+    "gpu",
+    "gpu,local_bytes=16384,max_items=64,room_bytes=16384",
+    "gpu,max_radix=13,wide=1",
+};
+
+/* The problem with the most new features for each kernel that it takes; -1 if none has any. */
+static int choose(const struct features *features)
+{
+    int best = -1;
+    double most = 0;
+    for (int i = 0; i < POOL; i++) {
+        const double gain = features_new(&features[i]) / ((double)features[i].kernels + 0.5);
+        if (gain > most) best = i;
+        if (gain > most) most = gain;
+    }
+    return best;
+}
+
+/* Returns the number of kernels. */
+static int64_t cover(const char *tuning, const char *folder)
+{
+    static struct drawn pool[POOL];
+    static struct features features[POOL];
+    int64_t kernels = 0;
+    retune(tuning);
+    for (int i = 0; i < POOL; i++) {
+        if (i < COUNT(rare))
+            pool[i].problem = rare[i];
+        else
+            draw_any_problem(20000, &pool[i]);
+        features[i] = features_of(&pool[i].problem);
+    }
+    for (int best = 0; (best = choose(features)) >= 0;) {
+        if (folder)
+            features_write_kernels(&pool[best].problem, folder);
+        else
+            verify(&pool[best].problem);
+        features_add(&features[best]);
+        kernels += features[best].kernels;
+    }
+    return kernels;
+}
+
+START_TEST(each_field_takes_each_kind_of_value)
+{
+    int64_t kernels = 0;
+    unsetenv("TEST_ONE_IN");
+    for (int i = 0; i < COUNT(tunings); i++)
+        kernels += cover(tunings[i], NULL);
+    if (rank == 0) printf("%lld kernels\n", (long long)kernels);
+    require(!*features_missing(), "no kernel had%s", features_missing());
+}
+END_TEST
+
+/* Which kernel takes an unaligned array is not the plan's choice, so the cover does not see it. */
+START_TEST(unaligned_arrays)
+{
+    const wefft_problem problem = {.kind = WEFFT_R2C, .ndim = 2, .n = {6, 20}, .in_place = true};
+    retune("gpu");
+    verify_in(&problem, AT_ODD_OFFSETS);
+}
+END_TEST
+
+/* With the limits of a gfx90a. */
+START_TEST(kernels_for_another_compiler)
+{
+    const char *folder = getenv("TEST_KERNEL_FOLDER");
+    REQUIRE(cover("gpu,local_bytes=65536,max_items=256", folder) > 0);
+    REQUIRE(cover("gpu,local_bytes=16384,max_items=64,wide=1", folder) > 0);
+}
+END_TEST
+
+void add_tests(TCase *tests)
+{
+    if (getenv("TEST_KERNEL_FOLDER")) {
+        tcase_add_test(tests, kernels_for_another_compiler);
+        return;
+    }
+    tcase_add_test(tests, each_field_takes_each_kind_of_value);
+    tcase_add_test(tests, unaligned_arrays);
+}

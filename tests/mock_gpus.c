@@ -1,0 +1,209 @@
+/* Preloaded, this makes PoCL's devices pass for the NVIDIA GPUs of a cluster's node, and stands in
+ * for the CUDA driver. GPU k has PCI bus k + 1. Variables:
+ *   MOCK_INTEGRATED   the number of a GPU that shares the host's memory
+ *   MOCK_LOCAL_WORDS  as on an A100, trials of more local memory than this do not build
+ * It reports on stderr what a real driver would punish. */
+#include <CL/cl.h>
+#include <dirent.h>
+#include <dlfcn.h>
+#include <stdbool.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#pragma GCC visibility push(default)
+
+#define NEXT(name) (__extension__(__typeof__(name) *) dlsym(RTLD_NEXT, #name))
+
+enum { MOST_GPUS = 8, GRANULE = 1 << 16 };
+
+static cl_device_id gpus[MOST_GPUS];
+static cl_uint gpu_count;
+
+static long number_of(cl_device_id device)
+{
+    long number = 0;
+    while (number < gpu_count && gpus[number] != device)
+        number++;
+    return number;
+}
+
+static long setting(const char *name, long otherwise)
+{
+    const char *text = getenv(name);
+    return text ? strtol(text, NULL, 10) : otherwise;
+}
+
+/* ---- OpenCL ---- */
+
+cl_int clGetDeviceIDs(cl_platform_id platform, cl_device_type device_type, cl_uint num_entries,
+                      cl_device_id *devices, cl_uint *num_devices)
+{
+    if (device_type != CL_DEVICE_TYPE_GPU ||
+        NEXT(clGetDeviceIDs)(platform, CL_DEVICE_TYPE_CPU, MOST_GPUS, gpus, &gpu_count))
+        return CL_DEVICE_NOT_FOUND;
+    return NEXT(clGetDeviceIDs)(platform, CL_DEVICE_TYPE_CPU, num_entries, devices, num_devices);
+}
+
+static cl_int answer(const void *value, size_t size, size_t room, void *to, size_t *told)
+{
+    if (told) *told = size;
+    if (to && room < size) return CL_INVALID_VALUE;
+    if (to) memcpy(to, value, size);
+    return CL_SUCCESS;
+}
+
+#define ANSWER(type, ...) \
+    answer(&(type){__VA_ARGS__}, sizeof(type), param_value_size, param_value, param_value_size_ret)
+
+cl_int clGetDeviceInfo(cl_device_id device, cl_device_info param_name, size_t param_value_size,
+                       void *param_value, size_t *param_value_size_ret)
+{
+    enum { CAPABILITY = 0x4000, BUS = 0x4008, SLOT, DOMAIN, UUID = 0x106A };
+    typedef char text[80];
+    typedef unsigned char uuid[16];
+    const long number = number_of(device);
+    switch (param_name) {
+    case CL_DEVICE_TYPE: return ANSWER(cl_device_type, CL_DEVICE_TYPE_GPU);
+    case CL_DEVICE_NAME: return ANSWER(text, 'G', 'P', 'U', ' ', (char)('0' + number));
+    case CL_DEVICE_EXTENSIONS:
+        return ANSWER(text,
+                      "cl_khr_fp64 cl_nv_device_attribute_query cl_khr_external_memory_opaque_fd");
+    case CL_DEVICE_HOST_UNIFIED_MEMORY:
+        return ANSWER(cl_bool, number == setting("MOCK_INTEGRATED", -1));
+    case CAPABILITY: return ANSWER(cl_uint, getenv("MOCK_LOCAL_WORDS") ? 8 : 7);
+    case BUS: return ANSWER(cl_uint, (cl_uint)number + 1);
+    case SLOT:
+    case DOMAIN: return ANSWER(cl_uint, 0);
+    case UUID: return ANSWER(uuid, [15] = (unsigned char)(number + 1));
+    default:
+        return NEXT(clGetDeviceInfo)(device, param_name, param_value_size, param_value,
+                                     param_value_size_ret);
+    }
+}
+
+cl_int clBuildProgram(cl_program program, cl_uint num_devices, const cl_device_id *device_list,
+                      const char *options, void(CL_CALLBACK *pfn_notify)(cl_program, void *),
+                      void *user_data)
+{
+    const char *words = strstr(options, "LOCAL_WORDS=");
+    if (!words || strtol(strchr(words, '=') + 1, NULL, 10) <= setting("MOCK_LOCAL_WORDS", 0))
+        return NEXT(clBuildProgram)(program, num_devices, device_list, options, pfn_notify,
+                                    user_data);
+    fputs("mock: a trial does not build\n", stderr);
+    return CL_BUILD_PROGRAM_FAILURE;
+}
+
+static bool holds_a_lock(void)
+{
+    bool found = false;
+    DIR *descriptors = opendir("/proc/self/fd");
+    for (const struct dirent *entry = NULL; descriptors && (entry = readdir(descriptors));) {
+        char path[4096] = "";
+        if (readlinkat(dirfd(descriptors), entry->d_name, path, sizeof path - 1) > 0)
+            found = found || strstr(path, ".bin.lock");
+    }
+    if (descriptors) closedir(descriptors);
+    return found;
+}
+
+cl_program clCreateProgramWithBinary(cl_context context, cl_uint num_devices,
+                                     const cl_device_id *device_list, const size_t *lengths,
+                                     const unsigned char **binaries, cl_int *binary_status,
+                                     cl_int *errcode_ret)
+{
+    fputs(holds_a_lock() ? "mock: a kernel loads under a lock\n" : "mock: a kernel loads\n",
+          stderr);
+    return NEXT(clCreateProgramWithBinary)(context, num_devices, device_list, lengths, binaries,
+                                           binary_status, errcode_ret);
+}
+
+static cl_int hand_over(cl_command_queue queue, cl_uint count, const cl_mem *memory, cl_uint waits,
+                        const cl_event *wait_list, cl_event *event)
+{
+    (void)count, (void)memory;
+    return clEnqueueMarkerWithWaitList(queue, waits, wait_list, event);
+}
+
+void *clGetExtensionFunctionAddressForPlatform(cl_platform_id platform, const char *func_name)
+{
+    (void)platform;
+    return strstr(func_name, "ExternalMemObjectsKHR") ? __extension__(void *) hand_over : NULL;
+}
+
+/* ---- Shared memory. Its descriptor's position says which GPU has made it. ---- */
+
+cl_mem clCreateBufferWithProperties(cl_context context, const cl_ulong *properties,
+                                    cl_mem_flags flags, size_t size, void *host, cl_int *code)
+{
+    const int descriptor = (int)properties[1];
+    cl_device_id device = NULL;
+    clGetContextInfo(context, CL_CONTEXT_DEVICES, sizeof(cl_device_id), &device, NULL);
+    if (lseek(descriptor, 0, SEEK_CUR) != number_of(device)) {
+        fputs("mock: memory is imported on another GPU\n", stderr);
+        abort();
+    }
+    host = mmap(host, size, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, 0);
+    close(descriptor);
+    return clCreateBuffer(context, flags | CL_MEM_USE_HOST_PTR, size, host, code);
+}
+
+int cuInit(unsigned flags)
+{
+    return (int)flags;
+}
+
+/* CUDA numbers the GPUs backwards. */
+int cuDeviceGet(int *device, int ordinal)
+{
+    *device = (int)gpu_count - 1 - ordinal;
+    return *device < 0;
+}
+
+int cuDeviceGetUuid_v2(unsigned char *uuid, int device)
+{
+    memset(uuid, 0, 16);
+    uuid[15] = (unsigned char)(device + 1);
+    return 0;
+}
+
+int cuDeviceGetUuid(unsigned char *uuid, int device)
+{
+    return cuDeviceGetUuid_v2(uuid, device);
+}
+
+int cuMemGetAllocationGranularity(size_t *bytes, const int *properties, int option)
+{
+    (void)properties, (void)option;
+    *bytes = GRANULE;
+    return 0;
+}
+
+int cuMemCreate(uint64_t *handle, size_t bytes, const int *properties, uint64_t flags)
+{
+    const int descriptor = memfd_create("mock", MFD_CLOEXEC), gpu = properties[3];
+    *handle = (uint64_t)descriptor;
+    return flags || ftruncate(descriptor, (off_t)bytes) || lseek(descriptor, gpu, SEEK_SET) < 0;
+}
+
+int cuMemExportToShareableHandle(int *descriptor, uint64_t handle, int type, uint64_t flags)
+{
+    (void)type, (void)flags;
+    *descriptor = dup((int)handle);
+    return *descriptor < 0;
+}
+
+int cuMemRelease(uint64_t handle)
+{
+    return close((int)handle);
+}
+
+void *dlopen(const char *file, int mode)
+{
+    const bool mocked =
+        file && (strcmp(file, "libcuda.so.1") == 0 || strcmp(file, "libOpenCL.so.1") == 0);
+    return NEXT(dlopen)(mocked ? NULL : file, mode);
+}

@@ -1,0 +1,97 @@
+#include "problems.h"
+
+#include <math.h>
+
+static bool one_in(int64_t count)
+{
+    return draw(1, count) == 1;
+}
+
+static void draw_shape(int64_t elements, wefft_problem *problem)
+{
+    const bool real = problem->kind == WEFFT_R2C || problem->kind == WEFFT_R2R;
+    problem->ndim =
+        problem->kind == WEFFT_TRANSPOSE ? 2 : (int)draw(1, one_in(6) ? WEFFT_MAX_DIMS : 3);
+    elements = 1 + (elements >> draw(0, 6));
+    for (int axis = 0; axis < problem->ndim; axis++) {
+        const int64_t most = 1 + (int64_t)pow((double)elements, 1.0 / (problem->ndim - axis));
+        problem->n[axis] = problem->low_memory ? draw_smooth(most) : draw_length(most);
+        if (problem->kind == WEFFT_R2R) problem->r2r[axis] = (wefft_r2r_kind)draw(0, WEFFT_DST4);
+        if (problem->r2r[axis] == WEFFT_DCT1 && problem->n[axis] == 1) problem->n[axis] = 2;
+        elements = 1 + elements / problem->n[axis];
+    }
+    if (problem->kind == WEFFT_TRANSPOSE && one_in(3)) problem->n[1] = problem->n[0] * ranks;
+    if (problem->ndim > 1 || !real) problem->order = draw_order();
+    if (problem->ndim == 1 && !real && one_in(3)) {
+        problem->order = WEFFT_CYCLIC;
+        problem->n[0] = (int64_t)ranks * ranks * draw_smooth(1 + problem->n[0] / ranks / ranks);
+    }
+    draw_grid(problem);
+    problem->tuple = one_in(3) ? draw(1, 4) : 0;
+    for (int outer = 0; outer < WEFFT_MAX_OUTER; outer++)
+        problem->outer_batch[outer] = one_in(8) ? 2 : 0;
+}
+
+static void draw_formats(wefft_problem *problem)
+{
+    if (problem->kind == WEFFT_R2R || (problem->kind == WEFFT_R2C && problem->in_place)) return;
+    problem->output_format = toss() ? WEFFT_PLANAR : WEFFT_INTERLEAVED;
+    if (problem->kind == WEFFT_R2C) return;
+    problem->input_format = problem->in_place ? problem->output_format
+                            : toss()          ? WEFFT_PLANAR
+                                              : WEFFT_INTERLEAVED;
+    if (problem->kind == WEFFT_TRANSPOSE && !problem->twiddle && toss())
+        problem->input_format = problem->output_format = WEFFT_REALS;
+}
+
+/* Bricks need the natural order in 1D. With `low_memory` they may not have gaps. */
+static void draw_boxes(struct drawn *drawn)
+{
+    wefft_problem *problem = &drawn->problem;
+    const bool bricks = toss() && (problem->ndim > 1 || problem->order == WEFFT_NATURAL);
+    for (wefft_side side = WEFFT_INPUT; side <= WEFFT_OUTPUT; side++) {
+        wefft_box *box = &drawn->boxes[side];
+        if (bricks)
+            *box = draw_brick(problem, side);
+        else
+            REQUIRE_OK(wefft_problem_box(problem, ranks, rank, side, box));
+        if (!problem->low_memory && (!bricks || toss())) draw_strides(problem, box);
+    }
+    problem->input_box = one_in(4) ? NULL : &drawn->boxes[WEFFT_INPUT];
+    problem->output_box = one_in(4) ? NULL : &drawn->boxes[WEFFT_OUTPUT];
+}
+
+/* Each set of callbacks takes a build of the CPU's kernel, so only the long run draws subsets. */
+static void draw_callbacks(wefft_problem *problem)
+{
+    add_scaling_callbacks(problem);
+    const int64_t dropped = draw(0, 14), cells = draw(0, 2);
+    if (setting("TEST_EFFORT", 1) > 1) {
+        const char **names[] = {&problem->forward_load, &problem->forward_store,
+                                &problem->backward_load, &problem->backward_store};
+        for (int i = 0; i < COUNT(names); i++)
+            if (dropped >> i & 1) *names[i] = NULL;
+        problem->callback_local_bytes = 12 * (size_t)cells;
+    }
+    const size_t real = problem->precision == WEFFT_F32 ? sizeof(float) : sizeof(double);
+    if (problem->forward_load && problem->backward_store && toss() &&
+        problem->input_format != WEFFT_PLANAR && side_is_real(problem, WEFFT_INPUT))
+        problem->input_value_bytes = real;
+}
+
+void draw_any_problem(int64_t elements, struct drawn *drawn)
+{
+    wefft_problem *problem = &drawn->problem;
+    *problem = (wefft_problem){.kind = (wefft_kind)draw(WEFFT_C2C, WEFFT_TRANSPOSE)};
+    problem->low_memory =
+        (problem->kind == WEFFT_C2C || problem->kind == WEFFT_TRANSPOSE) && one_in(3);
+    draw_shape(elements, problem);
+    draw_options(problem);
+    problem->in_place |= problem->low_memory;
+    problem->twiddle = problem->kind == WEFFT_TRANSPOSE && toss();
+    if (problem->precision == WEFFT_F32 && one_in(8)) problem->forward_scale = -3e41;
+    if (problem->precision == WEFFT_F32 && one_in(8)) problem->backward_scale = 3e-43;
+    if (toss()) draw_formats(problem);
+    if (toss()) draw_boxes(drawn);
+    if (one_in(4)) draw_callbacks(problem);
+}

@@ -1,0 +1,198 @@
+/* wefft: FFTs and transposes across MPI ranks, on OpenCL devices.
+ *
+ * Every rank of the context must make a call marked "collective", and all get the same status.
+ * Only a NULL context or plan is a local error. A context and its plans serve one thread at a time.
+ *
+ * Functions that take a struct are inline wrappers that pass its size to a `_sized` function, so
+ * that a built program keeps working when the struct grows. */
+#ifndef WEFFT_H
+#define WEFFT_H
+
+#ifndef CL_TARGET_OPENCL_VERSION
+#define CL_TARGET_OPENCL_VERSION 120
+#endif
+
+#include <CL/cl.h>
+#include <mpi.h>
+#include <stdio.h>
+
+#include "wefft_cl.h"
+#include "wefft_types.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+#pragma GCC visibility push(default)
+
+typedef struct wefft_context wefft_context;
+typedef struct wefft_plan wefft_plan;
+
+/* The library's version, as "MAJOR.MINOR.PATCH". */
+const char *wefft_version(void);
+
+/* This thread's last failure, naming the cause. Valid until the thread's next failure. */
+const char *wefft_error_message(void);
+
+/* ---- Contexts ---- */
+
+/* Collective. Duplicates `comm` and retains `queue`, which must be in order. With a NULL queue,
+ * wefft chooses a device: GPUs first, dealt out by rank within the node. */
+wefft_status wefft_context_create(MPI_Comm comm, cl_command_queue queue, wefft_context **context);
+
+/* The queue on which all work is ordered. The context owns it. */
+cl_command_queue wefft_context_queue(const wefft_context *context);
+
+/* The name of this rank's device. The context owns the text. */
+const char *wefft_context_device_name(const wefft_context *context);
+
+/* The route between this rank and `rank`. */
+wefft_status wefft_context_route(const wefft_context *context, int rank, wefft_route *route);
+
+/* Collective. Waits for the queue, and reports late device errors on all ranks. */
+wefft_status wefft_finish(wefft_context *context);
+
+/* Collective; call it before MPI_Finalize. Plans and buffers that are left go with it. */
+void wefft_context_destroy(wefft_context *context);
+
+/* ---- Buffers ---- */
+
+/* Collective; `bytes` may differ between ranks. Any read-write buffer serves as `src` or `dst`, but
+ * peers on the direct route can store straight into this kind, which saves a copy. */
+wefft_status wefft_buffer_create(wefft_context *context, size_t bytes, cl_mem *buffer);
+
+/* Collective. Waits for the queue. */
+void wefft_buffer_destroy(wefft_context *context, cl_mem buffer);
+
+/* ---- Plans ---- */
+
+wefft_status wefft_plan_create_sized(wefft_context *context, const wefft_problem *problem,
+                                     size_t problem_size, size_t box_size, wefft_plan **plan);
+wefft_status wefft_problem_memory_sized(wefft_context *context, const wefft_problem *problem,
+                                        size_t problem_size, size_t box_size, wefft_memory *memory,
+                                        size_t memory_size);
+wefft_status wefft_plan_box_sized(const wefft_plan *plan, wefft_side side, wefft_box *box,
+                                  size_t box_size);
+wefft_status wefft_plan_box_of_sized(const wefft_plan *plan, int rank, wefft_side side,
+                                     wefft_box *box, size_t box_size);
+
+/* Collective. Builds the kernels and allocates the workspace. Keeps no pointer into `problem`. */
+static inline wefft_status wefft_plan_create(wefft_context *context, const wefft_problem *problem,
+                                             wefft_plan **plan)
+{
+    return wefft_plan_create_sized(context, problem, sizeof *problem, sizeof(wefft_box), plan);
+}
+
+/* Collective. What a plan would need on this rank. Allocates nothing on the device. */
+static inline wefft_status wefft_problem_memory(wefft_context *context,
+                                                const wefft_problem *problem, wefft_memory *memory)
+{
+    return wefft_problem_memory_sized(context, problem, sizeof *problem, sizeof(wefft_box), memory,
+                                      sizeof *memory);
+}
+
+/* This rank's share of the input or the output. */
+static inline wefft_status wefft_plan_box(const wefft_plan *plan, wefft_side side, wefft_box *box)
+{
+    return wefft_plan_box_sized(plan, side, box, sizeof *box);
+}
+
+/* Another rank's share. */
+static inline wefft_status wefft_plan_box_of(const wefft_plan *plan, int rank, wefft_side side,
+                                             wefft_box *box)
+{
+    return wefft_plan_box_of_sized(plan, rank, side, box, sizeof *box);
+}
+
+/* This rank's share, as an argument for the caller's own kernels; see wefft_cl.h. */
+wefft_status wefft_plan_kernel_box(const wefft_plan *plan, wefft_side side, wefft_kernel_box *box);
+
+/* The text of wefft_cl.h, to put ahead of the source of such kernels. */
+const char *wefft_opencl_header(void);
+
+/* The workspace on this rank, whether the plan owns it or each execution brings it. */
+size_t wefft_plan_workspace_bytes(const wefft_plan *plan);
+
+/* The number of steps that this rank takes, and a line of text for each. The plan owns the text. */
+size_t wefft_plan_step_count(const wefft_plan *plan, wefft_direction direction);
+const char *wefft_plan_step_name(const wefft_plan *plan, wefft_direction direction, size_t step);
+
+/* Collective. Waits for the queue. */
+void wefft_plan_destroy(wefft_plan *plan);
+
+/* ---- Execution ---- */
+
+/* The arguments of the long form of wefft_execute. */
+typedef struct {
+    wefft_direction direction; /* these three have no default */
+    cl_mem src, dst;
+    double *step_seconds; /* if set, waits after each step and stores the time that it took */
+
+    cl_mem src_imag, dst_imag; /* WEFFT_PLANAR: the second plane, if it does not follow the first */
+    size_t src_offset, dst_offset, src_imag_offset, dst_imag_offset; /* in bytes */
+
+    cl_mem callback_data;
+
+    cl_mem workspace; /* for a plan with `caller_workspace`; from wefft_buffer_create */
+    size_t workspace_offset;
+
+    size_t wait_count; /* events that must complete before `src` is read or `dst` written */
+    const cl_event *wait_list;
+    cl_event *done; /* if set, receives an event that completes with `dst`; release it */
+} wefft_execution;
+
+/* Collective. Forward maps the input box to the output box, and backward the reverse. In place,
+ * pass the same buffer twice. The work is ordered on the context's queue: MPI traffic is over on
+ * return, but the device may still be busy. */
+wefft_status wefft_execute(wefft_plan *plan, wefft_direction direction, cl_mem src, cl_mem dst);
+
+/* Collective. The same for host arrays of wefft_box.bytes each; `dst` is complete on return. */
+wefft_status wefft_execute_host(wefft_plan *plan, wefft_direction direction, const void *src,
+                                void *dst);
+
+wefft_status wefft_execute_with_sized(wefft_plan *plan, const wefft_execution *execution,
+                                      size_t execution_size);
+
+/* Collective. The long form of wefft_execute. */
+static inline wefft_status wefft_execute_with(wefft_plan *plan, const wefft_execution *execution)
+{
+    return wefft_execute_with_sized(plan, execution, sizeof *execution);
+}
+
+/* ---- Wisdom: what plans with `measure` have found. Later plans of the context follow it ---- */
+
+/* Both collective; only rank 0 reads its `path` and touches the file. An import replaces what is
+ * known about the same problems. If it fails, it names the line and changes nothing. */
+wefft_status wefft_wisdom_export(wefft_context *context, const char *path);
+wefft_status wefft_wisdom_import(wefft_context *context, const char *path);
+
+/* Collective. Plans that exist keep their tuning. */
+void wefft_wisdom_forget(wefft_context *context);
+
+/* ---- Planning on paper: these need neither MPI_Init nor a device ---- */
+
+wefft_status wefft_problem_box_sized(const wefft_problem *problem, size_t problem_size, int ranks,
+                                     int rank, wefft_side side, wefft_box *box, size_t box_size);
+
+/* The share that wefft would give to `rank` of `ranks`. The problem's own boxes are ignored. */
+static inline wefft_status wefft_problem_box(const wefft_problem *problem, int ranks, int rank,
+                                             wefft_side side, wefft_box *box)
+{
+    return wefft_problem_box_sized(problem, sizeof *problem, ranks, rank, side, box, sizeof *box);
+}
+
+wefft_status wefft_problem_describe_sized(const wefft_problem *problem, size_t problem_size,
+                                          const wefft_machine *machine, size_t machine_size,
+                                          FILE *stream);
+
+/* Prints one rank's boxes, schedule, memory and predicted time. */
+static inline wefft_status wefft_problem_describe(const wefft_problem *problem,
+                                                  const wefft_machine *machine, FILE *stream)
+{
+    return wefft_problem_describe_sized(problem, sizeof *problem, machine, sizeof *machine, stream);
+}
+
+#pragma GCC visibility pop
+#ifdef __cplusplus
+}
+#endif
+#endif

@@ -1,0 +1,127 @@
+/* The plain types of wefft. This header needs neither MPI nor OpenCL; programs include <wefft.h>.
+ *
+ * A zero field means the default, so start every struct from `= {0}` (in C++, `= {}`) or a
+ * designated initialiser. Structs grow at their end only, and never embed one another. */
+#ifndef WEFFT_TYPES_H
+#define WEFFT_TYPES_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define WEFFT_MAX_DIMS 8
+#define WEFFT_MAX_OUTER 3 /* batch axes beyond the first */
+
+typedef enum {
+    WEFFT_OK = 0,
+    WEFFT_INVALID,      /* an argument or a WEFFT_* variable is wrong */
+    WEFFT_UNSUPPORTED,  /* the request makes sense, but wefft or the device cannot do it */
+    WEFFT_NO_MEMORY,    /* on the host or on the device */
+    WEFFT_NO_DEVICE,    /* no OpenCL device matches the request */
+    WEFFT_DEVICE_ERROR, /* an OpenCL call or a kernel build failed */
+    WEFFT_MPI_ERROR     /* an MPI call failed; other ranks may not have heard of it */
+} wefft_status;
+
+typedef enum { WEFFT_C2C, WEFFT_R2C, WEFFT_R2R, WEFFT_TRANSPOSE } wefft_kind;
+typedef enum { WEFFT_F64, WEFFT_F32 } wefft_precision;
+typedef enum { WEFFT_NATURAL, WEFFT_TRANSPOSED, WEFFT_CYCLIC } wefft_order;
+typedef enum { WEFFT_FORWARD = -1, WEFFT_BACKWARD = 1 } wefft_direction;
+typedef enum { WEFFT_INPUT, WEFFT_OUTPUT } wefft_side;
+
+/* The real-to-real transform of one axis. Definitions and values are those of FFTW's kinds. */
+typedef enum {
+    WEFFT_R2HC,
+    WEFFT_HC2R,
+    WEFFT_DHT,
+    WEFFT_DCT1, /* REDFT00 */
+    WEFFT_DCT3, /* REDFT01 */
+    WEFFT_DCT2, /* REDFT10 */
+    WEFFT_DCT4, /* REDFT11 */
+    WEFFT_DST1, /* RODFT00 */
+    WEFFT_DST3, /* RODFT01 */
+    WEFFT_DST2, /* RODFT10 */
+    WEFFT_DST4  /* RODFT11 */
+} wefft_r2r_kind;
+
+/* How the values of one side lie in memory. The real sides of WEFFT_R2C and WEFFT_R2R need no
+ * choice. Otherwise only a transpose takes WEFFT_REALS or WEFFT_BYTES, and then on both sides. */
+typedef enum {
+    WEFFT_INTERLEAVED, /* each real part is followed by its imaginary part */
+    WEFFT_PLANAR,      /* all real parts, and all imaginary parts from wefft_box.bytes / 2 on */
+    WEFFT_REALS,
+    WEFFT_BYTES /* opaque; `tuple` is the size of an element */
+} wefft_format;
+
+/* How data travels between two ranks, fastest first. */
+typedef enum { WEFFT_ROUTE_DIRECT, WEFFT_ROUTE_SHARED, WEFFT_ROUTE_MPI } wefft_route;
+
+/* Local element (i0, i1, ...) has global index start[k] + ik * step[k] on axis k, and lies
+ * sum(ik * stride[k]) elements into the buffer. Elements are reals on a real side. */
+typedef struct {
+    int ndim;
+    int64_t start[WEFFT_MAX_DIMS], count[WEFFT_MAX_DIMS], step[WEFFT_MAX_DIMS];
+    int64_t stride[WEFFT_MAX_DIMS];
+    int64_t batch_stride;
+    size_t bytes; /* to allocate; never 0, and the same on both sides in place */
+    int64_t outer_stride[WEFFT_MAX_OUTER];
+} wefft_box;
+
+/* What to compute. Every rank passes the same problem. */
+typedef struct {
+    wefft_kind kind;
+    wefft_precision precision;
+    int ndim;
+    int64_t n[WEFFT_MAX_DIMS]; /* global lengths, slowest axis first */
+    int64_t batch;             /* arrays transformed at once; default 1 */
+    wefft_order order;
+    bool in_place;
+    bool low_memory; /* in place, with next to no workspace */
+    bool twiddle;    /* WEFFT_TRANSPOSE: multiply (j, k) by exp(direction 2 pi i jk / (n0 n1)) */
+    int grid[2];     /* ranks along the first two axes; default: slabs, unless many would idle */
+
+    bool flip_sign;     /* forward takes exp(+...) and backward exp(-...); the boxes stay */
+    bool destroy_input; /* out of place, `src` may serve as scratch */
+    bool single_wire;   /* WEFFT_F64: round to single precision for each exchange */
+    double forward_scale, backward_scale; /* multiply the result; default 1 */
+
+    wefft_r2r_kind r2r[WEFFT_MAX_DIMS]; /* WEFFT_R2R, forward; backward takes the inverse kinds */
+    wefft_format input_format, output_format;
+    int64_t tuple; /* values side by side in an element, each transformed alike; default 1 */
+    int64_t outer_batch[WEFFT_MAX_OUTER]; /* further batch axes, ever slower; default 1 each */
+
+    /* This rank's own share and strides, on all ranks or on none. Together the boxes must tile the
+     * array. A step of 0 means 1, strides that are all 0 mean C order, and `bytes` is ignored. */
+    const wefft_box *input_box, *output_box;
+
+    /* OpenCL C source, and the names of its functions that stand in for loads and stores. */
+    const char *callback_source;
+    const char *forward_load, *forward_store, *backward_load, *backward_store;
+    size_t callback_local_bytes;                  /* of local memory for each work-item */
+    size_t input_value_bytes, output_value_bytes; /* if callbacks keep a side in a type of theirs */
+
+    bool caller_workspace; /* each execution brings the workspace */
+    bool measure;          /* time several tunings, keep the fastest, and add it to the wisdom */
+    char unused[6];        /* must be zero; keeps later fields out of padding */
+} wefft_problem;
+
+/* Device memory that a problem needs on one rank, in bytes. */
+typedef struct {
+    size_t input_bytes, output_bytes; /* wefft_box.bytes of each side */
+    size_t workspace_bytes;
+    size_t table_bytes; /* that the plan keeps, for lengths with a prime factor above 13 */
+} wefft_memory;
+
+/* A machine to plan for without running on it. Rates are in bytes per second. */
+typedef struct {
+    int ranks;           /* default 1 */
+    int rank;            /* whose schedule to show */
+    int ranks_per_node;  /* default 1 */
+    wefft_route route;   /* between the ranks of one node */
+    bool cpu;            /* plan for CPU devices instead of GPUs */
+    double device_rate;  /* of a device copy, read plus written; default 3e12 */
+    double node_rate;    /* from one rank to the others of its node; default 2e10 */
+    double network_rate; /* out of one node, shared by its ranks; default 2.5e10 */
+    double latency;      /* seconds that each message costs; default 5e-6 */
+} wefft_machine;
+
+#endif
