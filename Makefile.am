@@ -20,4 +20,3 @@ include src/fftw/Makefile.am
 include src/fortran/Makefile.am
 include bench/Makefile.am
 include tests/Makefile.am
-include tests/inplace.am

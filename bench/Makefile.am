@@ -12,7 +12,7 @@ bench_dropin_LDADD = $(FFTW_MPI_LIBS)
 EXTRA_PROGRAMS = bench/compare
 bench_compare_SOURCES = \
 	bench/compare.c \
-	bench/heat.c bench/heat.h \
+	bench/comparison.c bench/comparison.h \
 	bench/judge.c bench/judge.h \
 	bench/peer.c bench/peer.h \
 	bench/peers/wefft.c \

@@ -5,7 +5,7 @@
 #include <strings.h>
 
 #include "../src/tool/tool.h"
-#include "heat.h"
+#include "comparison.h"
 
 static const char usage[] =
     "Usage: mpirun -np P compare [OPTION...] [SIZE | headline | smooth | cpu]...\n"
@@ -57,10 +57,10 @@ static struct {
     struct contender contenders[MOST_CONTENDERS];
     size_t count;
     struct judge judge;
-    struct heat heat;
+    struct comparison comparison;
     struct records records;
     FILE *log;
-} run = {.precision = -1, .heat = {.runs = 9}};
+} run = {.precision = -1, .comparison = {.runs = 9}};
 
 /* All ranks meet the same mistakes, and mpirun ends the job if one meets a mishap alone. */
 static _Noreturn void quit(const char *subject, const char *complaint)
@@ -92,14 +92,14 @@ static void read_options(int argc, char **argv)
             if (run.tuning_count == MOST_CONTENDERS / 2) quit(optarg, "one tuning too many");
             run.tunings[run.tuning_count++] = optarg;
             break;
-        case 's': run.heat.show_steps = true; break;
-        case 'n': run.heat.runs = (int)strtol(optarg, NULL, 10); break;
+        case 's': run.comparison.show_steps = true; break;
+        case 'n': run.comparison.runs = (int)strtol(optarg, NULL, 10); break;
         case 'w': run.stem = optarg; break;
         case 'r': run.report_only = true; break;
         default: fputs(usage, option == 'h' ? stdout : stderr); exit(option != 'h');
         }
     }
-    if (run.heat.runs < 1 || run.heat.runs > MOST_RUNS) quit("--runs", "out of range");
+    if (run.comparison.runs < 1 || run.comparison.runs > MOST_RUNS) quit("--runs", "out of range");
 }
 
 static struct contender *add_contender(const struct peer *peer, const char *name)
@@ -156,7 +156,7 @@ static struct record label(const char *list, const char *size, const struct cont
     struct record record = {0};
     snprintf(record.list, LABEL_SIZE, "%s", list);
     snprintf(record.name, LABEL_SIZE, "%s %s%s%s", size,
-             precision_names[run.heat.problem.precision], run.order ? " " : "",
+             precision_names[run.comparison.problem.precision], run.order ? " " : "",
              run.order ? order_names[run.order] : "");
     memcpy(record.contender, contender->name, LABEL_SIZE);
     snprintf(record.machine, LABEL_SIZE, "%s, %d rank%s", wefft_context_device_name(run.context),
@@ -164,19 +164,19 @@ static struct record label(const char *list, const char *size, const struct cont
     return record;
 }
 
-/* On a CPU, where other programs disturb the times, all contenders share one heat. On a GPU, whose
- * memory would not hold them all, each has its own. */
+/* On a CPU, where other programs disturb the times, all contenders share one comparison. On a GPU,
+ * whose memory would not hold them all, each has its own. */
 static void run_case(const char *list, const char *size)
 {
     static struct record records[MOST_CONTENDERS];
     for (size_t i = 0; i < run.count; i++)
         records[i] = label(list, size, &run.contenders[i]);
     run.judge.primed = false;
-    run.heat.judge = &run.judge;
-    run.heat.count = run.device & CL_DEVICE_TYPE_CPU ? run.count : 1;
+    run.comparison.judge = &run.judge;
+    run.comparison.count = run.device & CL_DEVICE_TYPE_CPU ? run.count : 1;
     for (size_t i = 0; i < run.count; i++) {
-        run.heat.contenders = &run.contenders[i];
-        if (i % run.heat.count == 0) heat_run(&run.heat, &records[i]);
+        run.comparison.contenders = &run.contenders[i];
+        if (i % run.comparison.count == 0) comparison_run(&run.comparison, &records[i]);
         run.wefft_failed |= run.contenders[i].peer == &peer_wefft && records[i].median <= 0;
         if (run.log) record_write(&records[i], run.log);
         if (!records_add(&run.records, &records[i])) quit(size, "too many records");
@@ -188,9 +188,9 @@ static void run_size(const char *list, const char *size)
     struct request request = {.command = COMMAND_BENCH};
     if (!options_read_size(size, &request)) quit("bad size", request.complaint);
     for (int precision = WEFFT_F64; precision <= WEFFT_F32; precision++) {
-        run.heat.problem = request.problem;
-        run.heat.problem.precision = (wefft_precision)precision;
-        run.heat.problem.order = (wefft_order)run.order;
+        run.comparison.problem = request.problem;
+        run.comparison.problem.precision = (wefft_precision)precision;
+        run.comparison.problem.order = (wefft_order)run.order;
         if (run.precision < 0 || run.precision == precision) run_case(list, size);
     }
 }

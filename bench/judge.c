@@ -103,7 +103,7 @@ static bool weigh(const struct judge *judge, struct entry *entry, wefft_side sid
 }
 
 /* Moves the input to a library's own array, or the output from it. */
-static bool ferry(const struct judge *judge, struct entry *entry, wefft_side side)
+static bool copy_side(const struct judge *judge, struct entry *entry, wefft_side side)
 {
     cl_command_queue queue = judge->cl.queue;
     cl_mem buffer = entry->buffer[side];
@@ -131,14 +131,14 @@ bool judge_deal(struct judge *judge, struct entry *entry)
         weigh(judge, entry, WEFFT_INPUT, judge->wanted);
         judge->primed = !isnan(creall(judge->wanted[0]));
     }
-    return filled && judge->primed && ferry(judge, entry, WEFFT_INPUT);
+    return filled && judge->primed && copy_side(judge, entry, WEFFT_INPUT);
 }
 
 bool judge_error(const struct judge *judge, struct entry *entry, double *error)
 {
     const long double mean_square = 1.0L / 6; /* of the input */
     long double complex sums[PROBES];
-    const bool fetched = ferry(judge, entry, WEFFT_OUTPUT);
+    const bool fetched = copy_side(judge, entry, WEFFT_OUTPUT);
     const bool weighed = weigh(judge, entry, WEFFT_OUTPUT, sums);
     long double n = 1, square = 0;
     for (int axis = 0; axis < entry->problem.ndim; axis++)

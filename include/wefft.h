@@ -24,9 +24,6 @@ extern "C" {
 #endif
 #pragma GCC visibility push(default)
 
-typedef struct wefft_context wefft_context;
-typedef struct wefft_plan wefft_plan;
-
 /* The library's version, as "MAJOR.MINOR.PATCH". */
 const char *wefft_version(void);
 

@@ -12,6 +12,9 @@
 #define WEFFT_MAX_DIMS 8
 #define WEFFT_MAX_OUTER 3 /* batch axes beyond the first */
 
+typedef struct wefft_context wefft_context;
+typedef struct wefft_plan wefft_plan;
+
 typedef enum {
     WEFFT_OK = 0,
     WEFFT_INVALID,      /* an argument or a WEFFT_* variable is wrong */

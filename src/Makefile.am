@@ -7,20 +7,14 @@ libwefft_la_LIBADD = src/libinside.la
 libwefft_la_LDFLAGS = -version-info 0:0:0 -no-undefined
 
 src_libinside_la_SOURCES = \
+	src/api/check_execution.c src/api/check_execution.h \
 	src/api/context.c \
-	src/api/course.c \
 	src/api/execute.c \
-	src/api/handles.h \
-	src/api/host.c \
 	src/api/library.c \
-	src/api/measure.c \
-	src/api/overlap.c \
 	src/api/plan.c \
 	src/api/query.c \
-	src/api/recall.c \
 	src/api/sized.c src/api/sized.h \
-	src/api/survey.c \
-	src/api/tables.c \
+	src/api/wisdom.c \
 	src/base/clock.h \
 	src/base/error.c src/base/error.h \
 	src/base/host_state.c src/base/host_state.h \
@@ -29,112 +23,146 @@ src_libinside_la_SOURCES = \
 	src/base/pages.c src/base/pages.h \
 	src/base/text.c src/base/text.h \
 	src/device/cache.c src/device/cache.h \
-	src/device/choose.c src/device/choose.h \
 	src/device/device.c src/device/device.h \
 	src/device/launch.c src/device/launch.h \
-	src/device/opencl.c src/device/opencl.h \
+	src/device/pass_source.c src/device/pass_source.h \
 	src/device/program.c src/device/program.h \
 	src/device/region.c src/device/region.h \
+	src/device/ring.h \
 	src/device/roots.c src/device/roots.h \
 	src/device/shuffler.c src/device/shuffler.h \
-	src/exchange/direct.c src/exchange/direct.h \
+	src/exchange/descriptors.c src/exchange/descriptors.h \
+	src/exchange/direct/direct.c src/exchange/direct/direct.h \
+	src/exchange/direct/peer_buffers.c src/exchange/direct/peer_buffers.h \
+	src/exchange/direct/proof.c src/exchange/direct/proof.h \
 	src/exchange/fabric.c src/exchange/fabric.h \
-	src/exchange/ferry.c src/exchange/ferry.h \
 	src/exchange/launcher.c src/exchange/launcher.h \
-	src/exchange/mail.c src/exchange/mail.h \
-	src/exchange/pipeline.c src/exchange/pipeline.h \
-	src/exchange/ring.c src/exchange/ring.h \
-	src/exchange/route_mpi.c \
-	src/exchange/route_shared.c \
-	src/exchange/sharing.h \
-	src/exchange/sharing_host.c \
-	src/exchange/sharing_nvidia.c \
-	src/exchange/staged.c src/exchange/staged.h \
+	src/exchange/mpi/mpi.c \
+	src/exchange/routes.c src/exchange/routes.h \
+	src/exchange/shared/shared.c \
+	src/exchange/staged/pipeline.c src/exchange/staged/pipeline.h \
+	src/exchange/staged/staged.c src/exchange/staged/staged.h \
 	src/exchange/team.c src/exchange/team.h \
+	src/execute/build.c src/execute/build.h \
+	src/execute/context.c src/execute/context.h \
+	src/execute/create.c src/execute/create.h \
+	src/execute/executable.c src/execute/executable.h \
+	src/execute/host.c src/execute/host.h \
+	src/execute/host_transfer.c src/execute/host_transfer.h \
+	src/execute/measure.c src/execute/measure.h \
+	src/execute/overlap.c src/execute/overlap.h \
+	src/execute/plan.c src/execute/plan.h \
+	src/execute/run.c src/execute/run.h \
+	src/execute/wisdom_store.c src/execute/wisdom_store.h \
+	src/kernels/abi/move.h \
+	src/kernels/abi/nest.h \
+	src/kernels/abi/radices.h \
 	src/kernels/sources.h \
-	src/plan/advice.c src/plan/advice.h \
-	src/plan/axis.c src/plan/axis.h \
-	src/plan/boxes.c src/plan/boxes.h \
 	src/plan/buffers.c src/plan/buffers.h \
 	src/plan/builder.c src/plan/builder.h \
-	src/plan/chain.c src/plan/chain.h \
-	src/plan/digits.c src/plan/digits.h \
-	src/plan/draft.c src/plan/draft.h \
-	src/plan/factor.c src/plan/factor.h \
-	src/plan/formula.c src/plan/formula.h \
-	src/plan/fuse.c src/plan/fuse.h \
+	src/plan/endpoint.c src/plan/endpoint.h \
 	src/plan/inplace/budget.c src/plan/inplace/budget.h \
-	src/plan/inplace/frugal.c src/plan/inplace/frugal.h \
+	src/plan/inplace/exchange.c src/plan/inplace/exchange.h \
 	src/plan/inplace/lines.c src/plan/inplace/lines.h \
-	src/plan/inplace/mirror.c src/plan/inplace/mirror.h \
-	src/plan/inplace/move.h \
 	src/plan/inplace/panels.c src/plan/inplace/panels.h \
 	src/plan/inplace/permute.c src/plan/inplace/permute.h \
-	src/plan/inplace/room.c src/plan/inplace/room.h \
+	src/plan/inplace/squares.c src/plan/inplace/squares.h \
+	src/plan/inplace/steps.c src/plan/inplace/steps.h \
 	src/plan/inplace/swap.c src/plan/inplace/swap.h \
-	src/plan/layout.c src/plan/layout.h \
-	src/plan/model.c src/plan/model.h \
-	src/plan/nest.h \
-	src/plan/patch.c src/plan/patch.h \
-	src/plan/problem.c src/plan/problem.h \
-	src/plan/report.c src/plan/report.h \
+	src/plan/inplace/work.c src/plan/inplace/work.h \
+	src/plan/model/advice.c src/plan/model/advice.h \
+	src/plan/model/model.c src/plan/model/model.h \
+	src/plan/model/report.c src/plan/model/report.h \
+	src/plan/pass/chain.c src/plan/pass/chain.h \
+	src/plan/pass/digits.c src/plan/pass/digits.h \
+	src/plan/pass/draft.c src/plan/pass/draft.h \
+	src/plan/pass/fuse.c src/plan/pass/fuse.h \
+	src/plan/pass/slices.c src/plan/pass/slices.h \
+	src/plan/planner.c src/plan/planner.h \
 	src/plan/scatter.c src/plan/scatter.h \
 	src/plan/schedule.c src/plan/schedule.h \
-	src/plan/slices.c src/plan/slices.h \
-	src/plan/spec.c src/plan/spec.h \
+	src/plan/site.h \
+	src/plan/strategy/axis.c src/plan/strategy/axis.h \
 	src/plan/strategy/by_axes.c \
 	src/plan/strategy/chirp.c \
 	src/plan/strategy/cyclic.c \
+	src/plan/strategy/formula.c src/plan/strategy/formula.h \
 	src/plan/strategy/real_line.c \
+	src/plan/strategy/strategy.c src/plan/strategy/strategy.h \
 	src/plan/strategy/three_step.c src/plan/strategy/three_step.h \
 	src/plan/strategy/transpose.c \
-	src/plan/tile.c src/plan/tile.h \
-	src/plan/tile_class.h \
-	src/plan/tile_cpu.c \
-	src/plan/tile_gpu.c \
-	src/plan/tuning.c src/plan/tuning.h \
-	src/plan/wisdom.c src/plan/wisdom.h
+	src/problem/boxes.c src/problem/boxes.h \
+	src/problem/check.c src/problem/check.h \
+	src/problem/decomposition.c src/problem/decomposition.h \
+	src/problem/factor.c src/problem/factor.h \
+	src/problem/fingerprint.c src/problem/fingerprint.h \
+	src/problem/layout.c src/problem/layout.h \
+	src/problem/own_boxes.c src/problem/own_boxes.h \
+	src/problem/patch.c src/problem/patch.h \
+	src/problem/spec.c src/problem/spec.h \
+	src/problem/summary.c src/problem/summary.h \
+	src/problem/view.c src/problem/view.h \
+	src/runtime/opencl/choose.c src/runtime/opencl/choose.h \
+	src/runtime/opencl/internal.c src/runtime/opencl/internal.h \
+	src/runtime/opencl/kernels.c \
+	src/runtime/opencl/memory.c \
+	src/runtime/opencl/opencl.c src/runtime/opencl/opencl.h \
+	src/runtime/opencl/queues.c \
+	src/runtime/opencl/sharing.c src/runtime/opencl/sharing.h \
+	src/runtime/opencl/sharing_host.c \
+	src/runtime/opencl/sharing_nvidia.c \
+	src/runtime/runtime.h \
+	src/tuning/config.h \
+	src/tuning/radices.c src/tuning/radices.h \
+	src/tuning/tile.c src/tuning/tile.h \
+	src/tuning/tile_class.h \
+	src/tuning/tile_cpu.c \
+	src/tuning/tile_gpu.c \
+	src/tuning/tuning.c src/tuning/tuning.h \
+	src/tuning/wisdom.c src/tuning/wisdom.h
 
-# Each kernel file becomes a C string named source_FILE.
+# Each kernel file, and each header that kernels read, becomes a C string named source_FILE.
 kernel_files = \
-	src/kernels/access.cl \
-	src/kernels/band_stages.cl \
-	src/kernels/bands.cl \
-	src/kernels/butterfly.cl \
-	src/kernels/callbacks.cl \
-	src/kernels/circles.cl \
-	src/kernels/element.cl \
-	src/kernels/mirror.cl \
-	src/kernels/pass_cpu.cl \
-	src/kernels/pass_gpu.cl \
-	src/kernels/prelude.cl \
-	src/kernels/probe.cl \
-	src/kernels/riders.cl \
-	src/kernels/shuffle.cl
-embedded_files = $(kernel_files:.cl=.text.c) src/kernels/move.text.c \
-	src/kernels/nest.text.c src/kernels/prefix.text.c src/kernels/release.text.c \
-	src/kernels/wefft_cl.text.c
+	src/kernels/common/access.cl \
+	src/kernels/common/butterfly.cl \
+	src/kernels/common/callbacks.cl \
+	src/kernels/common/constants.cl \
+	src/kernels/common/element.cl \
+	src/kernels/common/ops.cl \
+	src/kernels/common/prelude.cl \
+	src/kernels/common/probe.cl \
+	src/kernels/cpu/band_stages.cl \
+	src/kernels/cpu/bands.cl \
+	src/kernels/cpu/pass_cpu.cl \
+	src/kernels/gpu/pass_gpu.cl \
+	src/kernels/inplace/shuffle.cl \
+	src/kernels/inplace/squares.cl
+kernel_headers = src/kernels/abi/move.h src/kernels/abi/nest.h src/kernels/abi/radices.h
+embedded_files = $(kernel_files:.cl=.text.c) $(kernel_headers:.h=.text.c) src/kernels/rename.text.c \
+	src/kernels/undefine.text.c include/wefft_cl.text.c
 nodist_src_libinside_la_SOURCES = $(embedded_files)
-EXTRA_DIST += $(kernel_files) src/kernels/names.awk
+EXTRA_DIST += $(kernel_files) src/kernels/names.txt
 CLEANFILES += $(embedded_files)
 
-embed = $(MKDIR_P) $(@D) && { \
+# Takes the text from its input.
+embed = { $(MKDIR_P) $(@D) && { \
 	echo '\#include "kernels/sources.h"' && \
 	echo "const char source_`basename $@ .text.c`[] = {" && \
-	od -An -v -td1 "$$file" | sed 's/-*[0-9][0-9]*/&,/g' && echo '0};'; } >$@.part && mv $@.part $@
+	od -An -v -td1 | sed 's/-*[0-9][0-9]*/&,/g' && echo '0};'; } >$@.part && mv $@.part $@; }
 
 SUFFIXES = .cl .text.c
 .cl.text.c:
-	$(AM_V_GEN)file=$<; $(embed)
-src/kernels/nest.text.c: src/plan/nest.h
-	$(AM_V_GEN)file=$(srcdir)/src/plan/nest.h; $(embed)
-src/kernels/move.text.c: src/plan/inplace/move.h
-	$(AM_V_GEN)file=$(srcdir)/src/plan/inplace/move.h; $(embed)
-src/kernels/wefft_cl.text.c: include/wefft_cl.h
-	$(AM_V_GEN)file=$(srcdir)/include/wefft_cl.h; $(embed)
-src/kernels/prefix.text.c src/kernels/release.text.c: src/kernels/names.awk src/plan/nest.h $(kernel_files)
-	$(AM_V_GEN)file=$@.cl; $(MKDIR_P) $(@D) && (cd $(srcdir) && $(AWK) -v part=`basename $@ .text.c` \
-	    -f src/kernels/names.awk src/plan/nest.h $(kernel_files)) >$$file && $(embed) && rm $$file
+	$(AM_V_GEN)$(embed) <$<
+.h.text.c:
+	$(AM_V_GEN)$(embed) <$<
+
+kernel_names = sed 's/\#.*//' $(srcdir)/src/kernels/names.txt
+src/kernels/rename.text.c: src/kernels/names.txt
+	$(AM_V_GEN)for name in `$(kernel_names)`; do \
+	    printf '#ifndef %s\n#define %s wefft_own_%s\n#endif\n' $$name $$name $$name; done | $(embed)
+src/kernels/undefine.text.c: src/kernels/names.txt $(kernel_files) $(kernel_headers)
+	$(AM_V_GEN)printf '#undef %s\n' `$(kernel_names)` `cd $(srcdir) && \
+	    grep -h '^#define ' $(kernel_files) $(kernel_headers) | tr '(' ' ' | cut -d' ' -f2` | $(embed)
 
 # Visibility does nothing for an archive, so its objects are merged and their inner names made local.
 sealed_archive = .libs/libwefft.a

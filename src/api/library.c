@@ -1,7 +1,7 @@
 /* The calls that need no context. */
 #include "api/sized.h"
 #include "kernels/sources.h"
-#include "plan/report.h"
+#include "plan/model/report.h"
 #include "wefft.h"
 
 const char *wefft_version(void)

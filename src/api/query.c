@@ -1,6 +1,8 @@
 /* Questions about a plan. */
-#include "api/handles.h"
 #include "api/sized.h"
+#include "execute/plan.h"
+#include "plan/planner.h"
+#include "wefft.h"
 
 static wefft_status check_side(wefft_side side)
 {
@@ -28,7 +30,7 @@ wefft_status wefft_plan_box_of_sized(const wefft_plan *plan, int rank, wefft_sid
 wefft_status wefft_plan_box_sized(const wefft_plan *plan, wefft_side side, wefft_box *box,
                                   size_t box_size)
 {
-    return wefft_plan_box_of_sized(plan, plan ? plan_rank(plan) : 0, side, box, box_size);
+    return wefft_plan_box_of_sized(plan, plan ? plan_team(plan)->rank : 0, side, box, box_size);
 }
 
 wefft_status wefft_problem_box_sized(const wefft_problem *problem, size_t problem_size, int ranks,
@@ -38,7 +40,7 @@ wefft_status wefft_problem_box_sized(const wefft_problem *problem, size_t proble
     struct spec spec;
     if (ranks < 1) return FAIL(WEFFT_INVALID, "ranks is %d; it must be at least 1", ranks);
     TRY(sized_read("problem", problem, problem_size, &ours, sizeof ours));
-    TRY(spec_create(&ours, ranks, &spec));
+    TRY(planner_specify(&ours, ranks, &spec));
     return give_box(&spec, rank, side, box, box_size);
 }
 
@@ -46,7 +48,7 @@ wefft_status wefft_plan_kernel_box(const wefft_plan *plan, wefft_side side, weff
 {
     if (!plan || !box) return FAIL(WEFFT_INVALID, "%s is NULL", plan ? "box" : "plan");
     TRY(check_side(side));
-    *box = spec_kernel_box(&plan->spec, side, plan_rank(plan));
+    *box = spec_kernel_box(&plan->spec, side, plan_team(plan)->rank);
     return WEFFT_OK;
 }
 
@@ -60,20 +62,24 @@ wefft_status wefft_plan_grid(const wefft_plan *plan, int grid[2])
 
 size_t wefft_plan_workspace_bytes(const wefft_plan *plan)
 {
-    int64_t bytes = 0;
-    for (enum buffer buffer = BUFFER_WORK; plan && buffer < BUFFER_COUNT; buffer++)
-        bytes += plan_work_bytes(plan, buffer);
-    return (size_t)bytes;
+    return plan ? (size_t)plan_workspace_bytes(plan) : 0;
+}
+
+/* An empty one if there is no such plan or task. */
+static const struct schedule *schedule_of(const wefft_plan *plan, wefft_direction direction)
+{
+    static const struct schedule none;
+    const struct task *task = plan ? spec_task(&plan->spec, direction) : NULL;
+    return task ? &plan->schedules[task - plan->spec.task] : &none;
 }
 
 size_t wefft_plan_step_count(const wefft_plan *plan, wefft_direction direction)
 {
-    if (!plan || !is_direction(direction)) return 0;
-    return schedule_named_steps(&plan_course(plan, direction)->schedule);
+    return schedule_named_steps(schedule_of(plan, direction));
 }
 
 const char *wefft_plan_step_name(const wefft_plan *plan, wefft_direction direction, size_t step)
 {
-    if (step >= wefft_plan_step_count(plan, direction)) return NULL;
-    return schedule_named_step(&plan_course(plan, direction)->schedule, step)->name;
+    const struct step *named = schedule_named_step(schedule_of(plan, direction), step);
+    return named ? named->name : NULL;
 }

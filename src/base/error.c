@@ -4,11 +4,23 @@
 #include <stdio.h>
 #include <string.h>
 
-static _Thread_local char message[ERROR_ROOM];
+static _Thread_local char message[ERROR_CAPACITY];
+static _Thread_local int mutes;
+
+void error_mute(bool mute)
+{
+    mutes += mute;
+}
+
+void error_unmute(bool muted)
+{
+    mutes -= muted;
+}
 
 void error_set(const char *format, ...)
 {
-    char fresh[ERROR_ROOM]; /* the arguments may point into the old message */
+    if (mutes > 0) return;
+    char fresh[ERROR_CAPACITY]; /* the arguments may point into the old message */
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(fresh, sizeof fresh, format, arguments);

@@ -2,12 +2,12 @@
 
 #include <stdlib.h>
 
-void *list_grow(void *items, size_t count, size_t *room, size_t item_size)
+void *list_grow(void *items, size_t count, size_t *capacity, size_t item_size)
 {
-    if (count < *room) return items;
+    if (count < *capacity) return items;
     const size_t more = 2 * count + 1;
     void *grown = realloc(items, more * item_size);
     if (!grown) return items;
-    *room = more;
+    *capacity = more;
     return grown;
 }

@@ -4,10 +4,10 @@
 
 #include "base/error.h"
 
-#define LIST(type)          \
-    struct {                \
-        type *at;           \
-        size_t count, room; \
+#define LIST(type)              \
+    struct {                    \
+        type *at;               \
+        size_t count, capacity; \
     }
 
 #define EACH(type, item, list) \
@@ -16,12 +16,13 @@
 #define LAST(list) (&(list).at[(list).count - 1])
 
 /* Evaluates to a status. */
-#define APPEND(list, value)                                                                     \
-    ((list).at = list_grow((list).at, (list).count, &(list).room, sizeof(value)),               \
-     (list).count < (list).room ? ((list).at[(list).count++] = (value), (wefft_status)WEFFT_OK) \
-                                : OUT_OF_HOST_MEMORY())
+#define APPEND(list, value)                                                           \
+    ((list).at = list_grow((list).at, (list).count, &(list).capacity, sizeof(value)), \
+     (list).count < (list).capacity                                                   \
+         ? ((list).at[(list).count++] = (value), (wefft_status)WEFFT_OK)              \
+         : OUT_OF_HOST_MEMORY())
 
 /* Returns the items, with room for one more unless memory has run out. */
-void *list_grow(void *items, size_t count, size_t *room, size_t item_size);
+void *list_grow(void *items, size_t count, size_t *capacity, size_t item_size);
 
 #endif

@@ -4,8 +4,12 @@
 #define WEFFT_BASE_PAGES_H
 
 #include <stddef.h>
+#include <stdint.h>
 
 enum { HUGE_PAGE = 2 << 20 };
+
+/* Returns a descriptor of memory that processes can share, or -1. May round `bytes` up. */
+int pages_create(int64_t *bytes);
 
 /* Maps a file, shared, in huge pages if the system can. NULL on failure; free it with munmap. */
 void *pages_map(int descriptor, size_t bytes);

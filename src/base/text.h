@@ -5,8 +5,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* Adds to the string in `text`, cutting it short rather than passing `room` bytes. */
-void text_append(char *text, size_t room, const char *format, ...)
+/* Adds to the string in `text`, cutting it short rather than passing `capacity` bytes. */
+void text_append(char *text, size_t capacity, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 
 /* Reads decimal digits. Returns what follows them, or NULL if there are none or they pass 63 bits.

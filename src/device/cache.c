@@ -13,7 +13,7 @@
 #include "base/clock.h"
 #include "base/text.h"
 
-enum { PATIENCE_SECONDS = 60, LARGEST_ENTRY = 1 << 28, SUFFIX_ROOM = 16 };
+enum { PATIENCE_SECONDS = 60, LARGEST_ENTRY = 1 << 28, SUFFIX_CAPACITY = 16 };
 
 /* Drivers crash on damaged binaries, so each is checked before it is handed over. */
 struct header {
@@ -31,7 +31,7 @@ void cache_open(uint64_t key, struct cache_entry *entry)
         if (!home) continue;
         const int length = snprintf(entry->path, sizeof entry->path, "%s%s/%016" PRIx64 ".bin",
                                     home, homes[i].below, key);
-        if (length < 0 || length >= PATH_MAX - SUFFIX_ROOM) entry->path[0] = '\0';
+        if (length < 0 || length >= PATH_MAX - SUFFIX_CAPACITY) entry->path[0] = '\0';
         return;
     }
 }
@@ -53,7 +53,7 @@ static void make_parents(char *path)
 
 void cache_lock(struct cache_entry *entry)
 {
-    char path[PATH_MAX + SUFFIX_ROOM];
+    char path[PATH_MAX + SUFFIX_CAPACITY];
     if (!entry->path[0]) return;
     make_parents(entry->path);
     snprintf(path, sizeof path, "%s.lock", entry->path);
@@ -65,7 +65,7 @@ void cache_lock(struct cache_entry *entry)
         clock_nap(5000);
 }
 
-static bool read_checked(FILE *file, uint64_t key, struct cached *found)
+static bool read_checked(FILE *file, uint64_t key, struct binary *found)
 {
     struct header header;
     if (fread(&header, sizeof header, 1, file) != 1 || header.key != key ||
@@ -77,13 +77,13 @@ static bool read_checked(FILE *file, uint64_t key, struct cached *found)
         free(bytes);
         return false;
     }
-    *found = (struct cached){bytes, header.size};
+    *found = (struct binary){bytes, header.size};
     return true;
 }
 
-bool cache_read(const struct cache_entry *entry, struct cached *found)
+bool cache_read(const struct cache_entry *entry, struct binary *found)
 {
-    *found = (struct cached){0};
+    *found = (struct binary){0};
     FILE *file = fopen(entry->path, "rbe");
     if (!file) return false;
     const bool sound = read_checked(file, entry->key, found);
@@ -91,9 +91,11 @@ bool cache_read(const struct cache_entry *entry, struct cached *found)
     return sound;
 }
 
-void cache_write(const struct cache_entry *entry, const unsigned char *bytes, size_t size)
+void cache_write(const struct cache_entry *entry, const struct binary *binary)
 {
-    char path[PATH_MAX + SUFFIX_ROOM];
+    char path[PATH_MAX + SUFFIX_CAPACITY];
+    const unsigned char *bytes = binary->bytes;
+    const size_t size = binary->size;
     if (!entry->writable) return;
     snprintf(path, sizeof path, "%s.XXXXXX", entry->path);
     const int file = mkostemp(path, O_CLOEXEC);

@@ -4,9 +4,8 @@
 #define WEFFT_DEVICE_CACHE_H
 
 #include <limits.h>
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
+
+#include "runtime/runtime.h"
 
 struct cache_entry {
     uint64_t key;
@@ -21,16 +20,10 @@ void cache_open(uint64_t key, struct cache_entry *entry);
 void cache_lock(struct cache_entry *entry);
 void cache_unlock(struct cache_entry *entry);
 
-/* A program's binary. One with no bytes says that the program did not build. */
-struct cached {
-    unsigned char *bytes; /* for the caller to free */
-    size_t size;
-};
-
-/* False if the entry is missing or damaged. */
-bool cache_read(const struct cache_entry *entry, struct cached *found);
+/* False if the entry is missing or damaged. A binary with no bytes says that it did not build. */
+bool cache_read(const struct cache_entry *entry, struct binary *found);
 
 /* Readers see the whole entry or none of it. */
-void cache_write(const struct cache_entry *entry, const unsigned char *bytes, size_t size);
+void cache_write(const struct cache_entry *entry, const struct binary *binary);
 
 #endif

@@ -1,44 +1,46 @@
-/* One rank's device: its queue, its limits and the programs that were built for it. */
+/* One rank's device: its runtime, what its kernels are made for, and those that have been built. */
 #ifndef WEFFT_DEVICE_DEVICE_H
 #define WEFFT_DEVICE_DEVICE_H
 
 #include "base/list.h"
-#include "device/opencl.h"
-#include "plan/tile.h"
+#include "runtime/runtime.h"
+#include "tuning/config.h"
 
 struct built_kernel {
     uint64_t key;
-    cl_kernel kernel;
+    struct kernel *kernel;
 };
 
 struct device {
-    cl_command_queue queue;
-    cl_context context;
-    cl_device_id id;
-    cl_platform_id platform;
-    char name[128], *extensions;
-    char address[40];  /* on the PCI bus; empty if it has none, or does not tell */
-    uint64_t identity; /* a hash of the device's and the driver's names and versions */
-    bool cpu, has_double;
-    int64_t largest_buffer;
-    struct engine engine[2]; /* by wefft_precision */
+    struct runtime *runtime;
+    struct kernel_config config[2]; /* by wefft_precision */
     LIST(struct built_kernel) kernels;
-    bool stranded; /* closing the queue and the context could hang, so they are left open */
 };
 
-/* Retains `queue`. Close the device even if this fails. */
-wefft_status device_open(cl_command_queue queue, struct device *device);
+/* Where an array starts. */
+struct place {
+    struct memory *memory;
+    int64_t offset;      /* in bytes */
+    struct memory *imag; /* the second plane, if it has one */
+    int64_t imag_offset;
+};
+
+/* Completes a device whose runtime is open. Close it even if this fails; that closes the runtime.
+ */
+wefft_status device_configure(struct device *device);
 void device_close(struct device *device);
 
-bool device_has_extension(const struct device *device, const char *name);
+wefft_status device_allocate(const struct device *device, int64_t bytes, struct memory **memory);
 
-/* A buffer whose memory is really there: drivers put the allocation off until the first use. */
-wefft_status device_allocate(struct device *device, int64_t bytes, cl_mem *memory);
+/* Nothing if `bytes` is 0. */
+wefft_status device_copy(const struct device *device, struct place from, struct place to,
+                         int64_t bytes);
 
-/* A read-only copy of `data`. */
-wefft_status device_table(const struct device *device, const void *data, size_t bytes,
-                          cl_mem *memory);
+/* From the start of `memory`, after all that is in the queue. Waits for it. */
+wefft_status device_read(const struct device *device, struct memory *memory, void *host,
+                         int64_t bytes);
 
-wefft_status device_wait(const struct device *device);
+/* Waits for the queue, and leaves the thread's message alone: for clearing up. */
+void device_drain(const struct device *device);
 
 #endif

@@ -2,13 +2,14 @@
 #ifndef WEFFT_DEVICE_REGION_H
 #define WEFFT_DEVICE_REGION_H
 
-#include "device/launch.h"
+#include "device/device.h"
+#include "problem/patch.h"
 
 /* Enqueues the transfer of the region's bytes from `first` on, which lie packed on the host.
- * `event` marks the end of it; it is also set on failure if some part is under way. */
-wefft_status region_transfer(cl_command_queue queue, struct place place,
+ * `done` marks the end of it; it is also set on failure if some part is under way. */
+wefft_status region_transfer(struct runtime *runtime, struct queue *queue, struct place place,
                              const struct region *region, int64_t first, int64_t bytes, bool up,
-                             char *packed, cl_event *event);
+                             char *packed, struct event **done);
 
 /* Copies the same bytes from a host array that holds the region to `packed`, or back. */
 void region_pack(const struct region *region, int64_t first, int64_t bytes, bool packing,

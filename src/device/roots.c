@@ -29,14 +29,17 @@ static struct root exact_root(int64_t k, int64_t n)
 
 static void put(void *table, int64_t place, wefft_precision precision, struct root root)
 {
-    if (precision == WEFFT_F32)
-        ((cl_float2 *)table)[place] = (cl_float2){{(float)root.re, (float)root.im}};
-    else
-        ((cl_double2 *)table)[place] = (cl_double2){{(double)root.re, (double)root.im}};
+    if (precision == WEFFT_F32) {
+        ((float *)table)[2 * place] = (float)root.re;
+        ((float *)table)[2 * place + 1] = (float)root.im;
+    } else {
+        ((double *)table)[2 * place] = (double)root.re;
+        ((double *)table)[2 * place + 1] = (double)root.im;
+    }
 }
 
-wefft_status roots_for_stages(const struct device *device, const struct shape *shape,
-                              wefft_precision precision, cl_mem *table)
+wefft_status roots_for_stages(struct runtime *runtime, const struct shape *shape,
+                              wefft_precision precision, struct memory **table)
 {
 #define FIELD_OF_SHAPE(name) shape->name
     const int64_t radix[MAX_STAGES] = SHAPE_RADICES(FIELD_OF_SHAPE);
@@ -50,31 +53,33 @@ wefft_status roots_for_stages(const struct device *device, const struct shape *s
             put(roots, at, precision,
                 exact_root(at / done * (at % done / other), done / other * radix[stage]));
     }
-    const wefft_status status = device_table(device, roots, bytes, table);
+    const wefft_status status = runtime->make_table(runtime, roots, bytes, table);
     free(roots);
     return status;
 }
 
-wefft_status roots_for_tile(const struct device *device, const struct nest *nest,
-                            wefft_precision precision, cl_mem *table)
+wefft_status roots_for_tile(struct runtime *runtime, const struct nest *nest, int64_t side,
+                            wefft_precision precision, struct memory **table)
 {
-    const int64_t side = nest->shape.length;
-    const int64_t step = nest->form[FORM_ROW].loop[0] * nest->form[FORM_COLUMN].line;
+    const int64_t step = nest->squares.row[FORM_ROW] * nest->form[FORM_COLUMN].line;
     const size_t bytes = (size_t)(side * side * format_bytes(FORMAT_COMPLEX, precision));
     void *roots = malloc(bytes);
     if (!roots) return OUT_OF_HOST_MEMORY();
     for (int64_t at = 0; at < side * side; at++)
         put(roots, at, precision, exact_root(at / side * (at % side) * step, nest->twiddle_order));
-    const wefft_status status = device_table(device, roots, bytes, table);
+    const wefft_status status = runtime->make_table(runtime, roots, bytes, table);
     free(roots);
     return status;
 }
 
-wefft_status roots_in_levels(const struct device *device, int64_t order, wefft_precision precision,
-                             cl_mem *table)
+wefft_status roots_in_levels(struct runtime *runtime, int64_t order, wefft_precision precision,
+                             struct memory **table)
 {
     enum { LEVELS = 2, LEVEL_SIZE = 1 << TWIDDLE_BITS };
-    cl_double2 roots[LEVELS * LEVEL_SIZE + 1];
+    union {
+        double wide[2];
+        float narrow[4];
+    } roots[LEVELS * LEVEL_SIZE + 1];
     int64_t count = 0, shift = bit_length(order - 1);
     for (int level = 0; level < LEVELS; level++) {
         shift = max64(0, shift - TWIDDLE_BITS);
@@ -85,19 +90,19 @@ wefft_status roots_in_levels(const struct device *device, int64_t order, wefft_p
         }
     }
     put(roots, count++, precision, (struct root){2 * M_PIl / (long double)order, 0});
-    return device_table(device, roots, (size_t)(count * format_bytes(FORMAT_COMPLEX, precision)),
-                        table);
+    return runtime->make_table(runtime, roots,
+                               (size_t)(count * format_bytes(FORMAT_COMPLEX, precision)), table);
 }
 
-wefft_status roots_flat(const struct device *device, int64_t order, wefft_precision precision,
-                        cl_mem *table)
+wefft_status roots_flat(struct runtime *runtime, int64_t order, wefft_precision precision,
+                        struct memory **table)
 {
     const size_t bytes = (size_t)(order * format_bytes(FORMAT_COMPLEX, precision));
     void *roots = malloc(bytes);
     if (!roots) return OUT_OF_HOST_MEMORY();
     for (int64_t k = 0; k < order; k++)
         put(roots, k, precision, exact_root(k, order));
-    const wefft_status status = device_table(device, roots, bytes, table);
+    const wefft_status status = runtime->make_table(runtime, roots, bytes, table);
     free(roots);
     return status;
 }

@@ -2,14 +2,15 @@
 #ifndef WEFFT_EXCHANGE_FABRIC_H
 #define WEFFT_EXCHANGE_FABRIC_H
 
-#include "exchange/mail.h"
-#include "exchange/ring.h"
+#include "device/device.h"
+#include "device/ring.h"
+#include "exchange/descriptors.h"
 
 /* Another rank of this node, or this one. */
 struct neighbour {
     int rank; /* in the whole team */
     wefft_route route;
-    struct ring ring; /* the one that it sends from, if the route is shared */
+    struct pinned ring; /* the one that it sends from, if the route is shared */
 };
 
 /* What a rank tells its node about a buffer. */
@@ -18,10 +19,11 @@ struct notice {
 };
 
 /* A buffer that direct peers can store into. All ranks number these alike. */
-struct reachable {
+struct peer_buffer {
     int64_t number;
-    cl_mem own;
-    cl_mem peer[MAX_DIRECT]; /* the buffers that the direct peers created in the same call */
+    struct memory *own;
+    struct memory
+        *peer[MAX_DIRECT]; /* the buffers that the direct peers created in the same call */
 };
 
 struct fabric {
@@ -32,28 +34,30 @@ struct fabric {
     /* One of each for every rank of the node. */
     struct neighbour *neighbours;
     struct notice *notices;
-    struct mail mail;
+    struct sockets sockets;
 
     /* The direct route. */
-    const struct sharing *sharing; /* NULL if this rank has no direct peer */
+    bool shares_memory; /* whether this rank has a direct peer */
     bool node_has_direct;
-    LIST(struct reachable) buffers;
+    LIST(struct peer_buffer) buffers;
     int64_t buffers_made;
 
     /* The staged routes. */
-    struct ring outgoing, incoming;
-    cl_command_queue downloads, uploads;
+    struct pinned outgoing, incoming;
+    struct queue *downloads, *uploads;
 };
-
-/* Collective. Finds and proves the routes of a fabric whose device and teams are set. Close it even
- * if this fails. */
-wefft_status fabric_open(struct fabric *fabric);
-void fabric_close(struct fabric *fabric);
 
 /* NULL if `rank` is on another node. */
 const struct neighbour *fabric_neighbour(const struct fabric *fabric, int rank);
 
 wefft_route fabric_route(const struct fabric *fabric, int rank);
+
+/* Takes a rank of the node. */
+static inline bool fabric_is_direct_peer(const struct fabric *fabric, int neighbour)
+{
+    return neighbour != fabric->node.rank &&
+           fabric->neighbours[neighbour].route == WEFFT_ROUTE_DIRECT;
+}
 
 /* Collective over the node. Fills `notices`. */
 wefft_status fabric_announce(struct fabric *fabric, struct notice notice);

@@ -28,7 +28,7 @@ static int read_variable(const char *name)
 
 /* A batch script passes its own variables on to all ranks. So a variable counts only if each rank
  * of the node has a value of its own. */
-wefft_status launcher_local_rank(const struct team *node, int *rank, int *ranks)
+wefft_status launcher_local_rank(const struct team *node, struct local_rank *local)
 {
     uint64_t taken[LAUNCHERS][WORDS] = {{0}};
     for (size_t i = 0; i < LAUNCHERS; i++) {
@@ -37,15 +37,15 @@ wefft_status launcher_local_rank(const struct team *node, int *rank, int *ranks)
     }
     TRY_MPI(
         MPI_Allreduce(MPI_IN_PLACE, taken, LAUNCHERS * WORDS, MPI_UINT64_T, MPI_BOR, node->comm));
-    *rank = node->rank;
-    *ranks = node->size;
+    local->rank = node->rank;
+    local->ranks = node->size;
     for (size_t i = 0; i < LAUNCHERS; i++) {
         int values = 0;
         for (int word = 0; word < WORDS; word++)
             values += __builtin_popcountll(taken[i][word]);
         if (values != node->size) continue;
-        *rank = read_variable(launchers[i].rank);
-        *ranks = (int)max64(node->size, read_variable(launchers[i].ranks));
+        local->rank = read_variable(launchers[i].rank);
+        local->ranks = (int)max64(node->size, read_variable(launchers[i].ranks));
         break;
     }
     return WEFFT_OK;

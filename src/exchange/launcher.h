@@ -4,8 +4,9 @@
 #define WEFFT_EXCHANGE_LAUNCHER_H
 
 #include "exchange/team.h"
+#include "runtime/runtime.h"
 
 /* Collective over `node`, whose own numbers serve if the launcher has none that can be trusted. */
-wefft_status launcher_local_rank(const struct team *node, int *rank, int *ranks);
+wefft_status launcher_local_rank(const struct team *node, struct local_rank *local);
 
 #endif

@@ -54,7 +54,7 @@ wefft_status team_first_failure(const struct team *team, wefft_status status)
 
     struct {
         wefft_status status;
-        char text[ERROR_ROOM];
+        char text[ERROR_CAPACITY];
     } failure = {.status = status};
     snprintf(failure.text, sizeof failure.text, "%s", error_text());
     TRY_MPI(MPI_Bcast(&failure, sizeof failure, MPI_BYTE, first, team->comm));

@@ -27,6 +27,18 @@ static unsigned barred_for(const struct step *step, bool first, const struct buf
     return 0;
 }
 
+static void assign_to_exchange(struct schedule *schedule, const struct buffer_rules *rules,
+                               struct step *step)
+{
+    struct exchange_step *exchange = &step->exchange;
+    const unsigned busy = BIT(step->from) | BIT(step->to);
+    if (exchange->outbox_bytes > 0)
+        exchange->outbox = take(schedule, rules, busy, exchange->outbox_bytes);
+    if (rules->direct_peers && step->to == BUFFER_DST)
+        exchange->spare =
+            take(schedule, rules, busy | BIT(exchange->outbox) | BIT(BUFFER_SRC), step->bytes);
+}
+
 /* Walks back from `dst`, so that the array ends there with no copy. */
 void buffers_assign(struct schedule *schedule, const struct buffer_rules *rules)
 {
@@ -41,11 +53,7 @@ void buffers_assign(struct schedule *schedule, const struct buffer_rules *rules)
             step->from =
                 take(schedule, rules, busy | (step->may_overwrite ? 0 : BIT(to)), step[-1].bytes);
         }
-        const unsigned busy = BIT(step->from) | BIT(to);
-        if (step->outbox_bytes > 0) step->outbox = take(schedule, rules, busy, step->outbox_bytes);
-        if (step->kind == STEP_EXCHANGE && rules->direct_peers && to == BUFFER_DST)
-            step->spare =
-                take(schedule, rules, busy | BIT(step->outbox) | BIT(BUFFER_SRC), step->bytes);
+        if (step->kind == STEP_EXCHANGE) assign_to_exchange(schedule, rules, step);
         to = step->from;
     }
 }

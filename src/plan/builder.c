@@ -1,8 +1,28 @@
 #include "plan/builder.h"
 
-#include "plan/fuse.h"
-#include "plan/inplace/frugal.h"
+#include <string.h>
+
+#include "plan/endpoint.h"
+#include "plan/inplace/exchange.h"
+#include "plan/inplace/work.h"
+#include "plan/pass/fuse.h"
 #include "plan/scatter.h"
+
+struct builder {
+    struct build build;
+    bool single_wire;
+    struct endpoint end;
+
+    struct layout held;   /* where the array is in memory */
+    struct work work;     /* what has been put off */
+    struct layout layout; /* the shares once that is done, */
+    enum format format;   /* and whether the elements are then complex, real or bytes */
+
+    struct draft latest; /* of a local step, */
+    size_t latest_end;   /* and the number of steps up to and with it */
+};
+
+/* ---- Work that was put off ---- */
 
 /* The format in which wefft itself would keep such elements. */
 static enum format plain_format(enum format format)
@@ -21,17 +41,19 @@ static enum format wire_format(const struct builder *builder)
     return builder->format == FORMAT_REAL ? FORMAT_NARROW_REAL : FORMAT_NARROW;
 }
 
-void builder_start(struct builder *builder, const struct terminal *start)
+/* Sets the array that the work starts from, with nothing put off. */
+static void start_from(struct builder *builder, const struct endpoint *start)
 {
     builder->held = start->layout;
-    builder->layout = layout_packed(start->layout, start->layout.order);
+    builder->layout = layout_packed(start->layout, start->layout.storage.order);
     builder->format = plain_format(start->access.format);
-    builder->work = (struct work){.sign = builder->sign, .load = start->access, .scale = 1};
+    builder->work = (struct work){.sign = WEFFT_FORWARD, .load = start->access, .scale = 1};
 }
 
-void builder_restart(struct builder *builder, const struct layout *layout, enum format format)
+/* The same, from an array of wefft's own. */
+static void restart(struct builder *builder, const struct layout *layout, enum format format)
 {
-    builder_start(builder, &(struct terminal){*layout, {.format = format}});
+    start_from(builder, &(struct endpoint){*layout, {.format = format}});
 }
 
 /* A strategy may see the caller's array through other axes, so this waits until the last moment. */
@@ -43,18 +65,20 @@ static void number_loads(struct builder *builder)
 
 static wefft_status add_local_steps(struct builder *builder, struct draft *drafts, int count)
 {
-    const struct engine *engine = &builder->site->engine;
+    const struct kernel_config *config = &builder->build.site->config;
     for (struct draft *draft = drafts; draft < drafts + count; draft++) {
         const enum format format = (enum format)draft->pass.nest.shape.store_format;
-        if (engine_fuses(engine) && fuse_filter(&builder->latest, draft))
-            schedule_drop_step(builder->schedule);
+        const bool follows_latest = builder->latest_end == builder->build.schedule->steps.count;
+        if (config_fuses(config) && follows_latest && fuse_filter(&builder->latest, draft))
+            schedule_drop_step(builder->build.schedule);
         builder->latest = *draft;
-        TRY(schedule_add_step(builder->schedule, STEP_LOCAL,
-                              draft->elements * format_bytes(format, engine->precision)));
-        struct step *step = LAST(builder->schedule->steps);
+        builder->latest_end = builder->build.schedule->steps.count + 1;
+        TRY(schedule_add_step(builder->build.schedule, STEP_LOCAL,
+                              draft->elements * format_bytes(format, config->precision)));
+        struct step *step = LAST(builder->build.schedule->steps);
         step->may_overwrite = draft_may_overwrite(draft);
-        TRY(draft_fit(draft, engine));
-        TRY(APPEND(step->passes, draft->pass));
+        TRY(draft_fit(draft, config));
+        TRY(APPEND(step->local, draft->pass));
     }
     return WEFFT_OK;
 }
@@ -63,8 +87,10 @@ static wefft_status add_work(struct builder *builder, const struct patch *from,
                              const struct patch *to)
 {
     struct chain chain;
-    if (builder->frugal) return frugal_work(builder, from, to);
-    TRY(chain_plan(&builder->site->engine, &builder->work, from, to, &chain));
+    if (builder->build.intermediates) return WEFFT_OK;
+    if (builder->build.in_place)
+        return in_place_add_work(builder->build.in_place, builder->work, from, to);
+    TRY(chain_plan(&builder->build.site->config, &builder->work, from, to, &chain));
     return add_local_steps(builder, chain.draft, chain.count);
 }
 
@@ -74,127 +100,202 @@ static wefft_status settle_into(struct builder *builder, struct layout layout, e
 {
     struct patch from[MAX_PATCHES], to[MAX_PATCHES];
     const struct layout settled = layout;
-    if (layout_patches(&builder->held, builder->site->rank, from) > 1)
-        builder->held.fold = layout.fold = 0;
+    if (layout_patches(&builder->held, builder->build.site->rank, from) > 1) {
+        builder->held = layout_without_view(builder->held, VIEW_FOLDED);
+        layout = layout_without_view(layout, VIEW_FOLDED);
+    }
     number_loads(builder);
     builder->work.store.format = format;
     if (builder->work.store.callback)
         builder->work.form[FORM_STORE_NUMBER] = layout_numbering(&layout);
-    if (layout_patches(&builder->held, builder->site->rank, from) > 0) {
-        layout_patches(&layout, builder->site->rank, to);
+    if (layout_patches(&builder->held, builder->build.site->rank, from) > 0) {
+        layout_patches(&layout, builder->build.site->rank, to);
         TRY(add_work(builder, from, to));
     }
-    builder_restart(builder, &settled, format);
+    restart(builder, &settled, format);
     return WEFFT_OK;
 }
 
-wefft_status builder_settle(struct builder *builder, const int order[AXES])
+/* The same, into an array of wefft's own with this order of its axes. */
+static wefft_status settle(struct builder *builder, const int order[AXES])
 {
     return settle_into(builder, layout_packed(builder->layout, order), builder->format);
 }
 
 static wefft_status settle_if(struct builder *builder, bool needed)
 {
-    return needed ? builder_settle(builder, builder->layout.order) : WEFFT_OK;
+    return needed ? settle(builder, builder->layout.storage.order) : WEFFT_OK;
 }
+
+/* ---- Exchanges ---- */
 
 /* Whether the work could be done piece by piece. */
 static bool is_elementwise(const struct builder *builder)
 {
     const struct work *work = &builder->work;
-    return work->axes == 0 && work->load.rides == 0 && work->store.rides == 0 &&
-           !builder->held.paired;
+    return work->axes == 0 && work->load.ops == 0 && work->store.ops == 0 &&
+           !builder->held.storage.paired;
 }
 
 /* Plans the work for each group of pieces. Only the last pass of a chain belongs to the exchange.
  */
 static wefft_status add_exchange(struct builder *builder, struct scatter *scatter)
 {
-    const struct site *site = builder->site;
+    const struct site *site = builder->build.site;
     struct patch held[MAX_PATCHES], share[MAX_PATCHES];
     layout_patches(&builder->held, site->rank, held);
     layout_patches(&builder->layout, site->rank, share);
     const bool piecewise = is_elementwise(builder);
     if (!piecewise && scatter->groups.count > 0 &&
         (scatter->groups.count > 1 || !patch_same_box(&scatter->groups.at->source, share))) {
-        TRY(builder_settle(builder, scatter->to->order));
-        TRY(scatter_survey(scatter, &builder->held));
+        TRY(settle(builder, scatter->to->storage.order));
+        TRY(scatter_find_pieces(scatter, &builder->held));
         return add_exchange(builder, scatter);
     }
     number_loads(builder);
     builder->work.store.format = scatter->format;
-    if (scatter->groups.count == 0) TRY(scatter_open_step(scatter, builder->schedule));
+    if (scatter->groups.count == 0) TRY(scatter_open_step(scatter, builder->build.schedule));
     EACH (const struct group, group, scatter->groups) {
         struct chain chain;
-        const struct patch packed = patch_packed(group->source, scatter->to->order);
-        TRY(chain_plan(&site->engine, &builder->work, piecewise ? &group->source : held, &packed,
+        const struct patch packed = patch_packed(group->source, scatter->to->storage.order);
+        TRY(chain_plan(&site->config, &builder->work, piecewise ? &group->source : held, &packed,
                        &chain));
         TRY(add_local_steps(builder, chain.draft, chain.count - 1));
-        if (group == scatter->groups.at) TRY(scatter_open_step(scatter, builder->schedule));
+        if (group == scatter->groups.at) TRY(scatter_open_step(scatter, builder->build.schedule));
         TRY(scatter_add_passes(scatter, group, &chain.draft[chain.count - 1],
-                               LAST(builder->schedule->steps)));
+                               &LAST(builder->build.schedule->steps)->exchange));
     }
+    return WEFFT_OK;
+}
+
+static wefft_status exchange_by_scatter(struct builder *builder, const struct layout *layout)
+{
+    /* A callback must load each element once, even one that goes to two places. */
+    const bool twice = layout->view.kind == VIEW_HERMITIAN && layout->view.hermitian.twice;
+    TRY(settle_if(builder, twice && builder->work.load.callback));
+    struct scatter scatter = {
+        .site = builder->build.site, .to = layout, .format = wire_format(builder)};
+    wefft_status status =
+        scatter_find_pieces(&scatter, is_elementwise(builder) ? &builder->held : &builder->layout);
+    THEN(status, add_exchange(builder, &scatter));
+    scatter_free(&scatter);
+    restart(builder, layout, scatter.format);
+    return status;
+}
+
+static wefft_status exchange_in_place(struct builder *builder, const struct layout *layout)
+{
+    struct layout to = *layout;
+    if (in_place_needs_digit_axis(&to)) {
+        const int digit = to.distribution.cut[0].parts;
+        TRY(settle(builder, builder->layout.storage.order));
+        const struct layout here = in_place_with_digit_axis(builder->layout, digit);
+        restart(builder, &here, builder->format);
+        to = in_place_with_digit_axis(to, digit);
+    }
+    int order[AXES];
+    TRY(in_place_choose_order(builder->build.in_place, &builder->layout, &to, order));
+    to = layout_packed(to, order);
+
+    /* A twiddle that would need a pass of its own here waits for the transpose that follows. */
+    const struct work work = builder->work;
+    const bool waits = work.axes == 0 && !work.load.callback && work.twiddle_order != 0 &&
+                       memcmp(order, builder->held.storage.order, sizeof order) == 0;
+    if (waits) builder->work = (struct work){.sign = work.sign, .load = work.load, .scale = 1};
+    TRY(settle(builder, order));
+    TRY(in_place_add_exchange(builder->build.in_place, &builder->held, &to));
+
+    to = layout_packed(*layout, order);
+    restart(builder, &to, builder->format);
+    if (waits) builder->work = work;
+    return WEFFT_OK;
+}
+
+static wefft_status note_exchange(struct builder *builder, const struct layout *layout)
+{
+    struct intermediates *noted = builder->build.intermediates;
+    if (noted->count == MOST_INTERMEDIATES)
+        return FAIL(WEFFT_UNSUPPORTED, "low_memory allows a plan at most %d exchanges",
+                    MOST_INTERMEDIATES);
+    noted->layout[noted->count++] = *layout;
+    restart(builder, layout, builder->format);
     return WEFFT_OK;
 }
 
 static wefft_status exchange(struct builder *builder, const struct layout *layout)
 {
-    if (builder->frugal) return frugal_exchange(builder, layout);
-
-    /* A callback must load each element once, even one that goes to two places. */
-    TRY(settle_if(builder, layout->twice && builder->work.load.callback));
-    struct scatter scatter = {.site = builder->site, .to = layout, .format = wire_format(builder)};
-    wefft_status status =
-        scatter_survey(&scatter, is_elementwise(builder) ? &builder->held : &builder->layout);
-    THEN(status, add_exchange(builder, &scatter));
-    scatter_free(&scatter);
-    builder_restart(builder, layout, scatter.format);
-    return status;
+    const struct layout packed = layout_packed(*layout, layout->storage.order);
+    if (builder->build.intermediates) return note_exchange(builder, &packed);
+    return (builder->build.in_place ? exchange_in_place : exchange_by_scatter)(builder, &packed);
 }
+
+/* ---- Questions ---- */
+
+const struct site *builder_site(const struct builder *builder)
+{
+    return builder->build.site;
+}
+
+const struct layout *builder_layout(const struct builder *builder)
+{
+    return &builder->layout;
+}
+
+enum format builder_format(const struct builder *builder)
+{
+    return builder->format;
+}
+
+const struct layout *builder_result(const struct builder *builder)
+{
+    return &builder->end.layout;
+}
+
+/* ---- Moves ---- */
 
 /* Whether the last store is spoken for, so that nothing more can come before it. */
 static bool is_closed(const struct builder *builder)
 {
-    return builder->work.store.rides != 0 || (builder->work.axes && builder->format == FORMAT_REAL);
+    return builder->work.store.ops != 0 || (builder->work.axes && builder->format == FORMAT_REAL);
 }
 
-wefft_status builder_transform(struct builder *builder, axis_set axes)
+wefft_status builder_transform(struct builder *builder, axis_set axes, int sign)
 {
     if (axes == 0) return WEFFT_OK;
     TRY(settle_if(builder, is_closed(builder)));
     builder->work.axes |= axes;
-    builder->work.sign = builder->sign;
+    builder->work.sign = sign;
     return WEFFT_OK;
 }
 
-wefft_status builder_twiddle(struct builder *builder, int64_t order)
+wefft_status builder_twiddle(struct builder *builder, int64_t order, int sign)
 {
     TRY(settle_if(builder, builder->work.axes || is_closed(builder)));
-    builder->work.sign = builder->sign;
+    builder->work.sign = sign;
     builder->work.twiddle_order = order;
     builder->work.form[FORM_ROW].weight[0] = 1;
     builder->work.form[FORM_COLUMN].weight[1] = 1;
     return WEFFT_OK;
 }
 
-wefft_status builder_ride_in(struct builder *builder, const struct ride_along *ride)
+wefft_status builder_add_load_op(struct builder *builder, const struct axis_op *op)
 {
     struct work *work = &builder->work;
-    const bool mixes = ride->rides & (RIDE_SPLIT | RIDE_JOIN); /* it loads each element twice */
-    TRY(settle_if(builder, work->axes || work->load.rides || is_closed(builder) ||
+    const bool mixes = op->ops & (OP_SPLIT | OP_JOIN); /* it loads each element twice */
+    TRY(settle_if(builder, work->axes || work->load.ops || is_closed(builder) ||
                                (mixes && (work->twiddle_order || work->load.callback))));
-    work->load.rides = ride->rides;
-    work->load.rider = ride->rider;
-    work->form[FORM_LOAD_POSITION] = ride->position;
+    work->load.ops = op->ops;
+    work->load.data = op->data;
+    work->form[FORM_LOAD_POSITION] = op->position;
     builder->format = FORMAT_COMPLEX;
     return WEFFT_OK;
 }
 
-void builder_ride_out(struct builder *builder, const struct ride_along *ride, enum format format)
+void builder_add_store_op(struct builder *builder, const struct axis_op *op, enum format format)
 {
-    builder->work.store.rides = ride->rides;
-    builder->work.store.rider = ride->rider;
-    builder->work.form[FORM_STORE_POSITION] = ride->position;
+    builder->work.store.ops = op->ops;
+    builder->work.store.data = op->data;
+    builder->work.form[FORM_STORE_POSITION] = op->position;
     builder->format = format;
 }
 
@@ -208,38 +309,119 @@ void builder_resize(struct builder *builder, int axis, int64_t length)
 
 wefft_status builder_use_table(struct builder *builder, struct chirp chirp)
 {
-    builder->work.table = builder->schedule->chirps.count;
-    return APPEND(builder->schedule->chirps, chirp);
+    builder->work.table = builder->build.schedule->chirps.count;
+    return APPEND(builder->build.schedule->chirps, chirp);
 }
 
 wefft_status builder_move(struct builder *builder, const struct layout *layout)
 {
-    const struct layout packed = layout_packed(*layout, layout->order);
-    if (!layout_same_shares(&builder->layout, layout, builder->site->ranks))
-        return exchange(builder, &packed);
-    builder->layout = layout_packed(packed, builder->layout.order);
+    if (!layout_same_shares(&builder->layout, layout, builder->build.site->ranks))
+        return exchange(builder, layout);
+    builder->layout = layout_packed(*layout, builder->layout.storage.order);
     return WEFFT_OK;
 }
 
-wefft_status builder_finish(struct builder *builder, double scale)
+/* ---- Other ways to see the same memory ---- */
+
+void builder_fold_source(struct builder *builder, int64_t length, int axis)
 {
-    const struct terminal *end = &builder->end;
-    const int ranks = builder->site->ranks;
-    if (!layout_same_shares(&builder->layout, &end->layout, ranks)) {
-        const bool lands = wire_format(builder) == end->access.format && !end->access.callback &&
-                           layout_is_packed(&end->layout, ranks) && !builder->frugal;
-        const bool scales_first = lands || (builder->frugal && builder->work.axes);
-        const struct layout packed = layout_packed(end->layout, end->layout.order);
-        builder->work.scale = scales_first ? scale : 1;
-        TRY(exchange(builder, &packed));
-        if (lands && !builder->detour) return WEFFT_OK;
-        if (scales_first)
-            scale = 1; /* a detour is this rank's own affair: the senders have scaled */
-    } else if (builder->detour) {
-        TRY(builder_settle(builder, end->layout.order));
-    }
+    builder->held = layout_folded(builder->held, length, axis);
+    builder->layout = layout_folded(builder->layout, length, axis);
+}
+
+void builder_fold_result(struct builder *builder, int64_t length, int axis)
+{
+    builder->end.layout = layout_folded(builder->end.layout, length, axis);
+}
+
+static bool pair(struct layout *layout, struct access *access, int axis, int ranks)
+{
+    if (access->callback || layout_is_folded(layout) || !layout_can_pair(layout, axis, ranks))
+        return false;
+    *layout = layout_paired(*layout, axis);
+    access->format = access->format == FORMAT_REAL ? FORMAT_COMPLEX : FORMAT_NARROW;
+    return true;
+}
+
+bool builder_pair_reals(struct builder *builder, int axis)
+{
+    if (!pair(&builder->held, &builder->work.load, axis, builder->build.site->ranks)) return false;
+    builder->layout.n[axis] /= 2;
+    builder->format = FORMAT_COMPLEX;
+    return true;
+}
+
+bool builder_pair_result(struct builder *builder, int axis)
+{
+    return pair(&builder->end.layout, &builder->end.access, axis, builder->build.site->ranks);
+}
+
+wefft_status builder_reinterpret(struct builder *builder, const struct layout *layout,
+                                 enum format format)
+{
+    TRY(settle(builder, layout->storage.order));
+    restart(builder, layout, format);
+    return WEFFT_OK;
+}
+
+void builder_drop_hermitian_view(struct builder *builder)
+{
+    builder->held = layout_without_view(builder->held, VIEW_HERMITIAN);
+    builder->layout = layout_without_view(builder->layout, VIEW_HERMITIAN);
+}
+
+/* ---- The last move ---- */
+
+/* From shares that are those of the result. */
+static wefft_status store_result(struct builder *builder, double scale)
+{
+    const struct endpoint *end = &builder->end;
     builder->work.scale = scale;
     builder->work.store.callback = end->access.callback;
     builder->work.store.numbering = end->access.numbering;
     return settle_into(builder, end->layout, end->access.format);
+}
+
+/* Whether an exchange can leave the array just as the caller wants it. */
+static bool can_land_in_result(const struct builder *builder)
+{
+    const struct endpoint *end = &builder->end;
+    return !builder->build.in_place && wire_format(builder) == end->access.format &&
+           !end->access.callback && layout_is_packed(&end->layout, builder->build.site->ranks);
+}
+
+static wefft_status finish(struct builder *builder, double scale)
+{
+    const struct layout *result = &builder->end.layout;
+    if (layout_same_shares(&builder->layout, result, builder->build.site->ranks)) {
+        if (builder->build.detour) TRY(settle(builder, result->storage.order));
+        return store_result(builder, scale);
+    }
+
+    /* A detour is this rank's own affair, so it may not change which end of the exchange scales. */
+    if (can_land_in_result(builder)) {
+        builder->work.scale = scale;
+        TRY(exchange(builder, result));
+        return builder->build.detour ? store_result(builder, 1) : WEFFT_OK;
+    }
+
+    /* In place, the scale is free on a transform, and might take a pass of its own later. */
+    const bool senders_scale = builder->build.in_place && builder->work.axes;
+    builder->work.scale = senders_scale ? scale : 1;
+    TRY(exchange(builder, result));
+    return store_result(builder, senders_scale ? 1 : scale);
+}
+
+wefft_status builder_run(const struct build *build, const struct spec *spec,
+                         const struct task *task, builder_moves *moves)
+{
+    const struct endpoint source = endpoint_source(spec, task);
+    struct builder builder = {.build = *build,
+                              .single_wire = spec->problem.single_wire,
+                              .end = endpoint_result(spec, task)};
+    start_from(&builder, &source);
+    wefft_status status = moves(spec, task, &builder);
+    THEN(status, finish(&builder, task->scale));
+    if (status != WEFFT_OK) schedule_free(build->schedule);
+    return status;
 }

@@ -1,79 +1,83 @@
 /* The builder turns a strategy's moves into steps. It puts work off until the data must move, so
- * that twiddles, riders, scaling and packing go with the passes that are needed anyway. */
+ * that twiddles, ops, scaling and packing go with the passes that are needed anyway. */
 #ifndef WEFFT_PLAN_BUILDER_H
 #define WEFFT_PLAN_BUILDER_H
 
-#include "plan/chain.h"
+#include "plan/pass/chain.h"
+#include "plan/site.h"
 
-/* The rank that is planned for. */
-struct site {
-    int rank, ranks;
-    struct engine engine;
-    const uint8_t *slots; /* for each rank: its `slot` in a target, 0 if it is not direct */
-};
+struct builder;
+struct in_place;
 
-/* One of the caller's arrays. */
-struct terminal {
-    struct layout layout;
-    struct access access;
-};
+/* Makes all of a task's moves but the last, into the result's layout. */
+typedef wefft_status builder_moves(const struct spec *spec, const struct task *task,
+                                   struct builder *builder);
 
-struct builder {
+/* Where the steps go. At most one of the last two is set. */
+struct build {
     const struct site *site;
     struct schedule *schedule;
-    struct frugal *frugal; /* if set, all is done in place */
-    bool single_wire;
-    bool detour; /* never let the first step write `dst` */
-    int sign;    /* of the transforms and twiddles to come */
-
-    struct layout held;   /* where the array is in memory */
-    struct work work;     /* what has been put off */
-    struct layout layout; /* the shares once that is done, */
-    enum format format;   /* and whether the elements are then complex, real or bytes */
-
-    struct draft latest; /* of the schedule's last step, if that is a local pass */
-    struct terminal end; /* where builder_finish leaves the array */
+    bool detour;                         /* never let the first step write `dst` */
+    struct in_place *in_place;           /* all is done in place */
+    struct intermediates *intermediates; /* no step is made: only the exchanges are noted */
 };
 
-/* A rider, and the form of the global indices that gives its position. */
-struct ride_along {
-    unsigned rides;
-    struct rider rider;
-    struct axis_form position;
-};
+/* On failure the schedule is left empty. */
+wefft_status builder_run(const struct build *build, const struct spec *spec,
+                         const struct task *task, builder_moves *moves);
 
-/* Sets the array that the work starts from, with nothing put off. */
-void builder_start(struct builder *builder, const struct terminal *start);
+/* ---- Questions ---- */
 
-/* The same, from an array of wefft's own. */
-void builder_restart(struct builder *builder, const struct layout *layout, enum format format);
+const struct site *builder_site(const struct builder *builder);
 
-/* Does the work that was put off, and leaves the array packed in this order of its axes. */
-wefft_status builder_settle(struct builder *builder, const int order[AXES]);
+/* The shares, and whether the elements are complex, real or bytes, after all moves so far. */
+const struct layout *builder_layout(const struct builder *builder);
+enum format builder_format(const struct builder *builder);
 
-/* The axes must be whole, and of smooth lengths. */
-wefft_status builder_transform(struct builder *builder, axis_set axes);
+/* Where the task must leave the array. */
+const struct layout *builder_result(const struct builder *builder);
 
-/* Multiplies element (j, k) of axes 0 and 1 by exp(sign 2 pi i jk / order). */
-wefft_status builder_twiddle(struct builder *builder, int64_t order);
-
-/* Applies a rider ahead of the next transforms; the elements become complex. */
-wefft_status builder_ride_in(struct builder *builder, const struct ride_along *ride);
-
-/* Applies a rider to the result of the transforms, of which `format` is kept. */
-void builder_ride_out(struct builder *builder, const struct ride_along *ride, enum format format);
-
-/* Gives a whole axis a new length: after builder_ride_in, the one that it is transformed at, and
- * after builder_ride_out, the one that is kept. */
-void builder_resize(struct builder *builder, int axis, int64_t length);
-
-/* Adds the chirp's table to the schedule, and gives it to the rider that came in last. */
-wefft_status builder_use_table(struct builder *builder, struct chirp chirp);
+/* ---- Moves ---- */
 
 /* Gives each rank its share of `layout`. If it has it already, the order in memory stays. */
 wefft_status builder_move(struct builder *builder, const struct layout *layout);
 
-/* Leaves the scaled array in `dst`, as `builder->end` says. */
-wefft_status builder_finish(struct builder *builder, double scale);
+/* The axes must be whole, and of lengths for which the radices suffice. */
+wefft_status builder_transform(struct builder *builder, axis_set axes, int sign);
+
+/* Multiplies element (j, k) of axes 0 and 1 by exp(sign 2 pi i jk / order). */
+wefft_status builder_twiddle(struct builder *builder, int64_t order, int sign);
+
+/* Applies ops ahead of the next transforms; the elements become complex. */
+wefft_status builder_add_load_op(struct builder *builder, const struct axis_op *op);
+
+/* Applies ops to the result of the transforms, of which `format` is kept. */
+void builder_add_store_op(struct builder *builder, const struct axis_op *op, enum format format);
+
+/* Gives a whole axis a new length: after a load op, the one that it is transformed at, and after a
+ * store op, the one that is kept. */
+void builder_resize(struct builder *builder, int axis, int64_t length);
+
+/* Adds the chirp's table to the schedule, and gives it to the last load op. */
+wefft_status builder_use_table(struct builder *builder, struct chirp chirp);
+
+/* ---- Other ways to see the same memory ---- */
+
+/* Sees a 1D source, or result, as rows of `length` that run along `axis`. */
+void builder_fold_source(struct builder *builder, int64_t length, int axis);
+void builder_fold_result(struct builder *builder, int64_t length, int axis);
+
+/* Sees neighbouring reals on an axis of even length as complex elements, if they lie that way and
+ * no callback must see them. Returns whether it does. */
+bool builder_pair_reals(struct builder *builder, int axis);
+bool builder_pair_result(struct builder *builder, int axis);
+
+/* Does the work that was put off, and from then on takes the array for one of this packed layout.
+ */
+wefft_status builder_reinterpret(struct builder *builder, const struct layout *layout,
+                                 enum format format);
+
+/* From now on the rows that are held stand only for themselves. */
+void builder_drop_hermitian_view(struct builder *builder);
 
 #endif

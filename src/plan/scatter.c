@@ -8,7 +8,7 @@ enum { MOST_SLICES = 8, NO_LOOP = -1 };
 
 static int64_t wire_bytes(const struct scatter *scatter)
 {
-    return format_bytes(scatter->format, scatter->site->engine.precision);
+    return format_bytes(scatter->format, scatter->site->config.precision);
 }
 
 /* Whether the group's pieces, in their order, are blocks or cyclic shares of its source along
@@ -58,7 +58,7 @@ static wefft_status group_pieces(struct scatter *scatter, const struct patch *so
     return WEFFT_OK;
 }
 
-wefft_status scatter_survey(struct scatter *scatter, const struct layout *from)
+wefft_status scatter_find_pieces(struct scatter *scatter, const struct layout *from)
 {
     struct patch mine[MAX_PATCHES], theirs[MAX_PATCHES];
     scatter->from = *from;
@@ -93,9 +93,10 @@ wefft_status scatter_open_step(const struct scatter *scatter, struct schedule *s
             const struct patch part =
                 patch_ascending(patch_within(&mine[pair % landings], &theirs[pair / landings]));
             if (patch_volume(&part) == 0) continue;
-            const struct receive receive = {peer, patch_volume(&part) * element,
-                                            patch_region(&part, scatter->to->order, element)};
-            TRY(APPEND(LAST(schedule->steps)->receives, receive));
+            const struct receive receive = {
+                peer, patch_volume(&part) * element,
+                patch_region(&part, scatter->to->storage.order, element)};
+            TRY(APPEND(LAST(schedule->steps)->exchange.transport.receives, receive));
         }
     }
     return WEFFT_OK;
@@ -104,7 +105,7 @@ wefft_status scatter_open_step(const struct scatter *scatter, struct schedule *s
 /* How a pass is cut so that the exchange can start on its first results. */
 struct slicing {
     int loop;
-    int64_t turns; /* of that loop in each slice */
+    int64_t iterations; /* of that loop in each slice */
 };
 
 /* Slices follow the slowest digit on the wire, so that each completes a stretch of every piece. */
@@ -118,12 +119,13 @@ static struct slicing choose_slicing(const struct scatter *scatter, const struct
         if (!scatter->site->slots[piece->peer])
             staged += patch_volume(&piece->landing) * wire_bytes(scatter);
     }
-    const int64_t slices = min64(MOST_SLICES, staged / scatter->site->engine.tuning.slice_bytes);
+    const int64_t slices = min64(MOST_SLICES, staged / scatter->site->config.tuning.slice_bytes);
     int place = 0;
-    while (place < AXES - 1 && group->source.range[scatter->to->order[place]].count == 1)
+    while (place < AXES - 1 && group->source.range[scatter->to->storage.order[place]].count == 1)
         place++;
-    const int axis = scatter->to->order[place];
-    if (slices < 2 || scatter->to->reflected || (axis == group->axis && group->piece_count > 1))
+    const int axis = scatter->to->storage.order[place];
+    if (slices < 2 || scatter->to->view.kind == VIEW_HERMITIAN ||
+        (axis == group->axis && group->piece_count > 1))
         return whole;
 
     for (int i = 0; i < draft->loops; i++) {
@@ -158,22 +160,25 @@ static struct patch pack_for_wire(const struct patch *landing, const int order[A
 /* Adds a piece's target, and its send if it must pass through the outbox. */
 static wefft_status add_target(const struct scatter *scatter, const struct group *group,
                                const struct draft *draft, struct slicing slicing,
-                               const struct piece *piece, struct step *step, int64_t *reach)
+                               const struct piece *piece, struct exchange_step *step,
+                               int64_t *reach)
 {
     const int64_t element = wire_bytes(scatter), bytes = patch_volume(&piece->landing) * element;
     struct target target = {.slot = scatter->site->slots[piece->peer]};
     struct patch place = piece->landing;
     if (target.slot == 0) {
-        place = pack_for_wire(&piece->landing, scatter->to->order, step->outbox_bytes / element);
+        place = pack_for_wire(&piece->landing, scatter->to->storage.order,
+                              step->outbox_bytes / element);
         struct send send = {piece->peer, step->outbox_bytes, bytes, step->passes.count, bytes};
         if (slicing.loop != NO_LOOP) {
             const struct loop *loop = &draft->loop[slicing.loop];
-            send.pass_bytes = slicing.turns * loop->weight * place.stride[loop->axis] * element;
+            send.pass_bytes =
+                slicing.iterations * loop->weight * place.stride[loop->axis] * element;
         }
-        TRY(APPEND(step->sends, send));
+        TRY(APPEND(step->transport.sends, send));
         step->outbox_bytes += bytes;
     } else if (piece->peer != scatter->site->rank) {
-        step->direct_bytes += bytes;
+        step->transport.direct_bytes += bytes;
     }
     target.stride = place.stride[group->axis];
     target.address.origin = place.offset;
@@ -185,7 +190,7 @@ static wefft_status add_target(const struct scatter *scatter, const struct group
 }
 
 wefft_status scatter_add_passes(const struct scatter *scatter, const struct group *group,
-                                struct draft *draft, struct step *step)
+                                struct draft *draft, struct exchange_step *step)
 {
     struct pass *pass = &draft->pass;
     struct nest *nest = &pass->nest;
@@ -198,7 +203,7 @@ wefft_status scatter_add_passes(const struct scatter *scatter, const struct grou
         struct loop *loop = i < draft->loops ? &draft->loop[i] : &draft->line;
         if (loop->axis == group->axis) loop->step[FORM_SPLIT] = loop->weight;
     }
-    TRY(draft_fit(draft, &scatter->site->engine));
+    TRY(draft_fit(draft, &scatter->site->config));
 
     const struct slicing slicing = choose_slicing(scatter, group, draft);
     int64_t reach = 0;
@@ -207,14 +212,15 @@ wefft_status scatter_add_passes(const struct scatter *scatter, const struct grou
     for (size_t i = 0; i < group->piece_count; i++)
         TRY(add_target(scatter, group, draft, slicing, &scatter->pieces.at[group->first_piece + i],
                        step, &reach));
-    nest_choose_width(&scatter->site->engine, nest, reach);
+    nest_choose_width(&scatter->site->config, nest, reach);
     if (slicing.loop == NO_LOOP) return APPEND(step->passes, *pass);
 
-    const int64_t turns = nest->count[slicing.loop], lines_per_turn = nest->lines / turns;
-    for (int64_t first = 0; first < turns; first += slicing.turns) {
+    const int64_t iterations = nest->count[slicing.loop],
+                  lines_per_iteration = nest->lines / iterations;
+    for (int64_t first = 0; first < iterations; first += slicing.iterations) {
         nest->first[slicing.loop] = first;
-        nest->count[slicing.loop] = min64(slicing.turns, turns - first);
-        nest->lines = lines_per_turn * nest->count[slicing.loop];
+        nest->count[slicing.loop] = min64(slicing.iterations, iterations - first);
+        nest->lines = lines_per_iteration * nest->count[slicing.loop];
         TRY(APPEND(step->passes, *pass));
     }
     return WEFFT_OK;

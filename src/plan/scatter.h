@@ -3,7 +3,9 @@
 #ifndef WEFFT_PLAN_SCATTER_H
 #define WEFFT_PLAN_SCATTER_H
 
-#include "plan/builder.h"
+#include "plan/pass/draft.h"
+#include "plan/site.h"
+#include "problem/view.h"
 
 /* The elements that go to one patch of one rank. */
 struct piece {
@@ -31,14 +33,14 @@ struct scatter {
 };
 
 /* Finds the pieces and groups of an array that lies as `from` says. */
-wefft_status scatter_survey(struct scatter *scatter, const struct layout *from);
+wefft_status scatter_find_pieces(struct scatter *scatter, const struct layout *from);
 
 /* Adds the exchange's step, with all that this rank receives. */
 wefft_status scatter_open_step(const struct scatter *scatter, struct schedule *schedule);
 
 /* Makes `draft`, which would store the group's source packed, hand out its pieces instead. */
 wefft_status scatter_add_passes(const struct scatter *scatter, const struct group *group,
-                                struct draft *draft, struct step *step);
+                                struct draft *draft, struct exchange_step *step);
 
 void scatter_free(struct scatter *scatter);
 

@@ -4,53 +4,74 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/integer.h"
 #include "base/text.h"
+
+const pass_list *step_passes(const struct step *step)
+{
+    static const pass_list none;
+    return step->kind == STEP_LOCAL      ? &step->local
+           : step->kind == STEP_EXCHANGE ? &step->exchange.passes
+                                         : &none;
+}
+
+const struct transport *step_transport(const struct step *step)
+{
+    static const struct transport none;
+    return step->kind == STEP_EXCHANGE ? &step->exchange.transport
+           : step->kind == STEP_SWAP   ? &step->swap.transport
+                                       : &none;
+}
 
 wefft_status schedule_add_step(struct schedule *schedule, enum step_kind kind, int64_t bytes)
 {
-    const struct step step = {.kind = kind, .bytes = bytes};
+    struct step step;
+    memset(&step, 0, sizeof step); /* an initialiser need clear only a union's first member */
+    step.kind = kind;
+    step.bytes = bytes;
     return APPEND(schedule->steps, step);
 }
 
-static const char *ride_name(int64_t rides)
+static const char *op_name(int64_t ops)
 {
-    return rides & RIDE_SPLIT    ? "split"
-           : rides & RIDE_JOIN   ? "join"
-           : rides & RIDE_TABLE  ? "filter"
-           : rides & RIDE_CHIRP  ? "chirp"
-           : rides & ~RIDE_GUARD ? "weigh"
-                                 : "resize";
+    return ops & OP_SPLIT    ? "split"
+           : ops & OP_JOIN   ? "join"
+           : ops & OP_TABLE  ? "filter"
+           : ops & OP_CHIRP  ? "chirp"
+           : ops & ~OP_GUARD ? "weigh"
+                             : "resize";
 }
 
 static void name_step(struct step *step)
 {
     char *name = step->name;
-    const size_t room = sizeof step->name;
-    if (step->passes.count > 0) {
+    const size_t capacity = sizeof step->name;
+    if (step_passes(step)->count > 0) {
         char action[sizeof step->name]; /* if its planner has named it */
-        memcpy(action, name, room);
+        memcpy(action, name, capacity);
         *name = '\0';
-        const struct pass *pass = step->passes.at;
+        const struct pass *pass = step_passes(step)->at;
         const struct shape *shape = &pass->nest.shape;
-        if (shape->load_callback) text_append(name, room, "callback + ");
-        if (shape->load_rides) text_append(name, room, "%s + ", ride_name(shape->load_rides));
-        if (shape->twiddled) text_append(name, room, "twiddle + ");
+        if (shape->load_callback) text_append(name, capacity, "callback + ");
+        if (shape->load_ops) text_append(name, capacity, "%s + ", op_name(shape->load_ops));
+        if (shape->twiddled) text_append(name, capacity, "twiddle + ");
         if (*action)
-            text_append(name, room, "%s", action);
+            text_append(name, capacity, "%s", action);
         else if (shape->minor)
-            text_append(name, room, "fft %" PRId64 "x%" PRId64, shape->length / shape->minor,
+            text_append(name, capacity, "fft %" PRId64 "x%" PRId64, shape->length / shape->minor,
                         shape->minor);
         else if (shape->filtered)
-            text_append(name, room, "convolve %" PRId64, shape->length);
+            text_append(name, capacity, "convolve %" PRId64, shape->length);
         else if (shape->radix0 > 1)
-            text_append(name, room, "fft %" PRId64, shape->length);
+            text_append(name, capacity, "fft %" PRId64, shape->length);
         else
-            text_append(name, room, shape->load_along == shape->store_along ? "copy" : "transpose");
-        if (pass->scale != 1) text_append(name, room, " + scale");
-        if (shape->store_rides) text_append(name, room, " + %s", ride_name(shape->store_rides));
-        if (shape->store_callback) text_append(name, room, " + callback");
+            text_append(name, capacity,
+                        shape->load_along == shape->store_along ? "copy" : "transpose");
+        if (pass->scale != 1) text_append(name, capacity, " + scale");
+        if (shape->store_ops) text_append(name, capacity, " + %s", op_name(shape->store_ops));
+        if (shape->store_callback) text_append(name, capacity, " + callback");
     }
-    if (step->kind == STEP_EXCHANGE) text_append(name, room, "%sexchange", *name ? " + " : "");
+    if (step->kind == STEP_EXCHANGE) text_append(name, capacity, "%sexchange", *name ? " + " : "");
 }
 
 void schedule_name_steps(struct schedule *schedule)
@@ -77,11 +98,19 @@ const struct step *schedule_named_step(const struct schedule *schedule, size_t n
 void schedule_drop_step(struct schedule *schedule)
 {
     const struct step *step = &schedule->steps.at[--schedule->steps.count];
-    free(step->passes.at);
-    free(step->targets.at);
-    free(step->sends.at);
-    free(step->receives.at);
-    free(step->handovers.at);
+    free(step_passes(step)->at);
+    free(step_transport(step)->sends.at);
+    free(step_transport(step)->receives.at);
+    if (step->kind == STEP_EXCHANGE) free(step->exchange.targets.at);
+    if (step->kind == STEP_SWAP) free(step->swap.copies.at);
+}
+
+int64_t schedules_work_bytes(const struct schedule *schedules, int count, enum buffer buffer)
+{
+    int64_t bytes = 0;
+    for (int i = 0; i < count; i++)
+        bytes = max64(bytes, schedules[i].work_bytes[buffer]);
+    return bytes;
 }
 
 void schedule_free(struct schedule *schedule)

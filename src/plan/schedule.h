@@ -3,22 +3,30 @@
 #define WEFFT_PLAN_SCHEDULE_H
 
 #include "base/list.h"
-#include "plan/inplace/move.h"
-#include "plan/layout.h"
-#include "plan/nest.h"
+#include "kernels/abi/move.h"
+#include "kernels/abi/nest.h"
+#include "problem/spec.h"
 
 enum buffer { BUFFER_NONE, BUFFER_SRC, BUFFER_DST, BUFFER_WORK, BUFFER_COUNT = BUFFER_WORK + 3 };
 
+/* A work-group that transposes squares takes two tiles of side x side x depth cells. */
+struct square_tile {
+    int64_t side, depth, items;
+};
+
 /* One kernel launch. */
 struct pass {
+    enum { PASS_LINES, PASS_SQUARES } kind;
     struct nest nest;
-    int sign; /* of the exponents */
+    struct square_tile square_tile; /* for PASS_SQUARES, whose shape has no tile */
+    int sign;                       /* of the exponents */
     double scale;
-    bool mirrored;   /* it transposes squares in place; see plan/inplace/mirror.c */
-    bool conjugates; /* the result, at the very end */
-    size_t table;    /* of the schedule's, for RIDE_TABLE */
+    bool conjugates;                   /* the result, at the very end */
+    size_t table;                      /* of the schedule's, for OP_TABLE */
     size_t first_target, target_count; /* of its step's targets, if it scatters */
 };
+
+typedef LIST(struct pass) pass_list;
 
 /* A piece that leaves through the host. It lies packed in the outbox, where passes from
  * `first_pass` on each complete another `pass_bytes` of it. */
@@ -38,52 +46,67 @@ struct receive {
 };
 
 /* Bytes of the scratch that are copied to the scratch of the direct peer in `slot`. */
-struct handover {
+struct peer_copy {
     int slot;
     int64_t offset, landing, bytes;
 };
 
-enum step_kind {
-    STEP_LOCAL,
-    STEP_EXCHANGE,
-
-    /* In place, on one plane of `dst` and of the scratch, which is BUFFER_WORK. */
-    STEP_MOVES,
-    STEP_LINES, /* follows tracks */
-    STEP_SWAP   /* one round of an exchange, from scratch to scratch; every rank takes it */
-};
-
-enum { STEP_NAME_ROOM = 96 };
-
-/* A step reads the whole array from one buffer and leaves it in another, or in the same.
- * The passes of an exchange scatter: into this rank's and its direct peers' `to`, and into the
- * outbox for all others. Every rank takes every exchange, even with nothing to give or get. */
-struct step {
-    enum step_kind kind;
-    enum buffer from, to, outbox;
-    enum buffer spare; /* stands in for a `to` that peers cannot reach, and is copied there */
-    int64_t bytes, outbox_bytes; /* that `to` and the outbox must hold */
-    bool may_overwrite;          /* whether `to` may be `from` */
-    LIST(struct pass) passes;
-    LIST(struct target) targets;
+/* What a step sends and receives. Every rank takes each such step, even with nothing for either. */
+struct transport {
     LIST(struct send) sends;
     LIST(struct receive) receives;
     int64_t direct_bytes; /* stored into other ranks' buffers */
-    char name[STEP_NAME_ROOM];
+};
 
-    /* In place, many steps each take a part of the array. A user sees them as one. */
-    bool continues; /* the step before it */
+/* Its passes scatter: into this rank's and its direct peers' `to`, and into the outbox for all
+ * others. */
+struct exchange_step {
+    pass_list passes;
+    LIST(struct target) targets;
+    struct transport transport;
+    enum buffer outbox;
+    enum buffer spare; /* stands in for a `to` that peers cannot reach, and is copied there */
+    int64_t outbox_bytes;
+};
+
+/* Moves values unchanged, within one plane of `dst` and of the scratch, which is BUFFER_WORK. */
+struct shuffle_step {
     int plane;
-    struct shuffle shuffle;
+    struct shuffle launch;
     int64_t moved_bytes;
-    LIST(struct handover) handovers;
 };
 
-/* The spectrum of Bluestein's chirp, for a transform of `length` points from `inputs` values to
- * `outputs`, as a convolution of `padded` points. The ranks share it out if it is `distributed`. */
-struct chirp {
-    int64_t length, inputs, outputs, padded, distributed;
+/* One round of an exchange in place, from one plane of the scratch to the same on other ranks. */
+struct swap_step {
+    int plane;
+    struct transport transport;
+    LIST(struct peer_copy) copies;
 };
+
+enum step_kind { STEP_LOCAL, STEP_EXCHANGE, STEP_MOVES, STEP_LINES, STEP_SWAP };
+
+enum { STEP_NAME_CAPACITY = 96 };
+
+/* A step reads the whole array from one buffer and leaves it in another, or in the same. In place,
+ * many steps each take a part of the array instead, and a user sees them as one. */
+struct step {
+    enum step_kind kind;
+    char name[STEP_NAME_CAPACITY];
+    bool continues; /* the step before it */
+    enum buffer from, to;
+    int64_t bytes;      /* that `to` must hold; 0 for a part */
+    bool may_overwrite; /* whether `to` may be `from` */
+    union {
+        pass_list local; /* STEP_LOCAL: one pass */
+        struct exchange_step exchange;
+        struct shuffle_step shuffle; /* STEP_MOVES, and STEP_LINES, which follows tracks */
+        struct swap_step swap;
+    };
+};
+
+/* Of any step; empty for a kind that has none. */
+const pass_list *step_passes(const struct step *step);
+const struct transport *step_transport(const struct step *step);
 
 struct schedule {
     LIST(struct chirp) chirps; /* the tables that its passes need; the same on all ranks */
@@ -105,6 +128,9 @@ void schedule_name_steps(struct schedule *schedule);
 /* Steps as a user counts them, with those that continue another left out. NULL past the last. */
 size_t schedule_named_steps(const struct schedule *schedule);
 const struct step *schedule_named_step(const struct schedule *schedule, size_t number);
+
+/* The size of a workspace buffer that serves all of these schedules. */
+int64_t schedules_work_bytes(const struct schedule *schedules, int count, enum buffer buffer);
 
 void schedule_free(struct schedule *schedule);
 

@@ -38,11 +38,11 @@ wefft_status lines_open(struct line_swap *swap)
     return WEFFT_OK;
 }
 
-bool lines_are_suitable(const struct room *room, int64_t count, int64_t width)
+bool lines_are_suitable(const struct in_place *in_place, int64_t count, int64_t width)
 {
     enum { FEW = 4096, SCRATCH_FOR_EACH = 64 };
-    return width * room->value_bytes >= room->engine->tuning.run_bytes &&
-           count <= max64(FEW, room->scratch * room->value_bytes / SCRATCH_FOR_EACH);
+    return width * in_place->value_bytes >= in_place->site->config.tuning.run_bytes &&
+           count <= max64(FEW, in_place->scratch * in_place->value_bytes / SCRATCH_FOR_EACH);
 }
 
 static wefft_status add_track(struct tracks *tracks, const int64_t *stops, int64_t links,
@@ -132,31 +132,33 @@ static wefft_status write_table(struct tracks *tracks, struct schedule *schedule
     return WEFFT_OK;
 }
 
-static wefft_status add_step(struct room *room, const struct tracing *tracing,
+static wefft_status add_step(struct in_place *in_place, const struct tracing *tracing,
                              struct tracks *tracks, int plane)
 {
     const struct line_swap *swap = tracing->swap;
-    struct schedule *schedule = room->schedule;
+    struct schedule *schedule = in_place->schedule;
     const int64_t count = (int64_t)tracks->list.count, width = swap->slots.width;
     const int64_t first = (int64_t)schedule->stops.count;
     if (count == 0) return WEFFT_OK;
     TRY(write_table(tracks, schedule));
-    TRY(room_add_step(room, STEP_LINES, plane));
+    TRY(in_place_add_step(in_place, STEP_LINES, plane));
     struct step *step = LAST(schedule->steps);
-    step->shuffle = (struct shuffle){.first = first,
-                                     .count = count,
-                                     .parts = room_slices(room, width),
-                                     .width = width,
-                                     .repeats = swap->repeats,
-                                     .stride = swap->stride,
-                                     .scratch_stride = (int64_t)tracing->saves.list.count * width};
-    step->moved_bytes =
-        ((int64_t)tracks->stops.count - count) * width * swap->repeats * room->value_bytes;
-    room_occupy(room, swap->free_address + swap->repeats * step->shuffle.scratch_stride);
+    step->shuffle.launch =
+        (struct shuffle){.first = first,
+                         .count = count,
+                         .parts = in_place_slices(in_place, width),
+                         .width = width,
+                         .repeats = swap->repeats,
+                         .stride = swap->stride,
+                         .scratch_stride = (int64_t)tracing->saves.list.count * width};
+    step->shuffle.moved_bytes =
+        ((int64_t)tracks->stops.count - count) * width * swap->repeats * in_place->value_bytes;
+    in_place_occupy(in_place,
+                    swap->free_address + swap->repeats * step->shuffle.launch.scratch_stride);
     return WEFFT_OK;
 }
 
-wefft_status lines_add_steps(struct room *room, const struct line_swap *swap, int plane)
+wefft_status lines_add_steps(struct in_place *in_place, const struct line_swap *swap, int plane)
 {
     const int64_t count = swap->slots.count;
     const int64_t cuts = max64(0, swap->free_count) / (swap->slots.width * swap->repeats);
@@ -165,8 +167,8 @@ wefft_status lines_add_steps(struct room *room, const struct line_swap *swap, in
                               .wanted = calloc((size_t)count, sizeof(bool)),
                               .seen = calloc((size_t)count, sizeof(bool))};
     wefft_status status = tracing.wanted && tracing.seen ? trace(&tracing) : OUT_OF_HOST_MEMORY();
-    THEN(status, add_step(room, &tracing, &tracing.saves, plane));
-    THEN(status, add_step(room, &tracing, &tracing.tracks, plane));
+    THEN(status, add_step(in_place, &tracing, &tracing.saves, plane));
+    THEN(status, add_step(in_place, &tracing, &tracing.tracks, plane));
     free(tracing.wanted);
     free(tracing.seen);
     free(tracing.path.at);
@@ -177,12 +179,12 @@ wefft_status lines_add_steps(struct room *room, const struct line_swap *swap, in
     return status;
 }
 
-wefft_status lines_finish(struct room *room, const struct line_swap *swap)
+wefft_status lines_finish(struct in_place *in_place, const struct line_swap *swap)
 {
     wefft_status status = WEFFT_OK;
-    room_announce(room, "swap lines");
-    for (int plane = 0; plane < room->planes; plane++)
-        THEN(status, lines_add_steps(room, swap, plane));
+    in_place_announce(in_place, "swap lines");
+    for (int plane = 0; plane < in_place->planes; plane++)
+        THEN(status, lines_add_steps(in_place, swap, plane));
     free(swap->source);
     return status;
 }

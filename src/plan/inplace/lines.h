@@ -2,7 +2,7 @@
 #ifndef WEFFT_PLAN_INPLACE_LINES_H
 #define WEFFT_PLAN_INPLACE_LINES_H
 
-#include "plan/inplace/room.h"
+#include "plan/inplace/steps.h"
 
 /* Slots for lines. The first `spares` lie in the scratch, and the others in the buffer. */
 struct slots {
@@ -28,12 +28,12 @@ struct line_swap {
 /* Sets `source` to NO_SLOT throughout. Free it, or call lines_finish. */
 wefft_status lines_open(struct line_swap *swap);
 
-wefft_status lines_add_steps(struct room *room, const struct line_swap *swap, int plane);
+wefft_status lines_add_steps(struct in_place *in_place, const struct line_swap *swap, int plane);
 
 /* Adds the steps of every plane under a name of their own, and frees `source`. */
-wefft_status lines_finish(struct room *room, const struct line_swap *swap);
+wefft_status lines_finish(struct in_place *in_place, const struct line_swap *swap);
 
 /* Whether lines are long enough to move fast, and few enough for their table to be small. */
-bool lines_are_suitable(const struct room *room, int64_t count, int64_t width);
+bool lines_are_suitable(const struct in_place *in_place, int64_t count, int64_t width);
 
 #endif

@@ -13,7 +13,7 @@
 #include "plan/inplace/lines.h"
 
 struct panels {
-    struct room *room;
+    struct in_place *in_place;
     struct draft matrix; /* a single one */
     bool wide;
     enum matrix_loop along, across; /* the long side, and the short */
@@ -39,44 +39,44 @@ static int64_t tail_address(const struct panels *panels)
 }
 
 /* Panel `count` is the tail. */
-static wefft_status turn_panel(const struct panels *panels, int64_t panel)
+static wefft_status transpose_panel(const struct panels *panels, int64_t panel)
 {
     const bool is_tail = panel == panels->count;
     const int64_t height = is_tail ? panels->tail : panels->height;
-    const enum form_name turned = panels->wide ? FORM_LOAD : FORM_STORE;
+    const enum form_name transposed = panels->wide ? FORM_LOAD : FORM_STORE;
     struct draft copy = panels->matrix;
     if (height == 0) return WEFFT_OK;
     draft_narrow(&copy, (int)panels->along, panel * panels->height, height);
-    copy.loop[panels->across].step[turned] = height * panels->tuple;
-    copy.pass.nest.form[turned].origin =
+    copy.loop[panels->across].step[transposed] = height * panels->tuple;
+    copy.pass.nest.form[transposed].origin =
         is_tail ? tail_address(panels) : slot_address(&panels->slots, panel * panels->n);
     draft_tidy(&copy);
-    return room_add_pass(panels->room, copy);
+    return in_place_add_pass(panels->in_place, copy);
 }
 
-static wefft_status turn_panels(const struct panels *panels)
+static wefft_status transpose_panels(const struct panels *panels)
 {
-    room_announce(panels->room, "transpose panels");
+    in_place_announce(panels->in_place, "transpose panels");
     for (int64_t i = 0; i <= panels->count; i++)
-        TRY(turn_panel(panels, panels->wide ? panels->count - i : i));
+        TRY(transpose_panel(panels, panels->wide ? panels->count - i : i));
     return WEFFT_OK;
 }
 
 static wefft_status swap_lines(const struct panels *panels)
 {
-    struct room *room = panels->room;
+    struct in_place *in_place = panels->in_place;
     const int64_t n = panels->n, count = panels->count;
     const int64_t taken = (panels->height + panels->tail) * n * panels->tuple;
     struct line_swap swap = {.slots = panels->slots,
                              .repeats = 1,
                              .free_address = SCRATCH + taken,
-                             .free_count = room->scratch - taken};
+                             .free_count = in_place->scratch - taken};
     TRY(lines_open(&swap));
     for (int64_t line = 0; line < count * n; line++) {
         const int64_t other = line % n * count + line / n + (panels->tail ? 0 : n);
         swap.source[panels->wide ? line : other] = panels->wide ? other : line;
     }
-    return lines_finish(room, &swap);
+    return lines_finish(in_place, &swap);
 }
 
 /* Between `packed` and element (`column`, `row`) of the transpose of the tall matrix. */
@@ -84,8 +84,8 @@ static wefft_status spread_run(const struct panels *panels, int64_t packed, int6
                                int64_t row, int64_t rows)
 {
     const int64_t spread = panels->slots.address + (column * panels->m + row) * panels->tuple;
-    return room_move(panels->room, panels->wide ? spread : packed, panels->wide ? packed : spread,
-                     rows * panels->tuple);
+    return in_place_move(panels->in_place, panels->wide ? spread : packed,
+                         panels->wide ? packed : spread, rows * panels->tuple);
 }
 
 /* A wave is a panel's worth of lines. They all move up by more than that, and so overwrite only
@@ -93,7 +93,7 @@ static wefft_status spread_run(const struct panels *panels, int64_t packed, int6
 static wefft_status spread_wave(const struct panels *panels, int64_t wave, int plane)
 {
     const int64_t count = panels->count, height = panels->height;
-    TRY(room_add_step(panels->room, STEP_MOVES, plane));
+    TRY(in_place_add_step(panels->in_place, STEP_MOVES, plane));
     for (int64_t i = 0; i < panels->n; i++) {
         const int64_t line = (count - 1 - wave) * panels->n + i;
         if (wave < count)
@@ -103,24 +103,24 @@ static wefft_status spread_wave(const struct panels *panels, int64_t wave, int p
             TRY(spread_run(panels, tail_address(panels) + i * panels->tail * panels->tuple, i,
                            count * height, panels->tail));
     }
-    room_close_moves(panels->room);
+    in_place_close_moves(panels->in_place);
     return WEFFT_OK;
 }
 
 static wefft_status spread_lines(const struct panels *panels)
 {
     if (panels->tail == 0) return WEFFT_OK;
-    room_announce(panels->room, panels->wide ? "pack lines" : "spread lines");
-    for (int plane = 0; plane < panels->room->planes; plane++)
+    in_place_announce(panels->in_place, panels->wide ? "pack lines" : "spread lines");
+    for (int plane = 0; plane < panels->in_place->planes; plane++)
         for (int64_t i = 0; i <= panels->count; i++)
             TRY(spread_wave(panels, panels->wide ? panels->count - i : i, plane));
     return WEFFT_OK;
 }
 
-wefft_status panels_add_steps(struct room *room, const struct draft *matrix)
+wefft_status panels_add_steps(struct in_place *in_place, const struct draft *matrix)
 {
     const bool wide = matrix->loop[COLUMNS].count > matrix->loop[ROWS].count;
-    struct panels panels = {.room = room,
+    struct panels panels = {.in_place = in_place,
                             .wide = wide,
                             .along = wide ? COLUMNS : ROWS,
                             .across = wide ? ROWS : COLUMNS,
@@ -128,7 +128,7 @@ wefft_status panels_add_steps(struct room *room, const struct draft *matrix)
     panels.m = matrix->loop[panels.along].count;
     panels.n = matrix->loop[panels.across].count;
     /* A quarter of the scratch is left for cutting the tracks of the line swap. */
-    panels.height = choose_height(panels.m, room->scratch * 3 / 4 / (panels.n * panels.tuple));
+    panels.height = choose_height(panels.m, in_place->scratch * 3 / 4 / (panels.n * panels.tuple));
     panels.count = panels.m / panels.height;
     panels.tail = panels.m % panels.height;
     panels.slots = (struct slots){.count = (panels.count + 1) * panels.n,
@@ -140,9 +140,9 @@ wefft_status panels_add_steps(struct room *room, const struct draft *matrix)
         panels.matrix = *matrix;
         draft_narrow(&panels.matrix, MATRICES, i, 1);
         panels.slots.address = panels.matrix.pass.nest.form[FORM_LOAD].origin;
-        TRY(wide ? spread_lines(&panels) : turn_panels(&panels));
+        TRY(wide ? spread_lines(&panels) : transpose_panels(&panels));
         TRY(swap_lines(&panels));
-        TRY(wide ? turn_panels(&panels) : spread_lines(&panels));
+        TRY(wide ? transpose_panels(&panels) : spread_lines(&panels));
     }
     return WEFFT_OK;
 }

@@ -1,10 +1,10 @@
 /* A copy without gaps permutes the digits of an address. The ways to do that in place, best first:
  *
  *   passes
- *     1    two digits of equal count trade places: a mirror
+ *     1    two digits of equal count trade places: squares are transposed
  *     1    the fastest digit stays, and is long: a line swap
  *     2    a matrix whose sides have a long common divisor g, as with a ratio of 1:k. Seen as
- *          a x g x b x g, it needs a mirror of the two g, and then a swap of lines of g
+ *          a x g x b x g, the two g trade places, and then comes a swap of lines of g
  *     2    the digits that move span little memory: to the scratch and back, a part at a time
  *   2, 3   any other matrix: by panels
  *
@@ -13,11 +13,11 @@
 
 #include "base/integer.h"
 #include "plan/inplace/lines.h"
-#include "plan/inplace/mirror.h"
 #include "plan/inplace/panels.h"
+#include "plan/inplace/squares.h"
 
 /* Whether the copy does more to an element than move it. */
-static bool has_riders(const struct draft *copy)
+static bool has_ops(const struct draft *copy)
 {
     const struct shape *shape = &copy->pass.nest.shape;
     return shape->twiddled || shape->load_callback || shape->store_callback ||
@@ -51,7 +51,7 @@ static void copy_form(struct draft *to, enum form_name name, const struct draft 
         to->loop[i].step[name] = from->loop[i].step[source];
 }
 
-/* The copy, with its riders, storing each element where it loads it. */
+/* The copy, with its ops, storing each element where it loads it. */
 static struct draft unmoved(struct draft copy)
 {
     copy_form(&copy, FORM_STORE, &copy, FORM_LOAD);
@@ -65,7 +65,7 @@ static bool moves(const struct draft *copy)
 }
 
 /* A store callback must see each element at its final place, so it gets a last pass to itself. */
-static wefft_status permute_then_call(struct room *room, struct draft copy)
+static wefft_status permute_then_call(struct in_place *in_place, struct draft copy)
 {
     struct draft call = bare(&copy, FORM_STORE, FORM_STORE);
     const struct draft none = call;
@@ -74,18 +74,18 @@ static wefft_status permute_then_call(struct room *room, struct draft copy)
     call.pass.nest.store_numbering = copy.pass.nest.store_numbering;
     copy_form(&copy, FORM_STORE_NUMBER, &none, FORM_STORE_NUMBER);
     copy.pass.nest.shape.store_callback = 0;
-    TRY(permute_add_steps(room, copy));
-    return permute_add_steps(room, call);
+    TRY(permute_add_steps(in_place, copy));
+    return permute_add_steps(in_place, call);
 }
 
-/* Does `first`, which loads as `copy` does and has its riders, and then moves the elements on. */
-static wefft_status permute_by_way_of(struct room *room, const struct draft *first,
+/* Does `first`, which loads as `copy` does and has its ops, and then moves the elements on. */
+static wefft_status permute_by_way_of(struct in_place *in_place, const struct draft *first,
                                       const struct draft *copy)
 {
     struct draft rest = bare(copy, FORM_STORE, FORM_STORE);
     copy_form(&rest, FORM_LOAD, first, FORM_STORE);
-    TRY(permute_add_steps(room, *first));
-    return permute_add_steps(room, rest);
+    TRY(permute_add_steps(in_place, *first));
+    return permute_add_steps(in_place, rest);
 }
 
 /* Whether each loop steps over just the loops that are faster on that side. */
@@ -112,7 +112,7 @@ static int moving_loops(const struct draft *copy, int64_t *span)
 
 /* ---- The ways. Each takes a tidy copy with at most one loop beyond those that move. ---- */
 
-static wefft_status swap_lines(struct room *room, const struct draft *copy)
+static wefft_status swap_lines(struct in_place *in_place, const struct draft *copy)
 {
     int64_t span = 0;
     const int loops = moving_loops(copy, &span);
@@ -123,7 +123,7 @@ static wefft_status swap_lines(struct room *room, const struct draft *copy)
                              .repeats = loops < copy->loops ? copy->loop[loops].count : 1,
                              .stride = span,
                              .free_address = SCRATCH,
-                             .free_count = room->scratch};
+                             .free_count = in_place->scratch};
     TRY(lines_open(&swap));
     for (int64_t line = 0; line < swap.slots.count; line++) {
         int64_t address = 0, rest = line;
@@ -131,16 +131,16 @@ static wefft_status swap_lines(struct room *room, const struct draft *copy)
             address += rest % copy->loop[i].count * copy->loop[i].step[FORM_STORE];
         swap.source[address / width] = line;
     }
-    return lines_finish(room, &swap);
+    return lines_finish(in_place, &swap);
 }
 
-static wefft_status through_scratch(struct room *room, const struct draft *copy)
+static wefft_status through_scratch(struct in_place *in_place, const struct draft *copy)
 {
     int64_t span = 0;
     const int outer = moving_loops(copy, &span);
     const int64_t count = outer < copy->loops ? copy->loop[outer].count : 1;
-    const int64_t most = room->scratch / span;
-    room_announce(room, "transpose in scratch");
+    const int64_t most = in_place->scratch / span;
+    in_place_announce(in_place, "transpose in scratch");
     for (int64_t first = 0; first < count; first += most) {
         struct draft there = *copy;
         if (count > 1) draft_narrow(&there, outer, first, min64(most, count - first));
@@ -148,8 +148,8 @@ static wefft_status through_scratch(struct room *room, const struct draft *copy)
         there.pass.nest.form[FORM_STORE].origin = back.pass.nest.form[FORM_LOAD].origin = SCRATCH;
         draft_tidy(&there);
         draft_tidy(&back);
-        TRY(room_add_pass(room, there));
-        TRY(room_add_pass(room, back));
+        TRY(in_place_add_pass(in_place, there));
+        TRY(in_place_add_pass(in_place, back));
     }
     return WEFFT_OK;
 }
@@ -165,18 +165,18 @@ static void split_loop(struct draft *copy, int i, int64_t count)
     fast->count = count;
 }
 
-static wefft_status by_squares(struct room *room, struct draft matrix, int64_t side)
+static wefft_status by_squares(struct in_place *in_place, struct draft matrix, int64_t side)
 {
     split_loop(&matrix, COLUMNS, side);
     split_loop(&matrix, ROWS, side);
     struct draft squares = unmoved(matrix);
     squares.loop[COLUMNS].step[FORM_STORE] = matrix.loop[ROWS].step[FORM_LOAD];
     squares.loop[ROWS].step[FORM_STORE] = matrix.loop[COLUMNS].step[FORM_LOAD];
-    return permute_by_way_of(room, &squares, &matrix);
+    return permute_by_way_of(in_place, &squares, &matrix);
 }
 
 /* Brings the digit that should be the slowest of those that move to its place. */
-static wefft_status by_slowest_digit(struct room *room, const struct draft *copy)
+static wefft_status by_slowest_digit(struct in_place *in_place, const struct draft *copy)
 {
     int64_t span = 0;
     const int loops = moving_loops(copy, &span);
@@ -187,7 +187,7 @@ static wefft_status by_slowest_digit(struct room *room, const struct draft *copy
     first.loop[slowest].step[FORM_STORE] = copy->loop[slowest].step[FORM_STORE];
     for (int i = slowest + 1; i < loops; i++)
         first.loop[i].step[FORM_STORE] /= copy->loop[slowest].count;
-    return permute_by_way_of(room, &first, copy);
+    return permute_by_way_of(in_place, &first, copy);
 }
 
 /* ---- The choice ---- */
@@ -210,50 +210,51 @@ static int64_t common_divisor(int64_t a, int64_t b)
     return b == 0 ? a : common_divisor(b, a % b);
 }
 
-static wefft_status permute_packed(struct room *room, const struct draft *copy)
+static wefft_status permute_packed(struct in_place *in_place, const struct draft *copy)
 {
     struct draft matrix;
     int64_t span = 0;
     moving_loops(copy, &span);
     const bool is_matrix = as_matrix(copy, &matrix);
     const int64_t tuple = loop_moves(copy->loop) ? 1 : copy->loop[0].count;
-    const bool by_lines = tuple > 1 && lines_are_suitable(room, span / tuple, tuple);
-    const struct draft riders = unmoved(*copy);
-    if (has_riders(copy) && (by_lines || !is_matrix)) return permute_by_way_of(room, &riders, copy);
-    if (by_lines) return swap_lines(room, copy);
+    const bool by_lines = tuple > 1 && lines_are_suitable(in_place, span / tuple, tuple);
+    const struct draft ops = unmoved(*copy);
+    if (has_ops(copy) && (by_lines || !is_matrix)) return permute_by_way_of(in_place, &ops, copy);
+    if (by_lines) return swap_lines(in_place, copy);
 
     const int64_t side =
         is_matrix ? common_divisor(matrix.loop[ROWS].count, matrix.loop[COLUMNS].count) : 1;
-    if (side > 1 && lines_are_suitable(room, span / (side * tuple), side * tuple))
-        return by_squares(room, matrix, side);
-    if (span <= room->scratch) return through_scratch(room, copy);
-    if (!is_matrix) return by_slowest_digit(room, copy);
+    if (side > 1 && lines_are_suitable(in_place, span / (side * tuple), side * tuple))
+        return by_squares(in_place, matrix, side);
+    if (span <= in_place->scratch) return through_scratch(in_place, copy);
+    if (!is_matrix) return by_slowest_digit(in_place, copy);
     /* A load callback must see each element at its first place, which a wide one has left by then.
      */
     if (copy->pass.nest.shape.load_callback && matrix.loop[COLUMNS].count > matrix.loop[ROWS].count)
-        return permute_by_way_of(room, &riders, copy);
-    return panels_add_steps(room, &matrix);
+        return permute_by_way_of(in_place, &ops, copy);
+    return panels_add_steps(in_place, &matrix);
 }
 
-wefft_status permute_add_steps(struct room *room, struct draft copy)
+wefft_status permute_add_steps(struct in_place *in_place, struct draft copy)
 {
-    if (!has_riders(&copy)) copy = bare(&copy, FORM_LOAD, FORM_STORE);
+    if (!has_ops(&copy)) copy = bare(&copy, FORM_LOAD, FORM_STORE);
     draft_tidy(&copy);
     if (!moves(&copy)) {
-        if (!has_riders(&copy)) return WEFFT_OK;
-        room_announce(room, "copy");
-        return room_add_pass(room, copy);
+        if (!has_ops(&copy)) return WEFFT_OK;
+        in_place_announce(in_place, "copy");
+        return in_place_add_pass(in_place, copy);
     }
     const struct form *form = copy.pass.nest.form;
     const bool packed = is_packed(&copy, FORM_LOAD) && is_packed(&copy, FORM_STORE) &&
                         form[FORM_LOAD].origin == form[FORM_STORE].origin;
-    const int64_t side = mirror_side(&copy);
+    const int64_t side = squares_side(&copy);
     int64_t span = 0;
     if (packed) moving_loops(&copy, &span);
-    /* The tiles of a mirror would be mostly empty if a whole row is shorter than a run. */
-    if (side > 0 && (!packed || span / side * room->value_bytes >= room->engine->tuning.run_bytes))
-        return mirror_add_step(room, copy);
+    /* The tiles of a square would be mostly empty if a whole row is shorter than a run. */
+    if (side > 0 &&
+        (!packed || span / side * in_place->value_bytes >= in_place->site->config.tuning.run_bytes))
+        return squares_add_step(in_place, copy);
     if (!packed) return FAIL(WEFFT_UNSUPPORTED, "only squares can be transposed between gaps");
-    return copy.pass.nest.shape.store_callback ? permute_then_call(room, copy)
-                                               : permute_packed(room, &copy);
+    return copy.pass.nest.shape.store_callback ? permute_then_call(in_place, copy)
+                                               : permute_packed(in_place, &copy);
 }

@@ -46,7 +46,7 @@ static wefft_status list_streams(const struct swap *swap, int rank, bool gives, 
                 gives ? patch_within(&mine[pair / their_count], &theirs[pair % their_count])
                       : patch_within(&mine[pair % my_count], &theirs[pair / my_count]);
             const struct stream stream = {.peer = peer,
-                                          .region = patch_region(&part, swap->to->order, 1),
+                                          .region = patch_region(&part, swap->to->storage.order, 1),
                                           .values = patch_volume(&part),
                                           .box = streams->end};
             if (stream.values == 0) continue;
@@ -79,7 +79,7 @@ wefft_status swap_count_runs(const struct swap *swap, int rank, int64_t *runs)
 }
 
 struct exchange {
-    struct room *room;
+    struct in_place *in_place;
     const struct swap *swap;
     struct streams in, out;
     struct slots slots; /* the first spare is for the last page, if that is not a whole one */
@@ -163,7 +163,7 @@ static wefft_status choose_pages(struct exchange *exchange)
     enum { MOST_SLOTS = 1 << 24 };
     const int64_t capacity = max64(exchange->in.values, exchange->out.values);
     const int64_t streams = (int64_t)(exchange->in.list.count + exchange->out.list.count);
-    const int64_t spare_values = min64(capacity, exchange->room->scratch / 4);
+    const int64_t spare_values = min64(capacity, exchange->in_place->scratch / 4);
     bool found = false;
     for (int64_t width = floor_pow2(spare_values / (streams + 2)); !found; width /= 2) {
         if (width == 0 || capacity / width > MOST_SLOTS)
@@ -205,56 +205,57 @@ static wefft_status find_landings(struct exchange *exchange, int peer)
 
 static wefft_status add_transport(const struct exchange *exchange, int64_t round, int plane)
 {
-    struct room *room = exchange->room;
+    struct in_place *in_place = exchange->in_place;
     const struct site *site = exchange->swap->site;
-    const int64_t size = room->value_bytes;
-    TRY(room_add_step(room, STEP_SWAP, plane));
-    struct step *step = LAST(room->schedule->steps);
-    step->from = step->to = step->outbox = BUFFER_WORK;
+    const int64_t size = in_place->value_bytes;
+    TRY(in_place_add_step(in_place, STEP_SWAP, plane));
+    struct step *step = LAST(in_place->schedule->steps);
+    struct transport *transport = &step->swap.transport;
+    step->from = step->to = BUFFER_WORK;
     EACH (const struct stream, stream, exchange->out.list) {
         const struct run chunk = open_chunk(exchange, stream, round);
         const int64_t offset = (chunk.box - SCRATCH) * size,
                       bytes = (chunk.end - chunk.first) * size;
         const struct send send = {stream->peer, offset, bytes, 0, bytes};
-        const struct handover handover = {site->slots[stream->peer], offset,
-                                          (stream->landing - SCRATCH) * size, bytes};
+        const struct peer_copy peer_copy = {site->slots[stream->peer], offset,
+                                            (stream->landing - SCRATCH) * size, bytes};
         if (bytes == 0 || stream->peer == site->rank) continue;
-        TRY(handover.slot ? APPEND(step->handovers, handover) : APPEND(step->sends, send));
-        if (handover.slot) step->direct_bytes += bytes;
+        TRY(peer_copy.slot ? APPEND(step->swap.copies, peer_copy) : APPEND(transport->sends, send));
+        if (peer_copy.slot) transport->direct_bytes += bytes;
     }
     EACH (const struct stream, stream, exchange->in.list) {
         const struct run chunk = open_chunk(exchange, stream, round);
         const int64_t bytes = (chunk.end - chunk.first) * size;
         const struct receive receive = {
             stream->peer, bytes, {(chunk.box - SCRATCH) * size, 1, {bytes}, {1}}};
-        if (bytes > 0 && !site->slots[stream->peer]) TRY(APPEND(step->receives, receive));
+        if (bytes > 0 && !site->slots[stream->peer]) TRY(APPEND(transport->receives, receive));
     }
     return WEFFT_OK;
 }
 
 static wefft_status add_round(const struct exchange *exchange, int64_t round, int plane)
 {
-    struct room *room = exchange->room;
+    struct in_place *in_place = exchange->in_place;
     const int64_t width = exchange->slots.width;
-    TRY(room_add_step(room, STEP_MOVES, plane));
+    TRY(in_place_add_step(in_place, STEP_MOVES, plane));
     EACH_RUN (run, exchange->out, round)
-        TRY(room_move(room, run.address, run.box, run.width));
-    room_close_moves(room);
+        TRY(in_place_move(in_place, run.address, run.box, run.width));
+    in_place_close_moves(in_place);
 
     TRY(add_transport(exchange, round, plane));
 
-    TRY(room_add_step(room, STEP_MOVES, plane));
+    TRY(in_place_add_step(in_place, STEP_MOVES, plane));
     EACH_RUN (run, exchange->in, round) {
         const int64_t page = slot_address(&exchange->slots, exchange->slot_of[run.address / width]);
-        TRY(room_move(room, run.box, page + run.address % width, run.width));
+        TRY(in_place_move(in_place, run.box, page + run.address % width, run.width));
     }
-    room_close_moves(room);
+    in_place_close_moves(in_place);
     return WEFFT_OK;
 }
 
 static wefft_status sort_pages(const struct exchange *exchange, int plane)
 {
-    struct room *room = exchange->room;
+    struct in_place *in_place = exchange->in_place;
     const struct slots *slots = &exchange->slots;
     struct line_swap swap = {.slots = *slots,
                              .repeats = 1,
@@ -263,20 +264,20 @@ static wefft_status sort_pages(const struct exchange *exchange, int plane)
     TRY(lines_open(&swap));
     for (int64_t page = 0; page < exchange->pages; page++)
         swap.source[slots->spares + page] = exchange->slot_of[page];
-    const wefft_status status = lines_add_steps(room, &swap, plane);
+    const wefft_status status = lines_add_steps(in_place, &swap, plane);
     free(swap.source);
     TRY(status);
 
     const int64_t whole = exchange->pages * slots->width, rest = exchange->in.values - whole;
-    TRY(room_add_step(room, STEP_MOVES, plane));
-    if (rest > 0) TRY(room_move(room, slot_address(slots, 0), whole, rest));
-    room_close_moves(room);
+    TRY(in_place_add_step(in_place, STEP_MOVES, plane));
+    if (rest > 0) TRY(in_place_move(in_place, slot_address(slots, 0), whole, rest));
+    in_place_close_moves(in_place);
     return WEFFT_OK;
 }
 
 static wefft_status add_steps(struct exchange *exchange)
 {
-    struct room *room = exchange->room;
+    struct in_place *in_place = exchange->in_place;
     const struct swap *swap = exchange->swap;
     const struct site *site = swap->site;
     TRY(list_streams(swap, site->rank, false, SCRATCH, &exchange->in));
@@ -284,22 +285,23 @@ static wefft_status add_steps(struct exchange *exchange)
     for (int peer = 0; peer < site->ranks; peer++)
         if (site->slots[peer]) TRY(find_landings(exchange, peer));
     TRY(choose_pages(exchange));
-    room_occupy(room, exchange->out.end + 1); /* even an idle rank shows its peers a buffer */
+    in_place_occupy(in_place,
+                    exchange->out.end + 1); /* even an idle rank shows its peers a buffer */
 
-    for (int plane = 0; plane < room->planes; plane++) {
-        room_announce(room, "exchange in %d round%s", (int)swap->rounds,
-                      swap->rounds > 1 ? "s" : "");
+    for (int plane = 0; plane < in_place->planes; plane++) {
+        in_place_announce(in_place, "exchange in %d round%s", (int)swap->rounds,
+                          swap->rounds > 1 ? "s" : "");
         for (int64_t round = 0; round < swap->rounds; round++)
             TRY(add_round(exchange, round, plane));
-        room_announce(room, "sort pages");
+        in_place_announce(in_place, "sort pages");
         TRY(sort_pages(exchange, plane));
     }
     return WEFFT_OK;
 }
 
-wefft_status swap_add_steps(struct room *room, const struct swap *swap)
+wefft_status swap_add_steps(struct in_place *in_place, const struct swap *swap)
 {
-    struct exchange exchange = {.room = room, .swap = swap};
+    struct exchange exchange = {.in_place = in_place, .swap = swap};
     const wefft_status status = add_steps(&exchange);
     free(exchange.in.list.at);
     free(exchange.out.list.at);

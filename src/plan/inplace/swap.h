@@ -2,8 +2,8 @@
 #ifndef WEFFT_PLAN_INPLACE_SWAP_H
 #define WEFFT_PLAN_INPLACE_SWAP_H
 
-#include "plan/builder.h"
-#include "plan/inplace/room.h"
+#include "plan/inplace/steps.h"
+#include "problem/view.h"
 
 /* Both layouts have the same order in memory, and no gaps. */
 struct swap {
@@ -18,6 +18,6 @@ int64_t swap_rounds(int64_t values, int64_t scratch);
 /* The number of runs of neighbouring values in the pieces that `rank` gives and gets. */
 wefft_status swap_count_runs(const struct swap *swap, int rank, int64_t *runs);
 
-wefft_status swap_add_steps(struct room *room, const struct swap *swap);
+wefft_status swap_add_steps(struct in_place *in_place, const struct swap *swap);
 
 #endif

@@ -1,63 +1,59 @@
 /* Distributed 1D real transforms of a smooth length, with half the bytes in every exchange. The
  * columns are real, so only rows 0 to n0/2 go on to the second transform. Their modes above N/2 are
  * the conjugates of the modes that the other rows would have given. */
-#include "plan/axis.h"
-#include "plan/factor.h"
-#include "plan/strategy/three_step.h"
+#include "plan/strategy/axis.h"
+#include "plan/strategy/strategy.h"
+#include "problem/decomposition.h"
+#include "tuning/radices.h"
 
-static bool applies(const wefft_problem *problem, int ranks)
+static bool applies(const struct spec *spec)
 {
-    return problem->kind == WEFFT_R2C && problem->ndim == 1 && ranks > 1 &&
-           factor_is_smooth(problem->n[0]);
+    return spec->problem.ndim == 1 && spec->axis[0].transform == TRANSFORM_REAL &&
+           spec->ranks > 1 && radices_suffice(spec->axis[0].n);
 }
 
 static struct layout upper_half(const struct spec *spec, int axis)
 {
-    struct layout layout = three_step_matrix(spec, spec->problem.n[0], axis);
+    struct layout layout = decomposition_matrix(spec, spec->axis[0].n, axis);
     layout.n[0] = layout.n[0] / 2 + 1;
     return layout;
 }
 
-static wefft_status forward(const struct spec *spec, struct builder *builder,
+static wefft_status forward(const struct spec *spec, int sign, struct builder *builder,
                             const struct layout *columns)
 {
-    struct terminal rows = {upper_half(spec, 0), {.format = FORMAT_COMPLEX}};
-    three_step_fold_start(builder, columns->n[1], 1);
+    const struct layout rows = upper_half(spec, 0);
+    const struct layout all_rows = layout_hermitian(rows, columns->n[0], false);
+    builder_fold_source(builder, columns->n[1], 1);
+    builder_fold_result(builder, columns->n[0], 0);
     TRY(builder_move(builder, columns));
-    TRY(axis_real_to_complex(builder, 0, columns->n[0]));
-    TRY(builder_move(builder, &rows.layout));
-    TRY(builder_twiddle(builder, spec->problem.n[0]));
-    TRY(builder_transform(builder, AXIS(1)));
-    TRY(builder_settle(builder, rows.layout.order));
-    rows.layout.reflected = columns->n[0];
-    builder_start(builder, &rows);
-    builder->end.layout = layout_folded(builder->end.layout, columns->n[0], 0);
-    return WEFFT_OK;
+    TRY(axis_real_to_complex(builder, 0, columns->n[0], sign));
+    TRY(builder_move(builder, &rows));
+    TRY(builder_twiddle(builder, spec->axis[0].n, sign));
+    TRY(builder_transform(builder, AXIS(1), sign));
+    return builder_reinterpret(builder, &all_rows, FORMAT_COMPLEX);
 }
 
-static wefft_status backward(const struct spec *spec, struct builder *builder,
+static wefft_status backward(const struct spec *spec, int sign, struct builder *builder,
                              const struct layout *columns)
 {
-    struct layout rows = upper_half(spec, 0);
+    const struct layout all_rows = layout_hermitian(upper_half(spec, 0), columns->n[0], true);
     const struct layout half_columns = upper_half(spec, 1);
-    rows.reflected = columns->n[0];
-    rows.twice = true;
-    three_step_fold_start(builder, columns->n[0], 0);
-    TRY(builder_move(builder, &rows));
-    builder->held.reflected = builder->layout.reflected = 0;
-    TRY(builder_transform(builder, AXIS(1)));
+    builder_fold_source(builder, columns->n[0], 0);
+    builder_fold_result(builder, columns->n[1], 1);
+    TRY(builder_move(builder, &all_rows));
+    builder_drop_hermitian_view(builder);
+    TRY(builder_transform(builder, AXIS(1), sign));
     TRY(builder_move(builder, &half_columns));
-    TRY(builder_twiddle(builder, spec->problem.n[0]));
-    TRY(axis_complex_to_real(builder, 0, columns->n[0], false));
-    builder->end.layout = layout_folded(builder->end.layout, columns->n[1], 1);
-    return WEFFT_OK;
+    TRY(builder_twiddle(builder, spec->axis[0].n, sign));
+    return axis_complex_to_real(builder, 0, columns->n[0], sign, false);
 }
 
-static wefft_status build(const struct spec *spec, wefft_direction direction,
-                          struct builder *builder)
+static wefft_status moves(const struct spec *spec, const struct task *task, struct builder *builder)
 {
-    const struct layout columns = three_step_matrix(spec, spec->problem.n[0], 1);
-    return (direction == WEFFT_FORWARD ? forward : backward)(spec, builder, &columns);
+    const struct layout columns = decomposition_matrix(spec, spec->axis[0].n, 1);
+    return (task->direction == WEFFT_FORWARD ? forward : backward)(spec, task->sign, builder,
+                                                                   &columns);
 }
 
-const struct strategy strategy_real_line = {applies, three_step_lay_out_blocks, build};
+const struct strategy strategy_real_line = {applies, moves};

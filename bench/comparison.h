@@ -1,0 +1,31 @@
+/* One problem, run by some contenders side by side. */
+#ifndef WEFFT_BENCH_COMPARISON_H
+#define WEFFT_BENCH_COMPARISON_H
+
+#include "judge.h"
+#include "records.h"
+
+/* A library; for wefft, with one of its tunings. */
+struct contender {
+    const struct peer *peer;
+    wefft_context *context;
+    bool measure;
+    char name[LABEL_SIZE];
+};
+
+struct comparison {
+    struct judge *judge;
+    wefft_problem problem;
+    const struct contender *contenders;
+    size_t count;
+    int runs;
+    bool show_steps;
+};
+
+/* Collective. The contenders take turns, so that a drift in the machine's speed hits all alike.
+ * Completes a record for each, whose labels are set, and prints it on rank 0. */
+void comparison_run(const struct comparison *comparison, struct record *records);
+
+enum { MOST_RUNS = 1001 };
+
+#endif

@@ -1,0 +1,173 @@
+#include "api/check_execution.h"
+
+#include "exchange/direct/peer_buffers.h"
+
+static size_t own_value_bytes(const wefft_problem *problem, wefft_side side)
+{
+    return side == WEFFT_INPUT ? problem->input_value_bytes : problem->output_value_bytes;
+}
+
+wefft_status check_direction(const wefft_plan *plan, wefft_direction direction,
+                             const struct task **task)
+{
+    const wefft_problem *problem = &plan->spec.problem;
+    const struct task *found = *task = spec_task(&plan->spec, direction);
+    if (!found)
+        return FAIL(WEFFT_INVALID, "direction is %d, which is not a wefft_direction",
+                    (int)direction);
+
+    /* A side in a type of the caller's own can only be reached through a callback. */
+    if ((own_value_bytes(problem, found->source) && !found->load_callback) ||
+        (own_value_bytes(problem, found->result) && !found->store_callback))
+        return FAIL(WEFFT_INVALID,
+                    "a side has its value_bytes set, but no callback in this direction");
+    return WEFFT_OK;
+}
+
+/* ---- Placement ---- */
+
+/* Where a caller's array lies: in which allocation, and at which bytes of it. */
+struct span {
+    const void *whole;
+    size_t first, bytes;
+};
+
+static bool overlap(struct span a, struct span b)
+{
+    return a.whole == b.whole && a.bytes > 0 && b.bytes > 0 && a.first < b.first + b.bytes &&
+           b.first < a.first + a.bytes;
+}
+
+static wefft_status check_placement(const wefft_plan *plan, struct span src, struct span dst)
+{
+    const bool in_place = plan->spec.problem.in_place;
+    if (in_place && (src.whole != dst.whole || src.first != dst.first))
+        return FAIL(WEFFT_INVALID, "the plan is in place, but src is not dst");
+    if (!in_place && overlap(src, dst))
+        return FAIL(WEFFT_INVALID, "the plan is out of place, but src and dst overlap");
+    return WEFFT_OK;
+}
+
+wefft_status check_host_arrays(const wefft_plan *plan, const struct task *task, const void *src,
+                               const void *dst)
+{
+    if (!src || !dst) return FAIL(WEFFT_INVALID, "%s is NULL", src ? "dst" : "src");
+    if (plan->spec.problem.caller_workspace)
+        return FAIL(WEFFT_INVALID, "a plan with caller_workspace needs wefft_execute_with");
+    return check_placement(plan,
+                           (struct span){NULL, (uintptr_t)src, plan_box_bytes(plan, task->source)},
+                           (struct span){NULL, (uintptr_t)dst, plan_box_bytes(plan, task->result)});
+}
+
+/* ---- Device memory ---- */
+
+/* What is asked of one of the caller's buffers. */
+struct need {
+    const char *name;
+    size_t bytes, alignment;
+    enum { ANY_ACCESS, READING, SCRATCH_ACCESS } access;
+};
+
+static wefft_status check_buffer(const wefft_plan *plan, struct need need, struct memory *memory,
+                                 size_t offset, struct span *span)
+{
+    struct runtime *runtime = plan_runtime(plan);
+    struct extent extent = {0};
+    if (!memory) return FAIL(WEFFT_INVALID, "%s is NULL", need.name);
+    TRY(runtime->inspect(runtime, need.name, memory, &extent));
+    if (offset > extent.size || extent.size - offset < need.bytes)
+        return FAIL(WEFFT_INVALID, "%s has %zu bytes, but needs %zu from offset %zu on", need.name,
+                    extent.size, need.bytes, offset);
+    if (offset % need.alignment != 0)
+        return FAIL(WEFFT_INVALID, "the offset of %s is %zu, which is not a multiple of %zu",
+                    need.name, offset, need.alignment);
+    if ((need.access == READING && !extent.readable) ||
+        (need.access == SCRATCH_ACCESS && !extent.unrestricted))
+        return FAIL(WEFFT_INVALID, "%s was created with flags that bar the access that it needs",
+                    need.name);
+    *span = (struct span){extent.whole, extent.first + offset, need.bytes};
+    return WEFFT_OK;
+}
+
+/* The two sides of a real transform may share an array, so both take any offset that suits a real.
+ */
+static size_t alignment_of(const struct spec *spec, wefft_side side)
+{
+    const bool as_real = spec->real_axis != NO_AXIS && !own_value_bytes(&spec->problem, side);
+    const size_t value = (size_t)(as_real ? spec_real_bytes(spec) : spec_value_bytes(spec, side));
+    return value & -value;
+}
+
+static wefft_status check_array(const wefft_plan *plan, const struct execution *execution,
+                                enum buffer buffer, struct span planes[2])
+{
+    const bool src = buffer == BUFFER_SRC;
+    const wefft_side side = src ? execution->task->source : execution->task->result;
+    const bool planar = spec_planes(&plan->spec, side) == 2;
+    const struct place given = src ? execution->src : execution->dst,
+                       place = plan_place(plan, execution, buffer);
+    struct need need = {src ? "src" : "dst", plan_box_bytes(plan, side) / (planar ? 2 : 1),
+                        alignment_of(&plan->spec, side),
+                        src && !plan->spec.problem.destroy_input ? READING : SCRATCH_ACCESS};
+    if (given.imag_offset && !given.imag)
+        return FAIL(WEFFT_INVALID, "%s_imag_offset is set, but %s_imag is NULL", need.name,
+                    need.name);
+    TRY(check_buffer(plan, need, place.memory, (size_t)place.offset, &planes[0]));
+    if (!planar && place.imag)
+        return FAIL(WEFFT_INVALID, "%s_imag is set, but that side is not WEFFT_PLANAR", need.name);
+    if (!planar) return WEFFT_OK;
+    need.name = src ? "the imaginary plane of src" : "the imaginary plane of dst";
+    TRY(check_buffer(plan, need, place.imag, (size_t)place.imag_offset, &planes[1]));
+    if (overlap(planes[0], planes[1]))
+        return FAIL(WEFFT_INVALID, "%s overlaps the real one", need.name);
+    return WEFFT_OK;
+}
+
+static wefft_status check_workspace(const wefft_plan *plan, struct place workspace,
+                                    struct span *span)
+{
+    const struct fabric *fabric = &plan->context->fabric;
+    const struct need need = {"workspace", (size_t)plan_workspace_bytes(plan), WORK_ALIGNMENT,
+                              SCRATCH_ACCESS};
+    if (!plan->spec.problem.caller_workspace)
+        return workspace.memory
+                   ? FAIL(WEFFT_INVALID, "workspace is set, but the plan has no caller_workspace")
+                   : WEFFT_OK;
+    if (need.bytes == 0) return WEFFT_OK;
+    TRY(check_buffer(plan, need, workspace.memory, (size_t)workspace.offset, span));
+    if (fabric->all.size > 1 && !peer_buffer_find(fabric, workspace.memory))
+        return FAIL(WEFFT_INVALID, "on several ranks, workspace must come from wefft_buffer_create "
+                                   "with the plan's own context; this buffer is an ordinary one, "
+                                   "or that of another context");
+    return WEFFT_OK;
+}
+
+static wefft_status check_events(struct runtime *runtime, const struct execution *execution)
+{
+    if (execution->wait_count > UINT32_MAX || (execution->wait_count > 0 && !execution->wait_list))
+        return FAIL(WEFFT_INVALID, "wait_count is %zu, but wait_list has no such events",
+                    execution->wait_count);
+    for (size_t i = 0; i < execution->wait_count; i++)
+        if (!runtime->owns_event(runtime, execution->wait_list[i]))
+            return FAIL(WEFFT_INVALID,
+                        "wait_list[%zu] is not an event of the queue's OpenCL context", i);
+    return WEFFT_OK;
+}
+
+wefft_status check_execution(const wefft_plan *plan, const struct execution *execution)
+{
+    struct span src[2] = {0}, dst[2] = {0}, workspace = {0}, user = {0};
+    TRY(check_array(plan, execution, BUFFER_SRC, src));
+    TRY(check_array(plan, execution, BUFFER_DST, dst));
+    TRY(check_workspace(plan, execution->workspace, &workspace));
+    for (int plane = 0; plane < 2; plane++) {
+        TRY(check_placement(plan, src[plane], dst[plane]));
+        if (!plan->spec.problem.in_place) TRY(check_placement(plan, src[plane], dst[1 - plane]));
+        if (overlap(workspace, src[plane]) || overlap(workspace, dst[plane]))
+            return FAIL(WEFFT_INVALID, "workspace overlaps src or dst");
+    }
+    if (execution->callback_data)
+        TRY(check_buffer(plan, (struct need){"callback_data", 0, 1, ANY_ACCESS},
+                         execution->callback_data, 0, &user));
+    return check_events(plan_runtime(plan), execution);
+}

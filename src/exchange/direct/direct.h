@@ -1,0 +1,21 @@
+/* The direct route: a pass stores into the buffers of other ranks.
+ *
+ * A rank holds its own buffers acquired, and gives one up only for the length of an exchange. */
+#ifndef WEFFT_EXCHANGE_DIRECT_DIRECT_H
+#define WEFFT_EXCHANGE_DIRECT_DIRECT_H
+
+#include "exchange/fabric.h"
+
+/* Both act whatever `status` holds, so that acquisitions and releases stay in pairs. A release also
+ * waits: no work on these places may outlive it, even after a failure. */
+void direct_acquire(const struct fabric *fabric, struct memory *memory, wefft_status *status);
+void direct_release(const struct fabric *fabric, const struct place *places, int count,
+                    wefft_status *status);
+
+/* Both collective over the node, whatever `status` holds, to which they add their own failures.
+ * Between them, `peers` are the places where this rank and its direct peers want their pieces. */
+void direct_begin(struct fabric *fabric, struct place landing, struct place peers[MAX_DIRECT],
+                  wefft_status *status);
+void direct_end(struct fabric *fabric, const struct place peers[MAX_DIRECT], wefft_status *status);
+
+#endif

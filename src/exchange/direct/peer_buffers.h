@@ -1,0 +1,24 @@
+/* Buffers that a rank's direct peers, if it has any, can store into. */
+#ifndef WEFFT_EXCHANGE_DIRECT_PEER_BUFFERS_H
+#define WEFFT_EXCHANGE_DIRECT_PEER_BUFFERS_H
+
+#include "exchange/fabric.h"
+
+/* Collective. A rank that asks for 0 bytes gets NULL. The buffer is acquired. */
+wefft_status peer_buffer_create(struct fabric *fabric, int64_t bytes, struct peer_buffer *buffer);
+
+/* Takes the buffer's number, and waits for the queue. */
+void peer_buffer_destroy(struct fabric *fabric, int64_t number);
+void peer_buffers_close(struct fabric *fabric);
+
+/* NULL for a buffer that peer_buffer_create did not make. */
+const struct peer_buffer *peer_buffer_find(const struct fabric *fabric,
+                                           const struct memory *memory);
+struct peer_buffer *peer_buffer_numbered(const struct fabric *fabric, int64_t number);
+
+/* Collective over the node. Only creates this rank's memory, and imports that of its direct peers;
+ * what cannot be had is NULL. Returns false if that is this rank's fault. */
+bool peer_buffer_share(struct fabric *fabric, int64_t bytes, struct peer_buffer *buffer);
+void peer_buffer_drop(const struct fabric *fabric, struct peer_buffer *buffer);
+
+#endif

@@ -1,0 +1,10 @@
+/* Finding the pairs of ranks for which the direct route works. */
+#ifndef WEFFT_EXCHANGE_DIRECT_PROOF_H
+#define WEFFT_EXCHANGE_DIRECT_PROOF_H
+
+#include "exchange/fabric.h"
+
+/* Collective over the node. Gives the route to the pairs that carry a test pattern. */
+wefft_status direct_prove(struct fabric *fabric);
+
+#endif

@@ -1,0 +1,12 @@
+/* Finding the routes of a fabric. */
+#ifndef WEFFT_EXCHANGE_ROUTES_H
+#define WEFFT_EXCHANGE_ROUTES_H
+
+#include "exchange/fabric.h"
+
+/* Collective. Finds and proves the routes of a fabric whose device and teams are set. Close it even
+ * if this fails. */
+wefft_status routes_open(struct fabric *fabric);
+void routes_close(struct fabric *fabric);
+
+#endif

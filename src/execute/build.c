@@ -1,0 +1,54 @@
+#include "execute/build.h"
+
+#include <stdlib.h>
+
+#include "exchange/direct/peer_buffers.h"
+#include "execute/run.h"
+
+static wefft_status prepare_task(wefft_plan *plan, int task)
+{
+    const struct schedule *schedule = &plan->schedules[task];
+    const struct launch pattern = {
+        .device = &plan->context->device, .config = &plan->config, .problem = &plan->spec.problem};
+    struct memory **tables = calloc(schedule->chirps.count + 1, sizeof(struct memory *));
+    if (!tables) return OUT_OF_HOST_MEMORY();
+    for (size_t i = 0; i < schedule->chirps.count; i++)
+        tables[i] = plan_table(plan, &schedule->chirps.at[i])->memory.own;
+    const wefft_status status =
+        executable_prepare(schedule, plan_team(plan), pattern, tables, &plan->executables[task]);
+    free(tables);
+    return status;
+}
+
+/* Collective. The spectrum of a chirp is the result of a plan of its own. */
+static wefft_status make_table(const wefft_plan *plan, struct table *table)
+{
+    const struct spec spec = spec_of_chirp(&plan->spec, &table->chirp);
+    wefft_plan *maker = NULL;
+    wefft_status status = plan_schedule(plan->context, &spec, "", &maker);
+    THEN(status, plan_build(maker));
+    THEN(status, peer_buffer_create(&plan->context->fabric,
+                                    (int64_t)plan_box_bytes(maker, WEFFT_OUTPUT), &table->memory));
+    const struct execution execution = {.task = maker ? maker->spec.task : NULL,
+                                        .dst.memory = table->memory.own};
+    THEN(status, plan_run(maker, &execution));
+    THEN(status, context_finish(plan->context));
+    plan_destroy(maker);
+    return status;
+}
+
+wefft_status plan_build(wefft_plan *plan)
+{
+    wefft_status status = WEFFT_OK;
+    EACH (struct table, table, plan->tables)
+        TRY(make_table(plan, table));
+    for (int task = 0; task < plan->spec.tasks; task++)
+        THEN(status, prepare_task(plan, task));
+    TRY(team_agree(plan_team(plan), status));
+    for (enum buffer buffer = BUFFER_WORK; buffer < BUFFER_COUNT; buffer++) {
+        const int64_t bytes =
+            plan->spec.problem.caller_workspace ? 0 : plan_work_bytes(plan, buffer);
+        TRY(peer_buffer_create(&plan->context->fabric, bytes, &plan->work[buffer]));
+    }
+    return WEFFT_OK;
+}

@@ -1,0 +1,92 @@
+#include "execute/context.h"
+
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/text.h"
+#include "exchange/launcher.h"
+#include "exchange/routes.h"
+#include "execute/plan.h"
+#include "execute/wisdom_store.h"
+
+static wefft_status read_verbosity(bool *verbose)
+{
+    const char *text = text_from_environment("WEFFT_VERBOSE");
+    *verbose = text && strcmp(text, "1") == 0;
+    if (!text || *verbose || strcmp(text, "0") == 0) return WEFFT_OK;
+    return FAIL(WEFFT_INVALID, "WEFFT_VERBOSE is \"%s\"; it takes 0 or 1", text);
+}
+
+/* Collective. Speaks once in the life of the process. */
+static wefft_status report_fallback(const wefft_context *context, bool fell_back)
+{
+    static atomic_flag said = ATOMIC_FLAG_INIT;
+    const struct team *all = &context->fabric.all;
+    int count = fell_back;
+    TRY_MPI(MPI_Allreduce(MPI_IN_PLACE, &count, 1, MPI_INT, MPI_SUM, all->comm));
+    if (count > 0 && all->rank == 0 && !atomic_flag_test_and_set(&said))
+        fprintf(stderr,
+                "wefft: %d of %d ranks found no GPU and run on the CPU "
+                "(WEFFT_DEVICE=cpu accepts that; WEFFT_DEVICE=gpu makes it an error)\n",
+                count, all->size);
+    return WEFFT_OK;
+}
+
+/* Collective. */
+static wefft_status open_context(wefft_context *context, runtime_opener *open, void *queue)
+{
+    struct fabric *fabric = &context->fabric;
+    struct local_rank local = {0};
+    bool fell_back = false;
+    wefft_status status = team_of_node(&fabric->all, &fabric->node);
+    THEN(status, launcher_local_rank(&fabric->node, &local));
+    THEN(status, read_verbosity(&context->verbose));
+    THEN(status, open(queue, local, &fell_back, &context->device.runtime));
+    THEN(status, device_configure(&context->device));
+    THEN(status, wisdom_store_import_from_environment(context));
+    TRY(team_agree(&fabric->all, status));
+    TRY(report_fallback(context, fell_back));
+    return routes_open(fabric);
+}
+
+wefft_status context_create(MPI_Comm comm, runtime_opener *open, void *queue, wefft_status status,
+                            wefft_context **context)
+{
+    struct team all;
+    wefft_context *made = NULL;
+    wefft_status agreed = team_duplicate(comm, &all);
+    if (agreed == WEFFT_OK) {
+        made = calloc(1, sizeof *made);
+        agreed = team_agree(&all, made ? status : OUT_OF_HOST_MEMORY());
+    }
+    if (agreed != WEFFT_OK) {
+        free(made);
+        team_free(&all);
+        return agreed;
+    }
+    made->fabric = (struct fabric){.device = &made->device, .all = all};
+    agreed = open_context(made, open, queue);
+    if (agreed == WEFFT_OK)
+        *context = made;
+    else
+        context_destroy(made);
+    return agreed;
+}
+
+void context_destroy(wefft_context *context)
+{
+    while (context->plans)
+        plan_destroy(context->plans);
+    device_drain(&context->device);
+    wisdom_store_forget(context);
+    host_transfer_close(&context->host_transfer);
+    routes_close(&context->fabric);
+    device_close(&context->device);
+    int finalized = 0;
+    if (MPI_Finalized(&finalized) == MPI_SUCCESS && !finalized) {
+        team_free(&context->fabric.node);
+        team_free(&context->fabric.all);
+    }
+    free(context);
+}

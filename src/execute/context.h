@@ -1,0 +1,33 @@
+/* What stands behind a wefft_context. */
+#ifndef WEFFT_EXECUTE_CONTEXT_H
+#define WEFFT_EXECUTE_CONTEXT_H
+
+#include "exchange/fabric.h"
+#include "execute/host_transfer.h"
+#include "tuning/wisdom.h"
+
+struct wefft_context {
+    struct device device;
+    struct fabric fabric;
+    wefft_plan *plans; /* those alive, linked through `next` */
+    bool verbose;
+    struct wisdom wisdom;               /* empty except on rank 0 */
+    struct host_transfer host_transfer; /* opened on first use */
+};
+
+/* Collective. Fails if `status`, which is that of the caller's other arguments, does on any rank.
+ */
+wefft_status context_create(MPI_Comm comm, runtime_opener *open, void *queue, wefft_status status,
+                            wefft_context **context);
+
+/* Collective. Its plans and buffers go with it. */
+void context_destroy(wefft_context *context);
+
+/* Collective. Waits for the queue. */
+static inline wefft_status context_finish(const wefft_context *context)
+{
+    struct runtime *runtime = context->device.runtime;
+    return team_agree(&context->fabric.all, runtime->finish(runtime));
+}
+
+#endif

@@ -1,0 +1,53 @@
+#include "execute/create.h"
+
+#include "execute/build.h"
+#include "execute/measure.h"
+#include "execute/wisdom_store.h"
+#include "plan/planner.h"
+
+static wefft_status schedule_tuned(wefft_context *context, const wefft_problem *problem,
+                                   bool may_measure, wefft_status status, wefft_plan **plan)
+{
+    struct spec spec;
+    struct tuning_text settings;
+    bool known = false;
+    THEN(status, planner_specify(problem, context->fabric.all.size, &spec));
+    TRY(team_agree(&context->fabric.all, status));
+    TRY(wisdom_store_find(context, &spec, &settings, &known));
+    TRY(plan_schedule(context, &spec, settings.text, plan));
+    (*plan)->tuned_by = known ? "wisdom matched" : "no wisdom matched";
+    if (known || !may_measure || !spec.problem.measure) return WEFFT_OK;
+
+    plan_destroy(*plan);
+    *plan = NULL;
+    TRY(measure_tuning(context, &spec, &settings));
+    TRY(wisdom_store_add(context, &spec, &settings));
+    TRY(plan_schedule(context, &spec, settings.text, plan));
+    (*plan)->tuned_by = "measured";
+    return WEFFT_OK;
+}
+
+wefft_status plan_outline(wefft_context *context, const wefft_problem *problem, wefft_status status,
+                          wefft_plan **plan)
+{
+    return schedule_tuned(context, problem, false, status, plan);
+}
+
+/* The problem is worded as in a wisdom file, so that a near miss can be seen. */
+static void announce(const wefft_plan *plan)
+{
+    if (plan->context->verbose && plan_team(plan)->rank == 0)
+        fprintf(stderr, "wefft: %s; %d ranks; %zu steps; %s; %s\n",
+                wisdom_problem_text(&plan->spec.problem).text, plan->spec.ranks,
+                schedule_named_steps(plan->schedules), plan_runtime(plan)->info.name,
+                plan->tuned_by);
+}
+
+wefft_status plan_create(wefft_context *context, const wefft_problem *problem, wefft_status status,
+                         wefft_plan **plan)
+{
+    TRY(schedule_tuned(context, problem, true, status, plan));
+    TRY(plan_build(*plan));
+    announce(*plan);
+    return WEFFT_OK;
+}

@@ -1,0 +1,48 @@
+#include "execute/executable.h"
+
+#include <stdlib.h>
+
+static wefft_status prepare_step(const struct team *team, struct launch pattern,
+                                 struct memory *const *tables, struct prepared_step *prepared)
+{
+    const struct step *step = prepared->step;
+    const pass_list *passes = step_passes(step);
+    prepared->launches = calloc(passes->count + 1, sizeof *prepared->launches);
+    prepared->passed = calloc(passes->count + 1, sizeof(struct event *));
+    if (!prepared->launches || !prepared->passed) return OUT_OF_HOST_MEMORY();
+    for (size_t i = 0; i < passes->count; i++) {
+        const struct shape *shape = &passes->at[i].nest.shape;
+        pattern.pass = &passes->at[i];
+        pattern.chirp_table =
+            shape->load_ops & OP_TABLE || shape->filtered ? tables[pattern.pass->table] : NULL;
+        prepared->launches[i] = pattern;
+        TRY(launch_prepare(&prepared->launches[i],
+                           step->kind == STEP_EXCHANGE ? step->exchange.targets.at : NULL));
+    }
+    return pipeline_prepare(team, step_transport(step), &prepared->order);
+}
+
+wefft_status executable_prepare(const struct schedule *schedule, const struct team *team,
+                                struct launch pattern, struct memory *const *tables,
+                                struct executable *executable)
+{
+    EACH (const struct step, step, schedule->steps) {
+        const struct prepared_step prepared = {.step = step};
+        TRY(APPEND(executable->steps, prepared));
+        TRY(prepare_step(team, pattern, tables, LAST(executable->steps)));
+    }
+    return shuffler_prepare(pattern.device, pattern.config, schedule, &executable->shuffler);
+}
+
+void executable_free(struct runtime *runtime, struct executable *executable)
+{
+    EACH (struct prepared_step, prepared, executable->steps) {
+        for (size_t i = 0; prepared->launches && i < step_passes(prepared->step)->count; i++)
+            launch_free(&prepared->launches[i]);
+        free(prepared->launches);
+        free(prepared->passed);
+        pipeline_free(&prepared->order);
+    }
+    free(executable->steps.at);
+    shuffler_free(runtime, &executable->shuffler);
+}

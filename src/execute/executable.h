@@ -1,0 +1,28 @@
+/* A schedule made ready for the device and for the routes. */
+#ifndef WEFFT_EXECUTE_EXECUTABLE_H
+#define WEFFT_EXECUTE_EXECUTABLE_H
+
+#include "device/launch.h"
+#include "device/shuffler.h"
+#include "exchange/staged/pipeline.h"
+
+struct prepared_step {
+    const struct step *step;
+    struct launch *launches; /* one for each pass, */
+    struct event **passed;   /* and room for their events */
+    struct chunk_order order;
+};
+
+struct executable {
+    LIST(struct prepared_step) steps;
+    struct shuffler shuffler;
+};
+
+/* `pattern` has the device, the config and the problem of all launches, and `tables` one for each
+ * of the schedule's chirps. Free the executable even if this fails. */
+wefft_status executable_prepare(const struct schedule *schedule, const struct team *team,
+                                struct launch pattern, struct memory *const *tables,
+                                struct executable *executable);
+void executable_free(struct runtime *runtime, struct executable *executable);
+
+#endif

@@ -1,0 +1,129 @@
+#include "execute/host.h"
+
+#include "exchange/direct/peer_buffers.h"
+#include "execute/run.h"
+
+/* ---- Without copies ---- */
+
+/* Drivers copy an array that is not aligned for its elements. */
+static bool can_lend(const wefft_plan *plan, const void *src, const void *dst)
+{
+    return plan_runtime(plan)->info.cpu && plan->config.tuning.vectors &&
+           ((uintptr_t)src | (uintptr_t)dst) % (2 * sizeof(double)) == 0;
+}
+
+/* Collective. */
+static wefft_status run_on_arrays(wefft_plan *plan, const struct task *task, char *src, char *dst)
+{
+    struct runtime *runtime = plan_runtime(plan);
+    const wefft_problem *problem = &plan->spec.problem;
+    const size_t result_bytes = plan_box_bytes(plan, task->result);
+    struct memory *in = NULL, *out = NULL;
+    wefft_status status = runtime->borrow(runtime, dst, result_bytes, true, &out);
+    if (!problem->in_place)
+        THEN(status, runtime->borrow(runtime, src, plan_box_bytes(plan, task->source),
+                                     problem->destroy_input, &in));
+    status = team_agree(plan_team(plan), status);
+    if (status == WEFFT_OK) {
+        const struct execution execution = {
+            .task = task, .src.memory = in ? in : out, .dst.memory = out};
+        status = plan_run(plan, &execution);
+        const bool ran = status == WEFFT_OK;
+        THEN(status, runtime->reclaim(runtime, out, result_bytes));
+        ALSO(status,
+             runtime->finish(runtime)); /* even after a failure, nothing may still use the arrays */
+        if (ran) status = team_agree(plan_team(plan), status);
+    }
+    runtime->free_memory(runtime, in);
+    runtime->free_memory(runtime, out);
+    return status;
+}
+
+/* ---- With copies ---- */
+
+/* Collective. */
+static wefft_status staging_buffer(wefft_plan *plan, wefft_side side, struct memory **memory)
+{
+    struct peer_buffer *buffer = &plan->staging[plan->spec.problem.in_place ? WEFFT_INPUT : side];
+    if (!buffer->own)
+        TRY(peer_buffer_create(&plan->context->fabric, (int64_t)plan_box_bytes(plan, side),
+                               buffer));
+    *memory = buffer->own;
+    return WEFFT_OK;
+}
+
+/* The elements of one side, or of its first plane, and none of its gaps. */
+static struct region region_of(const wefft_plan *plan, wefft_side side)
+{
+    const struct patch patch = layout_patch(&plan->spec.side[side], plan_team(plan)->rank);
+    return patch_span(&patch, spec_value_bytes(&plan->spec, side));
+}
+
+static wefft_status transfer(const wefft_plan *plan, wefft_side side, struct memory *memory,
+                             bool up, char *host)
+{
+    struct region region = region_of(plan, side);
+    for (int plane = 0; plane < spec_planes(&plan->spec, side); plane++) {
+        TRY(host_transfer_move(&plan->context->host_transfer, memory, &region, up, host));
+        region.offset += (int64_t)plan_box_bytes(plan, side) / 2;
+    }
+    return WEFFT_OK;
+}
+
+/* Lets the transfer of a side overlap a step, if that is one pass that can be sliced. A step that
+ * is both the first and the last takes both transfers only if they want the same slices. */
+static bool join(const wefft_plan *plan, wefft_side side, enum form_name form,
+                 const struct step *step, struct overlap *overlap)
+{
+    const pass_list *passes = step_passes(step);
+    if (passes->count != 1 || passes->at->kind != PASS_LINES) return false;
+    const struct region region = region_of(plan, side);
+    const struct slices slices =
+        slices_choose(&plan->config, &passes->at->nest, form, region_bytes(&region));
+    const struct slices *other = &overlap->slices;
+    if (slices.count == 0 || (other->count > 0 && (other->loop != slices.loop ||
+                                                   other->iterations != slices.iterations)))
+        return false;
+    overlap->step = step;
+    overlap->transfer = &plan->context->host_transfer;
+    overlap->slices = slices;
+    return true;
+}
+
+/* Collective. */
+static wefft_status run_on_copies(wefft_plan *plan, const struct task *task, char *src, char *dst)
+{
+    struct runtime *runtime = plan_runtime(plan);
+    const struct executable *executable = plan_executable(plan, task);
+    const size_t steps = executable->steps.count;
+    struct execution execution = {.task = task};
+    struct overlap *first = &execution.overlaps[0], *last = &execution.overlaps[steps > 1];
+    TRY(staging_buffer(plan, task->source, &execution.src.memory));
+    TRY(staging_buffer(plan, task->result, &execution.dst.memory));
+    const bool early =
+        steps > 0 && join(plan, task->source, FORM_LOAD, executable->steps.at->step, first);
+    const bool late =
+        steps > 0 && join(plan, task->result, FORM_STORE, LAST(executable->steps)->step, last);
+    if (early) first->src = src;
+    if (late) last->dst = dst;
+
+    /* A store callback may read `dst`, or leave some of it alone. */
+    wefft_status status = host_transfer_open(runtime, &plan->context->host_transfer);
+    THEN(status, runtime->finish(runtime));
+    if (!early) THEN(status, transfer(plan, task->source, execution.src.memory, true, src));
+    if (task->store_callback)
+        THEN(status, transfer(plan, task->result, execution.dst.memory, true, dst));
+    TRY(team_agree(plan_team(plan), status));
+    TRY(plan_run(plan, &execution));
+
+    status = runtime->finish(runtime);
+    if (!late) THEN(status, transfer(plan, task->result, execution.dst.memory, false, dst));
+    return team_agree(plan_team(plan), status);
+}
+
+wefft_status plan_run_on_host(wefft_plan *plan, const struct task *task, char *src, char *dst)
+{
+    int lent = can_lend(plan, src, dst);
+    TRY_MPI(MPI_Allreduce(MPI_IN_PLACE, &lent, 1, MPI_INT, MPI_LAND, plan_team(plan)->comm));
+    return (lent ? run_on_arrays : run_on_copies)(plan, task, src, dst);
+}

@@ -1,0 +1,45 @@
+#include "execute/overlap.h"
+
+static wefft_status enqueue_slice(const struct launch *whole, const struct nest *nest,
+                                  const struct ports *ports, struct event **done)
+{
+    struct runtime *runtime = whole->device->runtime;
+    struct pass pass = *whole->pass;
+    struct launch launch = *whole;
+    pass.nest = *nest;
+    launch.pass = &pass;
+    TRY(runtime->make_table(runtime, nest, sizeof *nest, &launch.nest));
+    wefft_status status = launch_enqueue(&launch, ports, done);
+    runtime->free_memory(runtime, launch.nest);
+    return THEN(status, runtime->flush(runtime, runtime->queue));
+}
+
+wefft_status overlap_run(const struct overlap *overlap, const struct launch *launch,
+                         const struct ports *ports, struct event **done)
+{
+    struct runtime *runtime = launch->device->runtime;
+    const struct slices slices = overlap->slices;
+    struct event *passed[MOST_PASS_SLICES] = {0};
+    wefft_status status = WEFFT_OK;
+    for (int i = 0; i < slices.count; i++) {
+        const struct nest nest = slices_nest(&launch->pass->nest, slices, i);
+        if (overlap->src) {
+            const struct region region = slices_region(launch->config, &nest, FORM_LOAD);
+            THEN(status, host_transfer_move(overlap->transfer, ports->in.memory, &region, true,
+                                            overlap->src));
+        }
+        const bool last = done && i == slices.count - 1;
+        THEN(status, enqueue_slice(launch, &nest, ports, last ? done : &passed[i]));
+    }
+    for (int i = 0; i < slices.count; i++) {
+        if (overlap->dst) {
+            const struct nest nest = slices_nest(&launch->pass->nest, slices, i);
+            const struct region region = slices_region(launch->config, &nest, FORM_STORE);
+            THEN(status, runtime->wait(runtime, passed[i]));
+            THEN(status, host_transfer_move(overlap->transfer, ports->out.memory, &region, false,
+                                            overlap->dst));
+        }
+        runtime->free_event(runtime, passed[i]);
+    }
+    return status;
+}

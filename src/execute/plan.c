@@ -1,0 +1,198 @@
+#include "execute/plan.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/integer.h"
+#include "base/text.h"
+#include "exchange/direct/peer_buffers.h"
+#include "plan/inplace/budget.h"
+#include "plan/model/advice.h"
+#include "plan/planner.h"
+#include "problem/fingerprint.h"
+#include "problem/own_boxes.h"
+
+/* Collective. */
+static wefft_status check_same_problem(const struct team *team, const wefft_problem *problem)
+{
+    const struct fingerprint own = problem_fingerprint(problem);
+    struct fingerprint first = own;
+    TRY_MPI(MPI_Bcast(first.field, FINGERPRINT_SIZE, MPI_UINT64_T, 0, team->comm));
+    const char *field = problem_difference(&own, &first);
+    if (field) return FAIL(WEFFT_INVALID, "the problem's %s differs from rank 0's", field);
+    return WEFFT_OK;
+}
+
+static wefft_status read_own_box(wefft_plan *plan, wefft_side side, const wefft_box *box)
+{
+    plan->given[side] = calloc((size_t)plan->spec.ranks, sizeof(struct patch));
+    if (!plan->given[side]) return OUT_OF_HOST_MEMORY();
+    return own_box_read(&plan->spec, side, box, &plan->given[side][plan_team(plan)->rank]);
+}
+
+/* Collective. */
+static wefft_status gather_boxes(wefft_plan *plan, wefft_side side, const wefft_box *own)
+{
+    const struct team *team = plan_team(plan);
+    if (!own) return WEFFT_OK;
+    TRY(team_agree(team, read_own_box(plan, side, own)));
+    TRY_MPI(MPI_Allgather(MPI_IN_PLACE, 0, MPI_BYTE, plan->given[side], sizeof(struct patch),
+                          MPI_BYTE, team->comm));
+    return team_agree(team, planner_adopt_boxes(&plan->spec, side, plan->given[side], team->rank));
+}
+
+static wefft_status check_fits(const wefft_plan *plan, const char *what, int64_t bytes)
+{
+    const struct device_info *device = &plan_runtime(plan)->info;
+    if (bytes <= device->largest_buffer) return WEFFT_OK;
+    const struct advice advice = advise_ranks(&plan->spec, &plan->config, device->largest_buffer);
+    return FAIL(WEFFT_NO_MEMORY, "%s takes %s, but one buffer of %s holds at most %s%s", what,
+                text_of_size(bytes).text, device->name, text_of_size(device->largest_buffer).text,
+                advice.text);
+}
+
+int64_t plan_work_bytes(const wefft_plan *plan, enum buffer buffer)
+{
+    return round_up(schedules_work_bytes(plan->schedules, plan->spec.tasks, buffer),
+                    WORK_ALIGNMENT);
+}
+
+int64_t plan_workspace_bytes(const wefft_plan *plan)
+{
+    int64_t bytes = 0;
+    for (enum buffer buffer = BUFFER_WORK; buffer < BUFFER_COUNT; buffer++)
+        bytes += plan_work_bytes(plan, buffer);
+    return bytes;
+}
+
+struct table *plan_table(const wefft_plan *plan, const struct chirp *chirp)
+{
+    EACH (struct table, table, plan->tables)
+        if (memcmp(&table->chirp, chirp, sizeof *chirp) == 0) return table;
+    return NULL;
+}
+
+static wefft_status list_tables(wefft_plan *plan)
+{
+    for (int task = 0; task < plan->spec.tasks; task++)
+        EACH (const struct chirp, chirp, plan->schedules[task].chirps) {
+            const struct table table = {.chirp = *chirp};
+            if (!plan_table(plan, chirp)) TRY(APPEND(plan->tables, table));
+        }
+    return WEFFT_OK;
+}
+
+int64_t plan_table_bytes(const wefft_plan *plan)
+{
+    int64_t bytes = 0;
+    EACH (const struct table, table, plan->tables) {
+        const struct spec spec = spec_of_chirp(&plan->spec, &table->chirp);
+        bytes += (int64_t)spec_box(&spec, WEFFT_OUTPUT, plan_team(plan)->rank).bytes;
+    }
+    return bytes;
+}
+
+/* Callbacks may take half of the local memory from the smallest tile that is worth running. */
+static wefft_status set_config(wefft_plan *plan, const char *settings)
+{
+    enum { FEWEST_GPU_ITEMS = 32, CELL = 16 };
+    const struct device_info *device = &plan_runtime(plan)->info;
+    const wefft_problem *problem = &plan->spec.problem;
+    if (problem->precision == WEFFT_F64 && !device->has_double)
+        return FAIL(WEFFT_UNSUPPORTED, "%s has no double precision", device->name);
+    plan->config = plan->context->device.config[problem->precision];
+    TRY(tuning_adjust(settings, &plan->config.tuning));
+    const struct tuning *tuning = &plan->config.tuning;
+    const int64_t most = tuning->local_bytes / 2 / (tuning->vectors ? 1 : FEWEST_GPU_ITEMS);
+    if (problem->callback_local_bytes > (size_t)most)
+        return FAIL(WEFFT_UNSUPPORTED,
+                    "callback_local_bytes is %zu, but %s can spare only %" PRId64
+                    " of local memory for each work-item",
+                    problem->callback_local_bytes, device->name, most);
+    plan->config.scratch_bytes = round_up((int64_t)problem->callback_local_bytes, CELL);
+    return WEFFT_OK;
+}
+
+/* Collective. The ranks must cut an exchange in place into the same rounds. */
+static wefft_status agree_on_scratch(wefft_plan *plan)
+{
+    if (!plan->spec.problem.low_memory) return WEFFT_OK;
+    TRY_MPI(MPI_Allreduce(MPI_IN_PLACE, &plan->config.tuning.room_bytes, 1, MPI_INT64_T, MPI_MIN,
+                          plan->context->fabric.all.comm));
+    return WEFFT_OK;
+}
+
+static wefft_status find_schedules(wefft_plan *plan)
+{
+    const struct fabric *fabric = &plan->context->fabric;
+    const struct site site = {fabric->all.rank, fabric->all.size, plan->config, fabric->slots};
+    for (wefft_side side = WEFFT_INPUT; side <= WEFFT_OUTPUT; side++)
+        TRY(check_fits(plan, "this rank's box", (int64_t)plan_box_bytes(plan, side)));
+    TRY(planner_schedule_all(&plan->spec, &site, plan->schedules));
+    for (enum buffer buffer = BUFFER_WORK; buffer < BUFFER_COUNT; buffer++)
+        TRY(check_fits(plan, "an intermediate array", plan_work_bytes(plan, buffer)));
+    TRY(list_tables(plan));
+    return budget_check(&plan->spec, site.rank, plan->schedules, plan_table_bytes(plan));
+}
+
+/* An execution may have to build kernels, long after the caller's texts have gone. */
+static wefft_status keep_callbacks(wefft_plan *plan)
+{
+    wefft_problem *problem = &plan->spec.problem;
+    const char **const texts[CALLBACK_TEXTS] = {&problem->callback_source, &problem->forward_load,
+                                                &problem->forward_store, &problem->backward_load,
+                                                &problem->backward_store};
+    for (int i = 0; i < CALLBACK_TEXTS; i++) {
+        if (!*texts[i]) continue;
+        plan->callback_texts[i] = strdup(*texts[i]);
+        if (!plan->callback_texts[i]) return OUT_OF_HOST_MEMORY();
+        *texts[i] = plan->callback_texts[i];
+    }
+    return WEFFT_OK;
+}
+
+wefft_status plan_schedule(wefft_context *context, const struct spec *spec, const char *settings,
+                           wefft_plan **plan)
+{
+    const struct team *team = &context->fabric.all;
+    wefft_plan *made = *plan = calloc(1, sizeof *made);
+    if (made) {
+        *made = (wefft_plan){.context = context, .next = context->plans, .spec = *spec};
+        context->plans = made;
+    }
+    TRY(team_agree(team, made ? keep_callbacks(made) : OUT_OF_HOST_MEMORY()));
+    TRY(team_agree(team, check_same_problem(team, &spec->problem)));
+    TRY(gather_boxes(made, WEFFT_INPUT, spec->problem.input_box));
+    TRY(gather_boxes(made, WEFFT_OUTPUT, spec->problem.output_box));
+    TRY(team_agree(team, set_config(made, settings)));
+    TRY(agree_on_scratch(made));
+    return team_agree(team, find_schedules(made));
+}
+
+void plan_destroy(wefft_plan *plan)
+{
+    if (!plan) return;
+    wefft_context *context = plan->context;
+    device_drain(&context->device);
+    for (int task = 0; task < MOST_TASKS; task++)
+        executable_free(plan_runtime(plan), &plan->executables[task]);
+    planner_free_all(plan->schedules);
+    for (enum buffer buffer = BUFFER_WORK; buffer < BUFFER_COUNT; buffer++)
+        peer_buffer_destroy(&context->fabric, plan->work[buffer].number);
+    peer_buffer_destroy(&context->fabric, plan->staging[WEFFT_INPUT].number);
+    peer_buffer_destroy(&context->fabric, plan->staging[WEFFT_OUTPUT].number);
+    EACH (const struct table, table, plan->tables)
+        peer_buffer_destroy(&context->fabric, table->memory.number);
+    free(plan->tables.at);
+    for (int i = 0; i < CALLBACK_TEXTS; i++)
+        free(plan->callback_texts[i]);
+    free(plan->given[WEFFT_INPUT]);
+    free(plan->given[WEFFT_OUTPUT]);
+
+    wefft_plan **link = &context->plans;
+    while (*link != plan)
+        link = &(*link)->next;
+    *link = plan->next;
+    free(plan);
+}

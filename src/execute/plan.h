@@ -1,0 +1,71 @@
+/* What stands behind a wefft_plan, and the first half of making one: the ranks agree on the
+ * problem, and each finds its schedules. */
+#ifndef WEFFT_EXECUTE_PLAN_H
+#define WEFFT_EXECUTE_PLAN_H
+
+#include "execute/context.h"
+#include "execute/executable.h"
+#include "problem/boxes.h"
+
+struct table {
+    struct chirp chirp;
+    struct peer_buffer memory;
+};
+
+enum { CALLBACK_TEXTS = 5, WORK_ALIGNMENT = 256 };
+
+struct wefft_plan {
+    wefft_context *context;
+    wefft_plan *next;
+    struct spec spec; /* the boxes in its problem are only tested, once the plan is made */
+    char *callback_texts[CALLBACK_TEXTS]; /* the plan's copies, to which its problem points */
+    struct patch *given[2];               /* the caller's boxes of all ranks, by wefft_side */
+    struct kernel_config config;
+    const char *tuned_by; /* in words */
+
+    struct schedule schedules[MOST_TASKS]; /* one of each for each of the spec's tasks */
+    struct executable executables[MOST_TASKS];
+    LIST(struct table) tables;             /* the spectra of all their chirps */
+    struct peer_buffer work[BUFFER_COUNT]; /* from BUFFER_WORK on */
+    struct peer_buffer staging[2];         /* for host arrays, by wefft_side; made on first use */
+};
+
+/* Collective. A plan with no kernel and no memory yet, with these settings on top of the device's
+ * tuning. Destroy it even if this fails. */
+wefft_status plan_schedule(wefft_context *context, const struct spec *spec, const char *settings,
+                           wefft_plan **plan);
+
+/* Accepts NULL. */
+void plan_destroy(wefft_plan *plan);
+
+/* NULL if it has none for that chirp. */
+struct table *plan_table(const wefft_plan *plan, const struct chirp *chirp);
+int64_t plan_table_bytes(const wefft_plan *plan);
+
+/* Of one buffer, a multiple of WORK_ALIGNMENT; and of them all. */
+int64_t plan_work_bytes(const wefft_plan *plan, enum buffer buffer);
+int64_t plan_workspace_bytes(const wefft_plan *plan);
+
+static inline const struct team *plan_team(const wefft_plan *plan)
+{
+    return &plan->context->fabric.all;
+}
+
+static inline struct runtime *plan_runtime(const wefft_plan *plan)
+{
+    return plan->context->device.runtime;
+}
+
+static inline size_t plan_box_bytes(const wefft_plan *plan, wefft_side side)
+{
+    return spec_box(&plan->spec, side, plan_team(plan)->rank).bytes;
+}
+
+/* The task must be one of the plan's own spec. */
+static inline const struct executable *plan_executable(const wefft_plan *plan,
+                                                       const struct task *task)
+{
+    return &plan->executables[task - plan->spec.task];
+}
+
+#endif

@@ -1,0 +1,238 @@
+#include "execute/run.h"
+
+#include "base/clock.h"
+#include "exchange/direct/direct.h"
+#include "exchange/direct/peer_buffers.h"
+
+/* One execution under way. Once `status` holds a failure, the rank only plays its part in what is
+ * collective. */
+struct run {
+    const wefft_plan *plan;
+    const struct execution *execution;
+    struct fabric *fabric;
+    struct runtime *runtime;
+    struct place places[BUFFER_COUNT];
+    wefft_status status;
+};
+
+/* ---- Places ---- */
+
+struct place plan_place(const wefft_plan *plan, const struct execution *execution,
+                        enum buffer buffer)
+{
+    const wefft_side side =
+        buffer == BUFFER_SRC ? execution->task->source : execution->task->result;
+    struct place place = buffer == BUFFER_SRC ? execution->src : execution->dst;
+    if (spec_planes(&plan->spec, side) == 2 && !place.imag) {
+        place.imag = place.memory;
+        place.imag_offset = (int64_t)((uint64_t)place.offset + plan_box_bytes(plan, side) / 2);
+    }
+    return place;
+}
+
+static struct run start_run(const wefft_plan *plan, const struct execution *execution)
+{
+    struct run run = {plan, execution, &plan->context->fabric, plan_runtime(plan),
+                      .status = WEFFT_OK};
+    struct place next = execution->workspace;
+    run.places[BUFFER_SRC] = plan_place(plan, execution, BUFFER_SRC);
+    run.places[BUFFER_DST] = plan_place(plan, execution, BUFFER_DST);
+    for (enum buffer buffer = BUFFER_WORK; buffer < BUFFER_COUNT; buffer++) {
+        struct place *place = &run.places[buffer];
+        *place = plan->spec.problem.caller_workspace
+                     ? next
+                     : (struct place){.memory = plan->work[buffer].own};
+        place->imag = place->memory; /* the scratch of a planar array is planar */
+        place->imag_offset = place->offset + plan_work_bytes(plan, buffer) / 2;
+        next.offset += plan_work_bytes(plan, buffer);
+    }
+    return run;
+}
+
+static struct place plane_of(struct place place, int plane)
+{
+    return plane ? (struct place){.memory = place.imag, .offset = place.imag_offset} : place;
+}
+
+/* A real transform takes arrays that are aligned as reals, but keeps complex elements in them. */
+static bool is_unaligned(const struct run *run, const struct step *step)
+{
+    const wefft_kind kind = run->plan->spec.problem.kind;
+    const enum buffer outbox = step->kind == STEP_EXCHANGE ? step->exchange.outbox : BUFFER_NONE;
+    const int64_t offsets =
+        run->places[step->from].offset | run->places[step->to].offset | run->places[outbox].offset;
+    return (kind == WEFFT_R2C || kind == WEFFT_R2R) &&
+           offsets % (2 * spec_real_bytes(&run->plan->spec)) != 0;
+}
+
+wefft_status plan_find_kernels(const wefft_plan *plan, const struct execution *execution)
+{
+    const struct run run = start_run(plan, execution);
+    EACH (const struct prepared_step, prepared, plan_executable(plan, execution->task)->steps)
+        for (size_t i = 0; i < step_passes(prepared->step)->count; i++)
+            TRY(launch_find_kernel(&prepared->launches[i], is_unaligned(&run, prepared->step)));
+    return WEFFT_OK;
+}
+
+/* ---- Steps ---- */
+
+static struct ports ports_of(const struct run *run, const struct step *step)
+{
+    return (struct ports){.in = run->places[step->from],
+                          .out = run->places[step->to],
+                          .user = run->execution->callback_data,
+                          .unaligned = is_unaligned(run, step)};
+}
+
+static wefft_status run_passes(const struct run *run, const struct prepared_step *prepared,
+                               const struct ports *ports)
+{
+    const bool watched = step_transport(prepared->step)->sends.count > 0;
+    const struct overlap *overlaps = run->execution->overlaps;
+    for (const struct overlap *overlap = overlaps; overlap < overlaps + 2; overlap++)
+        if (overlap->step == prepared->step)
+            return overlap_run(overlap, prepared->launches, ports,
+                               watched ? prepared->passed : NULL);
+    for (size_t i = 0; i < step_passes(prepared->step)->count; i++) {
+        TRY(launch_enqueue(&prepared->launches[i], ports, watched ? &prepared->passed[i] : NULL));
+
+        /* Some drivers complete events only a flushed batch at a time. */
+        if (watched) TRY(run->runtime->flush(run->runtime, run->runtime->queue));
+    }
+    return WEFFT_OK;
+}
+
+static void run_local(struct run *run, const struct prepared_step *prepared)
+{
+    const struct ports ports = ports_of(run, prepared->step);
+    THEN(run->status, run_passes(run, prepared, &ports));
+}
+
+/* Collective. */
+static void run_exchange(struct run *run, const struct prepared_step *prepared)
+{
+    struct runtime *runtime = run->runtime;
+    const struct step *step = prepared->step;
+    const struct exchange_step *exchange = &step->exchange;
+    const struct place to = run->places[step->to];
+    struct ports ports = ports_of(run, step);
+    ports.out = run->places[exchange->outbox];
+
+    /* Peers cannot reach an ordinary buffer, and their kernels expect an aligned one. */
+    const bool detour =
+        exchange->spare && (ports.unaligned || !peer_buffer_find(run->fabric, to.memory));
+    struct staged_exchange staged = {.transport = &exchange->transport,
+                                     .order = &prepared->order,
+                                     .outbox = ports.out,
+                                     .landing = detour ? run->places[exchange->spare] : to,
+                                     .passed = prepared->passed};
+
+    direct_begin(run->fabric, staged.landing, ports.peer, &run->status);
+    if (exchange->transport.receives.count > 0)
+        THEN(run->status, runtime->mark(runtime, &staged.vacated));
+    THEN(run->status, run_passes(run, prepared, &ports));
+    THEN(run->status, runtime->flush(runtime, runtime->queue));
+    pipeline_run(run->fabric, &staged, &run->status);
+    direct_end(run->fabric, ports.peer, &run->status);
+    if (detour)
+        THEN(run->status, device_copy(run->fabric->device, staged.landing, to, step->bytes));
+
+    runtime->free_event(runtime, staged.vacated);
+    for (size_t i = 0; i < exchange->passes.count; i++)
+        runtime_drop_event(runtime, &prepared->passed[i]);
+}
+
+/* Collective. The chunks are in the outbox once the queue gets here. */
+static void run_swap(struct run *run, const struct prepared_step *prepared)
+{
+    struct runtime *runtime = run->runtime;
+    const struct swap_step *swap = &prepared->step->swap;
+    const struct place scratch = plane_of(run->places[BUFFER_WORK], swap->plane);
+    struct place peers[MAX_DIRECT] = {0};
+    struct staged_exchange staged = {.transport = &swap->transport,
+                                     .order = &prepared->order,
+                                     .outbox = scratch,
+                                     .landing = scratch,
+                                     .passed = &staged.vacated};
+    direct_begin(run->fabric, scratch, peers, &run->status);
+    THEN(run->status, runtime->mark(runtime, &staged.vacated));
+    EACH (const struct peer_copy, copy, swap->copies) {
+        struct place from = scratch, to = peers[copy->slot - 1];
+        from.offset += copy->offset;
+        to.offset += copy->landing;
+        THEN(run->status, device_copy(run->fabric->device, from, to, copy->bytes));
+    }
+    THEN(run->status, runtime->flush(runtime, runtime->queue));
+    pipeline_run(run->fabric, &staged, &run->status);
+    direct_end(run->fabric, peers, &run->status);
+    runtime->free_event(runtime, staged.vacated);
+}
+
+static void run_shuffle(struct run *run, const struct prepared_step *prepared)
+{
+    const struct step *step = prepared->step;
+    const struct executable *executable = plan_executable(run->plan, run->execution->task);
+    THEN(run->status, shuffler_enqueue(run->runtime, &executable->shuffler, step,
+                                       plane_of(run->places[step->from], step->shuffle.plane),
+                                       plane_of(run->places[BUFFER_WORK], step->shuffle.plane)));
+}
+
+static void run_steps(struct run *run)
+{
+    static void (*const runners[])(struct run *,
+                                   const struct prepared_step *) = {[STEP_LOCAL] = run_local,
+                                                                    [STEP_EXCHANGE] = run_exchange,
+                                                                    [STEP_MOVES] = run_shuffle,
+                                                                    [STEP_LINES] = run_shuffle,
+                                                                    [STEP_SWAP] = run_swap};
+    const struct executable *executable = plan_executable(run->plan, run->execution->task);
+    double *seconds = run->execution->step_seconds;
+    if (seconds) THEN(run->status, run->runtime->finish(run->runtime));
+    double start = clock_seconds();
+    EACH (const struct prepared_step, prepared, executable->steps) {
+        runners[prepared->step->kind](run, prepared);
+        if (!seconds || (prepared < LAST(executable->steps) && prepared[1].step->continues))
+            continue;
+        THEN(run->status, run->runtime->finish(run->runtime));
+        *seconds = clock_seconds() - start;
+        start += *seconds++;
+    }
+}
+
+/* ---- The whole ---- */
+
+wefft_status plan_agree_to_start(const wefft_plan *plan, wefft_direction direction,
+                                 wefft_status status)
+{
+    const struct team *team = plan_team(plan);
+    if (team->size == 1) return status;
+
+    /* The first workspace's number tells the plans of a context apart. */
+    const int64_t call = plan->work[BUFFER_WORK].number * direction;
+    int64_t most[3] = {status != WEFFT_OK, call, -call}, first = call;
+    TRY_MPI(MPI_Allreduce(MPI_IN_PLACE, most, 3, MPI_INT64_T, MPI_MAX, team->comm));
+    if (most[0]) return team_agree(team, status);
+    if (most[1] == -most[2]) return status;
+    TRY_MPI(MPI_Bcast(&first, 1, MPI_INT64_T, 0, team->comm));
+    if (call != first)
+        status = FAIL(WEFFT_INVALID, "the %s differs from rank 0's",
+                      call == -first ? "direction" : "plan");
+    return team_agree(team, status);
+}
+
+wefft_status plan_run(const wefft_plan *plan, const struct execution *execution)
+{
+    struct run run = start_run(plan, execution);
+    struct runtime *runtime = run.runtime;
+    struct event *done = NULL;
+    if (execution->wait_count > 0)
+        run.status = runtime->enqueue_wait(runtime, runtime->queue, execution->wait_list,
+                                           execution->wait_count);
+    run_steps(&run);
+    if (execution->done) THEN(run.status, runtime->mark(runtime, &done));
+    THEN(run.status, runtime->flush(runtime, runtime->queue));
+    const wefft_status status = team_agree(plan_team(plan), run.status);
+    if (status != WEFFT_OK) runtime_drop_event(runtime, &done);
+    if (execution->done) *execution->done = done;
+    return status;
+}

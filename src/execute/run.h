@@ -1,0 +1,34 @@
+/* The executor. */
+#ifndef WEFFT_EXECUTE_RUN_H
+#define WEFFT_EXECUTE_RUN_H
+
+#include "execute/overlap.h"
+#include "execute/plan.h"
+
+struct execution {
+    const struct task *task;
+    struct place src, dst;  /* a second plane that is left out follows the first */
+    struct place workspace; /* with `caller_workspace` */
+    struct memory *callback_data;
+    double *step_seconds;
+    struct event *const *wait_list;
+    size_t wait_count;
+    struct event **done;
+    struct overlap overlaps[2]; /* for host arrays: with the first step, and with the last */
+};
+
+/* Where one of the caller's arrays lies, with both of its planes. */
+struct place plan_place(const wefft_plan *plan, const struct execution *execution,
+                        enum buffer buffer);
+
+/* Builds the kernels that only some executions need, if this is one of them. */
+wefft_status plan_find_kernels(const wefft_plan *plan, const struct execution *execution);
+
+/* Collective. Fails if `status` does on any rank, or if the ranks do not ask for the same. */
+wefft_status plan_agree_to_start(const wefft_plan *plan, wefft_direction direction,
+                                 wefft_status status);
+
+/* Collective. Runs an execution that has been checked. */
+wefft_status plan_run(const wefft_plan *plan, const struct execution *execution);
+
+#endif

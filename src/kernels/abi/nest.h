@@ -1,0 +1,152 @@
+/* A pass as its kernel sees it. Both the C compiler and the kernels' compiler read this file.
+ *
+ * A pass is a nest of loops around a line of elements. Whatever it must know about an element
+ * (where to load it, where to store it, its twiddle exponent) is an affine form of the loop
+ * counters and of the element's place on the line. */
+#ifndef WEFFT_KERNELS_ABI_NEST_H
+#define WEFFT_KERNELS_ABI_NEST_H
+
+#ifdef __OPENCL_VERSION__
+typedef long nest_int;
+#else
+#include <stdint.h>
+typedef int64_t nest_int;
+#endif
+
+#define MAX_LOOPS 16
+#define MAX_STAGES 6
+#define MOST_BANDS 8       /* vectors of lines in the tile of a CPU */
+#define MAX_DIRECT 16      /* ranks, this one included, into whose buffers one kernel can store */
+#define NUMBERED_AXES 10   /* that a callback is told of: the problem's, the batch and the tuple */
+#define SCALE_EXPONENT 126 /* 2 to this power, and its inverse, are normal floats */
+#define TWIDDLE_BITS 6     /* of the exponent, for each level of a twiddle table */
+
+/* How an element lies in memory. */
+enum format {
+    FORMAT_COMPLEX,
+    FORMAT_NARROW, /* complex in single precision, whatever the precision of the arithmetic */
+    FORMAT_PLANAR,
+    FORMAT_REAL, /* loads with a zero imaginary part, and stores without it */
+    FORMAT_NARROW_REAL,
+    FORMAT_BYTE,
+    FORMAT_ONES /* not in memory: every element loads as 1 */
+};
+
+/* Those before FORM_STORE describe an element as it is loaded, and the others as it is stored. */
+enum form_name {
+    FORM_LOAD,          /* the address, in elements */
+    FORM_LOAD_POSITION, /* what the op goes by */
+    FORM_LOAD_NUMBER,   /* in the whole array, for a callback */
+    FORM_ROW, /* the twiddle exponent is row * column, and the row is constant along a line */
+    FORM_COLUMN,
+    FORM_STORE,
+    FORM_STORE_POSITION,
+    FORM_STORE_NUMBER,
+    FORM_FILTER, /* the place in the table of a filtered pass */
+    FORM_SPLIT,  /* a scatter's index on the axis that is dealt out to the targets */
+    FORM_EDGE,   /* a copy cuts a long loop into lines; this is the counter of that loop */
+    FORM_COUNT
+};
+
+struct form {
+    nest_int origin, line, loop[MAX_LOOPS];
+};
+
+/* An op is an element-wise operation that is fused into a load or a store, as the twiddle is. With
+ * p the element's position: */
+enum op {
+    OP_GUARD = 1,   /* from p = limit on, elements load as 0 and are not stored */
+    OP_WEIGHT = 2,  /* multiply by a Gaussian integer: one for p = 0, < edge, = edge and > edge */
+    OP_PHASE = 4,   /* multiply by exp(sign 2 pi i (linear p + constant_term) / order) */
+    OP_CHIRP = 8,   /* add 2 p^2 to that exponent, with period - p for p past the edge */
+    OP_TABLE = 16,  /* multiply by element p of a table, conjugated if the sign is positive */
+    OP_SPLIT = 32,  /* make mode p of reals from modes p and edge - p of their pairs */
+    OP_JOIN = 64,   /* the reverse */
+    OP_LEVELS = 128 /* the roots are in levels, as a twiddle's are, instead of one for each */
+};
+
+#define OPS_WITH_ROOTS (OP_PHASE | OP_SPLIT | OP_JOIN)
+
+/* The numbers that the ops of one load or store go by. */
+struct op_data {
+    nest_int limit, edge, weight[4][2];
+    nest_int sign, order, linear, constant_term, period;
+    nest_int order_bits, reciprocal; /* of the largest exponent; 2^64 / order */
+    nest_int stride;                 /* of p in memory, for a split or a join */
+};
+
+enum callback { CALLBACK_FORWARD = 1, CALLBACK_BACKWARD };
+
+/* An element's index on an axis is its number / weight mod length. */
+struct numbering {
+    nest_int weight[NUMBERED_AXES], length[NUMBERED_AXES];
+    nest_int period[NUMBERED_AXES]; /* indices past half of this have negative wavenumbers; or 0 */
+};
+
+/* What shapes the code. A GPU kernel is built for one shape; the CPU kernel reads it as it runs.
+ *   length, width   a tile is `width` lines of `length` elements
+ *   items           work-items that share a line
+ *   pitch, gap      in local memory, lines are `pitch` apart, and skip a cell every `gap` elements
+ *   radix0...       of the on-chip stages, 0 after the last; a copy has stages of radix 1
+ *   *_along         whether neighbours in memory are neighbours on a line, or on adjacent lines
+ *   *_ops         a set of enum op
+ *   *_callback      0 for none, or the enum callback of the direction
+ *   arithmetic      0 if elements are only moved, so that every bit survives
+ *   ragged          whether FORM_EDGE can pass the edge
+ *   minor           if not 0, the line is a plane, and this is the length of its second axis
+ *   filtered        transform, multiply by a table, and transform back
+ *   wide            whether indices need 64 bits
+ *   scale_exponent  0, or a power of two that is split off a scale beyond single precision */
+/* clang-format off */
+#define SHAPE_FIELDS(X)                                                                        \
+    X(length) X(width) X(items) X(pitch) X(gap) X(loops)                                        \
+    X(radix0) X(radix1) X(radix2) X(radix3) X(radix4) X(radix5)                                \
+    X(load_along) X(load_format) X(load_ops) X(load_callback)                                \
+    X(store_along) X(store_format) X(store_ops) X(store_callback)                            \
+    X(arithmetic) X(twiddled) X(ragged) X(scattered) X(wide) X(minor) X(filtered)              \
+    X(scale_exponent)
+/* clang-format on */
+
+#define SHAPE_MEMBER(name) nest_int name;
+struct shape {
+    SHAPE_FIELDS(SHAPE_MEMBER)
+};
+
+#define SHAPE_RADICES(field)                                                                     \
+    {                                                                                            \
+        field(radix0), field(radix1), field(radix2), field(radix3), field(radix4), field(radix5) \
+    }
+
+/* For a pass that transposes squares in place. Its nest runs over their first rows. */
+struct squares {
+    nest_int side;
+    nest_int row[FORM_COUNT]; /* what the next row adds to each form */
+};
+
+struct nest {
+    struct shape shape;
+    nest_int lines;                              /* the product of the counts */
+    nest_int first[MAX_LOOPS], count[MAX_LOOPS]; /* of each loop, fastest first */
+    struct form form[FORM_COUNT];
+    nest_int edge;          /* elements with FORM_EDGE at or past this do not exist */
+    nest_int minor_stride;  /* in memory; the forms' `line` is for the first axis of a plane */
+    nest_int twiddle_order; /* the twiddle is exp(-2 pi i row column / twiddle_order) */
+    nest_int twiddle_bits;  /* of the largest exponent */
+    struct op_data load_op, store_op;
+    struct numbering load_numbering, store_numbering;
+
+    /* A scatter divides FORM_SPLIT by `divisor`. The quotient picks the target and the remainder
+     * is the place within it, or the other way round if `cyclic`. */
+    nest_int divisor, cyclic;
+
+    struct squares squares;
+};
+
+/* One destination of a scatter. It takes the part of FORM_STORE. */
+struct target {
+    nest_int slot;   /* 0 is the outbox, and 1 to MAX_DIRECT are the direct peers' buffers */
+    nest_int stride; /* for the place within the target */
+    struct form address;
+};
+
+#endif

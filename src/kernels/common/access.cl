@@ -1,0 +1,222 @@
+/* Loading and storing one element of a pass, with all that is fused into it.
+ *
+ * Kernels only transform forward. A pass with the other sign conjugates as it loads and stores.
+ *
+ * Build constants:
+ *   CALLBACKS       1 if the caller's source and callbacks.cl follow
+ *   SCRATCH_CELLS   16-byte cells of local memory that callbacks get for each work-item */
+
+/* clang-format off */
+#define PEERS(X) \
+    X(0) X(1) X(2) X(3) X(4) X(5) X(6) X(7) X(8) X(9) X(a) X(b) X(c) X(d) X(e) X(f)
+/* clang-format on */
+#define PEER_PARAMETER(digit) __global char *peer##digit,
+#define NOTE_PEER(digit) slots[1 + 0x##digit] = peer##digit + peer_offsets.s##digit;
+
+/* Offsets are in bytes. A scatter's `out` is the outbox. */
+#define PASS_PARAMETERS                                                                     \
+    __constant struct nest *nest, __global const cplx *restrict roots,                      \
+        __global const cplx *restrict twiddles, __global const cplx *restrict load_roots,   \
+        __global const cplx *restrict store_roots, __global const cplx *restrict filter,    \
+        __global const struct target *restrict targets, real conjugator, cplx scale,        \
+        __global char *user, __global char *in, __global char *in_imag, __global char *out, \
+        __global char *out_imag, long4 offsets, PEERS(PEER_PARAMETER) long16 peer_offsets
+
+struct ports {
+    __global char *in, *in_imag, *out, *out_imag, *user;
+    __global const cplx *load_roots, *store_roots; /* or an op's table */
+    __global const struct target *targets;
+    __global char *__local *slots;
+    __local long2 *scratch;
+    real conjugator; /* -1 to conjugate on entry, else 1 */
+    cplx scale;      /* for the real and the imaginary part, on exit */
+    real boost;      /* the power of two that follows it */
+};
+
+#define BOOST(exponent) ((exponent) > 0 ? 0x1p126F : (exponent) < 0 ? 0x1p-126F : 1)
+
+/* Declares `ports` in a kernel with these parameters, and this many work-items. */
+#define OPEN_PORTS(items)                                                  \
+    __global char *__local slots[1 + MAX_DIRECT];                          \
+    __local long2 scratch[SCRATCH_CELLS ? SCRATCH_CELLS * (items) : 1];    \
+    const struct ports ports = {in + offsets.s0,                           \
+                                in_imag + offsets.s1,                      \
+                                out + offsets.s2,                          \
+                                out_imag + offsets.s3,                     \
+                                user,                                      \
+                                load_roots,                                \
+                                store_roots,                               \
+                                targets,                                   \
+                                slots,                                     \
+                                scratch + SCRATCH_CELLS * get_local_id(0), \
+                                conjugator,                                \
+                                scale,                                     \
+                                BOOST(SHAPE(scale_exponent))}
+
+#define FILL_SLOTS        \
+    slots[0] = ports.out; \
+    PEERS(NOTE_PEER)
+
+/* A line's loop counters, and each form at its first element. */
+struct line {
+    integer counter[LOOP_CAPACITY], base[FORM_COUNT];
+};
+
+INLINE void locate(__constant struct nest *nest, natural number, struct line *line)
+{
+    EACH_LOOP (i) {
+        const natural count = (natural)nest->count[i];
+        const natural outer = i == SHAPE(loops) - 1 ? 0 : number / count;
+        line->counter[i] = (integer)nest->first[i] + (integer)(number - outer * count);
+        number = outer;
+    }
+    UNROLLED (form, FORM_COUNT) {
+        line->base[form] = (integer)nest->form[form].origin;
+        EACH_LOOP (i)
+            line->base[form] += line->counter[i] * (integer)nest->form[form].loop[i];
+    }
+}
+
+/* A form at element t of `line`. */
+#define AT(name, t) (line->base[name] + ALONG(name, t))
+#if shape_minor
+/* A plane's first axis is the slow digit of t before the transform, and the fast one after it. */
+#define MAJOR (shape_length / shape_minor)
+#define ON_PLANE(name, first, second)                                                           \
+    ((integer)(first) * (integer)nest->form[name].line +                                        \
+     (name == FORM_LOAD || name == FORM_STORE ? (integer)(second) * (integer)nest->minor_stride \
+                                              : 0))
+#define ALONG(name, t)                                                                    \
+    (name < FORM_STORE ? ON_PLANE(name, (uint)(t) / shape_minor, (uint)(t) % shape_minor) \
+                       : ON_PLANE(name, (uint)(t) % MAJOR, (uint)(t) / MAJOR))
+#else
+#define ALONG(name, t) ((integer)(t) * (integer)nest->form[name].line)
+#endif
+
+INLINE bool exists(__constant struct nest *nest, const struct line *line, int t)
+{
+    return !SHAPE(ragged) || AT(FORM_EDGE, t) < (integer)nest->edge;
+}
+
+INLINE wefft_access describe(const struct ports *ports, __constant struct numbering *numbering,
+                             natural number, __global char *data, __global char *imag,
+                             integer address, long format)
+{
+    wefft_access at = {.data = data,
+                       .imag = imag,
+                       .offset = address,
+                       .user = ports->user,
+                       .scratch = ports->scratch,
+                       .format = format};
+    UNROLLED (axis, 8) {
+        const long period = numbering->period[axis];
+        at.index[axis] =
+            number / (natural)numbering->weight[axis] % (natural)numbering->length[axis];
+        at.wavenumber[axis] = at.index[axis] - (2 * at.index[axis] > period ? period : 0);
+    }
+    at.batch = number / (natural)numbering->weight[8];
+    at.member = number % (natural)numbering->length[9];
+    return at;
+}
+
+INLINE cplx fetch(__constant struct nest *nest, const struct ports *ports, integer address)
+{
+    return read_element(ports->in, ports->in_imag, address, SHAPE(load_format));
+}
+
+INLINE bool is_loaded(__constant struct nest *nest, const struct line *line, int t)
+{
+    return exists(nest, line, t) && !(SHAPE(load_ops) & OP_GUARD &&
+                                      AT(FORM_LOAD_POSITION, t) >= (integer)nest->load_op.limit);
+}
+
+/* A load in two halves. A GPU begins all of a work-item's before it ends any, so that they wait for
+ * the memory together. */
+INLINE cplx begin_load(__constant struct nest *nest, const struct ports *ports,
+                       const struct line *line, int t)
+{
+    __constant struct op_data *data = &nest->load_op;
+    const long ops = SHAPE(load_ops);
+    const integer address = AT(FORM_LOAD, t), p = AT(FORM_LOAD_POSITION, t);
+    if (!is_loaded(nest, line, t)) return 0;
+    if (ops & (OP_SPLIT | OP_JOIN)) {
+        /* A split's input has no mode m: that is mode 0 again. */
+        const integer m = (integer)data->edge, stride = (integer)data->stride,
+                      zero = address - p * stride;
+        const bool wraps = ops & OP_SPLIT && (p == 0 || p == m);
+        return mix_with_partner(data, ops, ports->load_roots, p,
+                                fetch(nest, ports, wraps ? zero : address),
+                                fetch(nest, ports, wraps ? zero : zero + (m - p) * stride));
+    }
+#if CALLBACKS
+    if (SHAPE(load_callback)) {
+        const wefft_access at = describe(ports, &nest->load_numbering, AT(FORM_LOAD_NUMBER, t),
+                                         ports->in, ports->in_imag, address, SHAPE(load_format));
+        return wefft_call_load(SHAPE(load_callback) == CALLBACK_FORWARD, &at);
+    }
+#endif
+    return fetch(nest, ports, address);
+}
+
+INLINE cplx end_load(__constant struct nest *nest, const struct ports *ports,
+                     const struct line *line, int t, cplx z)
+{
+    if (!SHAPE(load_ops) || !is_loaded(nest, line, t)) return z;
+    return apply_ops(&nest->load_op, SHAPE(load_ops), ports->load_roots, AT(FORM_LOAD_POSITION, t),
+                     z);
+}
+
+INLINE cplx load(__constant struct nest *nest, const struct ports *ports, const struct line *line,
+                 int t)
+{
+    return end_load(nest, ports, line, t, begin_load(nest, ports, line, t));
+}
+
+/* A pass that does arithmetic applies the first to what it loads, and the second to what it stores.
+ */
+INLINE value on_entry(const struct ports *ports, value v)
+{
+    return (value){v.re, v.im * ports->conjugator};
+}
+
+INLINE value on_exit(const struct ports *ports, value v)
+{
+    return (value){v.re * ports->scale.x * ports->boost, v.im * ports->scale.y * ports->boost};
+}
+
+/* Finds the buffer of the target that takes element t, and returns the address there. */
+INLINE integer aim(__constant struct nest *nest, const struct ports *ports, const struct line *line,
+                   int t, __global char **buffer)
+{
+    const natural split = (natural)AT(FORM_SPLIT, t), divisor = (natural)nest->divisor;
+    const natural quotient = split / divisor, remainder = split - quotient * divisor;
+    __global const struct target *target = ports->targets + (nest->cyclic ? remainder : quotient);
+    integer address = (integer)target->address.origin + t * (integer)target->address.line +
+                      (integer)(nest->cyclic ? quotient : remainder) * (integer)target->stride;
+    EACH_LOOP (i)
+        address += line->counter[i] * (integer)target->address.loop[i];
+    *buffer = ports->slots[target->slot];
+    return address;
+}
+
+INLINE void store(__constant struct nest *nest, const struct ports *ports, const struct line *line,
+                  int t, cplx z)
+{
+    __constant struct op_data *data = &nest->store_op;
+    const long ops = SHAPE(store_ops);
+    const integer p = AT(FORM_STORE_POSITION, t);
+    if (!exists(nest, line, t) || (ops & OP_GUARD && p >= (integer)data->limit)) return;
+    z = apply_ops(data, ops, ports->store_roots, p, z);
+    __global char *buffer = ports->out;
+    const integer address =
+        SHAPE(scattered) ? aim(nest, ports, line, t, &buffer) : AT(FORM_STORE, t);
+#if CALLBACKS
+    if (SHAPE(store_callback)) {
+        const wefft_access at = describe(ports, &nest->store_numbering, AT(FORM_STORE_NUMBER, t),
+                                         buffer, ports->out_imag, address, SHAPE(store_format));
+        wefft_call_store(SHAPE(store_callback) == CALLBACK_FORWARD, &at, z);
+        return;
+    }
+#endif
+    write_element(buffer, ports->out_imag, address, SHAPE(store_format), z);
+}

@@ -1,0 +1,65 @@
+/* The factors of enum op, as functions of an element's position p. */
+
+/* (a b + c) mod order. Barrett's quotient is short by at most 2. */
+INLINE ulong multiply_mod(__constant struct op_data *data, ulong a, ulong b, ulong c)
+{
+    const ulong x = a * b + c, order = data->order;
+    ulong rest = x - mul_hi(x, (ulong)data->reciprocal) * order;
+    UNROLLED (step, 2)
+        rest -= rest >= order ? order : 0;
+    return rest;
+}
+
+/* The exponent of a chirp, exactly. A large p is taken a few bits at a time. */
+INLINE natural chirp_exponent(__constant struct op_data *data, integer p)
+{
+    if (data->period && p > data->edge) p = (integer)data->period - p;
+    const ulong factor = 2 * (ulong)p + data->linear;
+    if (sizeof p == 4 || p <= INT_MAX) return multiply_mod(data, p, factor, data->constant_term);
+    ulong product = 0;
+    for (int shift = 56; shift >= 0; shift -= 4)
+        product = multiply_mod(data, (ulong)p >> shift & 15, factor, 16 * product);
+    return multiply_mod(data, 1, product, data->constant_term);
+}
+
+INLINE cplx with_sign(__constant struct op_data *data, cplx forward)
+{
+    return (cplx)(forward.x, data->sign > 0 ? -forward.y : forward.y);
+}
+
+INLINE cplx phase(__constant struct op_data *data, long ops, __global const cplx *restrict roots,
+                  integer p)
+{
+    const natural k = ops & OP_CHIRP ? chirp_exponent(data, p)
+                                     : p * (integer)data->linear + (integer)data->constant_term;
+    return with_sign(data, ops & OP_LEVELS ? root_of_unity(roots, data->order_bits, k) : roots[k]);
+}
+
+INLINE cplx weight(__constant struct op_data *data, integer p)
+{
+    const integer edge = (integer)data->edge;
+    __constant nest_int *parts = data->weight[p == 0 ? 0 : p < edge ? 1 : p == edge ? 2 : 3];
+    return (cplx)((int)parts[0], (int)parts[1]);
+}
+
+INLINE cplx apply_ops(__constant struct op_data *data, long ops,
+                      __global const cplx *restrict roots, integer p, cplx z)
+{
+    if (ops & OP_WEIGHT) z = multiply(z, weight(data, p));
+    if (ops & OP_PHASE) z = multiply(z, phase(data, ops, roots, p));
+    if (ops & OP_TABLE) z = multiply(z, with_sign(data, roots[p]));
+    return z;
+}
+
+/* If Z is the transform of m pairs of reals, those of the even and of the odd reals are
+ * (Z[p] + conj Z[m - p]) / 2 and (Z[p] - conj Z[m - p]) / 2i, and a butterfly of the two gives mode
+ * p of all 2m. A join undoes that, and doubles. It ignores the imaginary parts of modes 0 and m. */
+INLINE cplx mix_with_partner(__constant struct op_data *data, long ops,
+                             __global const cplx *restrict roots, integer p, cplx z, cplx partner)
+{
+    if (ops & OP_JOIN && p == 0) z.y = partner.y = 0;
+    partner.y = -partner.y;
+    const cplx odd = multiply(z - partner, phase(data, ops, roots, p)),
+               rotated_odd = (cplx)(-odd.y, odd.x);
+    return ops & OP_JOIN ? z + partner + rotated_odd : (z + partner - rotated_odd) * (real)0.5;
+}

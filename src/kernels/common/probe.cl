@@ -1,0 +1,25 @@
+/* Small kernels that find out what a device really does. */
+
+/* Stores one word, the way that a pass stores into a peer's buffer. */
+__kernel void mark(__global ulong *buffer, ulong place, ulong word)
+{
+    buffer[place] = word;
+}
+
+/* Reads one word, the way that a pass loads what its peers stored. */
+__kernel void fetch(__global const ulong *buffer, __global ulong *copy)
+{
+    copy[get_global_id(0)] = buffer[get_global_id(0)];
+}
+
+#ifdef LOCAL_WORDS
+/* Passes words between work-items through the two ends of a large local array. */
+__kernel void fill_local(uint2 ends, __global uint *words)
+{
+    __local uint array[LOCAL_WORDS];
+    const uint id = get_local_id(0), end = id ? ends.y : ends.x;
+    array[end] = id + 1;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    words[id] = array[LOCAL_WORDS - 1 - end];
+}
+#endif

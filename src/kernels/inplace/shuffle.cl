@@ -1,0 +1,82 @@
+/* Moving values unchanged, as the tables of abi/move.h say. Build constants:
+ *   WORD    an integer type of the size of a value
+ *   ITEMS   in a work-group, which takes a slice of a run or a line at a time */
+#define SLICE (SLICE_BYTES / (int)sizeof(WORD))
+#define ALIGNMENT 128 /* in bytes; a multiple of the sectors of a GPU's memory */
+
+/* Offsets are in bytes. */
+#define SHUFFLE_PARAMETERS \
+    struct shuffle shuffle, __global char *buffer, __global char *scratch, long2 offsets
+
+#define AT(address)                                                           \
+    ((address) < SCRATCH ? (__global WORD *)(buffer + offsets.s0) + (address) \
+                         : (__global WORD *)(scratch + offsets.s1) + ((address)-SCRATCH))
+
+#define INLINE static inline __attribute__((always_inline))
+
+/* Runs over this work-item's values e, at places i of a slice that goes to `to`, and has `width`
+ * left in its line. On a GPU, stores that straddle sectors are slow, so the places are
+ * dealt out from the boundary before `to`. Thus they differ from line to line, and the work-items
+ * must wait for each other before they overwrite one. */
+#if ITEMS == 1
+#define HELD SLICE
+#define EACH_HELD for (int e = 0, i = 0, end = min((long)SLICE, width); e < end; i = ++e)
+#define WAIT_FOR_LOADS
+#else
+#define HELD (SLICE / ITEMS + 1)
+#define SKEW (uint)((size_t)to % ALIGNMENT / sizeof(WORD) % ITEMS)
+#define EACH_HELD                                                            \
+    _Pragma("unroll") for (uint e = 0, i = get_local_id(0) - SKEW; e < HELD; \
+                           e++, i += ITEMS) if (i < (uint)min((long)SLICE, width))
+#define WAIT_FOR_LOADS barrier(CLK_GLOBAL_MEM_FENCE)
+#endif
+
+INLINE void take(WORD *held, __global const WORD *from, __global const WORD *to, long width)
+{
+    EACH_HELD
+    held[e] = from[i];
+}
+
+INLINE void give(const WORD *held, __global WORD *to, long width)
+{
+    EACH_HELD
+    to[i] = held[e];
+}
+
+__kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void
+do_moves(__global const struct move *restrict moves, SHUFFLE_PARAMETERS)
+{
+    const size_t group = get_group_id(0), parts = shuffle.parts;
+    const struct move move = moves[shuffle.first + group / parts];
+    const size_t slices = (move.width + SLICE - 1) / SLICE;
+    for (size_t part = group % parts; part < move.rows * slices; part += parts) {
+        const long row = part / slices, first = (long)(part % slices) * SLICE;
+        WORD held[HELD];
+        __global WORD *to = AT(move.to + row * move.to_pitch) + first;
+        take(held, AT(move.from + row * move.from_pitch) + first, to, move.width - first);
+        give(held, to, move.width - first);
+    }
+}
+
+__kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void
+follow_tracks(__global const long *restrict stops, SHUFFLE_PARAMETERS)
+{
+    const size_t group = get_group_id(0), parts = shuffle.parts, count = shuffle.count;
+    const long first = (long)(group % parts) * SLICE, width = shuffle.width - first;
+    const long track = shuffle.first + group / parts % count, repeat = group / parts / count;
+    buffer += (repeat * shuffle.stride + first) * sizeof(WORD);
+    scratch += (repeat * shuffle.scratch_stride + first) * sizeof(WORD);
+
+    const long start = stops[track], last = stops[track + 1] - 1;
+    const bool cycle = stops[start] == stops[last];
+    WORD kept[HELD], held[HELD];
+    if (cycle) take(kept, AT(stops[start]), AT(stops[last - 1]), width);
+    WAIT_FOR_LOADS;
+    for (long stop = start; stop < last - cycle; stop++) {
+        __global WORD *to = AT(stops[stop]);
+        take(held, AT(stops[stop + 1]), to, width);
+        WAIT_FOR_LOADS;
+        give(held, to, width);
+    }
+    if (cycle) give(kept, AT(stops[last - 1]), width);
+}

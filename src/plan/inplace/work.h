@@ -1,0 +1,13 @@
+/* Local work in place: passes that store where they load, and then a permutation that puts their
+ * digits right. */
+#ifndef WEFFT_PLAN_INPLACE_WORK_H
+#define WEFFT_PLAN_INPLACE_WORK_H
+
+#include "plan/inplace/steps.h"
+#include "plan/pass/chain.h"
+
+/* From one place of a box to another in the same buffer. */
+wefft_status in_place_add_work(struct in_place *in_place, struct work work,
+                               const struct patch *from, const struct patch *to);
+
+#endif

@@ -1,0 +1,66 @@
+/* Shares need not shrink as ranks are added, so each number that is advised has been planned. */
+#include "plan/model/advice.h"
+
+#include <stdlib.h>
+
+#include "base/integer.h"
+#include "base/text.h"
+#include "plan/planner.h"
+#include "problem/boxes.h"
+
+enum { MOST_RANKS = 1 << 16 };
+
+static wefft_status find_largest_workspace(const struct spec *spec, const struct site *site,
+                                           int64_t *largest)
+{
+    struct schedule schedules[MOST_TASKS];
+    const wefft_status status = planner_schedule_all(spec, site, schedules);
+    for (enum buffer buffer = BUFFER_WORK; buffer < BUFFER_COUNT; buffer++)
+        *largest = max64(*largest, schedules_work_bytes(schedules, spec->tasks, buffer));
+    planner_free_all(schedules);
+    return status;
+}
+
+/* Blocks are rounded up, so the first rank has the largest of each. Stops once `limit` is passed.
+ */
+static wefft_status find_largest_array(const wefft_problem *problem,
+                                       const struct kernel_config *config, int ranks, int64_t limit,
+                                       int64_t *largest)
+{
+    struct spec spec;
+    TRY(planner_specify(problem, ranks, &spec));
+    *largest = max64((int64_t)spec_box(&spec, WEFFT_INPUT, 0).bytes,
+                     (int64_t)spec_box(&spec, WEFFT_OUTPUT, 0).bytes);
+    if (*largest > limit) return WEFFT_OK;
+    uint8_t *slots = calloc((size_t)ranks, sizeof *slots);
+    if (!slots) return OUT_OF_HOST_MEMORY();
+    slots[0] = 1;
+    const wefft_status status =
+        find_largest_workspace(&spec, &(struct site){0, ranks, *config, slots}, largest);
+    free(slots);
+    return status;
+}
+
+struct advice advise_ranks(const struct spec *spec, const struct kernel_config *config,
+                           int64_t largest_buffer)
+{
+    struct advice advice = {""};
+    wefft_problem problem = spec->problem;
+    if (problem.input_box || problem.output_box || spec->ranks > MOST_RANKS / 2) return advice;
+    problem.grid[0] = problem.grid[1] = 0;
+    bool all_planned = true;
+    int ranks = 2 * spec->ranks;
+    for (; ranks <= MOST_RANKS; ranks *= 2) {
+        int64_t largest = 0;
+        const bool planned =
+            find_largest_array(&problem, config, ranks, largest_buffer, &largest) == WEFFT_OK;
+        all_planned = all_planned && planned;
+        if (!planned || largest > largest_buffer) continue;
+        text_append(advice.text, sizeof advice.text, "; %d ranks would do%s", ranks,
+                    problem.ndim > 2 ? ", on the default grid" : "");
+        return advice;
+    }
+    if (all_planned)
+        text_append(advice.text, sizeof advice.text, "; even %d ranks would not do", ranks / 2);
+    return advice;
+}

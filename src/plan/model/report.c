@@ -1,0 +1,118 @@
+#include "plan/model/report.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "base/text.h"
+#include "plan/inplace/budget.h"
+#include "plan/model/model.h"
+#include "plan/planner.h"
+#include "problem/boxes.h"
+#include "problem/summary.h"
+
+static const char *const buffer_names[BUFFER_COUNT] = {"", "src", "dst", "work0", "work1", "work2"};
+
+static void print_box(const char *title, wefft_box box, FILE *stream)
+{
+    fprintf(stream, "%-10s", title);
+    for (int axis = 0; axis < box.ndim; axis++) {
+        fprintf(stream, "%s%" PRId64 " from %" PRId64, axis ? " x " : "", box.count[axis],
+                box.start[axis]);
+        if (box.step[axis] != 1) fprintf(stream, " by %" PRId64, box.step[axis]);
+    }
+    fprintf(stream, "; strides");
+    for (int axis = 0; axis < box.ndim; axis++)
+        fprintf(stream, " %" PRId64, box.stride[axis]);
+    fprintf(stream, "; %s\n", text_of_size((int64_t)box.bytes).text);
+}
+
+/* Of a step, together with those that continue it. */
+static struct step_cost whole_cost(const struct schedule *schedule, const struct step *step,
+                                   const wefft_machine *machine, wefft_precision precision)
+{
+    struct step_cost whole = model_step(step, machine, precision);
+    while (step++ < LAST(schedule->steps) && step->continues) {
+        const struct step_cost cost = model_step(step, machine, precision);
+        whole.node_bytes += cost.node_bytes;
+        whole.network_bytes += cost.network_bytes;
+        whole.messages += cost.messages;
+        whole.seconds += cost.seconds;
+    }
+    return whole;
+}
+
+static void print_schedule(const char *title, const struct schedule *schedule,
+                           const wefft_machine *machine, wefft_precision precision, FILE *stream)
+{
+    double seconds = 0;
+    fprintf(stream, "\n%-38s %-14s %11s %11s %8s %10s\n", title, "buffers", "in node", "off node",
+            "messages", "model ms");
+    EACH (const struct step, step, schedule->steps) {
+        if (step->continues) continue;
+        const struct step_cost cost = whole_cost(schedule, step, machine, precision);
+        const bool series = step < LAST(schedule->steps) && step[1].continues;
+        fprintf(stream, "  %-36s %-5s -> %-5s", step->name,
+                buffer_names[series ? BUFFER_DST : step->from],
+                buffer_names[series ? BUFFER_DST : step->to]);
+        if (step->kind == STEP_EXCHANGE || cost.node_bytes + cost.network_bytes > 0)
+            fprintf(stream, " %11s %11s %8" PRId64, text_of_size(cost.node_bytes).text,
+                    text_of_size(cost.network_bytes).text, cost.messages);
+        else
+            fprintf(stream, "%33s", "");
+        fprintf(stream, " %10.3f\n", 1e3 * cost.seconds);
+        seconds += cost.seconds;
+    }
+    fprintf(stream, "  %-84s %10.3f\n", "predicted total", 1e3 * seconds);
+}
+
+static void print_plan(const struct spec *spec, const struct schedule *schedules,
+                       const wefft_machine *machine, FILE *stream)
+{
+    int64_t workspace = 0;
+    for (enum buffer buffer = BUFFER_WORK; buffer < BUFFER_COUNT; buffer++)
+        workspace += schedules_work_bytes(schedules, spec->tasks, buffer);
+    fprintf(stream, "%s\nrank %d of %d, %d to a node\n\n", problem_summary(&spec->problem).text,
+            machine->rank, machine->ranks, machine->ranks_per_node);
+    print_box("input", spec_box(spec, WEFFT_INPUT, machine->rank), stream);
+    print_box("output", spec_box(spec, WEFFT_OUTPUT, machine->rank), stream);
+    fprintf(stream, "workspace %s\n", text_of_size(workspace).text);
+    for (int i = 0; i < spec->tasks; i++)
+        print_schedule(spec->task[i].direction == WEFFT_FORWARD ? "forward" : "backward",
+                       &schedules[i], machine, spec->problem.precision, stream);
+}
+
+/* The slots of a machine on which every route passes its proof. */
+static void fill_slots(const wefft_machine *machine, uint8_t *slots)
+{
+    const int place = machine->rank % machine->ranks_per_node;
+    for (int peer = 0; peer < machine->ranks; peer++) {
+        const int peer_place = peer % machine->ranks_per_node;
+        const bool direct = machine->route == WEFFT_ROUTE_DIRECT &&
+                            peer - peer_place == machine->rank - place &&
+                            peer_place / MAX_DIRECT == place / MAX_DIRECT;
+        slots[peer] = direct || peer == machine->rank ? (uint8_t)(1 + peer_place % MAX_DIRECT) : 0;
+    }
+}
+
+wefft_status report_print(const wefft_problem *problem, wefft_machine machine, FILE *stream)
+{
+    struct spec spec;
+    TRY(model_check_machine(&machine));
+    TRY(planner_specify(problem, machine.ranks, &spec));
+    uint8_t *slots = malloc((size_t)machine.ranks);
+    if (!slots) return OUT_OF_HOST_MEMORY();
+    fill_slots(&machine, slots);
+
+    const struct site site = {
+        machine.rank,
+        machine.ranks,
+        {spec.problem.precision, tuning_default(machine.cpu, spec.problem.precision), 0},
+        slots};
+    struct schedule schedules[MOST_TASKS];
+    wefft_status status = planner_schedule_all(&spec, &site, schedules);
+    THEN(status, budget_check(&spec, machine.rank, schedules, 0));
+    if (status == WEFFT_OK) print_plan(&spec, schedules, &machine, stream);
+    planner_free_all(schedules);
+    free(slots);
+    return status;
+}

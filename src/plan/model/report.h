@@ -1,0 +1,12 @@
+/* A plan on paper. */
+#ifndef WEFFT_PLAN_MODEL_REPORT_H
+#define WEFFT_PLAN_MODEL_REPORT_H
+
+#include <stdio.h>
+
+#include "base/error.h"
+
+/* Plans for one rank of `machine`, and prints the boxes, steps, memory and predicted time. */
+wefft_status report_print(const wefft_problem *problem, wefft_machine machine, FILE *stream);
+
+#endif

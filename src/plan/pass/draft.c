@@ -1,0 +1,202 @@
+#include "plan/pass/draft.h"
+
+#include <float.h>
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+
+#include "base/integer.h"
+
+enum { LEAST_LOOPS = 2 }; /* nests are padded to this depth, so that more of them share a kernel */
+
+bool draft_may_overwrite(const struct draft *draft)
+{
+    const struct nest *nest = &draft->pass.nest;
+    bool same = nest->shape.load_format == nest->shape.store_format && !nest->shape.load_callback &&
+                !nest->shape.store_callback && !(nest->shape.load_ops & (OP_SPLIT | OP_JOIN)) &&
+                nest->form[FORM_LOAD].origin == nest->form[FORM_STORE].origin &&
+                !loop_moves(&draft->line);
+    for (int i = 0; i < draft->loops; i++)
+        same = same && !loop_moves(&draft->loop[i]);
+    return same;
+}
+
+static void sort_loops(struct draft *draft, enum form_name form)
+{
+    for (int i = 1; i < draft->loops; i++) {
+        const struct loop loop = draft->loop[i];
+        int j = i;
+        for (; j > 0 && llabs(draft->loop[j - 1].step[form]) > llabs(loop.step[form]); j--)
+            draft->loop[j] = draft->loop[j - 1];
+        draft->loop[j] = loop;
+    }
+}
+
+void draft_remove_loop(struct draft *draft, int i)
+{
+    for (draft->loops--; i < draft->loops; i++)
+        draft->loop[i] = draft->loop[i + 1];
+}
+
+static bool continues(const struct loop *inner, const struct loop *outer)
+{
+    for (int form = 0; form < FORM_COUNT; form++)
+        if (outer->step[form] != inner->step[form] * inner->count) return false;
+    return true;
+}
+
+static void merge_loops(struct draft *draft)
+{
+    sort_loops(draft, FORM_LOAD);
+    for (int i = draft->loops - 1; i > 0; i--) {
+        if (!continues(&draft->loop[i - 1], &draft->loop[i])) continue;
+        draft->loop[i - 1].count *= draft->loop[i].count;
+        draft_remove_loop(draft, i);
+    }
+}
+
+void draft_narrow(struct draft *draft, int i, int64_t first, int64_t count)
+{
+    for (int form = 0; form < FORM_COUNT; form++)
+        draft->pass.nest.form[form].origin += first * draft->loop[i].step[form];
+    draft->loop[i].count = count;
+}
+
+void draft_tidy(struct draft *draft)
+{
+    for (int i = draft->loops - 1; i >= 0; i--)
+        if (draft->loop[i].count == 1) draft_remove_loop(draft, i);
+    merge_loops(draft);
+}
+
+/* Gives a copy its line: a stretch of the loop that is fastest where it loads. A very short loop,
+ * such as the members of a tuple, is passed over. */
+static void cut_line(struct draft *draft, const struct tuning *tuning)
+{
+    enum { SHORT_LOOP = 4, PLAIN_COPY_FACTOR = 8 };
+    struct nest *nest = &draft->pass.nest;
+    if (draft->loops == 0) return;
+    sort_loops(draft, FORM_LOAD);
+    struct loop *loop = &draft->loop[draft->loops > 1 && draft->loop[0].count <= SHORT_LOOP &&
+                                     draft->loop[1].count > SHORT_LOOP];
+    const bool transposes = llabs(loop->step[FORM_STORE]) > SHORT_LOOP;
+    int64_t length = tuning->copy_length * (transposes || tuning->vectors ? 1 : PLAIN_COPY_FACTOR);
+    while (length >= 4 * loop->count)
+        length = ceil_div(length, 4);
+    length = min64(length, tuning->local_bytes / (8 * VECTOR_BYTES));
+
+    nest->edge = loop->count;
+    nest->shape.ragged = loop->count % length != 0;
+    loop->step[FORM_EDGE] = 1;
+    draft->line = *loop;
+    draft->line.count = length;
+    loop->count = ceil_div(loop->count, length);
+    loop->weight *= length;
+    for (int form = 0; form < FORM_COUNT; form++)
+        loop->step[form] *= length;
+}
+
+/* Whether no loop walks memory more finely than the line. */
+static bool runs_along(const struct draft *draft, enum form_name form)
+{
+    for (int i = 0; i < draft->loops; i++)
+        if (draft->loop[i].count > 1 &&
+            llabs(draft->loop[i].step[form]) < llabs(draft->line.step[form]))
+            return false;
+    return true;
+}
+
+/* An op looks up a root for every element, which is cheapest in a table that has them all. */
+static void choose_root_table(const struct op_data *data, nest_int *ops)
+{
+    enum { MOST_FLAT_ROOTS = 1 << 16 };
+    if (*ops & OPS_WITH_ROOTS && data->order > MOST_FLAT_ROOTS) *ops |= OP_LEVELS;
+}
+
+/* A float cannot hold every scale that its data may need, but two can. */
+static int scale_exponent(double scale, wefft_precision precision)
+{
+    if (precision != WEFFT_F32) return 0;
+    return fabs(scale) > FLT_MAX ? SCALE_EXPONENT : fabs(scale) < FLT_MIN ? -SCALE_EXPONENT : 0;
+}
+
+void draft_write_nest(const struct draft *draft, const struct kernel_config *config,
+                      struct nest *nest)
+{
+    nest->shape.scale_exponent = scale_exponent(draft->pass.scale, config->precision);
+    nest->shape.length = draft->line.count;
+    nest->shape.loops = max64(LEAST_LOOPS, draft->loops);
+    nest->lines = 1;
+    for (int i = 0; i < nest->shape.loops; i++) {
+        nest->count[i] = i < draft->loops ? draft->loop[i].count : 1;
+        nest->lines *= nest->count[i];
+    }
+    for (int form = 0; form < FORM_COUNT; form++) {
+        nest->form[form].line = draft->line.step[form];
+        for (int i = 0; i < draft->loops; i++)
+            nest->form[form].loop[i] = draft->loop[i].step[form];
+    }
+    if (nest->form[FORM_ROW].line != 0) {
+        const struct form row = nest->form[FORM_ROW];
+        nest->form[FORM_ROW] = nest->form[FORM_COLUMN];
+        nest->form[FORM_COLUMN] = row;
+    }
+    choose_root_table(&nest->load_op, &nest->shape.load_ops);
+    choose_root_table(&nest->store_op, &nest->shape.store_ops);
+    if (nest->shape.twiddled) nest->twiddle_bits = bit_length(nest->twiddle_order - 1);
+}
+
+/* The numbers beside the forms that a kernel converts to its own integers. */
+static int64_t largest_constant(const struct nest *nest)
+{
+    int64_t most = max64(nest->twiddle_order, nest->lines + nest->shape.width);
+    most = max64(most, max64(nest->edge, nest->divisor));
+    for (int side = 0; side < 2; side++) {
+        const struct op_data *data = side ? &nest->store_op : &nest->load_op;
+        const struct numbering *numbering = side ? &nest->store_numbering : &nest->load_numbering;
+        most = max64(most, max64(data->order, data->limit));
+        most = max64(most, max64(data->edge, data->period));
+        for (int axis = 0; axis < NUMBERED_AXES; axis++)
+            most = max64(most, max64(numbering->weight[axis], numbering->length[axis]));
+    }
+    return most;
+}
+
+void nest_choose_width(const struct kernel_config *config, struct nest *nest, int64_t reach)
+{
+    reach = max64(reach, largest_constant(nest));
+    const int64_t minor = max64(1, nest->shape.minor);
+    for (const struct form *form = nest->form; form < nest->form + FORM_COUNT; form++) {
+        int64_t most = llabs(form->origin) + llabs(form->line) * (nest->shape.length / minor - 1) +
+                       nest->minor_stride * (minor - 1);
+        for (int i = 0; i < nest->shape.loops; i++)
+            most += llabs(form->loop[i]) * (nest->first[i] + nest->count[i] - 1);
+        if (form == &nest->form[FORM_LOAD] && nest->shape.load_ops & OP_JOIN)
+            most += llabs(nest->load_op.stride); /* it loads one mode more than it gives */
+        reach = max64(reach, most);
+    }
+    nest->shape.wide = config->tuning.wide || reach > INT32_MAX;
+}
+
+wefft_status draft_fit(struct draft *draft, const struct kernel_config *config)
+{
+    struct nest *nest = &draft->pass.nest;
+    struct shape *shape = &nest->shape;
+    const bool transform = draft->line.count > 1;
+    if (!shape->scattered) merge_loops(draft);
+    if (!transform) cut_line(draft, &config->tuning);
+
+    /* Adjacent lines should be neighbours on the side where the elements of a line are not. */
+    shape->load_along = runs_along(draft, FORM_LOAD);
+    shape->store_along = runs_along(draft, FORM_STORE);
+    sort_loops(draft, shape->load_along ? FORM_STORE : FORM_LOAD);
+    shape->arithmetic =
+        transform || shape->twiddled || draft->pass.scale != 1 || draft->pass.conjugates;
+    draft_write_nest(draft, config, nest);
+
+    if (!tile_fit(config, transform, shape))
+        return FAIL(WEFFT_UNSUPPORTED, "a line of %" PRId64 " elements does not fit the device",
+                    shape->length);
+    nest_choose_width(config, nest, 0);
+    return WEFFT_OK;
+}

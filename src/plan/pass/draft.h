@@ -1,0 +1,50 @@
+/* A draft is a pass before it is fitted to a device: loops in no order, and no tile yet. */
+#ifndef WEFFT_PLAN_PASS_DRAFT_H
+#define WEFFT_PLAN_PASS_DRAFT_H
+
+#include "plan/schedule.h"
+#include "tuning/tile.h"
+
+struct loop {
+    int64_t count;
+    int64_t step[FORM_COUNT]; /* what one iteration adds to each form */
+    int axis;
+    int64_t weight; /* what one iteration adds to the local index on `axis`, as stored */
+};
+
+struct draft {
+    struct pass pass; /* with the features of its shape and the origins of its forms */
+    struct loop line; /* to transform; a copy has a count of 1 here until it is fitted */
+    struct loop loop[MAX_LOOPS];
+    int loops;
+    int64_t elements; /* that its destination must hold */
+};
+
+static inline bool loop_moves(const struct loop *loop)
+{
+    return loop->step[FORM_LOAD] != loop->step[FORM_STORE];
+}
+
+void draft_remove_loop(struct draft *draft, int i);
+
+/* Keeps only `count` iterations of loop `i`, from iteration `first` on. */
+void draft_narrow(struct draft *draft, int i, int64_t first, int64_t count);
+
+/* Drops the loops of one iteration, merges those that it can, and sorts them as they load. */
+void draft_tidy(struct draft *draft);
+
+/* Writes the line and the loops into the nest, as they stand. */
+void draft_write_nest(const struct draft *draft, const struct kernel_config *config,
+                      struct nest *nest);
+
+/* Whether each element is stored where it was loaded. */
+bool draft_may_overwrite(const struct draft *draft);
+
+/* Orders the loops, chooses the tile and completes `draft->pass`. The loops of a scatter keep their
+ * axes; others are merged where they can be. */
+wefft_status draft_fit(struct draft *draft, const struct kernel_config *config);
+
+/* Sets `wide` if any number of the nest, or an address up to `reach`, may pass 31 bits. */
+void nest_choose_width(const struct kernel_config *config, struct nest *nest, int64_t reach);
+
+#endif

@@ -1,0 +1,78 @@
+#include "plan/pass/slices.h"
+
+#include "base/integer.h"
+
+enum { RUNS_IN_A_SLICE = 4096 }; /* of slice_bytes; a bus moves shorter runs slowly */
+
+static enum format format_in(const struct shape *shape, enum form_name form)
+{
+    return (enum format)(form == FORM_LOAD ? shape->load_format : shape->store_format);
+}
+
+static bool is_plain(const struct shape *shape, enum form_name form)
+{
+    if (shape->ragged || format_in(shape, form) == FORMAT_PLANAR) return false;
+    return form == FORM_LOAD ? !shape->load_ops && !shape->load_callback
+                             : !shape->store_ops && !shape->store_callback && !shape->scattered;
+}
+
+/* The nest as a patch, with an axis for the line and one for each loop. */
+static struct patch patch_of(const struct nest *nest, enum form_name name)
+{
+    const struct form *form = &nest->form[name];
+    struct patch patch = {.offset = form->origin};
+    for (int axis = 0; axis < AXES; axis++) {
+        const bool loop = axis < nest->shape.loops, line = axis == AXES - 1;
+        patch.range[axis] = (struct range){0,
+                                           loop   ? nest->count[axis]
+                                           : line ? nest->shape.length
+                                                  : 1,
+                                           1};
+        patch.stride[axis] = loop ? form->loop[axis] : form->line;
+        if (loop) patch.offset += nest->first[axis] * form->loop[axis];
+    }
+    return patch;
+}
+
+struct region slices_region(const struct kernel_config *config, const struct nest *slice,
+                            enum form_name form)
+{
+    const struct patch patch = patch_of(slice, form);
+    return patch_span(&patch, format_bytes(format_in(&slice->shape, form), config->precision));
+}
+
+struct nest slices_nest(const struct nest *whole, struct slices slices, int slice)
+{
+    struct nest nest = *whole;
+    const int64_t iterations = whole->count[slices.loop], first = slice * slices.iterations;
+    nest.first[slices.loop] += first;
+    nest.count[slices.loop] = min64(slices.iterations, iterations - first);
+    nest.lines = whole->lines / iterations * nest.count[slices.loop];
+    return nest;
+}
+
+struct slices slices_choose(const struct kernel_config *config, const struct nest *nest,
+                            enum form_name form, int64_t bytes)
+{
+    const struct slices none = {0};
+    const int64_t *step = nest->form[form].loop, slice_bytes = config->tuning.slice_bytes;
+    const int64_t wanted = min64(MOST_PASS_SLICES, bytes / slice_bytes);
+    if (wanted < 2 || nest->shape.loops >= AXES || !is_plain(&nest->shape, form) ||
+        nest->form[form].line <= 0)
+        return none;
+
+    struct slices slices = {.loop = -1};
+    for (int i = 0; i < nest->shape.loops; i++) {
+        if (nest->count[i] == 1) continue;
+        if (step[i] <= 0) return none;
+        if (slices.loop < 0 || step[i] > step[slices.loop]) slices.loop = i;
+    }
+    const struct region whole = slices_region(config, nest, form);
+    if (slices.loop < 0 || region_bytes(&whole) != bytes) return none;
+    slices.iterations = ceil_div(nest->count[slices.loop], wanted);
+    slices.count = (int)ceil_div(nest->count[slices.loop], slices.iterations);
+
+    const struct nest first = slices_nest(nest, slices, 0);
+    const int64_t run = slices_region(config, &first, form).count[0];
+    return run >= slice_bytes / RUNS_IN_A_SLICE ? slices : none;
+}

@@ -1,0 +1,27 @@
+/* A pass cut into slices, and the memory that each touches, so that transfers can overlap it. */
+#ifndef WEFFT_PLAN_PASS_SLICES_H
+#define WEFFT_PLAN_PASS_SLICES_H
+
+#include "plan/schedule.h"
+#include "tuning/tile.h"
+
+enum { MOST_PASS_SLICES = 8 };
+
+struct slices {
+    int count; /* 0 if the pass is better left whole */
+    int loop;
+    int64_t iterations; /* of that loop in each slice */
+};
+
+/* The slices of a pass along the loop that is slowest in FORM_LOAD or FORM_STORE. There are none
+ * unless the pass does nothing on that side but load or store `bytes`, in long runs. */
+struct slices slices_choose(const struct kernel_config *config, const struct nest *nest,
+                            enum form_name form, int64_t bytes);
+
+struct nest slices_nest(const struct nest *whole, struct slices slices, int slice);
+
+/* What a slice loads or stores, if slices_choose has accepted that side. */
+struct region slices_region(const struct kernel_config *config, const struct nest *slice,
+                            enum form_name form);
+
+#endif

@@ -1,0 +1,156 @@
+#include "plan/planner.h"
+
+#include "base/integer.h"
+#include "plan/buffers.h"
+#include "plan/endpoint.h"
+#include "plan/inplace/budget.h"
+#include "plan/inplace/steps.h"
+#include "plan/strategy/strategy.h"
+#include "problem/boxes.h"
+#include "problem/own_boxes.h"
+
+static wefft_status build(const struct spec *spec, const struct task *task, struct build how)
+{
+    return builder_run(&how, spec, task, strategy_for(spec)->moves);
+}
+
+/* ---- Specs ---- */
+
+static wefft_status find_intermediates(struct spec *spec)
+{
+    struct intermediates found = {0};
+    const struct site site = {.ranks = spec->ranks};
+    struct schedule none = {0};
+    for (int i = 0; i < spec->tasks && spec->problem.low_memory && !budget_obstacle(spec); i++)
+        TRY(build(spec, &spec->task[i], (struct build){&site, &none, .intermediates = &found}));
+    spec->intermediates = found;
+    return WEFFT_OK;
+}
+
+wefft_status planner_specify(const wefft_problem *problem, int ranks, struct spec *spec)
+{
+    TRY(spec_create(problem, ranks, spec));
+    return find_intermediates(spec);
+}
+
+wefft_status planner_adopt_boxes(struct spec *spec, wefft_side side, const struct patch *patches,
+                                 int rank)
+{
+    TRY(own_boxes_adopt(spec, side, patches, rank));
+    return find_intermediates(spec);
+}
+
+/* ---- Within the caller's buffer ---- */
+
+/* Without `low_memory`, callbacks may reach beyond their own element, so they keep a workspace. */
+static bool may_be_faster_in_place(const struct spec *spec)
+{
+    const wefft_problem *problem = &spec->problem;
+    return problem->in_place && problem->kind == WEFFT_TRANSPOSE && spec->ranks == 1 &&
+           !problem->callback_source;
+}
+
+/* Whether the steps are no slower than a transpose into a workspace and a copy back. */
+static bool is_fast(const struct schedule *schedule)
+{
+    EACH (const struct step, step, schedule->steps)
+        if (step->kind == STEP_MOVES || step->from != step->to) return false;
+    return schedule_named_steps(schedule) <= 2;
+}
+
+/* Plans in place if the problem has `low_memory` or if that is the faster way, and says whether it
+ * has. All ranks say the same. */
+static wefft_status try_in_place(const struct spec *spec, const struct task *task,
+                                 const struct site *site, struct schedule *schedule, bool *done)
+{
+    const bool low_memory = spec->problem.low_memory;
+    if (!(low_memory || may_be_faster_in_place(spec)) || budget_obstacle(spec)) return WEFFT_OK;
+    TRY(budget_check_padding(spec));
+    struct in_place in_place = {.spec = spec,
+                                .site = site,
+                                .format = endpoint_source(spec, task).access.format,
+                                .schedule = schedule,
+                                .value_bytes = spec_value_bytes(spec, task->source),
+                                .planes = spec_planes(spec, task->source),
+                                .scratch = budget_scratch(spec, &site->config.tuning, site->rank)};
+    const wefft_status status =
+        build(spec, task, (struct build){site, schedule, .in_place = &in_place});
+    *done = status == WEFFT_OK && (low_memory || is_fast(schedule));
+    schedule->value_bytes = in_place.value_bytes;
+    if (!*done) schedule_free(schedule);
+    return status == WEFFT_UNSUPPORTED && spec->ranks == 1 ? WEFFT_OK : status;
+}
+
+/* ---- From buffer to buffer ---- */
+
+static bool has_direct_peers(const struct site *site)
+{
+    for (int peer = 0; peer < site->ranks; peer++)
+        if (peer != site->rank && site->slots[peer]) return true;
+    return false;
+}
+
+/* Whether a side's buffer is all wefft's to write: in one plane, and without a caller's gaps. The
+ * one element for which an empty box asks is such a gap. */
+static bool is_solid(const struct spec *spec, wefft_side side, bool callback, int rank)
+{
+    const struct patch patch = layout_patch(&spec->side[side], rank);
+    return spec_planes(spec, side) == 1 && !callback &&
+           (!spec->side[side].distribution.given ||
+            max64(1, patch_extent(&patch)) == patch_volume(&patch));
+}
+
+static struct buffer_rules rules_for(const struct spec *spec, const struct task *task,
+                                     const struct site *site)
+{
+    const bool in_place = spec->problem.in_place;
+    const bool src = is_solid(spec, task->source, task->load_callback, site->rank);
+    const bool dst = is_solid(spec, task->result, task->store_callback, site->rank);
+    struct buffer_rules rules = {in_place, has_direct_peers(site), -1, -1};
+    if (src && spec->problem.destroy_input && !in_place)
+        rules.src_scratch = (int64_t)spec_box(spec, task->source, site->rank).bytes;
+    if (dst && (src || !in_place))
+        rules.dst_scratch = (int64_t)spec_box(spec, task->result, site->rank).bytes;
+    return rules;
+}
+
+static wefft_status plan_with_workspace(const struct spec *spec, const struct task *task,
+                                        const struct site *site, struct schedule *schedule)
+{
+    TRY(build(spec, task, (struct build){site, schedule, .detour = false}));
+    if (spec->problem.in_place && schedule->steps.count == 1 &&
+        !schedule->steps.at->may_overwrite) {
+        schedule_free(schedule);
+        TRY(build(spec, task, (struct build){site, schedule, .detour = true}));
+    }
+    const struct buffer_rules rules = rules_for(spec, task, site);
+    buffers_assign(schedule, &rules);
+    return WEFFT_OK;
+}
+
+wefft_status planner_schedule(const struct spec *spec, const struct task *task,
+                              const struct site *site, struct schedule *schedule)
+{
+    bool done = false;
+    *schedule = (struct schedule){0};
+    TRY(try_in_place(spec, task, site, schedule, &done));
+    if (!done) TRY(plan_with_workspace(spec, task, site, schedule));
+    schedule_name_steps(schedule);
+    return WEFFT_OK;
+}
+
+wefft_status planner_schedule_all(const struct spec *spec, const struct site *site,
+                                  struct schedule schedules[MOST_TASKS])
+{
+    for (int i = 0; i < MOST_TASKS; i++)
+        schedules[i] = (struct schedule){0};
+    for (int i = 0; i < spec->tasks; i++)
+        TRY(planner_schedule(spec, &spec->task[i], site, &schedules[i]));
+    return WEFFT_OK;
+}
+
+void planner_free_all(struct schedule schedules[MOST_TASKS])
+{
+    for (int i = 0; i < MOST_TASKS; i++)
+        schedule_free(&schedules[i]);
+}

@@ -1,0 +1,24 @@
+/* From a problem to one rank's schedules. Neither MPI nor a device is needed. */
+#ifndef WEFFT_PLAN_PLANNER_H
+#define WEFFT_PLAN_PLANNER_H
+
+#include "plan/schedule.h"
+#include "plan/site.h"
+
+/* A spec whose boxes are final: with `low_memory` they must also hold what the exchanges bring. */
+wefft_status planner_specify(const wefft_problem *problem, int ranks, struct spec *spec);
+
+/* The same after own_boxes_adopt. */
+wefft_status planner_adopt_boxes(struct spec *spec, wefft_side side, const struct patch *patches,
+                                 int rank);
+
+/* On failure the schedule is left empty. */
+wefft_status planner_schedule(const struct spec *spec, const struct task *task,
+                              const struct site *site, struct schedule *schedule);
+
+/* One for each task. Free them even if this fails. */
+wefft_status planner_schedule_all(const struct spec *spec, const struct site *site,
+                                  struct schedule schedules[MOST_TASKS]);
+void planner_free_all(struct schedule schedules[MOST_TASKS]);
+
+#endif

@@ -1,0 +1,13 @@
+/* The rank that is planned for. */
+#ifndef WEFFT_PLAN_SITE_H
+#define WEFFT_PLAN_SITE_H
+
+#include "tuning/config.h"
+
+struct site {
+    int rank, ranks;
+    struct kernel_config config;
+    const uint8_t *slots; /* for each rank: its `slot` in a target, 0 if it is not direct */
+};
+
+#endif

@@ -1,0 +1,182 @@
+#include "plan/strategy/formula.h"
+
+#include "base/integer.h"
+#include "problem/factor.h"
+#include "tuning/radices.h"
+
+/* Phases count quarters of the DFT's own roots, which is fine enough for half-sample shifts. */
+enum { QUARTERS = 4 };
+enum { FIRST, INNER, EDGE, BEYOND };
+
+static void set_order(struct axis_op *op, int64_t order, int sign)
+{
+    struct op_data *data = &op->data;
+    data->sign = sign;
+    data->order = order;
+    data->order_bits = bit_length(order - 1);
+    data->reciprocal = (int64_t)(UINT64_MAX / (uint64_t)order);
+}
+
+static void guard(struct axis_op *op, int64_t count, int64_t length)
+{
+    op->data.limit = count;
+    if (count < length) op->ops |= OP_GUARD;
+}
+
+static struct formula dft(int64_t length, int64_t inputs, int64_t outputs, int sign,
+                          enum format result)
+{
+    struct formula formula = {
+        .length = length, .inputs = inputs, .outputs = outputs, .sign = sign, .result = result};
+    guard(&formula.in, inputs, length);
+    guard(&formula.out, outputs, length);
+    set_order(&formula.in, QUARTERS * length, sign);
+    set_order(&formula.out, QUARTERS * length, sign);
+    return formula;
+}
+
+/* Gives all positions the weight re + i im. */
+static void weigh(struct axis_op *op, int64_t edge, int re, int im)
+{
+    op->ops |= OP_WEIGHT;
+    op->data.edge = edge;
+    for (int zone = FIRST; zone <= BEYOND; zone++) {
+        op->data.weight[zone][0] = re;
+        op->data.weight[zone][1] = im;
+    }
+}
+
+/* Each mode also stands for its conjugate, except those that are their own. */
+static void weigh_half_spectrum(struct axis_op *op, int64_t n)
+{
+    weigh(op, n / 2, 2, 0);
+    op->data.weight[FIRST][0] = 1;
+    op->data.weight[EDGE][0] = n % 2 == 0 ? 1 : 2;
+}
+
+static void rotate_beyond_edge_by_i(struct axis_op *op)
+{
+    nest_int *weight = op->data.weight[BEYOND];
+    weight[1] = weight[0];
+    weight[0] = 0;
+}
+
+struct formula formula_complex(int64_t n, int sign)
+{
+    return dft(n, n, n, sign, FORMAT_COMPLEX);
+}
+
+struct formula formula_real_to_complex(int64_t n, int sign)
+{
+    return dft(n, n, n / 2 + 1, sign, FORMAT_COMPLEX);
+}
+
+struct formula formula_complex_to_real(int64_t n, int sign)
+{
+    struct formula formula = dft(n, n / 2 + 1, n, sign, FORMAT_REAL);
+    weigh_half_spectrum(&formula.in, n);
+    return formula;
+}
+
+/* y[k] = 2 sum x[j] cos or sin(2 pi (j + a)(k + b) / M). The product is jk + bj + ak + ab, and a
+ * sine is the real part of i times the forward root. An input on an axis of symmetry counts once.
+ */
+static const struct symmetry {
+    int in_shift, out_shift; /* 2a and 2b */
+    int extra;               /* M is 2 (n + extra) */
+    bool sine, first_once, last_once;
+    wefft_r2r_kind inverse;
+} symmetries[] = {
+    [WEFFT_R2HC] = {.inverse = WEFFT_HC2R},
+    [WEFFT_HC2R] = {.inverse = WEFFT_R2HC},
+    [WEFFT_DHT] = {.inverse = WEFFT_DHT},
+    [WEFFT_DCT1] = {0, 0, -1, false, true, true, WEFFT_DCT1},
+    [WEFFT_DCT2] = {1, 0, 0, false, false, false, WEFFT_DCT3},
+    [WEFFT_DCT3] = {0, 1, 0, false, true, false, WEFFT_DCT2},
+    [WEFFT_DCT4] = {1, 1, 0, false, false, false, WEFFT_DCT4},
+    [WEFFT_DST1] = {2, 2, 1, true, false, false, WEFFT_DST1},
+    [WEFFT_DST2] = {1, 2, 0, true, false, false, WEFFT_DST3},
+    [WEFFT_DST3] = {2, 1, 0, true, false, true, WEFFT_DST2},
+    [WEFFT_DST4] = {1, 1, 0, true, false, false, WEFFT_DST4},
+};
+
+static void shift(struct axis_op *op, int linear, int constant)
+{
+    op->data.linear = linear;
+    op->data.constant_term = constant;
+    if (linear != 0) op->ops |= OP_PHASE;
+}
+
+static struct formula symmetric(const struct symmetry *kind, int64_t n)
+{
+    struct formula formula = dft(2 * (n + kind->extra), n, n, WEFFT_FORWARD, FORMAT_REAL);
+    nest_int(*weight)[2] = formula.in.data.weight;
+    weigh(&formula.in, n - 1, 2 * !kind->sine, 2 * kind->sine);
+    if (kind->first_once || (kind->last_once && n == 1)) weight[FIRST][kind->sine] = 1;
+    if (kind->last_once) weight[EDGE][kind->sine] = 1;
+    shift(&formula.in, 2 * kind->out_shift, 0);
+    shift(&formula.out, 2 * kind->in_shift, kind->in_shift * kind->out_shift);
+    return formula;
+}
+
+/* In half-complex order, place n - k holds the imaginary part of mode k. That is the real part of i
+ * times mode n - k. */
+static struct formula real_to_real(wefft_r2r_kind kind, int64_t n)
+{
+    if (kind >= WEFFT_DCT1) return symmetric(&symmetries[kind], n);
+    struct formula formula = dft(n, n, n, WEFFT_FORWARD, FORMAT_REAL);
+    if (kind == WEFFT_HC2R)
+        weigh_half_spectrum(&formula.in, n);
+    else
+        weigh(&formula.out, n / 2, 1, kind == WEFFT_DHT);
+    if (kind != WEFFT_DHT) rotate_beyond_edge_by_i(kind == WEFFT_HC2R ? &formula.in : &formula.out);
+    return formula;
+}
+
+struct formula formula_of_axis(const struct axis *axis, const struct task *task)
+{
+    const bool forward = task->direction == WEFFT_FORWARD;
+    if (axis->transform == TRANSFORM_R2R)
+        return real_to_real(forward ? axis->r2r : symmetries[axis->r2r].inverse, axis->n);
+    if (axis->transform == TRANSFORM_REAL)
+        return (forward ? formula_real_to_complex : formula_complex_to_real)(axis->n, task->sign);
+    return formula_complex(axis->n, task->sign);
+}
+
+bool formula_is_plain(const struct formula *formula)
+{
+    return !formula->in.ops && !formula->out.ops && radices_suffice(formula->length);
+}
+
+struct chirp formula_to_convolution(struct formula *formula, int ranks)
+{
+    const struct chirp chirp = {formula->length, formula->inputs, formula->outputs,
+                                factor_fast_length(formula->inputs + formula->outputs - 1, ranks),
+                                ranks > 1};
+    formula->length = chirp.padded;
+    formula->in.ops |= OP_GUARD | OP_PHASE | OP_CHIRP;
+    formula->out.ops |= OP_GUARD | OP_PHASE | OP_CHIRP;
+    return chirp;
+}
+
+struct axis_op formula_filter(const struct formula *formula)
+{
+    return (struct axis_op){.ops = OP_TABLE, .data = {.sign = formula->sign}};
+}
+
+/* The table serves the forward sign. Negative lags wrap round to the end. */
+struct axis_op chirp_op(const struct chirp *chirp)
+{
+    struct axis_op op = {.ops = OP_PHASE | OP_CHIRP,
+                         .data = {.edge = chirp->outputs - 1, .period = chirp->padded}};
+    set_order(&op, QUARTERS * chirp->length, WEFFT_BACKWARD);
+    return op;
+}
+
+struct axis_op pairing_op(enum op op, int axis, int64_t n, int sign)
+{
+    struct axis_op pairing = {.ops = op, .data = {.edge = n / 2, .linear = 1}};
+    set_order(&pairing, n, sign);
+    pairing.position.weight[axis] = 1;
+    return pairing;
+}

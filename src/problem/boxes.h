@@ -1,0 +1,24 @@
+/* A rank's share of a side, as the public structs describe it. */
+#ifndef WEFFT_PROBLEM_BOXES_H
+#define WEFFT_PROBLEM_BOXES_H
+
+#include "problem/spec.h"
+#include "wefft_cl.h"
+
+wefft_box spec_box(const struct spec *spec, wefft_side side, int rank);
+
+wefft_kernel_box spec_kernel_box(const struct spec *spec, wefft_side side, int rank);
+
+/* Whether a 1D side's box has two axes, whose indices add up. */
+bool spec_box_has_two_digits(const struct spec *spec, wefft_side side);
+
+/* The values that a rank's buffer must hold between exchanges. */
+int64_t spec_intermediate_volume(const struct spec *spec, int rank);
+
+/* From the start of the buffer to the end of the side's last element, in one plane. */
+int64_t spec_used_bytes(const struct spec *spec, wefft_side side, int rank);
+
+/* The size of one member of a tuple in the caller's buffer, in one plane. */
+int64_t spec_value_bytes(const struct spec *spec, wefft_side side);
+
+#endif

@@ -1,0 +1,19 @@
+/* Factoring of lengths. */
+#ifndef WEFFT_PROBLEM_FACTOR_H
+#define WEFFT_PROBLEM_FACTOR_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/* Whether no prime factor is above 13. Released boxes rest on this, so it may never change; what
+ * the kernels can do is a question for tuning/radices.h. */
+bool factor_is_smooth(int64_t n);
+
+/* The divisor of `n` that is nearest to its square root from below, among those that let `ranks`
+ * share both factors evenly if there are any. Only smooth divisors are considered. */
+int64_t factor_near_root(int64_t n, int ranks);
+
+/* A length of at least `n` that transforms fast, and that `ranks` share evenly if that is cheap. */
+int64_t factor_fast_length(int64_t n, int ranks);
+
+#endif

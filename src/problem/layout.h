@@ -1,0 +1,103 @@
+/* Geometry. A layout answers three separate questions about an array: which rank holds which
+ * elements, where they lie in its buffer, and what their indices stand for. */
+#ifndef WEFFT_PROBLEM_LAYOUT_H
+#define WEFFT_PROBLEM_LAYOUT_H
+
+#include "problem/patch.h"
+
+/* An axis is dealt out in `parts`, and a rank takes part (rank / every) % parts. */
+struct cut {
+    int parts, every;
+    bool cyclic; /* element by element, instead of in blocks of ceil(n / parts) */
+};
+
+/* Which rank holds what: by the cuts, unless the caller has given a share for each rank. */
+struct distribution {
+    struct cut cut[AXES];
+    const struct patch *given;
+    axis_set given_whole; /* the axes that those do not cut */
+};
+
+/* Where a share lies in the buffer. */
+struct storage {
+    int order[AXES];    /* of the axes, slowest first */
+    bool given_strides; /* whether those of the given shares count, in place of `order` */
+    int real_axis;      /* to which the next two apply */
+    int64_t padded;     /* if not 0, the length that it takes in memory */
+    bool paired;        /* neighbouring reals on it are one complex element */
+};
+
+/* How a 1D array is taken for a matrix, of axes 0 and 1. */
+enum view_kind {
+    VIEW_PLAIN,
+    VIEW_FOLDED,   /* the shares are intervals of axis 0, which is wrapped into rows */
+    VIEW_DIGITS,   /* axes 0 and 1 are the fast and the slow digit of the index */
+    VIEW_HERMITIAN /* the upper half of the spectrum of reals also stands for the other rows:
+                      backwards, and conjugated */
+};
+
+struct view {
+    enum view_kind kind;
+    union {
+        struct {
+            int64_t length; /* of a row */
+            int axis;       /* 0 or 1, which runs along the rows; the other counts them */
+        } fold;
+
+        /* The first and the middle row hold each of their modes twice. */
+        struct {
+            int64_t rows; /* of the whole matrix */
+            bool twice;   /* whether the second places count */
+        } hermitian;
+    };
+};
+
+struct layout {
+    int64_t n[AXES];
+    struct distribution distribution;
+    struct storage storage;
+    struct view view;
+};
+
+/* The problem's batches and tuples of arrays with these lengths, in C order, and not yet cut. */
+struct layout layout_whole(const wefft_problem *problem, int ndim, const int64_t *n);
+struct layout layout_cut(struct layout layout, int axis, int parts, int every);
+struct layout layout_cut_cyclic(struct layout layout, int axis, int parts, int every);
+
+/* With the shares and strides of `patches`, one for each rank, which must outlive the layout. */
+struct layout layout_given(struct layout layout, const struct patch *patches, int ranks);
+
+struct layout layout_swapped(struct layout layout, int axis, int other);
+struct layout layout_padded(struct layout layout, int axis, int64_t length);
+struct layout layout_paired(struct layout layout, int axis);
+
+struct layout layout_folded(struct layout layout, int64_t length, int fold_axis);
+struct layout layout_as_digits(struct layout layout);
+struct layout layout_hermitian(struct layout layout, int64_t rows, bool twice);
+
+/* With a plain view, if it has one of this kind. */
+struct layout layout_without_view(struct layout layout, enum view_kind kind);
+
+static inline bool layout_is_folded(const struct layout *layout)
+{
+    return layout->view.kind == VIEW_FOLDED;
+}
+
+/* The same shares without gaps, in this order of the axes. */
+struct layout layout_packed(struct layout layout, const int order[AXES]);
+
+/* A rank's share, leaving its view aside. */
+struct patch layout_patch(const struct layout *layout, int rank);
+
+int64_t layout_volume(const struct layout *layout, int rank);
+
+/* The axes that no two ranks share. */
+axis_set layout_whole_axes(const struct layout *layout);
+
+/* Whether on all ranks the shares are packed, in the layout's order. */
+bool layout_is_packed(const struct layout *layout, int ranks);
+
+/* Whether on all ranks neighbours on `axis` lie as aligned complex numbers do. */
+bool layout_can_pair(const struct layout *layout, int axis, int ranks);
+
+#endif

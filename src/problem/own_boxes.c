@@ -1,0 +1,167 @@
+#include "problem/own_boxes.h"
+
+#include <inttypes.h>
+
+#include "base/integer.h"
+#include "base/text.h"
+#include "problem/boxes.h"
+#include "problem/check.h"
+#include "problem/decomposition.h"
+#include "problem/view.h"
+
+static const char *const box_names[] = {"input_box", "output_box"};
+
+static wefft_status read_ranges(const struct spec *spec, wefft_side side, const wefft_box *box,
+                                struct patch *patch)
+{
+    const int64_t *n = spec->side[side].n;
+    const bool two_factors = spec_box_has_two_digits(spec, side);
+    if (box->ndim != spec->problem.ndim + two_factors)
+        return FAIL(WEFFT_INVALID, "%s has %d axes instead of %d", box_names[side], box->ndim,
+                    spec->problem.ndim + two_factors);
+    for (int axis = 0; axis < AXES; axis++) {
+        struct range *range = &patch->range[axis];
+        *range = (struct range){0, n[axis], 1};
+        if (axis >= box->ndim) continue;
+        *range = (struct range){box->start[axis], box->count[axis], box->step[axis]};
+        if (range->step == 0 || (two_factors && axis == 1 && range->step == n[0])) range->step = 1;
+        if (range->start < 0 || range->count < 0 || range->step < 0 ||
+            (range->count > 0 &&
+             saturating_mul(range->count - 1, range->step) >= n[axis] - range->start))
+            return FAIL(WEFFT_INVALID,
+                        "%s has start %" PRId64 ", count %" PRId64 " and step %" PRId64
+                        " on axis %d, whose length is %" PRId64,
+                        box_names[side], range->start, range->count, box->step[axis], axis,
+                        n[axis]);
+        if (range->count == 0) range->start = min64(range->start, n[axis]);
+        if (range->count <= 1) range->step = 1;
+    }
+    return WEFFT_OK;
+}
+
+/* Each stride must clear all that the smaller ones span. */
+static wefft_status check_strides(const char *name, const struct patch *patch, int order[AXES])
+{
+    int64_t span = 1;
+    patch_sort_axes(patch, order);
+    for (int place = AXES - 1; place >= 0 && patch_volume(patch) > 0; place--) {
+        const int axis = order[place];
+        if (patch->range[axis].count == 1) continue;
+        if (patch->stride[axis] < span)
+            return FAIL(WEFFT_INVALID, "the strides of %s overlap, or are not positive", name);
+        const int64_t reach = saturating_mul(patch->range[axis].count - 1, patch->stride[axis]);
+        if (reach > MOST_ELEMENTS - span)
+            return FAIL(WEFFT_INVALID, "the strides of %s span more than 2^54 elements", name);
+        span += reach;
+    }
+    return WEFFT_OK;
+}
+
+wefft_status own_box_read(const struct spec *spec, wefft_side side, const wefft_box *box,
+                          struct patch *patch)
+{
+    struct layout c_order = decomposition_whole(spec, side);
+    *patch = (struct patch){0};
+    TRY(read_ranges(spec, side, box, patch));
+    bool chosen = false;
+    for (int axis = 0; axis < TUPLE_AXIS; axis++) {
+        const int64_t stride = axis < box->ndim     ? box->stride[axis]
+                               : axis < BATCH_AXIS  ? 0
+                               : axis == BATCH_AXIS ? box->batch_stride
+                                                    : box->outer_stride[axis - BATCH_AXIS - 1];
+        patch->stride[axis] =
+            saturating_mul(min64(max64(0, stride), MOST_ELEMENTS), spec->problem.tuple);
+        chosen = chosen || stride != 0;
+    }
+    patch->stride[TUPLE_AXIS] = 1;
+    if (!chosen) *patch = patch_packed(*patch, c_order.storage.order);
+
+    /* A batch stride of 0 means that the arrays follow one another. */
+    struct patch inner = *patch;
+    for (int axis = BATCH_AXIS; axis < TUPLE_AXIS; axis++)
+        if (patch->stride[axis] == 0) inner.range[axis].count = 1;
+    TRY(check_strides(box_names[side], &inner, c_order.storage.order));
+    for (int axis = BATCH_AXIS; axis < TUPLE_AXIS; axis++) {
+        if (patch->stride[axis] != 0) continue;
+        inner.stride[axis] = patch->stride[axis] = max64(1, patch_extent(&inner));
+        inner.range[axis] = patch->range[axis];
+        TRY(check_strides(box_names[side], &inner, c_order.storage.order));
+    }
+    return WEFFT_OK;
+}
+
+static int64_t volume_held(const struct patch *patches, int ranks, const struct patch *region)
+{
+    int64_t volume = 0;
+    for (int rank = 0; rank < ranks; rank++) {
+        const struct patch common = patch_within(region, &patches[rank]);
+        volume = min64(volume + patch_volume(&common), 2 * MOST_ELEMENTS);
+    }
+    return volume;
+}
+
+/* Halves a region that is not all held until one element is left, and finds who is next to it. */
+static wefft_status name_hole(const struct spec *spec, wefft_side side, const struct patch *patches,
+                              struct patch hole)
+{
+    char where[256] = "";
+    for (int axis = 0; axis < spec->problem.ndim; axis++) {
+        struct range *range = &hole.range[axis];
+        while (range->count > 1) {
+            const int64_t count = range->count;
+            range->count /= 2;
+            if (volume_held(patches, spec->ranks, &hole) >= patch_volume(&hole))
+                *range = (struct range){range->start + range->count, count - range->count, 1};
+        }
+        text_append(where, sizeof where, "%s%" PRId64, axis ? ", " : "", range->start);
+    }
+    int nearest = 0;
+    int64_t least = INT64_MAX;
+    for (int rank = 0; rank < spec->ranks; rank++) {
+        int64_t distance = 0;
+        for (int axis = 0; axis < spec->problem.ndim; axis++) {
+            const struct range held = patches[rank].range[axis];
+            const int64_t at = hole.range[axis].start;
+            distance += max64(0, max64(held.start - at, at - (held.start + held.count - 1)));
+        }
+        if (patch_volume(&patches[rank]) == 0 || distance >= least) continue;
+        least = distance;
+        nearest = rank;
+    }
+    return FAIL(WEFFT_INVALID, "no rank's %s holds element (%s); that of rank %d is the nearest",
+                box_names[side], where, nearest);
+}
+
+static wefft_status check_tiling(const struct spec *spec, wefft_side side,
+                                 const struct patch *patches, int rank)
+{
+    for (int other = 0; other < spec->ranks; other++) {
+        bool stepped =
+            spec->side[side].distribution.cut[0].cyclic || spec_box_has_two_digits(spec, side);
+        for (int axis = 0; axis < AXES; axis++)
+            stepped = stepped || patches[other].range[axis].step > 1;
+        if (stepped)
+            return FAIL(WEFFT_UNSUPPORTED,
+                        "%s has a step above 1, or is in cyclic or transposed 1D order; such a box "
+                        "must keep the start, count and step that wefft gives it",
+                        box_names[side]);
+        const struct patch common = patch_within(&patches[rank], &patches[other]);
+        if (other != rank && patch_volume(&common) > 0)
+            return FAIL(WEFFT_INVALID, "the %s of rank %d overlaps that of rank %d",
+                        box_names[side], rank, other);
+    }
+    const struct layout whole = decomposition_whole(spec, side);
+    const struct patch all = layout_patch(&whole, 0);
+    if (volume_held(patches, spec->ranks, &all) >= patch_volume(&all)) return WEFFT_OK;
+    return name_hole(spec, side, patches, all);
+}
+
+wefft_status own_boxes_adopt(struct spec *spec, wefft_side side, const struct patch *patches,
+                             int rank)
+{
+    const struct layout given = layout_given(spec->side[side], patches, spec->ranks);
+    if (!layout_same_shares(&given, &spec->side[side], spec->ranks))
+        TRY(check_tiling(spec, side, patches, rank));
+    spec->side[side] = given;
+    return WEFFT_OK;
+}

@@ -1,0 +1,89 @@
+/* A problem in the form that all later code reads: checked, with its defaults filled in, an entry
+ * for each axis, and the layouts of its two sides. */
+#ifndef WEFFT_PROBLEM_SPEC_H
+#define WEFFT_PROBLEM_SPEC_H
+
+#include "base/error.h"
+#include "problem/layout.h"
+
+enum transform {
+    TRANSFORM_NONE,
+    TRANSFORM_COMPLEX,
+    TRANSFORM_REAL, /* from reals to half a spectrum */
+    TRANSFORM_R2R
+};
+
+struct axis {
+    enum transform transform;
+    wefft_r2r_kind r2r;
+    int64_t n;         /* of the transform */
+    int64_t length[2]; /* that is stored, by wefft_side */
+    int64_t period;    /* indices past half of this stand for negative wavenumbers; or 0 */
+};
+
+/* One thing that a plan can be asked to do. Each has a schedule of its own. */
+struct task {
+    wefft_direction direction;
+    int sign; /* of the exponents */
+    wefft_side source, result;
+    bool load_callback, store_callback;
+    double scale;
+};
+
+enum { MOST_TASKS = 2, MOST_INTERMEDIATES = 4 * MOST_TASKS, NO_AXIS = -1 };
+
+/* With `low_memory`, the layouts after each exchange of each task. The boxes must hold them. */
+struct intermediates {
+    int count;
+    struct layout layout[MOST_INTERMEDIATES];
+};
+
+/* The spectrum of Bluestein's chirp, for a transform of `length` points from `inputs` values to
+ * `outputs`, as a convolution of `padded` points. The ranks share it out if it is `distributed`. */
+struct chirp {
+    int64_t length, inputs, outputs, padded, distributed;
+};
+
+struct spec {
+    wefft_problem problem;
+    int ranks;
+    struct axis axis[WEFFT_MAX_DIMS];
+    int real_axis; /* the one with TRANSFORM_REAL, or NO_AXIS */
+    struct task task[MOST_TASKS];
+    int tasks;
+    struct layout side[2]; /* by wefft_side */
+    struct intermediates intermediates;
+    struct chirp chirp; /* all 0, unless the spec comes from spec_of_chirp */
+};
+
+/* The sides are wefft's own, and there are no intermediates: planner_specify adds those. */
+wefft_status spec_create(const wefft_problem *problem, int ranks, struct spec *spec);
+
+/* The problem whose one task makes the table of one of `user`'s chirps. It reads no `src`. */
+struct spec spec_of_chirp(const struct spec *user, const struct chirp *chirp);
+
+/* NULL if it has none in that direction. */
+const struct task *spec_task(const struct spec *spec, wefft_direction direction);
+
+static inline wefft_format spec_format(const struct spec *spec, wefft_side side)
+{
+    return side == WEFFT_INPUT ? spec->problem.input_format : spec->problem.output_format;
+}
+
+static inline int spec_planes(const struct spec *spec, wefft_side side)
+{
+    return spec_format(spec, side) == WEFFT_PLANAR ? 2 : 1;
+}
+
+static inline int64_t spec_real_bytes(const struct spec *spec)
+{
+    return spec->problem.precision == WEFFT_F32 ? 4 : 8;
+}
+
+/* Takes any of the planner's axes. */
+static inline int64_t spec_period(const struct spec *spec, int axis)
+{
+    return axis < spec->problem.ndim ? spec->axis[axis].period : 0;
+}
+
+#endif

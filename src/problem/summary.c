@@ -1,0 +1,31 @@
+#include "problem/summary.h"
+
+#include <inttypes.h>
+
+#include "base/text.h"
+
+static const char *const kind_names[] = {"c2c", "r2c", "r2r", "transpose"};
+static const char *const precision_names[] = {"double", "single"};
+static const char *const order_names[] = {"natural", "transposed", "cyclic"};
+
+struct problem_text problem_summary(const wefft_problem *problem)
+{
+    struct problem_text summary = {""};
+    char *text = summary.text;
+    const size_t capacity = sizeof summary.text;
+    text_append(text, capacity, "%s", kind_names[problem->kind]);
+    for (int axis = 0; axis < problem->ndim; axis++)
+        text_append(text, capacity, "%c%" PRId64, axis ? 'x' : ' ', problem->n[axis]);
+    if (problem->batch > 1) text_append(text, capacity, ", batch %" PRId64, problem->batch);
+    if (problem->tuple > 1) text_append(text, capacity, ", tuples of %" PRId64, problem->tuple);
+    text_append(text, capacity, ", %s", precision_names[problem->precision]);
+    if (problem->kind != WEFFT_TRANSPOSE)
+        text_append(text, capacity, ", %s order", order_names[problem->order]);
+    if (problem->grid[1] > 1)
+        text_append(text, capacity, ", %dx%d pencils", problem->grid[0], problem->grid[1]);
+    if (problem->twiddle) text_append(text, capacity, ", twiddled");
+    if (problem->single_wire) text_append(text, capacity, ", single wire");
+    text_append(text, capacity, problem->in_place ? ", in place" : ", out of place");
+    if (problem->low_memory) text_append(text, capacity, ", low memory");
+    return summary;
+}

@@ -1,0 +1,101 @@
+#include "problem/view.h"
+
+#include "base/integer.h"
+
+/* The rows from `first` to `last` of `half` that it has, as the conjugates of other elements:
+ * the last elements of each row, backwards, stand for `columns`. */
+static int reflect_rows(const struct patch *half, int64_t rows, int64_t first, int64_t last,
+                        struct range columns, struct patch *image)
+{
+    const struct range held = half->range[0];
+    first = max64(first, held.start);
+    last = min64(last, held.start + held.count - 1);
+    *image = *half;
+    image->conjugated = true;
+    image->range[0] = (struct range){(rows - last) % rows, last - first + 1, 1};
+    image->range[1] = columns;
+    image->offset +=
+        (last - held.start) * half->stride[0] + (half->range[1].count - 1) * half->stride[1];
+    image->stride[0] = -half->stride[0];
+    image->stride[1] = -half->stride[1];
+    return first <= last && columns.count > 0;
+}
+
+/* Mode k0 + n0 k1 is the conjugate of mode (n0 - k0) + n0 (n1 - 1 - k1). */
+static int reflect_patch(const struct layout *layout, const struct patch *half,
+                         struct patch *patches)
+{
+    const int64_t n0 = layout->view.hermitian.rows, n1 = layout->n[1];
+    int count = 1;
+    patches[0] = *half;
+    count += reflect_rows(half, n0, 1, (n0 - 1) / 2, half->range[1], &patches[count]);
+    if (!layout->view.hermitian.twice) return count;
+    count += reflect_rows(half, n0, 0, 0, (struct range){1, (n1 - 1) / 2, 1}, &patches[count]);
+    return count + reflect_rows(half, n0, ceil_div(n0, 2), n0 / 2, (struct range){0, n1 / 2, 1},
+                                &patches[count]);
+}
+
+/* Cuts axis 0 into a part of a row, whole rows and a part of a row. Its step divides a row. */
+static int fold_patch(const struct patch *flat, int64_t fold, int along, struct patch *patches)
+{
+    const struct range all = flat->range[0];
+    const int64_t full_row = fold / all.step;
+    int count = 0;
+    for (int64_t done = 0; done < all.count; count++) {
+        const int64_t index = all.start + done * all.step, column = index % fold;
+        const int64_t columns = min64(all.count - done, ceil_div(fold - column, all.step));
+        const int64_t rows = columns == full_row ? (all.count - done) / full_row : 1;
+        struct patch *patch = &patches[count];
+        *patch = *flat;
+        patch->range[along] = (struct range){column, columns, all.step};
+        patch->range[1 - along] = (struct range){index / fold, rows, 1};
+        patch->stride[along] = flat->stride[0];
+        patch->stride[1 - along] = flat->stride[0] * full_row;
+        patch->offset += done * flat->stride[0];
+        done += rows * columns;
+    }
+    return count;
+}
+
+int layout_patches(const struct layout *layout, int rank, struct patch patches[MAX_PATCHES])
+{
+    const struct patch patch = layout_patch(layout, rank);
+    if (patch_volume(&patch) == 0) return 0;
+    if (layout_is_folded(layout))
+        return fold_patch(&patch, layout->view.fold.length, layout->view.fold.axis, patches);
+    if (layout->view.kind == VIEW_HERMITIAN) return reflect_patch(layout, &patch, patches);
+    patches[0] = patch;
+    return 1;
+}
+
+bool layout_same_shares(const struct layout *a, const struct layout *b, int ranks)
+{
+    for (int rank = 0; rank < ranks; rank++) {
+        struct patch in_a[MAX_PATCHES], in_b[MAX_PATCHES];
+        const int count = layout_patches(a, rank, in_a);
+        if (count != layout_patches(b, rank, in_b)) return false;
+        for (int i = 0; i < count; i++)
+            if (!patch_same_box(&in_a[i], &in_b[i]) || in_a[i].conjugated != in_b[i].conjugated)
+                return false;
+    }
+    return true;
+}
+
+struct axis_form layout_numbering(const struct layout *layout)
+{
+    struct axis_form form = {.weight = {[TUPLE_AXIS] = 1}};
+    int64_t weight = layout->n[TUPLE_AXIS];
+    for (int place = 0; place < TUPLE_AXIS; place++) {
+        const int axis = place < BATCH_AXIS ? BATCH_AXIS - 1 - place : place;
+        form.weight[axis] = weight;
+        weight *= layout->n[axis];
+    }
+    const bool folded = layout_is_folded(layout);
+    if (folded || layout->view.kind == VIEW_DIGITS) {
+        const int fast = folded ? layout->view.fold.axis : 0;
+        form.weight[fast] = layout->n[TUPLE_AXIS];
+        form.weight[1 - fast] =
+            form.weight[fast] * (folded ? layout->view.fold.length : layout->n[0]);
+    }
+    return form;
+}

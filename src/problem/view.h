@@ -1,0 +1,23 @@
+/* Shares as a layout's view shows them. */
+#ifndef WEFFT_PROBLEM_VIEW_H
+#define WEFFT_PROBLEM_VIEW_H
+
+#include "problem/layout.h"
+
+enum { MAX_PATCHES = 4 };
+
+/* An affine form of an element's global indices. */
+struct axis_form {
+    int64_t origin, weight[AXES];
+};
+
+/* A rank's share as patches that are not empty; returns their number. */
+int layout_patches(const struct layout *layout, int rank, struct patch patches[MAX_PATCHES]);
+
+/* Whether each rank holds the same elements in both. */
+bool layout_same_shares(const struct layout *a, const struct layout *b, int ranks);
+
+/* Numbers the elements in C order, with the batches slowest and the tuple fastest. */
+struct axis_form layout_numbering(const struct layout *layout);
+
+#endif

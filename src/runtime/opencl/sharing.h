@@ -1,0 +1,22 @@
+/* Ways for a device to use memory that other processes use too. */
+#ifndef WEFFT_RUNTIME_OPENCL_SHARING_H
+#define WEFFT_RUNTIME_OPENCL_SHARING_H
+
+#include "runtime/opencl/internal.h"
+
+/* As the functions of struct runtime. */
+struct sharing {
+    bool (*offered)(const struct opencl *opencl, int64_t device[2]);
+    int (*create)(const struct opencl *opencl, int64_t *bytes);
+    cl_mem (*import)(const struct opencl *opencl, int descriptor, int64_t bytes);
+    cl_int (*set_acquired)(struct opencl *opencl, cl_mem memory, bool acquired);
+};
+
+/* Host memory under CL_MEM_USE_HOST_PTR. Any device can import it, but only a CPU works on it in
+ * place, and the specification does not promise even that. */
+extern const struct sharing sharing_host;
+
+/* Device memory that the CUDA driver exports, and cl_khr_external_memory_opaque_fd imports. */
+extern const struct sharing sharing_nvidia;
+
+#endif

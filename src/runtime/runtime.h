@@ -1,0 +1,197 @@
+/* All that wefft asks of a device and its driver. Each runtime fills in one table of functions, and
+ * nothing outside its folder knows what stands behind the handles. */
+#ifndef WEFFT_RUNTIME_RUNTIME_H
+#define WEFFT_RUNTIME_RUNTIME_H
+
+#include "base/error.h"
+
+struct memory; /* on the device. A kernel's argument is the handle itself. */
+struct queue;  /* runs its commands in order */
+struct event;
+struct kernel;
+
+struct device_info {
+    char name[128];
+    char address[40];  /* on the PCI bus; empty if it has none, or does not tell */
+    uint64_t identity; /* a hash of the device's and the driver's names and versions */
+    bool cpu, has_double;
+    int64_t largest_buffer, local_bytes, max_items;
+    bool may_have_more_local_bytes; /* than it reports; only a trial can tell */
+};
+
+/* What a handle of the caller's stands for. */
+struct extent {
+    const void *whole;  /* the allocation that it is a part of */
+    size_t first, size; /* in bytes, within that */
+    bool readable;      /* by kernels */
+    bool unrestricted;  /* so that it can serve as scratch */
+};
+
+/* Host memory that transfers run from at full speed. */
+struct pinned {
+    char *bytes;
+    struct memory *handle;
+};
+
+/* Rows of `width` bytes. They lie `pitch` apart on the device, and packed on the host. */
+struct transfer {
+    struct memory *memory;
+    int64_t offset, width, rows, pitch;
+    char *host;
+    bool up;
+    struct event *after; /* or NULL */
+};
+
+enum { MOST_TEXTS = 20 };
+
+struct source {
+    const char *texts[MOST_TEXTS]; /* up to the first NULL */
+    const char *options;
+    const char *kernel;
+};
+
+struct binary {
+    unsigned char *bytes; /* for the caller to free */
+    size_t size;
+};
+
+/* With a NULL value, so many bytes of local memory. */
+struct argument {
+    size_t size;
+    const void *value;
+};
+
+#define ARGUMENT(variable) ((struct argument){sizeof(variable), &(variable)})
+#define MEMORY_ARGUMENT(variable) ((struct argument){sizeof(struct memory *), &(variable)})
+
+struct invocation {
+    struct kernel *kernel;
+    const struct argument *arguments;
+    size_t argument_count;
+    int64_t groups, items;
+};
+
+/* Two ranks can import each other's memory only if theirs are equal, and their `way` is not 0. */
+struct sharing_id {
+    int64_t way, device[2];
+};
+
+/* Calls without a queue use the runtime's own. Those that free something accept NULL. */
+struct runtime {
+    struct device_info info;
+    struct queue *queue; /* the caller's */
+
+    void (*close)(struct runtime *self);
+    int (*count_gpus)(void); /* that could be dealt out to ranks */
+
+    /* ---- Memory ---- */
+
+    /* It is really there on return; drivers would put the allocation off until the first use. */
+    wefft_status (*allocate)(struct runtime *self, int64_t bytes, struct memory **memory);
+
+    /* A read-only copy of `data`. */
+    wefft_status (*make_table)(struct runtime *self, const void *data, size_t bytes,
+                               struct memory **memory);
+
+    /* For a CPU: a host array as it lies. What kernels store there is certain only after `reclaim`
+     * and `finish`. */
+    wefft_status (*borrow)(struct runtime *self, void *host, size_t bytes, bool writable,
+                           struct memory **memory);
+    wefft_status (*reclaim)(struct runtime *self, struct memory *memory, size_t bytes);
+
+    /* Commands that are enqueued may still be using it. */
+    void (*free_memory)(struct runtime *self, struct memory *memory);
+
+    /* Refuses what this device cannot use, and calls it `name` in the message. */
+    wefft_status (*inspect)(struct runtime *self, const char *name, struct memory *memory,
+                            struct extent *extent);
+
+    /* The memory of a descriptor from pages_create, or new memory if that is -1. */
+    wefft_status (*pin)(struct runtime *self, int descriptor, int64_t bytes, struct pinned *pinned);
+    void (*unpin)(struct runtime *self, struct pinned pinned);
+
+    /* ---- Memory that other processes use too ---- */
+
+    struct sharing_id (*find_sharing)(struct runtime *self);
+
+    /* Returns a descriptor of new memory, or -1. May round `bytes` up. */
+    int (*create_shared)(struct runtime *self, int64_t *bytes);
+
+    /* NULL on failure. The descriptor stays the caller's. */
+    struct memory *(*import)(struct runtime *self, int descriptor, int64_t bytes);
+
+    /* Each acquisition needs its release before the memory goes; a release too many does no harm.
+     */
+    wefft_status (*acquire)(struct runtime *self, struct memory *memory);
+    wefft_status (*release)(struct runtime *self, struct memory *memory);
+
+    /* ---- Queues and events ---- */
+
+    wefft_status (*create_queue)(struct runtime *self, struct queue **queue);
+    void (*free_queue)(struct runtime *self, struct queue *queue);
+
+    wefft_status (*copy)(struct runtime *self, struct memory *from, int64_t from_offset,
+                         struct memory *to, int64_t to_offset, int64_t bytes);
+    wefft_status (*clear)(struct runtime *self, struct memory *memory, int64_t bytes);
+
+    /* Replaces `*done`, even on failure if some part is under way. */
+    wefft_status (*transfer)(struct runtime *self, struct queue *queue,
+                             const struct transfer *transfer, struct event **done);
+
+    /* An event that completes with all that is in the queue by now. */
+    wefft_status (*mark)(struct runtime *self, struct event **event);
+
+    /* Makes what follows in the queue wait for the events. */
+    wefft_status (*enqueue_wait)(struct runtime *self, struct queue *queue,
+                                 struct event *const *events, size_t count);
+
+    wefft_status (*flush)(struct runtime *self, struct queue *queue);
+    wefft_status (*finish)(struct runtime *self);
+
+    /* Even a failure means that the event is over. Only a wait makes its data visible. */
+    wefft_status (*poll)(struct runtime *self, struct event *event, bool *over);
+    wefft_status (*wait)(struct runtime *self, struct event *event);
+    bool (*owns_event)(struct runtime *self, struct event *event);
+    void (*free_event)(struct runtime *self, struct event *event);
+
+    /* ---- Kernels ---- */
+
+    /* Gives WEFFT_INVALID, with the log as its message, if the compiler rejects the source. Fills
+     * in `binary` as far as it can, unless that is NULL. */
+    wefft_status (*compile)(struct runtime *self, const struct source *source,
+                            struct kernel **kernel, struct binary *binary);
+
+    /* NULL if the driver does not accept the binary. */
+    struct kernel *(*load)(struct runtime *self, const struct source *source,
+                           const struct binary *binary);
+
+    /* `done` may be NULL. */
+    wefft_status (*launch)(struct runtime *self, const struct invocation *invocation,
+                           struct event **done);
+    void (*free_kernel)(struct runtime *self, struct kernel *kernel);
+};
+
+/* These leave NULL behind. */
+static inline void runtime_drop_memory(struct runtime *runtime, struct memory **memory)
+{
+    runtime->free_memory(runtime, *memory);
+    *memory = NULL;
+}
+
+static inline void runtime_drop_event(struct runtime *runtime, struct event **event)
+{
+    runtime->free_event(runtime, *event);
+    *event = NULL;
+}
+
+/* What a runtime needs in order to choose a device for a rank. */
+struct local_rank {
+    int rank, ranks; /* among the job's on this node */
+};
+
+/* Opens a runtime on a queue of the caller's. Sets `fell_back` if it has chosen a device that is no
+ * GPU, although nobody asked for that. Close the runtime even if this fails, unless it is NULL. */
+typedef wefft_status runtime_opener(void *queue, struct local_rank local, bool *fell_back,
+                                    struct runtime **runtime);
+
+#endif

@@ -1,0 +1,44 @@
+#include "tuning/tile.h"
+
+#include <math.h>
+
+#include "tuning/tile_class.h"
+
+enum { LONGEST_LINE = 1 << 15 };
+
+static const struct tile_class *class_of(const struct kernel_config *config)
+{
+    return config->tuning.vectors ? &tile_cpu : &tile_gpu;
+}
+
+int64_t tile_local_bytes(const struct kernel_config *config, const struct shape *shape)
+{
+    return class_of(config)->local_bytes(config, shape);
+}
+
+static double fit_transform(const struct kernel_config *config, struct shape *shape)
+{
+    return shape->length > LONGEST_LINE ? INFINITY : class_of(config)->fit_transform(config, shape);
+}
+
+bool tile_fit(const struct kernel_config *config, bool transform, struct shape *shape)
+{
+    static const int64_t ones[] = {1, 1};
+    if (transform) return isfinite(fit_transform(config, shape));
+    tile_set_radices(shape, ones, shape->load_along == shape->store_along ? 1 : 2);
+    return class_of(config)->fit_copy(config, shape);
+}
+
+/* Of two that cost the same, the shorter wins, which keeps digits even. */
+double tile_cost(const struct kernel_config *config, int64_t length, bool along)
+{
+    struct shape shape = {
+        .length = length, .load_along = along, .store_along = along, .twiddled = !along};
+    return fit_transform(config, &shape) + 1e-6 * (double)length;
+}
+
+double tile_joint_cost(const struct kernel_config *config, int64_t major, int64_t minor)
+{
+    struct shape shape = {.length = major * minor, .minor = minor, .twiddled = 1};
+    return config_fuses(config) ? fit_transform(config, &shape) : INFINITY;
+}

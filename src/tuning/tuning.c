@@ -1,0 +1,139 @@
+#include "tuning/tuning.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#include "base/integer.h"
+#include "base/text.h"
+
+#define KIB INT64_C(1024)
+#define MIB (1024 * KIB)
+
+/* clang-format off */
+#define IN_PLACE 32 * KIB, INT64_MAX, 0 /* mirror_bytes, room_bytes, wide */
+static const struct tuning gpu_tunings[] = {
+    /*             vectors  local      items  tile       run  radix  elements  fuses  copy  slice */
+    [WEFFT_F64] = {0,       200 * KIB, 1024,  32 * KIB,  128, 25,    16,       1,     64,   16 * MIB, IN_PLACE},
+    [WEFFT_F32] = {0,       200 * KIB, 1024,  32 * KIB,  128, 32,    16,       1,     64,   16 * MIB, IN_PLACE},
+};
+static const struct tuning cpu_tunings[] = {
+    [WEFFT_F64] = {1,       2 * MIB,   1,     256 * KIB, 256, 16,    16,       0,     64,   4 * MIB, IN_PLACE},
+    [WEFFT_F32] = {1,       2 * MIB,   1,     256 * KIB, 256, 16,    16,       0,     64,   4 * MIB, IN_PLACE},
+};
+/* clang-format on */
+
+#define SETTING(name, least, most)                        \
+    {                                                     \
+#name, offsetof(struct tuning, name), least, most \
+    }
+static const struct setting {
+    const char *name;
+    size_t offset;
+    int64_t least, most;
+} settings[] = {
+    SETTING(local_bytes, 8 * KIB, 64 * MIB),
+    SETTING(max_items, 1, 1024),
+    SETTING(tile_bytes, KIB, 64 * MIB),
+    SETTING(run_bytes, 16, 4 * KIB),
+    SETTING(max_radix, 13, 32),
+    SETTING(elements, 1, 32),
+    SETTING(fuses, 0, 1),
+    SETTING(copy_length, 8, 256),
+    SETTING(slice_bytes, 1, INT64_MAX),
+    SETTING(mirror_bytes, KIB, 128 * KIB),
+    SETTING(room_bytes, 1, INT64_MAX),
+    SETTING(wide, 0, 1), /* last: it is for tests, and never measured */
+};
+
+struct tuning tuning_default(bool cpu, wefft_precision precision)
+{
+    return (cpu ? cpu_tunings : gpu_tunings)[precision];
+}
+
+static bool is_word(const char *text, size_t length, const char *word)
+{
+    return strlen(word) == length && strncmp(text, word, length) == 0;
+}
+
+static wefft_status apply_setting(const char *text, size_t length, struct tuning *tuning)
+{
+    const size_t name_length = strcspn(text, "=,");
+    for (const struct setting *s = settings; s < settings + COUNT_OF(settings); s++) {
+        if (!is_word(text, name_length, s->name)) continue;
+        int64_t value = 0;
+        if (name_length == length ||
+            text_read_count(text + name_length + 1, &value) != text + length || value < s->least ||
+            value > s->most)
+            return FAIL(WEFFT_INVALID, "\"%.*s\": %s takes a number from %" PRId64 " to %" PRId64,
+                        (int)length, text, s->name, s->least, s->most);
+        memcpy((char *)tuning + s->offset, &value, sizeof value);
+        return WEFFT_OK;
+    }
+    return FAIL(WEFFT_INVALID, "\"%.*s\" is not a tuning setting", (int)length, text);
+}
+
+wefft_status tuning_parse(const char *text, wefft_precision precision, struct tuning *tuning)
+{
+    while (*text) {
+        const size_t length = strcspn(text, ",");
+        if (is_word(text, length, "cpu") || is_word(text, length, "gpu"))
+            *tuning = tuning_default(text[0] == 'c', precision);
+        else
+            TRY(apply_setting(text, length, tuning));
+        text += length + (text[length] == ',');
+    }
+    return WEFFT_OK;
+}
+
+wefft_status tuning_adjust(const char *text, struct tuning *tuning)
+{
+    const struct tuning limits = *tuning;
+    while (*text) {
+        const size_t length = strcspn(text, ",");
+        TRY(apply_setting(text, length, tuning));
+        text += length + (text[length] == ',');
+    }
+    tuning->local_bytes = min64(tuning->local_bytes, limits.local_bytes);
+    tuning->max_items = min64(tuning->max_items, limits.max_items);
+    return WEFFT_OK;
+}
+
+static int64_t value_of(const struct setting *setting, const struct tuning *tuning)
+{
+    int64_t value = 0;
+    memcpy(&value, (const char *)tuning + setting->offset, sizeof value);
+    return value;
+}
+
+struct tuning_text tuning_difference(const struct tuning *from, const struct tuning *to)
+{
+    struct tuning_text difference = {""};
+    for (const struct setting *s = settings; s < settings + COUNT_OF(settings); s++)
+        if (value_of(s, from) != value_of(s, to))
+            text_append(difference.text, sizeof difference.text, "%s%s=%" PRId64,
+                        *difference.text ? "," : "", s->name, value_of(s, to));
+    return difference;
+}
+
+struct tuning tuning_largest(void)
+{
+    struct tuning tuning = {0};
+    for (const struct setting *s = settings; s < settings + COUNT_OF(settings); s++)
+        memcpy((char *)&tuning + s->offset, &s->most, sizeof s->most);
+    return tuning;
+}
+
+size_t tuning_setting_count(void)
+{
+    return COUNT_OF(settings) - 1;
+}
+
+bool tuning_step(size_t setting, bool up, const struct tuning *useful, struct tuning *tuning)
+{
+    const struct setting *s = &settings[setting];
+    const int64_t old = min64(value_of(s, tuning), value_of(s, useful));
+    const int64_t wanted = up ? max64(1, saturating_mul(old, 2)) : old / 2;
+    const int64_t value = max64(s->least, min64(s->most, wanted));
+    memcpy((char *)tuning + s->offset, &value, sizeof value);
+    return value != old;
+}

@@ -1,0 +1,29 @@
+# The suites that make things go wrong.
+quick_cases += tests/faults-1-direct.case tests/faults-2-direct.case tests/faults-2-shared.case \
+	tests/faults-2-mpi.case tests/endurance-2-direct.case tests/threads-2-direct.case \
+	tests/errors-1-direct.case tests/errors-3-direct.case tests/mishaps.case tests/cache.case \
+	tests/cluster.case tests/host_program.case
+long_cases += tests/faults-3-direct.case tests/endurance-3-shared.case tests/endurance-3-mpi.case \
+	tests/threads-3-shared.case tests/threads-3-mpi.case
+host_cases += tests/errors-3+1-direct.case
+sanitized_cases += tests/errors-3-direct.case tests/faults-2-direct.case \
+	tests/faults-2-shared.case tests/faults-2-mpi.case tests/threads-2-direct.case
+EXTRA_DIST += tests/faults/cache_test.sh tests/faults/cluster_test.sh \
+	tests/faults/host_program_test.sh tests/faults/mishaps_test.sh
+
+if HAVE_TESTS
+check_PROGRAMS += tests/faults/endurance_test tests/faults/errors_test tests/faults/faults_test \
+	tests/faults/threads_test
+check_PROGRAMS += tests/faults/host_program
+check_LTLIBRARIES += tests/faults/libmock_gpus.la
+endif
+
+tests_faults_faults_test_LDADD = $(wrapped)
+tests_faults_faults_test_LDFLAGS = -Wl,@$(wrap_flags)
+EXTRA_tests_faults_faults_test_DEPENDENCIES = $(wrap_flags)
+tests_faults_endurance_test_LDADD = $(wrapped)
+tests_faults_endurance_test_LDFLAGS = -Wl,@$(wrap_flags)
+EXTRA_tests_faults_endurance_test_DEPENDENCIES = $(wrap_flags)
+tests_faults_host_program_LDADD = libwefft.la
+tests_faults_libmock_gpus_la_SOURCES = tests/faults/mock_gpus.c
+tests_faults_libmock_gpus_la_LDFLAGS = $(loadable)

@@ -1,0 +1,380 @@
+/* One call fails on one rank, for each call in turn. All ranks must then fail alike or give the
+ * right result, hold nothing more than before, and be able to go on. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "fault.h"
+#include "low_memory.h"
+#include "samples.h"
+
+/* The caller's side of a cycle. */
+struct job {
+    wefft_problem problem;
+    wefft_box output;
+    size_t bytes;
+    float *input, *wanted, *got;
+    cl_mem src, dst; /* ordinary buffers of the first context, and the same one in place */
+};
+
+static wefft_status on_the_host(struct job *job, wefft_plan *plan)
+{
+    memcpy(job->got, job->input, job->bytes);
+    return wefft_execute_host(plan, WEFFT_FORWARD, job->problem.in_place ? job->got : job->input,
+                              job->got);
+}
+
+static struct job job_create(wefft_problem problem)
+{
+    struct job job = {.problem = problem};
+    wefft_plan *plan = NULL;
+    wefft_box input;
+    verify(&problem);
+    REQUIRE_OK(wefft_plan_create(context, &problem, &plan));
+    REQUIRE_OK(wefft_plan_box(plan, WEFFT_INPUT, &input));
+    REQUIRE_OK(wefft_plan_box(plan, WEFFT_OUTPUT, &job.output));
+    job.bytes = input.bytes > job.output.bytes ? input.bytes : job.output.bytes;
+    job.input = allocate(job.bytes);
+    job.got = allocate(job.bytes);
+    for (size_t i = 0; i < job.bytes / sizeof(float); i++) /* two of these also make a double */
+        job.input[i] = 1 + (float)(scramble(i * (size_t)ranks + (size_t)rank) % 1024) / 1024;
+    REQUIRE_OK(on_the_host(&job, plan));
+    job.wanted = memcpy(allocate(job.bytes), job.got, job.bytes);
+    job.src = buffer_with(context, job.input, job.bytes);
+    job.dst = problem.in_place ? job.src : buffer_with(context, job.input, job.bytes);
+    wefft_plan_destroy(plan);
+    return job;
+}
+
+static void job_destroy(struct job *job)
+{
+    if (job->dst != job->src) clReleaseMemObject(job->dst);
+    clReleaseMemObject(job->src);
+    free(job->input);
+    free(job->wanted);
+    free(job->got);
+}
+
+struct comparison {
+    const struct job *job;
+    size_t value_bytes;
+    bool same;
+};
+
+static void compare_value(void *state, int64_t number, int64_t place)
+{
+    struct comparison *comparison = state;
+    const size_t at = (size_t)place * comparison->value_bytes / sizeof(float);
+    (void)number;
+    comparison->same &=
+        !memcmp(comparison->job->got + at, comparison->job->wanted + at, comparison->value_bytes);
+}
+
+/* Bit for bit what a cycle without faults gives. */
+static bool is_right(const struct job *job)
+{
+    const wefft_problem *problem = &job->problem;
+    const bool pairs = !side_is_real(problem, WEFFT_OUTPUT);
+    const size_t real_bytes = problem->precision == WEFFT_F32 ? sizeof(float) : sizeof(double);
+    struct comparison comparison = {job, pairs ? 2 * real_bytes : real_bytes, true};
+    box_walk(problem, WEFFT_OUTPUT, &job->output, compare_value, &comparison);
+    return comparison.same;
+}
+
+/* ---- Cycles, each of which leaves its result in `got` ---- */
+
+typedef wefft_status cycle(struct job *job, struct fault fault);
+
+static wefft_status with_a_new_context(struct job *job, struct fault fault)
+{
+    wefft_context *fresh = NULL;
+    wefft_plan *plan = NULL;
+    cl_mem buffer = NULL;
+    fault_arm(fault);
+    wefft_status status = wefft_context_create(MPI_COMM_WORLD, NULL, &fresh);
+    if (!status) status = wefft_buffer_create(fresh, job->bytes, &buffer);
+    if (!status) status = wefft_plan_create(fresh, &job->problem, &plan);
+    if (!status) status = on_the_host(job, plan);
+    wefft_context_destroy(fresh);
+    return status;
+}
+
+static wefft_status with_a_new_plan(struct job *job, struct fault fault)
+{
+    wefft_plan *plan = NULL;
+    cl_event done = NULL;
+    const wefft_execution execution = {
+        .direction = WEFFT_FORWARD, .src = job->src, .dst = job->dst, .done = &done};
+    write_buffer(context, job->src, job->input, job->bytes);
+    write_buffer(context, job->dst, job->input, job->bytes);
+    fault_arm(fault);
+    wefft_status status = wefft_plan_create(context, &job->problem, &plan);
+    if (!status) status = wefft_execute_with(plan, &execution);
+    if (!status) status = wefft_finish(context);
+    wefft_plan_destroy(plan);
+    fault_disarm();
+    if (done) clReleaseEvent(done);
+    read_buffer(context, job->dst, job->got, job->bytes);
+    return status;
+}
+
+/* ---- The sweep ---- */
+
+static bool all_agree_on(wefft_status status)
+{
+    int first = (int)status;
+    MPI_Bcast(&first, 1, MPI_INT, 0, MPI_COMM_WORLD);
+    return first == (int)status;
+}
+
+/* Returns whether the cycle was long enough to meet the fault. */
+static bool survive(struct job *job, cycle *run, struct fault fault, int64_t *failures)
+{
+    const int culprit = ranks - 1;
+    const int64_t held = fault_held();
+    const wefft_status status = run(job, is_culprit() ? fault : (struct fault){0});
+    const char *victim = fault_disarm();
+    char event[80], blame[32] = "";
+    snprintf(event, sizeof event, "%s", victim ? victim : "");
+    MPI_Bcast(event, sizeof event, MPI_CHAR, culprit, MPI_COMM_WORLD);
+    const bool met = event[0] != '\0';
+    snprintf(event + strlen(event), sizeof event - strlen(event), ", call %lld",
+             (long long)fault.turn);
+    if (ranks > 1) snprintf(blame, sizeof blame, "rank %d: ", culprit);
+
+    const char *message = wefft_error_message();
+    require(all_agree_on(status), "%s: the ranks' statuses differ", event);
+    require(status != WEFFT_OK || is_right(job), "%s: the result is silently wrong", event);
+    require(status == WEFFT_OK || (met && strstr(message, blame) == message), "%s: \"%s\"", event,
+            message);
+    require(fault_settles_at(held), "%s: something has leaked; the newest is from %s", event,
+            fault_newest());
+    *failures += status != WEFFT_OK;
+    return met;
+}
+
+static void sweep(wefft_problem problem, cycle *run, struct fault fault, int64_t stride)
+{
+    struct job job = job_create(problem);
+    int64_t failures = 0;
+    REQUIRE_OK(run(&job, (struct fault){0})); /* MPI and the driver keep some things from this */
+    fault.turn = draw(1, stride);
+    while (survive(&job, run, fault, &failures))
+        fault.turn += stride;
+    REQUIRE(failures > 0);
+    REQUIRE_OK(with_a_new_plan(&job, (struct fault){0}));
+    REQUIRE(is_right(&job));
+    if (rank == 0) printf("%lld calls, %lld errors\n", (long long)fault.turn, (long long)failures);
+    job_destroy(&job);
+}
+
+/* "make check-long" takes every turn. */
+static int64_t stride_or(int64_t sampled_stride)
+{
+    return setting("TEST_EFFORT", 1) > 1 ? 1 : sampled_stride;
+}
+
+START_TEST(each_call_from_the_contexts_creation_on)
+{
+    sweep(sample(0), with_a_new_context, (struct fault){0}, stride_or(17));
+}
+END_TEST
+
+START_TEST(each_call_of_a_plans_life)
+{
+    sweep(sample(_i), with_a_new_plan, (struct fault){0}, stride_or(_i == 0 ? 1 : 7));
+}
+END_TEST
+
+START_TEST(each_call_with_the_callers_boxes)
+{
+    wefft_problem problem = sample(0);
+    const wefft_box bricks[] = {draw_brick(&problem, WEFFT_INPUT),
+                                draw_brick(&problem, WEFFT_OUTPUT)};
+    problem.input_box = &bricks[WEFFT_INPUT];
+    problem.output_box = &bricks[WEFFT_OUTPUT];
+    sweep(problem, with_a_new_plan, (struct fault){0}, stride_or(3));
+}
+END_TEST
+
+/* Each cycle needs a new context, which has no wisdom. A tuning that fails may be passed over, and
+ * another may round differently, so the problem is one that keeps every bit. */
+START_TEST(each_call_of_measured_planning)
+{
+    const wefft_problem problem = {
+        .kind = WEFFT_TRANSPOSE, .ndim = 2, .n = {12, 20}, .measure = true};
+    sweep(problem, with_a_new_context, (struct fault){0}, 13);
+}
+END_TEST
+
+START_TEST(each_call_with_low_memory)
+{
+    enum { WITH_A_TAIL = 7 };
+    limit_scratch(WAY_SCRATCH);
+    sweep(way_problem(WITH_A_TAIL), with_a_new_plan, (struct fault){0}, stride_or(37));
+    limit_scratch(0);
+}
+END_TEST
+
+START_TEST(a_device_that_dies)
+{
+    sweep(sample(0), with_a_new_plan, (struct fault){.only = "cl", .lasting = true}, stride_or(3));
+}
+END_TEST
+
+/* ---- Causes that the message must name ---- */
+
+static const struct {
+    const char *call;
+    wefft_status status;
+    const char *words;
+} causes[] = {
+    {"clGetPlatformIDs", WEFFT_NO_DEVICE, "OpenCL offers no"},
+    {"clBuildProgram", WEFFT_DEVICE_ERROR, "a kernel does not build"},
+    {"realloc", WEFFT_NO_MEMORY, "out of host memory"},
+    {"clEnqueueNDRangeKernel", WEFFT_DEVICE_ERROR, "CL_OUT_OF_RESOURCES"},
+};
+
+START_TEST(the_error_names_the_rank_and_the_cause)
+{
+    struct job job = job_create(sample(0));
+    const wefft_status status =
+        with_a_new_context(&job, (struct fault){is_culprit(), causes[_i].call, true, false});
+    fault_disarm();
+    job_destroy(&job);
+    REQUIRE_FAILURE(status, causes[_i].status, causes[_i].words);
+    require_culprit_named();
+}
+END_TEST
+
+/* Without shared memory, or without a way to pass it on, ranks fall to the mpi route. */
+START_TEST(a_route_that_cannot_be_had_is_not_taken)
+{
+    static const char *const calls[] = {"memfd_create", "posix_fallocate", "socket", "recvmsg"};
+    const wefft_problem problem = sample(0);
+    struct trial trial = {.comm = MPI_COMM_WORLD, .problem = &problem};
+    wefft_route route = WEFFT_ROUTE_DIRECT;
+    fault_arm((struct fault){is_culprit(), calls[_i], true, false});
+    const wefft_status status = wefft_context_create(MPI_COMM_WORLD, NULL, &trial.context);
+    fault_disarm();
+    REQUIRE_OK(status);
+    REQUIRE_OK(wefft_context_route(trial.context, ranks - 1, &route));
+    const bool gpu_memory = strstr(wefft_context_device_name(context), "NVIDIA") != NULL;
+    REQUIRE(is_culprit() || route == WEFFT_ROUTE_MPI || (_i < 2 && gpu_memory));
+    REQUIRE_OK(wefft_plan_create(trial.context, &problem, &trial.plan));
+    trial_run(&trial, WEFFT_FORWARD);
+    wefft_context_destroy(trial.context);
+}
+END_TEST
+
+START_TEST(a_signal_is_no_lack_of_memory)
+{
+    cl_mem buffer = NULL;
+    fault_arm((struct fault){.turn = 1, .only = "posix_fallocate", .interrupted = true});
+    const wefft_status status = wefft_buffer_create(context, 5 << 20, &buffer);
+    fault_disarm();
+    REQUIRE_OK(status);
+    wefft_buffer_destroy(context, buffer);
+}
+END_TEST
+
+static wefft_context *context_that_pretends(cl_device_info question, const void *value, size_t size)
+{
+    wefft_context *made = NULL;
+    fault_pretend(question, is_culprit() ? value : NULL, size);
+    const wefft_status status = wefft_context_create(MPI_COMM_WORLD, NULL, &made);
+    fault_pretend(question, NULL, 0);
+    REQUIRE_OK(status);
+    return made;
+}
+
+/* The context must refuse the problem, and then do the same one in single precision. */
+static void refuse_double(wefft_context *weak, wefft_status wanted, const char *words)
+{
+    wefft_problem problem = {.ndim = 2, .n = {32L * ranks, 32}};
+    struct trial trial = {.comm = MPI_COMM_WORLD, .context = weak, .problem = &problem};
+    REQUIRE_FAILURE(wefft_plan_create(weak, &problem, &trial.plan), wanted, words);
+    require_culprit_named();
+    problem.precision = WEFFT_F32;
+    REQUIRE_OK(wefft_plan_create(weak, &problem, &trial.plan));
+    trial_run(&trial, WEFFT_FORWARD);
+    wefft_context_destroy(weak);
+}
+
+START_TEST(a_device_without_double_precision)
+{
+    const cl_device_fp_config none = 0;
+    refuse_double(context_that_pretends(CL_DEVICE_DOUBLE_FP_CONFIG, &none, sizeof none),
+                  WEFFT_UNSUPPORTED, "no double precision");
+}
+END_TEST
+
+START_TEST(a_device_with_too_little_memory)
+{
+    const cl_ulong bytes = 15000;
+    refuse_double(context_that_pretends(CL_DEVICE_MAX_MEM_ALLOC_SIZE, &bytes, sizeof bytes),
+                  WEFFT_NO_MEMORY, "ranks would do");
+}
+END_TEST
+
+/* ---- Calls that a GPU's driver needs ---- */
+
+/* The calls of this name in a staged transpose of several slices, on a GPU that takes a while. */
+static int64_t calls_in_an_exchange(const char *name)
+{
+    static const cl_device_type gpu = CL_DEVICE_TYPE_GPU;
+    const wefft_problem problem = {
+        .kind = WEFFT_TRANSPOSE, .ndim = 2, .n = {256L * ranks, 256}, .batch = 8};
+    wefft_context *staged = NULL;
+    wefft_plan *plan = NULL;
+    wefft_box box;
+    cl_mem src = NULL, dst = NULL;
+    fault_pretend(CL_DEVICE_TYPE, &gpu, sizeof gpu);
+    const wefft_status status = wefft_context_create(MPI_COMM_WORLD, NULL, &staged);
+    fault_pretend(CL_DEVICE_TYPE, NULL, 0);
+    REQUIRE_OK(status);
+    REQUIRE_OK(wefft_plan_create(staged, &problem, &plan));
+    REQUIRE_OK(wefft_plan_box(plan, WEFFT_INPUT, &box));
+    REQUIRE_OK(wefft_buffer_create(staged, box.bytes, &src));
+    REQUIRE_OK(wefft_buffer_create(staged, 2 * box.bytes, &dst));
+    fault_arm((struct fault){.turn = INT64_MAX, .only = name});
+    const wefft_status ran = wefft_execute(plan, WEFFT_FORWARD, src, dst);
+    const int64_t count = fault_count();
+    fault_disarm();
+    wefft_context_destroy(staged);
+    REQUIRE_OK(ran);
+    return count;
+}
+
+START_TEST(a_rank_that_waits_for_a_gpu_yields)
+{
+    REQUIRE(calls_in_an_exchange("sched_yield") > 0);
+}
+END_TEST
+
+/* Each download and each upload has a flush too. */
+START_TEST(each_slice_is_flushed)
+{
+    const int64_t slices = calls_in_an_exchange("clEnqueueNDRangeKernel");
+    const int64_t downloads = calls_in_an_exchange("clEnqueueReadBuffer");
+    REQUIRE(slices == 8 && calls_in_an_exchange("clFlush") >= slices + 2 * downloads);
+}
+END_TEST
+
+void add_tests(TCase *tests)
+{
+    tcase_add_test(tests, each_call_from_the_contexts_creation_on);
+    tcase_add_loop_test(tests, each_call_of_a_plans_life, 0, sample_count());
+    tcase_add_test(tests, each_call_with_the_callers_boxes);
+    if (setting("TEST_EFFORT", 1) > 1) tcase_add_test(tests, each_call_of_measured_planning);
+    tcase_add_test(tests, each_call_with_low_memory);
+    tcase_add_test(tests, a_device_that_dies);
+    tcase_add_loop_test(tests, the_error_names_the_rank_and_the_cause, 0, COUNT(causes));
+    tcase_add_loop_test(tests, a_route_that_cannot_be_had_is_not_taken, 0, 4);
+    tcase_add_test(tests, a_signal_is_no_lack_of_memory);
+    if (getenv("WEFFT_ROUTE") && strcmp(getenv("WEFFT_ROUTE"), "mpi") == 0) {
+        tcase_add_test(tests, a_rank_that_waits_for_a_gpu_yields);
+        tcase_add_test(tests, each_slice_is_flushed);
+    }
+    tcase_add_test(tests, a_device_without_double_precision);
+    tcase_add_test(tests, a_device_with_too_little_memory);
+}

@@ -1,0 +1,85 @@
+#!/usr/bin/env bash
+# The wefft command.
+# shellcheck source=tests/support/script.sh
+. "$(dirname "$0")/../support/script.sh"
+
+expect 0 '^wefft [0-9]+\.[0-9]+\.[0-9]+$' ./wefft --version
+expect 0 '--ranks-per-node' ./wefft --help
+expect 2 'Usage' ./wefft
+expect 2 '"fly" is not a command' ./wefft fly
+
+# Planning needs no device.
+expect 0 '^input +128 from 384 x 8192 from 0; strides 8192 1; 16 MiB' \
+    env WEFFT_DEVICE=99:99 ./wefft plan 8192x2^13 --ranks 64 --rank=3
+also '^workspace '
+also 'fft 8192 \+ exchange .* 15.75 MiB +63 '
+
+# 3 x 32 MiB at 125 MB/s, and next to nothing else.
+expect 0 'predicted total +805\.[0-9]+' ./wefft plan 2^23 --ranks 2 --network-rate 0.125
+expect 0 'predicted total +268\.[0-9]+' ./wefft plan 2^23 --ranks 2 --network-rate 0.125 --order cyclic
+# Three passes over 64 MiB, each 2.5 copies at 8 GB/s, add 125.8 ms.
+expect 0 'predicted total +394\.[0-9]+' ./wefft plan 2^23 --ranks 2 --network-rate 0.125 --order cyclic \
+    --cpu --device-rate 8
+expect 0 '128x128 pencils' ./wefft plan 4096x4096x4096 --ranks 16384
+
+for size in '' x 8x 8xx8 -8 1.5 2^64 99999999999999999999 1x1x1x1x1x1x1x1x1; do
+    expect 2 'is not a size' ./wefft plan "$size"
+done
+expect 2 'the size is missing' ./wefft plan
+expect 2 'not a value for --ranks' ./wefft plan 64 --ranks 0
+expect 2 '--order needs a value' ./wefft plan 64 --order
+expect 2 '--json is not an option' ./wefft plan 64 --json
+expect 2 'for --order; it takes natural, transposed or cyclic$' ./wefft plan 64 --order sideways
+expect 2 'for --grid; it takes two numbers' ./wefft plan 64 --grid 4
+expect 2 '--in-place takes no value' ./wefft plan 64 --in-place=yes
+expect 0 'single, transposed order' ./wefft plan --prec single --ord=transposed -- 64x64
+expect 0 '512\^3 is one axis of 134217728 points; for a cube, write 512x512x512' ./wefft plan 512^3
+expect 0 '^c2c 16777216' ./wefft plan 2^24
+lacks 'one axis'
+expect 0 '^workspace' on 3 ./wefft plan 64x64
+[[ $(grep -c '^workspace' "$scratch/output") == 1 ]] || fail "each rank has printed the plan"
+expect 2 '--r2r needs --kind r2r' ./wefft plan 64 --r2r dct2
+expect 2 '--r2r names 2 kinds' ./wefft plan 8x8x8 --kind r2r --r2r dct2,dst1
+for kinds in '' dct dct5 'dct2,' dht,dht,dht,dht,dht,dht,dht,dht,dht; do
+    expect 2 'not a value for --r2r' ./wefft plan 64 --kind r2r --r2r "$kinds"
+done
+expect 1 'n\[1\] is 1, but WEFFT_DCT1 needs' ./wefft plan 8x1 --r2r dct1 --kind r2r
+expect 1 'n\[1\] is 0' ./wefft plan 64x0
+expect 1 'rank is 4, but there are 4 ranks' ./wefft plan 64 --ranks 4 --rank 4
+
+expect 0 '^rank 1 on .*; mpi to 0,2$' on 3 env WEFFT_ROUTE=mpi ./wefft info
+expect 0 'correct$' on 2 ./wefft bench 96x80 --repeats 3
+also 'copies, .* GFLOP/s'
+also 'ms  fft 80 \+ exchange'
+expect 0 '^\{"n": \[3072\], .*"ranks": 3, "runs": 2, .*"correct": true, "steps": \[\{.*\}\]\}$' \
+    on 3 ./wefft bench '3*2^10' --precision single --order transposed --in-place --repeats 2 --json
+expect 0 'correct$' on 2 ./wefft bench 37x50 --kind transpose --twiddle --batch 2 --reachable --repeats 1
+expect 0 'correct$' on 3 ./wefft bench 30x17x24 --kind r2c --in-place --repeats 1
+# Each kind of r2r, and a last axis that is summed in several stretches.
+expect 0 'correct$' on 2 ./wefft bench 6x5x4x3x4x5 --kind r2r --r2r hc2r,dht,dct1,dct2,dst3,r2hc \
+    --in-place --repeats 1
+also '^problem +r2r 6x5x4x3x4x5 hc2r,dht,dct1,dct2,dst3,r2hc, '
+expect 0 '"r2r": \["dct4", "dst1", "dst2", "dst4", "dct3"\], .*"correct": true' \
+    on 2 ./wefft bench 3x4x3x2x1100 --kind r2r --r2r dct4,dst1,dst2,dst4,dct3 --repeats 1 --json
+# The whole problem is run and reported.
+whole=(6x5x4 --tuple 3 --batch 2 --outer-batch 2x1x2 --input-format planar --grid 1x2 --single-wire)
+expect 0 'correct$' on 2 ./wefft bench "${whole[@]}" --repeats 1
+also '^arrays +batch 2, outer batch 2x1x2, tuple 3, planar to interleaved, grid 1x2, .*single wire'
+expect 0 '"outer_batch": \[2, 1, 2\], "tuple": 3, "grid": \[1, 2\], .*"input_format": "planar"' \
+    on 2 ./wefft bench "${whole[@]}" --repeats 1 --json
+also '"low_memory": false, "twiddle": false, "single_wire": true, .*"correct": true'
+expect 0 '"grid": \[2, 2\]' on 4 ./wefft bench 2x2x8 --repeats 1 --json
+for format in reals bytes; do
+    expect 0 'correct$' on 2 ./wefft bench 37x50 --kind transpose --tuple 3 --low-memory --repeats 1 \
+        --input-format $format --output-format $format
+done
+expect 1 'cyclic order needs' on 2 ./wefft bench 6 --order cyclic
+
+# A machine without a GPU says so once if nobody asked for the CPU, and refuses to pretend.
+if ! on 1 env WEFFT_DEVICE=gpu ./wefft info >"$scratch/output" 2>&1; then
+    also 'WEFFT_DEVICE is "gpu", but OpenCL offers no such device'
+    expect 0 '3 of 3 ranks found no GPU' on 3 env -u WEFFT_DEVICE ./wefft info
+    [[ $(grep -c 'no GPU' "$scratch/output") == 1 ]] || fail "the notice came more than once"
+    expect 0 '^rank 0' on 1 env WEFFT_DEVICE=cpu ./wefft info
+    ! grep -q 'no GPU' "$scratch/output" || fail "the notice came although the CPU was asked for"
+fi

@@ -1,0 +1,54 @@
+# Results against the reference. The slowest case comes first, so that others run beside it.
+quick_cases += tests/features-2-direct.case tests/amd.case tests/names.case \
+	tests/combined-1-direct.case tests/combined-3-direct.case tests/combined-4-mpi.case \
+	tests/fft-1-direct.case tests/fft-2-direct.case tests/fft-3-direct.case \
+	tests/fft-4-direct.case tests/fft-7-direct.case tests/fft-3-shared.case \
+	tests/fft-1-short.case tests/fft-1-gpu.case tests/transpose-1-direct.case \
+	tests/transpose-2-mpi.case tests/transpose-3-direct.case tests/transpose-4-shared.case \
+	tests/transpose-7-direct.case tests/real-1-direct.case tests/real-2-mpi.case \
+	tests/real-3-direct.case tests/real-1-short.case tests/layouts-1-direct.case \
+	tests/layouts-3-direct.case tests/callbacks-3-direct.case tests/exchange-3-direct.case \
+	tests/exchange-3-shared.case tests/exchange-3-mpi.case tests/large-1-direct.case \
+	tests/large-4-mpi.case tests/inplace-1-direct.case tests/inplace-3-direct.case \
+	tests/inplace-2-mpi.case tests/memory-1-direct.case tests/host-1-mpi.case \
+	tests/host-2-direct.case tests/scale-2-shrunk.case
+long_cases += tests/fft-2-small.case tests/features-1-direct.case tests/combined-2-gpu.case \
+	tests/combined-7-shared.case tests/fft-7-mpi.case tests/fft-3-short.case \
+	tests/fft-3-gpu.case tests/fft-4-mpi.case tests/fused-1-small.case \
+	tests/real-7-direct.case tests/real-2-gpu.case tests/layouts-4-mpi.case \
+	tests/layouts-2-gpu.case tests/transpose-2-gpu.case tests/fft-2-shared.case \
+	tests/fft-2-mpi.case tests/fft-5-direct.case tests/fft-6-direct.case \
+	tests/fft-7-shared.case tests/transpose-5-direct.case tests/transpose-1-small.case \
+	tests/real-4-shared.case tests/real-5-mpi.case tests/real-6-direct.case \
+	tests/real-3-small.case tests/layouts-2-shared.case tests/layouts-5-direct.case \
+	tests/layouts-7-mpi.case tests/layouts-1-short.case tests/callbacks-1-direct.case \
+	tests/callbacks-4-mpi.case tests/callbacks-2-gpu.case tests/fft-3-mixed.case \
+	tests/real-2-mixed.case tests/large-2-shared.case tests/large-3-direct.case \
+	tests/large-7-direct.case tests/inplace-2-shared.case tests/inplace-4-mpi.case \
+	tests/inplace-5-direct.case tests/inplace-1-short.case tests/inplace-1-small.case \
+	tests/inplace-2-gpu.case tests/inplace-2-mixed.case tests/memory-3-direct.case \
+	tests/memory-4-mpi.case tests/host-3-shared.case tests/host-1-gpu.case
+host_cases += tests/fft-3+1-direct.case tests/fft-2+2-shared.case tests/transpose-3+1-shared.case \
+	tests/transpose-1+1+1-mpi.case tests/exchange-3+1-direct.case \
+	tests/exchange-2+2-shared.case tests/large-2+1-direct.case tests/inplace-3+1-direct.case
+oclgrind_cases += tests/kernels-1-oclgrind_gpu.case tests/kernels-2-oclgrind_gpu.case \
+	tests/kernels-1-oclgrind_cpu.case tests/kernels-2-oclgrind_cpu.case
+sanitized_cases += tests/fft-3-short.case tests/transpose-4-shared.case tests/real-2-mpi.case \
+	tests/layouts-1-direct.case tests/inplace-2-mpi.case
+scale_cases += tests/scale-1-direct.case tests/scale-2-direct.case tests/scale-2-shared.case \
+	tests/scale-2-mpi.case tests/scale-4-direct.case
+EXTRA_DIST += tests/numerics/amd_test.sh tests/numerics/names_test.sh
+
+if HAVE_TESTS
+check_PROGRAMS += tests/numerics/callbacks_test tests/numerics/combined_test \
+	tests/numerics/exchange_test tests/numerics/features_test tests/numerics/fft_test \
+	tests/numerics/fused_test tests/numerics/host_test tests/numerics/inplace_test \
+	tests/numerics/kernels_test tests/numerics/large_test tests/numerics/layouts_test \
+	tests/numerics/memory_test tests/numerics/real_test tests/numerics/scale_test \
+	tests/numerics/transpose_test
+check_PROGRAMS += tests/numerics/names_sample
+endif
+
+tests_numerics_kernels_test_LDADD = $(wrapped)
+tests_numerics_kernels_test_LDFLAGS = -Wl,@$(wrap_flags)
+EXTRA_tests_numerics_kernels_test_DEPENDENCIES = $(wrap_flags)

@@ -1,0 +1,24 @@
+/* For names_test.sh: writes a kernel of each sort, with callbacks, to TEST_KERNEL_FOLDER. */
+#include <stdlib.h>
+
+#include "features_seen.h"
+#include "trial.h"
+
+START_TEST(each_sort_of_kernel)
+{
+    const char *folder = getenv("TEST_KERNEL_FOLDER");
+    wefft_problem transform = {.ndim = 1, .n = {64}, .precision = (wefft_precision)_i};
+    wefft_problem square = {.kind = WEFFT_TRANSPOSE, .ndim = 2, .n = {64, 64}, .low_memory = true};
+    REQUIRE(folder != NULL);
+    add_scaling_callbacks(&transform);
+    add_scaling_callbacks(&square);
+    retune(_i ? "cpu" : "gpu");
+    features_write_kernels(&transform, folder);
+    features_write_kernels(&square, folder);
+}
+END_TEST
+
+void add_tests(TCase *tests)
+{
+    tcase_add_loop_test(tests, each_sort_of_kernel, 0, 2);
+}

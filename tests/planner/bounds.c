@@ -1,0 +1,198 @@
+#include "bounds.h"
+
+#include "base/integer.h"
+#include "draw.h"
+#include "problem/boxes.h"
+#include "problem/summary.h"
+
+struct audit {
+    const struct spec *spec;
+    const struct site *site;
+    const struct schedule *schedule;
+    const struct step *step;
+    int64_t capacity[BUFFER_COUNT];
+};
+
+/* Check records each assertion that passes, which would take most of the time. */
+#define ENSURE(condition)                                                                  \
+    if (!(condition))                                                                      \
+    ck_abort_msg("%s, rank %d of %d, %s: %s", problem_summary(&audit->spec->problem).text, \
+                 audit->site->rank, audit->site->ranks, audit->step->name, #condition)
+
+/* ---- Passes ---- */
+
+/* The highest address of a form, or with a `sign` of -1 the lowest. The edge of a ragged copy is
+ * taken off where it is exact. */
+static int64_t extreme_of(const struct nest *nest, const struct form *form, int sign)
+{
+    const int64_t minor = max64(1, nest->shape.minor);
+    int64_t most = sign * form->origin +
+                   max64(0, sign * form->line) * (nest->shape.length / minor - 1) +
+                   max64(0, sign * nest->minor_stride) * (minor - 1);
+    int64_t edge = nest->shape.length - 1;
+    for (int i = 0; i < nest->shape.loops; i++) {
+        const int64_t step = sign * form->loop[i], last = nest->first[i] + nest->count[i] - 1;
+        most += max64(step * nest->first[i], step * last);
+        edge += nest->form[FORM_EDGE].loop[i] * last;
+    }
+    if (nest->shape.ragged) most -= max64(0, sign * form->line) * max64(0, edge + 1 - nest->edge);
+    return sign * most;
+}
+
+static bool stays_within(const struct audit *audit, const struct nest *nest,
+                         const struct form *form, int64_t format, int64_t capacity)
+{
+    const int64_t element = format_bytes((enum format)format, audit->spec->problem.precision);
+    return extreme_of(nest, form, -1) >= 0 && (extreme_of(nest, form, 1) + 1) * element <= capacity;
+}
+
+/* The targets whose buffers this rank knows: its outbox, and its own share. */
+static void check_targets(const struct audit *audit, const struct pass *pass)
+{
+    const struct nest *nest = &pass->nest;
+    const struct step *step = audit->step;
+    const int64_t splits = extreme_of(nest, &nest->form[FORM_SPLIT], 1) + 1;
+    for (int64_t i = 0; i < (int64_t)pass->target_count; i++) {
+        const struct target *target = &step->exchange.targets.at[pass->first_target + (size_t)i];
+        if (target->slot != 0 && target->slot != audit->site->slots[audit->site->rank]) continue;
+        const int64_t capacity = target->slot ? step->bytes : step->exchange.outbox_bytes;
+        const int64_t places = nest->cyclic ? ceil_div(splits - i, nest->divisor)
+                                            : min64(nest->divisor, splits - i * nest->divisor);
+        struct form last = target->address;
+        last.origin += (places - 1) * target->stride;
+        if (places <= 0) continue;
+        ENSURE(stays_within(audit, nest, &target->address, nest->shape.store_format, capacity));
+        ENSURE(stays_within(audit, nest, &last, nest->shape.store_format, capacity));
+    }
+}
+
+/* Makes the nest of some squares run over all of their elements. */
+static void add_rows(struct nest *nest)
+{
+    const int64_t rows = nest->shape.loops++;
+    nest->shape.length = nest->count[rows] = nest->squares.side;
+    for (int form = 0; form < FORM_COUNT; form++)
+        nest->form[form].loop[rows] = nest->squares.row[form];
+}
+
+/* A guard or a split keeps a pass from some addresses, so it cannot be judged by its forms. Steps
+ * in place state no size, as each takes a part of a buffer. */
+static void check_pass(const struct audit *audit, const struct pass *pass)
+{
+    const struct step *step = audit->step;
+    struct nest nest = pass->nest;
+    const struct shape *shape = &nest.shape;
+    if (pass->kind == PASS_SQUARES) add_rows(&nest);
+    if (!(shape->load_ops & (OP_GUARD | OP_SPLIT)))
+        ENSURE(stays_within(audit, &nest, &nest.form[FORM_LOAD], shape->load_format,
+                            audit->capacity[step->from]));
+    if (shape->store_ops & OP_GUARD) return;
+    if (shape->scattered)
+        check_targets(audit, pass);
+    else
+        ENSURE(stays_within(audit, &nest, &nest.form[FORM_STORE], shape->store_format,
+                            step->bytes ? step->bytes : audit->capacity[step->to]));
+}
+
+/* ---- Exchanges ---- */
+
+static void check_receives(const struct audit *audit, int64_t capacity)
+{
+    EACH (const struct receive, receive, step_transport(audit->step)->receives) {
+        int64_t last = receive->region.offset, bytes = 1;
+        for (int level = 0; level < receive->region.levels; level++) {
+            last += (receive->region.count[level] - 1) * receive->region.stride[level];
+            bytes *= receive->region.count[level];
+        }
+        ENSURE(receive->region.offset >= 0 && last < capacity && bytes == receive->bytes);
+    }
+}
+
+static void check_exchange(const struct audit *audit)
+{
+    const struct step *step = audit->step;
+    int64_t packed = 0;
+    ENSURE(step->exchange.outbox_bytes <= audit->capacity[step->exchange.outbox]);
+    ENSURE(step->exchange.outbox != step->from && step->exchange.outbox != step->to);
+    EACH (const struct send, send, step_transport(step)->sends) {
+        ENSURE(send->offset == packed && send->bytes > 0);
+        ENSURE(send->first_pass + (size_t)((send->bytes - 1) / send->pass_bytes) <
+               step->exchange.passes.count);
+        packed += send->bytes;
+    }
+    ENSURE(packed == step->exchange.outbox_bytes);
+    check_receives(audit, step->bytes);
+}
+
+/* ---- Steps in place ---- */
+
+static bool holds_run(const struct audit *audit, int64_t address, int64_t width)
+{
+    const bool scratch = address >= SCRATCH;
+    return address >= 0 && (address - scratch * SCRATCH + width) * audit->schedule->value_bytes <=
+                               audit->capacity[scratch ? BUFFER_WORK : BUFFER_DST];
+}
+
+static void check_moves(const struct audit *audit)
+{
+    const struct shuffle *shuffle = &audit->step->shuffle.launch;
+    for (int64_t i = 0; i < shuffle->count; i++) {
+        const struct move *move = &audit->schedule->moves.at[shuffle->first + i];
+        ENSURE(holds_run(audit, move->from, move->width) &&
+               holds_run(audit, move->to, move->width));
+        ENSURE(holds_run(audit, move->from + (move->rows - 1) * move->from_pitch, move->width));
+        ENSURE(holds_run(audit, move->to + (move->rows - 1) * move->to_pitch, move->width));
+    }
+}
+
+static void check_tracks(const struct audit *audit)
+{
+    const struct shuffle *shuffle = &audit->step->shuffle.launch;
+    const int64_t *stops = audit->schedule->stops.at;
+    for (int64_t i = stops[shuffle->first]; i < stops[shuffle->first + shuffle->count]; i++) {
+        const int64_t stride = stops[i] >= SCRATCH ? shuffle->scratch_stride : shuffle->stride;
+        ENSURE(holds_run(audit, stops[i], (shuffle->repeats - 1) * stride + shuffle->width));
+    }
+}
+
+static void check_swap(const struct audit *audit)
+{
+    EACH (const struct send, send, step_transport(audit->step)->sends)
+        ENSURE(send->offset >= 0 && send->offset + send->bytes <= audit->capacity[BUFFER_WORK]);
+    check_receives(audit, audit->capacity[BUFFER_WORK]);
+}
+
+/* ---- All ---- */
+
+static void check_step(const struct audit *audit)
+{
+    const struct step *step = audit->step;
+    ENSURE(step->bytes <= audit->capacity[step->to]);
+    ENSURE(step->to != step->from || step->may_overwrite || step->bytes == 0);
+    ENSURE(step->to != BUFFER_SRC || audit->spec->problem.destroy_input);
+    EACH (const struct pass, pass, *step_passes(step))
+        check_pass(audit, pass);
+    switch (step->kind) {
+    case STEP_LOCAL: break;
+    case STEP_EXCHANGE: check_exchange(audit); break;
+    case STEP_MOVES: check_moves(audit); break;
+    case STEP_LINES: check_tracks(audit); break;
+    case STEP_SWAP: check_swap(audit); break;
+    }
+}
+
+void check_bounds(const struct spec *spec, wefft_direction direction, const struct site *site,
+                  const struct schedule *schedule)
+{
+    struct audit audit = {.spec = spec, .site = site, .schedule = schedule};
+    for (int buffer = BUFFER_WORK; buffer < BUFFER_COUNT; buffer++)
+        audit.capacity[buffer] = schedule->work_bytes[buffer];
+    audit.capacity[BUFFER_SRC] =
+        (int64_t)spec_box(spec, spec_task(spec, direction)->source, site->rank).bytes;
+    audit.capacity[BUFFER_DST] =
+        (int64_t)spec_box(spec, spec_task(spec, direction)->result, site->rank).bytes;
+    EACH (const struct step, step, schedule->steps) {
+        audit.step = step;
+        check_step(&audit);
+    }
+}

@@ -1,0 +1,11 @@
+/* That no step of a schedule leaves its buffers, judged on paper. */
+#ifndef WEFFT_TESTS_BOUNDS_H
+#define WEFFT_TESTS_BOUNDS_H
+
+#include "plan/planner.h"
+
+/* Fails the running test if one does. The problem must not be planar. */
+void check_bounds(const struct spec *spec, wefft_direction direction, const struct site *site,
+                  const struct schedule *schedule);
+
+#endif

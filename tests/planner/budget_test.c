@@ -1,0 +1,130 @@
+/* The bound of `low_memory`, on paper, for more ranks and more elements than any test can run. */
+#include <string.h>
+
+#include "base/integer.h"
+#include "bounds.h"
+#include "draw.h"
+#include "plan/inplace/budget.h"
+#include "plan/planner.h"
+#include "problem/boxes.h"
+
+enum { MIB = 1 << 20 };
+
+static int64_t data_bytes(const wefft_problem *problem, const wefft_box *box)
+{
+    int64_t bytes = (problem->precision == WEFFT_F32 ? 8 : 16) * max64(1, problem->batch);
+    for (int axis = 0; axis < box->ndim; axis++)
+        bytes *= box->count[axis];
+    return bytes;
+}
+
+/* If the rank can plan the problem, it must keep to the bound and to the usual boxes. */
+static wefft_status plan_with_low_memory(wefft_problem problem, int rank, int ranks)
+{
+    static uint8_t slots[1024];
+    const struct site site = {
+        rank, ranks, {problem.precision, tuning_default(false, problem.precision), 0}, slots};
+    struct spec usual, spec;
+    struct schedule schedules[2] = {0};
+    memset(slots, 0, sizeof slots);
+    slots[rank] = 1;
+    problem.in_place = true;
+    TRY(planner_specify(&problem, ranks, &usual));
+    problem.low_memory = true;
+    wefft_status status = planner_specify(&problem, ranks, &spec);
+    THEN(status, planner_schedule(&spec, spec_task(&spec, WEFFT_FORWARD), &site, &schedules[0]));
+    THEN(status, planner_schedule(&spec, spec_task(&spec, WEFFT_BACKWARD), &site, &schedules[1]));
+    THEN(status, budget_check(&spec, rank, schedules, 0));
+    if (status == WEFFT_OK) {
+        check_bounds(&spec, WEFFT_FORWARD, &site, &schedules[0]);
+        check_bounds(&spec, WEFFT_BACKWARD, &site, &schedules[1]);
+    }
+
+    int64_t data = 0, all = (int64_t)spec_box(&spec, WEFFT_INPUT, rank).bytes;
+    for (wefft_side side = WEFFT_INPUT; side <= WEFFT_OUTPUT; side++) {
+        const wefft_box box = spec_box(&spec, side, rank), same = spec_box(&usual, side, rank);
+        ck_assert(memcmp(box.start, same.start, sizeof box.start) == 0 &&
+                  memcmp(box.count, same.count, sizeof box.count) == 0 &&
+                  memcmp(box.step, same.step, sizeof box.step) == 0 &&
+                  memcmp(box.stride, same.stride, sizeof box.stride) == 0);
+        data = max64(data, data_bytes(&problem, &box));
+        all += 48 * (int64_t)schedules[side].moves.count + 8 * (int64_t)schedules[side].stops.count;
+    }
+    for (int buffer = BUFFER_WORK; buffer < BUFFER_COUNT; buffer++)
+        all += max64(schedules[0].work_bytes[buffer], schedules[1].work_bytes[buffer]);
+    schedule_free(&schedules[0]);
+    schedule_free(&schedules[1]);
+    if (status == WEFFT_OK) ck_assert_int_le(all - data, max64(32L * MIB, data * 3 / 100));
+    return status;
+}
+
+#define TRANSPOSE(rows, columns) .kind = WEFFT_TRANSPOSE, .ndim = 2, .n = {rows, columns}
+
+static const struct {
+    int ranks;
+    wefft_problem problem;
+} large[] = {
+    {1, {TRANSPOSE(2, 1 << 26)}},
+    {1, {TRANSPOSE(67108859, 3)}},
+    {1, {TRANSPOSE(7919, 8191)}},
+    {1, {TRANSPOSE(12000, 5000), .twiddle = true}},
+    {1, {TRANSPOSE(65521, 65537)}},
+    {1, {TRANSPOSE(31, 17), .batch = 1000003}},
+    {1, {.ndim = 1, .n = {1000000000}}},
+    {2, {TRANSPOSE(2, 1 << 26)}},
+    {4, {TRANSPOSE(2, 1 << 26)}},
+    {4, {TRANSPOSE(67108859, 5)}},
+    {5, {TRANSPOSE(15823, 16381)}},
+    {4, {.ndim = 1, .n = {INT64_C(1) << 33}, .precision = WEFFT_F32}},
+    {7, {.ndim = 1, .n = {1 << 29}}},
+    {3, {.ndim = 1, .n = {1000000000}, .order = WEFFT_TRANSPOSED}},
+    {8, {.ndim = 1, .n = {1 << 30}, .order = WEFFT_CYCLIC}},
+    {4, {.ndim = 1, .n = {1024}, .batch = 300000}},
+    {7, {.ndim = 2, .n = {20000, 30000}}},
+    {3, {.ndim = 3, .n = {100, 1000, 1000}, .order = WEFFT_TRANSPOSED}},
+    {6, {.ndim = 3, .n = {1000, 1024, 700}, .grid = {3, 2}}},
+    {63, {.ndim = 3, .n = {64, 64, 65536}, .grid = {63, 1}}},
+    {64, {.ndim = 3, .n = {2048, 2048, 2048}}},
+    {60, {.ndim = 1, .n = {INT64_C(1) << 34}}},
+};
+
+START_TEST(large_problems_keep_to_the_bound)
+{
+    const int ranks = large[_i].ranks;
+    for (int rank = ranks - 1; rank >= 0; rank -= (int)max64(1, ranks - 1))
+        ck_assert_msg(plan_with_low_memory(large[_i].problem, rank, ranks) == WEFFT_OK, "%s",
+                      error_text());
+}
+END_TEST
+
+START_TEST(what_cannot_is_refused_with_the_reason)
+{
+    static const struct {
+        wefft_problem problem;
+        const char *reason;
+    } cases[] = {
+        {{.ndim = 1, .n = {100000007}}, "prime factor above 13"},
+        {{.ndim = 2, .n = {2, 1 << 26}}, "share between two exchanges"},
+        {{.ndim = 2, .n = {8192, 8192}, .kind = WEFFT_R2C}, "real transform"},
+        {{.ndim = 2, .n = {8192, 8192}, .single_wire = true}, "single_wire"},
+    };
+    for (int i = 0; i < COUNT(cases); i++) {
+        ck_assert_int_eq(plan_with_low_memory(cases[i].problem, 0, 4), WEFFT_UNSUPPORTED);
+        ck_assert_msg(strstr(error_text(), cases[i].reason), "%s", error_text());
+    }
+    const wefft_problem uneven_pencils = {.ndim = 3, .n = {64, 64, 65536}};
+    ck_assert_int_eq(plan_with_low_memory(uneven_pencils, 0, 63), WEFFT_UNSUPPORTED);
+    ck_assert_msg(strstr(error_text(), "another grid may do"), "%s", error_text());
+}
+END_TEST
+
+static void add_tests(TCase *tests)
+{
+    tcase_add_loop_test(tests, large_problems_keep_to_the_bound, 0, COUNT(large));
+    tcase_add_test(tests, what_cannot_is_refused_with_the_reason);
+}
+
+int main(void)
+{
+    return run_tests("budget", add_tests, true);
+}

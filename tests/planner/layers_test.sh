@@ -1,0 +1,35 @@
+#!/usr/bin/env bash
+# The library's folders use only those that doc/architecture.md allows, and no files form a circle.
+# shellcheck source=tests/support/script.sh
+. "$(dirname "$0")/../support/script.sh"
+src=$(dirname "$0")/../../src
+
+# may_use FOLDER PATTERN: of the library's headers, and of MPI's, it includes only those that match.
+may_use() {
+    ! grep -rE --include='*.[ch]' '^#include ("|<mpi)' "$src/$1" |
+        grep -Ev "#include [\"<]($1/|wefft_types\.h|wefft_cl\.h|$2)" >"$scratch/output" ||
+        fail "$1 uses what it may not"
+}
+
+may_use base base/
+may_use kernels kernels/
+may_use runtime base/
+may_use problem base/
+may_use tuning '(base|problem|kernels/abi)/'
+may_use plan '(base|problem|kernels/abi|tuning)/'
+may_use device '(base|problem|kernels|tuning|plan)/|runtime/runtime'
+may_use exchange '(base|problem|kernels|tuning|plan|device)/|runtime/runtime|mpi'
+may_use execute '(base|problem|kernels|tuning|plan|device|exchange)/|runtime/runtime|mpi'
+
+! grep -rlE --include='*.[ch]' '\b(cl_[a-z]+|cl[A-Z][A-Za-z]+|CL_[A-Z]+)' "$src" |
+    grep -Ev '/src/(runtime/opencl|api|tool|fortran)/' >"$scratch/output" || fail "these use OpenCL"
+! grep -rlE '\bcl[A-Z][A-Za-z]+\(' "$src/api" --include='*.c' >"$scratch/output" ||
+    fail "these call OpenCL"
+
+# Each object that defines a name must come before those that use it.
+find src -name '*.o' ! -path '*/tool/*' ! -path '*/fftw/*' -exec nm -APg {} + | sed 's|/\.libs||' | awk '
+    $3 == "U" { needs[$1 " " $2] }
+    $3 != "U" { home[$2] = $1 }
+    END { for (pair in needs) if (split(pair, part, " ") && part[2] in home) print home[part[2]], part[1] }
+' >"$scratch/pairs"
+expect 0 'builder' tsort "$scratch/pairs"

@@ -1,0 +1,35 @@
+# What the suites share.
+AM_CPPFLAGS += -I$(srcdir)/tests/support
+AM_CFLAGS += $(TEST_CFLAGS)
+EXTRA_DIST += tests/support/leaks.h tests/support/leaks.supp tests/support/script.sh
+
+if HAVE_TESTS
+check_LTLIBRARIES += tests/support/libdraw.la tests/support/libharness.la tests/support/libfault.la
+endif
+
+tests_support_libdraw_la_SOURCES = tests/support/draw.c tests/support/draw.h
+tests_support_libdraw_la_LIBADD = $(TEST_LIBS)
+tests_support_libharness_la_SOURCES = \
+	tests/support/features_seen.c tests/support/features_seen.h \
+	tests/support/harness.c tests/support/harness.h \
+	tests/support/low_memory.c tests/support/low_memory.h \
+	tests/support/problems.c tests/support/problems.h \
+	tests/support/reference.c tests/support/reference.h \
+	tests/support/samples.c tests/support/samples.h \
+	tests/support/shares.c tests/support/shares.h \
+	tests/support/trial.c tests/support/trial.h
+tests_support_libharness_la_LIBADD = tests/support/libdraw.la
+
+# What an MPI suite is linked with.
+LDADD = tests/support/libharness.la src/libinside.la
+
+# The same with faults: the linker sends each call for which fault.c has a wrapper to that wrapper.
+tests_support_libfault_la_SOURCES = tests/support/fault.c tests/support/fault.h
+wrapped = $(LDADD) tests/support/libfault.la
+wrap_flags = tests/support/fault.flags
+$(wrap_flags): tests/support/libfault.la
+	$(AM_V_GEN)$(NM) tests/support/.libs/libfault.a | sed -n 's/.* T __wrap_/--wrap=/p' >$@
+CLEANFILES += $(wrap_flags)
+
+# Makes libtool build a library that is never installed as a shared one.
+loadable = -module -avoid-version -rpath /nowhere

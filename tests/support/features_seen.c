@@ -1,0 +1,268 @@
+#include "features_seen.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/text.h"
+#include "device/pass_source.h"
+#include "execute/plan.h"
+#include "harness.h"
+#include "kernels/abi/radices.h"
+#include "plan/planner.h"
+
+#define BIT(n) (UINT64_C(1) << (n))
+#define FIRST(count) (BIT(count) - 1)
+
+/* ---- Kinds of value ---- */
+
+static uint64_t itself(int64_t value)
+{
+    return BIT(value);
+}
+
+static uint64_t zero_or_not(int64_t value)
+{
+    return BIT(value != 0);
+}
+
+static uint64_t sign(int64_t value)
+{
+    return BIT(value == 0 ? 0 : value > 0 ? 1 : 2);
+}
+
+static uint64_t one_or_more(int64_t value)
+{
+    return BIT(value > 1);
+}
+
+static uint64_t two_or_more(int64_t value)
+{
+    return BIT(value > 2);
+}
+
+static uint64_t one_or_power_or_other(int64_t value)
+{
+    return BIT(value == 1 ? 0 : (value & (value - 1)) == 0 ? 1 : 2);
+}
+
+static uint64_t odd_or_even(int64_t value)
+{
+    return BIT(value % 2);
+}
+
+static uint64_t none_or_each_member(int64_t set)
+{
+    return set ? (uint64_t)set << 1 : 1;
+}
+
+/* For each field: how its values are told apart, and the kinds that it can take. A new field of
+ * struct shape does not compile until it has a line here. */
+#define FLAG zero_or_not, FIRST(2)
+#define STORE_OPS (OP_GUARD | OP_WEIGHT | OP_PHASE | OP_CHIRP | OP_LEVELS)
+#define KINDS_length one_or_power_or_other, FIRST(3)
+#define KINDS_width one_or_more, FIRST(2)
+#define KINDS_items one_or_power_or_other, FIRST(3)
+#define KINDS_pitch odd_or_even, FIRST(2)
+#define KINDS_gap FLAG
+#define KINDS_loops two_or_more, FIRST(2)
+#define KINDS_radix0 one_or_power_or_other, FIRST(3)
+#define KINDS_radix1 FLAG
+#define KINDS_radix2 FLAG
+#define KINDS_radix3 FLAG
+#define KINDS_radix4 FLAG
+#define KINDS_radix5 FLAG
+#define KINDS_load_along FLAG
+#define KINDS_load_format itself, FIRST(FORMAT_ONES + 1)
+#define KINDS_load_ops none_or_each_member, (uint64_t)OP_LEVELS * 4 - 1
+#define KINDS_load_callback itself, FIRST(CALLBACK_BACKWARD + 1)
+#define KINDS_store_along FLAG
+#define KINDS_store_format itself, FIRST(FORMAT_ONES)
+#define KINDS_store_ops none_or_each_member, (uint64_t)STORE_OPS * 2 + 1
+#define KINDS_store_callback itself, FIRST(CALLBACK_BACKWARD + 1)
+#define KINDS_arithmetic FLAG
+#define KINDS_twiddled FLAG
+#define KINDS_ragged FLAG
+#define KINDS_scattered FLAG
+#define KINDS_wide FLAG
+#define KINDS_minor FLAG
+#define KINDS_filtered FLAG
+#define KINDS_scale_exponent sign, FIRST(3)
+
+#define OR_BIT(radix, on_cpu, method, a, b, points) | BIT(radix)
+#define BUTTERFLIES (BIT(1) RADICES(OR_BIT))
+
+/* The fields of a pass, then its butterflies in any stage, and then what the kernel that transposes
+ * squares makes of the fields that it reads. */
+static const struct field {
+    const char *name;
+    size_t offset;
+    uint64_t (*kind)(int64_t value);
+    uint64_t all;
+} fields[] = {
+#define FIELD(name) {#name, offsetof(struct shape, name), KINDS_##name},
+#define SQUARE(name, ...) {"square's " #name, offsetof(struct shape, name), __VA_ARGS__},
+    /* clang-format off */
+    SHAPE_FIELDS(FIELD)
+    {"butterfly", 0, itself, BUTTERFLIES},
+    {"depth of a square's tile", 0, one_or_more, FIRST(2)},
+    SQUARE(twiddled, FLAG) SQUARE(arithmetic, FLAG) SQUARE(wide, FLAG)
+    SQUARE(load_callback, FLAG) SQUARE(store_callback, FLAG) SQUARE(scale_exponent, FLAG)
+    /* clang-format on */
+};
+
+enum { BUTTERFLY = sizeof(struct shape) / sizeof(nest_int), SQUARE_DEPTH };
+_Static_assert(COUNT(fields) <= FEATURE_CAPACITY, "a set of features holds every field");
+
+/* ---- The passes of a problem ---- */
+
+typedef void visitor(const wefft_plan *plan, const struct pass *pass, void *state);
+
+static void visit_schedule(const wefft_plan *plan, const struct schedule *schedule, visitor *visit,
+                           void *state)
+{
+    EACH (const struct step, step, schedule->steps)
+        EACH (const struct pass, pass, *step_passes(step))
+            visit(plan, pass, state);
+}
+
+/* Also those that make its tables. Nothing is built. */
+static void visit_spec(const struct spec *spec, visitor *visit, void *state)
+{
+    wefft_plan *plan = NULL;
+    if (plan_schedule(context, spec, "", &plan) == WEFFT_OK) {
+        for (int task = 0; task < spec->tasks; task++)
+            visit_schedule(plan, &plan->schedules[task], visit, state);
+        EACH (const struct table, table, plan->tables) {
+            const struct spec maker = spec_of_chirp(&plan->spec, &table->chirp);
+            visit_spec(&maker, visit, state);
+        }
+    }
+    wefft_plan_destroy(plan);
+}
+
+static void visit_problem(const wefft_problem *problem, visitor *visit, void *state)
+{
+    struct spec spec;
+    if (planner_specify(problem, ranks, &spec) == WEFFT_OK) visit_spec(&spec, visit, state);
+}
+
+/* ---- Features ---- */
+
+enum { MOST_KERNELS = 64 };
+
+struct tally {
+    struct features features;
+    uint64_t shapes[MOST_KERNELS];
+};
+
+static void tally_pass(const wefft_plan *plan, const struct pass *pass, void *state)
+{
+#define OF_SHAPE(name) pass->nest.shape.name
+    const int64_t radices[MAX_STAGES] = SHAPE_RADICES(OF_SHAPE);
+    struct tally *tally = state;
+    struct features *features = &tally->features;
+    const bool squares = pass->kind == PASS_SQUARES;
+    (void)plan;
+    for (int i = squares ? SQUARE_DEPTH + 1 : 0; i < (squares ? COUNT(fields) : BUTTERFLY); i++) {
+        int64_t value = 0;
+        memcpy(&value, (const char *)&pass->nest.shape + fields[i].offset, sizeof value);
+        features->kinds[i] |= fields[i].kind(value);
+    }
+    if (squares) features->kinds[SQUARE_DEPTH] |= one_or_more(pass->square_tile.depth);
+    for (int stage = 0; stage < MAX_STAGES && radices[stage]; stage++)
+        features->kinds[BUTTERFLY] |= BIT(radices[stage]);
+
+    const uint64_t hash = hash_bytes(HASH_SEED, &pass->nest.shape, sizeof pass->nest.shape);
+    for (int64_t i = 0; i < features->kernels; i++)
+        if (tally->shapes[i] == hash) return;
+    if (features->kernels < MOST_KERNELS) tally->shapes[features->kernels++] = hash;
+}
+
+struct features features_of(const wefft_problem *problem)
+{
+    struct tally tally = {0};
+    struct features *features = &tally.features;
+    visit_problem(problem, tally_pass, &tally);
+    MPI_Allreduce(MPI_IN_PLACE, features->kinds, FEATURE_CAPACITY, MPI_UINT64_T, MPI_BOR,
+                  MPI_COMM_WORLD);
+    MPI_Allreduce(MPI_IN_PLACE, &features->kernels, 1, MPI_INT64_T, MPI_MAX, MPI_COMM_WORLD);
+    return *features;
+}
+
+static struct features noted;
+
+int features_new(const struct features *features)
+{
+    int count = 0;
+    for (int i = 0; i < COUNT(fields); i++)
+        count += __builtin_popcountll(features->kinds[i] & ~noted.kinds[i]);
+    return count;
+}
+
+void features_add(const struct features *features)
+{
+    for (int i = 0; i < COUNT(fields); i++)
+        noted.kinds[i] |= features->kinds[i];
+}
+
+bool features_are_new(const wefft_problem *problem)
+{
+    const struct features features = features_of(problem);
+    return features_new(&features) > 0;
+}
+
+void features_note(const wefft_problem *problem)
+{
+    const struct features features = features_of(problem);
+    features_add(&features);
+}
+
+/* One rank neither scatters nor has a wire to narrow. */
+static uint64_t kinds_that_need_ranks(const struct field *field)
+{
+    if (strstr(field->name, "format")) return BIT(FORMAT_NARROW) | BIT(FORMAT_NARROW_REAL);
+    return strcmp(field->name, "scattered") == 0 ? BIT(1) : 0;
+}
+
+const char *features_missing(void)
+{
+    static char text[1500];
+    *text = '\0';
+    for (int i = 0; i < COUNT(fields); i++) {
+        const uint64_t all = fields[i].all & ~(ranks == 1 ? kinds_that_need_ranks(&fields[i]) : 0);
+        for (int kind = 0; kind < 64; kind++)
+            if (all & ~noted.kinds[i] & BIT(kind))
+                text_append(text, sizeof text, " %s: kind %d;", fields[i].name, kind);
+    }
+    return text;
+}
+
+/* ---- Sources ---- */
+
+static void write_file(const char *folder, uint64_t name, const char *suffix,
+                       const char *const *texts, int most)
+{
+    char path[4096];
+    snprintf(path, sizeof path, "%s/%016" PRIx64 ".%s", folder, name, suffix);
+    FILE *file = fopen(path, "w");
+    if (!file) abort();
+    for (int i = 0; i < most && texts[i]; i++)
+        fputs(texts[i], file);
+    fclose(file);
+}
+
+static void write_kernel(const wefft_plan *plan, const struct pass *pass, void *folder)
+{
+    char options[OPTIONS_CAPACITY];
+    const struct source source =
+        pass_source(&plan->config, &plan->spec.problem, pass, false, options);
+    const uint64_t name = hash_bytes(HASH_SEED, options, strlen(options));
+    write_file(folder, name, "cl", source.texts, MOST_TEXTS);
+    write_file(folder, name, "options", &source.options, 1);
+}
+
+void features_write_kernels(const wefft_problem *problem, const char *folder)
+{
+    visit_problem(problem, write_kernel, (void *)folder);
+}
