@@ -28,7 +28,8 @@ EXTRA_DIST += bench/judge.cl
 CLEANFILES += bench/compare bench/judge.text.c bench-?pu.* fftw-*.wisdom
 
 if HAVE_CUFFT
-bench_compare_SOURCES += bench/peers/cufft.c
+bench_compare_SOURCES += bench/peers/cuda_arrays.c bench/peers/cuda_arrays.h bench/peers/cufft.c \
+	bench/peers/wefft_cuda.c
 endif
 if HAVE_VKFFT
 bench_compare_SOURCES += bench/peers/vkfft.c

@@ -10,7 +10,8 @@
 static const char usage[] =
     "Usage: mpirun -np P compare [OPTION...] [SIZE | headline | smooth | cpu]...\n"
     "The default lists are headline and smooth on a GPU, and cpu on a CPU.\n"
-    "  --peers A,B,...     of wefft, cuFFT, VkFFT, clFFT and FFTW-MPI (default: all that suit)\n"
+    "  --peers A,B,...     of wefft, wefft-CUDA, cuFFT, VkFFT, clFFT and FFTW-MPI\n"
+    "                      (default: all that suit)\n"
     "  --precision NAME    double or single (default: both)\n"
     "  --order ORDER       natural (default), transposed or cyclic\n"
     "  --tuning SETTINGS   also run wefft with this WEFFT_TUNING, or \"measure\"; may be repeated\n"
@@ -21,6 +22,7 @@ static const char usage[] =
 
 static const struct peer *const peers[] = {&peer_wefft,
 #ifdef HAVE_CUFFT
+                                           &peer_wefft_cuda,
                                            &peer_cufft,
 #endif
 #ifdef HAVE_VKFFT

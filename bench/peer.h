@@ -35,7 +35,7 @@ struct peer {
     void (*show_steps)(struct entry *entry); /* may be NULL */
 };
 
-extern const struct peer peer_wefft, peer_cufft, peer_vkfft, peer_clfft, peer_fftw;
+extern const struct peer peer_wefft, peer_wefft_cuda, peer_cufft, peer_vkfft, peer_clfft, peer_fftw;
 
 /* Sets a box to a slab of the array, which is cut along `axis`, 0 or 1. That axis is the slowest in
  * memory. Both boxes start as the whole array. */

@@ -1,4 +1,4 @@
-/* wefft: FFTs and transposes across MPI ranks, on OpenCL devices.
+/* wefft: FFTs and transposes across MPI ranks, on OpenCL or CUDA devices.
  *
  * Every rank of the context must make a call marked "collective", and all get the same status.
  * Only a NULL context or plan is a local error. A context and its plans serve one thread at a time.
@@ -12,7 +12,15 @@
 #define CL_TARGET_OPENCL_VERSION 120
 #endif
 
+/* A CUDA program needs no OpenCL headers. */
+#if __has_include(<CL/cl.h>)
 #include <CL/cl.h>
+#else
+typedef struct _cl_command_queue *cl_command_queue;
+typedef struct _cl_mem *cl_mem;
+typedef struct _cl_event *cl_event;
+#endif
+
 #include <mpi.h>
 #include <stdio.h>
 
@@ -36,7 +44,15 @@ const char *wefft_error_message(void);
  * wefft chooses a device: GPUs first, dealt out by rank within the node. */
 wefft_status wefft_context_create(MPI_Comm comm, cl_command_queue queue, wefft_context **context);
 
-/* The queue on which all work is ordered. The context owns it. */
+/* Collective. The same on either runtime. With WEFFT_OPENCL, `stream` is that queue. With
+ * WEFFT_CUDA it is a cudaStream_t of the current device, or NULL for the default stream, and must
+ * outlive the context. Such a context takes device pointers wherever the other takes a cl_mem. */
+wefft_status wefft_context_create_on(MPI_Comm comm, wefft_runtime runtime, void *stream,
+                                     wefft_context **context);
+
+wefft_runtime wefft_context_runtime(const wefft_context *context);
+
+/* The queue on which all work is ordered. The context owns it. NULL under CUDA. */
 cl_command_queue wefft_context_queue(const wefft_context *context);
 
 /* The name of this rank's device. The context owns the text. */
@@ -65,6 +81,10 @@ wefft_status wefft_buffer_create(wefft_context *context, size_t bytes, cl_mem *b
 
 /* Collective. Waits for the queue. */
 void wefft_buffer_destroy(wefft_context *context, cl_mem buffer);
+
+/* The same two under CUDA, where any device pointer serves as `src` or `dst`. */
+wefft_status wefft_malloc(wefft_context *context, size_t bytes, void **pointer);
+void wefft_free(wefft_context *context, void *pointer);
 
 /* ---- Plans ---- */
 
@@ -109,7 +129,7 @@ static inline wefft_status wefft_plan_box_of(const wefft_plan *plan, int rank, w
 /* This rank's share, as an argument for the caller's own kernels; see wefft_cl.h. */
 wefft_status wefft_plan_kernel_box(const wefft_plan *plan, wefft_side side, wefft_kernel_box *box);
 
-/* The text of wefft_cl.h, to put ahead of the source of such kernels. */
+/* The text of wefft_cl.h, to put ahead of the source of such kernels, for OpenCL or for NVRTC. */
 const char *wefft_opencl_header(void);
 
 /* The ranks along the first two axes: the problem's `grid`, or the one that wefft has chosen. */
@@ -144,12 +164,22 @@ typedef struct {
     size_t wait_count; /* events that must complete before `src` is read or `dst` written */
     const cl_event *wait_list;
     cl_event *done; /* if set, receives an event that completes with `dst`; release it */
+
+    /* Under CUDA these stand for the buffers above. The offsets still apply; there are no events.
+     */
+    const void *src_pointer, *src_imag_pointer;
+    void *dst_pointer, *dst_imag_pointer, *callback_pointer, *workspace_pointer;
 } wefft_execution;
 
 /* Collective. Forward maps the input box to the output box, and backward the reverse. In place,
  * pass the same buffer twice. The work is ordered on the context's queue: MPI traffic is over on
  * return, but the device may still be busy. */
 wefft_status wefft_execute(wefft_plan *plan, wefft_direction direction, cl_mem src, cl_mem dst);
+
+/* Collective. The same under CUDA, for device pointers, ordered on the context's stream. On one
+ * rank it neither waits nor allocates, so a CUDA graph can capture it. */
+wefft_status wefft_execute_device(wefft_plan *plan, wefft_direction direction, const void *src,
+                                  void *dst);
 
 /* Collective. The same for host arrays of wefft_box.bytes each; `dst` is complete on return. */
 wefft_status wefft_execute_host(wefft_plan *plan, wefft_direction direction, const void *src,

@@ -1,5 +1,5 @@
-/* For the caller's own kernels: from a work-item to an element of any box. Both the host compiler
- * and the OpenCL compiler can read this file, and wefft_opencl_header() returns its text.
+/* For the caller's own kernels: from a work-item to an element of any box. The host's, OpenCL's and
+ * CUDA's compilers can all read this file, and wefft_opencl_header() returns its text.
  *
  *     kernel void damp(global double2 *modes, wefft_kernel_box box)
  *     {
@@ -10,7 +10,7 @@
 #ifndef WEFFT_CL_H
 #define WEFFT_CL_H
 
-#ifdef __OPENCL_VERSION__
+#if defined __OPENCL_VERSION__ || defined __CUDACC_RTC__
 typedef long wefft_long;
 #else
 #include <stdint.h>
@@ -30,7 +30,7 @@ typedef struct {
     } axis[12];
 } wefft_kernel_box;
 
-#ifdef __OPENCL_VERSION__
+#if defined __OPENCL_VERSION__ || defined __CUDACC__
 typedef struct {
     long offset;        /* in the buffer, in elements */
     long index[8];      /* global */
@@ -40,13 +40,17 @@ typedef struct {
 
 /* Neighbouring items get neighbouring elements, whatever the order of the axes in memory. In a box
  * without gaps or padding, `offset` is the item itself. */
-static inline wefft_point wefft_locate(const wefft_kernel_box *box, long item)
+#ifdef __CUDACC__
+__device__
+#endif
+    static inline wefft_point
+    wefft_locate(const wefft_kernel_box *box, long item)
 {
     wefft_point at = {0};
 #pragma unroll
     for (int k = 11; k >= 0; k--) {
         const long count = box->axis[k].count;
-        const long place = count > 1 ? (ulong)item / box->axis[k].every % count : 0;
+        const long place = count > 1 ? (unsigned long)item / box->axis[k].every % count : 0;
         at.offset += place * box->axis[k].stride;
         if (k < 8)
             at.index[k] = box->axis[k].start + place * box->axis[k].step;

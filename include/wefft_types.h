@@ -20,11 +20,12 @@ typedef enum {
     WEFFT_INVALID,      /* an argument or a WEFFT_* variable is wrong */
     WEFFT_UNSUPPORTED,  /* the request makes sense, but wefft or the device cannot do it */
     WEFFT_NO_MEMORY,    /* on the host or on the device */
-    WEFFT_NO_DEVICE,    /* no OpenCL device matches the request */
-    WEFFT_DEVICE_ERROR, /* an OpenCL call or a kernel build failed */
+    WEFFT_NO_DEVICE,    /* no device matches the request, or its driver or compiler is missing */
+    WEFFT_DEVICE_ERROR, /* a driver call or a kernel build failed */
     WEFFT_MPI_ERROR     /* an MPI call failed; other ranks may not have heard of it */
 } wefft_status;
 
+typedef enum { WEFFT_OPENCL, WEFFT_CUDA } wefft_runtime;
 typedef enum { WEFFT_C2C, WEFFT_R2C, WEFFT_R2R, WEFFT_TRANSPOSE } wefft_kind;
 typedef enum { WEFFT_F64, WEFFT_F32 } wefft_precision;
 typedef enum { WEFFT_NATURAL, WEFFT_TRANSPOSED, WEFFT_CYCLIC } wefft_order;
@@ -96,7 +97,7 @@ typedef struct {
      * array. A step of 0 means 1, strides that are all 0 mean C order, and `bytes` is ignored. */
     const wefft_box *input_box, *output_box;
 
-    /* OpenCL C source, and the names of its functions that stand in for loads and stores. */
+    /* OpenCL C or CUDA C++, and the names of its functions that stand in for loads and stores. */
     const char *callback_source;
     const char *forward_load, *forward_store, *backward_load, *backward_store;
     size_t callback_local_bytes;                  /* of local memory for each work-item */

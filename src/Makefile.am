@@ -21,6 +21,7 @@ src_libinside_la_SOURCES = \
 	src/base/integer.h \
 	src/base/list.c src/base/list.h \
 	src/base/pages.c src/base/pages.h \
+	src/base/symbols.h \
 	src/base/text.c src/base/text.h \
 	src/device/cache.c src/device/cache.h \
 	src/device/device.c src/device/device.h \
@@ -102,6 +103,15 @@ src_libinside_la_SOURCES = \
 	src/problem/spec.c src/problem/spec.h \
 	src/problem/summary.c src/problem/summary.h \
 	src/problem/view.c src/problem/view.h \
+	src/runtime/cuda/cuda.c src/runtime/cuda/cuda.h \
+	src/runtime/cuda/driver.c src/runtime/cuda/driver.h \
+	src/runtime/cuda/internal.h \
+	src/runtime/cuda/kernels.c \
+	src/runtime/cuda/memory.c \
+	src/runtime/cuda/nvrtc.h \
+	src/runtime/cuda/nvrtc_compile.c \
+	src/runtime/cuda/nvrtc_open.c \
+	src/runtime/cuda/queues.c \
 	src/runtime/opencl/choose.c src/runtime/opencl/choose.h \
 	src/runtime/opencl/internal.c src/runtime/opencl/internal.h \
 	src/runtime/opencl/kernels.c \
@@ -134,14 +144,16 @@ kernel_files = \
 	src/kernels/cpu/band_stages.cl \
 	src/kernels/cpu/bands.cl \
 	src/kernels/cpu/pass_cpu.cl \
+	src/kernels/dialect/opencl.cl \
 	src/kernels/gpu/pass_gpu.cl \
 	src/kernels/inplace/shuffle.cl \
 	src/kernels/inplace/squares.cl
+cuda_dialect = src/kernels/dialect/cuda.cl
 kernel_headers = src/kernels/abi/move.h src/kernels/abi/nest.h src/kernels/abi/radices.h
 embedded_files = $(kernel_files:.cl=.text.c) $(kernel_headers:.h=.text.c) src/kernels/rename.text.c \
-	src/kernels/undefine.text.c include/wefft_cl.text.c
+	src/kernels/undefine.text.c $(cuda_dialect:.cl=.text.c) include/wefft_cl.text.c
 nodist_src_libinside_la_SOURCES = $(embedded_files)
-EXTRA_DIST += $(kernel_files) src/kernels/names.txt
+EXTRA_DIST += $(kernel_files) $(cuda_dialect) src/kernels/names.txt
 CLEANFILES += $(embedded_files)
 
 # Takes the text from its input.
@@ -160,9 +172,13 @@ kernel_names = sed 's/\#.*//' $(srcdir)/src/kernels/names.txt
 src/kernels/rename.text.c: src/kernels/names.txt
 	$(AM_V_GEN)for name in `$(kernel_names)`; do \
 	    printf '#ifndef %s\n#define %s wefft_own_%s\n#endif\n' $$name $$name $$name; done | $(embed)
-src/kernels/undefine.text.c: src/kernels/names.txt $(kernel_files) $(kernel_headers)
-	$(AM_V_GEN)printf '#undef %s\n' `$(kernel_names)` `cd $(srcdir) && \
-	    grep -h '^#define ' $(kernel_files) $(kernel_headers) | tr '(' ' ' | cut -d' ' -f2` | $(embed)
+
+# What the CUDA dialect defines may be a macro of an OpenCL driver's too, and must stay there.
+macros_in = (cd $(srcdir) && xargs grep -h '^\#define ') | tr '(' ' ' | cut -d' ' -f2 | grep -v ^WEFFT_
+src/kernels/undefine.text.c: src/kernels/names.txt $(kernel_files) $(cuda_dialect) $(kernel_headers)
+	$(AM_V_GEN){ printf '#undef %s\n' `$(kernel_names)` \
+	    `echo $(kernel_files) $(kernel_headers) | $(macros_in)` && echo '#ifdef __CUDACC_RTC__' && \
+	    printf '#undef %s\n' `echo $(cuda_dialect) | $(macros_in)` && echo '#endif'; } | $(embed)
 
 # Visibility does nothing for an archive, so its objects are merged and their inner names made local.
 sealed_archive = .libs/libwefft.a
@@ -177,6 +193,7 @@ CLEANFILES += libwefft.sealed
 # The command sees only the public header.
 bin_PROGRAMS = wefft
 wefft_SOURCES = \
+	src/tool/arrays.c src/tool/arrays.h \
 	src/tool/bench.c \
 	src/tool/data.c src/tool/data.h \
 	src/tool/definition.c src/tool/definition.h \

@@ -24,6 +24,17 @@ wefft_status check_direction(const wefft_plan *plan, wefft_direction direction,
     return WEFFT_OK;
 }
 
+wefft_status check_runtime(const struct runtime *runtime, wefft_runtime handles)
+{
+    if (runtime->info.kind == handles) return WEFFT_OK;
+    return FAIL(WEFFT_INVALID, "%s",
+                handles == WEFFT_CUDA
+                    ? "the context is on OpenCL, and takes a cl_mem; for device pointers, make it "
+                      "with wefft_context_create_on and WEFFT_CUDA"
+                    : "the context is on CUDA, and takes no cl_mem; use wefft_execute_device, "
+                      "wefft_malloc or the fields for pointers");
+}
+
 /* ---- Placement ---- */
 
 /* Where a caller's array lies: in which allocation, and at which bytes of it. */
@@ -54,6 +65,7 @@ wefft_status check_host_arrays(const wefft_plan *plan, const struct task *task, 
     if (!src || !dst) return FAIL(WEFFT_INVALID, "%s is NULL", src ? "dst" : "src");
     if (plan->spec.problem.caller_workspace)
         return FAIL(WEFFT_INVALID, "a plan with caller_workspace needs wefft_execute_with");
+    TRY(plan_runtime(plan)->check_live(plan_runtime(plan)));
     return check_placement(plan,
                            (struct span){NULL, (uintptr_t)src, plan_box_bytes(plan, task->source)},
                            (struct span){NULL, (uintptr_t)dst, plan_box_bytes(plan, task->result)});
@@ -68,17 +80,21 @@ struct need {
     enum { ANY_ACCESS, READING, SCRATCH_ACCESS } access;
 };
 
-static wefft_status check_buffer(const wefft_plan *plan, struct need need, struct memory *memory,
-                                 size_t offset, struct span *span)
+static wefft_status check_buffer(const wefft_plan *plan, struct need need, struct memory **memory,
+                                 int64_t *start, struct span *span)
 {
     struct runtime *runtime = plan_runtime(plan);
+    const size_t offset = (size_t)*start;
     struct extent extent = {0};
-    if (!memory) return FAIL(WEFFT_INVALID, "%s is NULL", need.name);
-    TRY(runtime->inspect(runtime, need.name, memory, &extent));
+    if (!*memory) return FAIL(WEFFT_INVALID, "%s is NULL", need.name);
+    TRY(runtime->inspect(runtime, need.name, *memory, &extent));
     if (offset > extent.size || extent.size - offset < need.bytes)
         return FAIL(WEFFT_INVALID, "%s has %zu bytes, but needs %zu from offset %zu on", need.name,
                     extent.size, need.bytes, offset);
-    if (offset % need.alignment != 0)
+    if (extent.by_address && ((uintptr_t)*memory + offset) % need.alignment != 0)
+        return FAIL(WEFFT_INVALID, "%s is at %p, which is not a multiple of %zu bytes", need.name,
+                    (void *)((char *)*memory + offset), need.alignment);
+    if (!extent.by_address && offset % need.alignment != 0)
         return FAIL(WEFFT_INVALID, "the offset of %s is %zu, which is not a multiple of %zu",
                     need.name, offset, need.alignment);
     if ((need.access == READING && !extent.readable) ||
@@ -86,6 +102,9 @@ static wefft_status check_buffer(const wefft_plan *plan, struct need need, struc
         return FAIL(WEFFT_INVALID, "%s was created with flags that bar the access that it needs",
                     need.name);
     *span = (struct span){extent.whole, extent.first + offset, need.bytes};
+    if (!extent.by_address) return WEFFT_OK;
+    *memory = (struct memory *)extent.whole;
+    *start = (int64_t)span->first;
     return WEFFT_OK;
 }
 
@@ -98,47 +117,49 @@ static size_t alignment_of(const struct spec *spec, wefft_side side)
     return value & -value;
 }
 
-static wefft_status check_array(const wefft_plan *plan, const struct execution *execution,
+static wefft_status check_array(const wefft_plan *plan, struct execution *execution,
                                 enum buffer buffer, struct span planes[2])
 {
     const bool src = buffer == BUFFER_SRC;
     const wefft_side side = src ? execution->task->source : execution->task->result;
     const bool planar = spec_planes(&plan->spec, side) == 2;
-    const struct place given = src ? execution->src : execution->dst,
-                       place = plan_place(plan, execution, buffer);
+    struct place *place = src ? &execution->src : &execution->dst;
     struct need need = {src ? "src" : "dst", plan_box_bytes(plan, side) / (planar ? 2 : 1),
                         alignment_of(&plan->spec, side),
                         src && !plan->spec.problem.destroy_input ? READING : SCRATCH_ACCESS};
-    if (given.imag_offset && !given.imag)
+    if (place->imag_offset && !place->imag)
         return FAIL(WEFFT_INVALID, "%s_imag_offset is set, but %s_imag is NULL", need.name,
                     need.name);
-    TRY(check_buffer(plan, need, place.memory, (size_t)place.offset, &planes[0]));
-    if (!planar && place.imag)
+    *place = plan_place(plan, execution, buffer);
+    TRY(check_buffer(plan, need, &place->memory, &place->offset, &planes[0]));
+    if (!planar && place->imag)
         return FAIL(WEFFT_INVALID, "%s_imag is set, but that side is not WEFFT_PLANAR", need.name);
     if (!planar) return WEFFT_OK;
     need.name = src ? "the imaginary plane of src" : "the imaginary plane of dst";
-    TRY(check_buffer(plan, need, place.imag, (size_t)place.imag_offset, &planes[1]));
+    TRY(check_buffer(plan, need, &place->imag, &place->imag_offset, &planes[1]));
     if (overlap(planes[0], planes[1]))
         return FAIL(WEFFT_INVALID, "%s overlaps the real one", need.name);
     return WEFFT_OK;
 }
 
-static wefft_status check_workspace(const wefft_plan *plan, struct place workspace,
+static wefft_status check_workspace(const wefft_plan *plan, struct place *workspace,
                                     struct span *span)
 {
     const struct fabric *fabric = &plan->context->fabric;
     const struct need need = {"workspace", (size_t)plan_workspace_bytes(plan), WORK_ALIGNMENT,
                               SCRATCH_ACCESS};
     if (!plan->spec.problem.caller_workspace)
-        return workspace.memory
+        return workspace->memory
                    ? FAIL(WEFFT_INVALID, "workspace is set, but the plan has no caller_workspace")
                    : WEFFT_OK;
     if (need.bytes == 0) return WEFFT_OK;
-    TRY(check_buffer(plan, need, workspace.memory, (size_t)workspace.offset, span));
-    if (fabric->all.size > 1 && !peer_buffer_find(fabric, workspace.memory))
-        return FAIL(WEFFT_INVALID, "on several ranks, workspace must come from wefft_buffer_create "
-                                   "with the plan's own context; this buffer is an ordinary one, "
-                                   "or that of another context");
+    TRY(check_buffer(plan, need, &workspace->memory, &workspace->offset, span));
+    if (fabric->all.size > 1 && !peer_buffer_find(fabric, workspace->memory))
+        return FAIL(
+            WEFFT_INVALID,
+            "on several ranks, workspace must come from wefft_buffer_create or wefft_malloc "
+            "with the plan's own context; this buffer is an ordinary one, "
+            "or that of another context");
     return WEFFT_OK;
 }
 
@@ -154,20 +175,23 @@ static wefft_status check_events(struct runtime *runtime, const struct execution
     return WEFFT_OK;
 }
 
-wefft_status check_execution(const wefft_plan *plan, const struct execution *execution)
+wefft_status check_execution(const wefft_plan *plan, struct execution *execution)
 {
+    struct runtime *runtime = plan_runtime(plan);
+    struct place data = {.memory = execution->callback_data};
     struct span src[2] = {0}, dst[2] = {0}, workspace = {0}, user = {0};
     TRY(check_array(plan, execution, BUFFER_SRC, src));
     TRY(check_array(plan, execution, BUFFER_DST, dst));
-    TRY(check_workspace(plan, execution->workspace, &workspace));
+    TRY(check_workspace(plan, &execution->workspace, &workspace));
     for (int plane = 0; plane < 2; plane++) {
         TRY(check_placement(plan, src[plane], dst[plane]));
         if (!plan->spec.problem.in_place) TRY(check_placement(plan, src[plane], dst[1 - plane]));
         if (overlap(workspace, src[plane]) || overlap(workspace, dst[plane]))
             return FAIL(WEFFT_INVALID, "workspace overlaps src or dst");
     }
-    if (execution->callback_data)
-        TRY(check_buffer(plan, (struct need){"callback_data", 0, 1, ANY_ACCESS},
-                         execution->callback_data, 0, &user));
-    return check_events(plan_runtime(plan), execution);
+    if (data.memory)
+        TRY(check_buffer(plan, (struct need){"callback_data", 0, 1, ANY_ACCESS}, &data.memory,
+                         &data.offset, &user));
+    if (plan_team(plan)->size > 1 || execution->step_seconds) TRY(runtime->check_live(runtime));
+    return check_events(runtime, execution);
 }

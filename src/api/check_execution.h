@@ -8,7 +8,11 @@
 wefft_status check_direction(const wefft_plan *plan, wefft_direction direction,
                              const struct task **task);
 
-wefft_status check_execution(const wefft_plan *plan, const struct execution *execution);
+/* Refuses the handles of one runtime on the other. */
+wefft_status check_runtime(const struct runtime *runtime, wefft_runtime handles);
+
+/* Restates each device pointer as its allocation and an offset, by which peers know it. */
+wefft_status check_execution(const wefft_plan *plan, struct execution *execution);
 
 wefft_status check_host_arrays(const wefft_plan *plan, const struct task *task, const void *src,
                                const void *dst);

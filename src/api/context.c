@@ -1,16 +1,27 @@
 /* Contexts, and the buffers that belong to them. */
 #include "execute/context.h"
 
+#include "api/check_execution.h"
 #include "base/text.h"
 #include "exchange/direct/peer_buffers.h"
+#include "runtime/cuda/cuda.h"
 #include "runtime/opencl/opencl.h"
 #include "wefft.h"
 
+wefft_status wefft_context_create_on(MPI_Comm comm, wefft_runtime runtime, void *stream,
+                                     wefft_context **context)
+{
+    wefft_status status = context ? WEFFT_OK : FAIL(WEFFT_INVALID, "context is NULL");
+    if (context) *context = NULL;
+    if (runtime != WEFFT_OPENCL && runtime != WEFFT_CUDA)
+        status = FAIL(WEFFT_INVALID, "runtime is %d, which is not a wefft_runtime", (int)runtime);
+    return context_create(comm, runtime == WEFFT_CUDA ? cuda_open : opencl_open, stream, status,
+                          context);
+}
+
 wefft_status wefft_context_create(MPI_Comm comm, cl_command_queue queue, wefft_context **context)
 {
-    if (context) *context = NULL;
-    return context_create(comm, opencl_open, queue,
-                          context ? WEFFT_OK : FAIL(WEFFT_INVALID, "context is NULL"), context);
+    return wefft_context_create_on(comm, WEFFT_OPENCL, queue, context);
 }
 
 void wefft_context_destroy(wefft_context *context)
@@ -18,9 +29,16 @@ void wefft_context_destroy(wefft_context *context)
     if (context) context_destroy(context);
 }
 
+wefft_runtime wefft_context_runtime(const wefft_context *context)
+{
+    return context ? context->device.runtime->info.kind : WEFFT_OPENCL;
+}
+
 cl_command_queue wefft_context_queue(const wefft_context *context)
 {
-    return context ? (cl_command_queue)context->device.runtime->queue : NULL;
+    return context && wefft_context_runtime(context) == WEFFT_OPENCL
+               ? (cl_command_queue)context->device.runtime->queue
+               : NULL;
 }
 
 const char *wefft_context_device_name(const wefft_context *context)
@@ -54,33 +72,55 @@ wefft_status wefft_finish(wefft_context *context)
     return context_finish(context);
 }
 
-static wefft_status check_buffer_request(const struct device_info *device, size_t bytes,
-                                         cl_mem *buffer)
+/* ---- Buffers ---- */
+
+static wefft_status check_buffer_request(struct runtime *runtime, wefft_runtime kind, size_t bytes,
+                                         bool has_result)
 {
-    if (!buffer) return FAIL(WEFFT_INVALID, "buffer is NULL");
-    *buffer = NULL;
+    const struct device_info *device = &runtime->info;
+    if (!has_result)
+        return FAIL(WEFFT_INVALID, "%s is NULL", kind == WEFFT_CUDA ? "pointer" : "buffer");
+    TRY(check_runtime(runtime, kind));
     if (bytes == 0) return FAIL(WEFFT_INVALID, "bytes is 0");
     if (bytes > (size_t)device->largest_buffer)
         return FAIL(WEFFT_NO_MEMORY,
                     "%zu bytes are more than the %s that one buffer of %s can hold", bytes,
                     text_of_size(device->largest_buffer).text, device->name);
-    return WEFFT_OK;
+    return runtime->check_live(runtime);
+}
+
+static wefft_status create_buffer(wefft_context *context, wefft_runtime kind, size_t bytes,
+                                  bool has_result, struct peer_buffer *made)
+{
+    if (!context) return FAIL(WEFFT_INVALID, "context is NULL");
+    TRY(team_agree(&context->fabric.all,
+                   check_buffer_request(context->device.runtime, kind, bytes, has_result)));
+    return peer_buffer_create(&context->fabric, (int64_t)bytes, made);
 }
 
 wefft_status wefft_buffer_create(wefft_context *context, size_t bytes, cl_mem *buffer)
 {
-    struct peer_buffer made;
-    if (!context) return FAIL(WEFFT_INVALID, "context is NULL");
-    TRY(team_agree(&context->fabric.all,
-                   check_buffer_request(&context->device.runtime->info, bytes, buffer)));
-    TRY(peer_buffer_create(&context->fabric, (int64_t)bytes, &made));
-    *buffer = (cl_mem)made.own;
-    return WEFFT_OK;
+    struct peer_buffer made = {0};
+    const wefft_status status = create_buffer(context, WEFFT_OPENCL, bytes, buffer != NULL, &made);
+    if (buffer) *buffer = (cl_mem)made.own;
+    return status;
+}
+
+wefft_status wefft_malloc(wefft_context *context, size_t bytes, void **pointer)
+{
+    struct peer_buffer made = {0};
+    const wefft_status status = create_buffer(context, WEFFT_CUDA, bytes, pointer != NULL, &made);
+    if (pointer) *pointer = made.own;
+    return status;
+}
+
+void wefft_free(wefft_context *context, void *pointer)
+{
+    const struct peer_buffer *found = context ? peer_buffer_find(&context->fabric, pointer) : NULL;
+    if (found) peer_buffer_destroy(&context->fabric, found->number);
 }
 
 void wefft_buffer_destroy(wefft_context *context, cl_mem buffer)
 {
-    const struct peer_buffer *found =
-        context ? peer_buffer_find(&context->fabric, (struct memory *)buffer) : NULL;
-    if (found) peer_buffer_destroy(&context->fabric, found->number);
+    wefft_free(context, buffer);
 }

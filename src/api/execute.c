@@ -4,10 +4,24 @@
 #include "execute/host.h"
 #include "wefft.h"
 
-static struct place place_of(cl_mem memory, size_t offset, cl_mem imag, size_t imag_offset)
+/* At most one of the two is set. */
+static struct memory *either(cl_mem buffer, const void *pointer)
 {
-    return (struct place){(struct memory *)memory, (int64_t)offset, (struct memory *)imag,
-                          (int64_t)imag_offset};
+    return buffer ? (struct memory *)buffer : (struct memory *)pointer;
+}
+
+static wefft_status check_handles(const struct runtime *runtime, const wefft_execution *given)
+{
+    if (given->src || given->dst || given->src_imag || given->dst_imag || given->callback_data ||
+        given->workspace)
+        TRY(check_runtime(runtime, WEFFT_OPENCL));
+    if (given->src_pointer || given->dst_pointer || given->src_imag_pointer ||
+        given->dst_imag_pointer || given->callback_pointer || given->workspace_pointer)
+        TRY(check_runtime(runtime, WEFFT_CUDA));
+    if ((given->wait_count > 0 || given->done) && runtime->info.kind == WEFFT_CUDA)
+        return FAIL(WEFFT_INVALID,
+                    "wait_list and done are OpenCL's events; under CUDA, use the stream");
+    return WEFFT_OK;
 }
 
 wefft_status wefft_execute_with_sized(wefft_plan *plan, const wefft_execution *execution,
@@ -18,14 +32,18 @@ wefft_status wefft_execute_with_sized(wefft_plan *plan, const wefft_execution *e
     wefft_status status = sized_read("execution", execution, execution_size, &given, sizeof given);
     struct event *done = NULL;
     struct execution ours = {
-        .src = place_of(given.src, given.src_offset, given.src_imag, given.src_imag_offset),
-        .dst = place_of(given.dst, given.dst_offset, given.dst_imag, given.dst_imag_offset),
-        .workspace = place_of(given.workspace, given.workspace_offset, NULL, 0),
-        .callback_data = (struct memory *)given.callback_data,
+        .src = {either(given.src, given.src_pointer), (int64_t)given.src_offset,
+                either(given.src_imag, given.src_imag_pointer), (int64_t)given.src_imag_offset},
+        .dst = {either(given.dst, given.dst_pointer), (int64_t)given.dst_offset,
+                either(given.dst_imag, given.dst_imag_pointer), (int64_t)given.dst_imag_offset},
+        .workspace = {.memory = either(given.workspace, given.workspace_pointer),
+                      .offset = (int64_t)given.workspace_offset},
+        .callback_data = either(given.callback_data, given.callback_pointer),
         .step_seconds = given.step_seconds,
         .wait_list = (struct event *const *)given.wait_list,
         .wait_count = given.wait_count,
         .done = given.done ? &done : NULL};
+    THEN(status, check_handles(plan_runtime(plan), &given));
     THEN(status, check_direction(plan, given.direction, &ours.task));
     THEN(status, check_execution(plan, &ours));
     THEN(status, plan_find_kernels(plan, &ours));
@@ -38,6 +56,14 @@ wefft_status wefft_execute_with_sized(wefft_plan *plan, const wefft_execution *e
 wefft_status wefft_execute(wefft_plan *plan, wefft_direction direction, cl_mem src, cl_mem dst)
 {
     const wefft_execution execution = {.direction = direction, .src = src, .dst = dst};
+    return wefft_execute_with(plan, &execution);
+}
+
+wefft_status wefft_execute_device(wefft_plan *plan, wefft_direction direction, const void *src,
+                                  void *dst)
+{
+    const wefft_execution execution = {
+        .direction = direction, .src_pointer = src, .dst_pointer = dst};
     return wefft_execute_with(plan, &execution);
 }
 

@@ -31,6 +31,7 @@ wefft_status wefft_plan_create_sized(wefft_context *context, const wefft_problem
     if (!context) return FAIL(WEFFT_INVALID, "context is NULL");
     wefft_status status = plan ? read_problem(problem, problem_size, box_size, &ours)
                                : FAIL(WEFFT_INVALID, "plan is NULL");
+    THEN(status, context->device.runtime->check_live(context->device.runtime));
     status = plan_create(context, &ours.problem, status, &made);
     if (status == WEFFT_OK && plan)
         *plan = made;

@@ -16,7 +16,8 @@ static bool local_memory_works(struct device *device, int64_t bytes)
     uint32_t words[2] = {0};
     char options[64];
     snprintf(options, sizeof options, "-DLOCAL_WORDS=%u", last + 1);
-    const struct source source = {{source_probe}, options, "fill_local"};
+    const struct source source = {
+        {source_dialect(runtime->info.kind), source_probe}, options, "fill_local"};
     struct memory *memory = NULL;
     const uint32_t ends[2] = {0, last};
     const struct argument arguments[] = {ARGUMENT(ends), MEMORY_ARGUMENT(memory)};
@@ -47,6 +48,9 @@ wefft_status device_configure(struct device *device)
         struct tuning tuning = tuning_default(info->cpu, precision);
         if (settings && tuning_parse(settings, precision, &tuning) != WEFFT_OK)
             return FAIL(WEFFT_INVALID, "WEFFT_TUNING: %s", error_text());
+        if (tuning.vectors && info->kind == WEFFT_CUDA)
+            return FAIL(WEFFT_INVALID,
+                        "WEFFT_TUNING asks for the CPU's kernels, which CUDA cannot run");
         tuning.local_bytes = min64(tuning.local_bytes, local_bytes);
         tuning.max_items = min64(tuning.max_items, info->max_items);
         device->config[precision] =
@@ -93,6 +97,5 @@ wefft_status device_read(const struct device *device, struct memory *memory, voi
 
 void device_drain(const struct device *device)
 {
-    if (device->runtime && device->runtime->queue)
-        QUIETLY(device->runtime->finish(device->runtime));
+    if (device->runtime) QUIETLY(device->runtime->finish(device->runtime));
 }

@@ -13,8 +13,8 @@ wefft_status launch_find_kernel(struct launch *launch, bool unaligned)
     const struct shape *shape = &launch->pass->nest.shape;
     char options[OPTIONS_CAPACITY];
     if (launch->kernel[unaligned]) return WEFFT_OK;
-    const struct source source =
-        pass_source(launch->config, launch->problem, launch->pass, unaligned, options);
+    const struct source source = pass_source(launch->device->runtime->info.kind, launch->config,
+                                             launch->problem, launch->pass, unaligned, options);
     const wefft_status status = program_kernel(launch->device, &source, &launch->kernel[unaligned]);
     if (status != WEFFT_OK && (shape->load_callback || shape->store_callback))
         pass_source_renumber_log(&source, launch->problem->callback_source);
@@ -29,6 +29,13 @@ static wefft_status prepare_op(const struct launch *launch, const struct op_data
                                                             launch->config->precision, table);
 }
 
+static wefft_status upload_nest(struct launch *launch)
+{
+    struct runtime *runtime = launch->device->runtime;
+    if (runtime->info.constants_by_value) return WEFFT_OK;
+    return runtime->make_table(runtime, &launch->pass->nest, sizeof(struct nest), &launch->nest);
+}
+
 wefft_status launch_prepare(struct launch *launch, const struct target *targets)
 {
     struct runtime *runtime = launch->device->runtime;
@@ -36,7 +43,7 @@ wefft_status launch_prepare(struct launch *launch, const struct target *targets)
     const struct nest *nest = &pass->nest;
     const wefft_precision precision = launch->config->precision;
     TRY(launch_find_kernel(launch, false));
-    TRY(runtime->make_table(runtime, nest, sizeof *nest, &launch->nest));
+    TRY(upload_nest(launch));
     if (nest->shape.radix1 > 1)
         TRY(roots_for_stages(runtime, &nest->shape, precision, &launch->roots));
     if (nest->shape.twiddled && pass->kind == PASS_SQUARES)
@@ -88,13 +95,14 @@ wefft_status launch_enqueue(const struct launch *launch, const struct ports *por
     const struct reals conjugator = reals_of(-pass->sign, 0);
     const struct reals scale =
         reals_of(factor, factor * (pass->conjugates ? pass->sign : -pass->sign));
-    const int64_t offsets[4] = {ports->in.offset, ports->in.imag_offset, ports->out.offset,
-                                ports->out.imag_offset};
-    int64_t peer_offsets[MAX_DIRECT];
+    struct offsets offsets = {.in = ports->in.offset,
+                              .in_imag = ports->in.imag_offset,
+                              .out = ports->out.offset,
+                              .out_imag = ports->out.imag_offset};
     struct memory *load_table =
         shape->load_ops & OP_TABLE ? launch->chirp_table : launch->load_roots;
-    struct argument arguments[FIRST_PEER + MAX_DIRECT + 2] = {
-        MEMORY_ARGUMENT(launch->nest),
+    struct argument arguments[FIRST_PEER + MAX_DIRECT + 1] = {
+        launch->nest ? MEMORY_ARGUMENT(launch->nest) : ARGUMENT(pass->nest),
         MEMORY_ARGUMENT(launch->roots),
         MEMORY_ARGUMENT(launch->twiddles),
         MEMORY_ARGUMENT(load_table),
@@ -112,9 +120,8 @@ wefft_status launch_enqueue(const struct launch *launch, const struct ports *por
     struct invocation invocation = {launch->kernel[ports->unaligned], arguments, FIRST_PEER, 0, 1};
     for (int peer = 0; peer < MAX_DIRECT; peer++) {
         arguments[invocation.argument_count++] = MEMORY_ARGUMENT(ports->peer[peer].memory);
-        peer_offsets[peer] = ports->peer[peer].offset;
+        offsets.peer[peer] = ports->peer[peer].offset;
     }
-    arguments[invocation.argument_count++] = ARGUMENT(peer_offsets);
 
     const bool squares = pass->kind == PASS_SQUARES;
     invocation.groups = squares ? squares_groups(pass) : ceil_div(pass->nest.lines, shape->width);
@@ -126,4 +133,17 @@ wefft_status launch_enqueue(const struct launch *launch, const struct ports *por
     else
         invocation.items = shape->width * shape->items;
     return launch->device->runtime->launch(launch->device->runtime, &invocation, done);
+}
+
+wefft_status launch_enqueue_slice(const struct launch *whole, const struct nest *nest,
+                                  const struct ports *ports, struct event **done)
+{
+    struct pass pass = *whole->pass;
+    struct launch launch = *whole;
+    pass.nest = *nest;
+    launch.pass = &pass;
+    TRY(upload_nest(&launch));
+    const wefft_status status = launch_enqueue(&launch, ports, done);
+    runtime_drop_memory(launch.device->runtime, &launch.nest);
+    return status;
 }

@@ -21,7 +21,8 @@ struct launch {
     struct memory *chirp_table; /* the plan's, for OP_TABLE or a filter */
 
     struct kernel *kernel[2]; /* for aligned ports, and for unaligned ones */
-    struct memory *nest, *roots, *twiddles, *load_roots, *store_roots, *targets;
+    struct memory *nest;      /* NULL if the kernel takes it by value */
+    struct memory *roots, *twiddles, *load_roots, *store_roots, *targets;
 };
 
 /* Completes a launch whose first five fields are set; what they point to must outlive it. `targets`
@@ -36,5 +37,9 @@ void launch_free(struct launch *launch);
 /* `done` may be NULL. */
 wefft_status launch_enqueue(const struct launch *launch, const struct ports *ports,
                             struct event **done);
+
+/* The same for a part of the pass, which `nest` describes. */
+wefft_status launch_enqueue_slice(const struct launch *whole, const struct nest *nest,
+                                  const struct ports *ports, struct event **done);
 
 #endif

@@ -30,7 +30,7 @@ static int64_t count_lines(const char *text)
     return lines;
 }
 
-/* NVIDIA's compiler ignores #line, and counts the lines of all sources together. */
+/* NVIDIA's OpenCL compiler ignores #line, and counts the lines of all sources together. */
 void pass_source_renumber_log(const struct source *source, const char *callers)
 {
     static const char mark[] = "<kernel>:";
@@ -62,8 +62,9 @@ static void define_shape(const struct pass *pass, char *options)
                     tile->depth, tile->items);
 }
 
-struct source pass_source(const struct kernel_config *config, const wefft_problem *problem,
-                          const struct pass *pass, bool unaligned, char options[OPTIONS_CAPACITY])
+struct source pass_source(wefft_runtime runtime, const struct kernel_config *config,
+                          const wefft_problem *problem, const struct pass *pass, bool unaligned,
+                          char options[OPTIONS_CAPACITY])
 {
     const struct shape *shape = &pass->nest.shape;
     const bool squares = pass->kind == PASS_SQUARES, vectors = config->tuning.vectors && !squares;
@@ -76,15 +77,16 @@ struct source pass_source(const struct kernel_config *config, const wefft_proble
         callbacks ? ceil_div(config->scratch_bytes, SCRATCH_CELL) : 0);
     if (!vectors) define_shape(pass, options);
     if (callbacks) name_callbacks(problem, options);
-    return (struct source){
-        .texts = {callbacks ? source_rename : "", source_nest, source_radices, source_prelude,
-                  source_constants, source_butterfly, source_element, source_ops, source_access,
-                  vectors ? source_bands : "", vectors ? source_band_stages : "",
-                  squares   ? source_squares
-                  : vectors ? source_pass_cpu
-                            : source_pass_gpu,
-                  callbacks ? source_undefine : NULL, "#line 1 \"callback_source\"\n",
-                  problem->callback_source, "\n#line 1 \"callbacks.cl\"\n", source_callbacks},
-        .options = options,
-        .kernel = squares ? "wefft_squares" : "wefft_pass"};
+    return (struct source){.texts = {source_dialect(runtime), callbacks ? source_rename : "",
+                                     source_nest, source_radices, source_prelude, source_constants,
+                                     source_butterfly, source_element, source_ops, source_access,
+                                     vectors ? source_bands : "", vectors ? source_band_stages : "",
+                                     squares   ? source_squares
+                                     : vectors ? source_pass_cpu
+                                               : source_pass_gpu,
+                                     callbacks ? source_undefine : NULL,
+                                     "#line 1 \"callback_source\"\n", problem->callback_source,
+                                     "\n#line 1 \"callbacks.cl\"\n", source_callbacks},
+                           .options = options,
+                           .kernel = squares ? "wefft_squares" : "wefft_pass"};
 }

@@ -19,7 +19,10 @@ wefft_status shuffler_prepare(struct device *device, const struct kernel_config 
     shuffler->items = tuning->vectors ? 1 : min64(GPU_ITEMS, floor_pow2(tuning->max_items));
     snprintf(options, sizeof options, "-w -DWORD=%s -DITEMS=%" PRId64,
              words[bit_length(schedule->value_bytes)], shuffler->items);
-    struct source source = {{source_nest, source_move, source_shuffle}, options, "do_moves"};
+    struct source source = {
+        {source_dialect(runtime->info.kind), source_nest, source_move, source_shuffle},
+        options,
+        "do_moves"};
     if (schedule->moves.count > 0) {
         TRY(program_kernel(device, &source, &shuffler->do_moves));
         TRY(runtime->make_table(runtime, schedule->moves.at,

@@ -1,19 +1,5 @@
 #include "execute/overlap.h"
 
-static wefft_status enqueue_slice(const struct launch *whole, const struct nest *nest,
-                                  const struct ports *ports, struct event **done)
-{
-    struct runtime *runtime = whole->device->runtime;
-    struct pass pass = *whole->pass;
-    struct launch launch = *whole;
-    pass.nest = *nest;
-    launch.pass = &pass;
-    TRY(runtime->make_table(runtime, nest, sizeof *nest, &launch.nest));
-    wefft_status status = launch_enqueue(&launch, ports, done);
-    runtime->free_memory(runtime, launch.nest);
-    return THEN(status, runtime->flush(runtime, runtime->queue));
-}
-
 wefft_status overlap_run(const struct overlap *overlap, const struct launch *launch,
                          const struct ports *ports, struct event **done)
 {
@@ -29,7 +15,8 @@ wefft_status overlap_run(const struct overlap *overlap, const struct launch *lau
                                             overlap->src));
         }
         const bool last = done && i == slices.count - 1;
-        THEN(status, enqueue_slice(launch, &nest, ports, last ? done : &passed[i]));
+        THEN(status, launch_enqueue_slice(launch, &nest, ports, last ? done : &passed[i]));
+        THEN(status, runtime->flush(runtime, runtime->queue));
     }
     for (int i = 0; i < slices.count; i++) {
         if (overlap->dst) {

@@ -10,14 +10,13 @@
 #include "session.h"
 #include "wisdom.h"
 
-#define CORE_FUNCTIONS(F)                                                                      \
-    F(comm_from_fortran)                                                                       \
-    F(is_first_rank)                                                                           \
-    F(local_size_of)                                                                           \
-    F(plan_create)                                                                             \
-    F(plan_of)                                                                                 \
-    F(plan_copy) F(plan_execute_on) F(plan_execute) F(plan_destroy) F(plan_print) F(plan_text) \
-        F(plan_flops) F(plan_cost) F(session_release_idle) F(wisdom_gather) F(wisdom_broadcast)
+/* clang-format off */
+#define CORE_FUNCTIONS(F)                                                                  \
+    F(comm_from_fortran) F(is_first_rank) F(local_size_of)                                 \
+    F(plan_create) F(plan_of) F(plan_copy) F(plan_execute_on) F(plan_execute)              \
+    F(plan_destroy) F(plan_print) F(plan_text) F(plan_flops) F(plan_cost)                  \
+    F(session_release_idle) F(wisdom_gather) F(wisdom_broadcast)
+/* clang-format on */
 
 MPI_Comm comm_from_fortran(MPI_Fint comm);
 

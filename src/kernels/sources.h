@@ -2,6 +2,16 @@
 #ifndef WEFFT_KERNELS_SOURCES_H
 #define WEFFT_KERNELS_SOURCES_H
 
+#include "wefft_types.h"
+
+extern const char source_opencl[], source_cuda[];
+
+/* Every program starts with this. */
+static inline const char *source_dialect(wefft_runtime runtime)
+{
+    return runtime == WEFFT_CUDA ? source_cuda : source_opencl;
+}
+
 extern const char source_nest[], source_radices[], source_move[];
 
 extern const char source_prelude[], source_constants[], source_butterfly[], source_element[],

@@ -8,7 +8,7 @@ enum { MOST_SLICES = 8, NO_LOOP = -1 };
 
 static int64_t wire_bytes(const struct scatter *scatter)
 {
-    return format_bytes(scatter->format, scatter->site->config.precision);
+    return max64(1, format_bytes(scatter->format, scatter->site->config.precision));
 }
 
 /* Whether the group's pieces, in their order, are blocks or cyclic shares of its source along

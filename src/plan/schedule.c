@@ -95,14 +95,25 @@ const struct step *schedule_named_step(const struct schedule *schedule, size_t n
     return NULL;
 }
 
+static void free_transport(const struct transport *transport)
+{
+    free(transport->sends.at);
+    free(transport->receives.at);
+}
+
 void schedule_drop_step(struct schedule *schedule)
 {
     const struct step *step = &schedule->steps.at[--schedule->steps.count];
-    free(step_passes(step)->at);
-    free(step_transport(step)->sends.at);
-    free(step_transport(step)->receives.at);
-    if (step->kind == STEP_EXCHANGE) free(step->exchange.targets.at);
-    if (step->kind == STEP_SWAP) free(step->swap.copies.at);
+    if (step->kind == STEP_LOCAL) free(step->local.at);
+    if (step->kind == STEP_EXCHANGE) {
+        free(step->exchange.passes.at);
+        free(step->exchange.targets.at);
+        free_transport(&step->exchange.transport);
+    }
+    if (step->kind == STEP_SWAP) {
+        free(step->swap.copies.at);
+        free_transport(&step->swap.transport);
+    }
 }
 
 int64_t schedules_work_bytes(const struct schedule *schedules, int count, enum buffer buffer)

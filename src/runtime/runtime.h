@@ -11,11 +11,13 @@ struct event;
 struct kernel;
 
 struct device_info {
+    wefft_runtime kind;
     char name[128];
     char address[40];  /* on the PCI bus; empty if it has none, or does not tell */
     uint64_t identity; /* a hash of the device's and the driver's names and versions */
     bool cpu, has_double;
     int64_t largest_buffer, local_bytes, max_items;
+    bool constants_by_value;        /* kernels take a constant struct itself, and no table of it */
     bool may_have_more_local_bytes; /* than it reports; only a trial can tell */
 };
 
@@ -23,6 +25,7 @@ struct device_info {
 struct extent {
     const void *whole;  /* the allocation that it is a part of */
     size_t first, size; /* in bytes, within that */
+    bool by_address;    /* the handle is an address: `whole` and an offset stand for it too */
     bool readable;      /* by kernels */
     bool unrestricted;  /* so that it can serve as scratch */
 };
@@ -30,7 +33,8 @@ struct extent {
 /* Host memory that transfers run from at full speed. */
 struct pinned {
     char *bytes;
-    struct memory *handle;
+    struct memory *handle; /* these two are for the runtime */
+    size_t mapped_bytes;
 };
 
 /* Rows of `width` bytes. They lie `pitch` apart on the device, and packed on the host. */
@@ -71,7 +75,9 @@ struct invocation {
     int64_t groups, items;
 };
 
-/* Two ranks can import each other's memory only if theirs are equal, and their `way` is not 0. */
+enum sharing_way { SHARING_NONE, SHARING_OPENCL_NVIDIA, SHARING_OPENCL_HOST, SHARING_CUDA };
+
+/* Two ranks can import each other's memory only if theirs are equal, and they have a way. */
 struct sharing_id {
     int64_t way, device[2];
 };
@@ -148,10 +154,13 @@ struct runtime {
     wefft_status (*flush)(struct runtime *self, struct queue *queue);
     wefft_status (*finish)(struct runtime *self);
 
+    /* Fails if the queue only records its commands for later, so that nothing can wait for them. */
+    wefft_status (*check_live)(struct runtime *self);
+
     /* Even a failure means that the event is over. Only a wait makes its data visible. */
     wefft_status (*poll)(struct runtime *self, struct event *event, bool *over);
     wefft_status (*wait)(struct runtime *self, struct event *event);
-    bool (*owns_event)(struct runtime *self, struct event *event);
+    bool (*owns_event)(struct runtime *self, struct event *event); /* if callers can pass any */
     void (*free_event)(struct runtime *self, struct event *event);
 
     /* ---- Kernels ---- */
@@ -190,7 +199,7 @@ struct local_rank {
 };
 
 /* Opens a runtime on a queue of the caller's. Sets `fell_back` if it has chosen a device that is no
- * GPU, although nobody asked for that. Close the runtime even if this fails, unless it is NULL. */
+ * GPU, although nobody asked for that. Leaves `*runtime` alone if it fails. */
 typedef wefft_status runtime_opener(void *queue, struct local_rank local, bool *fell_back,
                                     struct runtime **runtime);
 

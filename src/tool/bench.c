@@ -2,6 +2,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "arrays.h"
 #include "data.h"
 #include "definition.h"
 #include "results.h"
@@ -15,7 +16,7 @@ struct bench {
     struct results results;
     struct signal side[2]; /* by wefft_side */
     struct signal returned;
-    cl_mem buffer[2]; /* in place, the second keeps the data that each burst starts from */
+    void *buffer[2];  /* in place, the second keeps the data that each burst starts from */
     double last_word; /* when the user last heard of any progress */
 };
 
@@ -33,7 +34,7 @@ static bool succeeded(wefft_status status)
     return status == WEFFT_OK;
 }
 
-static cl_mem buffer_of(const struct bench *bench, wefft_side side)
+static void *buffer_of(const struct bench *bench, wefft_side side)
 {
     return bench->buffer[bench->problem.in_place ? 0 : side];
 }
@@ -41,22 +42,18 @@ static cl_mem buffer_of(const struct bench *bench, wefft_side side)
 static bool transform(struct bench *bench, wefft_direction direction, double *step_seconds)
 {
     const bool forward = direction == WEFFT_FORWARD;
-    wefft_execution execution = {.direction = direction,
-                                 .src = buffer_of(bench, forward ? WEFFT_INPUT : WEFFT_OUTPUT),
-                                 .dst = buffer_of(bench, forward ? WEFFT_OUTPUT : WEFFT_INPUT)};
+    wefft_execution execution = {.direction = direction};
+    arrays_assign(bench->context, buffer_of(bench, forward ? WEFFT_INPUT : WEFFT_OUTPUT),
+                  buffer_of(bench, forward ? WEFFT_OUTPUT : WEFFT_INPUT), &execution);
     execution.step_seconds = step_seconds;
     return succeeded(wefft_execute_with(bench->plan, &execution));
 }
 
 static bool move(struct bench *bench, wefft_side side, struct signal *signal, bool up)
 {
-    cl_command_queue queue = wefft_context_queue(bench->context);
-    cl_mem buffer = buffer_of(bench, side);
-    const size_t bytes = signal->box.bytes;
-    const cl_int code =
-        up ? clEnqueueWriteBuffer(queue, buffer, CL_TRUE, 0, bytes, signal->data, 0, NULL, NULL)
-           : clEnqueueReadBuffer(queue, buffer, CL_TRUE, 0, bytes, signal->data, 0, NULL, NULL);
-    return insist(code == CL_SUCCESS, "cannot move the data between the host and the device");
+    return insist(
+        array_move(bench->context, buffer_of(bench, side), signal->data, signal->box.bytes, up),
+        "cannot move the data between the host and the device");
 }
 
 static bool run_transform(struct bench *bench)
@@ -67,9 +64,8 @@ static bool run_transform(struct bench *bench)
 static bool copy_to(struct bench *bench, int buffer)
 {
     const size_t in = bench->side[WEFFT_INPUT].box.bytes, out = bench->side[WEFFT_OUTPUT].box.bytes;
-    return insist(clEnqueueCopyBuffer(wefft_context_queue(bench->context), bench->buffer[!buffer],
-                                      bench->buffer[buffer], 0, 0, in < out ? in : out, 0, NULL,
-                                      NULL) == CL_SUCCESS,
+    return insist(array_copy(bench->context, bench->buffer[!buffer], bench->buffer[buffer],
+                             in < out ? in : out),
                   "cannot copy on the device");
 }
 
@@ -124,20 +120,14 @@ static bool measure(struct bench *bench, bool (*run)(struct bench *), int runs,
 static bool allocate(struct bench *bench)
 {
     const struct request *request = bench->results.request;
-    cl_context context = NULL;
-    clGetCommandQueueInfo(wefft_context_queue(bench->context), CL_QUEUE_CONTEXT, sizeof(cl_context),
-                          &context, NULL);
     for (wefft_side side = WEFFT_INPUT; side <= WEFFT_OUTPUT; side++) {
         struct signal *signal = &bench->side[side];
         signal->problem = &bench->problem;
         signal->format = problem_format(&bench->problem, side);
         wefft_plan_box(bench->plan, side, &signal->box);
         signal->data = malloc(signal->box.bytes);
-        if (!request->reachable)
-            bench->buffer[side] = clCreateBuffer(context, 0, signal->box.bytes, NULL, NULL);
-        else if (!succeeded(
-                     wefft_buffer_create(bench->context, signal->box.bytes, &bench->buffer[side])))
-            return false;
+        bench->buffer[side] = array_create(bench->context, signal->box.bytes, request->reachable);
+        if (request->reachable && !bench->buffer[side]) return !complain(wefft_error_message());
         if (!insist(signal->data && bench->buffer[side], "out of memory")) return false;
     }
     bench->returned = bench->side[WEFFT_INPUT];
@@ -188,10 +178,7 @@ static bool make_plan(struct bench *bench)
 static void release(struct bench *bench)
 {
     for (wefft_side side = WEFFT_INPUT; side <= WEFFT_OUTPUT; side++) {
-        if (bench->results.request->reachable)
-            wefft_buffer_destroy(bench->context, bench->buffer[side]);
-        else if (bench->buffer[side])
-            clReleaseMemObject(bench->buffer[side]);
+        array_destroy(bench->context, bench->buffer[side], bench->results.request->reachable);
         free(bench->side[side].data);
     }
     free(bench->returned.data);

@@ -1,6 +1,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "arrays.h"
 #include "tool.h"
 
 static const struct {
@@ -18,7 +19,7 @@ enum { COMMANDS = sizeof commands / sizeof *commands };
 
 static void print_help(FILE *stream)
 {
-    fputs("Usage: mpirun -np P wefft info\n"
+    fputs("Usage: mpirun -np P wefft info [--runtime NAME]\n"
           "       mpirun -np P wefft bench SIZE [OPTION...]\n"
           "       mpirun -np P wefft tune SIZE [OPTION...]\n"
           "       wefft plan SIZE [OPTION...]\n"
@@ -80,7 +81,7 @@ static int run_job(int (*run)(wefft_context *, const struct request *),
                    const struct request *request)
 {
     wefft_context *context = NULL;
-    const int result = wefft_context_create(MPI_COMM_WORLD, NULL, &context) == WEFFT_OK
+    const int result = arrays_open_context(request->runtime, &context) == WEFFT_OK
                            ? run(context, request)
                            : complain(wefft_error_message());
     wefft_context_destroy(context);

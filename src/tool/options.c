@@ -10,6 +10,7 @@
 
 const char *const order_names[] = {"natural", "transposed", "cyclic", NULL};
 const char *const route_names[] = {"direct", "shared", "mpi", NULL};
+const char *const runtime_names[] = {"opencl", "cuda", NULL};
 const char *const kind_names[] = {"c2c", "r2c", "r2r", "transpose", NULL};
 const char *const precision_names[] = {"double", "single", NULL};
 const char *const format_names[] = {"interleaved", "planar", "reals", "bytes", NULL};
@@ -76,6 +77,7 @@ struct setting {
         name, argument, help, offsetof(struct request, field), choices, type, commands \
     }
 #define PROBLEM(...) OPTION(COMMAND_PLAN | COMMAND_BENCH | COMMAND_TUNE, __VA_ARGS__)
+#define JOB(...) OPTION(COMMAND_INFO | COMMAND_BENCH | COMMAND_TUNE, __VA_ARGS__)
 #define PLAN(...) OPTION(COMMAND_PLAN, __VA_ARGS__)
 #define TUNE(...) OPTION(COMMAND_TUNE, __VA_ARGS__)
 #define BENCH(...) OPTION(COMMAND_BENCH, __VA_ARGS__)
@@ -96,8 +98,9 @@ static const struct setting options[] = {
     PROBLEM("low-memory", "", FLAG, problem.low_memory, NULL, "in place, with next to no workspace"),
     PROBLEM("twiddle", "", FLAG, problem.twiddle, NULL, "fuse the twiddle into a transpose"),
     PROBLEM("single-wire", "", FLAG, problem.single_wire, NULL, "exchange in single precision"),
+    JOB("runtime", "NAME", CHOICE, runtime, runtime_names, "opencl (default) or cuda"),
     BENCH("backward", "", FLAG, backward, NULL, "time the backward transform"),
-    BENCH("reachable", "", FLAG, reachable, NULL, "take the buffers from wefft_buffer_create"),
+    BENCH("reachable", "", FLAG, reachable, NULL, "take the arrays from wefft_buffer_create or wefft_malloc"),
     BENCH("measure", "", FLAG, problem.measure, NULL, "plan by measuring"),
     BENCH("repeats", "N", COUNT, repeats, NULL, "timed runs (default: about a second's worth)"),
     BENCH("json", "", FLAG, json, NULL, "print one JSON object"),
@@ -123,6 +126,7 @@ void options_print(FILE *stream)
                     option->commands == COMMAND_PLAN    ? "plan"
                     : option->commands == COMMAND_BENCH ? "bench"
                     : option->commands == COMMAND_TUNE  ? "tune"
+                    : option->commands & COMMAND_INFO   ? "info, bench and tune"
                                                         : "plan, bench and tune");
         fprintf(stream, "  --%s %-*s %s\n", option->name, 20 - (int)strlen(option->name),
                 option->argument, option->help);

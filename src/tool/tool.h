@@ -16,6 +16,7 @@ struct r2r_kinds {
 
 struct request {
     enum command command;
+    wefft_runtime runtime;
     wefft_problem problem;
     struct r2r_kinds r2r;
     wefft_machine machine;
@@ -37,6 +38,7 @@ extern const char *const precision_names[];
 extern const char *const order_names[];
 extern const char *const format_names[];
 extern const char *const route_names[];
+extern const char *const runtime_names[];
 
 /* All collective. They return the exit status, and rank 0 has said why if that is not 0. */
 int info_run(wefft_context *context, const struct request *request);

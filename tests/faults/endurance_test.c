@@ -40,7 +40,7 @@ static void context_cycle(int64_t turn)
 {
     wefft_context *fresh = NULL;
     (void)turn;
-    REQUIRE_OK(wefft_context_create(MPI_COMM_WORLD, wefft_context_queue(context), &fresh));
+    REQUIRE_OK(open_context(MPI_COMM_WORLD, context, &fresh));
     cycle_plan(fresh, 0);
     wefft_context_destroy(fresh);
 }

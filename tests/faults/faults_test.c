@@ -47,8 +47,8 @@ static struct job job_create(wefft_problem problem)
 
 static void job_destroy(struct job *job)
 {
-    if (job->dst != job->src) clReleaseMemObject(job->dst);
-    clReleaseMemObject(job->src);
+    if (job->dst != job->src) free_buffer(job->dst);
+    free_buffer(job->src);
     free(job->input);
     free(job->wanted);
     free(job->got);
@@ -90,8 +90,8 @@ static wefft_status with_a_new_context(struct job *job, struct fault fault)
     wefft_plan *plan = NULL;
     cl_mem buffer = NULL;
     fault_arm(fault);
-    wefft_status status = wefft_context_create(MPI_COMM_WORLD, NULL, &fresh);
-    if (!status) status = wefft_buffer_create(fresh, job->bytes, &buffer);
+    wefft_status status = open_context(MPI_COMM_WORLD, NULL, &fresh);
+    if (!status) status = create_reachable(fresh, job->bytes, &buffer);
     if (!status) status = wefft_plan_create(fresh, &job->problem, &plan);
     if (!status) status = on_the_host(job, plan);
     wefft_context_destroy(fresh);
@@ -102,13 +102,15 @@ static wefft_status with_a_new_plan(struct job *job, struct fault fault)
 {
     wefft_plan *plan = NULL;
     cl_event done = NULL;
-    const wefft_execution execution = {
-        .direction = WEFFT_FORWARD, .src = job->src, .dst = job->dst, .done = &done};
+    const wefft_execution execution = {.direction = WEFFT_FORWARD,
+                                       .src = job->src,
+                                       .dst = job->dst,
+                                       .done = on_cuda ? NULL : &done};
     write_buffer(context, job->src, job->input, job->bytes);
     write_buffer(context, job->dst, job->input, job->bytes);
     fault_arm(fault);
     wefft_status status = wefft_plan_create(context, &job->problem, &plan);
-    if (!status) status = wefft_execute_with(plan, &execution);
+    if (!status) status = execute_with(plan, execution);
     if (!status) status = wefft_finish(context);
     wefft_plan_destroy(plan);
     fault_disarm();
@@ -217,31 +219,50 @@ END_TEST
 
 START_TEST(a_device_that_dies)
 {
-    sweep(sample(0), with_a_new_plan, (struct fault){.only = "cl", .lasting = true}, stride_or(3));
+    sweep(sample(0), with_a_new_plan,
+          (struct fault){.only = on_cuda ? "cu" : "cl", .lasting = true}, stride_or(3));
+}
+END_TEST
+
+/* With an empty cache, so that NVRTC runs in each cycle. */
+START_TEST(each_call_of_nvrtc)
+{
+    const wefft_problem problem = {.ndim = 1, .n = {2}, .batch = ranks};
+    char *usual = getenv("WEFFT_CACHE_DIR");
+    setenv("WEFFT_CACHE_DIR", "/proc/none", 1);
+    sweep(problem, with_a_new_context, (struct fault){.only = "nvrtc"}, stride_or(2));
+    if (usual) setenv("WEFFT_CACHE_DIR", usual, 1);
 }
 END_TEST
 
 /* ---- Causes that the message must name ---- */
 
-static const struct {
+/* For OpenCL, and for CUDA. */
+static const struct cause {
     const char *call;
     wefft_status status;
     const char *words;
-} causes[] = {
-    {"clGetPlatformIDs", WEFFT_NO_DEVICE, "OpenCL offers no"},
-    {"clBuildProgram", WEFFT_DEVICE_ERROR, "a kernel does not build"},
-    {"realloc", WEFFT_NO_MEMORY, "out of host memory"},
-    {"clEnqueueNDRangeKernel", WEFFT_DEVICE_ERROR, "CL_OUT_OF_RESOURCES"},
+} causes[][4] = {
+    {{"clGetPlatformIDs", WEFFT_NO_DEVICE, "OpenCL offers no"},
+     {"clBuildProgram", WEFFT_DEVICE_ERROR, "a kernel does not build"},
+     {"realloc", WEFFT_NO_MEMORY, "out of host memory"},
+     {"clEnqueueNDRangeKernel", WEFFT_DEVICE_ERROR, "CL_OUT_OF_RESOURCES"}},
+    {{"cuInit", WEFFT_NO_DEVICE, "starting NVIDIA's driver failed"},
+     {"nvrtcVersion", WEFFT_NO_DEVICE, "CUDA needs NVRTC"},
+     {"cuModuleLoadData", WEFFT_NO_MEMORY, "loading a kernel failed"},
+     {"cuLaunchKernel", WEFFT_NO_MEMORY,
+      "launching a kernel failed with CUDA_ERROR_OUT_OF_MEMORY"}},
 };
 
 START_TEST(the_error_names_the_rank_and_the_cause)
 {
+    const struct cause *cause = &causes[on_cuda][_i];
     struct job job = job_create(sample(0));
     const wefft_status status =
-        with_a_new_context(&job, (struct fault){is_culprit(), causes[_i].call, true, false});
+        with_a_new_context(&job, (struct fault){is_culprit(), cause->call, true, false});
     fault_disarm();
     job_destroy(&job);
-    REQUIRE_FAILURE(status, causes[_i].status, causes[_i].words);
+    REQUIRE_FAILURE(status, cause->status, cause->words);
     require_culprit_named();
 }
 END_TEST
@@ -254,7 +275,7 @@ START_TEST(a_route_that_cannot_be_had_is_not_taken)
     struct trial trial = {.comm = MPI_COMM_WORLD, .problem = &problem};
     wefft_route route = WEFFT_ROUTE_DIRECT;
     fault_arm((struct fault){is_culprit(), calls[_i], true, false});
-    const wefft_status status = wefft_context_create(MPI_COMM_WORLD, NULL, &trial.context);
+    const wefft_status status = open_context(MPI_COMM_WORLD, NULL, &trial.context);
     fault_disarm();
     REQUIRE_OK(status);
     REQUIRE_OK(wefft_context_route(trial.context, ranks - 1, &route));
@@ -270,7 +291,7 @@ START_TEST(a_signal_is_no_lack_of_memory)
 {
     cl_mem buffer = NULL;
     fault_arm((struct fault){.turn = 1, .only = "posix_fallocate", .interrupted = true});
-    const wefft_status status = wefft_buffer_create(context, 5 << 20, &buffer);
+    const wefft_status status = create_reachable(context, 5 << 20, &buffer);
     fault_disarm();
     REQUIRE_OK(status);
     wefft_buffer_destroy(context, buffer);
@@ -281,7 +302,7 @@ static wefft_context *context_that_pretends(cl_device_info question, const void 
 {
     wefft_context *made = NULL;
     fault_pretend(question, is_culprit() ? value : NULL, size);
-    const wefft_status status = wefft_context_create(MPI_COMM_WORLD, NULL, &made);
+    const wefft_status status = open_context(MPI_COMM_WORLD, NULL, &made);
     fault_pretend(question, NULL, 0);
     REQUIRE_OK(status);
     return made;
@@ -329,15 +350,15 @@ static int64_t calls_in_an_exchange(const char *name)
     wefft_box box;
     cl_mem src = NULL, dst = NULL;
     fault_pretend(CL_DEVICE_TYPE, &gpu, sizeof gpu);
-    const wefft_status status = wefft_context_create(MPI_COMM_WORLD, NULL, &staged);
+    const wefft_status status = open_context(MPI_COMM_WORLD, NULL, &staged);
     fault_pretend(CL_DEVICE_TYPE, NULL, 0);
     REQUIRE_OK(status);
     REQUIRE_OK(wefft_plan_create(staged, &problem, &plan));
     REQUIRE_OK(wefft_plan_box(plan, WEFFT_INPUT, &box));
-    REQUIRE_OK(wefft_buffer_create(staged, box.bytes, &src));
-    REQUIRE_OK(wefft_buffer_create(staged, 2 * box.bytes, &dst));
+    REQUIRE_OK(create_reachable(staged, box.bytes, &src));
+    REQUIRE_OK(create_reachable(staged, 2 * box.bytes, &dst));
     fault_arm((struct fault){.turn = INT64_MAX, .only = name});
-    const wefft_status ran = wefft_execute(plan, WEFFT_FORWARD, src, dst);
+    const wefft_status ran = execute_on(plan, WEFFT_FORWARD, src, dst);
     const int64_t count = fault_count();
     fault_disarm();
     wefft_context_destroy(staged);
@@ -368,10 +389,13 @@ void add_tests(TCase *tests)
     if (setting("TEST_EFFORT", 1) > 1) tcase_add_test(tests, each_call_of_measured_planning);
     tcase_add_test(tests, each_call_with_low_memory);
     tcase_add_test(tests, a_device_that_dies);
-    tcase_add_loop_test(tests, the_error_names_the_rank_and_the_cause, 0, COUNT(causes));
+    if (on_cuda && ranks == 1) tcase_add_test(tests, each_call_of_nvrtc);
+    tcase_add_loop_test(tests, the_error_names_the_rank_and_the_cause, 0, COUNT(*causes));
     tcase_add_loop_test(tests, a_route_that_cannot_be_had_is_not_taken, 0, 4);
     tcase_add_test(tests, a_signal_is_no_lack_of_memory);
-    if (getenv("WEFFT_ROUTE") && strcmp(getenv("WEFFT_ROUTE"), "mpi") == 0) {
+    if (on_cuda) return; /* the rest pretend to be other OpenCL devices */
+    const char *route = getenv("WEFFT_ROUTE");
+    if (route && strcmp(route, "mpi") == 0) {
         tcase_add_test(tests, a_rank_that_waits_for_a_gpu_yields);
         tcase_add_test(tests, each_slice_is_flushed);
     }

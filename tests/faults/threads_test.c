@@ -51,7 +51,7 @@ static void *work(void *state)
     wefft_plan *plan = NULL;
     char words[32];
     snprintf(words, sizeof words, "ndim is %d;", bad.ndim);
-    complain_unless(worker, wefft_context_create(worker->comm, NULL, &own) == WEFFT_OK, "creating");
+    complain_unless(worker, open_context(worker->comm, NULL, &own) == WEFFT_OK, "creating");
     wefft_plan_create(own, &bad, &plan);
     for (int turn = 1; turn <= TURNS; turn++)
         transform_impulse(worker, own, THREADS * turn + worker->number);

@@ -15,7 +15,7 @@ EXTRA_DIST += tests/interfaces/examples_test.sh tests/interfaces/fftw_test.sh \
 
 if HAVE_TESTS
 check_PROGRAMS += tests/interfaces/api_test tests/interfaces/queries_test \
-	tests/interfaces/wisdom_test
+	tests/interfaces/wisdom_test tests/interfaces/cuda_test
 check_PROGRAMS += tests/interfaces/released/program
 if CAN_RUN_FFTW_MPI
 quick_cases += tests/fftw.case
@@ -31,6 +31,10 @@ quick_cases += tests/fortran.case
 check_PROGRAMS += tests/interfaces/fortran_calls
 endif
 endif
+
+tests_interfaces_cuda_test_LDADD = $(wrapped)
+tests_interfaces_cuda_test_LDFLAGS = -Wl,@$(wrap_flags)
+EXTRA_tests_interfaces_cuda_test_DEPENDENCIES = $(wrap_flags)
 
 tests_interfaces_released_program_CPPFLAGS = -I$(srcdir)/tests/interfaces/released/0.1.0 -D_GNU_SOURCE
 tests_interfaces_released_program_LDADD = libwefft.la

@@ -40,7 +40,7 @@ START_TEST(several_plans_alive_at_once)
                                       {.ndim = 2, .n = {19, 31}, .kind = WEFFT_TRANSPOSE}};
     struct trial trials[COUNT(problems)];
     for (int i = 0; i < COUNT(problems); i++) {
-        trials[i] = (struct trial){MPI_COMM_WORLD, context, &problems[i], NULL, (enum memory)i};
+        trials[i] = (struct trial){MPI_COMM_WORLD, context, &problems[i], NULL, (enum placement)i};
         REQUIRE_OK(wefft_plan_create(context, &problems[i], &trials[i].plan));
     }
     for (int gone = 0; gone < COUNT(problems); gone++) {

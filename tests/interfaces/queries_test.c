@@ -80,24 +80,20 @@ struct point {
 /* The caller frees the points. */
 static struct point *locate_on_device(const wefft_kernel_box *box)
 {
-    const char *parts[] = {wefft_opencl_header(),
-                           "kernel void locate(wefft_kernel_box box, global wefft_point *points)"
-                           "{ points[get_global_id(0)] = wefft_locate(&box, get_global_id(0)); }"};
-    const size_t items = (size_t)box->items + 1,
-                 one = 1; /* and one too many, as launches often do */
+    const char *text =
+        on_cuda ? "extern \"C\" __global__ void locate(wefft_kernel_box box, wefft_point *points)"
+                  "{ const long i = blockIdx.x * blockDim.x + threadIdx.x; points[i] = "
+                  "wefft_locate(&box, i); }"
+                : "kernel void locate(wefft_kernel_box box, global wefft_point *points)"
+                  "{ points[get_global_id(0)] = wefft_locate(&box, get_global_id(0)); }";
+    const size_t items = (size_t)box->items + 1; /* one too many, as launches often have */
     struct point *points = allocate(items * sizeof *points);
     cl_mem buffer = buffer_with(context, points, items * sizeof *points);
-    cl_program program = clCreateProgramWithSource(opencl_context(context), 2, parts, NULL, NULL);
-    REQUIRE(clBuildProgram(program, 0, NULL, "", NULL, NULL) == CL_SUCCESS);
-    cl_kernel kernel = clCreateKernel(program, "locate", NULL);
-    REQUIRE(!clSetKernelArg(kernel, 0, sizeof *box, box) &&
-            !clSetKernelArg(kernel, 1, sizeof(cl_mem), &buffer) &&
-            !clEnqueueNDRangeKernel(wefft_context_queue(context), kernel, 1, NULL, &items, &one, 0,
-                                    NULL, NULL));
+    const struct argument arguments[] = {ARGUMENT(*box), MEMORY_ARGUMENT(buffer)};
+    run_kernel(context, wefft_opencl_header(), text, "locate", arguments, COUNT(arguments),
+               (int64_t)items);
     read_buffer(context, buffer, points, items * sizeof *points);
-    clReleaseKernel(kernel);
-    clReleaseProgram(program);
-    clReleaseMemObject(buffer);
+    free_buffer(buffer);
     return points;
 }
 

@@ -46,9 +46,10 @@ check_PROGRAMS += tests/numerics/callbacks_test tests/numerics/combined_test \
 	tests/numerics/kernels_test tests/numerics/large_test tests/numerics/layouts_test \
 	tests/numerics/memory_test tests/numerics/real_test tests/numerics/scale_test \
 	tests/numerics/transpose_test
-check_PROGRAMS += tests/numerics/names_sample
+check_PROGRAMS += tests/numerics/names_sample tests/numerics/nvrtc_build
 endif
 
+tests_numerics_nvrtc_build_LDADD = src/libinside.la
 tests_numerics_kernels_test_LDADD = $(wrapped)
 tests_numerics_kernels_test_LDFLAGS = -Wl,@$(wrap_flags)
 EXTRA_tests_numerics_kernels_test_DEPENDENCIES = $(wrap_flags)

@@ -10,19 +10,23 @@
 /* clang-format off */
 static const char ledger_source[] =
     "#define WIDTH 8\n"
+    "#ifdef __CUDACC__\n"
+    "#define atomic_inc(count) atomicAdd(count, 1)\n"
+    "char barrier, restrict, get_local_id, uint;\n"
+    "#endif\n"
     "typedef char real, cplx, index, integer, value, band, lanes, loose_half, dft8, stage16;\n"
     "struct line { int x; }; union tile { int x; }; struct format { int x; };\n"
     "enum { FORM_LOAD, RIDE_TABLE, CALLBACK_FORWARD, REGISTERS, LANES, DOUBLE, shape_width };\n"
-    "constant char circle3 = 0, weight = 0, multiply = 0;\n"
+    "WEFFT_CONSTANT char circle3 = 0, weight = 0, multiply = 0;\n"
     "typedef struct { wefft_complex value; int loads, stores, misplaced, unused; } entry;\n"
     "typedef struct { long length[2][WIDTH + 2], first[2], period[WIDTH]; entry entries[1]; } ledger;\n"
-    "global entry *locate(const wefft_access *at, int side) {\n"
-    "    global ledger *book = at->user;\n"
-    "    local long *number = at->scratch;\n"
+    "WEFFT_GLOBAL entry *locate(const wefft_access *at, int side) {\n"
+    "    WEFFT_GLOBAL ledger *book = (WEFFT_GLOBAL ledger *)at->user;\n"
+    "    WEFFT_LOCAL long *number = (WEFFT_LOCAL long *)at->scratch;\n"
     "    *number = at->batch;\n"
     "    for (int axis = 0; axis < WIDTH; axis++)\n"
     "        *number = *number * book->length[side][axis] + at->index[axis];\n"
-    "    global entry *e = book->entries + book->first[side] + *number * book->length[side][WIDTH] + at->member;\n"
+    "    WEFFT_GLOBAL entry *e = book->entries + book->first[side] + *number * book->length[side][WIDTH] + at->member;\n"
     "    for (int axis = 0; axis < WIDTH; axis++) {\n"
     "        const long n = book->period[axis], i = at->index[axis];\n"
     "        e->misplaced += at->wavenumber[axis] != (i > n / 2 ? i - n : i);\n"
@@ -30,19 +34,19 @@ static const char ledger_source[] =
     "    return e;\n"
     "}\n"
     "wefft_complex load(const wefft_access *at) {\n"
-    "    global entry *e = locate(at, 0);\n"
+    "    WEFFT_GLOBAL entry *e = locate(at, 0);\n"
     "    atomic_inc(&e->loads);\n"
     "    e->misplaced += wefft_load_real(at) != e->value.x;\n"
     "    return e->value;\n"
     "}\n"
     "void store(const wefft_access *at, wefft_complex z) {\n"
-    "    global entry *e = locate(at, 1);\n"
+    "    WEFFT_GLOBAL entry *e = locate(at, 1);\n"
     "    atomic_inc(&e->stores);\n"
     "    e->value = z;\n"
     "    wefft_store(at, -z);\n"
     "}\n"
     "wefft_real load_real(const wefft_access *at) { return load(at).x; }\n"
-    "void store_real(const wefft_access *at, wefft_real x) { store(at, (wefft_complex)(x, 0)); }\n";
+    "void store_real(const wefft_access *at, wefft_real x) { store(at, WEFFT_COMPLEX(x, 0)); }\n";
 /* clang-format on */
 
 struct entry {
@@ -148,7 +152,7 @@ static void run_with_ledger(const wefft_problem *problem, wefft_plan *plan,
                                  .callback_data = buffer_with(context, ledger, bytes)};
     execution.dst =
         problem->in_place ? execution.src : buffer_with(context, stored.data, out.bytes);
-    REQUIRE_OK(wefft_execute_with(plan, &execution));
+    REQUIRE_OK(execute_with(plan, execution));
     read_buffer(context, execution.callback_data, ledger, bytes);
     read_buffer(context, execution.dst, stored.data, out.bytes);
     box_walk(problem, from, &in, check_loaded, &loaded);
@@ -158,9 +162,9 @@ static void run_with_ledger(const wefft_problem *problem, wefft_plan *plan,
             problem->kind, problem->ndim, problem->n[0], direction, loaded.wrong, stored.wrong);
     audit(problem, direction, ledger);
 
-    if (!problem->in_place) clReleaseMemObject(execution.dst);
-    clReleaseMemObject(execution.src);
-    clReleaseMemObject(execution.callback_data);
+    if (!problem->in_place) free_buffer(execution.dst);
+    free_buffer(execution.src);
+    free_buffer(execution.callback_data);
     free(loaded.data);
     free(stored.data);
     free(ledger);
@@ -250,7 +254,7 @@ START_TEST(a_callback_reads_its_own_type)
                                    .ndim = 2,
                                    .n = {2L * ranks, 16},
                                    .callback_source =
-                                       "float at(const wefft_access *at) { return ((global "
+                                       "float at(const wefft_access *at) { return ((WEFFT_GLOBAL "
                                        "short *)at->data)[at->offset]; }",
                                    .forward_load = "at",
                                    .input_value_bytes = sizeof(int16_t)};
@@ -282,8 +286,9 @@ START_TEST(bad_callbacks_are_refused_at_planning)
                     "callback_source is NULL");
     problem.callback_source = "wefft_complex f(const wefft_access *at)\n{ return misspelt; }";
     REQUIRE_FAILURE(wefft_plan_create(context, &problem, &plan), WEFFT_DEVICE_ERROR, "misspelt");
-    require(strstr(wefft_error_message(), "callback_source:2:"), "the line is not named: %s",
-            wefft_error_message());
+    require(strstr(wefft_error_message(), "callback_source:2:") ||
+                strstr(wefft_error_message(), "callback_source(2)"),
+            "the line is not named: %s", wefft_error_message());
     problem.callback_local_bytes = 1 << 30;
     REQUIRE_FAILURE(wefft_plan_create(context, &problem, &plan), WEFFT_UNSUPPORTED, "local memory");
     problem.forward_load = "f -DX";

@@ -9,15 +9,21 @@
 START_TEST(each_pair_takes_the_fastest_route_allowed)
 {
     const char *forced = getenv("WEFFT_ROUTE");
-    const wefft_route near = !forced || strcmp(forced, "direct") == 0 ? WEFFT_ROUTE_DIRECT
-                             : strcmp(forced, "shared") == 0          ? WEFFT_ROUTE_SHARED
-                                                                      : WEFFT_ROUTE_MPI;
+    const wefft_route fastest = !forced || strcmp(forced, "direct") == 0 ? WEFFT_ROUTE_DIRECT
+                                : strcmp(forced, "shared") == 0          ? WEFFT_ROUTE_SHARED
+                                                                         : WEFFT_ROUTE_MPI;
     char host[MPI_MAX_PROCESSOR_NAME] = "", theirs[MPI_MAX_PROCESSOR_NAME];
     int length = 0;
     MPI_Get_processor_name(host, &length);
     for (int peer = 0; peer < ranks; peer++) {
         wefft_route route = WEFFT_ROUTE_MPI;
         MPI_Bcast(memcpy(theirs, host, sizeof host), sizeof host, MPI_CHAR, peer, MPI_COMM_WORLD);
+        char gpu[64];
+        snprintf(gpu, sizeof gpu, "%s", wefft_context_device_address(context));
+        MPI_Bcast(gpu, sizeof gpu, MPI_CHAR, peer, MPI_COMM_WORLD);
+        const bool apart = strcmp(gpu, wefft_context_device_address(context)) != 0;
+        const wefft_route near =
+            apart && fastest == WEFFT_ROUTE_DIRECT ? WEFFT_ROUTE_SHARED : fastest;
         REQUIRE_OK(wefft_context_route(context, peer, &route));
         require(route == (peer == rank                ? WEFFT_ROUTE_DIRECT
                           : strcmp(host, theirs) == 0 ? near
@@ -58,13 +64,12 @@ START_TEST(a_thousand_executions_with_a_slow_rank)
 {
     enum { TURNS = 1000 };
     const wefft_problem problem = {.ndim = 1, .n = {720}, .in_place = _i};
-    cl_command_queue queue = wefft_context_queue(context);
     wefft_plan *plan = NULL;
     wefft_box box;
     cl_mem src = NULL, dst = NULL;
     REQUIRE_OK(wefft_plan_create(context, &problem, &plan));
     REQUIRE_OK(wefft_plan_box(plan, WEFFT_INPUT, &box));
-    REQUIRE_OK(wefft_buffer_create(context, box.bytes, &dst));
+    REQUIRE_OK(create_reachable(context, box.bytes, &dst));
     char *arrays = allocate(TURNS * box.bytes);
     src = problem.in_place ? dst : buffer_with(context, arrays, box.bytes);
 
@@ -73,12 +78,10 @@ START_TEST(a_thousand_executions_with_a_slow_rank)
     for (wave.turn = 1; wave.turn <= TURNS; wave.turn++) {
         wave.data = (void *)(arrays + (size_t)(wave.turn - 1) * box.bytes);
         box_walk(&problem, WEFFT_INPUT, &box, fill_wave, &wave);
-        failures +=
-            !!clEnqueueWriteBuffer(queue, src, CL_FALSE, 0, box.bytes, wave.data, 0, NULL, NULL);
-        failures += !!wefft_execute(plan, WEFFT_FORWARD, src, dst);
+        move_buffer(context, src, wave.data, box.bytes, true);
+        failures += !!execute_on(plan, WEFFT_FORWARD, src, dst);
         if (rank == ranks / 2) usleep((useconds_t)(scramble((uint64_t)wave.turn) % 2000));
-        failures +=
-            !!clEnqueueReadBuffer(queue, dst, CL_FALSE, 0, box.bytes, wave.data, 0, NULL, NULL);
+        move_buffer(context, dst, wave.data, box.bytes, false);
     }
     REQUIRE_OK(wefft_finish(context));
     for (wave.turn = 1; wave.turn <= TURNS; wave.turn++) {
@@ -88,7 +91,7 @@ START_TEST(a_thousand_executions_with_a_slow_rank)
     REQUIRE(failures == 0);
     REQUIRE(wave.wrong == 0);
     free(arrays);
-    if (src != dst) clReleaseMemObject(src);
+    if (src != dst) free_buffer(src);
     wefft_buffer_destroy(context, dst);
     wefft_plan_destroy(plan);
 }
@@ -121,9 +124,9 @@ static void open_and_close(void)
     wefft_context *another = NULL;
     wefft_plan *plan = NULL;
     cl_mem buffer = NULL;
-    REQUIRE_OK(wefft_context_create(MPI_COMM_WORLD, wefft_context_queue(context), &another));
+    REQUIRE_OK(open_context(MPI_COMM_WORLD, context, &another));
     REQUIRE_OK(wefft_plan_create(another, &problem, &plan));
-    REQUIRE_OK(wefft_buffer_create(another, 1000, &buffer));
+    REQUIRE_OK(create_reachable(another, 1000, &buffer));
     wefft_context_destroy(another);
 }
 

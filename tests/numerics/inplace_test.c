@@ -191,7 +191,7 @@ START_TEST(squares_need_no_workspace)
     problem.output_box = &out;
 
     struct trial trial = {MPI_COMM_SELF, NULL, &problem, NULL, IN_BUFFERS};
-    REQUIRE_OK(wefft_context_create(MPI_COMM_SELF, wefft_context_queue(context), &trial.context));
+    REQUIRE_OK(open_context(MPI_COMM_SELF, context, &trial.context));
     REQUIRE_OK(wefft_plan_create(trial.context, &problem, &trial.plan));
     REQUIRE(wefft_plan_workspace_bytes(trial.plan) == 0);
     REQUIRE(wefft_plan_step_count(trial.plan, WEFFT_FORWARD) == 1);

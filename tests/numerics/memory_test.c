@@ -11,41 +11,41 @@
 #include <string.h>
 
 #include "harness.h"
+#include "kernels/sources.h"
 
 enum { MIB = 1 << 20, CHECKERS = 1 << 18 };
 
-/* Angles are counted in whole parts of a circle of 8N, which may be up to 2^42. A box has two axes;
- * the vector holds its second count, its start, its steps and its strides. */
+/* Angles are counted in whole parts of a circle of 8N, which may be up to 2^42. */
 static const char chirp_source[] =
     "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n"
+    "struct box { long columns, start, step[2], stride[2], count, n, c, spectrum, checkers; };\n"
     "long product(ulong a, ulong b, ulong m) {\n"
     "    return ((a * (b >> 20) % m << 20) + a * (b & 0xfffff)) % m;\n"
     "}\n"
     "double2 root(long parts, long n) {\n"
     "    const double angle = (double)parts / (4 * n);\n"
-    "    return (double2)(cospi(angle), sinpi(angle));\n"
+    "    return PAIR(double2, cospi(angle), sinpi(angle));\n"
     "}\n"
-    "__kernel void chirp(__global float2 *data, long8 box, long count, long n, long c,\n"
-    "                    int spectrum, __global double2 *errors) {\n"
+    "__kernel void chirp(__global float2 *data, struct box box, __global double2 *errors) {\n"
     "    double squares = 0, worst = 0;\n"
-    "    for (long i = get_global_id(0); i < count; i += get_global_size(0)) {\n"
-    "        const long row = i / box.s0, column = i % box.s0;\n"
-    "        const long k = box.s1 + row * box.s2 + column * box.s3, d = abs(c - 2 * k);\n"
-    "        __global float2 *value = data + row * box.s4 + column * box.s5;\n"
-    "        const double2 wanted = spectrum ? root(n - product(d, d, 8 * n), n)\n"
-    "                                        : root(product(4 * k, k + c, 8 * n), n);\n"
-    "        if (!errors) *value = convert_float2(wanted);\n"
-    "        const double error = length(convert_double2(*value) - wanted);\n"
+    "    for (long i = get_global_id(0); i < box.count; i += box.checkers) {\n"
+    "        const long row = i / box.columns, column = i % box.columns, n = box.n;\n"
+    "        const long k = box.start + row * box.step[0] + column * box.step[1];\n"
+    "        const long d = max(box.c - 2 * k, 2 * k - box.c);\n"
+    "        __global float2 *value = data + row * box.stride[0] + column * box.stride[1];\n"
+    "        const double2 wanted = box.spectrum ? root(n - product(d, d, 8 * n), n)\n"
+    "                                            : root(product(4 * k, k + box.c, 8 * n), n);\n"
+    "        if (!errors) *value = PAIR(float2, (float)wanted.x, (float)wanted.y);\n"
+    "        const double error = hypot((*value).x - wanted.x, (*value).y - wanted.y);\n"
     "        squares += error * error;\n"
     "        worst = fmax(worst, error);\n"
     "    }\n"
-    "    if (errors) errors[get_global_id(0)] = (double2)(squares, worst);\n"
+    "    if (errors) errors[get_global_id(0)] = PAIR(double2, squares, worst);\n"
     "}\n";
 
 struct run {
     wefft_problem problem;
     wefft_box box[2];
-    cl_kernel kernel;
     cl_mem data;
 };
 
@@ -54,22 +54,22 @@ static void run_chirp(const struct run *run, wefft_side side, cl_mem errors)
 {
     const wefft_box *box = &run->box[side];
     const bool flat = box->ndim == 1;
-    const cl_long columns = flat ? 1 : box->count[1], count = box->count[0] * columns;
-    const cl_long8 axes = {{columns, box->start[0] + (flat ? 0 : box->start[1]), box->step[0],
-                            box->step[1], box->stride[0], box->stride[1]}};
-    const cl_long n = run->problem.n[0], c = n % 2 + 2 * (n / 7);
-    const cl_int spectrum = side == WEFFT_OUTPUT;
-    const size_t items = CHECKERS;
-    cl_kernel kernel = run->kernel;
-    REQUIRE(!clSetKernelArg(kernel, 0, sizeof(cl_mem), &run->data) &&
-            !clSetKernelArg(kernel, 1, sizeof axes, &axes) &&
-            !clSetKernelArg(kernel, 2, sizeof count, &count) &&
-            !clSetKernelArg(kernel, 3, sizeof n, &n) && !clSetKernelArg(kernel, 4, sizeof c, &c) &&
-            !clSetKernelArg(kernel, 5, sizeof spectrum, &spectrum) &&
-            !clSetKernelArg(kernel, 6, sizeof(cl_mem), &errors) &&
-            !clEnqueueNDRangeKernel(wefft_context_queue(context), kernel, 1, NULL, &items, NULL, 0,
-                                    NULL, NULL));
-    REQUIRE_OK(wefft_finish(context));
+    const int64_t columns = flat ? 1 : box->count[1], n = run->problem.n[0];
+    const int64_t numbers[] = {columns,
+                               box->start[0] + (flat ? 0 : box->start[1]),
+                               box->step[0],
+                               box->step[1],
+                               box->stride[0],
+                               box->stride[1],
+                               box->count[0] * columns,
+                               n,
+                               n % 2 + 2 * (n / 7),
+                               side == WEFFT_OUTPUT,
+                               CHECKERS};
+    const struct argument arguments[] = {MEMORY_ARGUMENT(run->data), ARGUMENT(numbers),
+                                         MEMORY_ARGUMENT(errors)};
+    run_kernel(context, source_dialect(wefft_context_runtime(context)), chirp_source, "chirp",
+               arguments, COUNT(arguments), CHECKERS);
 }
 
 static void check_chirp(const struct run *run, wefft_side side)
@@ -78,7 +78,7 @@ static void check_chirp(const struct run *run, wefft_side side)
     cl_mem buffer = buffer_with(context, errors, CHECKERS * sizeof *errors);
     run_chirp(run, side, buffer);
     read_buffer(context, buffer, errors, CHECKERS * sizeof *errors);
-    clReleaseMemObject(buffer);
+    free_buffer(buffer);
     double squares = 0, worst = 0;
     for (int i = 0; i < CHECKERS; i++) {
         squares += errors[i].s[0];
@@ -145,7 +145,6 @@ static double box_data_bytes(const wefft_box *box)
 static void open_run(struct run *run, wefft_order order)
 {
     const int64_t n = setting("TEST_POINTS", 1 << 24);
-    const char *source = chirp_source;
     *run = (struct run){.problem = {.precision = WEFFT_F32,
                                     .ndim = 1,
                                     .n = {n},
@@ -155,12 +154,7 @@ static void open_run(struct run *run, wefft_order order)
                                     .backward_scale = 1 / sqrt((double)n)}};
     for (wefft_side side = WEFFT_INPUT; side <= WEFFT_OUTPUT; side++)
         REQUIRE_OK(wefft_problem_box(&run->problem, ranks, rank, side, &run->box[side]));
-    cl_program program = clCreateProgramWithSource(opencl_context(context), 1, &source, NULL, NULL);
-    REQUIRE(clBuildProgram(program, 0, NULL, "", NULL, NULL) == CL_SUCCESS);
-    run->kernel = clCreateKernel(program, "chirp", NULL);
-    clReleaseProgram(program);
-    run->data = clCreateBuffer(opencl_context(context), 0, run->box->bytes, NULL, NULL);
-    REQUIRE(run->kernel && run->data);
+    run->data = buffer_with(context, NULL, run->box->bytes);
 }
 
 /* Returns the bytes in use afterwards, while the plan is still there. */
@@ -171,7 +165,7 @@ static double transform(const struct run *run, wefft_direction direction)
     const double start = MPI_Wtime();
     REQUIRE_OK(wefft_plan_create(context, &run->problem, &plan));
     const double planned = MPI_Wtime();
-    REQUIRE_OK(wefft_execute(plan, direction, run->data, run->data));
+    REQUIRE_OK(execute_on(plan, direction, run->data, run->data));
     REQUIRE_OK(wefft_finish(context));
     if (rank == 0)
         printf("order %d, direction %2d: planned in %.2f s, run in %.3f s, ", run->problem.order,
@@ -197,8 +191,7 @@ START_TEST(chirp_within_the_allowance)
         printf("%.0f MiB of data, %.1f MiB allowed, %.1f MiB of padding, %.1f MiB taken, %.0f MiB "
                "in all\n",
                sums[0] / MIB, sums[1] / MIB, sums[2] / MIB, grown / MIB, (before + grown) / MIB);
-    clReleaseMemObject(run.data);
-    clReleaseKernel(run.kernel);
+    free_buffer(run.data);
     REQUIRE(before > sums[0]); /* so the measure does see the device's buffers */
     REQUIRE(grown + sums[2] <= sums[1]);
 }

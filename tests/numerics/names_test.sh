@@ -12,6 +12,7 @@ fi
 
 # names SOURCE OPTION...: the macros, and all that is declared at file scope.
 names() {
+    # shellcheck disable=SC2016 # the backquotes draw clang's tree
     {
         "${parse[@]}" -dM -E "$@" | sed -E 's/^#define ([A-Za-z0-9_]+).*/\1/'
         "${parse[@]}" -fsyntax-only -fno-color-diagnostics -Xclang -ast-dump "$@" |

@@ -7,50 +7,41 @@
 #include <stdlib.h>
 
 #include "harness.h"
+#include "kernels/sources.h"
 
 enum { ITEMS = 1 << 18 };
 
-static const char *source =
+static const char source[] =
     "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n"
     "#define A 12345\n"
-    "double2 times(double2 a, double2 b) { return a.x * b + a.y * (double2)(-b.y, b.x); }\n"
+    "#define Z(re, im) PAIR(double2, (double)(re), (double)(im))\n"
+    "double2 times(double2 a, double2 b) { return a.x * b + a.y * Z(-b.y, b.x); }\n"
     "long square(ulong j, ulong n) { return (j % n) * (j % n) % (2 * n); }\n"
     "double2 signal(long j, long n, int spectrum) { /* exp(i pi m / 4n), by quarter turns */\n"
     "    const long m = spectrum ? 9 * n + 4 * (square(A, n) - square(j + n - A % n, n))\n"
     "                            : 4 * square(j + A, n), quarters = (m + n) / (2 * n);\n"
     "    const double rest = (double)(m - 2 * n * quarters) / (4 * n);\n"
-    "    const double2 axis = (quarters & 2 ? -1.0 : 1.0) * (double2)(~quarters & 1, quarters & "
-    "1);\n"
-    "    return n > 1 ? times(axis, (double2)(cospi(rest), sinpi(rest))) : (double2)(1, 0);\n"
+    "    const double2 axis = (quarters & 2 ? -1.0 : 1.0) * Z(~quarters & 1, quarters & 1);\n"
+    "    return n > 1 ? times(axis, Z(cospi(rest), sinpi(rest))) : Z(1, 0);\n"
     "}\n"
-    "kernel void visit(global REAL *data, long2 n, long2 start, long2 count, long2 stride,\n"
-    "                  int fill, int spectrum, global double2 *results) {\n"
+    "__kernel void visit(__global REAL *data, long2 n, long2 start, long2 count, long2 stride,\n"
+    "                    int fill, int spectrum, __global double2 *results) {\n"
     "    const double height = spectrum ? sqrt((double)n.x * n.y) : 1;\n"
     "    double worst = 0, seen = 0;\n"
-    "    for (long i = get_global_id(0); i < count.x * count.y; i += get_global_size(0)) {\n"
-    "        const long2 at = stride.x < stride.y ? (long2)(i % count.x, i / count.x)\n"
-    "                                             : (long2)(i / count.y, i % count.y);\n"
-    "        const double2 wanted = height * times(signal(start.x + at.x, n.x, spectrum),\n"
-    "                                              signal(start.y + at.y, n.y, spectrum));\n"
+    "    for (long i = get_global_id(0); i < count.x * count.y; i += ITEMS) {\n"
+    "        const long x = stride.x < stride.y ? i % count.x : i / count.y;\n"
+    "        const long y = stride.x < stride.y ? i / count.x : i % count.y;\n"
+    "        const double2 wanted = height * times(signal(start.x + x, n.x, spectrum),\n"
+    "                                              signal(start.y + y, n.y, spectrum));\n"
     "        const REAL re = wanted.x, im = wanted.y;\n"
-    "        global REAL *z = data + 2 * (at.x * stride.x + at.y * stride.y);\n"
+    "        __global REAL *z = data + 2 * (x * stride.x + y * stride.y);\n"
     "        if (fill) z[0] = re, z[1] = im;\n"
     "        const double error = hypot((double)z[0] - re, (double)z[1] - im) / height;\n"
-    "        worst = isnan(error) ? INFINITY : fmax(worst, error);\n"
+    "        worst = isnan(error) ? 1e300 : fmax(worst, error);\n"
     "        seen++;\n"
     "    }\n"
-    "    results[get_global_id(0)] = (double2)(worst, seen);\n"
+    "    results[get_global_id(0)] = Z(worst, seen);\n"
     "}\n";
-
-static cl_kernel build_kernel(wefft_precision precision)
-{
-    cl_program program = clCreateProgramWithSource(opencl_context(context), 1, &source, NULL, NULL);
-    const char *options = precision == WEFFT_F32 ? "-DREAL=float" : "-DREAL=double";
-    REQUIRE(clBuildProgram(program, 0, NULL, options, NULL, NULL) == CL_SUCCESS);
-    cl_kernel kernel = clCreateKernel(program, "visit", NULL);
-    clReleaseProgram(program);
-    return kernel;
-}
 
 static cl_long2 pair(const wefft_problem *problem, const int64_t *values, int64_t otherwise)
 {
@@ -59,7 +50,7 @@ static cl_long2 pair(const wefft_problem *problem, const int64_t *values, int64_
 
 /* Fills the input, or compares the output. Returns the largest error of an element on any rank. */
 static double visit(const wefft_problem *problem, const wefft_plan *plan, wefft_side side,
-                    cl_kernel kernel, cl_mem data)
+                    cl_mem data)
 {
     static cl_double2 results[ITEMS];
     const size_t items = ITEMS;
@@ -69,17 +60,16 @@ static double visit(const wefft_problem *problem, const wefft_plan *plan, wefft_
                               pair(problem, box.count, 1), pair(problem, box.stride, 0)};
     const cl_int fill = side == WEFFT_INPUT, spectrum = !fill && problem->kind == WEFFT_C2C;
     cl_mem found = buffer_with(context, results, sizeof results);
-    cl_int code = clSetKernelArg(kernel, 0, sizeof(cl_mem), &data);
-    for (cl_uint i = 0; i < COUNT(pairs); i++)
-        code |= clSetKernelArg(kernel, 1 + i, sizeof pairs[i], &pairs[i]);
-    code |= clSetKernelArg(kernel, 5, sizeof fill, &fill);
-    code |= clSetKernelArg(kernel, 6, sizeof spectrum, &spectrum);
-    code |= clSetKernelArg(kernel, 7, sizeof(cl_mem), &found);
-    code |= clEnqueueNDRangeKernel(wefft_context_queue(context), kernel, 1, NULL, &items, NULL, 0,
-                                   NULL, NULL);
-    REQUIRE(code == CL_SUCCESS);
+    const struct argument arguments[] = {
+        MEMORY_ARGUMENT(data), ARGUMENT(pairs[0]), ARGUMENT(pairs[1]), ARGUMENT(pairs[2]),
+        ARGUMENT(pairs[3]),    ARGUMENT(fill),     ARGUMENT(spectrum), MEMORY_ARGUMENT(found)};
+    char text[sizeof source + 100];
+    snprintf(text, sizeof text, "#define REAL %s\n#define ITEMS %d\n%s",
+             problem->precision == WEFFT_F32 ? "float" : "double", ITEMS, source);
+    run_kernel(context, source_dialect(wefft_context_runtime(context)), text, "visit", arguments,
+               COUNT(arguments), ITEMS);
     read_buffer(context, found, results, sizeof results);
-    clReleaseMemObject(found);
+    free_buffer(found);
 
     double worst = 0, seen = 0;
     for (size_t i = 0; i < items; i++) {
@@ -110,14 +100,12 @@ START_TEST(each_element_of_a_huge_array)
     problem.n[0] /= setting("TEST_SHRINK", 1) * (ranks == 1 ? 1 : 4);
     REQUIRE_OK(wefft_plan_create(context, &problem, &plan));
     REQUIRE_OK(wefft_plan_box(plan, WEFFT_INPUT, &box));
-    REQUIRE_OK(wefft_buffer_create(context, box.bytes, &data));
-    cl_kernel kernel = build_kernel(problem.precision);
+    REQUIRE_OK(create_reachable(context, box.bytes, &data));
 
-    visit(&problem, plan, WEFFT_INPUT, kernel, data);
-    REQUIRE_OK(wefft_execute(plan, WEFFT_FORWARD, data, data));
-    const double error = visit(&problem, plan, WEFFT_OUTPUT, kernel, data);
+    visit(&problem, plan, WEFFT_INPUT, data);
+    REQUIRE_OK(execute_on(plan, WEFFT_FORWARD, data, data));
+    const double error = visit(&problem, plan, WEFFT_OUTPUT, data);
     if (rank == 0) printf("%zu bytes on a rank: the worst error is %.2e\n", box.bytes, error);
-    clReleaseKernel(kernel);
     wefft_buffer_destroy(context, data);
     wefft_plan_destroy(plan);
 
@@ -139,24 +127,24 @@ START_TEST(a_callback_is_told_its_indices_in_a_huge_array)
         .forward_load = "check",
         .callback_source =
             "float2 check(const wefft_access *at) {\n"
-            "    global long *words = at->user;\n"
+            "    WEFFT_GLOBAL long *words = (WEFFT_GLOBAL long *)at->user;\n"
             "    const long place = (at->index[0] - words[0]) * 81920 + at->index[1];\n"
             "    if (place != at->offset || at->batch) words[1] = 1;\n"
             "    if (place == 0) words[2] = 1;\n"
-            "    return 0;\n"
+            "    return WEFFT_COMPLEX(0, 0);\n"
             "}"};
     wefft_execution execution = {.direction = WEFFT_FORWARD};
     wefft_plan *plan = NULL;
     wefft_box box;
     REQUIRE_OK(wefft_plan_create(context, &problem, &plan));
     REQUIRE_OK(wefft_plan_box(plan, WEFFT_INPUT, &box));
-    REQUIRE_OK(wefft_buffer_create(context, box.bytes, &execution.src));
+    REQUIRE_OK(create_reachable(context, box.bytes, &execution.src));
     int64_t words[3] = {box.start[0], false, false}; /* and whether it erred, and whether it ran */
     execution.dst = execution.src;
     execution.callback_data = buffer_with(context, words, sizeof words);
-    REQUIRE_OK(wefft_execute_with(plan, &execution));
+    REQUIRE_OK(execute_with(plan, execution));
     read_buffer(context, execution.callback_data, words, sizeof words);
-    clReleaseMemObject(execution.callback_data);
+    free_buffer(execution.callback_data);
     wefft_buffer_destroy(context, execution.src);
     wefft_plan_destroy(plan);
     REQUIRE(!words[1] && words[2]);

@@ -5,6 +5,7 @@ EXTRA_DIST += tests/support/leaks.h tests/support/leaks.supp tests/support/scrip
 
 if HAVE_TESTS
 check_LTLIBRARIES += tests/support/libdraw.la tests/support/libharness.la tests/support/libfault.la
+check_LTLIBRARIES += tests/support/libstand_in.la
 endif
 
 tests_support_libdraw_la_SOURCES = tests/support/draw.c tests/support/draw.h
@@ -15,6 +16,7 @@ tests_support_libharness_la_SOURCES = \
 	tests/support/low_memory.c tests/support/low_memory.h \
 	tests/support/problems.c tests/support/problems.h \
 	tests/support/reference.c tests/support/reference.h \
+	tests/support/runtimes.c tests/support/runtimes.h tests/support/cuda_extras.h \
 	tests/support/samples.c tests/support/samples.h \
 	tests/support/shares.c tests/support/shares.h \
 	tests/support/trial.c tests/support/trial.h
@@ -33,3 +35,11 @@ CLEANFILES += $(wrap_flags)
 
 # Makes libtool build a library that is never installed as a shared one.
 loadable = -module -avoid-version -rpath /nowhere
+
+# The stand-in for CUDA's driver and for NVRTC. tests/run-case gives it their names.
+tests_support_libstand_in_la_SOURCES = tests/support/stand_in/devices.c \
+	tests/support/stand_in/kernel_abi.h tests/support/stand_in/kernels.c \
+	tests/support/stand_in/memory.c tests/support/stand_in/nvrtc.c \
+	tests/support/stand_in/stand_in.h tests/support/stand_in/streams.c
+tests_support_libstand_in_la_LDFLAGS = $(loadable)
+EXTRA_DIST += tests/support/stand_in/built_ins.cpp tests/support/stand_in/compile

@@ -12,6 +12,9 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include "runtime/cuda/driver.h"
+#include "runtime/cuda/nvrtc.h"
+
 /* ---- Which call fails ---- */
 
 static struct fault armed;
@@ -337,39 +340,91 @@ COMMAND(clEnqueueBarrierWithWaitList, cl_uint)
 FALLIBLE(void *, REFUSAL, p2 &&result ? *p2 : NULL, clEnqueueMapBuffer, cl_command_queue, cl_mem,
          cl_bool, cl_map_flags, size_t, size_t, cl_uint, const cl_event *, cl_event *, cl_int *)
 
-/* ---- What the direct route finds at run time on NVIDIA GPUs ---- */
+/* ---- What is found at run time ---- */
 
-/* A stand-in that returns `failure`, or makes the call and then holds `made`. */
-#define FOUND(type, failure, made, name, ...)                   \
-    static type (*found_##name)(__VA_ARGS__);                   \
-    static type stand_in_##name(NAMED(DECLARED, __VA_ARGS__))   \
-    {                                                           \
-        if (fails(#name)) return failure;                       \
-        type result = found_##name(NAMED(PASSED, __VA_ARGS__)); \
-        enter((uintptr_t)(made), #name);                        \
-        return result;                                          \
+static cl_mem (*found_import)(cl_context, const cl_ulong *, cl_mem_flags, size_t, void *, cl_int *);
+
+static cl_mem import(cl_context context, const cl_ulong *properties, cl_mem_flags flags,
+                     size_t size, void *host, cl_int *p1)
+{
+    if (fails("clCreateBufferWithProperties")) return REFUSAL;
+    cl_mem memory = found_import(context, properties, flags, size, host, p1);
+    enter((uintptr_t)memory, "clCreateBufferWithProperties");
+    return memory;
+}
+
+/* What a call of CUDA or NVRTC does with its first argument. All others just fail. */
+enum role { FALLIBLE_CALL, MAKES, TAKES, FREES, FREES_BY_ADDRESS, WAITS, NEVER_FAILS };
+
+static enum role role_of(const char *name)
+{
+    static const char *const names[] = {
+        [MAKES] = " cuMemAlloc cuMemHostAlloc cuMemCreate cuMemImportFromShareableHandle "
+                  "cuMemAddressReserve "
+                  "cuStreamCreate cuEventCreate cuModuleLoadData nvrtcCreateProgram ",
+        [TAKES] = " cuMemHostRegister cuMemMap ",
+        [FREES] =
+            " cuMemFree cuMemFreeHost cuMemRelease cuMemAddressFree cuMemHostUnregister cuMemUnmap "
+            "cuStreamDestroy cuEventDestroy cuModuleUnload ",
+        [FREES_BY_ADDRESS] = " nvrtcDestroyProgram ",
+        [WAITS] = " cuStreamSynchronize cuEventSynchronize ",
+        [NEVER_FAILS] =
+            " cuCtxPushCurrent cuCtxPopCurrent cuDevicePrimaryCtxRelease cuGetErrorName "
+            "cuThreadExchangeStreamCaptureMode "};
+    char word[64];
+    snprintf(word, sizeof word, " %s ", name);
+    for (enum role role = MAKES; role <= NEVER_FAILS; role++)
+        if (strstr(names[role], word)) return role;
+    return FALLIBLE_CALL;
+}
+
+static uintptr_t word_at(uintptr_t address)
+{
+    return *(const uintptr_t *)address; /* NOLINT(performance-no-int-to-ptr) */
+}
+
+/* Returns whether the call is to be made. Tests free memory of kinds that the ledger never sees. */
+static bool before_call(const char *name, uintptr_t first)
+{
+    const enum role role = role_of(name);
+    if (role == FREES || role == FREES_BY_ADDRESS) strike(role == FREES ? first : word_at(first));
+    return role > TAKES || !fails(name);
+}
+
+static int after_call(const char *name, uintptr_t first, int code)
+{
+    const enum role role = role_of(name);
+    if (code == 0 && (role == MAKES || role == TAKES))
+        enter(role == TAKES ? first : word_at(first), name);
+    return role == WAITS && fails(name) ? CUDA_ERR_OUT_OF_MEMORY : code;
+}
+
+#define AS_WORD(type, name) (uintptr_t)(name)
+#define INTERCEPTOR(name, suffix, ...)                                              \
+    static int (*found_##name)(__VA_ARGS__);                                        \
+    static int intercept_##name(NAMED(DECLARED, __VA_ARGS__))                       \
+    {                                                                               \
+        const uintptr_t words[] = {NAMED(AS_WORD, __VA_ARGS__)};                    \
+        if (!before_call(#name, *words)) return CUDA_ERR_OUT_OF_MEMORY;             \
+        return after_call(#name, *words, found_##name(NAMED(PASSED, __VA_ARGS__))); \
     }
-
-enum { CUDA_OUT_OF_MEMORY = 2 };
-
-FOUND(int, CUDA_OUT_OF_MEMORY, 0, cuMemCreate, uint64_t *, size_t, const void *, uint64_t)
-FOUND(int, CUDA_OUT_OF_MEMORY, 0, cuMemExportToShareableHandle, void *, uint64_t, int, uint64_t)
-FOUND(cl_mem, REFUSAL, result, clCreateBufferWithProperties, cl_context, const cl_ulong *,
-      cl_mem_flags, size_t, void *, cl_int *)
+CUDA_FUNCTIONS(INTERCEPTOR)
+NVRTC_FUNCTIONS(INTERCEPTOR)
 
 /* ISO C has no casts between object pointers and function pointers. */
-#define INTERCEPT(name)                                      \
-    if (address && strcmp(p1, #name) == 0) {                 \
-        __typeof__(found_##name) stand_in = stand_in_##name; \
-        memcpy(&found_##name, &address, sizeof address);     \
-        memcpy(&address, &stand_in, sizeof address);         \
+#define SUBSTITUTE(symbol, found, ours)              \
+    if (address && strcmp(p1, symbol) == 0) {        \
+        __typeof__(found) function = ours;           \
+        memcpy(&found, &address, sizeof address);    \
+        memcpy(&address, &function, sizeof address); \
     }
+#define INTERCEPT(name, suffix, ...) SUBSTITUTE(#name #suffix, found_##name, intercept_##name)
 
 WRAPPER(void *, dlsym, void *restrict, const char *restrict)
 {
     void *address = __real_dlsym(p2, p1);
-    INTERCEPT(cuMemCreate)
-    INTERCEPT(cuMemExportToShareableHandle)
-    INTERCEPT(clCreateBufferWithProperties)
+    SUBSTITUTE("clCreateBufferWithProperties", found_import, import)
+    CUDA_FUNCTIONS(INTERCEPT)
+    NVRTC_FUNCTIONS(INTERCEPT)
     return address;
 }

@@ -256,7 +256,8 @@ static void write_kernel(const wefft_plan *plan, const struct pass *pass, void *
 {
     char options[OPTIONS_CAPACITY];
     const struct source source =
-        pass_source(&plan->config, &plan->spec.problem, pass, false, options);
+        pass_source(getenv("TEST_KERNELS_FOR_CUDA") ? WEFFT_CUDA : WEFFT_OPENCL, &plan->config,
+                    &plan->spec.problem, pass, false, options);
     const uint64_t name = hash_bytes(HASH_SEED, options, strlen(options));
     write_file(folder, name, "cl", source.texts, MOST_TEXTS);
     write_file(folder, name, "options", &source.options, 1);

@@ -88,17 +88,9 @@ void retune(const char *settings)
     snprintf(tuning, sizeof tuning, "%s%s%s", usual, *usual && *settings ? "," : "", settings);
     setenv("WEFFT_TUNING", tuning, 1);
     wefft_context_destroy(context);
-    const wefft_status status = wefft_context_create(MPI_COMM_WORLD, NULL, &context);
+    const wefft_status status = open_context(MPI_COMM_WORLD, NULL, &context);
     setenv("WEFFT_TUNING", usual, 1);
     if (status != WEFFT_OK) require_ok(status, settings);
-}
-
-static void insist(bool holds, const char *what)
-{
-    if (holds) return;
-    fprintf(stderr, "the test itself failed: %s\n", what);
-    MPI_Abort(MPI_COMM_WORLD, EXIT_FAILURE);
-    exit(EXIT_FAILURE);
 }
 
 void *allocate(size_t bytes)
@@ -106,44 +98,6 @@ void *allocate(size_t bytes)
     void *memory = calloc(bytes + 1, 1);
     insist(memory != NULL, "calloc");
     return memory;
-}
-
-cl_context opencl_context(const wefft_context *of)
-{
-    cl_context found = NULL;
-    clGetCommandQueueInfo(wefft_context_queue(of), CL_QUEUE_CONTEXT, sizeof(cl_context), &found,
-                          NULL);
-    return found;
-}
-
-cl_device_id opencl_device(const wefft_context *of)
-{
-    cl_device_id found = NULL;
-    clGetCommandQueueInfo(wefft_context_queue(of), CL_QUEUE_DEVICE, sizeof(cl_device_id), &found,
-                          NULL);
-    return found;
-}
-
-cl_mem buffer_with(const wefft_context *of, const void *data, size_t bytes)
-{
-    cl_mem buffer =
-        clCreateBuffer(opencl_context(of), CL_MEM_COPY_HOST_PTR, bytes, (void *)data, NULL);
-    insist(buffer != NULL, "clCreateBuffer");
-    return buffer;
-}
-
-void write_buffer(const wefft_context *of, cl_mem buffer, const void *data, size_t bytes)
-{
-    insist(clEnqueueWriteBuffer(wefft_context_queue(of), buffer, CL_TRUE, 0, bytes, data, 0, NULL,
-                                NULL) == CL_SUCCESS,
-           "clEnqueueWriteBuffer");
-}
-
-void read_buffer(const wefft_context *of, cl_mem buffer, void *data, size_t bytes)
-{
-    insist(clEnqueueReadBuffer(wefft_context_queue(of), buffer, CL_TRUE, 0, bytes, data, 0, NULL,
-                               NULL) == CL_SUCCESS,
-           "clEnqueueReadBuffer");
 }
 
 int main(int argc, char **argv)
@@ -159,9 +113,12 @@ int main(int argc, char **argv)
     }
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     MPI_Comm_size(MPI_COMM_WORLD, &ranks);
-    const wefft_status status = wefft_context_create(MPI_COMM_WORLD, NULL, &context);
+    start_runtime(rank);
+    const wefft_status status = open_context(MPI_COMM_WORLD, NULL, &context);
     insist(status == WEFFT_OK, wefft_error_message());
-    if (rank == 0) printf("%d ranks on %s\n", ranks, wefft_context_device_name(context));
+    if (rank == 0)
+        printf("%d ranks on %s%s\n", ranks, wefft_context_device_name(context),
+               on_cuda ? ", under CUDA" : "");
 
     const int result = run_tests(argv[0], add_counted_tests, rank == 0);
     wefft_context_destroy(context);

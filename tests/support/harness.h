@@ -7,6 +7,7 @@
 #include <wefft.h>
 
 #include "draw.h"
+#include "runtimes.h"
 
 extern int rank, ranks;        /* in MPI_COMM_WORLD */
 extern wefft_context *context; /* on MPI_COMM_WORLD */
@@ -46,13 +47,5 @@ void retune(const char *settings);
 
 /* Zeroed; ends the job if there is no memory. */
 void *allocate(size_t bytes);
-
-cl_context opencl_context(const wefft_context *of);
-cl_device_id opencl_device(const wefft_context *of);
-
-/* An ordinary OpenCL buffer with these contents. */
-cl_mem buffer_with(const wefft_context *of, const void *data, size_t bytes);
-void write_buffer(const wefft_context *of, cl_mem buffer, const void *data, size_t bytes);
-void read_buffer(const wefft_context *of, cl_mem buffer, void *data, size_t bytes);
 
 #endif

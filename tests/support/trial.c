@@ -130,7 +130,7 @@ static cl_mem fenced_buffer(const struct trial *trial, size_t offset, const char
     if (trial->memory == IN_BUFFERS) {
         buffer = buffer_with(trial->context, all, offset + bytes);
     } else {
-        REQUIRE_OK(wefft_buffer_create(trial->context, offset + bytes, &buffer));
+        REQUIRE_OK(create_reachable(trial->context, offset + bytes, &buffer));
         write_buffer(trial->context, buffer, all, offset + bytes);
     }
     free(all);
@@ -147,7 +147,7 @@ static void empty_buffer(const struct trial *trial, cl_mem buffer, size_t offset
     free(all);
     require(fenced, "bytes before the offset have changed");
     if (trial->memory == IN_BUFFERS)
-        clReleaseMemObject(buffer);
+        free_buffer(buffer);
     else
         wefft_buffer_destroy(trial->context, buffer);
 }
@@ -200,7 +200,7 @@ static void execute_on_host(const struct trial *trial, wefft_direction direction
 enum { LOAD_FACTOR = -1, USERS_FACTOR = 4, STORE_FACTOR = 2 };
 
 static const char scaling_source[] =
-    "#define FACTOR (wefft_real)(at->user ? *(global int *)at->user : -1)\n"
+    "#define FACTOR (wefft_real)(at->user ? *(WEFFT_GLOBAL int *)at->user : -1)\n"
     "wefft_complex load(const wefft_access *at) { return FACTOR * wefft_load(at); }\n"
     "wefft_real load_real(const wefft_access *at) { return FACTOR * wefft_load_real(at); }\n"
     "void store(const wefft_access *at, wefft_complex z) { wefft_store(at, z + z); }\n"
@@ -245,13 +245,13 @@ static void execute_with_extras(const struct trial *trial, wefft_execution execu
     if (has_callback_data(trial))
         execution.callback_data = buffer_with(trial->context, &factor, sizeof factor);
     if (draw(0, 3) == 0) execution.step_seconds = seconds;
-    if (draw(0, 3) == 0) execution.done = &done;
-    if (draw(0, 3) == 0) {
+    if (draw(0, 3) == 0 && !on_cuda) execution.done = &done;
+    if (draw(0, 3) == 0 && !on_cuda) {
         clEnqueueMarkerWithWaitList(wefft_context_queue(trial->context), 0, NULL, &before);
         execution.wait_count = 1;
         execution.wait_list = &before;
     }
-    REQUIRE_OK(wefft_execute_with(trial->plan, &execution));
+    REQUIRE_OK(execute_with(trial->plan, execution));
     bool sound = is_poison(&seconds[steps], sizeof(double));
     for (size_t step = 0; step < steps && execution.step_seconds; step++)
         sound = sound && seconds[step] >= 0;
@@ -259,7 +259,7 @@ static void execute_with_extras(const struct trial *trial, wefft_execution execu
     free(seconds);
     if (before) clReleaseEvent(before);
     if (done) clReleaseEvent(done);
-    if (execution.callback_data) clReleaseMemObject(execution.callback_data);
+    if (execution.callback_data) free_buffer(execution.callback_data);
     require(sound, "the times of the steps, or the event, are wrong");
 }
 
@@ -283,10 +283,10 @@ static void execute(const struct trial *trial, wefft_direction direction, struct
                                  .dst_imag_offset = to.imag ? 2 * to.offset : 0,
                                  .workspace_offset = 256 * (size_t)rank};
     if (trial->problem->caller_workspace)
-        REQUIRE_OK(wefft_buffer_create(trial->context,
-                                       execution.workspace_offset +
-                                           wefft_plan_workspace_bytes(trial->plan) + 1,
-                                       &execution.workspace));
+        REQUIRE_OK(create_reachable(trial->context,
+                                    execution.workspace_offset +
+                                        wefft_plan_workspace_bytes(trial->plan) + 1,
+                                    &execution.workspace));
     execute_with_extras(trial, execution);
     bring_down(trial, to, dst);
     if (!in_place) bring_down(trial, from, src);
@@ -398,12 +398,12 @@ double trial_run(const struct trial *trial, wefft_direction direction)
 
 void verify(const wefft_problem *problem)
 {
-    const enum memory memory =
-        (enum memory)draw(IN_BUFFERS, problem->caller_workspace ? AT_OFFSETS : ASKEW_ON_HOST);
+    const enum placement memory =
+        (enum placement)draw(IN_BUFFERS, problem->caller_workspace ? AT_OFFSETS : ASKEW_ON_HOST);
     if (sampled(problem)) verify_in(problem, memory);
 }
 
-void verify_in(const wefft_problem *problem, enum memory memory)
+void verify_in(const wefft_problem *problem, enum placement memory)
 {
     struct trial trial = {MPI_COMM_WORLD, context, problem, NULL, memory};
     const wefft_status status = wefft_plan_create(context, problem, &trial.plan);

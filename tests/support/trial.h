@@ -6,7 +6,7 @@
 
 /* Where the caller's arrays are. Odd offsets are the least aligned that the kind allows. Even a CPU
  * must copy host arrays that are askew by 8 bytes. */
-enum memory {
+enum placement {
     IN_BUFFERS,
     IN_REACHABLE_BUFFERS,
     AT_ODD_OFFSETS,
@@ -20,7 +20,7 @@ struct trial {
     wefft_context *context;
     const wefft_problem *problem;
     wefft_plan *plan;
-    enum memory memory;
+    enum placement memory;
 };
 
 /* With `caller_workspace`, a trial makes a workspace for each execution.
@@ -35,7 +35,7 @@ double trial_run(const struct trial *trial, wefft_direction direction);
 void verify(const wefft_problem *problem);
 
 /* The same in this kind, and whether or not it is sampled. */
-void verify_in(const wefft_problem *problem, enum memory memory);
+void verify_in(const wefft_problem *problem, enum placement memory);
 
 /* Gives the problem four callbacks that multiply by factors of which trials know. */
 void add_scaling_callbacks(wefft_problem *problem);

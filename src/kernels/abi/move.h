@@ -3,7 +3,7 @@
 #ifndef WEFFT_KERNELS_ABI_MOVE_H
 #define WEFFT_KERNELS_ABI_MOVE_H
 
-#ifndef __OPENCL_VERSION__
+#if !defined __OPENCL_VERSION__ && !defined __CUDACC_RTC__
 #include "kernels/abi/nest.h"
 #endif
 

@@ -6,7 +6,7 @@
 #ifndef WEFFT_KERNELS_ABI_NEST_H
 #define WEFFT_KERNELS_ABI_NEST_H
 
-#ifdef __OPENCL_VERSION__
+#if defined __OPENCL_VERSION__ || defined __CUDACC_RTC__
 typedef long nest_int;
 #else
 #include <stdint.h>
@@ -140,6 +140,11 @@ struct nest {
     nest_int divisor, cyclic;
 
     struct squares squares;
+};
+
+/* Where a launch's arrays start in their buffers, in bytes. */
+struct offsets {
+    nest_int in, in_imag, out, out_imag, peer[MAX_DIRECT];
 };
 
 /* One destination of a scatter. It takes the part of FORM_STORE. */

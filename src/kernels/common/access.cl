@@ -10,17 +10,18 @@
 #define PEERS(X) \
     X(0) X(1) X(2) X(3) X(4) X(5) X(6) X(7) X(8) X(9) X(a) X(b) X(c) X(d) X(e) X(f)
 /* clang-format on */
-#define PEER_PARAMETER(digit) __global char *peer##digit,
-#define NOTE_PEER(digit) slots[1 + 0x##digit] = peer##digit + peer_offsets.s##digit;
+#define PEER_PARAMETER(digit) , __global char *peer##digit
+#define NOTE_PEER(digit) slots[1 + 0x##digit] = peer##digit + offsets.peer[0x##digit];
 
-/* Offsets are in bytes. A scatter's `out` is the outbox. */
-#define PASS_PARAMETERS                                                                     \
-    __constant struct nest *nest, __global const cplx *restrict roots,                      \
-        __global const cplx *restrict twiddles, __global const cplx *restrict load_roots,   \
-        __global const cplx *restrict store_roots, __global const cplx *restrict filter,    \
-        __global const struct target *restrict targets, real conjugator, cplx scale,        \
-        __global char *user, __global char *in, __global char *in_imag, __global char *out, \
-        __global char *out_imag, long4 offsets, PEERS(PEER_PARAMETER) long16 peer_offsets
+/* A scatter's `out` is the outbox. */
+#define PASS_PARAMETERS                                                                       \
+    CONSTANT_PARAMETER(struct nest)                                                           \
+    nest, __global const cplx *restrict roots, __global const cplx *restrict twiddles,        \
+        __global const cplx *restrict load_roots, __global const cplx *restrict store_roots,  \
+        __global const cplx *restrict filter, __global const struct target *restrict targets, \
+        real conjugator, cplx scale, __global char *user, __global char *in,                  \
+        __global char *in_imag, __global char *out, __global char *out_imag,                  \
+        struct offsets offsets PEERS(PEER_PARAMETER)
 
 struct ports {
     __global char *in, *in_imag, *out, *out_imag, *user;
@@ -35,14 +36,22 @@ struct ports {
 
 #define BOOST(exponent) ((exponent) > 0 ? 0x1p126F : (exponent) < 0 ? 0x1p-126F : 1)
 
-/* Declares `ports` in a kernel with these parameters, and this many work-items. */
-#define OPEN_PORTS(items)                                                  \
-    __global char *__local slots[1 + MAX_DIRECT];                          \
-    __local long2 scratch[SCRATCH_CELLS ? SCRATCH_CELLS * (items) : 1];    \
-    const struct ports ports = {in + offsets.s0,                           \
-                                in_imag + offsets.s1,                      \
-                                out + offsets.s2,                          \
-                                out_imag + offsets.s3,                     \
+/* The local memory of the ports, in a kernel with this many work-items. */
+#if VECTORS || shape_scattered
+#define SLOTS (1 + MAX_DIRECT)
+#else
+#define SLOTS 1
+#endif
+#define PORT_ARRAYS(X, items)                                        \
+    X(long2, scratch, [SCRATCH_CELLS ? SCRATCH_CELLS * (items) : 1]) \
+    X(__global char *, slots, [SLOTS])
+
+/* Declares `ports` in a kernel that has those arrays and these parameters. */
+#define OPEN_PORTS                                                         \
+    const struct ports ports = {in + offsets.in,                           \
+                                in_imag + offsets.in_imag,                 \
+                                out + offsets.out,                         \
+                                out_imag + offsets.out_imag,               \
                                 user,                                      \
                                 load_roots,                                \
                                 store_roots,                               \
@@ -102,12 +111,13 @@ INLINE wefft_access describe(const struct ports *ports, __constant struct number
                              natural number, __global char *data, __global char *imag,
                              integer address, long format)
 {
-    wefft_access at = {.data = data,
-                       .imag = imag,
-                       .offset = address,
-                       .user = ports->user,
-                       .scratch = ports->scratch,
-                       .format = format};
+    wefft_access at;
+    at.data = data;
+    at.imag = imag;
+    at.offset = address;
+    at.user = ports->user;
+    at.scratch = ports->scratch;
+    at.format = (int)format;
     UNROLLED (axis, 8) {
         const long period = numbering->period[axis];
         at.index[axis] =
@@ -138,7 +148,7 @@ INLINE cplx begin_load(__constant struct nest *nest, const struct ports *ports,
     __constant struct op_data *data = &nest->load_op;
     const long ops = SHAPE(load_ops);
     const integer address = AT(FORM_LOAD, t), p = AT(FORM_LOAD_POSITION, t);
-    if (!is_loaded(nest, line, t)) return 0;
+    if (!is_loaded(nest, line, t)) return CPLX(0, 0);
     if (ops & (OP_SPLIT | OP_JOIN)) {
         /* A split's input has no mode m: that is mode 0 again. */
         const integer m = (integer)data->edge, stride = (integer)data->stride,
@@ -176,12 +186,12 @@ INLINE cplx load(__constant struct nest *nest, const struct ports *ports, const 
  */
 INLINE value on_entry(const struct ports *ports, value v)
 {
-    return (value){v.re, v.im * ports->conjugator};
+    return make_value(v.re, v.im * ports->conjugator);
 }
 
 INLINE value on_exit(const struct ports *ports, value v)
 {
-    return (value){v.re * ports->scale.x * ports->boost, v.im * ports->scale.y * ports->boost};
+    return make_value(v.re * ports->scale.x * ports->boost, v.im * ports->scale.y * ports->boost);
 }
 
 /* Finds the buffer of the target that takes element t, and returns the address there. */

@@ -14,41 +14,46 @@ typedef struct {
     lanes re, im;
 } value;
 
+INLINE value make_value(lanes re, lanes im)
+{
+    const value made = {re, im};
+    return made;
+}
+
 INLINE value plus(value a, value b)
 {
-    return (value){a.re + b.re, a.im + b.im};
+    return make_value(a.re + b.re, a.im + b.im);
 }
 
 INLINE value minus(value a, value b)
 {
-    return (value){a.re - b.re, a.im - b.im};
+    return make_value(a.re - b.re, a.im - b.im);
 }
 
 INLINE value times(value a, value b)
 {
-    return (value){a.re * b.re - a.im * b.im, a.re * b.im + a.im * b.re};
+    return make_value(a.re * b.re - a.im * b.im, a.re * b.im + a.im * b.re);
 }
 
 INLINE value times_minus_i(value a)
 {
-    return (value){a.im, -a.re};
+    return make_value(a.im, -a.re);
 }
 
 INLINE value plus_scaled(value a, real factor, value b)
 {
-    return (value){a.re + factor * b.re, a.im + factor * b.im};
+    return make_value(a.re + factor * b.re, a.im + factor * b.im);
 }
 
 INLINE value value_of(cplx z)
 {
-    return (value){(lanes)z.x, (lanes)z.y};
+    return make_value((lanes)z.x, (lanes)z.y);
 }
 
 /* exp(-2 pi i k / n), for k below n. */
 INLINE cplx constant_root(__constant real (*table)[2], int n, int k)
 {
-    return 2 * k <= n ? (cplx)(table[k][0], -table[k][1])
-                      : (cplx)(table[n - k][0], table[n - k][1]);
+    return 2 * k <= n ? CPLX(table[k][0], -table[k][1]) : CPLX(table[n - k][0], table[n - k][1]);
 }
 
 INLINE value rotated(value a, __constant real (*table)[2], int n, int k)
@@ -92,7 +97,7 @@ INLINE void wefft_dft4(value *v)
             v[0] = plus(v[0], sum[j]);                                                     \
         }                                                                                  \
         UNROLLED (k, n / 2) {                                                              \
-            value even = first, odd = value_of(0);                                         \
+            value even = first, odd = value_of(CPLX(0, 0));                                \
             UNROLLED (j, n / 2) {                                                          \
                 const cplx root = constant_root(wefft_roots##n, n, (j + 1) * (k + 1) % n); \
                 even = plus_scaled(even, root.x, sum[j]);                                  \

@@ -3,7 +3,7 @@
  *       their names, for those that there are
  *   WEFFT_REAL_INPUT, WEFFT_REAL_OUTPUT    1 if that side is real */
 #define WEFFT_LOAD_0(function) function(wefft_at)
-#define WEFFT_LOAD_1(function) (wefft_complex)(function(wefft_at), 0)
+#define WEFFT_LOAD_1(function) WEFFT_COMPLEX(function(wefft_at), 0)
 #define WEFFT_STORE_0(function) function(wefft_at, wefft_z)
 #define WEFFT_STORE_1(function) function(wefft_at, wefft_z.x)
 #define WEFFT_JOIN(verb, is_real, function) WEFFT_##verb##_##is_real(function)
@@ -18,7 +18,7 @@ wefft_call_load(bool wefft_forward, const wefft_access *wefft_at)
 #ifdef WEFFT_BACKWARD_LOAD
     if (!wefft_forward) return WEFFT_CALL(LOAD, WEFFT_REAL_OUTPUT, WEFFT_BACKWARD_LOAD);
 #endif
-    return 0;
+    return WEFFT_COMPLEX(0, 0);
 }
 
 static inline __attribute__((always_inline)) void

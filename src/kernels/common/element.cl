@@ -15,15 +15,15 @@ INLINE cplx read_element(__global const char *buffer, __global const char *imag,
     case FORMAT_COMPLEX: return READ_COMPLEX(buffer, address);
     case FORMAT_NARROW: {
         const float2 narrow = ((__global const float2 *)buffer)[address];
-        return (cplx)(narrow.x, narrow.y);
+        return CPLX(narrow.x, narrow.y);
     }
     case FORMAT_PLANAR:
-        return (cplx)(((__global const real *)buffer)[address],
-                      ((__global const real *)imag)[address]);
-    case FORMAT_REAL: return (cplx)(((__global const real *)buffer)[address], 0);
-    case FORMAT_NARROW_REAL: return (cplx)(((__global const float *)buffer)[address], 0);
-    case FORMAT_BYTE: return (cplx)(buffer[address], 0);
-    default: return (cplx)(1, 0);
+        return CPLX(((__global const real *)buffer)[address],
+                    ((__global const real *)imag)[address]);
+    case FORMAT_REAL: return CPLX(((__global const real *)buffer)[address], 0);
+    case FORMAT_NARROW_REAL: return CPLX(((__global const float *)buffer)[address], 0);
+    case FORMAT_BYTE: return CPLX(buffer[address], 0);
+    default: return CPLX(1, 0);
     }
 }
 
@@ -32,7 +32,9 @@ INLINE void write_element(__global char *buffer, __global char *imag, long addre
 {
     switch (format) {
     case FORMAT_COMPLEX: WRITE_COMPLEX(buffer, address, z); break;
-    case FORMAT_NARROW: ((__global float2 *)buffer)[address] = convert_float2(z); break;
+    case FORMAT_NARROW:
+        ((__global float2 *)buffer)[address] = PAIR(float2, (float)z.x, (float)z.y);
+        break;
     case FORMAT_PLANAR: ((__global real *)imag)[address] = z.y; /* fall through */
     case FORMAT_REAL: ((__global real *)buffer)[address] = z.x; break;
     case FORMAT_NARROW_REAL: ((__global float *)buffer)[address] = (float)z.x; break;
@@ -59,7 +61,8 @@ typedef struct {
 /* The load and the store that wefft would have made. A real is the real part. */
 INLINE wefft_complex wefft_load(const wefft_access *at)
 {
-    return read_element(at->data, at->imag, at->offset, at->format);
+    return read_element((__global char *)at->data, (__global char *)at->imag, at->offset,
+                        at->format);
 }
 
 INLINE wefft_real wefft_load_real(const wefft_access *at)
@@ -69,12 +72,12 @@ INLINE wefft_real wefft_load_real(const wefft_access *at)
 
 INLINE void wefft_store(const wefft_access *at, wefft_complex z)
 {
-    write_element(at->data, at->imag, at->offset, at->format, z);
+    write_element((__global char *)at->data, (__global char *)at->imag, at->offset, at->format, z);
 }
 
 INLINE void wefft_store_real(const wefft_access *at, wefft_real x)
 {
-    wefft_store(at, (cplx)(x, 0));
+    wefft_store(at, CPLX(x, 0));
 }
 
 /* In callbacks.cl, which follows the caller's source. */

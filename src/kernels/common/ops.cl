@@ -24,7 +24,7 @@ INLINE natural chirp_exponent(__constant struct op_data *data, integer p)
 
 INLINE cplx with_sign(__constant struct op_data *data, cplx forward)
 {
-    return (cplx)(forward.x, data->sign > 0 ? -forward.y : forward.y);
+    return CPLX(forward.x, data->sign > 0 ? -forward.y : forward.y);
 }
 
 INLINE cplx phase(__constant struct op_data *data, long ops, __global const cplx *restrict roots,
@@ -39,7 +39,7 @@ INLINE cplx weight(__constant struct op_data *data, integer p)
 {
     const integer edge = (integer)data->edge;
     __constant nest_int *parts = data->weight[p == 0 ? 0 : p < edge ? 1 : p == edge ? 2 : 3];
-    return (cplx)((int)parts[0], (int)parts[1]);
+    return CPLX((int)parts[0], (int)parts[1]);
 }
 
 INLINE cplx apply_ops(__constant struct op_data *data, long ops,
@@ -60,6 +60,6 @@ INLINE cplx mix_with_partner(__constant struct op_data *data, long ops,
     if (ops & OP_JOIN && p == 0) z.y = partner.y = 0;
     partner.y = -partner.y;
     const cplx odd = multiply(z - partner, phase(data, ops, roots, p)),
-               rotated_odd = (cplx)(-odd.y, odd.x);
+               rotated_odd = CPLX(-odd.y, odd.x);
     return ops & OP_JOIN ? z + partner + rotated_odd : (z + partner - rotated_odd) * (real)0.5;
 }

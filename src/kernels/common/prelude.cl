@@ -11,6 +11,7 @@ typedef float real;
 typedef float2 cplx;
 #endif
 
+#define CPLX(...) PAIR(cplx, __VA_ARGS__)
 #define INLINE static inline __attribute__((always_inline))
 #define UNROLLED(counter, count) \
     _Pragma("unroll") for (int counter = 0; counter < (count); counter++)
@@ -35,7 +36,7 @@ typedef uint natural;
 
 INLINE cplx multiply(cplx a, cplx b)
 {
-    return (cplx)(a.x * b.x - a.y * b.y, a.x * b.y + a.y * b.x);
+    return CPLX(a.x * b.x - a.y * b.y, a.x * b.y + a.y * b.x);
 }
 
 /* The two parts of exp(-i angle) - 1, exact for an angle under 0.004. */
@@ -58,6 +59,6 @@ INLINE cplx root_of_unity(__global const cplx *restrict table, int bits, natural
     const cplx coarse = table[(k >> high) % size];
     const cplx fine = table[size + (uint)((k & (((natural)1 << high) - 1)) >> low)];
     const real angle = (real)(k & (((natural)1 << low) - 1)) * table[2 * size].x;
-    const cplx rest = (cplx)(SERIES(angle, angle * angle));
+    const cplx rest = CPLX(SERIES(angle, angle * angle));
     return coarse + multiply(coarse, fine + rest + multiply(fine, rest));
 }

@@ -190,7 +190,8 @@ OUTLINED void transform_tile(__constant struct nest *nest, const struct ports *p
 __kernel __attribute__((reqd_work_group_size(1, 1, 1))) void wefft_pass(PASS_PARAMETERS,
                                                                         band memory)
 {
-    OPEN_PORTS(1);
+    PORT_ARRAYS(LOCAL_ARRAY, 1)
+    OPEN_PORTS;
     FILL_SLOTS
 
     const long first_line = get_group_id(0) * SHAPE(width);

@@ -42,7 +42,9 @@ struct seat {
 INLINE struct seat take_seat(bool along)
 {
     const uint id = get_local_id(0);
-    return (struct seat){along ? id / ITEMS : id % WIDTH, along ? id % ITEMS : id / WIDTH};
+    const struct seat seat = {(int)(along ? id / ITEMS : id % WIDTH),
+                              (int)(along ? id % ITEMS : id / WIDTH)};
+    return seat;
 }
 
 INLINE bool find_line(__constant struct nest *nest, struct seat seat, struct line *line)
@@ -59,7 +61,7 @@ INLINE uint cell(struct seat seat, uint t)
 
 INLINE cplx cplx_of(value v)
 {
-    return (cplx)(v.re, v.im);
+    return CPLX(v.re, v.im);
 }
 
 /* The r-th power of a butterfly's root. Most are one product away from two that are looked up. */
@@ -155,20 +157,27 @@ INLINE void apply_filter(__constant struct nest *nest, __global const cplx *rest
     barrier(CLK_LOCAL_MEM_FENCE);
 }
 
+#define PASS_ARRAYS(X)                                         \
+    X(cplx, tile, [shape_radix1 ? WIDTH * shape_pitch : 1])    \
+    X(cplx, shared, [shape_twiddled ? WIDTH * FIRST_HELD : 1]) \
+    PORT_ARRAYS(X, WIDTH *ITEMS)
+LAY_OUT_LOCAL(PASS_ARRAYS)
+
 __kernel __attribute__((reqd_work_group_size(WIDTH * ITEMS, 1, 1))) void wefft_pass(PASS_PARAMETERS)
 {
-    __local cplx tile[shape_radix1 ? WIDTH * shape_pitch : 1];
-    __local cplx shared[shape_twiddled ? WIDTH * FIRST_HELD : 1];
-    OPEN_PORTS(WIDTH * ITEMS);
-    if (shape_scattered && get_local_id(0) == 0) {
+    DECLARE_LOCAL(PASS_ARRAYS)
+    OPEN_PORTS;
+#if shape_scattered
+    if (get_local_id(0) == 0) {
         FILL_SLOTS
     }
+#endif
 
     struct seat seat = take_seat(shape_load_along);
     struct line line;
     value v[REGISTERS];
     UNROLLED (e, REGISTERS)
-        v[e] = value_of(0);
+        v[e] = value_of(CPLX(0, 0));
     const bool live = find_line(nest, seat, &line);
     if (live) {
         EACH_VALUE(shape_radix0, VALUE(shape_radix0) =

@@ -8,9 +8,9 @@
 #define SHUFFLE_PARAMETERS \
     struct shuffle shuffle, __global char *buffer, __global char *scratch, long2 offsets
 
-#define AT(address)                                                           \
-    ((address) < SCRATCH ? (__global WORD *)(buffer + offsets.s0) + (address) \
-                         : (__global WORD *)(scratch + offsets.s1) + ((address)-SCRATCH))
+#define AT(address)                                                          \
+    ((address) < SCRATCH ? (__global WORD *)(buffer + offsets.x) + (address) \
+                         : (__global WORD *)(scratch + offsets.y) + ((address)-SCRATCH))
 
 #define INLINE static inline __attribute__((always_inline))
 

@@ -34,7 +34,7 @@ INLINE struct pair find_pair(int side, uint tiles, natural number, bool real_squ
 {
     const uint partners = tiles / 2 + 1, row = number / partners, distance = number % partners;
     const bool taken = 2 * distance == tiles && row >= distance;
-    struct pair pair = {{row * SIDE, (row + distance) % tiles * SIDE}};
+    struct pair pair = {{(int)(row * SIDE), (int)((row + distance) % tiles * SIDE)}};
     UNROLLED (k, 2) {
         const bool idle = taken || !real_square || (k == 1 && distance == 0);
         pair.rows[k] = idle ? 0 : side - pair.corner[k];
@@ -61,11 +61,16 @@ INLINE cplx edge_root(__constant struct nest *nest, __global const cplx *restric
                          factor * (natural)AT(FORM_COLUMN, column + max(0, i - SIDE)));
 }
 
+#define SQUARES_ARRAYS(X)                     \
+    X(cplx, tile, [2][SIDE][SIDE + 1][DEPTH]) \
+    X(cplx, edge, [2][2 * SIDE][DEPTH])       \
+    PORT_ARRAYS(X, ITEMS)
+LAY_OUT_LOCAL(SQUARES_ARRAYS)
+
 __kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void wefft_squares(PASS_PARAMETERS)
 {
-    __local cplx tile[2][SIDE][SIDE + 1][DEPTH];
-    __local cplx edge[2][2 * SIDE][DEPTH];
-    OPEN_PORTS(ITEMS);
+    DECLARE_LOCAL(SQUARES_ARRAYS)
+    OPEN_PORTS;
 
     const uint d = get_local_id(0) % DEPTH, seat = get_local_id(0) / DEPTH;
     const uint tiles =
@@ -86,7 +91,7 @@ __kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void wefft_squares(P
         EACH_CELL({
             const struct line line = row_of(nest, &square, pair.corner[k] + y);
             const bool inside = y < pair.rows[k] && x < pair.columns[k];
-            held[k][b] = inside ? load(nest, &ports, &line, pair.corner[1 - k] + x) : 0;
+            held[k][b] = inside ? load(nest, &ports, &line, pair.corner[1 - k] + x) : CPLX(0, 0);
         })
         EACH_CELL(tile[k][y][x][d] = held[k][b])
     }
@@ -108,7 +113,7 @@ __kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void wefft_squares(P
             if (SHAPE(twiddled)) {
                 const cplx root =
                     multiply(multiply(edge[k][x][d], edge[k][SIDE + y][d]), roots[cell]);
-                z = multiply(z, (cplx)(root.x, root.y * conjugator));
+                z = multiply(z, CPLX(root.x, root.y * conjugator));
             }
             if (SHAPE(arithmetic)) z = z * scale.x * ports.boost;
             if (x < pair.rows[k] && y < pair.columns[k])

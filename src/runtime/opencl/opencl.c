@@ -143,18 +143,21 @@ wefft_status opencl_open(void *queue, struct local_rank local, bool *fell_back,
 {
     struct opencl *opencl = calloc(1, sizeof *opencl);
     if (!opencl) return OUT_OF_HOST_MEMORY();
-    *runtime = &opencl->runtime;
     opencl->runtime.close = close_runtime;
     opencl->runtime.count_gpus = choose_gpu_count;
-    opencl_add_memory(*runtime);
-    opencl_add_sharing(*runtime);
-    opencl_add_queues(*runtime);
-    opencl_add_kernels(*runtime);
-    if (queue) return open_on(queue, opencl);
+    opencl_add_memory(&opencl->runtime);
+    opencl_add_sharing(&opencl->runtime);
+    opencl_add_queues(&opencl->runtime);
+    opencl_add_kernels(&opencl->runtime);
 
     cl_command_queue chosen = NULL;
-    TRY(choose_queue(local.rank, local.ranks, &chosen, fell_back));
-    const wefft_status status = open_on(chosen, opencl);
-    clReleaseCommandQueue(chosen);
+    wefft_status status =
+        queue ? WEFFT_OK : choose_queue(local.rank, local.ranks, &chosen, fell_back);
+    THEN(status, open_on(queue ? queue : chosen, opencl));
+    if (chosen) clReleaseCommandQueue(chosen);
+    if (status == WEFFT_OK)
+        *runtime = &opencl->runtime;
+    else
+        close_runtime(&opencl->runtime);
     return status;
 }

@@ -121,6 +121,12 @@ static wefft_status finish(struct runtime *self)
     return opencl_status(clFinish(opencl_of(self)->queue), "waiting for the device");
 }
 
+static wefft_status check_live(struct runtime *self)
+{
+    (void)self;
+    return WEFFT_OK;
+}
+
 static wefft_status poll(struct runtime *self, struct event *event, bool *over)
 {
     cl_int state = CL_COMPLETE;
@@ -166,6 +172,7 @@ void opencl_add_queues(struct runtime *runtime)
     runtime->enqueue_wait = enqueue_wait;
     runtime->flush = flush;
     runtime->finish = finish;
+    runtime->check_live = check_live;
     runtime->poll = poll;
     runtime->wait = wait;
     runtime->owns_event = owns_event;

@@ -1,0 +1,20 @@
+/* The kernels are OpenCL C, but for what CUDA C++ cannot be taught to read. This file and cuda.cl
+ * each define that: */
+
+/* A vector of two numbers. */
+#define PAIR(type, ...) ((type)(__VA_ARGS__))
+
+/* A kernel's parameter that points to a constant struct. */
+#define CONSTANT_PARAMETER(type) __constant type *
+
+/* A kernel lists its arrays in local memory as X(type, name, extents). It gives that list to the
+ * first of these before it, and to the second in its body. A program has one such list. */
+#define LAY_OUT_LOCAL(list)
+#define DECLARE_LOCAL(list) list(LOCAL_ARRAY)
+#define LOCAL_ARRAY(type, name, extents) type __local name extents;
+
+/* For callbacks that are to build under both runtimes. */
+#define WEFFT_GLOBAL __global
+#define WEFFT_LOCAL __local
+#define WEFFT_CONSTANT __constant
+#define WEFFT_COMPLEX(re, im) ((wefft_complex)((wefft_real)(re), (wefft_real)(im)))

@@ -1,0 +1,113 @@
+#include "runtime/cuda/cuda.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/text.h"
+#include "runtime/cuda/internal.h"
+
+#define ASK(what, ...) TRY(cuda_status(cuda_driver.what(__VA_ARGS__), #what))
+
+/* The handles up to this one stand for default streams, which every context has. */
+enum { PER_THREAD_STREAM = 2 };
+
+static wefft_status find_context(struct cuda *cuda)
+{
+    struct queue *stream = cuda->runtime.queue;
+    struct cuda_context *of_stream = NULL;
+    ASK(cuCtxGetCurrent, &cuda->context);
+    if ((uintptr_t)stream > PER_THREAD_STREAM) {
+        if (cuda_driver.cuStreamGetCtx(stream, &of_stream) != 0)
+            return FAIL(WEFFT_INVALID, "stream is not a valid CUDA stream");
+        if (cuda->context && cuda->context != of_stream)
+            return FAIL(WEFFT_INVALID,
+                        "stream does not belong to the current CUDA device or context");
+        cuda->context = of_stream;
+    }
+    if (cuda->context)
+        return CUDA_DO(&cuda->runtime, "asking for the GPU", cuCtxGetDevice, &cuda->gpu);
+    ASK(cuDeviceGet, &cuda->gpu, 0);
+    ASK(cuDevicePrimaryCtxRetain, &cuda->context, cuda->gpu);
+    cuda->retains_primary = true;
+    return WEFFT_OK;
+}
+
+static wefft_status describe(struct cuda *cuda)
+{
+    struct device_info *info = &cuda->runtime.info;
+    size_t total = 0;
+    int local = 0, items = 0;
+    ASK(cuDeviceGetName, info->name, sizeof info->name, cuda->gpu);
+    ASK(cuDeviceGetPCIBusId, info->address, sizeof info->address, cuda->gpu);
+    ASK(cuDeviceTotalMem, &total, cuda->gpu);
+    ASK(cuDeviceGetAttribute, &local, CUDA_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN,
+        cuda->gpu);
+    ASK(cuDeviceGetAttribute, &items, CUDA_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK, cuda->gpu);
+    ASK(cuDeviceGetAttribute, &cuda->max_pitch, CUDA_DEVICE_ATTRIBUTE_MAX_PITCH, cuda->gpu);
+    for (char *digit = info->address; *digit; digit++)
+        *digit = (char)tolower(*digit);
+    info->has_double = info->constants_by_value = true;
+    info->largest_buffer = (int64_t)total;
+    info->local_bytes = local;
+    info->max_items = items;
+    return WEFFT_OK;
+}
+
+/* What NVRTC builds depends on nothing but itself and its target. */
+static wefft_status find_compiler(struct cuda *cuda)
+{
+    int version = 0, major = 0, minor = 0;
+    ASK(cuDriverGetVersion, &version);
+    ASK(cuDeviceGetAttribute, &major, CUDA_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, cuda->gpu);
+    ASK(cuDeviceGetAttribute, &minor, CUDA_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, cuda->gpu);
+    TRY(nvrtc_open(version / 1000, 10 * major + minor, &cuda->nvrtc));
+    const struct nvrtc *nvrtc = &cuda->nvrtc;
+    const int parts[] = {nvrtc->major, nvrtc->minor, nvrtc->target, nvrtc->native};
+    cuda->runtime.info.identity = hash_bytes(HASH_SEED, parts, sizeof parts);
+    return WEFFT_OK;
+}
+
+static int count_gpus(void)
+{
+    int count = 0;
+    cuda_driver.cuDeviceGetCount(&count);
+    return count;
+}
+
+static void close_runtime(struct runtime *self)
+{
+    struct cuda *cuda = cuda_of(self);
+    self->free_queue(self, cuda->side);
+    nvrtc_close(&cuda->nvrtc);
+    if (cuda->retains_primary) cuda_driver.cuDevicePrimaryCtxRelease(cuda->gpu);
+    free(cuda->mappings.at);
+    free(cuda);
+}
+
+wefft_status cuda_open(void *queue, struct local_rank local, bool *fell_back,
+                       struct runtime **runtime)
+{
+    (void)local;
+    *fell_back = false;
+    TRY(cuda_start());
+    struct cuda *cuda = calloc(1, sizeof *cuda);
+    if (!cuda) return OUT_OF_HOST_MEMORY();
+    struct runtime *self = &cuda->runtime;
+    *self = (struct runtime){
+        .info.kind = WEFFT_CUDA, .queue = queue, .close = close_runtime, .count_gpus = count_gpus};
+    cuda_add_memory(self);
+    cuda_add_queues(self);
+    cuda_add_kernels(self);
+
+    wefft_status status = find_context(cuda);
+    THEN(status, self->check_live(self));
+    THEN(status, describe(cuda));
+    THEN(status, find_compiler(cuda));
+    THEN(status, self->create_queue(self, &cuda->side));
+    if (status == WEFFT_OK)
+        *runtime = self;
+    else
+        close_runtime(self);
+    return status;
+}

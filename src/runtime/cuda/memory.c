@@ -1,0 +1,174 @@
+/* Device memory, pinned host memory, and memory that ranks share. */
+#include <sys/mman.h>
+
+#include "base/integer.h"
+#include "base/pages.h"
+#include "runtime/cuda/internal.h"
+
+static wefft_status allocate(struct runtime *self, int64_t bytes, struct memory **memory)
+{
+    void *start = NULL;
+    const wefft_status status = CUDA_DO(self, "the allocation", cuMemAlloc, &start, (size_t)bytes);
+    *memory = start;
+    return status;
+}
+
+static wefft_status make_table(struct runtime *self, const void *data, size_t bytes,
+                               struct memory **memory)
+{
+    TRY(allocate(self, (int64_t)bytes, memory));
+    const wefft_status status = cuda_copy_now(self, "uploading a table", *memory, data, bytes);
+    if (status != WEFFT_OK) runtime_drop_memory(self, memory);
+    return status;
+}
+
+static void unmap(struct runtime *self, struct mapping mapping)
+{
+    (void)CUDA_CALL(self, cuMemUnmap, mapping.start, mapping.bytes);
+    (void)CUDA_CALL(self, cuMemAddressFree, mapping.start, mapping.bytes);
+}
+
+static void free_memory(struct runtime *self, struct memory *memory)
+{
+    struct cuda *cuda = cuda_of(self);
+    if (!memory) return;
+    QUIETLY(self->finish(self));
+    EACH (struct mapping, mapping, cuda->mappings) {
+        if (mapping->start != memory) continue;
+        unmap(self, *mapping);
+        *mapping = *LAST(cuda->mappings);
+        cuda->mappings.count--;
+        return;
+    }
+    (void)CUDA_CALL(self, cuMemFree, memory);
+}
+
+/* The range is the allocation or, for memory that the caller maps, the addresses reserved for it.
+ */
+static wefft_status inspect(struct runtime *self, const char *name, struct memory *memory,
+                            struct extent *extent)
+{
+    static const int questions[] = {
+        CUDA_POINTER_ATTRIBUTE_MEMORY_TYPE,      CUDA_POINTER_ATTRIBUTE_IS_MANAGED,
+        CUDA_POINTER_ATTRIBUTE_DEVICE_ORDINAL,   CUDA_POINTER_ATTRIBUTE_ACCESS_FLAGS,
+        CUDA_POINTER_ATTRIBUTE_RANGE_START_ADDR, CUDA_POINTER_ATTRIBUTE_RANGE_SIZE};
+    int type = 0, managed = 0, gpu = 0, access = 0;
+    char *start = NULL;
+    size_t bytes = 0;
+    void *answers[] = {&type, &managed, &gpu, &access, &start, &bytes};
+    TRY(CUDA_DO(self, "asking about a pointer", cuPointerGetAttributes, COUNT_OF(questions),
+                questions, answers, memory));
+    if (!managed && type != CUDA_MEMORYTYPE_DEVICE)
+        return FAIL(WEFFT_INVALID,
+                    "%s is not a device pointer; for host arrays, call wefft_execute_host", name);
+    if (!managed && gpu != cuda_of(self)->gpu)
+        return FAIL(WEFFT_INVALID, "%s is on GPU %d, but the context is on GPU %d", name, gpu,
+                    cuda_of(self)->gpu);
+    if (!managed && !(access & CUDA_MEM_ACCESS_FLAGS_PROT_READ))
+        return FAIL(WEFFT_INVALID, "%s cannot be reached from the plan's CUDA context", name);
+    const size_t first = (size_t)((char *)memory - start);
+    *extent =
+        (struct extent){.whole = start,
+                        .first = first,
+                        .size = bytes - first,
+                        .by_address = true,
+                        .readable = true,
+                        .unrestricted = managed || access == CUDA_MEM_ACCESS_FLAGS_PROT_READWRITE};
+    return WEFFT_OK;
+}
+
+/* ---- Host memory ---- */
+
+static wefft_status pin(struct runtime *self, int descriptor, int64_t bytes, struct pinned *pinned)
+{
+    const size_t size = (size_t)bytes;
+    void *start = descriptor >= 0 ? pages_map(descriptor, size) : NULL;
+    *pinned = (struct pinned){0};
+    if (descriptor < 0 && CUDA_CALL(self, cuMemHostAlloc, &start, size, 0) == 0)
+        pinned->bytes = start;
+    else if (start && CUDA_CALL(self, cuMemHostRegister, start, size, 0) == 0)
+        *pinned = (struct pinned){.bytes = start, .mapped_bytes = size};
+    else if (start)
+        munmap(start, size);
+    return pinned->bytes
+               ? WEFFT_OK
+               : FAIL(WEFFT_NO_MEMORY, "cannot pin %d MiB of host memory", (int)(bytes >> 20));
+}
+
+static void unpin(struct runtime *self, struct pinned pinned)
+{
+    if (pinned.mapped_bytes > 0) {
+        (void)CUDA_CALL(self, cuMemHostUnregister, pinned.bytes);
+        munmap(pinned.bytes, pinned.mapped_bytes);
+    } else if (pinned.bytes) {
+        (void)CUDA_CALL(self, cuMemFreeHost, pinned.bytes);
+    }
+}
+
+/* ---- Sharing, between ranks of one GPU ---- */
+
+static struct sharing_id find_sharing(struct runtime *self)
+{
+    const int gpu = cuda_of(self)->gpu;
+    struct sharing_id id = {.way = SHARING_CUDA};
+    int can_export = 0;
+    cuda_driver.cuDeviceGetAttribute(
+        &can_export, CUDA_DEVICE_ATTRIBUTE_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR_SUPPORTED, gpu);
+    return can_export && cuda_driver.cuDeviceGetUuid(id.device, gpu) == 0 ? id
+                                                                          : (struct sharing_id){0};
+}
+
+static int create_shared(struct runtime *self, int64_t *bytes)
+{
+    return cuda_export_memory(cuda_of(self)->gpu, bytes);
+}
+
+static bool map(struct runtime *self, uint64_t handle, struct mapping *mapping)
+{
+    if (CUDA_CALL(self, cuMemAddressReserve, &mapping->start, mapping->bytes, 0, NULL, 0) != 0)
+        return false;
+    if (CUDA_CALL(self, cuMemMap, mapping->start, mapping->bytes, 0, handle, 0) == 0) return true;
+    (void)CUDA_CALL(self, cuMemAddressFree, mapping->start, mapping->bytes);
+    return false;
+}
+
+static struct memory *import(struct runtime *self, int descriptor, int64_t bytes)
+{
+    struct cuda *cuda = cuda_of(self);
+    const struct cuda_access access = {CUDA_MEM_LOCATION_TYPE_DEVICE, cuda->gpu,
+                                       CUDA_MEM_ACCESS_FLAGS_PROT_READWRITE};
+    struct mapping mapping = {.bytes = (size_t)bytes};
+    uint64_t handle = 0;
+    if (CUDA_CALL(self, cuMemImportFromShareableHandle, &handle, descriptor,
+                  CUDA_MEM_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR) != 0)
+        return NULL;
+    const bool mapped = map(self, handle, &mapping);
+    (void)CUDA_CALL(self, cuMemRelease, handle); /* the mapping keeps the memory alive */
+    if (!mapped) return NULL;
+    if (CUDA_CALL(self, cuMemSetAccess, mapping.start, mapping.bytes, &access, 1) == 0 &&
+        APPEND(cuda->mappings, mapping) == WEFFT_OK)
+        return mapping.start;
+    unmap(self, mapping);
+    return NULL;
+}
+
+/* Mapped memory belongs to all who map it, all the time. */
+static wefft_status hand_over(struct runtime *self, struct memory *memory)
+{
+    (void)self, (void)memory;
+    return WEFFT_OK;
+}
+
+void cuda_add_memory(struct runtime *runtime)
+{
+    runtime->allocate = allocate;
+    runtime->make_table = make_table;
+    runtime->free_memory = free_memory;
+    runtime->inspect = inspect;
+    runtime->pin = pin;
+    runtime->unpin = unpin;
+    runtime->find_sharing = find_sharing;
+    runtime->create_shared = create_shared;
+    runtime->import = import;
+    runtime->acquire = runtime->release = hand_over;
+}

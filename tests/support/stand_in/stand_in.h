@@ -1,0 +1,58 @@
+/* A stand-in for CUDA's driver and for NVRTC, which runs CUDA C++ on the host. It is as lazy as a
+ * stream may be: a command runs only when something waits for it, so a missing wait shows.
+ *   STAND_IN_GPUS         how many there are (default 1)
+ *   STAND_IN_PEER_ACCESS  1 if they can reach each other's memory
+ *   STAND_IN_CUDA         the driver's major version of CUDA (default 13)
+ *   STAND_IN_CAPABILITY   of the GPUs (default 90)
+ *   STAND_IN_COMPILER     the path of the script "compile" */
+#ifndef TESTS_STAND_IN_H
+#define TESTS_STAND_IN_H
+
+#include <stdlib.h>
+
+#include "cuda_extras.h"
+#include "runtime/cuda/nvrtc.h"
+
+#define DECLARE(name, suffix, ...) \
+    __attribute__((visibility("default"))) int name##suffix(__VA_ARGS__);
+CUDA_FUNCTIONS(DECLARE)
+CUDA_EXTRA_FUNCTIONS(DECLARE)
+NVRTC_FUNCTIONS(DECLARE)
+
+enum {
+    INVALID_DEVICE = 101,
+    INVALID_IMAGE = 200,
+    INVALID_HANDLE = 400,
+    CAPTURE_UNSUPPORTED = 900,
+    CAPTURE_INVALIDATED = 901
+};
+enum { MOST_GPUS = 8, MAX_PITCH = 1 << 14, MOST_LOCAL_BYTES = 227 << 10, MOST_ITEMS = 1024 };
+
+struct cuda_context {
+    int gpu;
+};
+
+int variable(const char *name, int otherwise);
+struct cuda_context *current_context(void);
+
+/* Zeroed; aborts if there is no memory. */
+void *zeroed(size_t bytes);
+
+/* A call that needs a context starts with this. It then holds the one lock until it returns. */
+#define ENTER()                                              \
+    if (!current_context()) return CUDA_ERR_INVALID_CONTEXT; \
+    LOCK()
+#define LOCK() __attribute__((cleanup(unlock), unused)) const bool locked = lock()
+bool lock(void);
+void unlock(const bool *locked);
+
+/* The stream keeps a copy of `data`, and later calls `run` on that. */
+int enqueue(struct queue *stream, void (*run)(void *data), const void *data, size_t bytes);
+
+/* Runs what is in all streams of the process. */
+void drain_all(void);
+
+/* For a call that spoils any capture that is under way: its code. */
+int unsafe_call(void);
+
+#endif
