@@ -28,7 +28,8 @@ AC_SEARCH_LIBS([pthread_once], [pthread])
 WEFFT_OPTIONAL([png], [HAVE_PNG], [the picture of the turbulence example], [libpng],
     [PKG_CHECK_MODULES([PNG], [libpng >= 1.6], [have_png=yes], [:])])
 WEFFT_FFTW_MPI
-WEFFT_MPI_WRAPPER([MPICXX], [mpicxx], [CC], [MPI C++ compiler, for the tests])
+WEFFT_MPI_WRAPPER([MPICXX], [mpicxx], [CC], [MPI C++ compiler, for the tests and the CUDA example])
+WEFFT_NVCC
 
 dnl The tests need Check, and FFTW as their reference.
 PKG_CHECK_MODULES([TEST], [check fftw3l], [have_tests=yes], [have_tests=no])
@@ -46,7 +47,7 @@ AC_CONFIG_FILES([Makefile wefft.pc
     wefft-config-version.cmake:cmake/wefft-config-version.cmake.in])
 AC_OUTPUT
 
-AC_MSG_NOTICE([FFTW-MPI drop-in: $have_fftw; Fortran module: $have_fortran; pictures: $have_png])
+AC_MSG_NOTICE([FFTW-MPI drop-in: $have_fftw; Fortran module: $have_fortran; pictures: $have_png; CUDA example: $have_nvcc])
 AS_IF([test "$have_fortran/$enable_fortran" = no/],
     [AC_MSG_WARN([no Fortran module: name a compiler that has mpi_f08 with FC=...])])
 AS_IF([test "$have_tests" = no],

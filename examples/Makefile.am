@@ -14,3 +14,13 @@ if HAVE_PNG
 examples_turbulence_LDADD += $(PNG_LIBS)
 examples_turbulence_CPPFLAGS += $(PNG_CFLAGS) -DHAVE_PNG
 endif
+
+if HAVE_NVCC
+noinst_PROGRAMS += examples/heat
+endif
+examples_heat_SOURCES = examples/heat.cu
+examples_heat_LDADD = libwefft.la $(NVCC_LIBS)
+examples_heat_LINK = $(LINK)
+examples/heat.$(OBJEXT): $(include_HEADERS)
+.cu.o:
+	$(AM_V_GEN)$(NVCC_COMPILE) -I$(srcdir)/include $(CPPFLAGS) -c -o $@ $<

@@ -82,3 +82,19 @@ LIBS=$wefft_save_LIBS
 AC_MSG_RESULT([$can_compare])
 AM_CONDITIONAL([CAN_RUN_FFTW_MPI], [test "$can_compare" = yes])
 WEFFT_HEADER_FOLDER([FFTW_INCLUDEDIR], [fftw3-mpi.h])])
+
+dnl For the example in CUDA C++. nvcc compiles it over MPI's C++ wrapper, and CC links it.
+AC_DEFUN([WEFFT_NVCC], [
+AC_ARG_VAR([NVCC], [CUDA compiler, for an example])
+WEFFT_OPTIONAL([nvcc], [HAVE_NVCC], [the example in CUDA C++], [nvcc and an MPI C++ compiler], [
+    AC_PATH_PROG([NVCC], [nvcc], [], [$PATH:${CUDA_HOME:-/usr/local/cuda}/bin])
+    NVCC_COMPILE="$NVCC -ccbin '$MPICXX' -DOMPI_SKIP_MPICXX -DMPICH_SKIP_MPICXX -O2"
+    NVCC_LIBS="`$NVCC --dryrun conftest.o 2>&1 | sed -n 's/^@%:@. LIBRARIES=//p' | tr -d '\042' | xargs`"
+    NVCC_LIBS="$NVCC_LIBS -lcudart_static -lstdc++ -lrt"
+    echo '@%:@include <mpi.h>
+int main() { return cudaFree(0); }' >conftest.cu
+    AS_IF([test -n "$NVCC" && (eval "$NVCC_COMPILE -c conftest.cu" &&
+        $CC $LDFLAGS -o conftest conftest.o $NVCC_LIBS $LIBS) >&AS_MESSAGE_LOG_FD 2>&1], [have_nvcc=yes])
+    rm -f conftest conftest.cu conftest.o])
+AC_SUBST([NVCC_COMPILE])
+AC_SUBST([NVCC_LIBS])])

@@ -162,7 +162,7 @@ embed = { $(MKDIR_P) $(@D) && { \
 	echo "const char source_`basename $@ .text.c`[] = {" && \
 	od -An -v -td1 | sed 's/-*[0-9][0-9]*/&,/g' && echo '0};'; } >$@.part && mv $@.part $@; }
 
-SUFFIXES = .cl .text.c
+SUFFIXES = .cu .cl .text.c
 .cl.text.c:
 	$(AM_V_GEN)$(embed) <$<
 .h.text.c:

@@ -13,6 +13,7 @@ host_cases =
 oclgrind_cases =
 sanitized_cases =
 scale_cases =
+cuda_cases =
 check_PROGRAMS =
 check_LTLIBRARIES =
 
@@ -22,11 +23,13 @@ include tests/interfaces/Makefile.am
 include tests/faults/Makefile.am
 include tests/planner/Makefile.am
 
-$(quick_cases) $(host_cases) $(long_cases) $(oclgrind_cases) $(scale_cases):
+$(quick_cases) $(host_cases) $(long_cases) $(oclgrind_cases) $(scale_cases) $(cuda_cases):
 	@:
 
-.PHONY: check-build check-hosts check-long check-oclgrind check-sanitized check-scale
+.PHONY: check-build check-cuda check-hosts check-long check-oclgrind check-sanitized check-scale
 check-build: all $(check_LTLIBRARIES) $(check_PROGRAMS) $(EXTRA_PROGRAMS)
+check-cuda:
+	$(MAKE) $(AM_MAKEFLAGS) check TESTS='$(cuda_cases)'
 check-hosts:
 	$(MAKE) $(AM_MAKEFLAGS) check TESTS='$(host_cases)'
 	@grep -h '^skipped: ' $(host_cases:.case=.log) | sort -u

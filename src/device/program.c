@@ -1,5 +1,7 @@
 #include "device/program.h"
 
+#include <pthread.h>
+#include <sched.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -36,12 +38,12 @@ static wefft_status compile(struct runtime *runtime, const struct source *source
 /* The first rank to want a program builds it while the others wait. The lock is held for nothing
  * else, so they all load it at once. If that rank has failed, they all try for themselves at once,
  * as each needs the log; only a trial takes its word. */
-static wefft_status obtain(struct runtime *runtime, const struct source *source, uint64_t key,
-                           bool trial, struct kernel **kernel)
+static wefft_status obtain(struct runtime *runtime, const struct source *source, bool trial,
+                           struct kernel **kernel)
 {
     struct cache_entry entry;
     struct binary found;
-    cache_open(key, &entry);
+    cache_open(program_key(runtime, source), &entry);
     bool known = cache_read(&entry, &found);
     if (!known) {
         cache_lock(&entry);
@@ -60,23 +62,37 @@ static wefft_status obtain(struct runtime *runtime, const struct source *source,
     return status;
 }
 
+static uint64_t kernel_key(const struct runtime *runtime, const struct source *source)
+{
+    return hash_text(program_key(runtime, source), source->kernel);
+}
+
+static struct kernel *known_kernel(const struct device *device, uint64_t key)
+{
+    EACH (const struct built_kernel, known, device->kernels)
+        if (known->key == key) return known->kernel;
+    return NULL;
+}
+
+/* Frees the kernel if it cannot. */
+static wefft_status keep(struct device *device, struct built_kernel built)
+{
+    const wefft_status status = APPEND(device->kernels, built);
+    if (status != WEFFT_OK) device->runtime->free_kernel(device->runtime, built.kernel);
+    return status;
+}
+
 static wefft_status find(struct device *device, const struct source *source, bool trial,
                          struct kernel **kernel)
 {
-    const uint64_t key = program_key(device->runtime, source);
-    struct built_kernel built = {.key = hash_text(key, source->kernel)};
-    EACH (const struct built_kernel, known, device->kernels) {
-        if (known->key != built.key) continue;
-        *kernel = known->kernel;
-        return WEFFT_OK;
+    struct built_kernel built = {.key = kernel_key(device->runtime, source)};
+    built.kernel = known_kernel(device, built.key);
+    if (!built.kernel) {
+        TRY(obtain(device->runtime, source, trial, &built.kernel));
+        TRY(keep(device, built));
     }
-    TRY(obtain(device->runtime, source, key, trial, &built.kernel));
-    const wefft_status status = APPEND(device->kernels, built);
-    if (status == WEFFT_OK)
-        *kernel = built.kernel;
-    else
-        device->runtime->free_kernel(device->runtime, built.kernel);
-    return status;
+    *kernel = built.kernel;
+    return WEFFT_OK;
 }
 
 wefft_status program_kernel(struct device *device, const struct source *source,
@@ -89,4 +105,41 @@ wefft_status program_try_kernel(struct device *device, const struct source *sour
                                 struct kernel **kernel)
 {
     return find(device, source, true, kernel);
+}
+
+/* ---- Several at once ---- */
+
+struct job {
+    struct runtime *runtime;
+    const struct source *source;
+    struct built_kernel built;
+    pthread_t thread;
+};
+
+/* Launchers bind a rank to one core by default, while the others of a GPU's node idle. The system
+ * narrows this set to the cores that the job may use. */
+static void *run_job(void *argument)
+{
+    struct job *job = argument;
+    cpu_set_t all;
+    memset(&all, 0xff, sizeof all);
+    sched_setaffinity(0, sizeof all, &all);
+    obtain(job->runtime, job->source, false, &job->built.kernel);
+    return NULL;
+}
+
+void program_prefetch(struct device *device, const struct source *sources, size_t count)
+{
+    struct job jobs[MOST_PREFETCHED], *end = jobs;
+    for (size_t i = 0; i < count; i++) {
+        *end = (struct job){device->runtime, &sources[i],
+                            .built.key = kernel_key(device->runtime, &sources[i])};
+        if (!known_kernel(device, end->built.key) &&
+            pthread_create(&end->thread, NULL, run_job, end) == 0)
+            end++;
+    }
+    for (struct job *job = jobs; job < end; job++) {
+        pthread_join(job->thread, NULL);
+        if (job->built.kernel) QUIETLY(keep(device, job->built));
+    }
 }

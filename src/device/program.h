@@ -12,4 +12,9 @@ wefft_status program_kernel(struct device *device, const struct source *source,
 wefft_status program_try_kernel(struct device *device, const struct source *source,
                                 struct kernel **kernel);
 
+enum { MOST_PREFETCHED = 16 };
+
+/* Builds different kernels side by side, for program_kernel to find. That reports any failure. */
+void program_prefetch(struct device *device, const struct source *sources, size_t count);
+
 #endif

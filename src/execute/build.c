@@ -5,11 +5,9 @@
 #include "exchange/direct/peer_buffers.h"
 #include "execute/run.h"
 
-static wefft_status prepare_task(wefft_plan *plan, int task)
+static wefft_status prepare_task(wefft_plan *plan, int task, struct launch pattern)
 {
     const struct schedule *schedule = &plan->schedules[task];
-    const struct launch pattern = {
-        .device = &plan->context->device, .config = &plan->config, .problem = &plan->spec.problem};
     struct memory **tables = calloc(schedule->chirps.count + 1, sizeof(struct memory *));
     if (!tables) return OUT_OF_HOST_MEMORY();
     for (size_t i = 0; i < schedule->chirps.count; i++)
@@ -39,11 +37,14 @@ static wefft_status make_table(const wefft_plan *plan, struct table *table)
 
 wefft_status plan_build(wefft_plan *plan)
 {
+    const struct launch pattern = {
+        .device = &plan->context->device, .config = &plan->config, .problem = &plan->spec.problem};
     wefft_status status = WEFFT_OK;
+    launch_prefetch(&pattern, plan->schedules, plan->spec.tasks);
     EACH (struct table, table, plan->tables)
         TRY(make_table(plan, table));
     for (int task = 0; task < plan->spec.tasks; task++)
-        THEN(status, prepare_task(plan, task));
+        THEN(status, prepare_task(plan, task, pattern));
     TRY(team_agree(plan_team(plan), status));
     for (enum buffer buffer = BUFFER_WORK; buffer < BUFFER_COUNT; buffer++) {
         const int64_t bytes =

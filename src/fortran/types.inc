@@ -5,6 +5,7 @@ integer(c_int), parameter :: WEFFT_MAX_DIMS = 8, WEFFT_MAX_OUTER = 3
 enum, bind(c)
     enumerator :: WEFFT_OK = 0, WEFFT_INVALID, WEFFT_UNSUPPORTED, WEFFT_NO_MEMORY, WEFFT_NO_DEVICE
     enumerator :: WEFFT_DEVICE_ERROR, WEFFT_MPI_ERROR
+    enumerator :: WEFFT_OPENCL = 0, WEFFT_CUDA
     enumerator :: WEFFT_C2C = 0, WEFFT_R2C, WEFFT_R2R, WEFFT_TRANSPOSE
     enumerator :: WEFFT_F64 = 0, WEFFT_F32
     enumerator :: WEFFT_NATURAL = 0, WEFFT_TRANSPOSED, WEFFT_CYCLIC
@@ -81,4 +82,8 @@ type, bind(c) :: wefft_execution
 
     integer(c_size_t) :: wait_count = 0
     type(c_ptr) :: wait_list = c_null_ptr, done = c_null_ptr
+
+    type(c_ptr) :: src_pointer = c_null_ptr, src_imag_pointer = c_null_ptr
+    type(c_ptr) :: dst_pointer = c_null_ptr, dst_imag_pointer = c_null_ptr
+    type(c_ptr) :: callback_pointer = c_null_ptr, workspace_pointer = c_null_ptr
 end type

@@ -1,6 +1,6 @@
 ! wefft for Fortran 2008. Names, arguments and meanings are those of wefft.h, so:
 !   - axes are listed slowest first, the reverse of a Fortran array's, and indices start at 0;
-!   - contexts, plans and OpenCL objects are type(c_ptr), and host arrays go by c_loc(array).
+!   - contexts, plans, streams and OpenCL objects are type(c_ptr), and arrays go by c_loc(array).
 ! A communicator may come from mpi or from mpi_f08. Text comes back as a Fortran string.
 module wefft
     use, intrinsic :: iso_c_binding
@@ -8,11 +8,16 @@ module wefft
     use mpi_f08, only: MPI_Comm
     implicit none
     private :: output_unit, MPI_Comm, create_from_integer, create_from_type, from_c
+    private :: create_on_from_integer, create_on_from_type
 
     include 'types.inc'
 
     interface wefft_context_create
         module procedure create_from_integer, create_from_type
+    end interface
+
+    interface wefft_context_create_on
+        module procedure create_on_from_integer, create_on_from_type
     end interface
 
     abstract interface
@@ -29,6 +34,23 @@ module wefft
             import
             type(c_ptr), value :: context
         end function
+
+        integer(c_int) function wefft_context_runtime(context) bind(c)
+            import
+            type(c_ptr), value :: context
+        end function
+
+        integer(c_int) function wefft_malloc(context, bytes, pointer) bind(c)
+            import
+            type(c_ptr), value :: context
+            integer(c_size_t), value :: bytes
+            type(c_ptr), intent(out) :: pointer
+        end function
+
+        subroutine wefft_free(context, pointer) bind(c)
+            import
+            type(c_ptr), value :: context, pointer
+        end subroutine
 
         integer(c_int) function wefft_context_gpu_count(context) bind(c)
             import
@@ -99,6 +121,12 @@ module wefft
             integer(c_int), value :: direction
         end function
 
+        integer(c_int) function wefft_execute_device(plan, direction, src, dst) bind(c)
+            import
+            type(c_ptr), value :: plan, src, dst
+            integer(c_int), value :: direction
+        end function
+
         integer(c_int) function wefft_execute_host(plan, direction, src, dst) bind(c)
             import
             type(c_ptr), value :: plan, src, dst
@@ -115,19 +143,36 @@ contains
 
     ! ---- Communicators ----
 
+    integer(c_int) function create_on_from_integer(comm, runtime, stream, context) result(status)
+        integer, intent(in) :: comm
+        integer(c_int), intent(in) :: runtime
+        type(c_ptr), intent(in) :: stream
+        type(c_ptr), intent(out) :: context
+        interface
+            integer(c_int) function wefft_fortran_context_create(comm, runtime, stream, context) &
+                bind(c)
+                import
+                integer(c_int), value :: comm, runtime
+                type(c_ptr), value :: stream
+                type(c_ptr), intent(out) :: context
+            end function
+        end interface
+        status = wefft_fortran_context_create(int(comm, c_int), runtime, stream, context)
+    end function
+
+    integer(c_int) function create_on_from_type(comm, runtime, stream, context) result(status)
+        type(MPI_Comm), intent(in) :: comm
+        integer(c_int), intent(in) :: runtime
+        type(c_ptr), intent(in) :: stream
+        type(c_ptr), intent(out) :: context
+        status = create_on_from_integer(comm%MPI_VAL, runtime, stream, context)
+    end function
+
     integer(c_int) function create_from_integer(comm, queue, context) result(status)
         integer, intent(in) :: comm
         type(c_ptr), intent(in) :: queue
         type(c_ptr), intent(out) :: context
-        interface
-            integer(c_int) function wefft_fortran_context_create(comm, queue, context) bind(c)
-                import
-                integer(c_int), value :: comm
-                type(c_ptr), value :: queue
-                type(c_ptr), intent(out) :: context
-            end function
-        end interface
-        status = wefft_fortran_context_create(int(comm, c_int), queue, context)
+        status = create_on_from_integer(comm, WEFFT_OPENCL, queue, context)
     end function
 
     integer(c_int) function create_from_type(comm, queue, context) result(status)

@@ -6,6 +6,7 @@
 
 enum { MOST_SLICES = 8, NO_LOOP = -1 };
 
+/* Only a format that is never stored has none. */
 static int64_t wire_bytes(const struct scatter *scatter)
 {
     return max64(1, format_bytes(scatter->format, scatter->site->config.precision));

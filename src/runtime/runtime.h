@@ -18,6 +18,7 @@ struct device_info {
     bool cpu, has_double;
     int64_t largest_buffer, local_bytes, max_items;
     bool constants_by_value;        /* kernels take a constant struct itself, and no table of it */
+    bool builds_in_parallel;        /* so that threads which compile and load at once gain time */
     bool may_have_more_local_bytes; /* than it reports; only a trial can tell */
 };
 

@@ -93,7 +93,8 @@ void results_print(const struct results *results)
     printf(", %s, %s order, %s\n", precision_names[problem->precision], order_names[problem->order],
            results->direction == WEFFT_FORWARD ? "forward" : "backward");
     print_arrays(results);
-    printf("device     %s\n", wefft_context_device_name(results->context));
+    printf("device     %s%s\n", wefft_context_device_name(results->context),
+           results->request->runtime == WEFFT_CUDA ? ", under CUDA" : "");
     printf("ranks      %d; slowest route: %s\n", world_size(), route_name(results));
     printf("planning   %.3f s\n", results->plan_seconds);
     printf("workspace  %.1f MiB on a rank\n", (double)results->workspace / (1 << 20));
@@ -146,6 +147,7 @@ void results_print_json(const struct results *results)
     print_json_text("output_format", format_names[problem_format(problem, WEFFT_OUTPUT)]);
     print_json_number("scale", problem->forward_scale);
     print_json_text("direction", results->direction == WEFFT_FORWARD ? "forward" : "backward");
+    print_json_text("runtime", runtime_names[results->request->runtime]);
     print_json_text("device", wefft_context_device_name(results->context));
     print_json_text("route", route_name(results));
     for (int flag = 0; flag < FLAGS; flag++)

@@ -128,6 +128,8 @@ START_TEST(null_pointers)
     REQUIRE_FAILURE(wefft_context_create(MPI_COMM_NULL, NULL, &another), WEFFT_INVALID, "comm is");
     REQUIRE_FAILURE(wefft_buffer_create(context, 8, is_culprit() ? NULL : &buffer), WEFFT_INVALID,
                     "buffer is NULL");
+    void *pointer = NULL;
+    REQUIRE_FAILURE(wefft_malloc(context, 8, &pointer), WEFFT_INVALID, "the context is on OpenCL");
     REQUIRE_FAILURE(wefft_buffer_create(context, is_culprit() ? 0 : 8, &buffer), WEFFT_INVALID,
                     "bytes is 0");
     REQUIRE_FAILURE(wefft_buffer_create(context, is_culprit() ? SIZE_MAX : 8, &buffer),

@@ -1,5 +1,6 @@
 # Reads wefft's headers, and writes the programs named by `c` and `f`; see fortran_test.sh.
-/^#ifdef __OPENCL_VERSION__/, /^#e/ { next }
+/^#if defined __OPENCL_VERSION__ .*RTC__$/, /^#e/ { next }
+/^#if defined __OPENCL_VERSION__ .*CUDACC__$/, /^}$/ { next }
 { text = text $0 "\n" }
 
 function constant(name) {

@@ -34,6 +34,14 @@ static void impulse_close(struct impulse *impulse)
     INSIST_CUDA(cuda_driver.cuMemFreeHost(impulse->host));
 }
 
+static void require_constant(const struct impulse *impulse, double height)
+{
+    bool right = true;
+    for (size_t i = 0; i < impulse->box.bytes / sizeof *impulse->host; i++)
+        right = right && cabs(impulse->host[i] - height) <= 1e-15 * height;
+    REQUIRE(right);
+}
+
 /* Only the stream orders the upload, the transform and the download. */
 static void impulse_check(const struct impulse *impulse, struct queue *stream, void *src, void *dst)
 {
@@ -46,10 +54,7 @@ static void impulse_check(const struct impulse *impulse, struct queue *stream, v
     REQUIRE_OK(wefft_execute_device(impulse->plan, WEFFT_FORWARD, src, dst));
     INSIST_CUDA(cuda_driver.cuMemcpyAsync(impulse->host, dst, bytes, stream));
     INSIST_CUDA(cuda_driver.cuStreamSynchronize(stream));
-    bool right = true;
-    for (size_t i = 0; i < bytes / sizeof *impulse->host; i++)
-        right = right && cabs(impulse->host[i] - height) <= 1e-15 * height;
-    REQUIRE(right);
+    require_constant(impulse, height);
 }
 
 static char *device_array(void)
@@ -182,6 +187,24 @@ START_TEST(a_context_has_no_opencl_in_it)
 }
 END_TEST
 
+START_TEST(the_runtime_must_suit_the_call)
+{
+    const wefft_problem problem = {.ndim = 1, .n = {2}, .batch = ranks};
+    wefft_context *other = NULL;
+    wefft_plan *plan = NULL;
+    char *array = device_array();
+    REQUIRE_FAILURE(wefft_context_create_on(
+                        MPI_COMM_WORLD, is_culprit() ? (wefft_runtime)7 : WEFFT_CUDA, NULL, &other),
+                    WEFFT_INVALID, "runtime is 7");
+    REQUIRE_OK(wefft_context_create_on(MPI_COMM_WORLD, WEFFT_OPENCL, NULL, &other));
+    REQUIRE_OK(wefft_plan_create(other, &problem, &plan));
+    REQUIRE_FAILURE(wefft_execute_device(plan, WEFFT_FORWARD, array, array + ROOM / 2),
+                    WEFFT_INVALID, "the context is on OpenCL");
+    wefft_context_destroy(other);
+    free_buffer((cl_mem)array);
+}
+END_TEST
+
 /* ---- Streams and contexts ---- */
 
 START_TEST(the_default_stream_serves)
@@ -275,6 +298,35 @@ START_TEST(a_graph_does_what_the_call_does)
 }
 END_TEST
 
+START_TEST(a_graph_may_allocate_the_arrays)
+{
+    static float input[ROOM / sizeof(float)], got[COUNT(input)];
+    const double complex height = 3;
+    struct impulse impulse = impulse_open(context);
+    struct cuda_graph *graph = NULL;
+    char *array = device_array();
+    void *own = NULL;
+    memcpy(input, &height, sizeof height);
+    INSIST_CUDA(cuda_extras.cuStreamBeginCapture(cuda_stream, 0));
+    INSIST_CUDA(cuda_extras.cuMemAllocAsync(&own, ROOM, cuda_stream));
+    char *later = (char *)own + MIDDLE;
+    const wefft_status statuses[] = {
+        wefft_execute_device(impulse.plan, WEFFT_FORWARD, array, later),
+        wefft_execute_device(impulse.plan, WEFFT_FORWARD, later, later + 16),
+        wefft_execute_device(impulse.plan, WEFFT_FORWARD, input, later)};
+    INSIST_CUDA(cuda_driver.cuMemcpyAsync(array, later, impulse.box.bytes, cuda_stream));
+    INSIST_CUDA(cuda_extras.cuMemFreeAsync(own, cuda_stream));
+    REQUIRE(cuda_extras.cuStreamEndCapture(cuda_stream, &graph) == 0);
+    REQUIRE(statuses[0] == WEFFT_OK && statuses[1] == WEFFT_INVALID);
+    REQUIRE_FAILURE(statuses[2], WEFFT_INVALID, "src is not a device pointer");
+    launch_twice(graph, array, input, got);
+    memcpy(impulse.host, got, impulse.box.bytes);
+    require_constant(&impulse, creal(height));
+    free_buffer((cl_mem)array);
+    impulse_close(&impulse);
+}
+END_TEST
+
 START_TEST(a_call_that_must_wait_leaves_the_capture_whole)
 {
     const wefft_problem problem = sample(0);
@@ -346,9 +398,11 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, any_device_pointer_serves, 0, KINDS);
     tcase_add_test(tests, a_bad_pointer_is_refused_on_all_ranks);
     tcase_add_test(tests, a_context_has_no_opencl_in_it);
+    if (ranks == 2) tcase_add_test(tests, the_runtime_must_suit_the_call);
     tcase_add_test(tests, the_default_stream_serves);
     tcase_add_loop_test(tests, the_threads_context_stays_as_it_is, 0, 2);
     if (ranks == 1) tcase_add_loop_test(tests, a_graph_does_what_the_call_does, 0, 4);
+    if (ranks == 1) tcase_add_test(tests, a_graph_may_allocate_the_arrays);
     tcase_add_test(tests, a_call_that_must_wait_leaves_the_capture_whole);
     tcase_add_test(tests, a_callback_is_cuda_cpp);
     tcase_add_test(tests, opencls_vector_literal_does_not_build);

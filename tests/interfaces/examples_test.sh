@@ -11,6 +11,10 @@ expect 0 'correct$' on 4 examples/turbulence 10 20 "$scratch/picture.png"
 also '^step 20 of 20'
 grep -q 'no libpng' "$scratch/output" || grep -q IEND "$scratch/picture.png" || fail 'no picture'
 
+if [[ -x examples/heat && ${WEFFT_DEVICE:-} != cpu ]] && nvidia-smi -L >/dev/null 2>&1; then
+    expect 0 'correct$' on 3 examples/heat 40
+fi
+
 top=$(dirname "$0")/../..
 snippets() {
     # shellcheck disable=SC2016 # the backquotes are Markdown's

@@ -17,6 +17,7 @@ program fortran_calls
     call check_own_boxes()
     call check_buffers()
     call check_wisdom()
+    if (command_argument_count() > 1) call check_cuda()
     if (rank == 0) call check_paper()
     call wefft_context_destroy(context)
     if (rank == 0) print '(a)', 'all correct'
@@ -106,7 +107,31 @@ contains
         call wefft_plan_destroy(plan)
     end subroutine
 
-    ! The program's argument names a file to write; the variable pads it with blanks.
+    ! For the stand-in driver, whose device memory the host can reach.
+    subroutine check_cuda()
+        type(c_ptr) :: on_cuda, pointer
+        type(wefft_box) :: box
+        complex(c_double_complex), pointer :: values(:)
+        call succeed(wefft_context_create_on(MPI_COMM_WORLD, WEFFT_CUDA, c_null_ptr, on_cuda))
+        call require(wefft_context_runtime(on_cuda) == WEFFT_CUDA, 'the runtime')
+        call succeed(wefft_plan_create(on_cuda, wefft_problem(ndim=2, n=8, in_place=.true.), plan))
+        call succeed(wefft_plan_box(plan, WEFFT_INPUT, box))
+        call succeed(wefft_malloc(on_cuda, box%bytes, pointer))
+        call c_f_pointer(pointer, values, [8 * box%count(1)])
+        values = 0
+        if (rank == 0) values(1) = 3
+        call succeed(wefft_execute_device(plan, WEFFT_FORWARD, c_loc(values), c_loc(values)))
+        call succeed(wefft_finish(on_cuda))
+        call require(all(abs(values - 3) < 1e-14), 'the transform of an impulse')
+        call succeed(wefft_execute_with(plan, wefft_execution(WEFFT_BACKWARD, src_pointer=pointer, &
+                                                              dst_pointer=pointer)))
+        call succeed(wefft_finish(on_cuda))
+        call require(abs(values(1) - merge(192, 0, rank == 0)) < 1e-12, 'the way back')
+        call wefft_free(on_cuda, pointer)
+        call wefft_context_destroy(on_cuda)
+    end subroutine
+
+    ! The program's first argument names a file to write; the variable pads it with blanks.
     subroutine check_wisdom()
         character(4096) :: path
         logical :: exists

@@ -76,6 +76,7 @@ through_cmake() {
     cmake_project "$1" $((1 + (${#fftw[@]} > 0))) -DLANGUAGES=C \
         -DFFTW_LIBRARIES="$(IFS=';' && echo "${fftw[*]}")"
     ((${#cxx[@]} == 0)) || cmake_project "$1" 1 -DLANGUAGES=CXX
+    cmake_project "$1" 1 -DLANGUAGES=C -DCMAKE_DISABLE_FIND_PACKAGE_OpenCL=ON
     ((${#fc[@]} == 0)) || cmake_project "$1" 1 -DLANGUAGES=Fortran -DCOMPONENTS=fortran
 }
 

@@ -132,7 +132,7 @@ START_TEST(measuring_runs_no_callback)
         .input_value_bytes = 2,
         .forward_load = "count",
         .callback_source = "wefft_complex count(const wefft_access *at)"
-                           "{ return (wefft_complex)(atomic_inc((global int *)at->user), 0); }"};
+                           "{ return WEFFT_COMPLEX(++*(WEFFT_GLOBAL int *)at->user, 0); }"};
     REQUIRE(steps_for(&problem) > 0);
     wefft_wisdom_forget(context);
 }

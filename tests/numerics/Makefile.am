@@ -12,6 +12,20 @@ quick_cases += tests/features-2-direct.case tests/amd.case tests/names.case \
 	tests/large-4-mpi.case tests/inplace-1-direct.case tests/inplace-3-direct.case \
 	tests/inplace-2-mpi.case tests/memory-1-direct.case tests/host-1-mpi.case \
 	tests/host-2-direct.case tests/scale-2-shrunk.case
+quick_cases += tests/nvrtc.case tests/features-2-direct-standin.case \
+	tests/combined-3-shared-standin.case tests/callbacks-1-direct-standin.case \
+	tests/host-2-mpi-standin.case tests/inplace-2-direct-standin.case
+cuda_cases += tests/features-1-direct-cuda.case tests/features-2-direct-cuda.case \
+	tests/combined-1-direct-cuda.case tests/combined-2-mpi-cuda.case \
+	tests/combined-3-direct-cuda.case tests/fft-1-direct-cuda.case \
+	tests/fft-3-shared-cuda.case tests/real-1-direct-cuda.case tests/real-2-direct-cuda.case \
+	tests/transpose-3-direct-cuda.case tests/layouts-2-direct-cuda.case \
+	tests/callbacks-1-direct-cuda.case tests/callbacks-3-direct-cuda.case \
+	tests/inplace-1-direct-cuda.case tests/inplace-2-shared-cuda.case \
+	tests/inplace-3-direct-cuda.case tests/fused-1-small-cuda.case \
+	tests/large-2-direct-cuda.case tests/host-1-direct-cuda.case tests/host-2-mpi-cuda.case \
+	tests/exchange-3-direct-cuda.case tests/exchange-2-shared-cuda.case \
+	tests/exchange-2-mpi-cuda.case tests/scale-2-shrunk-cuda.case
 long_cases += tests/fft-2-small.case tests/features-1-direct.case tests/combined-2-gpu.case \
 	tests/combined-7-shared.case tests/fft-7-mpi.case tests/fft-3-short.case \
 	tests/fft-3-gpu.case tests/fft-4-mpi.case tests/fused-1-small.case \
@@ -37,7 +51,8 @@ sanitized_cases += tests/fft-3-short.case tests/transpose-4-shared.case tests/re
 	tests/layouts-1-direct.case tests/inplace-2-mpi.case
 scale_cases += tests/scale-1-direct.case tests/scale-2-direct.case tests/scale-2-shared.case \
 	tests/scale-2-mpi.case tests/scale-4-direct.case
-EXTRA_DIST += tests/numerics/amd_test.sh tests/numerics/names_test.sh
+EXTRA_DIST += tests/numerics/amd_test.sh tests/numerics/names_test.sh \
+	tests/numerics/nvrtc_test.sh
 
 if HAVE_TESTS
 check_PROGRAMS += tests/numerics/callbacks_test tests/numerics/combined_test \

@@ -26,7 +26,7 @@ enum { POOL = 400 };
 static const char *const tunings[] = {
     "gpu",
     "gpu,local_bytes=16384,max_items=64,room_bytes=16384",
-    "gpu,max_radix=13,wide=1",
+    "gpu,max_radix=13,fuses=0,wide=1",
 };
 
 /* The problem with the most new features for each kernel that it takes; -1 if none has any. */

@@ -26,6 +26,9 @@ may_use execute '(base|problem|kernels|tuning|plan|device|exchange)/|runtime/run
 ! grep -rlE '\bcl[A-Z][A-Za-z]+\(' "$src/api" --include='*.c' >"$scratch/output" ||
     fail "these call OpenCL"
 
+! grep -rlE --include='*.[ch]' '\b(cu|nvrtc)[A-Z][A-Za-z]+' "$src" |
+    grep -Ev '/src/(runtime/cuda/|runtime/opencl/sharing_nvidia|tool/)' >"$scratch/output" || fail "these use CUDA"
+
 # Each object that defines a name must come before those that use it.
 find src -name '*.o' ! -path '*/tool/*' ! -path '*/fftw/*' -exec nm -APg {} + | sed 's|/\.libs||' | awk '
     $3 == "U" { needs[$1 " " $2] }

@@ -18,8 +18,8 @@
 /* ---- Which call fails ---- */
 
 static struct fault armed;
-static int64_t counted;
-static const char *victim;
+static _Atomic int64_t counted;
+static const char *_Atomic victim;
 
 void fault_arm(struct fault fault)
 {
@@ -42,8 +42,9 @@ int64_t fault_count(void)
 static bool fails(const char *name)
 {
     if (armed.turn == 0 || (armed.only && strstr(name, armed.only) != name)) return false;
-    if (++counted == armed.turn) victim = name;
-    return counted == armed.turn || (armed.lasting && victim);
+    const bool now = ++counted == armed.turn;
+    if (now) victim = name;
+    return now || (armed.lasting && victim);
 }
 
 /* ---- What is held ---- */

@@ -47,7 +47,7 @@ static wefft_status describe(struct cuda *cuda)
     ASK(cuDeviceGetAttribute, &cuda->max_pitch, CUDA_DEVICE_ATTRIBUTE_MAX_PITCH, cuda->gpu);
     for (char *digit = info->address; *digit; digit++)
         *digit = (char)tolower(*digit);
-    info->has_double = info->constants_by_value = true;
+    info->has_double = info->constants_by_value = info->builds_in_parallel = true;
     info->largest_buffer = (int64_t)total;
     info->local_bytes = local;
     info->max_items = items;

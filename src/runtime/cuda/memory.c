@@ -1,5 +1,7 @@
 /* Device memory, pinned host memory, and memory that ranks share. */
+#include <errno.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 #include "base/integer.h"
 #include "base/pages.h"
@@ -43,6 +45,21 @@ static void free_memory(struct runtime *self, struct memory *memory)
     (void)CUDA_CALL(self, cuMemFree, memory);
 }
 
+/* What cudaMallocAsync gives during a capture is not there until the graph runs, and the driver
+ * knows nothing of it. Unlike a host array, a system call cannot read it. All such memory counts as
+ * one allocation, from the first aligned address on. */
+static bool is_of_a_graph(struct runtime *self, const struct memory *memory, struct extent *extent)
+{
+    int capturing = 0;
+    if (CUDA_CALL(self, cuStreamIsCapturing, self->queue, &capturing) != 0 || !capturing ||
+        access((const char *)memory, F_OK) == 0 || errno != EFAULT)
+        return false;
+    const size_t first = (uintptr_t)memory - 256;
+    *extent =
+        (struct extent){(const char *)memory - first, first, INT64_MAX - first, true, true, true};
+    return true;
+}
+
 /* The range is the allocation or, for memory that the caller maps, the addresses reserved for it.
  */
 static wefft_status inspect(struct runtime *self, const char *name, struct memory *memory,
@@ -52,19 +69,20 @@ static wefft_status inspect(struct runtime *self, const char *name, struct memor
         CUDA_POINTER_ATTRIBUTE_MEMORY_TYPE,      CUDA_POINTER_ATTRIBUTE_IS_MANAGED,
         CUDA_POINTER_ATTRIBUTE_DEVICE_ORDINAL,   CUDA_POINTER_ATTRIBUTE_ACCESS_FLAGS,
         CUDA_POINTER_ATTRIBUTE_RANGE_START_ADDR, CUDA_POINTER_ATTRIBUTE_RANGE_SIZE};
-    int type = 0, managed = 0, gpu = 0, access = 0;
+    int type = 0, managed = 0, gpu = 0, rights = 0;
     char *start = NULL;
     size_t bytes = 0;
-    void *answers[] = {&type, &managed, &gpu, &access, &start, &bytes};
+    void *answers[] = {&type, &managed, &gpu, &rights, &start, &bytes};
     TRY(CUDA_DO(self, "asking about a pointer", cuPointerGetAttributes, COUNT_OF(questions),
                 questions, answers, memory));
+    if (type == 0 && is_of_a_graph(self, memory, extent)) return WEFFT_OK;
     if (!managed && type != CUDA_MEMORYTYPE_DEVICE)
         return FAIL(WEFFT_INVALID,
                     "%s is not a device pointer; for host arrays, call wefft_execute_host", name);
     if (!managed && gpu != cuda_of(self)->gpu)
         return FAIL(WEFFT_INVALID, "%s is on GPU %d, but the context is on GPU %d", name, gpu,
                     cuda_of(self)->gpu);
-    if (!managed && !(access & CUDA_MEM_ACCESS_FLAGS_PROT_READ))
+    if (!managed && !(rights & CUDA_MEM_ACCESS_FLAGS_PROT_READ))
         return FAIL(WEFFT_INVALID, "%s cannot be reached from the plan's CUDA context", name);
     const size_t first = (size_t)((char *)memory - start);
     *extent =
@@ -73,7 +91,7 @@ static wefft_status inspect(struct runtime *self, const char *name, struct memor
                         .size = bytes - first,
                         .by_address = true,
                         .readable = true,
-                        .unrestricted = managed || access == CUDA_MEM_ACCESS_FLAGS_PROT_READWRITE};
+                        .unrestricted = managed || rights == CUDA_MEM_ACCESS_FLAGS_PROT_READWRITE};
     return WEFFT_OK;
 }
 

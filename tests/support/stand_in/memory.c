@@ -42,6 +42,12 @@ static void forget(const void *start)
     free(range);
 }
 
+static void *reserve(void *start, size_t bytes)
+{
+    return mmap(start, bytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | (start ? MAP_FIXED : 0), -1,
+                0);
+}
+
 static int allocate(void **start, size_t bytes, int type, bool managed)
 {
     ENTER();
@@ -67,10 +73,28 @@ int cuMemAllocManaged(void **start, size_t bytes, unsigned flags)
                       : CUDA_ERR_INVALID_VALUE;
 }
 
+static void open_pages(void *data)
+{
+    const struct range *pages = data;
+    mprotect(pages->start, pages->bytes, PROT_READ | PROT_WRITE);
+}
+
+/* What a graph allocates is only an address until it runs. It is never given back. */
 int cuMemAllocAsync(void **start, size_t bytes, struct queue *stream)
 {
-    (void)stream;
-    return cuMemAlloc_v2(start, bytes);
+    int capturing = 0;
+    if (cuStreamIsCapturing(stream, &capturing) || !capturing) return cuMemAlloc_v2(start, bytes);
+    *start = reserve(NULL, bytes);
+    const struct range pages = {.start = *start, .bytes = bytes};
+    LOCK();
+    add(*start, bytes, 0);
+    return enqueue(stream, open_pages, &pages, sizeof pages);
+}
+
+int cuMemFreeAsync(void *start, struct queue *stream)
+{
+    int capturing = 0;
+    return cuStreamIsCapturing(stream, &capturing) || !capturing ? cuMemFree_v2(start) : 0;
 }
 
 int cuMemHostAlloc(void **start, size_t bytes, unsigned flags)
@@ -113,7 +137,8 @@ int cuPointerGetAttributes(unsigned count, const int *attributes, void **answers
                            const void *pointer)
 {
     ENTER();
-    const struct range *found = find(pointer), range = found ? *found : (struct range){.gpu = -2};
+    const struct range *found = find(pointer),
+                       range = found && found->type ? *found : (struct range){.gpu = -2};
     for (unsigned i = 0; i < count; i++) {
         switch (attributes[i]) {
         case CUDA_POINTER_ATTRIBUTE_MEMORY_TYPE: *(int *)answers[i] = range.type; break;
@@ -169,12 +194,6 @@ int cuMemImportFromShareableHandle(uint64_t *handle, intptr_t descriptor, int ty
 int cuMemRelease(uint64_t handle)
 {
     return close((int)handle) ? CUDA_ERR_INVALID_VALUE : 0;
-}
-
-static void *reserve(void *start, size_t bytes)
-{
-    return mmap(start, bytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | (start ? MAP_FIXED : 0), -1,
-                0);
 }
 
 int cuMemAddressReserve(void **start, size_t bytes, size_t alignment, void *hint, uint64_t flags)
