@@ -17,7 +17,7 @@ static bool local_memory_works(struct device *device, int64_t bytes)
     char options[64];
     snprintf(options, sizeof options, "-DLOCAL_WORDS=%u", last + 1);
     const struct source source = {
-        {source_dialect(runtime->info.kind), source_probe}, options, "fill_local"};
+        {source_dialect(runtime->info.kind), source_probe}, options, "fill_local", false};
     struct memory *memory = NULL;
     const uint32_t ends[2] = {0, last};
     const struct argument arguments[] = {ARGUMENT(ends), MEMORY_ARGUMENT(memory)};

@@ -88,5 +88,6 @@ struct source pass_source(wefft_runtime runtime, const struct kernel_config *con
                                      "#line 1 \"callback_source\"\n", problem->callback_source,
                                      "\n#line 1 \"callbacks.cl\"\n", source_callbacks},
                            .options = options,
-                           .kernel = squares ? "wefft_squares" : "wefft_pass"};
+                           .kernel = squares ? "wefft_squares" : "wefft_pass",
+                           .lays_out_local = !vectors};
 }

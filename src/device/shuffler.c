@@ -22,7 +22,8 @@ wefft_status shuffler_prepare(struct device *device, const struct kernel_config 
     struct source source = {
         {source_dialect(runtime->info.kind), source_nest, source_move, source_shuffle},
         options,
-        "do_moves"};
+        "do_moves",
+        false};
     if (schedule->moves.count > 0) {
         TRY(program_kernel(device, &source, &shuffler->do_moves));
         TRY(runtime->make_table(runtime, schedule->moves.at,

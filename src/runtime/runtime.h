@@ -53,6 +53,7 @@ struct source {
     const char *texts[MOST_TEXTS]; /* up to the first NULL */
     const char *options;
     const char *kernel;
+    bool lays_out_local; /* memory, with the macro of the kernels' dialect */
 };
 
 struct binary {

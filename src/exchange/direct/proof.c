@@ -11,7 +11,8 @@ static wefft_status run_probe(struct fabric *fabric, const char *name, struct me
                               const struct argument *arguments, size_t count, int64_t groups)
 {
     struct runtime *runtime = fabric->device->runtime;
-    const struct source source = {{source_dialect(runtime->info.kind), source_probe}, "", name};
+    const struct source source = {
+        {source_dialect(runtime->info.kind), source_probe}, "", name, false};
     struct invocation invocation = {NULL, arguments, count, groups, 1};
     if (!memory) return WEFFT_UNSUPPORTED;
     TRY(program_kernel(fabric->device, &source, &invocation.kernel));

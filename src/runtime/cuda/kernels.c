@@ -19,22 +19,20 @@ static void free_kernel(struct runtime *self, struct kernel *kernel)
     free(kernel);
 }
 
-/* A program that has local memory says how much; see the kernels' dialect. */
+/* The program says how much; see the kernels' dialect. */
 static wefft_status grant_local_memory(struct runtime *self, struct kernel *kernel)
 {
     const char *action = "giving a kernel its shared memory";
     void *where = NULL;
-    const int code =
-        CUDA_CALL(self, cuModuleGetGlobal, &where, NULL, kernel->module, "wefft_local_bytes");
-    if (code == CUDA_ERR_NOT_FOUND) return WEFFT_OK;
-    TRY(cuda_status(code, action));
+    TRY(CUDA_DO(self, action, cuModuleGetGlobal, &where, NULL, kernel->module,
+                "wefft_local_bytes"));
     TRY(cuda_copy_now(self, action, &kernel->local_bytes, where, sizeof kernel->local_bytes));
     return CUDA_DO(self, action, cuFuncSetAttribute, kernel->function,
                    CUDA_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, (int)kernel->local_bytes);
 }
 
 /* An execution may need a new kernel while the caller captures a graph, which this leaves alone. */
-static wefft_status load_image(struct runtime *self, const char *name, const void *image,
+static wefft_status load_image(struct runtime *self, const struct source *source, const void *image,
                                struct kernel **kernel)
 {
     struct kernel *made = calloc(1, sizeof *made);
@@ -45,8 +43,8 @@ static wefft_status load_image(struct runtime *self, const char *name, const voi
     cuda_driver.cuThreadExchangeStreamCaptureMode(&mode);
     wefft_status status = CUDA_DO(self, "loading a kernel", cuModuleLoadData, &made->module, image);
     THEN(status, CUDA_DO(self, "finding a kernel", cuModuleGetFunction, &made->function,
-                         made->module, name));
-    THEN(status, grant_local_memory(self, made));
+                         made->module, source->kernel));
+    if (source->lays_out_local) THEN(status, grant_local_memory(self, made));
     if (status == WEFFT_OK)
         *kernel = made;
     else
@@ -61,7 +59,7 @@ static wefft_status compile(struct runtime *self, const struct source *source,
 {
     struct binary image = {0};
     TRY(nvrtc_compile(&cuda_of(self)->nvrtc, source, &image));
-    const wefft_status status = load_image(self, source->kernel, image.bytes, kernel);
+    const wefft_status status = load_image(self, source, image.bytes, kernel);
     if (binary)
         *binary = image;
     else
@@ -73,7 +71,7 @@ static struct kernel *load(struct runtime *self, const struct source *source,
                            const struct binary *binary)
 {
     struct kernel *kernel = NULL;
-    QUIETLY(load_image(self, source->kernel, binary->bytes, &kernel));
+    QUIETLY(load_image(self, source, binary->bytes, &kernel));
     return kernel;
 }
 

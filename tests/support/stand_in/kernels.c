@@ -68,7 +68,7 @@ int cuModuleGetFunction(struct cuda_function **function, struct cuda_module *mod
     if (module->function.kernel) abort();
     module->function.kernel = dlsym(module->library, symbol);
     *function = &module->function;
-    return module->function.kernel ? 0 : CUDA_ERR_NOT_FOUND;
+    return module->function.kernel ? 0 : NOT_FOUND;
 }
 
 int cuModuleGetGlobal_v2(void **address, size_t *bytes, struct cuda_module *module,
@@ -76,7 +76,7 @@ int cuModuleGetGlobal_v2(void **address, size_t *bytes, struct cuda_module *modu
 {
     if (bytes) *bytes = 0;
     *address = dlsym(module->library, name);
-    return *address ? 0 : CUDA_ERR_NOT_FOUND;
+    return *address ? 0 : NOT_FOUND;
 }
 
 int cuFuncSetAttribute(struct cuda_function *function, int attribute, int value)
