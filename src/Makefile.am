@@ -27,6 +27,7 @@ src_libinside_la_SOURCES = \
 	src/device/device.c src/device/device.h \
 	src/device/launch.c src/device/launch.h \
 	src/device/pass_source.c src/device/pass_source.h \
+	src/device/prefetch.c src/device/prefetch.h \
 	src/device/program.c src/device/program.h \
 	src/device/region.c src/device/region.h \
 	src/device/ring.h \

@@ -103,6 +103,12 @@ static wefft_status check_buffer(const wefft_plan *plan, struct need need, struc
                     need.name);
     *span = (struct span){extent.whole, extent.first + offset, need.bytes};
     if (!extent.by_address) return WEFFT_OK;
+
+    /* An extent may take in addresses that are only reserved. */
+    struct extent end = {0};
+    if (need.bytes > 0)
+        TRY(runtime->inspect(runtime, need.name,
+                             (struct memory *)((char *)*memory + offset + need.bytes - 1), &end));
     *memory = (struct memory *)extent.whole;
     *start = (int64_t)span->first;
     return WEFFT_OK;

@@ -1,8 +1,6 @@
 #include "device/launch.h"
 
 #include <math.h>
-#include <stdlib.h>
-#include <string.h>
 
 #include "base/integer.h"
 #include "device/pass_source.h"
@@ -21,37 +19,6 @@ wefft_status launch_find_kernel(struct launch *launch, bool unaligned)
     if (status != WEFFT_OK && (shape->load_callback || shape->store_callback))
         pass_source_renumber_log(&source, launch->problem->callback_source);
     return status;
-}
-
-struct wanted {
-    struct source sources[MOST_PREFETCHED];
-    char options[MOST_PREFETCHED][OPTIONS_CAPACITY];
-    size_t count;
-};
-
-/* Within a plan, the options tell the programs apart. */
-static void want(const struct launch *pattern, const struct pass *pass, struct wanted *wanted)
-{
-    const size_t next = wanted->count;
-    if (next == MOST_PREFETCHED) return;
-    wanted->sources[next] = pass_source(pattern->device->runtime->info.kind, pattern->config,
-                                        pattern->problem, pass, false, wanted->options[next]);
-    for (size_t i = 0; i < next; i++)
-        if (strcmp(wanted->options[i], wanted->options[next]) == 0) return;
-    wanted->count++;
-}
-
-void launch_prefetch(const struct launch *pattern, const struct schedule *schedules, int count)
-{
-    struct wanted *wanted =
-        pattern->device->runtime->info.builds_in_parallel ? calloc(1, sizeof *wanted) : NULL;
-    if (!wanted) return;
-    for (const struct schedule *schedule = schedules; schedule < schedules + count; schedule++)
-        EACH (const struct step, step, schedule->steps)
-            EACH (const struct pass, pass, *step_passes(step))
-                want(pattern, pass, wanted);
-    if (wanted->count > 1) program_prefetch(pattern->device, wanted->sources, wanted->count);
-    free(wanted);
 }
 
 static wefft_status prepare_op(const struct launch *launch, const struct op_data *data, int64_t ops,

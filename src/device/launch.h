@@ -29,10 +29,6 @@ struct launch {
  * are those of its step. Free it even if this fails. */
 wefft_status launch_prepare(struct launch *launch, const struct target *targets);
 
-/* Starts on the kernels of all these schedules at once, if the runtime gains by that. The first
- * three fields of `pattern` are set. */
-void launch_prefetch(const struct launch *pattern, const struct schedule *schedules, int count);
-
 /* launch_prepare finds only the kernel for aligned ports, as few callers need the other. */
 wefft_status launch_find_kernel(struct launch *launch, bool unaligned);
 

@@ -1,6 +1,5 @@
 #include "device/program.h"
 
-#include <pthread.h>
 #include <sched.h>
 #include <stdlib.h>
 #include <string.h>
@@ -107,39 +106,30 @@ wefft_status program_try_kernel(struct device *device, const struct source *sour
     return find(device, source, true, kernel);
 }
 
-/* ---- Several at once ---- */
-
-struct job {
-    struct runtime *runtime;
-    const struct source *source;
-    struct built_kernel built;
-    pthread_t thread;
-};
+/* ---- On a thread of its own ---- */
 
 /* Launchers bind a rank to one core by default, while the others of a GPU's node idle. The system
  * narrows this set to the cores that the job may use. */
 static void *run_job(void *argument)
 {
-    struct job *job = argument;
+    struct program_job *job = argument;
     cpu_set_t all;
     memset(&all, 0xff, sizeof all);
     sched_setaffinity(0, sizeof all, &all);
-    obtain(job->runtime, job->source, false, &job->built.kernel);
+    obtain(job->device->runtime, &job->source, false, &job->kernel);
     return NULL;
 }
 
-void program_prefetch(struct device *device, const struct source *sources, size_t count)
+void program_start(struct program_job *job)
 {
-    struct job jobs[MOST_PREFETCHED], *end = jobs;
-    for (size_t i = 0; i < count; i++) {
-        *end = (struct job){device->runtime, &sources[i],
-                            .built.key = kernel_key(device->runtime, &sources[i])};
-        if (!known_kernel(device, end->built.key) &&
-            pthread_create(&end->thread, NULL, run_job, end) == 0)
-            end++;
-    }
-    for (struct job *job = jobs; job < end; job++) {
-        pthread_join(job->thread, NULL);
-        if (job->built.kernel) QUIETLY(keep(device, job->built));
-    }
+    job->running = !known_kernel(job->device, kernel_key(job->device->runtime, &job->source)) &&
+                   pthread_create(&job->thread, NULL, run_job, job) == 0;
+}
+
+void program_join(struct program_job *job)
+{
+    if (!job->running) return;
+    pthread_join(job->thread, NULL);
+    const struct built_kernel built = {kernel_key(job->device->runtime, &job->source), job->kernel};
+    if (built.kernel) QUIETLY(keep(job->device, built));
 }

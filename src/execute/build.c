@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "device/prefetch.h"
 #include "exchange/direct/peer_buffers.h"
 #include "execute/run.h"
 
@@ -40,9 +41,11 @@ wefft_status plan_build(wefft_plan *plan)
     const struct launch pattern = {
         .device = &plan->context->device, .config = &plan->config, .problem = &plan->spec.problem};
     wefft_status status = WEFFT_OK;
-    launch_prefetch(&pattern, plan->schedules, plan->spec.tasks);
+    struct prefetch *prefetch = prefetch_start(&pattern, plan->schedules, plan->spec.tasks);
     EACH (struct table, table, plan->tables)
-        TRY(make_table(plan, table));
+        THEN(status, make_table(plan, table));
+    prefetch_finish(prefetch);
+    TRY(status);
     for (int task = 0; task < plan->spec.tasks; task++)
         THEN(status, prepare_task(plan, task, pattern));
     TRY(team_agree(plan_team(plan), status));

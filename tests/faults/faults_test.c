@@ -248,7 +248,7 @@ static const struct cause {
      {"realloc", WEFFT_NO_MEMORY, "out of host memory"},
      {"clEnqueueNDRangeKernel", WEFFT_DEVICE_ERROR, "CL_OUT_OF_RESOURCES"}},
     {{"cuInit", WEFFT_NO_DEVICE, "starting NVIDIA's driver failed"},
-     {"nvrtcVersion", WEFFT_NO_DEVICE, "CUDA needs NVRTC"},
+     {"nvrtcVersion", WEFFT_NO_DEVICE, "does not tell what it can do"},
      {"cuModuleLoadData", WEFFT_NO_MEMORY, "loading a kernel failed"},
      {"cuLaunchKernel", WEFFT_NO_MEMORY,
       "launching a kernel failed with CUDA_ERROR_OUT_OF_MEMORY"}},

@@ -2,6 +2,7 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "fault.h"
 #include "low_memory.h"
@@ -169,6 +170,34 @@ START_TEST(a_bad_pointer_is_refused_on_all_ranks)
 }
 END_TEST
 
+/* As a growing array has it: addresses are reserved, and only the first half is mapped. */
+START_TEST(mapped_memory_serves_as_far_as_it_is_mapped)
+{
+    struct impulse impulse = impulse_open(context);
+    struct cuda_access access = {CUDA_MEM_LOCATION_TYPE_DEVICE, 0,
+                                 CUDA_MEM_ACCESS_FLAGS_PROT_READWRITE};
+    int64_t rounded = ROOM;
+    uint64_t handle = 0;
+    void *start = NULL;
+    INSIST_CUDA(cuda_driver.cuCtxGetDevice(&access.location));
+    const int descriptor = cuda_export_memory(access.location, &rounded);
+    const size_t bytes = (size_t)rounded;
+    INSIST_CUDA(cuda_driver.cuMemImportFromShareableHandle(
+        &handle, descriptor, CUDA_MEM_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR));
+    INSIST_CUDA(cuda_driver.cuMemAddressReserve(&start, 2 * bytes, 0, NULL, 0));
+    INSIST_CUDA(cuda_driver.cuMemMap(start, bytes, 0, handle, 0));
+    INSIST_CUDA(cuda_driver.cuMemSetAccess(start, bytes, &access, 1));
+    char *last = (char *)start + bytes - impulse.box.bytes;
+    REQUIRE_FAILURE(wefft_execute_device(impulse.plan, WEFFT_FORWARD, start, last + 16),
+                    WEFFT_INVALID, "dst ");
+    impulse_check(&impulse, cuda_stream, start, last);
+    INSIST_CUDA(cuda_driver.cuMemUnmap(start, bytes) ||
+                cuda_driver.cuMemAddressFree(start, 2 * bytes) ||
+                cuda_driver.cuMemRelease(handle) || close(descriptor));
+    impulse_close(&impulse);
+}
+END_TEST
+
 START_TEST(a_context_has_no_opencl_in_it)
 {
     const wefft_problem problem = sample(0);
@@ -214,6 +243,16 @@ START_TEST(the_default_stream_serves)
     struct impulse impulse = impulse_open(plain);
     char *array = device_array();
     impulse_check(&impulse, NULL, array, array + ROOM / 2);
+
+    /* A wait for it would spoil the capture of a stream that blocks with it. */
+    struct queue *blocking = NULL;
+    struct cuda_graph *graph = NULL;
+    INSIST_CUDA(cuda_driver.cuStreamCreate(&blocking, 0) ||
+                cuda_extras.cuStreamBeginCapture(blocking, 0));
+    const wefft_status status = wefft_finish(plain);
+    REQUIRE(cuda_extras.cuStreamEndCapture(blocking, &graph) == 0);
+    REQUIRE_FAILURE(status, WEFFT_UNSUPPORTED, "being captured");
+    INSIST_CUDA(cuda_extras.cuGraphDestroy(graph) || cuda_driver.cuStreamDestroy(blocking));
     free_buffer((cl_mem)array);
     impulse_close(&impulse);
     wefft_context_destroy(plain);
@@ -367,9 +406,10 @@ START_TEST(a_callback_is_cuda_cpp)
         .forward_load = "load",
         .callback_source = "__device__ double2 operator*(double2 a, double2 b)\n"
                            "{ return {a.x * b.x - a.y * b.y, a.x * b.y + a.y * b.x}; }\n"
+                           "WEFFT_CONSTANT wefft_complex unit[] = {WEFFT_COMPLEX(0, 1)};\n"
                            "template <class T> __device__ T squared(T z) { return z * z; }\n"
                            "__device__ double2 load(const wefft_access *at)\n"
-                           "{ double2 z = squared(double2{0, 1}) * wefft_load(at); z *= 2.0; "
+                           "{ double2 z = squared(unit[0]) * wefft_load(at); z *= 2.0; "
                            "return -z / 2.0; }\n"};
     struct trial trial = {MPI_COMM_WORLD, context, &problem, NULL, IN_BUFFERS};
     REQUIRE_OK(wefft_plan_create(context, &problem, &trial.plan));
@@ -397,6 +437,7 @@ void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, any_device_pointer_serves, 0, KINDS);
     tcase_add_test(tests, a_bad_pointer_is_refused_on_all_ranks);
+    tcase_add_test(tests, mapped_memory_serves_as_far_as_it_is_mapped);
     tcase_add_test(tests, a_context_has_no_opencl_in_it);
     if (ranks == 2) tcase_add_test(tests, the_runtime_must_suit_the_call);
     tcase_add_test(tests, the_default_stream_serves);

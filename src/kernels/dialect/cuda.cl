@@ -36,7 +36,7 @@ template <> struct wefft_traits<double2> {
 template <class Pair> using wefft_pair = typename wefft_traits<Pair>::pair;
 template <class Pair> using wefft_part = typename wefft_traits<Pair>::part;
 
-template <class Pair> wefft_pair<Pair> wefft_make(wefft_part<Pair> x, wefft_part<Pair> y)
+template <class Pair> constexpr wefft_pair<Pair> wefft_make(wefft_part<Pair> x, wefft_part<Pair> y)
 {
     return {x, y};
 }

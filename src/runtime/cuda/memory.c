@@ -7,6 +7,8 @@
 #include "base/pages.h"
 #include "runtime/cuda/internal.h"
 
+enum { ALIGNMENT = 256 }; /* of what cudaMalloc gives */
+
 static wefft_status allocate(struct runtime *self, int64_t bytes, struct memory **memory)
 {
     void *start = NULL;
@@ -51,10 +53,11 @@ static void free_memory(struct runtime *self, struct memory *memory)
 static bool is_of_a_graph(struct runtime *self, const struct memory *memory, struct extent *extent)
 {
     int capturing = 0;
-    if (CUDA_CALL(self, cuStreamIsCapturing, self->queue, &capturing) != 0 || !capturing ||
+    if ((uintptr_t)memory < HUGE_PAGE ||
+        CUDA_CALL(self, cuStreamIsCapturing, self->queue, &capturing) != 0 || !capturing ||
         access((const char *)memory, F_OK) == 0 || errno != EFAULT)
         return false;
-    const size_t first = (uintptr_t)memory - 256;
+    const size_t first = (uintptr_t)memory - ALIGNMENT;
     *extent =
         (struct extent){(const char *)memory - first, first, INT64_MAX - first, true, true, true};
     return true;
@@ -78,17 +81,22 @@ static wefft_status inspect(struct runtime *self, const char *name, struct memor
     if (type == 0 && is_of_a_graph(self, memory, extent)) return WEFFT_OK;
     if (!managed && type != CUDA_MEMORYTYPE_DEVICE)
         return FAIL(WEFFT_INVALID,
-                    "%s is not a device pointer; for host arrays, call wefft_execute_host", name);
+                    "%s is not a device pointer, or not mapped to its end; for host arrays, call "
+                    "wefft_execute_host",
+                    name);
     if (!managed && gpu != cuda_of(self)->gpu)
         return FAIL(WEFFT_INVALID, "%s is on GPU %d, but the context is on GPU %d", name, gpu,
                     cuda_of(self)->gpu);
     if (!managed && !(rights & CUDA_MEM_ACCESS_FLAGS_PROT_READ))
         return FAIL(WEFFT_INVALID, "%s cannot be reached from the plan's CUDA context", name);
-    const size_t first = (size_t)((char *)memory - start);
+
+    /* Offsets stand for alignment, and a __device__ variable may start anywhere. */
+    const size_t within = (size_t)((char *)memory - start),
+                 first = within + (uintptr_t)start % ALIGNMENT;
     *extent =
-        (struct extent){.whole = start,
+        (struct extent){.whole = (char *)memory - first,
                         .first = first,
-                        .size = bytes - first,
+                        .size = bytes - within,
                         .by_address = true,
                         .readable = true,
                         .unrestricted = managed || rights == CUDA_MEM_ACCESS_FLAGS_PROT_READWRITE};

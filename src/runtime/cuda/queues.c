@@ -50,26 +50,22 @@ static wefft_status flush(struct runtime *self, struct queue *queue)
     return WEFFT_OK;
 }
 
-static wefft_status refuse_capture(void)
+/* The default stream counts as captured whenever one that blocks with it is. If the driver cannot
+ * tell, the wait itself will fail. */
+static wefft_status check_live(struct runtime *self)
 {
+    int capturing = 0;
+    const int code = CUDA_CALL(self, cuStreamIsCapturing, self->queue, &capturing);
+    if (!capturing && code != CUDA_ERR_STREAM_CAPTURE_IMPLICIT) return WEFFT_OK;
     return FAIL(WEFFT_UNSUPPORTED,
                 "the stream is being captured, but this call must wait for it; a graph can hold "
                 "only executions on one rank, on device arrays and without step_seconds");
 }
 
-static wefft_status check_live(struct runtime *self)
-{
-    int capturing = 0;
-    TRY(CUDA_DO(self, "asking about the stream", cuStreamIsCapturing, self->queue, &capturing));
-    return capturing ? refuse_capture() : WEFFT_OK;
-}
-
 /* To wait for a stream that is being captured would spoil the caller's graph. */
 static wefft_status finish(struct runtime *self)
 {
-    int capturing = 0;
-    if (CUDA_CALL(self, cuStreamIsCapturing, self->queue, &capturing) == 0 && capturing)
-        return refuse_capture();
+    TRY(check_live(self));
     return CUDA_DO(self, "waiting for the device", cuStreamSynchronize, self->queue);
 }
 

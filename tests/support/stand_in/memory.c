@@ -14,6 +14,7 @@ static struct range {
     size_t bytes;
     int type, gpu, managed;
     int access[MOST_GPUS];
+    const struct range *reservation; /* in which it is mapped */
 } * ranges;
 
 static struct range *find(const void *address)
@@ -139,13 +140,14 @@ int cuPointerGetAttributes(unsigned count, const int *attributes, void **answers
     ENTER();
     const struct range *found = find(pointer),
                        range = found && found->type ? *found : (struct range){.gpu = -2};
+    const struct range *whole = range.reservation ? range.reservation : &range;
     for (unsigned i = 0; i < count; i++) {
         switch (attributes[i]) {
         case CUDA_POINTER_ATTRIBUTE_MEMORY_TYPE: *(int *)answers[i] = range.type; break;
         case CUDA_POINTER_ATTRIBUTE_IS_MANAGED: *(int *)answers[i] = range.managed; break;
         case CUDA_POINTER_ATTRIBUTE_DEVICE_ORDINAL: *(int *)answers[i] = range.gpu; break;
-        case CUDA_POINTER_ATTRIBUTE_RANGE_START_ADDR: *(char **)answers[i] = range.start; break;
-        case CUDA_POINTER_ATTRIBUTE_RANGE_SIZE: *(size_t *)answers[i] = range.bytes; break;
+        case CUDA_POINTER_ATTRIBUTE_RANGE_START_ADDR: *(char **)answers[i] = whole->start; break;
+        case CUDA_POINTER_ATTRIBUTE_RANGE_SIZE: *(size_t *)answers[i] = whole->bytes; break;
         case CUDA_POINTER_ATTRIBUTE_ACCESS_FLAGS:
             *(int *)answers[i] = range.access[current_context()->gpu];
             break;
@@ -199,13 +201,16 @@ int cuMemRelease(uint64_t handle)
 int cuMemAddressReserve(void **start, size_t bytes, size_t alignment, void *hint, uint64_t flags)
 {
     if (bytes % GRANULE || alignment || hint || flags) return CUDA_ERR_INVALID_VALUE;
+    ENTER();
     *start = reserve(NULL, bytes);
+    add(*start, bytes, 0);
     return 0;
 }
 
 int cuMemAddressFree(void *start, size_t bytes)
 {
     LOCK();
+    forget(start);
     return find(start) || munmap(start, bytes) ? CUDA_ERR_INVALID_VALUE : 0;
 }
 
@@ -215,7 +220,10 @@ int cuMemMap(void *start, size_t bytes, size_t offset, uint64_t handle, uint64_t
     if (offset || flags ||
         mmap(start, bytes, PROT_NONE, MAP_SHARED | MAP_FIXED, (int)handle, 0) != start)
         return CUDA_ERR_INVALID_VALUE;
-    add(start, bytes, CUDA_MEMORYTYPE_DEVICE)->gpu = (int)lseek((int)handle, 0, SEEK_CUR);
+    const struct range *reservation = find(start);
+    struct range *range = add(start, bytes, CUDA_MEMORYTYPE_DEVICE);
+    range->reservation = reservation;
+    range->gpu = (int)lseek((int)handle, 0, SEEK_CUR);
     return 0;
 }
 

@@ -20,7 +20,7 @@ struct queue {
     struct cuda_context *context;
     struct cuda_graph pending, *capture;
     int64_t enqueued, done;
-    bool destroyed, spoiled;
+    bool destroyed, spoiled, blocks; /* with the default stream, as far as captures go */
 };
 
 struct event {
@@ -90,8 +90,8 @@ void drain_all(void)
 int cuStreamCreate(struct queue **stream, unsigned flags)
 {
     ENTER();
-    if (flags != CUDA_STREAM_NON_BLOCKING) return CUDA_ERR_INVALID_VALUE;
     *stream = new_stream();
+    (*stream)->blocks = flags != CUDA_STREAM_NON_BLOCKING;
     return 0;
 }
 
@@ -189,7 +189,10 @@ int unsafe_call(void)
 
 int cuStreamIsCapturing(struct queue *stream, int *status)
 {
+    const bool standard = !stream;
     ENTER_STREAM(stream);
+    for (const struct queue *other = streams; other && standard; other = other->next)
+        if (other->capture && other->blocks) return CUDA_ERR_STREAM_CAPTURE_IMPLICIT;
     *status = stream->capture != NULL;
     return 0;
 }

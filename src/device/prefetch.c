@@ -1,0 +1,52 @@
+#include "device/prefetch.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "device/pass_source.h"
+#include "device/program.h"
+
+enum { MOST_JOBS = 12 };
+
+struct prefetch {
+    struct program_job jobs[MOST_JOBS];
+    char options[MOST_JOBS][OPTIONS_CAPACITY];
+    size_t count;
+};
+
+/* Within a plan, the options tell the programs apart. */
+static void add_job(const struct launch *pattern, const struct pass *pass,
+                    struct prefetch *prefetch)
+{
+    const size_t next = prefetch->count;
+    if (next == MOST_JOBS) return;
+    prefetch->jobs[next].device = pattern->device;
+    prefetch->jobs[next].source =
+        pass_source(pattern->device->runtime->info.kind, pattern->config, pattern->problem, pass,
+                    false, prefetch->options[next]);
+    for (size_t i = 0; i < next; i++)
+        if (strcmp(prefetch->options[i], prefetch->options[next]) == 0) return;
+    prefetch->count++;
+}
+
+struct prefetch *prefetch_start(const struct launch *pattern, const struct schedule *schedules,
+                                int count)
+{
+    struct prefetch *prefetch =
+        pattern->device->runtime->info.builds_in_parallel ? calloc(1, sizeof *prefetch) : NULL;
+    if (!prefetch) return NULL;
+    for (const struct schedule *schedule = schedules; schedule < schedules + count; schedule++)
+        EACH (const struct step, step, schedule->steps)
+            EACH (const struct pass, pass, *step_passes(step))
+                add_job(pattern, pass, prefetch);
+    for (size_t i = 0; i < prefetch->count && prefetch->count > 1; i++)
+        program_start(&prefetch->jobs[i]);
+    return prefetch;
+}
+
+void prefetch_finish(struct prefetch *prefetch)
+{
+    for (size_t i = 0; prefetch && i < prefetch->count; i++)
+        program_join(&prefetch->jobs[i]);
+    free(prefetch);
+}
