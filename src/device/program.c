@@ -20,14 +20,15 @@ static uint64_t program_key(const struct runtime *runtime, const struct source *
     return key;
 }
 
+/* A program that has once built is not recorded as a failure: the trouble must be a passing one. */
 static wefft_status compile(struct runtime *runtime, const struct source *source,
-                            const struct cache_entry *entry, struct kernel **kernel)
+                            const struct cache_entry *entry, bool has_built, struct kernel **kernel)
 {
     struct binary binary = {0};
     const wefft_status status =
         runtime->compile(runtime, source, kernel, entry->writable ? &binary : NULL);
     const bool rejected = status == WEFFT_INVALID;
-    if (rejected || binary.bytes) cache_write(entry, &binary);
+    if ((rejected && !has_built) || binary.bytes) cache_write(entry, &binary);
     free(binary.bytes);
     if (!rejected) return status;
     return FAIL(WEFFT_DEVICE_ERROR, "a kernel does not build for %s:\n%s", runtime->info.name,
@@ -56,7 +57,7 @@ static wefft_status obtain(struct runtime *runtime, const struct source *source,
         return FAIL(WEFFT_DEVICE_ERROR, "a trial kernel is known not to build for %s",
                     runtime->info.name);
     entry.writable |= known;
-    const wefft_status status = compile(runtime, source, &entry, kernel);
+    const wefft_status status = compile(runtime, source, &entry, found.size > 0, kernel);
     cache_unlock(&entry);
     return status;
 }

@@ -49,3 +49,8 @@ lacks 'under a lock'
 [[ $(grep -c 'does not build' "$scratch/output") == 1 ]] || fail "the trial was not made just once"
 expect 0 '^rank 3' with_gpus 1 4 MOCK_LOCAL_WORDS=41000 ./wefft info
 lacks 'does not build'
+
+# A driver's bad moment does not turn a trial that has worked into one that is known to fail.
+sha256sum "$WEFFT_CACHE_DIR"/*.bin >"$scratch/sums"
+expect 0 'does not build' with_gpus 1 1 MOCK_LOCAL_WORDS=1 ./wefft info
+expect 0 'OK$' sha256sum --check "$scratch/sums"
