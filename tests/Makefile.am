@@ -14,6 +14,7 @@ oclgrind_cases =
 sanitized_cases =
 scale_cases =
 cuda_cases =
+standin_cases =
 check_PROGRAMS =
 check_LTLIBRARIES =
 
@@ -23,13 +24,17 @@ include tests/interfaces/Makefile.am
 include tests/faults/Makefile.am
 include tests/planner/Makefile.am
 
-$(quick_cases) $(host_cases) $(long_cases) $(oclgrind_cases) $(scale_cases) $(cuda_cases):
+$(quick_cases) $(host_cases) $(long_cases) $(oclgrind_cases) $(scale_cases) $(cuda_cases) \
+$(standin_cases):
 	@:
 
 .PHONY: check-build check-cuda check-hosts check-long check-oclgrind check-sanitized check-scale
+.PHONY: check-standin
 check-build: all $(check_LTLIBRARIES) $(check_PROGRAMS) $(EXTRA_PROGRAMS)
 check-cuda:
 	$(MAKE) $(AM_MAKEFLAGS) check TESTS='$(cuda_cases)'
+check-standin:
+	$(MAKE) $(AM_MAKEFLAGS) check TESTS='$(standin_cases)'
 check-hosts:
 	$(MAKE) $(AM_MAKEFLAGS) check TESTS='$(host_cases)'
 	@grep -h '^skipped: ' $(host_cases:.case=.log) | sort -u

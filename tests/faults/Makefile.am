@@ -3,7 +3,7 @@ quick_cases += tests/faults-1-direct.case tests/faults-2-direct.case tests/fault
 	tests/faults-2-mpi.case tests/endurance-2-direct.case tests/threads-2-direct.case \
 	tests/errors-1-direct.case tests/errors-3-direct.case tests/mishaps.case tests/cache.case \
 	tests/cluster.case tests/host_program.case
-quick_cases += tests/faults-1-direct-standin.case tests/faults-2-direct-standin.case \
+standin_cases += tests/faults-1-direct-standin.case tests/faults-2-direct-standin.case \
 	tests/faults-2-shared-standin.case tests/threads-2-direct-standin.case
 cuda_cases += tests/faults-1-direct-cuda.case tests/faults-2-direct-cuda.case \
 	tests/faults-3-direct-cuda.case tests/faults-2-shared-cuda.case \

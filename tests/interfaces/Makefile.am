@@ -3,8 +3,8 @@
 quick_cases += tests/released.case tests/tool.case tests/tune.case tests/examples.case \
 	tests/manual.case tests/api-1-direct.case tests/api-4-direct.case tests/api-3-mpi.case \
 	tests/queries-1-direct.case tests/queries-4-direct.case tests/wisdom-2-direct.case
-quick_cases += tests/nodes.case tests/cuda-1-direct-standin.case tests/cuda-2-mpi-standin.case \
-	tests/queries-1-direct-standin.case
+quick_cases += tests/cuda-1-direct-standin.case tests/cuda-2-mpi-standin.case
+standin_cases += tests/nodes.case tests/queries-1-direct-standin.case
 cuda_cases += tests/cuda-1-direct-cuda.case tests/cuda-2-direct-cuda.case \
 	tests/cuda-3-shared-cuda.case tests/queries-3-direct-cuda.case tests/wisdom-2-direct-cuda.case
 long_cases += tests/wisdom-1-direct.case tests/wisdom-3-mpi.case

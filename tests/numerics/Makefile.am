@@ -12,7 +12,7 @@ quick_cases += tests/features-2-direct.case tests/amd.case tests/names.case \
 	tests/large-4-mpi.case tests/inplace-1-direct.case tests/inplace-3-direct.case \
 	tests/inplace-2-mpi.case tests/memory-1-direct.case tests/host-1-mpi.case \
 	tests/host-2-direct.case tests/scale-2-shrunk.case
-quick_cases += tests/nvrtc.case tests/features-2-direct-standin.case \
+standin_cases += tests/nvrtc.case tests/features-2-direct-standin.case \
 	tests/combined-3-shared-standin.case tests/callbacks-1-direct-standin.case \
 	tests/host-2-mpi-standin.case tests/inplace-2-direct-standin.case
 cuda_cases += tests/features-1-direct-cuda.case tests/features-2-direct-cuda.case \
