@@ -182,13 +182,15 @@ src/kernels/undefine.text.c: src/kernels/names.txt $(kernel_files) $(cuda_dialec
 	    printf '#undef %s\n' `echo $(cuda_dialect) | $(macros_in)` && echo '#endif'; } | $(embed)
 
 # Visibility does nothing for an archive, so its objects are merged and their inner names made local.
+# Programs may be linking with it meanwhile, so it is replaced in one step.
 sealed_archive = .libs/libwefft.a
 all-local: libwefft.sealed
 libwefft.sealed: libwefft.la
 	$(AM_V_GEN)if test -f $(sealed_archive) && \
 	    $(LD) -r -o wefft.o --whole-archive $(sealed_archive) && \
 	    $(OBJCOPY) --localize-hidden wefft.o; then \
-	    rm $(sealed_archive) && $(AR) crs $(sealed_archive) wefft.o; fi; rm -f wefft.o; touch $@
+	    rm -f sealed.a && $(AR) crs sealed.a wefft.o && mv sealed.a $(sealed_archive); fi; \
+	    rm -f wefft.o; touch $@
 CLEANFILES += libwefft.sealed
 
 # The command sees only the public header.
