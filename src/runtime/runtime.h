@@ -1,5 +1,5 @@
-/* All that wefft asks of a device and its driver. Each runtime fills in one table of functions, and
- * nothing outside its folder knows what stands behind the handles. */
+/* All that wefft asks of a device and its driver. Each runtime fills in one table of functions. The
+ * handles are opaque, except where an extent says that one is an address. */
 #ifndef WEFFT_RUNTIME_RUNTIME_H
 #define WEFFT_RUNTIME_RUNTIME_H
 

@@ -13,7 +13,6 @@ struct event; /* a CUevent */
 
 /* In cuda.h, CUDA_ERR_ is CUDA_ERROR_, and any other CUDA_ is CU_. */
 enum {
-    CUDA_ERR_INVALID_VALUE = 1,
     CUDA_ERR_OUT_OF_MEMORY = 2,
     CUDA_ERR_NO_DEVICE = 100,
     CUDA_ERR_INVALID_CONTEXT = 201,

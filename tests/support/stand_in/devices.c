@@ -40,7 +40,7 @@ static int check_gpu(int gpu)
 
 int cuInit(unsigned flags)
 {
-    return flags ? CUDA_ERR_INVALID_VALUE : check_gpu(0) ? CUDA_ERR_NO_DEVICE : 0;
+    return flags ? INVALID_VALUE : check_gpu(0) ? CUDA_ERR_NO_DEVICE : 0;
 }
 
 int cuDriverGetVersion(int *version)
@@ -54,7 +54,7 @@ int cuGetErrorName(int code, const char **name)
     *name = code == CUDA_ERR_OUT_OF_MEMORY ? "CUDA_ERROR_OUT_OF_MEMORY"
             : code == CUDA_ERR_NO_DEVICE   ? "CUDA_ERROR_NO_DEVICE"
                                            : NULL;
-    return *name ? 0 : CUDA_ERR_INVALID_VALUE;
+    return *name ? 0 : INVALID_VALUE;
 }
 
 int cuDeviceGetCount(int *count)
@@ -103,7 +103,7 @@ int cuDeviceGetAttribute(int *value, int attribute, int gpu)
     case CUDA_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR: *value = capability % 10; break;
     case CUDA_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN: *value = MOST_LOCAL_BYTES; break;
     case CUDA_DEVICE_ATTRIBUTE_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR_SUPPORTED: *value = 1; break;
-    default: return CUDA_ERR_INVALID_VALUE;
+    default: return INVALID_VALUE;
     }
     return check_gpu(gpu);
 }

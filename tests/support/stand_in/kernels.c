@@ -82,7 +82,7 @@ int cuModuleGetGlobal_v2(void **address, size_t *bytes, struct cuda_module *modu
 int cuFuncSetAttribute(struct cuda_function *function, int attribute, int value)
 {
     if (attribute != CUDA_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES || value > MOST_LOCAL_BYTES)
-        return CUDA_ERR_INVALID_VALUE;
+        return INVALID_VALUE;
     function->most_local_bytes = (unsigned)value;
     return 0;
 }
@@ -151,9 +151,9 @@ int cuLaunchKernel(struct cuda_function *function, unsigned blocks, unsigned blo
     if (blocks == 0 || threads == 0 || threads > MOST_ITEMS ||
         blocks_y * blocks_z * threads_y * threads_z != 1 ||
         local_bytes > function->most_local_bytes || extra)
-        return CUDA_ERR_INVALID_VALUE;
+        return INVALID_VALUE;
     for (unsigned i = 0; kernel->sizes[i]; i++) {
-        if (kernel->offsets[i] + kernel->sizes[i] > PARAMETER_BYTES) return CUDA_ERR_INVALID_VALUE;
+        if (kernel->offsets[i] + kernel->sizes[i] > PARAMETER_BYTES) return INVALID_VALUE;
         memcpy(launch.parameters + kernel->offsets[i], arguments[i], kernel->sizes[i]);
     }
     return enqueue(stream, run_launch, &launch, sizeof launch);

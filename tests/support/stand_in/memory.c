@@ -52,7 +52,7 @@ static void *reserve(void *start, size_t bytes)
 static int allocate(void **start, size_t bytes, int type, bool managed)
 {
     ENTER();
-    if (bytes == 0) return CUDA_ERR_INVALID_VALUE;
+    if (bytes == 0) return INVALID_VALUE;
     if (unsafe_call()) return CAPTURE_UNSUPPORTED;
     if (posix_memalign(start, ALIGNMENT, bytes) != 0) return CUDA_ERR_OUT_OF_MEMORY;
     struct range *range = add(memset(*start, POISON, bytes), bytes, type);
@@ -70,8 +70,7 @@ int cuMemAlloc_v2(void **start, size_t bytes)
 
 int cuMemAllocManaged(void **start, size_t bytes, unsigned flags)
 {
-    return flags == 1 ? allocate(start, bytes, CUDA_MEMORYTYPE_DEVICE, true)
-                      : CUDA_ERR_INVALID_VALUE;
+    return flags == 1 ? allocate(start, bytes, CUDA_MEMORYTYPE_DEVICE, true) : INVALID_VALUE;
 }
 
 static void open_pages(void *data)
@@ -122,7 +121,7 @@ int cuMemFreeHost(void *start)
 int cuMemHostRegister_v2(void *start, size_t bytes, unsigned flags)
 {
     ENTER();
-    if (flags || find(start)) return CUDA_ERR_INVALID_VALUE;
+    if (flags || find(start)) return INVALID_VALUE;
     add(start, bytes, CUDA_MEMORYTYPE_HOST);
     return 0;
 }
@@ -151,7 +150,7 @@ int cuPointerGetAttributes(unsigned count, const int *attributes, void **answers
         case CUDA_POINTER_ATTRIBUTE_ACCESS_FLAGS:
             *(int *)answers[i] = range.access[current_context()->gpu];
             break;
-        default: return CUDA_ERR_INVALID_VALUE;
+        default: return INVALID_VALUE;
         }
     }
     return 0;
@@ -170,7 +169,7 @@ int cuMemGetAllocationGranularity(size_t *bytes, const struct cuda_allocation *a
 int cuMemCreate(uint64_t *handle, size_t bytes, const struct cuda_allocation *allocation,
                 uint64_t flags)
 {
-    if (flags || bytes % GRANULE) return CUDA_ERR_INVALID_VALUE;
+    if (flags || bytes % GRANULE) return INVALID_VALUE;
     const int descriptor = memfd_create("stand-in", MFD_CLOEXEC);
     *handle = (uint64_t)descriptor;
     if (ftruncate(descriptor, (off_t)bytes) ||
@@ -181,26 +180,26 @@ int cuMemCreate(uint64_t *handle, size_t bytes, const struct cuda_allocation *al
 
 int cuMemExportToShareableHandle(void *descriptor, uint64_t handle, int type, uint64_t flags)
 {
-    if (type != CUDA_MEM_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR || flags) return CUDA_ERR_INVALID_VALUE;
+    if (type != CUDA_MEM_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR || flags) return INVALID_VALUE;
     *(int *)descriptor = dup((int)handle);
     return 0;
 }
 
 int cuMemImportFromShareableHandle(uint64_t *handle, intptr_t descriptor, int type)
 {
-    if (type != CUDA_MEM_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR) return CUDA_ERR_INVALID_VALUE;
+    if (type != CUDA_MEM_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR) return INVALID_VALUE;
     *handle = (uint64_t)dup((int)descriptor);
     return 0;
 }
 
 int cuMemRelease(uint64_t handle)
 {
-    return close((int)handle) ? CUDA_ERR_INVALID_VALUE : 0;
+    return close((int)handle) ? INVALID_VALUE : 0;
 }
 
 int cuMemAddressReserve(void **start, size_t bytes, size_t alignment, void *hint, uint64_t flags)
 {
-    if (bytes % GRANULE || alignment || hint || flags) return CUDA_ERR_INVALID_VALUE;
+    if (bytes % GRANULE || alignment || hint || flags) return INVALID_VALUE;
     ENTER();
     *start = reserve(NULL, bytes);
     add(*start, bytes, 0);
@@ -211,7 +210,7 @@ int cuMemAddressFree(void *start, size_t bytes)
 {
     LOCK();
     forget(start);
-    return find(start) || munmap(start, bytes) ? CUDA_ERR_INVALID_VALUE : 0;
+    return find(start) || munmap(start, bytes) ? INVALID_VALUE : 0;
 }
 
 int cuMemMap(void *start, size_t bytes, size_t offset, uint64_t handle, uint64_t flags)
@@ -219,7 +218,7 @@ int cuMemMap(void *start, size_t bytes, size_t offset, uint64_t handle, uint64_t
     ENTER();
     if (offset || flags ||
         mmap(start, bytes, PROT_NONE, MAP_SHARED | MAP_FIXED, (int)handle, 0) != start)
-        return CUDA_ERR_INVALID_VALUE;
+        return INVALID_VALUE;
     const struct range *reservation = find(start);
     struct range *range = add(start, bytes, CUDA_MEMORYTYPE_DEVICE);
     range->reservation = reservation;
@@ -240,11 +239,11 @@ int cuMemSetAccess(void *start, size_t bytes, const struct cuda_access *access, 
 {
     LOCK();
     struct range *range = find(start);
-    if (!range || count != 1) return CUDA_ERR_INVALID_VALUE;
+    if (!range || count != 1) return INVALID_VALUE;
     if (access->location != range->gpu && !variable("STAND_IN_PEER_ACCESS", 0))
         return INVALID_DEVICE;
     range->access[access->location] = access->flags;
-    return mprotect(start, bytes, access->flags) ? CUDA_ERR_INVALID_VALUE : 0; /* the bits agree */
+    return mprotect(start, bytes, access->flags) ? INVALID_VALUE : 0; /* the bits agree */
 }
 
 /* ---- Commands ---- */
@@ -277,7 +276,7 @@ static int start_copy(struct copy copy, struct queue *stream)
     ENTER();
     if (overruns(copy.to, (copy.height - 1) * copy.to_pitch + copy.width) ||
         overruns(copy.from, (copy.height - 1) * copy.from_pitch + copy.width))
-        return CUDA_ERR_INVALID_VALUE;
+        return INVALID_VALUE;
     const int code = enqueue(stream, run_copy, &copy, sizeof copy);
     return code || (find(copy.to) && (!copy.from || find(copy.from))) ? code
                                                                       : cuStreamSynchronize(stream);
@@ -310,6 +309,6 @@ int cuMemcpy2DAsync_v2(const struct cuda_rectangle *rectangle, struct queue *str
                               0};
     if (copy.to_pitch > MAX_PITCH || copy.from_pitch > MAX_PITCH || copy.width > copy.to_pitch ||
         copy.width > copy.from_pitch)
-        return CUDA_ERR_INVALID_VALUE;
+        return INVALID_VALUE;
     return start_copy(copy, stream);
 }

@@ -127,8 +127,7 @@ static void reach_event(void *data)
 
 int cuStreamWaitEvent(struct queue *stream, struct event *event, unsigned flags)
 {
-    return flags || !event ? CUDA_ERR_INVALID_VALUE
-                           : enqueue(stream, reach_event, event, sizeof *event);
+    return flags || !event ? INVALID_VALUE : enqueue(stream, reach_event, event, sizeof *event);
 }
 
 int cuEventCreate(struct event **event, unsigned flags)
@@ -200,7 +199,7 @@ int cuStreamIsCapturing(struct queue *stream, int *status)
 int cuStreamBeginCapture_v2(struct queue *stream, int mode)
 {
     ENTER_STREAM(stream);
-    if (mode != 0 || stream->capture) return CUDA_ERR_INVALID_VALUE;
+    if (mode != 0 || stream->capture) return INVALID_VALUE;
     stream->capture = zeroed(sizeof *stream->capture);
     stream->spoiled = false;
     return 0;
