@@ -67,6 +67,19 @@ int wefft_context_gpu_count(const wefft_context *context);
 /* The route between this rank and `rank`. */
 wefft_status wefft_context_route(const wefft_context *context, int rank, wefft_route *route);
 
+/* How the data travels on that route, in a few words for people to read. NULL for no such rank. */
+const char *wefft_context_way(const wefft_context *context, int rank);
+
+wefft_status wefft_context_machine_sized(const wefft_context *context, wefft_machine *machine,
+                                         size_t machine_size);
+
+/* This job's machine, for wefft_problem_describe. The rates and the latency are left at 0. */
+static inline wefft_status wefft_context_machine(const wefft_context *context,
+                                                 wefft_machine *machine)
+{
+    return wefft_context_machine_sized(context, machine, sizeof *machine);
+}
+
 /* Collective. Waits for the queue, and reports late device errors on all ranks. */
 wefft_status wefft_finish(wefft_context *context);
 

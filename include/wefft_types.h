@@ -126,6 +126,11 @@ typedef struct {
     double node_rate;    /* from one rank to the others of its node; default 2e10 */
     double network_rate; /* out of one node, shared by its ranks; default 2.5e10 */
     double latency;      /* seconds that each message costs; default 5e-6 */
+
+    int64_t packet_bytes; /* the largest message between nodes; default: no limit but wefft's own */
+    bool gpu_aware;       /* MPI takes a GPU's buffers as they lie; a CPU's it always does */
+    bool peer_copies;     /* `direct` takes copy engines, as between GPUs under OpenCL */
+    char unused[6];       /* must be zero */
 } wefft_machine;
 
 #endif

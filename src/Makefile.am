@@ -33,17 +33,23 @@ src_libinside_la_SOURCES = \
 	src/device/ring.h \
 	src/device/roots.c src/device/roots.h \
 	src/device/shuffler.c src/device/shuffler.h \
+	src/exchange/carrier.c src/exchange/carrier.h \
 	src/exchange/descriptors.c src/exchange/descriptors.h \
+	src/exchange/direct/copies.c \
 	src/exchange/direct/direct.c src/exchange/direct/direct.h \
-	src/exchange/direct/peer_buffers.c src/exchange/direct/peer_buffers.h \
 	src/exchange/direct/proof.c src/exchange/direct/proof.h \
 	src/exchange/fabric.c src/exchange/fabric.h \
 	src/exchange/launcher.c src/exchange/launcher.h \
-	src/exchange/mpi/mpi.c \
+	src/exchange/mpi/messages.c \
+	src/exchange/mpi/pointers.c src/exchange/mpi/pointers.h \
+	src/exchange/mpi/trial.c src/exchange/mpi/trial.h \
+	src/exchange/peer_buffers.c src/exchange/peer_buffers.h \
+	src/exchange/pipeline.c src/exchange/pipeline.h \
+	src/exchange/probe.c src/exchange/probe.h \
+	src/exchange/rings.c src/exchange/rings.h \
 	src/exchange/routes.c src/exchange/routes.h \
-	src/exchange/shared/shared.c \
-	src/exchange/staged/pipeline.c src/exchange/staged/pipeline.h \
-	src/exchange/staged/staged.c src/exchange/staged/staged.h \
+	src/exchange/settings.c src/exchange/settings.h \
+	src/exchange/shared/shared.c src/exchange/shared/shared.h \
 	src/exchange/team.c src/exchange/team.h \
 	src/execute/build.c src/execute/build.h \
 	src/execute/context.c src/execute/context.h \
@@ -60,6 +66,7 @@ src_libinside_la_SOURCES = \
 	src/kernels/abi/nest.h \
 	src/kernels/abi/radices.h \
 	src/kernels/sources.h \
+	src/plan/arrival.c src/plan/arrival.h \
 	src/plan/buffers.c src/plan/buffers.h \
 	src/plan/builder.c src/plan/builder.h \
 	src/plan/endpoint.c src/plan/endpoint.h \
@@ -73,6 +80,7 @@ src_libinside_la_SOURCES = \
 	src/plan/inplace/swap.c src/plan/inplace/swap.h \
 	src/plan/inplace/work.c src/plan/inplace/work.h \
 	src/plan/model/advice.c src/plan/model/advice.h \
+	src/plan/model/machine.c src/plan/model/machine.h \
 	src/plan/model/model.c src/plan/model/model.h \
 	src/plan/model/report.c src/plan/model/report.h \
 	src/plan/pass/chain.c src/plan/pass/chain.h \
@@ -93,6 +101,7 @@ src_libinside_la_SOURCES = \
 	src/plan/strategy/strategy.c src/plan/strategy/strategy.h \
 	src/plan/strategy/three_step.c src/plan/strategy/three_step.h \
 	src/plan/strategy/transpose.c \
+	src/plan/traffic.c src/plan/traffic.h \
 	src/problem/boxes.c src/problem/boxes.h \
 	src/problem/check.c src/problem/check.h \
 	src/problem/decomposition.c src/problem/decomposition.h \
@@ -203,7 +212,9 @@ wefft_SOURCES = \
 	src/tool/info.c \
 	src/tool/main.c \
 	src/tool/options.c \
+	src/tool/rates.c src/tool/rates.h \
 	src/tool/results.c src/tool/results.h \
+	src/tool/selftest.c \
 	src/tool/tool.h \
 	src/tool/tune.c
 wefft_CPPFLAGS = $(PUBLIC_CPPFLAGS)

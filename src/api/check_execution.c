@@ -1,6 +1,6 @@
 #include "api/check_execution.h"
 
-#include "exchange/direct/peer_buffers.h"
+#include "exchange/peer_buffers.h"
 
 static size_t own_value_bytes(const wefft_problem *problem, wefft_side side)
 {

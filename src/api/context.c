@@ -2,8 +2,10 @@
 #include "execute/context.h"
 
 #include "api/check_execution.h"
+#include "api/sized.h"
 #include "base/text.h"
-#include "exchange/direct/peer_buffers.h"
+#include "exchange/peer_buffers.h"
+#include "exchange/routes.h"
 #include "runtime/cuda/cuda.h"
 #include "runtime/opencl/opencl.h"
 #include "wefft.h"
@@ -62,8 +64,22 @@ wefft_status wefft_context_route(const wefft_context *context, int rank, wefft_r
     if (rank < 0 || rank >= context->fabric.all.size)
         return FAIL(WEFFT_INVALID, "rank is %d, but there are %d ranks", rank,
                     context->fabric.all.size);
-    *route = fabric_route(&context->fabric, rank);
+    *route = routes_route(&context->fabric, rank);
     return WEFFT_OK;
+}
+
+const char *wefft_context_way(const wefft_context *context, int rank)
+{
+    const bool exists = context && rank >= 0 && rank < context->fabric.all.size;
+    return exists ? routes_way(&context->fabric, rank) : NULL;
+}
+
+wefft_status wefft_context_machine_sized(const wefft_context *context, wefft_machine *machine,
+                                         size_t machine_size)
+{
+    if (!context) return FAIL(WEFFT_INVALID, "context is NULL");
+    const wefft_machine ours = routes_machine(&context->fabric);
+    return sized_write("machine", &ours, sizeof ours, machine, machine_size);
 }
 
 wefft_status wefft_finish(wefft_context *context)

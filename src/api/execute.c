@@ -47,8 +47,7 @@ wefft_status wefft_execute_with_sized(wefft_plan *plan, const wefft_execution *e
     THEN(status, check_direction(plan, given.direction, &ours.task));
     THEN(status, check_execution(plan, &ours));
     THEN(status, plan_find_kernels(plan, &ours));
-    status = plan_agree_to_start(plan, given.direction, status);
-    THEN(status, plan_run(plan, &ours));
+    status = plan_execute(plan, &ours, status);
     if (given.done) *given.done = (cl_event)done;
     return status;
 }
@@ -74,6 +73,5 @@ wefft_status wefft_execute_host(wefft_plan *plan, wefft_direction direction, con
     if (!plan) return FAIL(WEFFT_INVALID, "plan is NULL");
     wefft_status status = check_direction(plan, direction, &task);
     THEN(status, check_host_arrays(plan, task, src, dst));
-    TRY(plan_agree_to_start(plan, direction, status));
-    return plan_run_on_host(plan, task, (char *)src, dst);
+    return plan_run_on_host(plan, task, (char *)src, dst, status);
 }

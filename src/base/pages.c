@@ -55,17 +55,10 @@ int pages_create(int64_t *bytes)
 /* Shared memory seldom gets huge pages by itself, but an aligned mapping can ask for them. */
 void *pages_map(int descriptor, size_t bytes)
 {
-    const bool huge = bytes >= HUGE_PAGE;
-    void *start = mmap(huge ? aligned_gap(bytes) : NULL, bytes, PROT_READ | PROT_WRITE, MAP_SHARED,
-                       descriptor, 0);
+    const bool huge = bytes >= HUGE_PAGE, shared = descriptor >= 0;
+    void *start = mmap(huge ? aligned_gap(bytes) : NULL, bytes, PROT_READ | PROT_WRITE,
+                       shared ? MAP_SHARED : MAP_PRIVATE | MAP_ANONYMOUS, descriptor, 0);
     if (start == MAP_FAILED) return NULL;
-    if (huge) madvise(start, bytes, MADV_COLLAPSE);
+    if (huge) madvise(start, bytes, shared ? MADV_COLLAPSE : MADV_HUGEPAGE);
     return start;
-}
-
-void pages_prefer_huge(void *start, size_t bytes)
-{
-    const size_t gap = gap_to_huge_page(start);
-    if (bytes >= gap + HUGE_PAGE)
-        madvise((char *)start + gap, (bytes - gap) / HUGE_PAGE * HUGE_PAGE, MADV_HUGEPAGE);
 }

@@ -11,10 +11,8 @@ enum { HUGE_PAGE = 2 << 20 };
 /* Returns a descriptor of memory that processes can share, or -1. May round `bytes` up. */
 int pages_create(int64_t *bytes);
 
-/* Maps a file, shared, in huge pages if the system can. NULL on failure; free it with munmap. */
+/* Maps a file, shared, or new private memory if `descriptor` is -1; in huge pages if the system
+ * can. NULL on failure; free it with munmap. */
 void *pages_map(int descriptor, size_t bytes);
-
-/* Asks that memory which is not yet in use gets huge pages. */
-void pages_prefer_huge(void *start, size_t bytes);
 
 #endif

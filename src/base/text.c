@@ -31,6 +31,15 @@ const char *text_from_environment(const char *name)
     return value && *value ? value : NULL;
 }
 
+wefft_status text_read_switch(const char *name, int *value)
+{
+    const char *text = text_from_environment(name);
+    if (!text) return WEFFT_OK;
+    *value = strcmp(text, "1") == 0;
+    if (*value || strcmp(text, "0") == 0) return WEFFT_OK;
+    return FAIL(WEFFT_INVALID, "%s is \"%s\"; it takes 0 or 1", name, text);
+}
+
 struct size_text text_of_size(int64_t bytes)
 {
     static const char *const units[] = {"B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"};

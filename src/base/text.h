@@ -2,8 +2,7 @@
 #ifndef WEFFT_BASE_TEXT_H
 #define WEFFT_BASE_TEXT_H
 
-#include <stddef.h>
-#include <stdint.h>
+#include "base/error.h"
 
 /* Adds to the string in `text`, cutting it short rather than passing `capacity` bytes. */
 void text_append(char *text, size_t capacity, const char *format, ...)
@@ -15,6 +14,9 @@ const char *text_read_count(const char *text, int64_t *count);
 
 /* The value of an environment variable; NULL if it is unset or empty. */
 const char *text_from_environment(const char *name);
+
+/* A variable that takes 0 or 1. Leaves `value` alone if it is not set. */
+wefft_status text_read_switch(const char *name, int *value);
 
 struct size_text {
     char text[32];

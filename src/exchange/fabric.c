@@ -7,16 +7,18 @@ static int compare_ranks(const void *rank, const void *neighbour)
     return *(const int *)rank - ((const struct neighbour *)neighbour)->rank;
 }
 
-const struct neighbour *fabric_neighbour(const struct fabric *fabric, int rank)
+int fabric_neighbour(const struct fabric *fabric, int rank)
 {
-    return bsearch(&rank, fabric->neighbours, (size_t)fabric->node.size, sizeof *fabric->neighbours,
-                   compare_ranks);
+    const struct neighbour *found = bsearch(&rank, fabric->neighbours, (size_t)fabric->node.size,
+                                            sizeof *fabric->neighbours, compare_ranks);
+    return (int)(found - fabric->neighbours);
 }
 
-wefft_route fabric_route(const struct fabric *fabric, int rank)
+bool fabric_uses(const struct fabric *fabric, enum way way)
 {
-    const struct neighbour *neighbour = fabric_neighbour(fabric, rank);
-    return neighbour ? neighbour->route : WEFFT_ROUTE_MPI;
+    for (int rank = 0; rank < fabric->all.size; rank++)
+        if (rank != fabric->all.rank && fabric->network.links[rank].way == way) return true;
+    return false;
 }
 
 wefft_status fabric_announce(struct fabric *fabric, struct notice notice)
@@ -26,7 +28,7 @@ wefft_status fabric_announce(struct fabric *fabric, struct notice notice)
     return WEFFT_OK;
 }
 
-wefft_status fabric_settle_route(struct fabric *fabric, wefft_route route)
+wefft_status fabric_confirm(struct fabric *fabric)
 {
     const struct team *node = &fabric->node;
     for (int distance = 1; distance < node->size; distance++) {
@@ -35,7 +37,15 @@ wefft_status fabric_settle_route(struct fabric *fabric, wefft_route route)
         int64_t theirs = 0;
         TRY_MPI(MPI_Sendrecv(&fabric->notices[to].value, 1, MPI_INT64_T, to, 0, &theirs, 1,
                              MPI_INT64_T, from, 0, node->comm, MPI_STATUS_IGNORE));
-        if (theirs && fabric->notices[from].value) fabric->neighbours[from].route = route;
+        if (!theirs) fabric->notices[from].value = false;
     }
+    return WEFFT_OK;
+}
+
+wefft_status fabric_open_cuda(struct fabric *fabric)
+{
+    struct runtime *runtime = fabric->device->runtime;
+    if (!fabric->cuda) TRY(runtime->open_cuda(runtime, &fabric->cuda));
+    fabric->exports = true;
     return WEFFT_OK;
 }

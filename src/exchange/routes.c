@@ -1,77 +1,173 @@
 #include "exchange/routes.h"
 
 #include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 
-#include "base/integer.h"
-#include "base/text.h"
-#include "exchange/direct/peer_buffers.h"
 #include "exchange/direct/proof.h"
-#include "exchange/staged/staged.h"
-
-static wefft_status read_fastest_route(int *fastest)
-{
-    static const char *const names[] = {"direct", "shared", "mpi"};
-    const char *request = text_from_environment("WEFFT_ROUTE");
-    for (*fastest = 0; *fastest < (int)COUNT_OF(names); ++*fastest)
-        if (!request || strcmp(request, names[*fastest]) == 0) return WEFFT_OK;
-    return FAIL(WEFFT_INVALID, "WEFFT_ROUTE is \"%s\"; it takes direct, shared or mpi", request);
-}
+#include "exchange/mpi/pointers.h"
+#include "exchange/mpi/trial.h"
+#include "exchange/peer_buffers.h"
+#include "exchange/pipeline.h"
+#include "exchange/rings.h"
+#include "exchange/settings.h"
+#include "exchange/shared/shared.h"
 
 static wefft_status allocate_tables(struct fabric *fabric)
 {
     const size_t count = (size_t)fabric->node.size;
-    fabric->slots = calloc((size_t)fabric->all.size, sizeof *fabric->slots);
+    const int rank = fabric->all.rank, ranks = fabric->all.size;
+    fabric->site = (struct site){rank, ranks, .slots = calloc((size_t)ranks, sizeof(uint8_t))};
+    fabric->network = (struct network){
+        rank, ranks, fabric->node.size, calloc((size_t)ranks, sizeof(struct link)), GPU_CHUNK_BYTES,
+        false};
     fabric->neighbours = calloc(count, sizeof *fabric->neighbours);
     fabric->notices = calloc(count, sizeof *fabric->notices);
     fabric->sockets.to = calloc(count, sizeof *fabric->sockets.to);
     for (size_t i = 0; fabric->sockets.to && i < count; i++)
         fabric->sockets.to[i] = -1;
-    if (fabric->slots && fabric->neighbours && fabric->notices && fabric->sockets.to)
+    if (fabric->site.slots && fabric->network.links && fabric->neighbours && fabric->notices &&
+        fabric->sockets.to)
         return WEFFT_OK;
     return OUT_OF_HOST_MEMORY();
 }
 
-static wefft_status meet_neighbours(struct fabric *fabric, int *fastest)
+/* Collective over the node. Every pair starts out staged, and each later proof may do better. */
+static wefft_status meet_neighbours(struct fabric *fabric, const struct settings *settings)
 {
+    for (int rank = 0; rank < fabric->all.size; rank++)
+        fabric->network.links[rank] = (struct link){WAY_STAGED, .off_node = true};
     TRY(fabric_announce(fabric, (struct notice){.value = fabric->all.rank}));
     for (int i = 0; i < fabric->node.size; i++) {
         fabric->neighbours[i].rank = (int)fabric->notices[i].value;
-        fabric->neighbours[i].route = i == fabric->node.rank ? WEFFT_ROUTE_DIRECT : WEFFT_ROUTE_MPI;
+        *fabric_link(fabric, i) =
+            (struct link){.way = i == fabric->node.rank ? WAY_STORES : WAY_STAGED};
     }
-    TRY_MPI(MPI_Allreduce(MPI_IN_PLACE, fastest, 1, MPI_INT, MPI_MAX, fabric->node.comm));
-    if (fabric->node.size == 1) *fastest = WEFFT_ROUTE_MPI;
-    if (*fastest < WEFFT_ROUTE_MPI) descriptors_connect(&fabric->node, &fabric->sockets);
-    return *fastest == WEFFT_ROUTE_DIRECT ? direct_prove(fabric) : WEFFT_OK;
+    if (fabric->node.size == 1 || settings->fastest == WEFFT_ROUTE_MPI) return WEFFT_OK;
+    descriptors_connect(&fabric->node, &fabric->sockets);
+    return settings->fastest == WEFFT_ROUTE_DIRECT ? direct_prove(fabric, settings->separate)
+                                                   : WEFFT_OK;
+}
+
+/* Collective. */
+static bool any_uses(const struct fabric *fabric, enum way way)
+{
+    return !team_all(&fabric->all, !fabric_uses(fabric, way));
+}
+
+/* Collective. For the pairs that are not direct. */
+static wefft_status open_slower_routes(struct fabric *fabric, const struct settings *settings)
+{
+    bool staged = false;
+    for (int i = 0; i < fabric->node.size; i++)
+        staged = staged || fabric_takes(fabric, i, WAY_STAGED);
+    const bool may_share =
+        !team_all(&fabric->node, !staged) && settings->fastest != WEFFT_ROUTE_MPI;
+    if (!team_all(&fabric->all, !may_share)) TRY(shared_open(fabric, may_share));
+    if (any_uses(fabric, WAY_STAGED)) TRY(pointers_open(fabric, settings->gpu_aware));
+    if (any_uses(fabric, WAY_STAGED)) TRY(rings_open(fabric));
+    return WEFFT_OK;
+}
+
+/* A CUDA context takes much device memory, so one that no way needs is closed. */
+static void close_cuda(struct fabric *fabric)
+{
+    if (fabric->cuda) fabric->cuda->close(fabric->cuda);
+    fabric->cuda = NULL;
+}
+
+/* Collective. */
+static void describe_site(struct fabric *fabric)
+{
+    uint8_t *slots = (uint8_t *)fabric->site.slots;
+    for (int i = 0; i < fabric->node.size; i++)
+        if (fabric_link(fabric, i)->way == WAY_STORES)
+            slots[fabric->neighbours[i].rank] = (uint8_t)(1 + i % MAX_DIRECT);
+    const bool copies = fabric_uses(fabric, WAY_COPIES),
+               pointers = fabric_uses(fabric, WAY_POINTERS);
+    fabric->site.by_address = copies || pointers;
+    if (!fabric->site.by_address) close_cuda(fabric);
+    fabric->exports = fabric->cuda || fabric_uses(fabric, WAY_STORES);
 }
 
 wefft_status routes_open(struct fabric *fabric)
 {
-    int fastest = 0;
-    wefft_status status = read_fastest_route(&fastest);
-    THEN(status, allocate_tables(fabric));
-    TRY(team_agree(&fabric->all, status));
-    TRY(team_agree(&fabric->all, meet_neighbours(fabric, &fastest)));
+    struct runtime *runtime = fabric->device->runtime;
+    struct settings settings;
+    TRY(settings_read(&fabric->all, &fabric->node, &settings));
+    TRY(team_agree(&fabric->all, allocate_tables(fabric)));
+    fabric->network.gpus_only = team_all(&fabric->all, !runtime->info.cpu);
+    if (fabric->all.size > 1) fabric->sharing = runtime->find_sharing(runtime);
+    TRY(team_agree(&fabric->all, meet_neighbours(fabric, &settings)));
 
-    int staged_peers = fabric->all.size;
-    for (int i = 0; i < fabric->node.size; i++) {
-        if (fabric->neighbours[i].route != WEFFT_ROUTE_DIRECT) continue;
-        fabric->slots[fabric->neighbours[i].rank] = (uint8_t)(1 + i % MAX_DIRECT);
-        staged_peers--;
+    fabric->site.messages = any_uses(fabric, WAY_STAGED) || any_uses(fabric, WAY_COPIES);
+    if (fabric->site.messages) {
+        TRY(team_agree(&fabric->all, pipeline_open(fabric)));
+        TRY(open_slower_routes(fabric, &settings));
     }
-    if (team_all(&fabric->all, staged_peers == 0)) return WEFFT_OK;
-    return staged_open(fabric, fastest <= WEFFT_ROUTE_SHARED);
+    describe_site(fabric);
+    if (settings.packet_bytes != INT64_MAX)
+        fabric->network.packet_bytes = settings.packet_bytes;
+    else if (fabric->node.size < fabric->all.size)
+        TRY(trial_choose_packets(fabric));
+    return WEFFT_OK;
 }
 
 void routes_close(struct fabric *fabric)
 {
     peer_buffers_close(fabric);
-    staged_close(fabric);
+    rings_close(fabric);
+    close_cuda(fabric);
     for (int i = 0; fabric->sockets.to && i < fabric->node.size; i++)
         if (fabric->sockets.to[i] >= 0) close(fabric->sockets.to[i]);
-    free(fabric->slots);
+    free((void *)fabric->site.slots);
+    free(fabric->network.links);
     free(fabric->neighbours);
     free(fabric->notices);
     free(fabric->sockets.to);
+    free(fabric->flights);
+}
+
+/* ---- Questions ---- */
+
+wefft_route routes_route(const struct fabric *fabric, int rank)
+{
+    const enum way way = (enum way)fabric->network.links[rank].way;
+    return way < WAY_SHARED    ? WEFFT_ROUTE_DIRECT
+           : way == WAY_SHARED ? WEFFT_ROUTE_SHARED
+                               : WEFFT_ROUTE_MPI;
+}
+
+const char *routes_way(const struct fabric *fabric, int rank)
+{
+    const struct link link = fabric->network.links[rank];
+    const bool cpu = fabric->device->runtime->info.cpu;
+    switch ((enum way)link.way) {
+    case WAY_STORES:
+        return cpu              ? "stores into shared memory"
+               : link.other_gpu ? "stores into another GPU"
+                                : "stores within one GPU";
+    case WAY_COPIES: return "copy engines between GPUs";
+    case WAY_SHARED: return "through the host's shared memory";
+    case WAY_POINTERS: return cpu ? "straight from the buffers" : "GPU-aware, from device memory";
+    case WAY_STAGED: break;
+    }
+    return "staged through the host";
+}
+
+wefft_machine routes_machine(const struct fabric *fabric)
+{
+    const bool cpu = fabric->device->runtime->info.cpu;
+    wefft_machine machine = {.ranks = fabric->all.size,
+                             .rank = fabric->all.rank,
+                             .ranks_per_node = fabric->node.size,
+                             .cpu = cpu,
+                             .packet_bytes = fabric->network.packet_bytes,
+                             .gpu_aware = !cpu && fabric_uses(fabric, WAY_POINTERS),
+                             .peer_copies = fabric_uses(fabric, WAY_COPIES)};
+    for (int i = 0; i < fabric->node.size; i++) {
+        const wefft_route route = routes_route(fabric, fabric->neighbours[i].rank);
+        if (i / MAX_DIRECT == fabric->node.rank / MAX_DIRECT && route > machine.route)
+            machine.route = route;
+    }
+    return machine;
 }

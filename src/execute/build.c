@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "device/prefetch.h"
-#include "exchange/direct/peer_buffers.h"
+#include "exchange/peer_buffers.h"
 #include "execute/run.h"
 
 static wefft_status prepare_task(wefft_plan *plan, int task, struct launch pattern)
@@ -13,8 +13,8 @@ static wefft_status prepare_task(wefft_plan *plan, int task, struct launch patte
     if (!tables) return OUT_OF_HOST_MEMORY();
     for (size_t i = 0; i < schedule->chirps.count; i++)
         tables[i] = plan_table(plan, &schedule->chirps.at[i])->memory.own;
-    const wefft_status status =
-        executable_prepare(schedule, plan_team(plan), pattern, tables, &plan->executables[task]);
+    const wefft_status status = executable_prepare(schedule, &plan->context->fabric.network,
+                                                   pattern, tables, &plan->executables[task]);
     free(tables);
     return status;
 }
@@ -30,10 +30,28 @@ static wefft_status make_table(const wefft_plan *plan, struct table *table)
                                     (int64_t)plan_box_bytes(maker, WEFFT_OUTPUT), &table->memory));
     const struct execution execution = {.task = maker ? maker->spec.task : NULL,
                                         .dst.memory = table->memory.own};
-    THEN(status, plan_run(maker, &execution));
+    THEN(status, plan_execute(maker, &execution, status));
     THEN(status, context_finish(plan->context));
     plan_destroy(maker);
     return status;
+}
+
+/* Collective. Direct peers need not wait for a buffer of the plan's own that no step has used since
+ * the last exchange, or since the start. */
+static wefft_status fix_landings(wefft_plan *plan, const struct executable *executable)
+{
+    unsigned used = 0;
+    EACH (struct prepared_step, prepared, executable->steps) {
+        const struct step *step = prepared->step;
+        const bool idle = !(used & 1U << step->to);
+        used |= 1U << step->from | 1U << step->to;
+        if (step->kind != STEP_EXCHANGE) continue;
+        const struct place landing = {.memory = idle ? plan->work[step->to].own : NULL};
+        TRY(direct_fix_landings(&plan->context->fabric, landing, &prepared->landings));
+        plan->has_fixed_landings |= prepared->landings.fixed;
+        used = 0;
+    }
+    return WEFFT_OK;
 }
 
 wefft_status plan_build(wefft_plan *plan)
@@ -54,5 +72,7 @@ wefft_status plan_build(wefft_plan *plan)
             plan->spec.problem.caller_workspace ? 0 : plan_work_bytes(plan, buffer);
         TRY(peer_buffer_create(&plan->context->fabric, bytes, &plan->work[buffer]));
     }
-    return WEFFT_OK;
+    for (int task = 0; task < plan->spec.tasks; task++)
+        THEN(status, fix_landings(plan, &plan->executables[task]));
+    return status;
 }

@@ -2,21 +2,12 @@
 
 #include <stdatomic.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "base/text.h"
 #include "exchange/launcher.h"
 #include "exchange/routes.h"
 #include "execute/plan.h"
 #include "execute/wisdom_store.h"
-
-static wefft_status read_verbosity(bool *verbose)
-{
-    const char *text = text_from_environment("WEFFT_VERBOSE");
-    *verbose = text && strcmp(text, "1") == 0;
-    if (!text || *verbose || strcmp(text, "0") == 0) return WEFFT_OK;
-    return FAIL(WEFFT_INVALID, "WEFFT_VERBOSE is \"%s\"; it takes 0 or 1", text);
-}
 
 /* Collective. Speaks once in the life of the process. */
 static wefft_status report_fallback(const wefft_context *context, bool fell_back)
@@ -41,7 +32,7 @@ static wefft_status open_context(wefft_context *context, runtime_opener *open, v
     bool fell_back = false;
     wefft_status status = team_of_node(&fabric->all, &fabric->node);
     THEN(status, launcher_local_rank(&fabric->node, &local));
-    THEN(status, read_verbosity(&context->verbose));
+    THEN(status, text_read_switch("WEFFT_VERBOSE", &context->verbose));
     THEN(status, open(queue, local, &fell_back, &context->device.runtime));
     THEN(status, device_configure(&context->device));
     THEN(status, wisdom_store_import_from_environment(context));

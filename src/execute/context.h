@@ -10,7 +10,7 @@ struct wefft_context {
     struct device device;
     struct fabric fabric;
     wefft_plan *plans; /* those alive, linked through `next` */
-    bool verbose;
+    int verbose;
     struct wisdom wisdom;               /* empty except on rank 0 */
     struct host_transfer host_transfer; /* opened on first use */
 };

@@ -2,14 +2,14 @@
 
 #include <stdlib.h>
 
-static wefft_status prepare_step(const struct team *team, struct launch pattern,
+static wefft_status prepare_step(const struct network *network, struct launch pattern,
                                  struct memory *const *tables, struct prepared_step *prepared)
 {
     const struct step *step = prepared->step;
     const pass_list *passes = step_passes(step);
     prepared->launches = calloc(passes->count + 1, sizeof *prepared->launches);
-    prepared->passed = calloc(passes->count + 1, sizeof(struct event *));
-    if (!prepared->launches || !prepared->passed) return OUT_OF_HOST_MEMORY();
+    prepared->events = calloc(passes->count + 1, sizeof(struct event *));
+    if (!prepared->launches || !prepared->events) return OUT_OF_HOST_MEMORY();
     for (size_t i = 0; i < passes->count; i++) {
         const struct shape *shape = &passes->at[i].nest.shape;
         pattern.pass = &passes->at[i];
@@ -19,17 +19,17 @@ static wefft_status prepare_step(const struct team *team, struct launch pattern,
         TRY(launch_prepare(&prepared->launches[i],
                            step->kind == STEP_EXCHANGE ? step->exchange.targets.at : NULL));
     }
-    return pipeline_prepare(team, step_transport(step), &prepared->order);
+    return traffic_plan(network, step_transport(step), &prepared->traffic);
 }
 
-wefft_status executable_prepare(const struct schedule *schedule, const struct team *team,
+wefft_status executable_prepare(const struct schedule *schedule, const struct network *network,
                                 struct launch pattern, struct memory *const *tables,
                                 struct executable *executable)
 {
     EACH (const struct step, step, schedule->steps) {
         const struct prepared_step prepared = {.step = step};
         TRY(APPEND(executable->steps, prepared));
-        TRY(prepare_step(team, pattern, tables, LAST(executable->steps)));
+        TRY(prepare_step(network, pattern, tables, LAST(executable->steps)));
     }
     return shuffler_prepare(pattern.device, pattern.config, schedule, &executable->shuffler);
 }
@@ -40,8 +40,8 @@ void executable_free(struct runtime *runtime, struct executable *executable)
         for (size_t i = 0; prepared->launches && i < step_passes(prepared->step)->count; i++)
             launch_free(&prepared->launches[i]);
         free(prepared->launches);
-        free(prepared->passed);
-        pipeline_free(&prepared->order);
+        free(prepared->events);
+        traffic_free(&prepared->traffic);
     }
     free(executable->steps.at);
     shuffler_free(runtime, &executable->shuffler);

@@ -4,13 +4,14 @@
 
 #include "device/launch.h"
 #include "device/shuffler.h"
-#include "exchange/staged/pipeline.h"
+#include "exchange/direct/direct.h"
 
 struct prepared_step {
     const struct step *step;
-    struct launch *launches; /* one for each pass, */
-    struct event **passed;   /* and room for their events */
-    struct chunk_order order;
+    struct launch *launches; /* one for each pass */
+    struct event **events;   /* room for one ahead of the passes, and one after each */
+    struct traffic traffic;
+    struct landings landings;
 };
 
 struct executable {
@@ -20,7 +21,7 @@ struct executable {
 
 /* `pattern` has the device, the config and the problem of all launches, and `tables` one for each
  * of the schedule's chirps. Free the executable even if this fails. */
-wefft_status executable_prepare(const struct schedule *schedule, const struct team *team,
+wefft_status executable_prepare(const struct schedule *schedule, const struct network *network,
                                 struct launch pattern, struct memory *const *tables,
                                 struct executable *executable);
 void executable_free(struct runtime *runtime, struct executable *executable);

@@ -1,6 +1,6 @@
 #include "execute/host.h"
 
-#include "exchange/direct/peer_buffers.h"
+#include "exchange/peer_buffers.h"
 #include "execute/run.h"
 
 /* ---- Without copies ---- */
@@ -12,31 +12,30 @@ static bool can_lend(const wefft_plan *plan, const void *src, const void *dst)
            ((uintptr_t)src | (uintptr_t)dst) % (2 * sizeof(double)) == 0;
 }
 
-/* Collective. */
-static wefft_status run_on_arrays(wefft_plan *plan, const struct task *task, char *src, char *dst)
+/* Free both buffers even if this fails. */
+static wefft_status lend(const wefft_plan *plan, const struct task *task, char *src, char *dst,
+                         struct memory **in, struct memory **out)
 {
     struct runtime *runtime = plan_runtime(plan);
     const wefft_problem *problem = &plan->spec.problem;
-    const size_t result_bytes = plan_box_bytes(plan, task->result);
-    struct memory *in = NULL, *out = NULL;
-    wefft_status status = runtime->borrow(runtime, dst, result_bytes, true, &out);
-    if (!problem->in_place)
-        THEN(status, runtime->borrow(runtime, src, plan_box_bytes(plan, task->source),
-                                     problem->destroy_input, &in));
-    status = team_agree(plan_team(plan), status);
-    if (status == WEFFT_OK) {
-        const struct execution execution = {
-            .task = task, .src.memory = in ? in : out, .dst.memory = out};
-        status = plan_run(plan, &execution);
-        const bool ran = status == WEFFT_OK;
-        THEN(status, runtime->reclaim(runtime, out, result_bytes));
-        ALSO(status,
-             runtime->finish(runtime)); /* even after a failure, nothing may still use the arrays */
-        if (ran) status = team_agree(plan_team(plan), status);
-    }
-    runtime->free_memory(runtime, in);
-    runtime->free_memory(runtime, out);
-    return status;
+    TRY(runtime->borrow(runtime, dst, plan_box_bytes(plan, task->result), true, out));
+    if (problem->in_place) return WEFFT_OK;
+    return runtime->borrow(runtime, src, plan_box_bytes(plan, task->source), problem->destroy_input,
+                           in);
+}
+
+/* Collective. */
+static wefft_status run_on_arrays(wefft_plan *plan, const struct task *task, struct memory *in,
+                                  struct memory *out)
+{
+    struct runtime *runtime = plan_runtime(plan);
+    const struct execution execution = {
+        .task = task, .src.memory = in ? in : out, .dst.memory = out};
+    wefft_status status = plan_run(plan, &execution);
+    THEN(status, runtime->reclaim(runtime, out, plan_box_bytes(plan, task->result)));
+    ALSO(status,
+         runtime->finish(runtime)); /* even after a failure, nothing may still use the arrays */
+    return team_agree(plan_team(plan), status);
 }
 
 /* ---- With copies ---- */
@@ -114,16 +113,24 @@ static wefft_status run_on_copies(wefft_plan *plan, const struct task *task, cha
     if (task->store_callback)
         THEN(status, transfer(plan, task->result, execution.dst.memory, true, dst));
     TRY(team_agree(plan_team(plan), status));
-    TRY(plan_run(plan, &execution));
 
-    status = runtime->finish(runtime);
+    status = plan_run(plan, &execution);
+    THEN(status, runtime->finish(runtime));
     if (!late) THEN(status, transfer(plan, task->result, execution.dst.memory, false, dst));
     return team_agree(plan_team(plan), status);
 }
 
-wefft_status plan_run_on_host(wefft_plan *plan, const struct task *task, char *src, char *dst)
+wefft_status plan_run_on_host(wefft_plan *plan, const struct task *task, char *src, char *dst,
+                              wefft_status status)
 {
-    int lent = can_lend(plan, src, dst);
-    TRY_MPI(MPI_Allreduce(MPI_IN_PLACE, &lent, 1, MPI_INT, MPI_LAND, plan_team(plan)->comm));
-    return (lent ? run_on_arrays : run_on_copies)(plan, task, src, dst);
+    struct runtime *runtime = plan_runtime(plan);
+    struct memory *in = NULL, *out = NULL;
+    bool lent = status == WEFFT_OK && can_lend(plan, src, dst);
+    if (lent) status = lend(plan, task, src, dst, &in, &out);
+    status = plan_agree_to_start(plan, task, status, &lent);
+    if (lent) THEN(status, run_on_arrays(plan, task, in, out));
+    runtime->free_memory(runtime, in);
+    runtime->free_memory(runtime, out);
+    if (!lent) THEN(status, run_on_copies(plan, task, src, dst));
+    return status;
 }

@@ -5,7 +5,8 @@
 
 #include "execute/plan.h"
 
-/* Collective. The arrays have been checked. */
-wefft_status plan_run_on_host(wefft_plan *plan, const struct task *task, char *src, char *dst);
+/* Collective. `status` is that of checking the task and the arrays. */
+wefft_status plan_run_on_host(wefft_plan *plan, const struct task *task, char *src, char *dst,
+                              wefft_status status);
 
 #endif

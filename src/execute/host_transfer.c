@@ -21,7 +21,7 @@ void host_transfer_close(struct host_transfer *transfer)
     *transfer = (struct host_transfer){0};
 }
 
-/* One slot's part of a transfer: every RING_SLOTS-th chunk. */
+/* One slot's part of a transfer: every RING_CHUNKS-th chunk. */
 struct worker {
     const struct host_transfer *transfer;
     struct memory *memory;
@@ -38,7 +38,7 @@ static wefft_status move_chunk(const struct worker *worker, int64_t first, int64
 {
     const struct region *region = worker->region;
     const struct place place = {.memory = worker->memory};
-    char *slot = ring_slot(&worker->transfer->ring, worker->slot);
+    char *slot = worker->transfer->ring.bytes + (size_t)worker->slot * CHUNK_BYTES;
     struct runtime *runtime = worker->transfer->runtime;
     struct event *moved = NULL;
     if (worker->up) region_pack(region, first, bytes, true, worker->host, slot);
@@ -65,8 +65,8 @@ static void *work(void *argument)
 wefft_status host_transfer_move(const struct host_transfer *transfer, struct memory *memory,
                                 const struct region *region, bool up, char *host)
 {
-    struct worker workers[RING_SLOTS];
-    const int slots = (int)min64(RING_SLOTS, ceil_div(region_bytes(region), CHUNK_BYTES));
+    struct worker workers[RING_CHUNKS];
+    const int slots = (int)min64(RING_CHUNKS, ceil_div(region_bytes(region), CHUNK_BYTES));
     for (int slot = 0; slot < slots; slot++) {
         struct worker *worker = &workers[slot];
         *worker = (struct worker){

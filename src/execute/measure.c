@@ -5,7 +5,7 @@
 
 #include "base/clock.h"
 #include "base/text.h"
-#include "exchange/direct/peer_buffers.h"
+#include "exchange/peer_buffers.h"
 #include "execute/build.h"
 #include "execute/run.h"
 
@@ -67,7 +67,7 @@ static wefft_status time_burst(const struct search *search, wefft_plan *plan, in
         const struct task *task = &spec->task[i % spec->tasks];
         const struct execution execution = {
             .task = task, .src.memory = arrays[task->source], .dst.memory = arrays[task->result]};
-        TRY(plan_run(plan, &execution));
+        TRY(plan_execute(plan, &execution, WEFFT_OK));
     }
     TRY(context_finish(search->context));
     *seconds = (clock_seconds() - start) / burst;

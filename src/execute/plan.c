@@ -6,7 +6,7 @@
 
 #include "base/integer.h"
 #include "base/text.h"
-#include "exchange/direct/peer_buffers.h"
+#include "exchange/peer_buffers.h"
 #include "plan/inplace/budget.h"
 #include "plan/model/advice.h"
 #include "plan/planner.h"
@@ -126,7 +126,8 @@ static wefft_status agree_on_scratch(wefft_plan *plan)
 static wefft_status find_schedules(wefft_plan *plan)
 {
     const struct fabric *fabric = &plan->context->fabric;
-    const struct site site = {fabric->all.rank, fabric->all.size, plan->config, fabric->slots};
+    struct site site = fabric->site;
+    site.config = plan->config;
     for (wefft_side side = WEFFT_INPUT; side <= WEFFT_OUTPUT; side++)
         TRY(check_fits(plan, "this rank's box", (int64_t)plan_box_bytes(plan, side)));
     TRY(planner_schedule_all(&plan->spec, &site, plan->schedules));
@@ -175,6 +176,7 @@ void plan_destroy(wefft_plan *plan)
     if (!plan) return;
     wefft_context *context = plan->context;
     device_drain(&context->device);
+    plan_runtime(plan)->free_event(plan_runtime(plan), plan->last_execution);
     for (int task = 0; task < MOST_TASKS; task++)
         executable_free(plan_runtime(plan), &plan->executables[task]);
     planner_free_all(plan->schedules);

@@ -28,6 +28,11 @@ struct wefft_plan {
     LIST(struct table) tables;             /* the spectra of all their chirps */
     struct peer_buffer work[BUFFER_COUNT]; /* from BUFFER_WORK on */
     struct peer_buffer staging[2];         /* for host arrays, by wefft_side; made on first use */
+
+    /* Peers store into fixed landings unasked, so an execution starts only when the last is over.
+     */
+    bool has_fixed_landings;
+    struct event *last_execution;
 };
 
 /* Collective. A plan with no kernel and no memory yet, with these settings on top of the device's

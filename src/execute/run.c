@@ -2,7 +2,8 @@
 
 #include "base/clock.h"
 #include "exchange/direct/direct.h"
-#include "exchange/direct/peer_buffers.h"
+#include "exchange/peer_buffers.h"
+#include "exchange/pipeline.h"
 
 /* One execution under way. Once `status` holds a failure, the rank only plays its part in what is
  * collective. */
@@ -92,9 +93,10 @@ static wefft_status run_passes(const struct run *run, const struct prepared_step
     for (const struct overlap *overlap = overlaps; overlap < overlaps + 2; overlap++)
         if (overlap->step == prepared->step)
             return overlap_run(overlap, prepared->launches, ports,
-                               watched ? prepared->passed : NULL);
+                               watched ? &prepared->events[1] : NULL);
     for (size_t i = 0; i < step_passes(prepared->step)->count; i++) {
-        TRY(launch_enqueue(&prepared->launches[i], ports, watched ? &prepared->passed[i] : NULL));
+        TRY(launch_enqueue(&prepared->launches[i], ports,
+                           watched ? &prepared->events[1 + i] : NULL));
 
         /* Some drivers complete events only a flushed batch at a time. */
         if (watched) TRY(run->runtime->flush(run->runtime, run->runtime->queue));
@@ -106,6 +108,39 @@ static void run_local(struct run *run, const struct prepared_step *prepared)
 {
     const struct ports ports = ports_of(run, prepared->step);
     THEN(run->status, run_passes(run, prepared, &ports));
+}
+
+static char *address_of(const struct run *run, struct place place)
+{
+    return run->fabric->site.by_address ? peer_buffer_address(run->fabric, place) : NULL;
+}
+
+static struct shipment shipment_of(const struct run *run, const struct prepared_step *prepared,
+                                   struct place outbox, struct place landing)
+{
+    return (struct shipment){
+        &prepared->traffic,       outbox,          landing, address_of(run, outbox),
+        address_of(run, landing), prepared->events};
+}
+
+/* Messages leave only memory of wefft's, or of a kind that MPI has been tried on. */
+static void send_from_source(struct run *run, const struct step *step, struct shipment *shipment)
+{
+    const struct place from = run->places[step->from];
+    char *address = address_of(run, from);
+    if (address || peer_buffer_find(run->fabric, from.memory)) {
+        shipment->outbox = from;
+        shipment->outbox_address = address;
+    } else {
+        THEN(run->status,
+             device_copy(run->fabric->device, from, shipment->outbox, step->exchange.outbox_bytes));
+    }
+}
+
+static void drop_events(const struct run *run, const struct prepared_step *prepared)
+{
+    for (size_t i = 0; i <= step_passes(prepared->step)->count; i++)
+        runtime_drop_event(run->runtime, &prepared->events[i]);
 }
 
 /* Collective. */
@@ -121,25 +156,19 @@ static void run_exchange(struct run *run, const struct prepared_step *prepared)
     /* Peers cannot reach an ordinary buffer, and their kernels expect an aligned one. */
     const bool detour =
         exchange->spare && (ports.unaligned || !peer_buffer_find(run->fabric, to.memory));
-    struct staged_exchange staged = {.transport = &exchange->transport,
-                                     .order = &prepared->order,
-                                     .outbox = ports.out,
-                                     .landing = detour ? run->places[exchange->spare] : to,
-                                     .passed = prepared->passed};
+    struct shipment shipment =
+        shipment_of(run, prepared, ports.out, detour ? run->places[exchange->spare] : to);
 
-    direct_begin(run->fabric, staged.landing, ports.peer, &run->status);
-    if (exchange->transport.receives.count > 0)
-        THEN(run->status, runtime->mark(runtime, &staged.vacated));
+    direct_begin(run->fabric, shipment.landing, &prepared->landings, ports.peer, &run->status);
+    if (exchange->from_source) send_from_source(run, step, &shipment);
+    if (run->fabric->site.messages) THEN(run->status, runtime->mark(runtime, prepared->events));
     THEN(run->status, run_passes(run, prepared, &ports));
     THEN(run->status, runtime->flush(runtime, runtime->queue));
-    pipeline_run(run->fabric, &staged, &run->status);
+    pipeline_run(run->fabric, &shipment, &run->status);
     direct_end(run->fabric, ports.peer, &run->status);
     if (detour)
-        THEN(run->status, device_copy(run->fabric->device, staged.landing, to, step->bytes));
-
-    runtime->free_event(runtime, staged.vacated);
-    for (size_t i = 0; i < exchange->passes.count; i++)
-        runtime_drop_event(runtime, &prepared->passed[i]);
+        THEN(run->status, device_copy(run->fabric->device, shipment.landing, to, step->bytes));
+    drop_events(run, prepared);
 }
 
 /* Collective. The chunks are in the outbox once the queue gets here. */
@@ -148,14 +177,10 @@ static void run_swap(struct run *run, const struct prepared_step *prepared)
     struct runtime *runtime = run->runtime;
     const struct swap_step *swap = &prepared->step->swap;
     const struct place scratch = plane_of(run->places[BUFFER_WORK], swap->plane);
+    const struct shipment shipment = shipment_of(run, prepared, scratch, scratch);
     struct place peers[MAX_DIRECT] = {0};
-    struct staged_exchange staged = {.transport = &swap->transport,
-                                     .order = &prepared->order,
-                                     .outbox = scratch,
-                                     .landing = scratch,
-                                     .passed = &staged.vacated};
-    direct_begin(run->fabric, scratch, peers, &run->status);
-    THEN(run->status, runtime->mark(runtime, &staged.vacated));
+    direct_begin(run->fabric, scratch, &prepared->landings, peers, &run->status);
+    THEN(run->status, runtime->mark(runtime, prepared->events));
     EACH (const struct peer_copy, copy, swap->copies) {
         struct place from = scratch, to = peers[copy->slot - 1];
         from.offset += copy->offset;
@@ -163,9 +188,9 @@ static void run_swap(struct run *run, const struct prepared_step *prepared)
         THEN(run->status, device_copy(run->fabric->device, from, to, copy->bytes));
     }
     THEN(run->status, runtime->flush(runtime, runtime->queue));
-    pipeline_run(run->fabric, &staged, &run->status);
+    pipeline_run(run->fabric, &shipment, &run->status);
     direct_end(run->fabric, peers, &run->status);
-    runtime->free_event(runtime, staged.vacated);
+    drop_events(run, prepared);
 }
 
 static void run_shuffle(struct run *run, const struct prepared_step *prepared)
@@ -201,16 +226,22 @@ static void run_steps(struct run *run)
 
 /* ---- The whole ---- */
 
-wefft_status plan_agree_to_start(const wefft_plan *plan, wefft_direction direction,
-                                 wefft_status status)
+wefft_status plan_agree_to_start(wefft_plan *plan, const struct task *task, wefft_status status,
+                                 bool *holds)
 {
     const struct team *team = plan_team(plan);
+    struct runtime *runtime = plan_runtime(plan);
     if (team->size == 1) return status;
+    if (status == WEFFT_OK && plan->last_execution) {
+        status = runtime->wait(runtime, plan->last_execution);
+        runtime_drop_event(runtime, &plan->last_execution);
+    }
 
     /* The first workspace's number tells the plans of a context apart. */
-    const int64_t call = plan->work[BUFFER_WORK].number * direction;
-    int64_t most[3] = {status != WEFFT_OK, call, -call}, first = call;
-    TRY_MPI(MPI_Allreduce(MPI_IN_PLACE, most, 3, MPI_INT64_T, MPI_MAX, team->comm));
+    const int64_t call = task ? plan->work[BUFFER_WORK].number * task->direction : 0;
+    int64_t most[4] = {status != WEFFT_OK, call, -call, !*holds}, first = call;
+    TRY_MPI(MPI_Allreduce(MPI_IN_PLACE, most, 4, MPI_INT64_T, MPI_MAX, team->comm));
+    *holds = !most[3];
     if (most[0]) return team_agree(team, status);
     if (most[1] == -most[2]) return status;
     TRY_MPI(MPI_Bcast(&first, 1, MPI_INT64_T, 0, team->comm));
@@ -220,19 +251,27 @@ wefft_status plan_agree_to_start(const wefft_plan *plan, wefft_direction directi
     return team_agree(team, status);
 }
 
-wefft_status plan_run(const wefft_plan *plan, const struct execution *execution)
+wefft_status plan_run(wefft_plan *plan, const struct execution *execution)
 {
     struct run run = start_run(plan, execution);
     struct runtime *runtime = run.runtime;
-    struct event *done = NULL;
     if (execution->wait_count > 0)
         run.status = runtime->enqueue_wait(runtime, runtime->queue, execution->wait_list,
                                            execution->wait_count);
     run_steps(&run);
-    if (execution->done) THEN(run.status, runtime->mark(runtime, &done));
+    if (execution->done) THEN(run.status, runtime->mark(runtime, execution->done));
+    if (plan->has_fixed_landings) THEN(run.status, runtime->mark(runtime, &plan->last_execution));
     THEN(run.status, runtime->flush(runtime, runtime->queue));
-    const wefft_status status = team_agree(plan_team(plan), run.status);
-    if (status != WEFFT_OK) runtime_drop_event(runtime, &done);
-    if (execution->done) *execution->done = done;
+    if (plan->has_fixed_landings && run.status != WEFFT_OK) device_drain(run.fabric->device);
+    return run.status;
+}
+
+wefft_status plan_execute(wefft_plan *plan, const struct execution *execution, wefft_status status)
+{
+    bool unused = false;
+    TRY(plan_agree_to_start(plan, execution->task, status, &unused));
+    status = team_agree(plan_team(plan), plan_run(plan, execution));
+    if (status != WEFFT_OK && execution->done)
+        runtime_drop_event(plan_runtime(plan), execution->done);
     return status;
 }

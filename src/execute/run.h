@@ -13,7 +13,7 @@ struct execution {
     double *step_seconds;
     struct event *const *wait_list;
     size_t wait_count;
-    struct event **done;
+    struct event **done;        /* if set, it holds NULL */
     struct overlap overlaps[2]; /* for host arrays: with the first step, and with the last */
 };
 
@@ -24,11 +24,15 @@ struct place plan_place(const wefft_plan *plan, const struct execution *executio
 /* Builds the kernels that only some executions need, if this is one of them. */
 wefft_status plan_find_kernels(const wefft_plan *plan, const struct execution *execution);
 
-/* Collective. Fails if `status` does on any rank, or if the ranks do not ask for the same. */
-wefft_status plan_agree_to_start(const wefft_plan *plan, wefft_direction direction,
-                                 wefft_status status);
+/* Collective. Fails if `status` does on any rank, or if the ranks do not ask for the same. `task`
+ * may then be NULL. Leaves `*holds` set only if it is on all ranks. */
+wefft_status plan_agree_to_start(wefft_plan *plan, const struct task *task, wefft_status status,
+                                 bool *holds);
 
-/* Collective. Runs an execution that has been checked. */
-wefft_status plan_run(const wefft_plan *plan, const struct execution *execution);
+/* Collective. Runs an execution that the ranks have agreed to start. The status is this rank's. */
+wefft_status plan_run(wefft_plan *plan, const struct execution *execution);
+
+/* Collective. Both of those, and agreement on the outcome. */
+wefft_status plan_execute(wefft_plan *plan, const struct execution *execution, wefft_status status);
 
 #endif

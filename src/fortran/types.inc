@@ -66,6 +66,9 @@ type, bind(c) :: wefft_machine
     integer(c_int) :: ranks = 0, rank = 0, ranks_per_node = 0, route = 0
     logical(c_bool) :: cpu = .false.
     real(c_double) :: device_rate = 0, node_rate = 0, network_rate = 0, latency = 0
+    integer(c_int64_t) :: packet_bytes = 0
+    logical(c_bool) :: gpu_aware = .false., peer_copies = .false.
+    integer(c_signed_char) :: unused(6) = 0_c_signed_char
 end type
 
 type, bind(c) :: wefft_execution

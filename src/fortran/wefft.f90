@@ -254,6 +254,20 @@ contains
         text = from_c(in_c(context))
     end function
 
+    function wefft_context_way(context, rank) result(text)
+        type(c_ptr), intent(in) :: context
+        integer(c_int), intent(in) :: rank
+        character(:), allocatable :: text
+        interface
+            type(c_ptr) function in_c(context, rank) bind(c, name='wefft_context_way')
+                import
+                type(c_ptr), value :: context
+                integer(c_int), value :: rank
+            end function
+        end interface
+        text = from_c(in_c(context, rank))
+    end function
+
     function wefft_plan_step_name(plan, direction, step) result(text)
         type(c_ptr), intent(in) :: plan
         integer(c_int), intent(in) :: direction
@@ -385,6 +399,20 @@ contains
         end interface
         status = wefft_problem_box_sized(problem, c_sizeof(problem), ranks, rank, side, box, &
                                          c_sizeof(box))
+    end function
+
+    integer(c_int) function wefft_context_machine(context, machine) result(status)
+        type(c_ptr), intent(in) :: context
+        type(wefft_machine), intent(out) :: machine
+        interface
+            integer(c_int) function wefft_context_machine_sized(context, machine, bytes) bind(c)
+                import
+                type(c_ptr), value :: context
+                type(wefft_machine), intent(out) :: machine
+                integer(c_size_t), value :: bytes
+            end function
+        end interface
+        status = wefft_context_machine_sized(context, machine, c_sizeof(machine))
     end function
 
     ! Prints on standard output, so it must not be called from within a write statement.

@@ -3,6 +3,7 @@
 #include "base/integer.h"
 
 #define BIT(buffer) (1U << (buffer))
+#define CALLERS (BIT(BUFFER_SRC) | BIT(BUFFER_DST))
 
 /* The first buffer outside `busy` that can hold `bytes`: the caller's if they may, else workspace.
  * A step holds at most three arrays beside `dst`, so there always is one. */
@@ -21,8 +22,7 @@ static enum buffer take(struct schedule *schedule, const struct buffer_rules *ru
 /* The buffers in which `step` cannot leave its result. */
 static unsigned barred_for(const struct step *step, bool first, const struct buffer_rules *rules)
 {
-    if (step->kind == STEP_EXCHANGE && rules->direct_peers)
-        return BIT(BUFFER_SRC) | BIT(BUFFER_DST);
+    if (step->kind == STEP_EXCHANGE && (rules->direct_peers || rules->by_address)) return CALLERS;
     if (first && !step->may_overwrite) return BIT(rules->in_place ? BUFFER_DST : BUFFER_SRC);
     return 0;
 }
@@ -33,7 +33,8 @@ static void assign_to_exchange(struct schedule *schedule, const struct buffer_ru
     struct exchange_step *exchange = &step->exchange;
     const unsigned busy = BIT(step->from) | BIT(step->to);
     if (exchange->outbox_bytes > 0)
-        exchange->outbox = take(schedule, rules, busy, exchange->outbox_bytes);
+        exchange->outbox =
+            take(schedule, rules, busy | (rules->by_address ? CALLERS : 0), exchange->outbox_bytes);
     if (rules->direct_peers && step->to == BUFFER_DST)
         exchange->spare =
             take(schedule, rules, busy | BIT(exchange->outbox) | BIT(BUFFER_SRC), step->bytes);

@@ -137,6 +137,13 @@ static bool is_elementwise(const struct builder *builder)
            !builder->held.storage.paired;
 }
 
+static bool changes_nothing(const struct builder *builder)
+{
+    const struct work *work = &builder->work;
+    return is_elementwise(builder) && !work->load.callback && work->twiddle_order == 0 &&
+           work->scale == 1 && work->load.format == wire_format(builder);
+}
+
 /* Plans the work for each group of pieces. Only the last pass of a chain belongs to the exchange.
  */
 static wefft_status add_exchange(struct builder *builder, struct scatter *scatter)
@@ -146,18 +153,19 @@ static wefft_status add_exchange(struct builder *builder, struct scatter *scatte
     layout_patches(&builder->held, site->rank, held);
     layout_patches(&builder->layout, site->rank, share);
     const bool piecewise = is_elementwise(builder);
+    const int *order = scatter->reshape.to->storage.order;
     if (!piecewise && scatter->groups.count > 0 &&
         (scatter->groups.count > 1 || !patch_same_box(&scatter->groups.at->source, share))) {
-        TRY(settle(builder, scatter->to->storage.order));
-        TRY(scatter_find_pieces(scatter, &builder->held));
+        TRY(settle(builder, order));
+        TRY(scatter_find_pieces(scatter, &builder->held, changes_nothing(builder)));
         return add_exchange(builder, scatter);
     }
     number_loads(builder);
-    builder->work.store.format = scatter->format;
+    builder->work.store.format = scatter->reshape.format;
     if (scatter->groups.count == 0) TRY(scatter_open_step(scatter, builder->build.schedule));
     EACH (const struct group, group, scatter->groups) {
         struct chain chain;
-        const struct patch packed = patch_packed(group->source, scatter->to->storage.order);
+        const struct patch packed = patch_packed(group->source, order);
         TRY(chain_plan(&site->config, &builder->work, piecewise ? &group->source : held, &packed,
                        &chain));
         TRY(add_local_steps(builder, chain.draft, chain.count - 1));
@@ -165,21 +173,27 @@ static wefft_status add_exchange(struct builder *builder, struct scatter *scatte
         TRY(scatter_add_passes(scatter, group, &chain.draft[chain.count - 1],
                                &LAST(builder->build.schedule->steps)->exchange));
     }
-    return WEFFT_OK;
+    return arrival_unpack(&scatter->reshape, builder->build.schedule);
 }
 
-static wefft_status exchange_by_scatter(struct builder *builder, const struct layout *layout)
+static wefft_status exchange_by_scatter(struct builder *builder, struct layout layout,
+                                        bool into_result)
 {
+    const struct site *site = builder->build.site;
+    if (site->messages && !into_result)
+        layout = arrival_reorder(&builder->layout, &layout, builder->format);
+
     /* A callback must load each element once, even one that goes to two places. */
-    const bool twice = layout->view.kind == VIEW_HERMITIAN && layout->view.hermitian.twice;
+    const bool twice = layout.view.kind == VIEW_HERMITIAN && layout.view.hermitian.twice;
     TRY(settle_if(builder, twice && builder->work.load.callback));
-    struct scatter scatter = {
-        .site = builder->build.site, .to = layout, .format = wire_format(builder)};
+    struct scatter scatter = {.reshape = {site, .to = &layout, .format = wire_format(builder),
+                                          .into_result = into_result}};
     wefft_status status =
-        scatter_find_pieces(&scatter, is_elementwise(builder) ? &builder->held : &builder->layout);
+        scatter_find_pieces(&scatter, is_elementwise(builder) ? &builder->held : &builder->layout,
+                            changes_nothing(builder));
     THEN(status, add_exchange(builder, &scatter));
     scatter_free(&scatter);
-    restart(builder, layout, scatter.format);
+    restart(builder, &layout, scatter.reshape.format);
     return status;
 }
 
@@ -222,11 +236,12 @@ static wefft_status note_exchange(struct builder *builder, const struct layout *
     return WEFFT_OK;
 }
 
-static wefft_status exchange(struct builder *builder, const struct layout *layout)
+static wefft_status exchange(struct builder *builder, const struct layout *layout, bool into_result)
 {
     const struct layout packed = layout_packed(*layout, layout->storage.order);
     if (builder->build.intermediates) return note_exchange(builder, &packed);
-    return (builder->build.in_place ? exchange_in_place : exchange_by_scatter)(builder, &packed);
+    if (builder->build.in_place) return exchange_in_place(builder, &packed);
+    return exchange_by_scatter(builder, packed, into_result);
 }
 
 /* ---- Questions ---- */
@@ -316,7 +331,7 @@ wefft_status builder_use_table(struct builder *builder, struct chirp chirp)
 wefft_status builder_move(struct builder *builder, const struct layout *layout)
 {
     if (!layout_same_shares(&builder->layout, layout, builder->build.site->ranks))
-        return exchange(builder, layout);
+        return exchange(builder, layout, false);
     builder->layout = layout_packed(*layout, builder->layout.storage.order);
     return WEFFT_OK;
 }
@@ -401,14 +416,14 @@ static wefft_status finish(struct builder *builder, double scale)
     /* A detour is this rank's own affair, so it may not change which end of the exchange scales. */
     if (can_land_in_result(builder)) {
         builder->work.scale = scale;
-        TRY(exchange(builder, result));
+        TRY(exchange(builder, result, true));
         return builder->build.detour ? store_result(builder, 1) : WEFFT_OK;
     }
 
     /* In place, the scale is free on a transform, and might take a pass of its own later. */
     const bool senders_scale = builder->build.in_place && builder->work.axes;
     builder->work.scale = senders_scale ? scale : 1;
-    TRY(exchange(builder, result));
+    TRY(exchange(builder, result, false));
     return store_result(builder, senders_scale ? 1 : scale);
 }
 

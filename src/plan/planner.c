@@ -73,8 +73,10 @@ static wefft_status try_in_place(const struct spec *spec, const struct task *tas
                                 .value_bytes = spec_value_bytes(spec, task->source),
                                 .planes = spec_planes(spec, task->source),
                                 .scratch = budget_scratch(spec, &site->config.tuning, site->rank)};
+    struct site swapping = *site; /* its own rounds see to it that messages are runs */
+    swapping.messages = false;
     const wefft_status status =
-        build(spec, task, (struct build){site, schedule, .in_place = &in_place});
+        build(spec, task, (struct build){&swapping, schedule, .in_place = &in_place});
     *done = status == WEFFT_OK && (low_memory || is_fast(schedule));
     schedule->value_bytes = in_place.value_bytes;
     if (!*done) schedule_free(schedule);
@@ -106,7 +108,7 @@ static struct buffer_rules rules_for(const struct spec *spec, const struct task 
     const bool in_place = spec->problem.in_place;
     const bool src = is_solid(spec, task->source, task->load_callback, site->rank);
     const bool dst = is_solid(spec, task->result, task->store_callback, site->rank);
-    struct buffer_rules rules = {in_place, has_direct_peers(site), -1, -1};
+    struct buffer_rules rules = {in_place, has_direct_peers(site), site->by_address, -1, -1};
     if (src && spec->problem.destroy_input && !in_place)
         rules.src_scratch = (int64_t)spec_box(spec, task->source, site->rank).bytes;
     if (dst && (src || !in_place))

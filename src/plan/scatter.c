@@ -9,7 +9,7 @@ enum { MOST_SLICES = 8, NO_LOOP = -1 };
 /* Only a format that is never stored has none. */
 static int64_t wire_bytes(const struct scatter *scatter)
 {
-    return max64(1, format_bytes(scatter->format, scatter->site->config.precision));
+    return max64(1, format_bytes(scatter->reshape.format, scatter->reshape.site->config.precision));
 }
 
 /* Whether the group's pieces, in their order, are blocks or cyclic shares of its source along
@@ -59,46 +59,91 @@ static wefft_status group_pieces(struct scatter *scatter, const struct patch *so
     return WEFFT_OK;
 }
 
-wefft_status scatter_find_pieces(struct scatter *scatter, const struct layout *from)
+/* A piece travels in the order of the memory where it lands, even if that is backwards. */
+static struct patch pack_for_wire(const struct patch *landing, const int order[AXES],
+                                  int64_t offset)
 {
-    struct patch mine[MAX_PATCHES], theirs[MAX_PATCHES];
-    scatter->from = *from;
-    scatter->pieces.count = scatter->groups.count = 0;
-    const int sources = layout_patches(from, scatter->site->rank, mine);
-    for (const struct patch *source = mine; source < mine + sources; source++) {
-        const size_t first_piece = scatter->pieces.count;
-        for (int peer = 0; peer < scatter->site->ranks; peer++) {
-            const int landings = layout_patches(scatter->to, peer, theirs);
-            for (int i = 0; i < landings; i++) {
-                const struct piece piece = {peer, patch_within(&theirs[i], source)};
-                if (patch_volume(&piece.landing) > 0) TRY(APPEND(scatter->pieces, piece));
-            }
-        }
-        TRY(group_pieces(scatter, source, first_piece));
+    struct patch packed = patch_packed(*landing, order);
+    packed.offset = offset;
+    for (int axis = 0; axis < AXES; axis++) {
+        if (landing->stride[axis] >= 0) continue;
+        packed.offset += (packed.range[axis].count - 1) * packed.stride[axis];
+        packed.stride[axis] = -packed.stride[axis];
     }
-    return WEFFT_OK;
+    return packed;
+}
+
+/* Whether a piece lies in its source just as it would in the outbox. */
+static bool lies_ready(const struct scatter *scatter, const struct patch *part,
+                       const struct patch *landing)
+{
+    const struct patch packed = pack_for_wire(landing, scatter->reshape.to->storage.order, 0);
+    for (int axis = 0; axis < AXES; axis++)
+        if (part->range[axis].count > 1 && part->stride[axis] != packed.stride[axis]) return false;
+    return packed.offset == 0 && part->conjugated == landing->conjugated;
+}
+
+/* If `*ready`, lists the messages as ready, and stops at the first that is not. `packed` counts
+ * the elements so far, by slot. */
+static wefft_status cut_source(struct scatter *scatter, const struct patch *source,
+                               int64_t packed[1 + MAX_DIRECT], bool *ready)
+{
+    const struct reshape *reshape = &scatter->reshape;
+    const int64_t element = wire_bytes(scatter);
+    const size_t first_piece = scatter->pieces.count;
+    struct patch theirs[MAX_PATCHES];
+    for (int peer = 0; peer < reshape->site->ranks; peer++) {
+        const int landings = layout_patches(reshape->to, peer, theirs);
+        const uint8_t slot = reshape->site->slots[peer];
+        for (int i = 0; i < landings; i++) {
+            struct piece piece = {peer, patch_within(&theirs[i], source)};
+            const int64_t volume = patch_volume(&piece.landing), bytes = volume * element;
+            if (volume == 0) continue;
+            if (reshape->packing[slot].packed)
+                piece.landing = pack_for_wire(&piece.landing, reshape->to->storage.order,
+                                              reshape->packing[slot].first + packed[slot]);
+            packed[slot] += volume;
+            if (slot || !*ready) {
+                TRY(APPEND(scatter->pieces, piece));
+                continue;
+            }
+            const struct patch part = patch_within(source, &piece.landing);
+            const struct send send = {peer, part.offset * element, bytes, 0, bytes};
+            *ready = lies_ready(scatter, &part, &piece.landing);
+            if (!*ready) return WEFFT_OK;
+            TRY(APPEND(scatter->ready, send));
+        }
+    }
+    return group_pieces(scatter, source, first_piece);
+}
+
+static wefft_status cut_sources(struct scatter *scatter, bool may_be_ready)
+{
+    struct patch mine[MAX_PATCHES];
+    int64_t packed[1 + MAX_DIRECT] = {0};
+    const int sources = layout_patches(&scatter->reshape.from, scatter->reshape.site->rank, mine);
+    bool ready = may_be_ready;
+    scatter->pieces.count = scatter->groups.count = scatter->ready.count = 0;
+    for (int i = 0; i < sources && ready == may_be_ready; i++)
+        TRY(cut_source(scatter, &mine[i], packed, &ready));
+    return ready == may_be_ready ? WEFFT_OK : cut_sources(scatter, false);
+}
+
+wefft_status scatter_find_pieces(struct scatter *scatter, const struct layout *from, bool unchanged)
+{
+    scatter->reshape.from = *from;
+    arrival_survey(&scatter->reshape);
+    return cut_sources(scatter, unchanged);
 }
 
 wefft_status scatter_open_step(const struct scatter *scatter, struct schedule *schedule)
 {
-    const struct site *site = scatter->site;
-    const int64_t element = wire_bytes(scatter);
-    const struct patch share = layout_patch(scatter->to, site->rank);
-    TRY(schedule_add_step(schedule, STEP_EXCHANGE, patch_extent(&share) * element));
-
-    struct patch mine[MAX_PATCHES], theirs[MAX_PATCHES];
-    const int landings = layout_patches(scatter->to, site->rank, mine);
-    for (int peer = 0; peer < site->ranks; peer++) {
-        const int sources = site->slots[peer] ? 0 : layout_patches(&scatter->from, peer, theirs);
-        for (int pair = 0; pair < sources * landings; pair++) {
-            const struct patch part =
-                patch_ascending(patch_within(&mine[pair % landings], &theirs[pair / landings]));
-            if (patch_volume(&part) == 0) continue;
-            const struct receive receive = {
-                peer, patch_volume(&part) * element,
-                patch_region(&part, scatter->to->storage.order, element)};
-            TRY(APPEND(LAST(schedule->steps)->exchange.transport.receives, receive));
-        }
+    TRY(arrival_open_step(&scatter->reshape, schedule));
+    struct exchange_step *step = &LAST(schedule->steps)->exchange;
+    EACH (const struct send, send, scatter->ready) {
+        step->from_source = true;
+        step->outbox_bytes = max64(step->outbox_bytes, send->offset + send->bytes);
+        TRY(APPEND(step->transport.sends, *send));
     }
     return WEFFT_OK;
 }
@@ -117,15 +162,17 @@ static struct slicing choose_slicing(const struct scatter *scatter, const struct
     int64_t staged = 0;
     for (size_t i = 0; i < group->piece_count; i++) {
         const struct piece *piece = &scatter->pieces.at[group->first_piece + i];
-        if (!scatter->site->slots[piece->peer])
+        if (!scatter->reshape.site->slots[piece->peer])
             staged += patch_volume(&piece->landing) * wire_bytes(scatter);
     }
-    const int64_t slices = min64(MOST_SLICES, staged / scatter->site->config.tuning.slice_bytes);
+    const int64_t slices =
+        min64(MOST_SLICES, staged / scatter->reshape.site->config.tuning.slice_bytes);
     int place = 0;
-    while (place < AXES - 1 && group->source.range[scatter->to->storage.order[place]].count == 1)
+    while (place < AXES - 1 &&
+           group->source.range[scatter->reshape.to->storage.order[place]].count == 1)
         place++;
-    const int axis = scatter->to->storage.order[place];
-    if (slices < 2 || scatter->to->view.kind == VIEW_HERMITIAN ||
+    const int axis = scatter->reshape.to->storage.order[place];
+    if (slices < 2 || scatter->reshape.to->view.kind == VIEW_HERMITIAN ||
         (axis == group->axis && group->piece_count > 1))
         return whole;
 
@@ -144,20 +191,6 @@ static int64_t address_step(const struct loop *loop, const struct group *group,
                                                        : loop->weight * place->stride[loop->axis];
 }
 
-/* A piece travels in the order of the memory where it lands, even if that is backwards. */
-static struct patch pack_for_wire(const struct patch *landing, const int order[AXES],
-                                  int64_t offset)
-{
-    struct patch packed = patch_packed(*landing, order);
-    packed.offset = offset;
-    for (int axis = 0; axis < AXES; axis++) {
-        if (landing->stride[axis] >= 0) continue;
-        packed.offset += (packed.range[axis].count - 1) * packed.stride[axis];
-        packed.stride[axis] = -packed.stride[axis];
-    }
-    return packed;
-}
-
 /* Adds a piece's target, and its send if it must pass through the outbox. */
 static wefft_status add_target(const struct scatter *scatter, const struct group *group,
                                const struct draft *draft, struct slicing slicing,
@@ -165,12 +198,12 @@ static wefft_status add_target(const struct scatter *scatter, const struct group
                                int64_t *reach)
 {
     const int64_t element = wire_bytes(scatter), bytes = patch_volume(&piece->landing) * element;
-    struct target target = {.slot = scatter->site->slots[piece->peer]};
+    struct target target = {.slot = scatter->reshape.site->slots[piece->peer]};
     struct patch place = piece->landing;
     if (target.slot == 0) {
-        place = pack_for_wire(&piece->landing, scatter->to->storage.order,
+        place = pack_for_wire(&piece->landing, scatter->reshape.to->storage.order,
                               step->outbox_bytes / element);
-        struct send send = {piece->peer, step->outbox_bytes, bytes, step->passes.count, bytes};
+        struct send send = {piece->peer, step->outbox_bytes, bytes, step->passes.count + 1, bytes};
         if (slicing.loop != NO_LOOP) {
             const struct loop *loop = &draft->loop[slicing.loop];
             send.pass_bytes =
@@ -178,7 +211,7 @@ static wefft_status add_target(const struct scatter *scatter, const struct group
         }
         TRY(APPEND(step->transport.sends, send));
         step->outbox_bytes += bytes;
-    } else if (piece->peer != scatter->site->rank) {
+    } else if (piece->peer != scatter->reshape.site->rank) {
         step->transport.direct_bytes += bytes;
     }
     target.stride = place.stride[group->axis];
@@ -204,7 +237,7 @@ wefft_status scatter_add_passes(const struct scatter *scatter, const struct grou
         struct loop *loop = i < draft->loops ? &draft->loop[i] : &draft->line;
         if (loop->axis == group->axis) loop->step[FORM_SPLIT] = loop->weight;
     }
-    TRY(draft_fit(draft, &scatter->site->config));
+    TRY(draft_fit(draft, &scatter->reshape.site->config));
 
     const struct slicing slicing = choose_slicing(scatter, group, draft);
     int64_t reach = 0;
@@ -213,7 +246,7 @@ wefft_status scatter_add_passes(const struct scatter *scatter, const struct grou
     for (size_t i = 0; i < group->piece_count; i++)
         TRY(add_target(scatter, group, draft, slicing, &scatter->pieces.at[group->first_piece + i],
                        step, &reach));
-    nest_choose_width(&scatter->site->config, nest, reach);
+    nest_choose_width(&scatter->reshape.site->config, nest, reach);
     if (slicing.loop == NO_LOOP) return APPEND(step->passes, *pass);
 
     const int64_t iterations = nest->count[slicing.loop],
@@ -231,4 +264,5 @@ void scatter_free(struct scatter *scatter)
 {
     free(scatter->pieces.at);
     free(scatter->groups.at);
+    free(scatter->ready.at);
 }

@@ -1,11 +1,9 @@
-/* Planning one exchange: the pieces that a rank gives and gets, and the passes that hand them out.
- */
+/* The pieces that a rank gives in one exchange, and the passes that hand them out. */
 #ifndef WEFFT_PLAN_SCATTER_H
 #define WEFFT_PLAN_SCATTER_H
 
+#include "plan/arrival.h"
 #include "plan/pass/draft.h"
-#include "plan/site.h"
-#include "problem/view.h"
 
 /* The elements that go to one patch of one rank. */
 struct piece {
@@ -23,19 +21,18 @@ struct group {
 };
 
 struct scatter {
-    const struct site *site;
-    const struct layout *to;
-    enum format format;
-
-    struct layout from;
+    struct reshape reshape;
     LIST(struct piece) pieces;
     LIST(struct group) groups;
+    LIST(struct send) ready; /* pieces that are sent as they lie, and are in neither list */
 };
 
-/* Finds the pieces and groups of an array that lies as `from` says. */
-wefft_status scatter_find_pieces(struct scatter *scatter, const struct layout *from);
+/* Finds the pieces and groups of an array that lies as `from` says. With `unchanged`, its elements
+ * are already what the wire must carry. */
+wefft_status scatter_find_pieces(struct scatter *scatter, const struct layout *from,
+                                 bool unchanged);
 
-/* Adds the exchange's step, with all that this rank receives. */
+/* Adds the exchange's step, which has no pass yet. */
 wefft_status scatter_open_step(const struct scatter *scatter, struct schedule *schedule);
 
 /* Makes `draft`, which would store the group's source packed, hand out its pieces instead. */

@@ -46,7 +46,8 @@ static void name_step(struct step *step)
 {
     char *name = step->name;
     const size_t capacity = sizeof step->name;
-    if (step_passes(step)->count > 0) {
+    if (step_passes(step)->count > 0 &&
+        !(step->kind == STEP_EXCHANGE && step->exchange.from_source)) {
         char action[sizeof step->name]; /* if its planner has named it */
         memcpy(action, name, capacity);
         *name = '\0';

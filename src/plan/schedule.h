@@ -28,21 +28,19 @@ struct pass {
 
 typedef LIST(struct pass) pass_list;
 
-/* A piece that leaves through the host. It lies packed in the outbox, where passes from
- * `first_pass` on each complete another `pass_bytes` of it. */
+/* A piece that travels in messages. It lies packed in the outbox. Its first `pass_bytes` are there
+ * after `passes` of its step's passes, and each further pass completes as many more. */
 struct send {
     int peer;
     int64_t offset, bytes;
-    size_t first_pass;
+    size_t passes;
     int64_t pass_bytes;
 };
 
-/* A piece that arrives through the host. Pieces between two ranks are listed in the same order
- * by both. */
+/* Where such a piece lands. Pieces between two ranks are listed in the same order by both. */
 struct receive {
     int peer;
-    int64_t bytes;
-    struct region region;
+    int64_t offset, bytes;
 };
 
 /* Bytes of the scratch that are copied to the scratch of the direct peer in `slot`. */
@@ -67,6 +65,10 @@ struct exchange_step {
     enum buffer outbox;
     enum buffer spare; /* stands in for a `to` that peers cannot reach, and is copied there */
     int64_t outbox_bytes;
+
+    /* The sends lie ready in `from`, and the passes serve only the direct peers. The outbox takes a
+     * copy of a `from` that messages cannot leave. */
+    bool from_source;
 };
 
 /* Moves values unchanged, within one plane of `dst` and of the scratch, which is BUFFER_WORK. */
@@ -97,7 +99,7 @@ struct step {
     int64_t bytes;      /* that `to` must hold; 0 for a part */
     bool may_overwrite; /* whether `to` may be `from` */
     union {
-        pass_list local; /* STEP_LOCAL: one pass */
+        pass_list local; /* STEP_LOCAL: one pass, unless it unpacks */
         struct exchange_step exchange;
         struct shuffle_step shuffle; /* STEP_MOVES, and STEP_LINES, which follows tracks */
         struct swap_step swap;

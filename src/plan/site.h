@@ -7,7 +7,10 @@
 struct site {
     int rank, ranks;
     struct kernel_config config;
-    const uint8_t *slots; /* for each rank: its `slot` in a target, 0 if it is not direct */
+    const uint8_t *slots; /* for each rank: its `slot` in a target, 0 if it takes messages */
+
+    bool messages;   /* some pair of all ranks takes messages, each of which must land in one run */
+    bool by_address; /* this rank's leave and land with no ring, so only in wefft's own memory */
 };
 
 #endif

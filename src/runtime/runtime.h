@@ -79,7 +79,8 @@ struct invocation {
 
 enum sharing_way { SHARING_NONE, SHARING_OPENCL_NVIDIA, SHARING_OPENCL_HOST, SHARING_CUDA };
 
-/* Two ranks can import each other's memory only if theirs are equal, and they have a way. */
+/* Two ranks can use each other's memory only if they have the same way, and devices that are equal
+ * or reach each other. */
 struct sharing_id {
     int64_t way, device[2];
 };
@@ -122,6 +123,9 @@ struct runtime {
 
     struct sharing_id (*find_sharing)(struct runtime *self);
 
+    /* Whether the device has peer access to that of a sharing_id. */
+    bool (*reaches)(struct runtime *self, const int64_t device[2]);
+
     /* Returns a descriptor of new memory, or -1. May round `bytes` up. */
     int (*create_shared)(struct runtime *self, int64_t *bytes);
 
@@ -132,6 +136,19 @@ struct runtime {
      */
     wefft_status (*acquire)(struct runtime *self, struct memory *memory);
     wefft_status (*release)(struct runtime *self, struct memory *memory);
+
+    /* ---- Memory by address, for MPI and for copy engines ---- */
+
+    /* NULL unless the memory is of the kind that `allocate` gives, and that kind has addresses. */
+    char *(*address)(struct runtime *self, struct memory *memory);
+
+    /* For SHARING_OPENCL_NVIDIA: a CUDA runtime on the same GPU, which runs no kernels. What it
+     * imports has an address, and may lie on another GPU. */
+    wefft_status (*open_cuda)(struct runtime *self, struct runtime **cuda);
+
+    /* Under CUDA: between these, MPI finds the runtime's context to be the thread's. */
+    void (*enter)(struct runtime *self);
+    void (*leave)(struct runtime *self);
 
     /* ---- Queues and events ---- */
 

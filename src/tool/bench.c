@@ -186,20 +186,40 @@ static void release(struct bench *bench)
     wefft_plan_destroy(bench->plan);
 }
 
-int bench_run(wefft_context *context, const struct request *request)
+/* Release the benchmark even if this fails. */
+static bool run_all(wefft_context *context, const struct request *request, struct bench *bench)
 {
-    struct bench bench = {
-        .context = context, .problem = request->problem, .last_word = MPI_Wtime()};
-    struct results *results = &bench.results;
+    struct results *results = &bench->results;
+    *bench =
+        (struct bench){.context = context, .problem = request->problem, .last_word = MPI_Wtime()};
     *results = (struct results){.request = request,
                                 .context = context,
                                 .direction = request->backward ? WEFFT_BACKWARD : WEFFT_FORWARD};
-    const bool measured = make_plan(&bench) && allocate(&bench) && check(&bench) &&
-                          measure(&bench, run_transform, request->repeats, &results->transform) &&
-                          transform(&bench, results->direction, results->step_seconds) &&
-                          measure(&bench, run_copy, LEAST_RUNS + 2, &results->copy);
-    if (measured && world_rank() == 0)
-        (request->json ? results_print_json : results_print)(results);
+    return make_plan(bench) && allocate(bench) && check(bench) &&
+           measure(bench, run_transform, request->repeats, &results->transform) &&
+           transform(bench, results->direction, results->step_seconds) &&
+           measure(bench, run_copy, LEAST_RUNS + 2, &results->copy);
+}
+
+bool bench_quietly(wefft_context *context, const struct request *request, struct results *results)
+{
+    struct bench bench;
+    const bool measured = run_all(context, request, &bench);
+    *results = (struct results){.transform = bench.results.transform,
+                                .copy = bench.results.copy,
+                                .sample_error = bench.results.sample_error,
+                                .round_trip_error = bench.results.round_trip_error,
+                                .correct = bench.results.correct};
     release(&bench);
-    return measured && results->correct ? EXIT_SUCCESS : EXIT_FAILURE;
+    return measured;
+}
+
+int bench_run(wefft_context *context, const struct request *request)
+{
+    struct bench bench;
+    const bool measured = run_all(context, request, &bench);
+    if (measured && world_rank() == 0)
+        (request->json ? results_print_json : results_print)(&bench.results);
+    release(&bench);
+    return measured && bench.results.correct ? EXIT_SUCCESS : EXIT_FAILURE;
 }

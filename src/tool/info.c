@@ -8,27 +8,45 @@
 /* A line has the names of the host and the device, a warning, and at worst each peer by itself. */
 enum { NAMES_ROOM = 2048, ADDRESS_ROOM = 64, PEER_ROOM = sizeof ",2147483647" };
 
-static bool takes_route(const wefft_context *context, int rank, wefft_route wanted)
+static bool takes_way(const wefft_context *context, int rank, const char *wanted)
 {
-    wefft_route route = wanted;
-    return rank != world_rank() && wefft_context_route(context, rank, &route) == WEFFT_OK &&
-           route == wanted;
+    const char *way = wefft_context_way(context, rank);
+    return rank != world_rank() && way && strcmp(way, wanted) == 0;
 }
 
-/* Such as "; mpi to 0-3,8-15". */
-static void print_peers(const wefft_context *context, wefft_route route, FILE *stream)
+/* Such as "; mpi (staged through the host) to 0-3,8-15", for the way to the rank `lowest`. */
+static void print_peers(const wefft_context *context, int lowest, FILE *stream)
 {
-    bool any = false;
-    for (int first = 0; first < world_size(); first++) {
-        if (!takes_route(context, first, route)) continue;
+    const char *way = wefft_context_way(context, lowest);
+    fprintf(stream, "; %s to", way_text(context, lowest).text);
+    for (int first = lowest; first < world_size(); first++) {
+        if (!takes_way(context, first, way)) continue;
         int last = first;
-        while (takes_route(context, last + 1, route))
+        while (takes_way(context, last + 1, way))
             last++;
-        if (!any) fprintf(stream, "; %s to", route_names[route]);
-        fprintf(stream, "%c%d", any ? ',' : ' ', first);
+        fprintf(stream, "%c%d", first > lowest ? ',' : ' ', first);
         if (last > first) fprintf(stream, "-%d", last);
-        any = true;
         first = last;
+    }
+}
+
+struct way_text way_text(const wefft_context *context, int rank)
+{
+    struct way_text way;
+    wefft_route route = WEFFT_ROUTE_MPI;
+    wefft_context_route(context, rank, &route);
+    snprintf(way.text, sizeof way.text, "%s (%s)", route_names[route],
+             wefft_context_way(context, rank));
+    return way;
+}
+
+static void print_ways(const wefft_context *context, FILE *stream)
+{
+    for (int rank = 0; rank < world_size(); rank++) {
+        int lowest = 0;
+        while (lowest < rank && !takes_way(context, lowest, wefft_context_way(context, rank)))
+            lowest++;
+        if (lowest == rank && rank != world_rank()) print_peers(context, rank, stream);
     }
 }
 
@@ -68,8 +86,7 @@ static void print_rank(const wefft_context *context, struct node_use use, FILE *
     fprintf(stream, "rank %d on %s: %s", world_rank(), host, wefft_context_device_name(context));
     const char *address = wefft_context_device_address(context);
     if (*address) fprintf(stream, " at %s", address);
-    for (wefft_route route = WEFFT_ROUTE_DIRECT; route <= WEFFT_ROUTE_MPI; route++)
-        print_peers(context, route, stream);
+    print_ways(context, stream);
     if (use.used < use.ranks && use.used < use.gpus)
         fprintf(stream, "\nwarning: on %s, %d ranks share %d of %d GPUs, and the rest are idle",
                 host, use.ranks, use.used, use.gpus);

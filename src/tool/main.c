@@ -13,6 +13,7 @@ static const struct {
     {"plan", COMMAND_PLAN, NULL},
     {"bench", COMMAND_BENCH, bench_run},
     {"tune", COMMAND_TUNE, tune_run},
+    {"selftest", COMMAND_SELFTEST, selftest_run},
 };
 
 enum { COMMANDS = sizeof commands / sizeof *commands };
@@ -20,14 +21,16 @@ enum { COMMANDS = sizeof commands / sizeof *commands };
 static void print_help(FILE *stream)
 {
     fputs("Usage: mpirun -np P wefft info [--runtime NAME]\n"
+          "       mpirun -np P wefft selftest [--runtime NAME]\n"
           "       mpirun -np P wefft bench SIZE [OPTION...]\n"
           "       mpirun -np P wefft tune SIZE [OPTION...]\n"
           "       wefft plan SIZE [OPTION...]\n"
           "       wefft --help | --version\n\n"
-          "  info   shows each rank's device and routes\n"
-          "  bench  times a transform of random data, and checks the result\n"
-          "  tune   measures several tunings, and adds the fastest to a wisdom file\n"
-          "  plan   shows the boxes, steps, memory and predicted time; needs no device\n\n"
+          "  info      shows each rank's device and routes\n"
+          "  selftest  checks and measures every route in use; a first job for a new cluster\n"
+          "  bench     times a transform of random data, and checks the result\n"
+          "  tune      measures several tunings, and adds the fastest to a wisdom file\n"
+          "  plan      shows the boxes, steps, memory and predicted time; needs no device\n\n"
           "SIZE gives the lengths, slowest axis first: 4096, 2^24, 3*2^20, 10^8, 8192x8192.\n"
           "A power is one length, so a cube is 512x512x512, and not 512^3.\n",
           stream);

@@ -76,8 +76,8 @@ struct setting {
     {                                                                                  \
         name, argument, help, offsetof(struct request, field), choices, type, commands \
     }
-#define PROBLEM(...) OPTION(COMMAND_PLAN | COMMAND_BENCH | COMMAND_TUNE, __VA_ARGS__)
-#define JOB(...) OPTION(COMMAND_INFO | COMMAND_BENCH | COMMAND_TUNE, __VA_ARGS__)
+#define PROBLEM(...) OPTION(WITH_A_SIZE, __VA_ARGS__)
+#define JOB(...) OPTION(COMMAND_INFO | COMMAND_SELFTEST | COMMAND_BENCH | COMMAND_TUNE, __VA_ARGS__)
 #define PLAN(...) OPTION(COMMAND_PLAN, __VA_ARGS__)
 #define TUNE(...) OPTION(COMMAND_TUNE, __VA_ARGS__)
 #define BENCH(...) OPTION(COMMAND_BENCH, __VA_ARGS__)
@@ -109,6 +109,9 @@ static const struct setting options[] = {
     PLAN("rank", "R", INDEX, machine.rank, NULL, "whose schedule to show (default 0)"),
     PLAN("ranks-per-node", "N", COUNT, machine.ranks_per_node, NULL, "(default 1)"),
     PLAN("route", "ROUTE", CHOICE, machine.route, route_names, "in a node: direct (default), shared or mpi"),
+    PLAN("peer-copies", "", FLAG, machine.peer_copies, NULL, "direct takes copy engines, as between GPUs under OpenCL"),
+    PLAN("gpu-aware", "", FLAG, machine.gpu_aware, NULL, "MPI takes device pointers"),
+    PLAN("packet-bytes", "N", LARGE_COUNT, machine.packet_bytes, NULL, "of a message between nodes, at most"),
     PLAN("cpu", "", FLAG, machine.cpu, NULL, "plan for CPU devices"),
     PLAN("device-rate", "GB/S", GIGA, machine.device_rate, NULL, "of a copy, read plus written (default 3000)"),
     PLAN("node-rate", "GB/S", GIGA, machine.node_rate, NULL, "from a rank to its node (default 20)"),
@@ -126,7 +129,7 @@ void options_print(FILE *stream)
                     option->commands == COMMAND_PLAN    ? "plan"
                     : option->commands == COMMAND_BENCH ? "bench"
                     : option->commands == COMMAND_TUNE  ? "tune"
-                    : option->commands & COMMAND_INFO   ? "info, bench and tune"
+                    : option->commands & COMMAND_INFO   ? "info, selftest, bench and tune"
                                                         : "plan, bench and tune");
         fprintf(stream, "  --%s %-*s %s\n", option->name, 20 - (int)strlen(option->name),
                 option->argument, option->help);
@@ -226,7 +229,7 @@ static void remark_on_power(const char *text, struct request *request)
 bool options_read_size(const char *text, struct request *request)
 {
     wefft_problem *problem = &request->problem;
-    if (request->command == COMMAND_INFO || problem->ndim > 0)
+    if (!((int)request->command & WITH_A_SIZE) || problem->ndim > 0)
         return REFUSE("\"%.80s\" is one argument too many", text);
     problem->ndim = read_lengths(text, problem->n, WEFFT_MAX_DIMS);
     if (problem->ndim == 0)
@@ -277,6 +280,7 @@ bool options_read(int count, char **words, struct request *request)
             *next++ = (struct option){option->name,
                                       option->type == FLAG ? no_argument : required_argument, NULL,
                                       FIRST_OPTION + (int)(option - options)};
+    optind = 0; /* starts getopt afresh */
     for (int at = 1, found = 0; (found = getopt_long(count, words, "-:", known, NULL)) != -1;
          at = optind)
         if (!take(found, words[at], request)) return false;
@@ -284,7 +288,7 @@ bool options_read(int count, char **words, struct request *request)
         if (!options_read_size(words[at], request)) return false;
 
     request->problem.in_place |= request->problem.low_memory;
-    if (request->command != COMMAND_INFO && request->problem.ndim == 0)
+    if ((int)request->command & WITH_A_SIZE && request->problem.ndim == 0)
         return REFUSE("the size is missing; try wefft --help");
     return apply_r2r_kinds(request);
 }

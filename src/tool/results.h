@@ -24,6 +24,10 @@ struct results {
     bool correct;
 };
 
+/* Collective. Runs a benchmark, and gives only its numbers. Returns false, and has said why, if it
+ * could not be run. */
+bool bench_quietly(wefft_context *context, const struct request *request, struct results *results);
+
 void results_print(const struct results *results);
 void results_print_json(const struct results *results);
 

@@ -7,7 +7,13 @@
 enum { EXIT_USAGE = 2 };
 
 /* Each command is also a bit, so that an option can name those that take it. */
-enum command { COMMAND_INFO = 1, COMMAND_PLAN = 2, COMMAND_BENCH = 4, COMMAND_TUNE = 8 };
+enum command {
+    COMMAND_INFO = 1,
+    COMMAND_PLAN = 2,
+    COMMAND_BENCH = 4,
+    COMMAND_TUNE = 8,
+    COMMAND_SELFTEST = 16
+};
 
 /* As given: wefft_r2r_kind values, for all axes or for each. */
 struct r2r_kinds {
@@ -25,6 +31,8 @@ struct request {
     const char *wisdom;
     char complaint[512], remark[256];
 };
+
+enum { WITH_A_SIZE = COMMAND_PLAN | COMMAND_BENCH | COMMAND_TUNE };
 
 /* Reads the words after the first, which names the command. On failure, sets the complaint. */
 bool options_read(int count, char **words, struct request *request);
@@ -44,6 +52,13 @@ extern const char *const runtime_names[];
 int info_run(wefft_context *context, const struct request *request);
 int bench_run(wefft_context *context, const struct request *request);
 int tune_run(wefft_context *context, const struct request *request);
+int selftest_run(wefft_context *context, const struct request *request);
+
+/* The route to a rank and its way, such as "mpi (staged through the host)". */
+struct way_text {
+    char text[96];
+};
+struct way_text way_text(const wefft_context *context, int rank);
 
 /* Without MPI, as the launcher tells it. */
 int world_rank(void);

@@ -13,6 +13,7 @@ mock=$PWD/tests/faults/.libs/libmock_gpus.so
 # with_gpus COUNT RANKS [VARIABLE=VALUE...] COMMAND...
 with_gpus() {
     on "$2" env WEFFT_DEVICE=gpu POCL_DEVICES="$(yes pthread | head -n "$1" | xargs)" \
+        STAND_IN_GPUS="$1" LD_LIBRARY_PATH="$STAND_IN${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}" \
         LD_PRELOAD="$(preloadable "$mock")" "${@:3}"
 }
 
@@ -38,9 +39,14 @@ expect 0 '^rank 0 on .*: GPU 1 ' with_gpus 3 3 MOCK_INTEGRATED=0 ./wefft info
 lacks 'GPU 0|warning'
 expect 0 '^rank 0 on .*: GPU 0 ' with_gpus 1 1 MOCK_INTEGRATED=0 ./wefft info
 
-# Only ranks of one GPU import each other's memory.
-expect 0 '^rank 0 .*GPU 0 .*; direct to 2; shared to 1,3$' with_gpus 2 4 ./wefft info
-expect 0 'correct$' with_gpus 2 4 ./wefft bench 48x40 --repeats 1
+# Only ranks of one GPU import each other's memory. Between GPUs with peer access, CUDA copies.
+within='direct \(stores within one GPU\) to 2$'
+expect 0 "^rank 0 .*GPU 0 .*; shared \(.*\) to 1,3; $within" with_gpus 2 4 ./wefft info
+expect 0 "^rank 0 .*; direct \(copy engines between GPUs\) to 1,3; $within" \
+    with_gpus 2 4 STAND_IN_PEER_ACCESS=1 ./wefft info
+for access in 0 1; do
+    expect 0 'correct$' with_gpus 2 4 STAND_IN_PEER_ACCESS="$access" ./wefft bench 48x40 --repeats 1
+done
 
 # A trial that fails is made once for all ranks and all later jobs, and nobody loads under a lock.
 export WEFFT_CACHE_DIR=$scratch/cache

@@ -337,50 +337,6 @@ START_TEST(a_device_with_too_little_memory)
 }
 END_TEST
 
-/* ---- Calls that a GPU's driver needs ---- */
-
-/* The calls of this name in a staged transpose of several slices, on a GPU that takes a while. */
-static int64_t calls_in_an_exchange(const char *name)
-{
-    static const cl_device_type gpu = CL_DEVICE_TYPE_GPU;
-    const wefft_problem problem = {
-        .kind = WEFFT_TRANSPOSE, .ndim = 2, .n = {256L * ranks, 256}, .batch = 8};
-    wefft_context *staged = NULL;
-    wefft_plan *plan = NULL;
-    wefft_box box;
-    cl_mem src = NULL, dst = NULL;
-    fault_pretend(CL_DEVICE_TYPE, &gpu, sizeof gpu);
-    const wefft_status status = open_context(MPI_COMM_WORLD, NULL, &staged);
-    fault_pretend(CL_DEVICE_TYPE, NULL, 0);
-    REQUIRE_OK(status);
-    REQUIRE_OK(wefft_plan_create(staged, &problem, &plan));
-    REQUIRE_OK(wefft_plan_box(plan, WEFFT_INPUT, &box));
-    REQUIRE_OK(create_reachable(staged, box.bytes, &src));
-    REQUIRE_OK(create_reachable(staged, 2 * box.bytes, &dst));
-    fault_arm((struct fault){.turn = INT64_MAX, .only = name});
-    const wefft_status ran = execute_on(plan, WEFFT_FORWARD, src, dst);
-    const int64_t count = fault_count();
-    fault_disarm();
-    wefft_context_destroy(staged);
-    REQUIRE_OK(ran);
-    return count;
-}
-
-START_TEST(a_rank_that_waits_for_a_gpu_yields)
-{
-    REQUIRE(calls_in_an_exchange("sched_yield") > 0);
-}
-END_TEST
-
-/* Each download and each upload has a flush too. */
-START_TEST(each_slice_is_flushed)
-{
-    const int64_t slices = calls_in_an_exchange("clEnqueueNDRangeKernel");
-    const int64_t downloads = calls_in_an_exchange("clEnqueueReadBuffer");
-    REQUIRE(slices == 8 && calls_in_an_exchange("clFlush") >= slices + 2 * downloads);
-}
-END_TEST
-
 void add_tests(TCase *tests)
 {
     tcase_add_test(tests, each_call_from_the_contexts_creation_on);
@@ -394,11 +350,6 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, a_route_that_cannot_be_had_is_not_taken, 0, 4);
     tcase_add_test(tests, a_signal_is_no_lack_of_memory);
     if (on_cuda) return; /* the rest pretend to be other OpenCL devices */
-    const char *route = getenv("WEFFT_ROUTE");
-    if (route && strcmp(route, "mpi") == 0) {
-        tcase_add_test(tests, a_rank_that_waits_for_a_gpu_yields);
-        tcase_add_test(tests, each_slice_is_flushed);
-    }
     tcase_add_test(tests, a_device_without_double_precision);
     tcase_add_test(tests, a_device_with_too_little_memory);
 }

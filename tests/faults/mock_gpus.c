@@ -1,5 +1,5 @@
-/* Preloaded, this makes PoCL's devices pass for the NVIDIA GPUs of a cluster's node, and stands in
- * for the CUDA driver. GPU k has PCI bus k + 1. Variables:
+/* Preloaded, this makes PoCL's devices pass for the NVIDIA GPUs of a cluster's node. CUDA's side
+ * is the stand-in, which numbers them backwards. GPU k has PCI bus k + 1. Variables:
  *   MOCK_INTEGRATED   the number of a GPU that shares the host's memory
  *   MOCK_LOCAL_WORDS  as on an A100, trials of more local memory than this do not build
  * It reports on stderr what a real driver would punish. */
@@ -18,7 +18,7 @@
 
 #define NEXT(name) (__extension__(__typeof__(name) *) dlsym(RTLD_NEXT, #name))
 
-enum { MOST_GPUS = 8, GRANULE = 1 << 16 };
+enum { MOST_GPUS = 8 };
 
 static cl_device_id gpus[MOST_GPUS];
 static cl_uint gpu_count;
@@ -29,6 +29,11 @@ static long number_of(cl_device_id device)
     while (number < gpu_count && gpus[number] != device)
         number++;
     return number;
+}
+
+static long cuda_number_of(cl_device_id device)
+{
+    return (long)gpu_count - 1 - number_of(device);
 }
 
 static long setting(const char *name, long otherwise)
@@ -64,8 +69,10 @@ cl_int clGetDeviceInfo(cl_device_id device, cl_device_info param_name, size_t pa
 {
     enum { CAPABILITY = 0x4000, BUS = 0x4008, SLOT, DOMAIN, UUID = 0x106A };
     typedef char text[80];
-    typedef unsigned char uuid[16];
+    typedef uint64_t uuid[2];
     const long number = number_of(device);
+    const uint64_t half_uuid =
+        UINT64_C(0x0101010101010101) * (uint64_t)(cuda_number_of(device) + 1);
     switch (param_name) {
     case CL_DEVICE_TYPE: return ANSWER(cl_device_type, CL_DEVICE_TYPE_GPU);
     case CL_DEVICE_NAME: return ANSWER(text, 'G', 'P', 'U', ' ', (char)('0' + number));
@@ -78,7 +85,7 @@ cl_int clGetDeviceInfo(cl_device_id device, cl_device_info param_name, size_t pa
     case BUS: return ANSWER(cl_uint, (cl_uint)number + 1);
     case SLOT:
     case DOMAIN: return ANSWER(cl_uint, 0);
-    case UUID: return ANSWER(uuid, [15] = (unsigned char)(number + 1));
+    case UUID: return ANSWER(uuid, half_uuid, half_uuid);
     default:
         return NEXT(clGetDeviceInfo)(device, param_name, param_value_size, param_value,
                                      param_value_size_ret);
@@ -142,7 +149,7 @@ cl_mem clCreateBufferWithProperties(cl_context context, const cl_ulong *properti
     const int descriptor = (int)properties[1];
     cl_device_id device = NULL;
     clGetContextInfo(context, CL_CONTEXT_DEVICES, sizeof(cl_device_id), &device, NULL);
-    if (lseek(descriptor, 0, SEEK_CUR) != number_of(device)) {
+    if (lseek(descriptor, 0, SEEK_CUR) != cuda_number_of(device)) {
         fputs("mock: memory is imported on another GPU\n", stderr);
         abort();
     }
@@ -151,59 +158,8 @@ cl_mem clCreateBufferWithProperties(cl_context context, const cl_ulong *properti
     return clCreateBuffer(context, flags | CL_MEM_USE_HOST_PTR, size, host, code);
 }
 
-int cuInit(unsigned flags)
-{
-    return (int)flags;
-}
-
-/* CUDA numbers the GPUs backwards. */
-int cuDeviceGet(int *device, int ordinal)
-{
-    *device = (int)gpu_count - 1 - ordinal;
-    return *device < 0;
-}
-
-int cuDeviceGetUuid_v2(unsigned char *uuid, int device)
-{
-    memset(uuid, 0, 16);
-    uuid[15] = (unsigned char)(device + 1);
-    return 0;
-}
-
-int cuDeviceGetUuid(unsigned char *uuid, int device)
-{
-    return cuDeviceGetUuid_v2(uuid, device);
-}
-
-int cuMemGetAllocationGranularity(size_t *bytes, const int *properties, int option)
-{
-    (void)properties, (void)option;
-    *bytes = GRANULE;
-    return 0;
-}
-
-int cuMemCreate(uint64_t *handle, size_t bytes, const int *properties, uint64_t flags)
-{
-    const int descriptor = memfd_create("mock", MFD_CLOEXEC), gpu = properties[3];
-    *handle = (uint64_t)descriptor;
-    return flags || ftruncate(descriptor, (off_t)bytes) || lseek(descriptor, gpu, SEEK_SET) < 0;
-}
-
-int cuMemExportToShareableHandle(int *descriptor, uint64_t handle, int type, uint64_t flags)
-{
-    (void)type, (void)flags;
-    *descriptor = dup((int)handle);
-    return *descriptor < 0;
-}
-
-int cuMemRelease(uint64_t handle)
-{
-    return close((int)handle);
-}
-
 void *dlopen(const char *file, int mode)
 {
-    const bool mocked =
-        file && (strcmp(file, "libcuda.so.1") == 0 || strcmp(file, "libOpenCL.so.1") == 0);
+    const bool mocked = file && strcmp(file, "libOpenCL.so.1") == 0;
     return NEXT(dlopen)(mocked ? NULL : file, mode);
 }

@@ -10,7 +10,7 @@ whole=(env LD_LIBRARY_PATH="$STAND_IN${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}")
 
 # ---- The command ----
 
-expect 0 'stand-in at 0000:0a:00.0; direct to 1' on 2 "${whole[@]}" "${info[@]}"
+expect 0 'stand-in at 0000:0a:00.0; direct \(stores within one GPU\) to 1' on 2 "${whole[@]}" "${info[@]}"
 expect 0 'stand-in, under CUDA' on 2 "${whole[@]}" ./wefft bench 12x20 --runtime cuda --repeats 1
 also 'correct$'
 expect 0 '"runtime": "cuda".*"correct": true' on 2 "${whole[@]}" ./wefft bench 12x20 --runtime=cuda \
@@ -27,12 +27,15 @@ expect 0 'correct$' on 2 "${whole[@]}" STAND_IN_COMPILER=/bin/false ./wefft benc
 
 # ---- Several GPUs ----
 
+ways=("shared \\(through the host's shared memory\\)" 'direct \(stores into another GPU\)')
 for access in 0 1; do
     several=("${whole[@]}" STAND_IN_GPUS=2 STAND_IN_PEER_ACCESS="$access")
-    expect 0 'rank 2 .* at 0000:0a:00.0; direct to 0; shared to 1' on 3 "${several[@]}" "${info[@]}"
-    also 'rank 1 .* at 0000:0b:00.0; shared to 0,2'
+    expect 0 "rank 2 .* at 0000:0a:00.0; direct \\(stores within one GPU\\) to 0; ${ways[access]} to 1" \
+        on 3 "${several[@]}" "${info[@]}"
+    also "rank 1 .* at 0000:0b:00.0; ${ways[access]} to 0,2"
     expect 0 '100%' on 3 "${several[@]}" TEST_RUNTIME=cuda tests/interfaces/cuda_test
 done
+expect 0 "${ways[1]} to 1" on 2 "${whole[@]}" WEFFT_SEPARATE_GPUS=1 "${info[@]}"
 
 # ---- What is missing ----
 

@@ -20,6 +20,14 @@ expect 0 'predicted total +268\.[0-9]+' ./wefft plan 2^23 --ranks 2 --network-ra
 # Three passes over 64 MiB, each 2.5 copies at 8 GB/s, add 125.8 ms.
 expect 0 'predicted total +394\.[0-9]+' ./wefft plan 2^23 --ranks 2 --network-rate 0.125 --order cyclic \
     --cpu --device-rate 8
+# 15 pieces of 64 MiB, in chunks or in packets.
+cube=(./wefft plan 1024x1024x1024 --order transposed --ranks 16)
+expect 0 'exchange .* 960 MiB +240 ' "${cube[@]}"
+expect 0 'exchange .* 960 MiB +30 ' "${cube[@]}" --gpu-aware
+expect 0 'exchange .* 960 MiB +16395 ' "${cube[@]}" --packet-bytes '60*2^10'
+expect 1 'packet_bytes is 5; it must be at least' "${cube[@]}" --packet-bytes 5
+# A cosine transform is padded on chip, and moves only its own 2 x 8 MiB.
+expect 0 'predicted total +16\.7[0-9]+' ./wefft plan 64 --batch 2^14 --kind r2r --r2r dct2 --device-rate 1
 expect 0 '128x128 pencils' ./wefft plan 4096x4096x4096 --ranks 16384
 
 for size in '' x 8x 8xx8 -8 1.5 2^64 99999999999999999999 1x1x1x1x1x1x1x1x1; do
@@ -47,7 +55,18 @@ expect 1 'n\[1\] is 1, but WEFFT_DCT1 needs' ./wefft plan 8x1 --r2r dct1 --kind 
 expect 1 'n\[1\] is 0' ./wefft plan 64x0
 expect 1 'rank is 4, but there are 4 ranks' ./wefft plan 64 --ranks 4 --rank 4
 
-expect 0 '^rank 1 on .*; mpi to 0,2$' on 3 env WEFFT_ROUTE=mpi ./wefft info
+expect 0 '^rank 1 on .*; mpi \(straight from the buffers\) to 0,2$' on 3 env WEFFT_ROUTE=mpi ./wefft info
+for size in 61440 60K 60k '60 KiB' 4MB 99999M; do
+    expect 0 '^rank 0' on 1 env WEFFT_PACKET_BYTES="$size" ./wefft info
+done
+for size in 0 100 -60K 1.5M 60Q K; do
+    expect 1 'WEFFT_PACKET_BYTES is .*; it takes a size' on 1 env WEFFT_PACKET_BYTES="$size" ./wefft info
+done
+expect 1 'WEFFT_GPU_AWARE is "yes"; it takes 0 or 1' on 2 env WEFFT_GPU_AWARE=yes ./wefft info
+expect 0 '^result +all 12 checks passed' on 2 env WEFFT_ROUTE=shared ./wefft selftest
+also '^route +shared .* in a node: [0-9.]+ GB/s each way, latency [0-9]+ us \(ranks 0 and 1\)$'
+also '^model +wefft plan SIZE --ranks 2 --ranks-per-node 2 --route shared .*--device-rate .* --node-rate .* --latency '
+expect 2 '"64" is one argument too many' on 1 ./wefft selftest 64
 expect 0 'correct$' on 2 ./wefft bench 96x80 --repeats 3
 also 'copies, .* GFLOP/s'
 also 'ms  fft 80 \+ exchange'

@@ -4,17 +4,20 @@ quick_cases += tests/features-2-direct.case tests/amd.case tests/names.case \
 	tests/fft-1-direct.case tests/fft-2-direct.case tests/fft-3-direct.case \
 	tests/fft-4-direct.case tests/fft-7-direct.case tests/fft-3-shared.case \
 	tests/fft-1-short.case tests/fft-1-gpu.case tests/transpose-1-direct.case \
-	tests/transpose-2-mpi.case tests/transpose-3-direct.case tests/transpose-4-shared.case \
+	tests/transpose-2-staged.case tests/transpose-3-direct.case tests/transpose-4-shared.case \
 	tests/transpose-7-direct.case tests/real-1-direct.case tests/real-2-mpi.case \
 	tests/real-3-direct.case tests/real-1-short.case tests/layouts-1-direct.case \
 	tests/layouts-3-direct.case tests/callbacks-3-direct.case tests/exchange-3-direct.case \
-	tests/exchange-3-shared.case tests/exchange-3-mpi.case tests/large-1-direct.case \
+	tests/exchange-3-shared.case tests/exchange-3-mpi.case tests/exchange-3-staged.case \
+	tests/layouts-3-mpi.case tests/large-1-direct.case \
 	tests/large-4-mpi.case tests/inplace-1-direct.case tests/inplace-3-direct.case \
 	tests/inplace-2-mpi.case tests/memory-1-direct.case tests/host-1-mpi.case \
 	tests/host-2-direct.case tests/scale-2-shrunk.case
 standin_cases += tests/nvrtc.case tests/features-2-direct-standin.case \
 	tests/combined-3-shared-standin.case tests/callbacks-1-direct-standin.case \
-	tests/host-2-mpi-standin.case tests/inplace-2-direct-standin.case
+	tests/host-2-mpi-standin.case tests/inplace-2-direct-standin.case \
+	tests/exchange-3-aware-standin.case tests/exchange-3-peer-mock.case \
+	tests/combined-3-peer-mock.case tests/combined-2-aware-mock.case
 cuda_cases += tests/features-1-direct-cuda.case tests/features-2-direct-cuda.case \
 	tests/combined-1-direct-cuda.case tests/combined-2-mpi-cuda.case \
 	tests/combined-3-direct-cuda.case tests/fft-1-direct-cuda.case \
@@ -25,7 +28,8 @@ cuda_cases += tests/features-1-direct-cuda.case tests/features-2-direct-cuda.cas
 	tests/inplace-3-direct-cuda.case tests/fused-1-small-cuda.case \
 	tests/large-2-direct-cuda.case tests/host-1-direct-cuda.case tests/host-2-mpi-cuda.case \
 	tests/exchange-3-direct-cuda.case tests/exchange-2-shared-cuda.case \
-	tests/exchange-2-mpi-cuda.case tests/scale-2-shrunk-cuda.case
+	tests/exchange-2-mpi-cuda.case tests/scale-2-shrunk-cuda.case \
+	tests/exchange-3-peer-cuda.case tests/exchange-2-staged-cuda.case
 long_cases += tests/fft-2-small.case tests/features-1-direct.case tests/combined-2-gpu.case \
 	tests/combined-7-shared.case tests/fft-7-mpi.case tests/fft-3-short.case \
 	tests/fft-3-gpu.case tests/fft-4-mpi.case tests/fused-1-small.case \
@@ -43,14 +47,15 @@ long_cases += tests/fft-2-small.case tests/features-1-direct.case tests/combined
 	tests/inplace-2-gpu.case tests/inplace-2-mixed.case tests/memory-3-direct.case \
 	tests/memory-4-mpi.case tests/host-3-shared.case tests/host-1-gpu.case
 host_cases += tests/fft-3+1-direct.case tests/fft-2+2-shared.case tests/transpose-3+1-shared.case \
-	tests/transpose-1+1+1-mpi.case tests/exchange-3+1-direct.case \
+	tests/transpose-1+1+1-staged.case tests/combined-2+1-direct.case \
+	tests/layouts-2+2-direct.case tests/real-1+2-direct.case tests/exchange-3+1-direct.case \
 	tests/exchange-2+2-shared.case tests/large-2+1-direct.case tests/inplace-3+1-direct.case
 oclgrind_cases += tests/kernels-1-oclgrind_gpu.case tests/kernels-2-oclgrind_gpu.case \
 	tests/kernels-1-oclgrind_cpu.case tests/kernels-2-oclgrind_cpu.case
 sanitized_cases += tests/fft-3-short.case tests/transpose-4-shared.case tests/real-2-mpi.case \
 	tests/layouts-1-direct.case tests/inplace-2-mpi.case
 scale_cases += tests/scale-1-direct.case tests/scale-2-direct.case tests/scale-2-shared.case \
-	tests/scale-2-mpi.case tests/scale-4-direct.case
+	tests/scale-2-mpi.case tests/scale-2-staged.case tests/scale-2-peer.case tests/scale-4-direct.case
 EXTRA_DIST += tests/numerics/amd_test.sh tests/numerics/names_test.sh \
 	tests/numerics/nvrtc_test.sh
 

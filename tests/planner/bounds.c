@@ -98,14 +98,8 @@ static void check_pass(const struct audit *audit, const struct pass *pass)
 
 static void check_receives(const struct audit *audit, int64_t capacity)
 {
-    EACH (const struct receive, receive, step_transport(audit->step)->receives) {
-        int64_t last = receive->region.offset, bytes = 1;
-        for (int level = 0; level < receive->region.levels; level++) {
-            last += (receive->region.count[level] - 1) * receive->region.stride[level];
-            bytes *= receive->region.count[level];
-        }
-        ENSURE(receive->region.offset >= 0 && last < capacity && bytes == receive->bytes);
-    }
+    EACH (const struct receive, receive, step_transport(audit->step)->receives)
+        ENSURE(receive->offset >= 0 && receive->offset + receive->bytes <= capacity);
 }
 
 static void check_exchange(const struct audit *audit)
@@ -115,12 +109,17 @@ static void check_exchange(const struct audit *audit)
     ENSURE(step->exchange.outbox_bytes <= audit->capacity[step->exchange.outbox]);
     ENSURE(step->exchange.outbox != step->from && step->exchange.outbox != step->to);
     EACH (const struct send, send, step_transport(step)->sends) {
-        ENSURE(send->offset == packed && send->bytes > 0);
-        ENSURE(send->first_pass + (size_t)((send->bytes - 1) / send->pass_bytes) <
+        ENSURE(send->bytes > 0 && send->offset + send->bytes <= step->exchange.outbox_bytes);
+        ENSURE(step->exchange.from_source || send->offset == packed);
+        ENSURE(send->passes + (size_t)((send->bytes - 1) / send->pass_bytes) <=
                step->exchange.passes.count);
         packed += send->bytes;
     }
-    ENSURE(packed == step->exchange.outbox_bytes);
+    ENSURE(step->exchange.from_source ? step->exchange.outbox_bytes <= audit->capacity[step->from]
+                                      : packed == step->exchange.outbox_bytes);
+    ENSURE(!audit->site->by_address ||
+           ((step->to >= BUFFER_WORK || step->bytes == 0) && step->exchange.outbox != BUFFER_SRC &&
+            step->exchange.outbox != BUFFER_DST));
     check_receives(audit, step->bytes);
 }
 

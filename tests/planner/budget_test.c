@@ -23,7 +23,8 @@ static wefft_status plan_with_low_memory(wefft_problem problem, int rank, int ra
 {
     static uint8_t slots[1024];
     const struct site site = {
-        rank, ranks, {problem.precision, tuning_default(false, problem.precision), 0}, slots};
+        rank,  ranks,     {problem.precision, tuning_default(false, problem.precision), 0},
+        slots, ranks > 1, false};
     struct spec usual, spec;
     struct schedule schedules[2] = {0};
     memset(slots, 0, sizeof slots);

@@ -2,11 +2,13 @@
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <time.h>
 
 #include "base/integer.h"
 #include "bounds.h"
 #include "draw.h"
+#include "plan/model/machine.h"
 #include "plan/planner.h"
 #include "tuning/wisdom.h"
 
@@ -16,23 +18,23 @@ struct planned {
     int rank;
 };
 
-/* Ranks are direct peers in groups of `node`. */
+/* Ranks are direct peers in groups of `node`. Those of even size have a GPU-aware MPI. */
 static struct planned plan_for(const wefft_problem *problem, wefft_direction direction, int rank,
                                int ranks, int node)
 {
     struct planned planned = {.rank = rank};
-    uint8_t *slots = calloc((size_t)ranks, 1);
-    ck_assert_ptr_nonnull(slots);
-    for (int peer = rank / node * node; peer < ranks && peer / node == rank / node; peer++)
-        slots[peer] = (uint8_t)(1 + peer % node);
-    const struct site site = {
-        rank, ranks, {problem->precision, tuning_default(false, problem->precision), 0}, slots};
+    struct machine machine;
+    const wefft_machine given = {ranks, rank, node, .gpu_aware = node % 2 == 0};
+    ck_assert_int_eq(machine_open(&given, &machine), WEFFT_OK);
+    struct site site = machine.site;
+    site.config =
+        (struct kernel_config){problem->precision, tuning_default(false, problem->precision), 0};
     wefft_status status = planner_specify(problem, ranks, &planned.spec);
     THEN(status, planner_schedule(&planned.spec, spec_task(&planned.spec, direction), &site,
                                   &planned.schedule));
     ck_assert_msg(status == WEFFT_OK, "%s", error_text());
     check_bounds(&planned.spec, direction, &site, &planned.schedule);
-    free(slots);
+    machine_close(&machine);
     return planned;
 }
 
@@ -93,6 +95,58 @@ START_TEST(an_exchange_adds_no_pass_of_its_own)
     const wefft_problem problem = {.ndim = 2, .n = {8192, 8192}, .order = WEFFT_TRANSPOSED};
     ck_assert_int_eq(count_steps(&problem, 1, STEP_LOCAL), 3);
     ck_assert_int_eq(count_steps(&problem, 4, STEP_LOCAL), 2);
+}
+END_TEST
+
+static bool only_moves(const struct step *step)
+{
+    EACH (const struct pass, pass, *step_passes(step))
+        if (pass->nest.shape.radix0 > 1 || pass->nest.shape.load_ops) return false;
+    return step->kind != STEP_EXCHANGE || !step->exchange.from_source;
+}
+
+/* What is left has no transform on one side of an exchange, and pieces that are not runs there. */
+START_TEST(passes_only_pack_or_unpack_where_they_must)
+{
+    static const struct {
+        wefft_problem problem;
+        int forward, backward;
+    } cases[] = {
+        {{.ndim = 3, .n = {512, 512, 512}, .order = WEFFT_TRANSPOSED}, 0, 0},
+        {{.ndim = 3, .n = {500, 250, 120}, .order = WEFFT_TRANSPOSED, .batch = 3, .tuple = 2},
+         0,
+         0},
+        {{.ndim = 3, .n = {512, 512, 512}, .order = WEFFT_TRANSPOSED, .grid = {4, 4}}, 0, 0},
+        {{.ndim = 3, .n = {512, 512, 512}, .order = WEFFT_TRANSPOSED, .kind = WEFFT_R2C}, 0, 0},
+        {{.ndim = 3,
+          .n = {512, 512, 512},
+          .order = WEFFT_TRANSPOSED,
+          .kind = WEFFT_R2C,
+          .grid = {4, 4}},
+         0,
+         0},
+        {{.ndim = 3, .n = {512, 512, 512}}, 0, 0},
+        {{.ndim = 2, .n = {8192, 8192}, .order = WEFFT_TRANSPOSED}, 0, 0},
+        {{.ndim = 1, .n = {1 << 26}, .order = WEFFT_CYCLIC}, 0, 0},
+        {{.ndim = 2, .n = {8192, 8192}}, 1, 1},
+        {{.ndim = 1, .n = {1 << 26}}, 1, 1},
+        {{.ndim = 1, .n = {1 << 26}, .order = WEFFT_TRANSPOSED}, 1, 1},
+    };
+    for (int i = 0; i < 2 * COUNT(cases); i++) {
+        const bool forward = i % 2 == 0;
+        const wefft_problem *problem = &cases[i / 2].problem;
+        struct planned planned =
+            plan_for(problem, forward ? WEFFT_FORWARD : WEFFT_BACKWARD, 5, 16, 2);
+        int count = 0;
+        EACH (const struct step, step, planned.schedule.steps) {
+            count += only_moves(step);
+            if (strcmp(step->name, "unpack") == 0) ck_assert_uint_eq(step->local.count, 1);
+        }
+        ck_assert_msg(count == (forward ? cases[i / 2].forward : cases[i / 2].backward),
+                      "case %d has %d", i / 2, count);
+        if (problem->order == WEFFT_NATURAL) ck_assert(!only_moves(planned.schedule.steps.at));
+        schedule_free(&planned.schedule);
+    }
 }
 END_TEST
 
@@ -322,6 +376,7 @@ static void add_tests(TCase *tests)
     tcase_add_test(tests, each_order_takes_its_number_of_exchanges);
     tcase_add_test(tests, the_default_grid_is_slabs_unless_many_ranks_would_idle);
     tcase_add_test(tests, an_exchange_adds_no_pass_of_its_own);
+    tcase_add_test(tests, passes_only_pack_or_unpack_where_they_must);
     tcase_add_test(tests, indices_widen_past_31_bits);
     tcase_add_test(tests, callbacks_are_told_of_arrays_past_32_bits);
     tcase_add_test(tests, a_join_reaches_its_last_mode);

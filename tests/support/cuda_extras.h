@@ -8,7 +8,6 @@ struct cuda_graph;
 
 /* clang-format off */
 #define CUDA_EXTRA_FUNCTIONS(X)                                                         \
-    X(cuDeviceCanAccessPeer, , int *, int, int)                                         \
     X(cuCtxSetCurrent, , struct cuda_context *)                                         \
     X(cuMemAllocManaged, , void **, size_t, unsigned)                                   \
     X(cuMemAllocAsync, , void **, size_t, struct queue *)                               \

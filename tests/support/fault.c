@@ -241,6 +241,20 @@ int __wrap_sched_yield(void)
         return result;                                          \
     }
 
+/* These are counted when asked for by name, and never fail. */
+#define WATCHED(name, ...)              \
+    WRAPPER(int, name, __VA_ARGS__)     \
+    {                                   \
+        if (armed.only) fails(#name);   \
+        return REAL(name, __VA_ARGS__); \
+    }
+
+WATCHED(MPI_Isend, const void *, int, MPI_Datatype, int, int, MPI_Comm, MPI_Request *)
+WATCHED(MPI_Issend, const void *, int, MPI_Datatype, int, int, MPI_Comm, MPI_Request *)
+WATCHED(MPI_Allreduce, const void *, void *, int, MPI_Datatype, MPI_Op, MPI_Comm)
+WATCHED(MPI_Allgather, const void *, int, MPI_Datatype, void *, int, MPI_Datatype, MPI_Comm)
+WATCHED(MPI_Barrier, MPI_Comm)
+
 COMMUNICATOR_MAKER(MPI_Comm_dup, MPI_Comm)
 COMMUNICATOR_MAKER(MPI_Comm_split, MPI_Comm, int, int)
 COMMUNICATOR_MAKER(MPI_Comm_split_type, MPI_Comm, int, int, MPI_Info)

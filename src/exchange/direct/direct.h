@@ -1,4 +1,4 @@
-/* The direct route: a pass stores into the buffers of other ranks.
+/* The direct route, where a pass stores into the buffers of other ranks.
  *
  * A rank holds its own buffers acquired, and gives one up only for the length of an exchange. */
 #ifndef WEFFT_EXCHANGE_DIRECT_DIRECT_H
@@ -12,10 +12,21 @@ void direct_acquire(const struct fabric *fabric, struct memory *memory, wefft_st
 void direct_release(const struct fabric *fabric, const struct place *places, int count,
                     wefft_status *status);
 
+/* Where the direct peers want their pieces of one exchange, if that never changes, and if all are
+ * done with those buffers by the time that the exchange is due. */
+struct landings {
+    bool fixed;
+    struct place at[MAX_DIRECT];
+};
+
+/* Collective over the node. Each rank passes its own such place, or one with no memory. */
+wefft_status direct_fix_landings(struct fabric *fabric, struct place landing,
+                                 struct landings *landings);
+
 /* Both collective over the node, whatever `status` holds, to which they add their own failures.
  * Between them, `peers` are the places where this rank and its direct peers want their pieces. */
-void direct_begin(struct fabric *fabric, struct place landing, struct place peers[MAX_DIRECT],
-                  wefft_status *status);
+void direct_begin(struct fabric *fabric, struct place landing, const struct landings *landings,
+                  struct place peers[MAX_DIRECT], wefft_status *status);
 void direct_end(struct fabric *fabric, const struct place peers[MAX_DIRECT], wefft_status *status);
 
 #endif

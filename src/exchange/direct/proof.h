@@ -4,7 +4,8 @@
 
 #include "exchange/fabric.h"
 
-/* Collective over the node. Gives the route to the pairs that carry a test pattern. */
-wefft_status direct_prove(struct fabric *fabric);
+/* Collective over the node. Gives the route to the pairs that carry a test pattern. With
+ * `separate`, ranks that share a GPU do as if each had its own. */
+wefft_status direct_prove(struct fabric *fabric, bool separate);
 
 #endif

@@ -1,55 +1,35 @@
-/* The shared route: the receiver uploads each chunk straight from the sender's ring. Messages only
- * say that a slot is ready, and that it has been taken. */
+#include "exchange/shared/shared.h"
+
 #include <stdatomic.h>
 #include <unistd.h>
 
-#include "exchange/staged/staged.h"
+#include "base/pages.h"
+#include "exchange/carrier.h"
+#include "exchange/rings.h"
 
-static wefft_status send(const struct fabric *fabric, struct message *message)
-{
-    MPI_Comm comm = fabric->all.comm;
-    atomic_thread_fence(memory_order_release);
-    TRY_MPI(MPI_Irecv(NULL, 0, MPI_BYTE, message->peer, TAG_TAKEN, comm, message_request(message)));
-    TRY_MPI(MPI_Isend(&message->slot, 1, MPI_INT, message->peer, TAG_READY, comm,
-                      message_request(message)));
-    return WEFFT_OK;
-}
-
-static wefft_status receive(const struct fabric *fabric, struct message *message)
-{
-    return mpi_status(MPI_Irecv(&message->sender_slot, 1, MPI_INT, message->peer, TAG_READY,
-                                fabric->all.comm, message_request(message)),
-                      "MPI_Irecv");
-}
-
-static const char *find(const struct fabric *fabric, const struct message *message)
+static char *find(const struct fabric *fabric, const struct flight *flight)
 {
     atomic_thread_fence(memory_order_acquire);
-    return ring_slot(&fabric_neighbour(fabric, message->peer)->ring, message->sender_slot);
+    return fabric->neighbours[fabric_neighbour(fabric, flight->chunks->peer)].ring.bytes +
+           flight->notice.offset;
 }
 
-static wefft_status acknowledge(const struct fabric *fabric, struct message *message)
-{
-    return mpi_status(MPI_Isend(NULL, 0, MPI_BYTE, message->peer, TAG_TAKEN, fabric->all.comm,
-                                message_request(message)),
-                      "MPI_Isend");
-}
-
-const struct staged_route route_shared = {send, receive, find, acknowledge};
+const struct carrier carrier_shared = {carrier_offer, carrier_await, find};
 
 /* Each rank writes a word for each neighbour into its ring, after all have mapped it. */
-wefft_status route_shared_open(struct fabric *fabric, int descriptor)
+static wefft_status prove(struct fabric *fabric, int descriptor)
 {
     const struct team *node = &fabric->node;
     for (int distance = 1; distance < node->size; distance++) {
-        const struct neighbour *to = &fabric->neighbours[(node->rank + distance) % node->size];
-        struct neighbour *from =
-            &fabric->neighbours[(node->rank + node->size - distance) % node->size];
+        const int to = (node->rank + distance) % node->size;
+        const int from = (node->rank + node->size - distance) % node->size;
         int theirs = -1;
         descriptors_shift(node, &fabric->sockets, distance,
-                          to->route == WEFFT_ROUTE_MPI ? descriptor : -1, &theirs);
+                          fabric_takes(fabric, to, WAY_STAGED) ? descriptor : -1, &theirs);
         if (theirs < 0) continue;
-        ring_open(fabric->device->runtime, theirs, &from->ring); /* a failure shows in the proof */
+
+        /* A failure shows in the proof. */
+        ring_open(fabric->device->runtime, theirs, &fabric->neighbours[from].ring);
         close(theirs);
     }
     MPI_Barrier(node->comm);
@@ -61,5 +41,23 @@ wefft_status route_shared_open(struct fabric *fabric, int descriptor)
         const uint64_t *words = (const uint64_t *)fabric->neighbours[i].ring.bytes;
         fabric->notices[i].value = words && words[node->rank] == test_pattern(i, node->rank, 0);
     }
-    return fabric_settle_route(fabric, WEFFT_ROUTE_SHARED);
+    TRY(fabric_confirm(fabric));
+    for (int i = 0; i < node->size; i++)
+        if (fabric->notices[i].value) fabric_link(fabric, i)->way = WAY_SHARED;
+    return WEFFT_OK;
+}
+
+wefft_status shared_open(struct fabric *fabric, bool allowed)
+{
+    int64_t bytes = RING_BYTES;
+    int descriptor = allowed ? pages_create(&bytes) : -1;
+    if (descriptor >= 0 &&
+        ring_open(fabric->device->runtime, descriptor, &fabric->outgoing) != WEFFT_OK) {
+        close(descriptor);
+        descriptor = -1;
+    }
+    wefft_status status = rings_open(fabric);
+    THEN(status, team_agree(&fabric->all, allowed ? prove(fabric, descriptor) : WEFFT_OK));
+    if (descriptor >= 0) close(descriptor);
+    return status;
 }

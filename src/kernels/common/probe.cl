@@ -1,12 +1,12 @@
 /* Small kernels that find out what a device really does. */
 
-/* Stores one word, the way that a pass stores into a peer's buffer. */
+/* Stores words that count up, the way that a pass stores into a peer's buffer. */
 __kernel void mark(__global ulong *buffer, ulong place, ulong word)
 {
-    buffer[place] = word;
+    buffer[place + get_global_id(0)] = word + get_global_id(0);
 }
 
-/* Reads one word, the way that a pass loads what its peers stored. */
+/* Reads words, the way that a pass loads what its peers stored. */
 __kernel void fetch(__global const ulong *buffer, __global ulong *copy)
 {
     copy[get_global_id(0)] = buffer[get_global_id(0)];

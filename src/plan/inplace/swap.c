@@ -226,8 +226,7 @@ static wefft_status add_transport(const struct exchange *exchange, int64_t round
     EACH (const struct stream, stream, exchange->in.list) {
         const struct run chunk = open_chunk(exchange, stream, round);
         const int64_t bytes = (chunk.end - chunk.first) * size;
-        const struct receive receive = {
-            stream->peer, bytes, {(chunk.box - SCRATCH) * size, 1, {bytes}, {1}}};
+        const struct receive receive = {stream->peer, (chunk.box - SCRATCH) * size, bytes};
         if (bytes > 0 && !site->slots[stream->peer]) TRY(APPEND(transport->receives, receive));
     }
     return WEFFT_OK;

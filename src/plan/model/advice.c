@@ -1,10 +1,9 @@
 /* Shares need not shrink as ranks are added, so each number that is advised has been planned. */
 #include "plan/model/advice.h"
 
-#include <stdlib.h>
-
 #include "base/integer.h"
 #include "base/text.h"
+#include "plan/model/machine.h"
 #include "plan/planner.h"
 #include "problem/boxes.h"
 
@@ -32,12 +31,11 @@ static wefft_status find_largest_array(const wefft_problem *problem,
     *largest = max64((int64_t)spec_box(&spec, WEFFT_INPUT, 0).bytes,
                      (int64_t)spec_box(&spec, WEFFT_OUTPUT, 0).bytes);
     if (*largest > limit) return WEFFT_OK;
-    uint8_t *slots = calloc((size_t)ranks, sizeof *slots);
-    if (!slots) return OUT_OF_HOST_MEMORY();
-    slots[0] = 1;
-    const wefft_status status =
-        find_largest_workspace(&spec, &(struct site){0, ranks, *config, slots}, largest);
-    free(slots);
+    struct machine machine;
+    wefft_status status = machine_open(&(wefft_machine){.ranks = ranks}, &machine);
+    machine.site.config = *config;
+    THEN(status, find_largest_workspace(&spec, &machine.site, largest));
+    machine_close(&machine);
     return status;
 }
 

@@ -1,7 +1,6 @@
 #include "plan/model/report.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 
 #include "base/text.h"
 #include "plan/inplace/budget.h"
@@ -28,11 +27,11 @@ static void print_box(const char *title, wefft_box box, FILE *stream)
 
 /* Of a step, together with those that continue it. */
 static struct step_cost whole_cost(const struct schedule *schedule, const struct step *step,
-                                   const wefft_machine *machine, wefft_precision precision)
+                                   const struct machine *machine)
 {
-    struct step_cost whole = model_step(step, machine, precision);
+    struct step_cost whole = model_step(step, machine);
     while (step++ < LAST(schedule->steps) && step->continues) {
-        const struct step_cost cost = model_step(step, machine, precision);
+        const struct step_cost cost = model_step(step, machine);
         whole.node_bytes += cost.node_bytes;
         whole.network_bytes += cost.network_bytes;
         whole.messages += cost.messages;
@@ -42,14 +41,14 @@ static struct step_cost whole_cost(const struct schedule *schedule, const struct
 }
 
 static void print_schedule(const char *title, const struct schedule *schedule,
-                           const wefft_machine *machine, wefft_precision precision, FILE *stream)
+                           const struct machine *machine, FILE *stream)
 {
     double seconds = 0;
     fprintf(stream, "\n%-38s %-14s %11s %11s %8s %10s\n", title, "buffers", "in node", "off node",
             "messages", "model ms");
     EACH (const struct step, step, schedule->steps) {
         if (step->continues) continue;
-        const struct step_cost cost = whole_cost(schedule, step, machine, precision);
+        const struct step_cost cost = whole_cost(schedule, step, machine);
         const bool series = step < LAST(schedule->steps) && step[1].continues;
         fprintf(stream, "  %-36s %-5s -> %-5s", step->name,
                 buffer_names[series ? BUFFER_DST : step->from],
@@ -66,53 +65,43 @@ static void print_schedule(const char *title, const struct schedule *schedule,
 }
 
 static void print_plan(const struct spec *spec, const struct schedule *schedules,
-                       const wefft_machine *machine, FILE *stream)
+                       const struct machine *machine, FILE *stream)
 {
+    const wefft_machine *given = &machine->given;
     int64_t workspace = 0;
     for (enum buffer buffer = BUFFER_WORK; buffer < BUFFER_COUNT; buffer++)
         workspace += schedules_work_bytes(schedules, spec->tasks, buffer);
     fprintf(stream, "%s\nrank %d of %d, %d to a node\n\n", problem_summary(&spec->problem).text,
-            machine->rank, machine->ranks, machine->ranks_per_node);
-    print_box("input", spec_box(spec, WEFFT_INPUT, machine->rank), stream);
-    print_box("output", spec_box(spec, WEFFT_OUTPUT, machine->rank), stream);
+            given->rank, given->ranks, given->ranks_per_node);
+    print_box("input", spec_box(spec, WEFFT_INPUT, given->rank), stream);
+    print_box("output", spec_box(spec, WEFFT_OUTPUT, given->rank), stream);
     fprintf(stream, "workspace %s\n", text_of_size(workspace).text);
     for (int i = 0; i < spec->tasks; i++)
         print_schedule(spec->task[i].direction == WEFFT_FORWARD ? "forward" : "backward",
-                       &schedules[i], machine, spec->problem.precision, stream);
+                       &schedules[i], machine, stream);
 }
 
-/* The slots of a machine on which every route passes its proof. */
-static void fill_slots(const wefft_machine *machine, uint8_t *slots)
+static wefft_status plan_on(const wefft_problem *problem, struct machine *machine, FILE *stream)
 {
-    const int place = machine->rank % machine->ranks_per_node;
-    for (int peer = 0; peer < machine->ranks; peer++) {
-        const int peer_place = peer % machine->ranks_per_node;
-        const bool direct = machine->route == WEFFT_ROUTE_DIRECT &&
-                            peer - peer_place == machine->rank - place &&
-                            peer_place / MAX_DIRECT == place / MAX_DIRECT;
-        slots[peer] = direct || peer == machine->rank ? (uint8_t)(1 + peer_place % MAX_DIRECT) : 0;
-    }
-}
-
-wefft_status report_print(const wefft_problem *problem, wefft_machine machine, FILE *stream)
-{
+    struct site *site = &machine->site;
     struct spec spec;
-    TRY(model_check_machine(&machine));
-    TRY(planner_specify(problem, machine.ranks, &spec));
-    uint8_t *slots = malloc((size_t)machine.ranks);
-    if (!slots) return OUT_OF_HOST_MEMORY();
-    fill_slots(&machine, slots);
-
-    const struct site site = {
-        machine.rank,
-        machine.ranks,
-        {spec.problem.precision, tuning_default(machine.cpu, spec.problem.precision), 0},
-        slots};
+    TRY(planner_specify(problem, site->ranks, &spec));
+    const wefft_precision precision = spec.problem.precision;
+    site->config =
+        (struct kernel_config){precision, tuning_default(machine->given.cpu, precision), 0};
     struct schedule schedules[MOST_TASKS];
-    wefft_status status = planner_schedule_all(&spec, &site, schedules);
-    THEN(status, budget_check(&spec, machine.rank, schedules, 0));
-    if (status == WEFFT_OK) print_plan(&spec, schedules, &machine, stream);
+    wefft_status status = planner_schedule_all(&spec, site, schedules);
+    THEN(status, budget_check(&spec, site->rank, schedules, 0));
+    if (status == WEFFT_OK) print_plan(&spec, schedules, machine, stream);
     planner_free_all(schedules);
-    free(slots);
+    return status;
+}
+
+wefft_status report_print(const wefft_problem *problem, wefft_machine given, FILE *stream)
+{
+    struct machine machine;
+    wefft_status status = machine_open(&given, &machine);
+    THEN(status, plan_on(problem, &machine, stream));
+    machine_close(&machine);
     return status;
 }

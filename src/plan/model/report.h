@@ -6,7 +6,7 @@
 
 #include "base/error.h"
 
-/* Plans for one rank of `machine`, and prints the boxes, steps, memory and predicted time. */
-wefft_status report_print(const wefft_problem *problem, wefft_machine machine, FILE *stream);
+/* Plans for one rank of the machine, and prints the boxes, steps, memory and predicted time. */
+wefft_status report_print(const wefft_problem *problem, wefft_machine given, FILE *stream);
 
 #endif

@@ -2,6 +2,7 @@
  * or slabs in which others are. */
 #include <string.h>
 
+#include "base/integer.h"
 #include "plan/strategy/axis.h"
 #include "plan/strategy/strategy.h"
 #include "problem/decomposition.h"
@@ -63,28 +64,52 @@ static axis_set axes_with_work(const struct spec *spec)
     return axes;
 }
 
+/* An exchange into the result would have to unpack its messages. If two axes are ready at the
+ * start, one of them is better left for after that exchange. */
+static axis_set axis_to_keep(const struct spec *spec, const struct builder *builder, axis_set axes)
+{
+    const axis_set at_start = axes & layout_whole_axes(builder_layout(builder));
+    const axis_set at_end = axes & layout_whole_axes(builder_result(builder));
+    const axis_set both = at_start & at_end;
+    if (!builder_site(builder)->messages || spec->real_axis != NO_AXIS || both == 0 ||
+        (at_start | at_end) == axes)
+        return 0;
+    const axis_set fastest = AXIS(bit_length(both) - 1);
+    return at_start == fastest ? 0 : fastest;
+}
+
+/* The shares of `layout`, for the array as it now is. */
+static struct layout as_present(const struct builder *builder, struct layout layout)
+{
+    const struct layout *present = builder_layout(builder);
+    memcpy(layout.n, present->n, sizeof layout.n);
+    return layout_packed(layout, present->storage.order);
+}
+
 static wefft_status moves(const struct spec *spec, const struct task *task, struct builder *builder)
 {
     const bool retrace = task->direction == WEFFT_BACKWARD &&
                          (spec->problem.order == WEFFT_TRANSPOSED || spec->real_axis != NO_AXIS);
-    axis_set left = axes_with_work(spec);
+    const axis_set kept = axis_to_keep(spec, builder, axes_with_work(spec));
+    axis_set left = axes_with_work(spec) & ~kept;
 
     /* Before any pencils, use the shares at hand; and go to the last shares if they will do. */
     for (int step = -1; step < ORIENTATIONS && left; step++) {
-        const struct layout *present = builder_layout(builder);
-        struct layout next = step < 0 ? *present : *builder_result(builder);
+        struct layout next = step < 0 ? *builder_layout(builder) : *builder_result(builder);
         if (step >= 0 && ready_axes(spec, task, left, &next) != left)
             next = decomposition_pencils(decomposition_whole(spec, WEFFT_INPUT), spec->problem.grid,
                                          retrace ? ORIENTATIONS - 1 - step : step);
-        memcpy(next.n, present->n, sizeof next.n);
-        next = layout_packed(next, present->storage.order);
+        next = as_present(builder, next);
         const axis_set ready = ready_axes(spec, task, left, &next);
         if (ready == 0) continue;
         TRY(builder_move(builder, &next));
         TRY(transform_axes(spec, task, builder, ready));
         left &= ~ready;
     }
-    return WEFFT_OK;
+    if (!kept) return WEFFT_OK;
+    const struct layout last = as_present(builder, *builder_result(builder));
+    TRY(builder_move(builder, &last));
+    return transform_axes(spec, task, builder, kept);
 }
 
 const struct strategy strategy_by_axes = {applies, moves};

@@ -40,10 +40,37 @@ static wefft_status convolve(const struct spec *spec, struct builder *builder,
     return three_step_transform(spec, builder, chirp.padded, 1, -formula->sign);
 }
 
+/* With a row for each rank, the pieces of the first exchange are runs of the source, so messages
+ * need no pass ahead of them. */
+static bool may_take_a_row_each(const struct spec *spec, const struct builder *builder,
+                                const struct formula *formula)
+{
+    return builder_site(builder)->messages && formula_is_plain(formula) &&
+           !is_matrix(spec, WEFFT_OUTPUT) &&
+           formula->length % ((int64_t)spec->ranks * spec->ranks) == 0;
+}
+
+static wefft_status with_a_row_each(const struct spec *spec, struct builder *builder, int sign)
+{
+    const int64_t length = spec->axis[0].n, n[2] = {spec->ranks, length / spec->ranks};
+    const struct layout whole = layout_whole(&spec->problem, 2, n);
+    const struct layout columns = layout_cut(whole, 1, spec->ranks, 1);
+    const struct layout rows = layout_cut(whole, 0, spec->ranks, 1);
+    builder_fold_source(builder, n[1], 1);
+    builder_fold_result(builder, n[0], 0);
+    TRY(builder_move(builder, &columns));
+    TRY(builder_transform(builder, AXIS(0), sign));
+    TRY(builder_move(builder, &rows));
+    TRY(builder_twiddle(builder, length, sign));
+    return builder_transform(builder, AXIS(1), sign);
+}
+
 static wefft_status moves(const struct spec *spec, const struct task *task, struct builder *builder)
 {
     struct formula formula = formula_of_axis(&spec->axis[0], task);
     const bool convolves = !radices_suffice(formula.length);
+    if (may_take_a_row_each(spec, builder, &formula))
+        return with_a_row_each(spec, builder, formula.sign);
     const struct chirp chirp =
         convolves ? formula_to_convolution(&formula, spec->ranks) : (struct chirp){0};
     const struct layout columns = decomposition_matrix(spec, formula.length, 1);

@@ -12,6 +12,13 @@
 /* The handles up to this one stand for default streams, which every context has. */
 enum { PER_THREAD_STREAM = 2 };
 
+static wefft_status retain_primary(struct cuda *cuda)
+{
+    ASK(cuDevicePrimaryCtxRetain, &cuda->context, cuda->gpu);
+    cuda->retains_primary = true;
+    return WEFFT_OK;
+}
+
 static wefft_status find_context(struct cuda *cuda)
 {
     struct queue *stream = cuda->runtime.queue;
@@ -28,9 +35,7 @@ static wefft_status find_context(struct cuda *cuda)
     if (cuda->context)
         return CUDA_DO(&cuda->runtime, "asking for the GPU", cuCtxGetDevice, &cuda->gpu);
     ASK(cuDeviceGet, &cuda->gpu, 0);
-    ASK(cuDevicePrimaryCtxRetain, &cuda->context, cuda->gpu);
-    cuda->retains_primary = true;
-    return WEFFT_OK;
+    return retain_primary(cuda);
 }
 
 static wefft_status describe(struct cuda *cuda)
@@ -85,29 +90,69 @@ static void close_runtime(struct runtime *self)
     free(cuda);
 }
 
-wefft_status cuda_open(void *queue, struct local_rank local, bool *fell_back,
-                       struct runtime **runtime)
+/* MPI keeps streams and events of the context until it ends, so from now on that must not. */
+static void enter(struct runtime *self)
 {
-    (void)local;
-    *fell_back = false;
+    cuda_of(self)->retains_primary = false;
+    cuda_driver.cuCtxPushCurrent(cuda_of(self)->context);
+}
+
+static void leave(struct runtime *self)
+{
+    (void)self;
+    cuda_pop_context(0);
+}
+
+static wefft_status start(void *queue, struct cuda **cuda)
+{
     TRY(cuda_start());
-    struct cuda *cuda = calloc(1, sizeof *cuda);
-    if (!cuda) return OUT_OF_HOST_MEMORY();
-    struct runtime *self = &cuda->runtime;
-    *self = (struct runtime){
-        .info.kind = WEFFT_CUDA, .queue = queue, .close = close_runtime, .count_gpus = count_gpus};
+    *cuda = calloc(1, sizeof **cuda);
+    if (!*cuda) return OUT_OF_HOST_MEMORY();
+    struct runtime *self = &(*cuda)->runtime;
+    *self = (struct runtime){.info.kind = WEFFT_CUDA,
+                             .queue = queue,
+                             .close = close_runtime,
+                             .count_gpus = count_gpus,
+                             .enter = enter,
+                             .leave = leave};
     cuda_add_memory(self);
     cuda_add_queues(self);
     cuda_add_kernels(self);
+    return WEFFT_OK;
+}
 
-    wefft_status status = find_context(cuda);
-    THEN(status, self->check_live(self));
-    THEN(status, describe(cuda));
-    THEN(status, find_compiler(cuda));
+static wefft_status complete(struct cuda *cuda, wefft_status status, struct runtime **runtime)
+{
+    struct runtime *self = &cuda->runtime;
     THEN(status, self->create_queue(self, &cuda->side));
     if (status == WEFFT_OK)
         *runtime = self;
     else
         close_runtime(self);
     return status;
+}
+
+wefft_status cuda_open(void *queue, struct local_rank local, bool *fell_back,
+                       struct runtime **runtime)
+{
+    struct cuda *cuda = NULL;
+    (void)local;
+    *fell_back = false;
+    TRY(start(queue, &cuda));
+    wefft_status status = find_context(cuda);
+    THEN(status, cuda->runtime.check_live(&cuda->runtime));
+    THEN(status, describe(cuda));
+    THEN(status, find_compiler(cuda));
+    return complete(cuda, status, runtime);
+}
+
+/* Its queue is not the default stream, on which the host program may have work of its own. */
+wefft_status cuda_open_beside(int gpu, struct runtime **runtime)
+{
+    struct cuda *cuda = NULL;
+    TRY(start(NULL, &cuda));
+    cuda->gpu = gpu;
+    TRY(complete(cuda, retain_primary(cuda), runtime));
+    cuda->runtime.queue = cuda->side;
+    return WEFFT_OK;
 }

@@ -9,4 +9,7 @@
  * as the CUDA runtime API would. The stream stays the caller's; NULL is the default stream. */
 runtime_opener cuda_open;
 
+/* For the OpenCL runtime: memory and copies in the primary context of that GPU, and no kernels. */
+wefft_status cuda_open_beside(int gpu, struct runtime **runtime);
+
 #endif

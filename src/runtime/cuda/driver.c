@@ -3,6 +3,7 @@
 #include <dlfcn.h>
 #include <pthread.h>
 #include <stdio.h>
+#include <string.h>
 
 #include "base/host_state.h"
 #include "base/integer.h"
@@ -60,13 +61,36 @@ wefft_status cuda_start(void)
     return cuda_status(code, "starting NVIDIA's driver") == WEFFT_OK ? WEFFT_OK : WEFFT_NO_DEVICE;
 }
 
+/* Each instance of a divided GPU has a UUID of its own, which only the second version of CUDA's
+ * call gives. */
+bool cuda_find_gpu(const int64_t uuid[2], int *gpu)
+{
+    int64_t found[2];
+    for (int ordinal = 0; cuda_driver.cuDeviceGet(gpu, ordinal) == 0; ordinal++)
+        if (cuda_driver.cuDeviceGetUuid(found, *gpu) == 0 && memcmp(found, uuid, sizeof found) == 0)
+            return true;
+    return false;
+}
+
+bool cuda_reaches(int gpu, const int64_t uuid[2])
+{
+    int peer = 0, can = 0;
+    return cuda_find_gpu(uuid, &peer) && cuda_driver.cuDeviceCanAccessPeer(&can, gpu, peer) == 0 &&
+           can;
+}
+
 int cuda_export_memory(int gpu, int64_t *bytes)
 {
+    int rdma = 0;
+    if (cuda_driver.cuDeviceGetAttribute(
+            &rdma, CUDA_DEVICE_ATTRIBUTE_GPU_DIRECT_RDMA_WITH_CUDA_VMM_SUPPORTED, gpu) != 0)
+        return -1;
     const int type = CUDA_MEM_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR;
     const struct cuda_allocation allocation = {.type = CUDA_MEM_ALLOCATION_TYPE_PINNED,
                                                .handle_types = type,
                                                .location_type = CUDA_MEM_LOCATION_TYPE_DEVICE,
-                                               .location = gpu};
+                                               .location = gpu,
+                                               .rdma_capable = rdma != 0};
     size_t granule = 0;
     if (cuda_driver.cuMemGetAllocationGranularity(&granule, &allocation, 0) != 0) return -1;
     *bytes = round_up(*bytes, (int64_t)granule);

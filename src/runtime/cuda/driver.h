@@ -25,10 +25,12 @@ enum {
     CUDA_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR = 76,
     CUDA_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN = 97,
     CUDA_DEVICE_ATTRIBUTE_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR_SUPPORTED = 103,
+    CUDA_DEVICE_ATTRIBUTE_GPU_DIRECT_RDMA_WITH_CUDA_VMM_SUPPORTED = 110,
 
     CUDA_POINTER_ATTRIBUTE_MEMORY_TYPE = 2,
     CUDA_POINTER_ATTRIBUTE_IS_MANAGED = 8,
     CUDA_POINTER_ATTRIBUTE_DEVICE_ORDINAL = 9,
+    CUDA_POINTER_ATTRIBUTE_IS_LEGACY_CUDA_IPC_CAPABLE = 10,
     CUDA_POINTER_ATTRIBUTE_RANGE_START_ADDR = 11,
     CUDA_POINTER_ATTRIBUTE_RANGE_SIZE = 12,
     CUDA_POINTER_ATTRIBUTE_ACCESS_FLAGS = 16,
@@ -51,7 +53,7 @@ enum {
 struct cuda_allocation {
     int type, handle_types, location_type, location;
     void *unused_on_linux;
-    unsigned char flags[8];
+    unsigned char compression, rdma_capable, other_flags[6];
 };
 
 /* CUmemAccessDesc */
@@ -76,6 +78,8 @@ struct cuda_rectangle {
     X(cuInit, , unsigned)                                                             \
     X(cuDeviceGet, , int *, int)                                                      \
     X(cuDeviceGetUuid, _v2, void *, int)                                              \
+    X(cuDeviceGetAttribute, , int *, int, int)                                        \
+    X(cuDeviceCanAccessPeer, , int *, int, int)                                       \
     X(cuMemGetAllocationGranularity, , size_t *, const struct cuda_allocation *, int) \
     X(cuMemCreate, , uint64_t *, size_t, const struct cuda_allocation *, uint64_t)    \
     X(cuMemExportToShareableHandle, , void *, uint64_t, int, uint64_t)                \
@@ -89,7 +93,6 @@ struct cuda_rectangle {
     X(cuDeviceGetCount, , int *)                                                                \
     X(cuDeviceGetName, , char *, int, int)                                                      \
     X(cuDeviceGetPCIBusId, , char *, int, int)                                                  \
-    X(cuDeviceGetAttribute, , int *, int, int)                                                  \
     X(cuDeviceTotalMem, _v2, size_t *, int)                                                     \
     X(cuDevicePrimaryCtxRetain, , struct cuda_context **, int)                                  \
     X(cuDevicePrimaryCtxRelease, _v2, int)                                                      \
@@ -142,6 +145,12 @@ extern struct cuda_driver {
 /* These fill in `cuda_driver`, with the first list or with both, and start the driver. */
 bool cuda_start_for_export(void);
 wefft_status cuda_start(void);
+
+/* Finds the GPU with this UUID, if the process can see it. */
+bool cuda_find_gpu(const int64_t uuid[2], int *gpu);
+
+/* Whether `gpu` has peer access to the one with this UUID. */
+bool cuda_reaches(int gpu, const int64_t uuid[2]);
 
 /* Returns a descriptor of new memory on that GPU, or -1. Rounds `bytes` up. Needs no context. */
 int cuda_export_memory(int gpu, int64_t *bytes);

@@ -103,6 +103,17 @@ static wefft_status inspect(struct runtime *self, const char *name, struct memor
     return WEFFT_OK;
 }
 
+/* Not managed memory, nor that of a pool or a mapping, which an MPI may take for the host's. */
+static char *address(struct runtime *self, struct memory *memory)
+{
+    static const int question = CUDA_POINTER_ATTRIBUTE_IS_LEGACY_CUDA_IPC_CAPABLE;
+    int plain = 0;
+    void *answer = &plain;
+    return CUDA_CALL(self, cuPointerGetAttributes, 1, &question, &answer, memory) == 0 && plain
+               ? (char *)memory
+               : NULL;
+}
+
 /* ---- Host memory ---- */
 
 static wefft_status pin(struct runtime *self, int descriptor, int64_t bytes, struct pinned *pinned)
@@ -131,7 +142,7 @@ static void unpin(struct runtime *self, struct pinned pinned)
     }
 }
 
-/* ---- Sharing, between ranks of one GPU ---- */
+/* ---- Sharing, between ranks of a node ---- */
 
 static struct sharing_id find_sharing(struct runtime *self)
 {
@@ -142,6 +153,11 @@ static struct sharing_id find_sharing(struct runtime *self)
         &can_export, CUDA_DEVICE_ATTRIBUTE_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR_SUPPORTED, gpu);
     return can_export && cuda_driver.cuDeviceGetUuid(id.device, gpu) == 0 ? id
                                                                           : (struct sharing_id){0};
+}
+
+static bool reaches(struct runtime *self, const int64_t device[2])
+{
+    return cuda_reaches(cuda_of(self)->gpu, device);
 }
 
 static int create_shared(struct runtime *self, int64_t *bytes)
@@ -194,6 +210,8 @@ void cuda_add_memory(struct runtime *runtime)
     runtime->pin = pin;
     runtime->unpin = unpin;
     runtime->find_sharing = find_sharing;
+    runtime->address = address;
+    runtime->reaches = reaches;
     runtime->create_shared = create_shared;
     runtime->import = import;
     runtime->acquire = runtime->release = hand_over;

@@ -13,7 +13,8 @@ struct opencl {
     cl_device_id device;
     cl_platform_id platform;
     char *extensions;
-    const struct sharing *sharing; /* set by find_sharing */
+    const struct sharing *sharing; /* set by find_sharing, */
+    int gpu;                       /* and so is CUDA's number for an NVIDIA GPU */
     bool stranded; /* closing the queue and the context could hang, so they are left open */
 };
 

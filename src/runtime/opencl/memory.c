@@ -1,5 +1,4 @@
 /* Buffers. */
-#include "base/pages.h"
 #include "runtime/opencl/sharing.h"
 
 static void free_memory(struct runtime *self, struct memory *memory)
@@ -8,33 +7,36 @@ static void free_memory(struct runtime *self, struct memory *memory)
     if (memory) clReleaseMemObject((cl_mem)memory);
 }
 
-/* Mapping a buffer of a CPU device shows where it lies. */
-static void prefer_huge_pages(const struct opencl *opencl, cl_mem memory, size_t bytes)
-{
-    void *start = clEnqueueMapBuffer(opencl->queue, memory, CL_TRUE, CL_MAP_WRITE_INVALIDATE_REGION,
-                                     0, bytes, 0, NULL, NULL, NULL);
-    if (!start) return;
-    pages_prefer_huge(start, bytes);
-    clEnqueueUnmapMemObject(opencl->queue, memory, start, 0, NULL, NULL);
-}
-
+/* A CPU works on memory of wefft's: that has an address, and huge pages. PoCL would allocate its
+ * own at the first use, and abort if it could not. */
 static wefft_status allocate(struct runtime *self, int64_t bytes, struct memory **memory)
 {
     const struct opencl *opencl = opencl_of(self);
     const char zero = 0;
-    cl_int code = CL_SUCCESS;
-
-    /* Without this flag PoCL allocates at the first use, and aborts if it cannot. */
-    const cl_mem_flags now = self->info.cpu ? CL_MEM_ALLOC_HOST_PTR : 0;
-    cl_mem buffer =
-        clCreateBuffer(opencl->context, CL_MEM_READ_WRITE | now, (size_t)bytes, NULL, &code);
-    if (code == CL_SUCCESS && self->info.cpu && bytes >= HUGE_PAGE)
-        prefer_huge_pages(opencl, buffer, (size_t)bytes);
-    if (code == CL_SUCCESS)
+    cl_int code = CL_MEM_OBJECT_ALLOCATION_FAILURE;
+    cl_mem buffer = self->info.cpu ? sharing_host.import(opencl, -1, bytes)
+                                   : clCreateBuffer(opencl->context, CL_MEM_READ_WRITE,
+                                                    (size_t)bytes, NULL, &code);
+    if (buffer)
         code = clEnqueueWriteBuffer(opencl->queue, buffer, CL_TRUE, 0, 1, &zero, 0, NULL, NULL);
     *memory = (struct memory *)buffer;
     if (code != CL_SUCCESS) runtime_drop_memory(self, memory);
     return opencl_status(code, "the allocation");
+}
+
+/* A driver may keep a copy of host memory that is less well aligned. */
+static char *address(struct runtime *self, struct memory *memory)
+{
+    enum { PAGE = 4096 };
+    cl_mem_flags flags = 0;
+    char *start = NULL;
+    if (!self->info.cpu ||
+        clGetMemObjectInfo((cl_mem)memory, CL_MEM_FLAGS, sizeof flags, &flags, NULL) ||
+        clGetMemObjectInfo((cl_mem)memory, CL_MEM_HOST_PTR, sizeof start, &start, NULL))
+        return NULL;
+    return flags == (CL_MEM_READ_WRITE | CL_MEM_USE_HOST_PTR) && (uintptr_t)start % PAGE == 0
+               ? start
+               : NULL;
 }
 
 static wefft_status make_table(struct runtime *self, const void *data, size_t bytes,
@@ -128,6 +130,7 @@ void opencl_add_memory(struct runtime *runtime)
     runtime->reclaim = reclaim;
     runtime->free_memory = free_memory;
     runtime->inspect = inspect;
+    runtime->address = address;
     runtime->pin = pin;
     runtime->unpin = unpin;
 }

@@ -1,6 +1,8 @@
 #include "runtime/opencl/sharing.h"
 
 #include "base/integer.h"
+#include "runtime/cuda/cuda.h"
+#include "runtime/cuda/driver.h"
 
 static struct sharing_id find_sharing(struct runtime *self)
 {
@@ -13,6 +15,17 @@ static struct sharing_id find_sharing(struct runtime *self)
         return id;
     }
     return (struct sharing_id){0};
+}
+
+static bool reaches(struct runtime *self, const int64_t device[2])
+{
+    return opencl_of(self)->sharing == &sharing_nvidia &&
+           cuda_reaches(opencl_of(self)->gpu, device);
+}
+
+static wefft_status open_cuda(struct runtime *self, struct runtime **cuda)
+{
+    return cuda_open_beside(opencl_of(self)->gpu, cuda);
 }
 
 static int create_shared(struct runtime *self, int64_t *bytes)
@@ -42,6 +55,8 @@ static wefft_status release(struct runtime *self, struct memory *memory)
 void opencl_add_sharing(struct runtime *runtime)
 {
     runtime->find_sharing = find_sharing;
+    runtime->reaches = reaches;
+    runtime->open_cuda = open_cuda;
     runtime->create_shared = create_shared;
     runtime->import = import;
     runtime->acquire = acquire;

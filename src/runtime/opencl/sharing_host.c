@@ -9,7 +9,7 @@ struct mapping {
     size_t bytes;
 };
 
-static bool offered(const struct opencl *opencl, int64_t device[2])
+static bool offered(struct opencl *opencl, int64_t device[2])
 {
     device[0] = device[1] = 0; /* all are on the same memory */
     return opencl->runtime.info.cpu;

@@ -20,38 +20,24 @@ static void find_importer(void)
     if (loader) symbol_bind(&create_with_properties, dlsym(loader, "clCreateBufferWithProperties"));
 }
 
-/* CUDA and OpenCL may number the GPUs differently. Each instance of a divided GPU has a UUID of its
- * own, which only the second version of CUDA's call gives. */
-static bool find_gpu(const struct opencl *opencl, int64_t wanted[2], int *gpu)
-{
-    unsigned char uuid[UUID_BYTES];
-    if (clGetDeviceInfo(opencl->device, DEVICE_UUID, UUID_BYTES, wanted, NULL) != CL_SUCCESS)
-        return false;
-    for (int ordinal = 0; cuda_driver.cuDeviceGet(gpu, ordinal) == 0; ordinal++)
-        if (cuda_driver.cuDeviceGetUuid(uuid, *gpu) == 0 && memcmp(uuid, wanted, sizeof uuid) == 0)
-            return true;
-    return false;
-}
-
-/* CUDA allows external memory to be imported only on the GPU that has made it. */
-static bool offered(const struct opencl *opencl, int64_t device[2])
+/* CUDA and OpenCL may number the GPUs differently. */
+static bool offered(struct opencl *opencl, int64_t device[2])
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
-    int gpu = 0;
     return opencl_has_extension(opencl, "cl_nv_device_attribute_query") &&
            opencl_has_extension(opencl, "cl_khr_external_memory_opaque_fd") &&
            pthread_once(&once, find_importer) == 0 && create_with_properties &&
-           cuda_start_for_export() && find_gpu(opencl, device, &gpu);
+           clGetDeviceInfo(opencl->device, DEVICE_UUID, UUID_BYTES, device, NULL) == CL_SUCCESS &&
+           cuda_start_for_export() && cuda_find_gpu(device, &opencl->gpu);
 }
 
 static int create(const struct opencl *opencl, int64_t *bytes)
 {
-    int64_t uuid[2];
-    int gpu = 0;
-    return find_gpu(opencl, uuid, &gpu) ? cuda_export_memory(gpu, bytes) : -1;
+    return cuda_export_memory(opencl->gpu, bytes);
 }
 
-/* A successful import takes over the descriptor that it is given. */
+/* CUDA allows this only on the GPU that has made the memory. A successful import takes over the
+ * descriptor that it is given. */
 static cl_mem import(const struct opencl *opencl, int descriptor, int64_t bytes)
 {
     const int given = fcntl(descriptor, F_DUPFD_CLOEXEC, 0);

@@ -145,6 +145,10 @@ int cuPointerGetAttributes(unsigned count, const int *attributes, void **answers
         case CUDA_POINTER_ATTRIBUTE_MEMORY_TYPE: *(int *)answers[i] = range.type; break;
         case CUDA_POINTER_ATTRIBUTE_IS_MANAGED: *(int *)answers[i] = range.managed; break;
         case CUDA_POINTER_ATTRIBUTE_DEVICE_ORDINAL: *(int *)answers[i] = range.gpu; break;
+        case CUDA_POINTER_ATTRIBUTE_IS_LEGACY_CUDA_IPC_CAPABLE:
+            *(int *)answers[i] =
+                range.type == CUDA_MEMORYTYPE_DEVICE && !range.managed && !range.reservation;
+            break;
         case CUDA_POINTER_ATTRIBUTE_RANGE_START_ADDR: *(char **)answers[i] = whole->start; break;
         case CUDA_POINTER_ATTRIBUTE_RANGE_SIZE: *(size_t *)answers[i] = whole->bytes; break;
         case CUDA_POINTER_ATTRIBUTE_ACCESS_FLAGS:
@@ -169,7 +173,7 @@ int cuMemGetAllocationGranularity(size_t *bytes, const struct cuda_allocation *a
 int cuMemCreate(uint64_t *handle, size_t bytes, const struct cuda_allocation *allocation,
                 uint64_t flags)
 {
-    if (flags || bytes % GRANULE) return INVALID_VALUE;
+    if (flags || bytes % GRANULE || !allocation->rdma_capable) return INVALID_VALUE;
     const int descriptor = memfd_create("stand-in", MFD_CLOEXEC);
     *handle = (uint64_t)descriptor;
     if (ftruncate(descriptor, (off_t)bytes) ||

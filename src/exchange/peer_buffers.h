@@ -1,6 +1,6 @@
-/* Buffers that a rank's direct peers, if it has any, can store into. */
-#ifndef WEFFT_EXCHANGE_DIRECT_PEER_BUFFERS_H
-#define WEFFT_EXCHANGE_DIRECT_PEER_BUFFERS_H
+/* Buffers that a rank's direct peers, if it has any, can reach, and so can a GPU-aware MPI. */
+#ifndef WEFFT_EXCHANGE_PEER_BUFFERS_H
+#define WEFFT_EXCHANGE_PEER_BUFFERS_H
 
 #include "exchange/fabric.h"
 
@@ -15,6 +15,9 @@ void peer_buffers_close(struct fabric *fabric);
 const struct peer_buffer *peer_buffer_find(const struct fabric *fabric,
                                            const struct memory *memory);
 struct peer_buffer *peer_buffer_numbered(const struct fabric *fabric, int64_t number);
+
+/* Where messages can leave or land in `place`, which may be the caller's; or NULL. */
+char *peer_buffer_address(const struct fabric *fabric, struct place place);
 
 /* Collective over the node. Only creates this rank's memory, and imports that of its direct peers;
  * what cannot be had is NULL. Returns false if that is this rank's fault. */

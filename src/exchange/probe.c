@@ -1,0 +1,37 @@
+#include "exchange/probe.h"
+
+#include "base/integer.h"
+#include "device/program.h"
+#include "kernels/sources.h"
+
+static wefft_status run(struct fabric *fabric, const char *name, struct invocation invocation)
+{
+    struct runtime *runtime = fabric->device->runtime;
+    const struct source source = {
+        {source_dialect(runtime->info.kind), source_probe}, "", name, false};
+    TRY(program_kernel(fabric->device, &source, &invocation.kernel));
+    wefft_status status = runtime->launch(runtime, &invocation, NULL);
+    ALSO(status, runtime->finish(runtime));
+    return status;
+}
+
+wefft_status probe_mark(struct fabric *fabric, struct memory *memory, uint64_t place, uint64_t word,
+                        int64_t count)
+{
+    const struct argument arguments[] = {MEMORY_ARGUMENT(memory), ARGUMENT(place), ARGUMENT(word)};
+    return run(fabric, "mark", (struct invocation){NULL, arguments, COUNT_OF(arguments), count, 1});
+}
+
+wefft_status probe_fetch(struct fabric *fabric, struct memory *memory, uint64_t *words,
+                         int64_t count)
+{
+    const int64_t bytes = count * (int64_t)sizeof *words;
+    struct memory *copy = NULL;
+    TRY(device_allocate(fabric->device, bytes, &copy));
+    const struct argument arguments[] = {MEMORY_ARGUMENT(memory), MEMORY_ARGUMENT(copy)};
+    wefft_status status =
+        run(fabric, "fetch", (struct invocation){NULL, arguments, COUNT_OF(arguments), count, 1});
+    THEN(status, device_read(fabric->device, copy, words, bytes));
+    runtime_drop_memory(fabric->device->runtime, &copy);
+    return status;
+}

@@ -1,0 +1,15 @@
+/* Test patterns, written and read by kernels as a pass would. */
+#ifndef WEFFT_EXCHANGE_PROBE_H
+#define WEFFT_EXCHANGE_PROBE_H
+
+#include "exchange/fabric.h"
+
+/* Stores `count` words, from number `place` on, that count up from `word`. Waits for that. */
+wefft_status probe_mark(struct fabric *fabric, struct memory *memory, uint64_t place, uint64_t word,
+                        int64_t count);
+
+/* Reads the first `count` words. */
+wefft_status probe_fetch(struct fabric *fabric, struct memory *memory, uint64_t *words,
+                         int64_t count);
+
+#endif

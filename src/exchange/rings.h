@@ -1,0 +1,11 @@
+/* What the ways through the host need: a ring and a queue for each direction. */
+#ifndef WEFFT_EXCHANGE_RINGS_H
+#define WEFFT_EXCHANGE_RINGS_H
+
+#include "exchange/fabric.h"
+
+/* Collective. Opens what is not yet open. */
+wefft_status rings_open(struct fabric *fabric);
+void rings_close(struct fabric *fabric);
+
+#endif

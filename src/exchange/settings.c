@@ -1,0 +1,53 @@
+#include "exchange/settings.h"
+
+#include <string.h>
+#include <strings.h>
+
+#include "base/integer.h"
+#include "base/text.h"
+#include "plan/traffic.h"
+
+static wefft_status read_fastest_route(int *fastest)
+{
+    static const char *const names[] = {"direct", "shared", "mpi"};
+    const char *request = text_from_environment("WEFFT_ROUTE");
+    for (*fastest = 0; *fastest < (int)COUNT_OF(names); ++*fastest)
+        if (!request || strcmp(request, names[*fastest]) == 0) return WEFFT_OK;
+    return FAIL(WEFFT_INVALID, "WEFFT_ROUTE is \"%s\"; it takes direct, shared or mpi", request);
+}
+
+static wefft_status read_packet_bytes(int64_t *bytes)
+{
+    static const struct {
+        const char *name;
+        int bits;
+    } units[] = {{"", 0},     {"B", 0},  {"K", 10},  {"KB", 10},
+                 {"KiB", 10}, {"M", 20}, {"MB", 20}, {"MiB", 20}};
+    const char *text = text_from_environment("WEFFT_PACKET_BYTES");
+    if (!text) return WEFFT_OK;
+    const char *unit = text_read_count(text, bytes);
+    for (size_t i = 0; unit && i < COUNT_OF(units); i++) {
+        if (strcasecmp(unit + strspn(unit, " "), units[i].name) != 0) continue;
+        *bytes = min64(GPU_CHUNK_BYTES, saturating_mul(*bytes, INT64_C(1) << units[i].bits));
+        if (*bytes >= LEAST_PACKET_BYTES) return WEFFT_OK;
+    }
+    return FAIL(
+        WEFFT_INVALID,
+        "WEFFT_PACKET_BYTES is \"%s\"; it takes a size from 1K on, such as 61440, 60K or 4M", text);
+}
+
+wefft_status settings_read(const struct team *all, const struct team *node,
+                           struct settings *settings)
+{
+    *settings = (struct settings){.gpu_aware = NOT_SET, .packet_bytes = INT64_MAX};
+    wefft_status status = read_fastest_route(&settings->fastest);
+    THEN(status, text_read_switch("WEFFT_SEPARATE_GPUS", &settings->separate));
+    THEN(status, text_read_switch("WEFFT_GPU_AWARE", &settings->gpu_aware));
+    THEN(status, read_packet_bytes(&settings->packet_bytes));
+    TRY(team_agree(all, status));
+    TRY_MPI(MPI_Allreduce(MPI_IN_PLACE, &settings->fastest, 1, MPI_INT, MPI_MAX, node->comm));
+    TRY_MPI(MPI_Allreduce(MPI_IN_PLACE, &settings->separate, 1, MPI_INT, MPI_MAX, node->comm));
+    TRY_MPI(
+        MPI_Allreduce(MPI_IN_PLACE, &settings->packet_bytes, 1, MPI_INT64_T, MPI_MIN, all->comm));
+    return WEFFT_OK;
+}

@@ -1,0 +1,20 @@
+/* The variables that steer the choice of routes. */
+#ifndef WEFFT_EXCHANGE_SETTINGS_H
+#define WEFFT_EXCHANGE_SETTINGS_H
+
+#include "exchange/team.h"
+
+enum { NOT_SET = -1 };
+
+struct settings {
+    int fastest;          /* the wefft_route that all ranks of the node allow */
+    int separate;         /* whether any of them has WEFFT_SEPARATE_GPUS=1 */
+    int gpu_aware;        /* this rank's: 0, 1 or NOT_SET */
+    int64_t packet_bytes; /* the least that any rank has set, or INT64_MAX */
+};
+
+/* Collective. */
+wefft_status settings_read(const struct team *all, const struct team *node,
+                           struct settings *settings);
+
+#endif

@@ -1,0 +1,177 @@
+#include "plan/arrival.h"
+
+#include <string.h>
+
+#include "base/integer.h"
+#include "plan/pass/chain.h"
+
+static int only_axis(axis_set axes)
+{
+    return axes != 0 && (axes & (axes - 1)) == 0 ? bit_length(axes) - 1 : NO_AXIS;
+}
+
+/* The axis along which a rank's senders differ becomes the slowest. If it was the fastest, the axis
+ * that is being dealt out takes its place: the pass has just transformed that, and can turn it for
+ * nothing. Reals keep their fastest axis, as a transform may take them in pairs. */
+struct layout arrival_reorder(const struct layout *from, const struct layout *to,
+                              enum format format)
+{
+    const axis_set before = layout_whole_axes(from), after = layout_whole_axes(to);
+    const int gathered =
+        layout_is_folded(from) ? 1 - from->view.fold.axis : only_axis(after & ~before);
+    const int *old = to->storage.order;
+    if (gathered == NO_AXIS || layout_is_folded(to)) return *to;
+    int fastest = AXES - 1;
+    while (old[fastest] != gathered && to->n[old[fastest]] == 1)
+        fastest--;
+    const bool turns = old[fastest] == gathered;
+    if (turns && format == FORMAT_REAL) return *to;
+
+    const int last = turns && !layout_is_folded(from) ? only_axis(before & ~after) : NO_AXIS;
+    int order[AXES] = {gathered, [AXES - 1] = last}, count = 1;
+    for (int place = 0; place < AXES; place++)
+        if (old[place] != gathered && old[place] != last) order[count++] = old[place];
+    return layout_packed(*to, order);
+}
+
+/* ---- The pieces, in the order in which they are listed and packed ---- */
+
+struct arrivals {
+    const struct reshape *reshape;
+    struct patch own[MAX_PATCHES], theirs[MAX_PATCHES];
+    int own_count, pairs, pair;
+
+    int peer;
+    struct patch piece;    /* at its place in the share, */
+    int64_t first, volume; /* and among the packed pieces */
+};
+
+static struct arrivals arrivals_at(const struct reshape *reshape, int rank)
+{
+    struct arrivals arrivals = {.reshape = reshape, .peer = -1};
+    arrivals.own_count = layout_patches(reshape->to, rank, arrivals.own);
+    return arrivals;
+}
+
+static bool next_arrival(struct arrivals *at)
+{
+    at->first += at->volume;
+    for (at->volume = 0; at->volume == 0; at->pair++) {
+        while (at->pair == at->pairs) {
+            if (++at->peer == at->reshape->site->ranks) return false;
+            at->pairs = at->own_count * layout_patches(&at->reshape->from, at->peer, at->theirs);
+            at->pair = 0;
+        }
+        at->piece = patch_ascending(patch_within(&at->own[at->pair % at->own_count],
+                                                 &at->theirs[at->pair / at->own_count]));
+        at->volume = patch_volume(&at->piece);
+    }
+    return true;
+}
+
+/* A rank's direct peers must come to the same answer, and do not know whose pieces are messages. */
+void arrival_survey(struct reshape *reshape)
+{
+    const struct site *site = reshape->site;
+    for (int rank = 0; rank < site->ranks && site->messages; rank++) {
+        if (!site->slots[rank]) continue;
+        struct packing *packing = &reshape->packing[site->slots[rank]];
+        *packing = (struct packing){reshape->into_result, 0};
+        for (struct arrivals at = arrivals_at(reshape, rank); next_arrival(&at);) {
+            if (at.peer < site->rank) packing->first += at.volume;
+            if (at.peer != rank && patch_extent(&at.piece) != at.piece.offset + at.volume)
+                packing->packed = true;
+        }
+    }
+}
+
+static bool unpacks(const struct reshape *reshape)
+{
+    return reshape->packing[reshape->site->slots[reshape->site->rank]].packed;
+}
+
+static int64_t share_bytes(const struct reshape *reshape)
+{
+    const struct patch share = layout_patch(reshape->to, reshape->site->rank);
+    return patch_extent(&share) * format_bytes(reshape->format, reshape->site->config.precision);
+}
+
+wefft_status arrival_open_step(const struct reshape *reshape, struct schedule *schedule)
+{
+    const struct site *site = reshape->site;
+    const int64_t element = format_bytes(reshape->format, site->config.precision);
+    const bool packed = unpacks(reshape);
+    TRY(schedule_add_step(schedule, STEP_EXCHANGE, share_bytes(reshape)));
+    for (struct arrivals at = arrivals_at(reshape, site->rank);
+         site->messages && next_arrival(&at);) {
+        const struct receive receive = {at.peer, (packed ? at.first : at.piece.offset) * element,
+                                        at.volume * element};
+        if (!site->slots[at.peer])
+            TRY(APPEND(LAST(schedule->steps)->exchange.transport.receives, receive));
+    }
+    return WEFFT_OK;
+}
+
+/* ---- Unpacking ---- */
+
+/* Pieces of one shape, evenly spaced where they arrive and where they belong, take one pass. */
+struct series {
+    struct patch piece; /* the first */
+    int64_t first;
+    struct loop loop;
+};
+
+static bool extend(struct series *series, const struct arrivals *at)
+{
+    struct loop *loop = &series->loop;
+    for (int axis = 0; axis < AXES; axis++)
+        if (at->piece.range[axis].count != series->piece.range[axis].count ||
+            at->piece.stride[axis] != series->piece.stride[axis])
+            return false;
+    const int64_t load = at->first - series->first, store = at->piece.offset - series->piece.offset;
+    if (loop->count == 1) {
+        loop->step[FORM_LOAD] = load;
+        loop->step[FORM_STORE] = store;
+    }
+    const bool next = load == loop->count * loop->step[FORM_LOAD] &&
+                      store == loop->count * loop->step[FORM_STORE];
+    loop->count += next;
+    return next;
+}
+
+static wefft_status add_pass(const struct reshape *reshape, const struct series *series,
+                             struct step *step)
+{
+    const struct access access = {.format = reshape->format};
+    const struct work copy = {.sign = WEFFT_FORWARD, .load = access, .store = access, .scale = 1};
+    struct patch packed = patch_packed(series->piece, reshape->to->storage.order);
+    struct chain chain;
+    packed.offset = series->first;
+    TRY(chain_plan(&reshape->site->config, &copy, &packed, &series->piece, &chain));
+    struct draft *draft = chain.draft;
+    if (series->loop.count > 1) draft->loop[draft->loops++] = series->loop;
+    TRY(draft_fit(draft, &reshape->site->config));
+    return APPEND(step->local, draft->pass);
+}
+
+wefft_status arrival_unpack(const struct reshape *reshape, struct schedule *schedule)
+{
+    struct series open[MAX_PATCHES]; /* the latest; a sender may have a piece for each */
+    int64_t count = 0;
+    if (!unpacks(reshape)) return WEFFT_OK;
+    TRY(schedule_add_step(schedule, STEP_LOCAL, share_bytes(reshape)));
+    struct step *step = LAST(schedule->steps);
+    strcpy(step->name, "unpack");
+    for (struct arrivals at = arrivals_at(reshape, reshape->site->rank); next_arrival(&at);) {
+        bool extended = false;
+        for (int64_t i = 0; i < min64(count, MAX_PATCHES) && !extended; i++)
+            extended = extend(&open[i], &at);
+        if (extended) continue;
+        struct series *oldest = &open[count++ % MAX_PATCHES];
+        if (count > MAX_PATCHES) TRY(add_pass(reshape, oldest, step));
+        *oldest = (struct series){at.piece, at.first, {.count = 1, .axis = NO_AXIS}};
+    }
+    for (int64_t i = 0; i < min64(count, MAX_PATCHES); i++)
+        TRY(add_pass(reshape, &open[i], step));
+    return WEFFT_OK;
+}

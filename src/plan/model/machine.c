@@ -1,0 +1,86 @@
+#include "plan/model/machine.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/integer.h"
+
+static wefft_status check_rate(const char *field, double *rate, double standard)
+{
+    if (!isfinite(*rate) || *rate < 0) return FAIL(WEFFT_INVALID, "%s is %g", field, *rate);
+    if (*rate == 0) *rate = standard;
+    return WEFFT_OK;
+}
+
+static wefft_status check_machine(wefft_machine *machine)
+{
+    enum { MOST_RANKS = 1 << 20 };
+    if (machine->ranks == 0) machine->ranks = 1;
+    if (machine->ranks_per_node == 0) machine->ranks_per_node = 1;
+    if (machine->ranks < 0 || machine->ranks > MOST_RANKS)
+        return FAIL(WEFFT_INVALID, "ranks is %d; it must be from 1 to %d", machine->ranks,
+                    MOST_RANKS);
+    if (machine->rank < 0 || machine->rank >= machine->ranks)
+        return FAIL(WEFFT_INVALID, "rank is %d, but there are %d ranks", machine->rank,
+                    machine->ranks);
+    if (machine->ranks_per_node < 0)
+        return FAIL(WEFFT_INVALID, "ranks_per_node is %d", machine->ranks_per_node);
+    if ((unsigned)machine->route > WEFFT_ROUTE_MPI)
+        return FAIL(WEFFT_INVALID, "route is %d, which is not a wefft_route", (int)machine->route);
+    if (machine->packet_bytes == 0) machine->packet_bytes = GPU_CHUNK_BYTES;
+    if (machine->packet_bytes < LEAST_PACKET_BYTES)
+        return FAIL(WEFFT_INVALID, "packet_bytes is %" PRId64 "; it must be at least %d",
+                    machine->packet_bytes, LEAST_PACKET_BYTES);
+    if (memcmp(machine->unused, (wefft_machine){0}.unused, sizeof machine->unused) != 0)
+        return FAIL(WEFFT_UNSUPPORTED, "machine sets a field that this release does not know");
+    TRY(check_rate("device_rate", &machine->device_rate, 3e12));
+    TRY(check_rate("node_rate", &machine->node_rate, 2e10));
+    TRY(check_rate("network_rate", &machine->network_rate, 2.5e10));
+    return check_rate("latency", &machine->latency, 5e-6);
+}
+
+static struct link link_to(const wefft_machine *machine, int peer)
+{
+    const int per_node = machine->ranks_per_node;
+    struct link link = {machine->gpu_aware || machine->cpu ? WAY_POINTERS : WAY_STAGED,
+                        .off_node = peer / per_node != machine->rank / per_node};
+    const bool one_kernel = peer % per_node / MAX_DIRECT == machine->rank % per_node / MAX_DIRECT;
+    if (peer == machine->rank)
+        link.way = WAY_STORES;
+    else if (!link.off_node && machine->route == WEFFT_ROUTE_DIRECT && one_kernel)
+        link.way = machine->peer_copies ? WAY_COPIES : WAY_STORES;
+    else if (!link.off_node && machine->route != WEFFT_ROUTE_MPI)
+        link.way = WAY_SHARED;
+    return link;
+}
+
+wefft_status machine_open(const wefft_machine *given, struct machine *machine)
+{
+    *machine = (struct machine){.given = *given};
+    TRY(check_machine(&machine->given));
+    given = &machine->given;
+    const int per_node = given->ranks_per_node, first = given->rank / per_node * per_node;
+    uint8_t *slots = calloc((size_t)given->ranks, sizeof *slots);
+    struct link *links = calloc((size_t)given->ranks, sizeof *links);
+    machine->site = (struct site){given->rank, given->ranks, .slots = slots};
+    machine->network = (struct network){
+        given->rank, given->ranks,        (int)min64(per_node, given->ranks - first),
+        links,       given->packet_bytes, !given->cpu};
+    if (!slots || !links) return OUT_OF_HOST_MEMORY();
+    for (int peer = 0; peer < given->ranks; peer++) {
+        links[peer] = link_to(given, peer);
+        const enum way way = (enum way)links[peer].way;
+        if (way == WAY_STORES) slots[peer] = (uint8_t)(1 + peer % per_node % MAX_DIRECT);
+        machine->site.messages |= way != WAY_STORES;
+        machine->site.by_address |= way == WAY_COPIES || way == WAY_POINTERS;
+    }
+    return WEFFT_OK;
+}
+
+void machine_close(struct machine *machine)
+{
+    free((void *)machine->site.slots);
+    free(machine->network.links);
+}

@@ -1,0 +1,18 @@
+/* A machine on paper, on which every route passes its proof. */
+#ifndef WEFFT_PLAN_MODEL_MACHINE_H
+#define WEFFT_PLAN_MODEL_MACHINE_H
+
+#include "plan/site.h"
+#include "plan/traffic.h"
+
+struct machine {
+    wefft_machine given; /* with the defaults filled in */
+    struct network network;
+    struct site site; /* without a config */
+};
+
+/* Refuses what is out of range. Close it even if this fails. */
+wefft_status machine_open(const wefft_machine *given, struct machine *machine);
+void machine_close(struct machine *machine);
+
+#endif

@@ -1,0 +1,34 @@
+/* Timing transposes among some of the ranks, and finding the rates with which the model predicts
+ * those times. */
+#ifndef WEFFT_TOOL_RATES_H
+#define WEFFT_TOOL_RATES_H
+
+#include "tool.h"
+
+/* Some ranks, and this one's place among them, or -1. */
+struct members {
+    int count, place;
+};
+
+/* A transpose in which only the members have a share. */
+struct timed {
+    wefft_problem problem; /* as it would be for a job of only those */
+    double seconds, copy_seconds;
+    bool correct;
+};
+
+/* Collective. With `large`, the shares are large enough to show a rate; otherwise each piece is one
+ * element. */
+struct timed rates_time_transpose(wefft_context *context, struct members members, bool large);
+
+/* Of one member's share. */
+double rates_share_bytes(const struct timed *timed, int members);
+
+/* Sets one of the machine's rates, or its latency, so that the model predicts the transpose's time.
+ * Leaves 0 there if that makes no difference. */
+void rates_fit(const struct timed *timed, wefft_machine *machine, double *number);
+
+/* As options of "wefft plan". */
+void rates_print(const wefft_machine *machine);
+
+#endif

@@ -1,0 +1,137 @@
+/* How many calls an execution makes of the driver and of MPI. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "fault.h"
+#include "trial.h"
+
+/* In the second execution of a plan, on buffers of wefft's. */
+static int64_t count_calls(wefft_context *on, const wefft_problem *problem, const char *name)
+{
+    wefft_plan *plan = NULL;
+    wefft_box box;
+    cl_mem src = NULL, dst = NULL;
+    REQUIRE_OK(wefft_plan_create(on, problem, &plan));
+    REQUIRE_OK(wefft_plan_box(plan, WEFFT_INPUT, &box));
+    REQUIRE_OK(create_reachable(on, box.bytes, &src));
+    REQUIRE_OK(create_reachable(on, 2 * box.bytes, &dst));
+    REQUIRE_OK(execute_on(plan, WEFFT_FORWARD, src, dst));
+    fault_arm((struct fault){.turn = INT64_MAX, .only = name});
+    const wefft_status ran = execute_on(plan, WEFFT_FORWARD, src, dst);
+    const int64_t count = fault_count();
+    fault_disarm();
+    wefft_buffer_destroy(on, src);
+    wefft_buffer_destroy(on, dst);
+    wefft_plan_destroy(plan);
+    REQUIRE_OK(ran);
+    return count;
+}
+
+static int64_t count_transfers(const wefft_problem *problem)
+{
+    if (on_cuda) return count_calls(context, problem, "cuMemcpy");
+    return count_calls(context, problem, "clEnqueueRead") +
+           count_calls(context, problem, "clEnqueueWrite");
+}
+
+static bool way_has(const char *word)
+{
+    return strstr(wefft_context_way(context, (rank + 1) % ranks), word) != NULL;
+}
+
+/* Pieces of 16 KiB, which the next pass reads, or which are unpacked. */
+START_TEST(small_pieces_share_their_transfers)
+{
+    const wefft_problem problem = {.kind = _i ? WEFFT_TRANSPOSE : WEFFT_C2C,
+                                   .ndim = 2,
+                                   .n = {32L * ranks, 32L * ranks},
+                                   .order = _i ? WEFFT_NATURAL : WEFFT_TRANSPOSED};
+    verify(&problem);
+    const int64_t transfers = count_transfers(&problem);
+    require(transfers >= 2 && transfers <= 4, "%lld transfers", (long long)transfers);
+}
+END_TEST
+
+START_TEST(messages_by_address_take_no_transfer)
+{
+    const wefft_problem line = {.ndim = 1, .n = {1024L * ranks * ranks}};
+    verify(&line);
+    REQUIRE(count_transfers(&line) == 0);
+    REQUIRE(on_cuda || count_calls(context, &line, "clEnqueueCopy") == 0);
+}
+END_TEST
+
+START_TEST(the_model_counts_the_messages_that_are_sent)
+{
+    const wefft_problem problem = {.kind = WEFFT_TRANSPOSE, .ndim = 2, .n = {1500, 1200}};
+    wefft_machine machine;
+    char *text = NULL;
+    size_t size = 0;
+    FILE *stream = open_memstream(&text, &size);
+    REQUIRE_OK(wefft_context_machine(context, &machine));
+    REQUIRE_OK(wefft_problem_describe(&problem, &machine, stream));
+    fclose(stream);
+    enum { COLUMN = 2 + 36 + 1 + 14 + 12 + 12 };
+    const long modelled = strtol(strstr(text, "\n  transpose + exchange") + 1 + COLUMN, NULL, 10);
+    const int64_t sent = count_calls(context, &problem, "MPI_Is");
+    free(text);
+    require(sent == modelled && (sent > 0) != way_has("stores"), "%lld are sent, and %ld modelled",
+            (long long)sent, modelled);
+}
+END_TEST
+
+/* One reduction to start and one to end; and for each exchange by stores, a wait and a barrier. */
+START_TEST(an_execution_has_few_collective_calls)
+{
+    const wefft_problem problem = {.ndim = 2, .n = {24, 20}, .order = WEFFT_TRANSPOSED};
+    const bool stores = way_has("stores");
+    REQUIRE(count_calls(context, &problem, "MPI_All") == 2);
+    REQUIRE(count_calls(context, &problem, "MPI_Barrier") == stores);
+    REQUIRE(count_calls(context, &problem, on_cuda ? "cuStreamSynchronize" : "clFinish") == stores);
+}
+END_TEST
+
+/* ---- Calls that a GPU's driver needs ---- */
+
+/* In a staged transpose of several slices, on a GPU that takes a while. */
+static int64_t calls_in_an_exchange(const char *name)
+{
+    static const cl_device_type gpu = CL_DEVICE_TYPE_GPU;
+    const wefft_problem problem = {
+        .kind = WEFFT_TRANSPOSE, .ndim = 2, .n = {256L * ranks, 256}, .batch = 8};
+    wefft_context *staged = NULL;
+    fault_pretend(CL_DEVICE_TYPE, &gpu, sizeof gpu);
+    const wefft_status status = open_context(MPI_COMM_WORLD, NULL, &staged);
+    fault_pretend(CL_DEVICE_TYPE, NULL, 0);
+    REQUIRE_OK(status);
+    const int64_t count = count_calls(staged, &problem, name);
+    wefft_context_destroy(staged);
+    return count;
+}
+
+START_TEST(a_rank_that_waits_for_a_gpu_yields)
+{
+    REQUIRE(calls_in_an_exchange("sched_yield") > 0);
+}
+END_TEST
+
+/* Each download and each upload has a flush too. One more kernel unpacks. */
+START_TEST(each_slice_is_flushed)
+{
+    const int64_t slices = calls_in_an_exchange("clEnqueueNDRangeKernel") - 1;
+    const int64_t downloads = calls_in_an_exchange("clEnqueueReadBuffer");
+    REQUIRE(slices == 8 && calls_in_an_exchange("clFlush") >= slices + 2 * downloads);
+}
+END_TEST
+
+void add_tests(TCase *tests)
+{
+    tcase_add_test(tests, the_model_counts_the_messages_that_are_sent);
+    tcase_add_test(tests, an_execution_has_few_collective_calls);
+    if (way_has("host")) tcase_add_loop_test(tests, small_pieces_share_their_transfers, 0, 2);
+    if (way_has("straight") || way_has("aware"))
+        tcase_add_test(tests, messages_by_address_take_no_transfer);
+    if (on_cuda || ranks > 2 || !way_has("staged")) return;
+    tcase_add_test(tests, a_rank_that_waits_for_a_gpu_yields);
+    tcase_add_test(tests, each_slice_is_flushed);
+}

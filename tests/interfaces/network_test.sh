@@ -1,0 +1,18 @@
+#!/usr/bin/env bash
+# The trial of packets and the self-test, between pretend hosts.
+# shellcheck source=tests/support/script.sh
+. "$(dirname "$0")/../support/script.sh"
+hosts=$(dirname "$0")/../on-hosts
+"$hosts" 1 true || exit
+
+expect 0 '^result +all 15 checks passed' env RATE=1gbit "$hosts" 2,1 ./wefft selftest
+also '^job +3 ranks on 2 nodes$'
+also '^route +direct \(stores into shared memory\) in a node: .* \(ranks 0 and 1\)$'
+also '^route +mpi \(straight from the buffers\) between nodes: 0\.[01][0-9]* GB/s .* \(ranks 0 and 2\)$'
+also '^model +wefft plan SIZE --ranks 3 --ranks-per-node 2 --route direct --cpu --packet-bytes 61440 .*--network-rate 0\.'
+read -ra options <<<"$(sed -n 's/^model *wefft plan SIZE//p' "$scratch/output")"
+expect 0 'predicted total' ./wefft plan 512x512 "${options[@]}"
+
+expect 0 'packet-bytes 16384 ' "$hosts" 1,1 env WEFFT_PACKET_BYTES=16K WEFFT_GPU_AWARE=0 ./wefft selftest
+also '^route +mpi \(staged through the host\) between nodes'
+also '^variable +WEFFT_PACKET_BYTES=16K$'
