@@ -21,6 +21,13 @@ bool fabric_uses(const struct fabric *fabric, enum way way)
     return false;
 }
 
+bool fabric_stages_in_node(const struct fabric *fabric)
+{
+    for (int i = 0; i < fabric->node.size; i++)
+        if (fabric_takes(fabric, i, WAY_STAGED)) return true;
+    return false;
+}
+
 wefft_status fabric_announce(struct fabric *fabric, struct notice notice)
 {
     TRY_MPI(

@@ -78,6 +78,9 @@ static inline bool fabric_is_direct_peer(const struct fabric *fabric, int neighb
 /* Whether any other rank is reached in this way. */
 bool fabric_uses(const struct fabric *fabric, enum way way);
 
+/* Whether a rank of this node is reached by WAY_STAGED. */
+bool fabric_stages_in_node(const struct fabric *fabric);
+
 /* Collective over the node. Fills `notices`. */
 wefft_status fabric_announce(struct fabric *fabric, struct notice notice);
 

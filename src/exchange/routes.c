@@ -57,11 +57,8 @@ static bool any_uses(const struct fabric *fabric, enum way way)
 /* Collective. For the pairs that are not direct. */
 static wefft_status open_slower_routes(struct fabric *fabric, const struct settings *settings)
 {
-    bool staged = false;
-    for (int i = 0; i < fabric->node.size; i++)
-        staged = staged || fabric_takes(fabric, i, WAY_STAGED);
-    const bool may_share =
-        !team_all(&fabric->node, !staged) && settings->fastest != WEFFT_ROUTE_MPI;
+    const bool may_share = !team_all(&fabric->node, !fabric_stages_in_node(fabric)) &&
+                           settings->fastest != WEFFT_ROUTE_MPI;
     if (!team_all(&fabric->all, !may_share)) TRY(shared_open(fabric, may_share));
     if (any_uses(fabric, WAY_STAGED)) TRY(pointers_open(fabric, settings->gpu_aware));
     if (any_uses(fabric, WAY_STAGED)) TRY(rings_open(fabric));

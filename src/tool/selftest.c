@@ -1,4 +1,6 @@
 /* wefft selftest: check a sample of problems, and measure each way that data travels. */
+#include <float.h>
+#include <math.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
@@ -165,7 +167,15 @@ static void fit_model(struct selftest *test)
     wefft_context_machine(test->context, machine);
     if (world_rank() != 0 || !small.correct || !large.correct || !near.correct) return;
     machine->device_rate = 2 * rates_share_bytes(&large, all.count) / large.copy_seconds;
+
+    /* A small transpose pays the fixed cost of an execution too, which many messages would share.
+     */
+    wefft_machine free_links = *machine;
+    free_links.node_rate = free_links.network_rate = DBL_MAX;
+    rates_fit(&large, &free_links, &free_links.latency);
     rates_fit(&small, machine, &machine->latency);
+    machine->latency = fmin(machine->latency, free_links.latency / 4);
+
     machine->ranks = node.count;
     rates_fit(&near, machine, &machine->node_rate);
     machine->ranks = all.count;

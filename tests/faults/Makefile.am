@@ -14,7 +14,7 @@ cuda_cases += tests/faults-1-direct-cuda.case tests/faults-2-direct-cuda.case \
 	tests/calls-2-direct-cuda.case tests/calls-4-mpi-cuda.case
 long_cases += tests/faults-3-direct.case tests/endurance-3-shared.case tests/endurance-3-mpi.case \
 	tests/threads-3-shared.case tests/threads-3-mpi.case
-host_cases += tests/errors-3+1-direct.case tests/faults-1+1-staged.case tests/calls-2+2-direct.case \
+host_cases += tests/errors-3+1-direct.case tests/faults-1+1-staged.case tests/calls-1+1-mpi.case \
 	tests/calls-16-staged.case tests/calls-16-shared.case
 sanitized_cases += tests/errors-3-direct.case tests/faults-2-direct.case \
 	tests/faults-2-shared.case tests/faults-2-mpi.case tests/threads-2-direct.case

@@ -1,4 +1,4 @@
-/* How many calls an execution makes of the driver and of MPI. */
+/* How many calls an execution makes of the driver and of MPI. All pairs must take the same way. */
 #include <stdlib.h>
 #include <string.h>
 

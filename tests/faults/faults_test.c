@@ -279,8 +279,9 @@ START_TEST(a_route_that_cannot_be_had_is_not_taken)
     fault_disarm();
     REQUIRE_OK(status);
     REQUIRE_OK(wefft_context_route(trial.context, ranks - 1, &route));
-    const bool gpu_memory = strstr(wefft_context_device_name(context), "NVIDIA") != NULL;
-    REQUIRE(is_culprit() || route == WEFFT_ROUTE_MPI || (_i < 2 && gpu_memory));
+    wefft_machine machine;
+    REQUIRE_OK(wefft_context_machine(context, &machine));
+    REQUIRE(is_culprit() || route == WEFFT_ROUTE_MPI || (_i < 2 && !machine.cpu));
     REQUIRE_OK(wefft_plan_create(trial.context, &problem, &trial.plan));
     trial_run(&trial, WEFFT_FORWARD);
     wefft_context_destroy(trial.context);

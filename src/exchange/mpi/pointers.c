@@ -49,11 +49,9 @@ static wefft_status check_mappings_are_known(const struct fabric *fabric)
         return FAIL(WEFFT_UNSUPPORTED,
                     "Open MPI knows memory from cuMemCreate only from 4.1.7 and 5.0.6 on");
     }
-    for (int i = 0; i < fabric->node.size; i++)
-        if (fabric_takes(fabric, i, WAY_STAGED))
-            return FAIL(WEFFT_UNSUPPORTED,
-                        "only Open MPI is known to pass memory from cuMemCreate within a node");
-    return WEFFT_OK;
+    if (!fabric_stages_in_node(fabric)) return WEFFT_OK;
+    return FAIL(WEFFT_UNSUPPORTED,
+                "only Open MPI is known to pass memory from cuMemCreate within a node");
 }
 
 static wefft_status check_rank(const struct fabric *fabric, bool vouched_for)
