@@ -92,7 +92,7 @@ wefft_status routes_open(struct fabric *fabric)
     struct settings settings;
     TRY(settings_read(&fabric->all, &fabric->node, &settings));
     TRY(team_agree(&fabric->all, allocate_tables(fabric)));
-    fabric->network.gpus_only = team_all(&fabric->all, !runtime->info.cpu);
+    fabric->site.gpus_only = fabric->network.gpus_only = team_all(&fabric->all, !runtime->info.cpu);
     if (fabric->all.size > 1) fabric->sharing = runtime->find_sharing(runtime);
     TRY(team_agree(&fabric->all, meet_neighbours(fabric, &settings)));
 

@@ -10,6 +10,7 @@ struct site {
     const uint8_t *slots; /* for each rank: its `slot` in a target, 0 if it takes messages */
 
     bool messages;   /* some pair of all ranks takes messages, each of which must land in one run */
+    bool gpus_only;  /* no rank has a CPU device */
     bool by_address; /* this rank's leave and land with no ring, so only in wefft's own memory */
 };
 

@@ -22,9 +22,11 @@ static int64_t data_bytes(const wefft_problem *problem, const wefft_box *box)
 static wefft_status plan_with_low_memory(wefft_problem problem, int rank, int ranks)
 {
     static uint8_t slots[1024];
-    const struct site site = {
-        rank,  ranks,     {problem.precision, tuning_default(false, problem.precision), 0},
-        slots, ranks > 1, false};
+    const struct site site = {rank,
+                              ranks,
+                              {problem.precision, tuning_default(false, problem.precision), 0},
+                              slots,
+                              .messages = ranks > 1};
     struct spec usual, spec;
     struct schedule schedules[2] = {0};
     memset(slots, 0, sizeof slots);

@@ -6,8 +6,8 @@ static const uint8_t slots[2] = {1, 0};
 
 static struct site gpu_site(void)
 {
-    return (struct site){0,     2,    {WEFFT_F64, tuning_default(false, WEFFT_F64), 0},
-                         slots, true, false};
+    return (struct site){
+        0, 2, {WEFFT_F64, tuning_default(false, WEFFT_F64), 0}, slots, .messages = true};
 }
 
 static struct spec square_spec(void)

@@ -64,7 +64,8 @@ wefft_status machine_open(const wefft_machine *given, struct machine *machine)
     const int per_node = given->ranks_per_node, first = given->rank / per_node * per_node;
     uint8_t *slots = calloc((size_t)given->ranks, sizeof *slots);
     struct link *links = calloc((size_t)given->ranks, sizeof *links);
-    machine->site = (struct site){given->rank, given->ranks, .slots = slots};
+    machine->site =
+        (struct site){given->rank, given->ranks, .slots = slots, .gpus_only = !given->cpu};
     machine->network = (struct network){
         given->rank, given->ranks,        (int)min64(per_node, given->ranks - first),
         links,       given->packet_bytes, !given->cpu};

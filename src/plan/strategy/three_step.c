@@ -41,11 +41,12 @@ static wefft_status convolve(const struct spec *spec, struct builder *builder,
 }
 
 /* With a row for each rank, the pieces of the first exchange are runs of the source, so messages
- * need no pass ahead of them. */
+ * need no pass ahead of them. A CPU takes far longer lines in one pass, and so loses by it. */
 static bool may_take_a_row_each(const struct spec *spec, const struct builder *builder,
                                 const struct formula *formula)
 {
-    return builder_site(builder)->messages && formula_is_plain(formula) &&
+    const struct site *site = builder_site(builder);
+    return site->messages && site->gpus_only && formula_is_plain(formula) &&
            !is_matrix(spec, WEFFT_OUTPUT) &&
            formula->length % ((int64_t)spec->ranks * spec->ranks) == 0;
 }
