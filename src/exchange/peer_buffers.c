@@ -111,13 +111,14 @@ const struct peer_buffer *peer_buffer_find(const struct fabric *fabric, const st
     return NULL;
 }
 
+/* An OpenCL driver may keep a caller's buffer elsewhere until a command needs it. */
 char *peer_buffer_address(const struct fabric *fabric, struct place place)
 {
     struct runtime *runtime = fabric->device->runtime;
     const struct peer_buffer *own = peer_buffer_find(fabric, place.memory);
-    char *start = own            ? own->address
-                  : place.memory ? runtime->address(runtime, place.memory)
-                                 : NULL;
+    char *start = own ? own->address : NULL;
+    if (!own && place.memory && runtime->info.kind == WEFFT_CUDA)
+        start = runtime->address(runtime, place.memory);
     return start ? start + place.offset : NULL;
 }
 

@@ -237,8 +237,12 @@ void pipeline_run(const struct fabric *fabric, const struct shipment *shipment,
     const bool addressed = unstaged[LANE_OUT].chunks.count + unstaged[LANE_IN].chunks.count > 0;
     struct pipeline pipeline = {fabric, runtime, shipment, .status = *status};
     if (!fabric->flights) return;
-    if (addressed && cuda->enter) cuda->enter(cuda);
+
+    /* After a failure there may be no event to say that earlier passes are done with the landing.
+     */
+    if (addressed && *status != WEFFT_OK) device_drain(fabric->device);
+    const bool entered = addressed && cuda->enter && cuda->enter(cuda);
     run_lanes(&pipeline);
-    if (addressed && cuda->leave) cuda->leave(cuda);
+    if (entered) cuda->leave(cuda);
     *status = pipeline.status;
 }

@@ -234,6 +234,7 @@ wefft_status plan_agree_to_start(wefft_plan *plan, const struct task *task, weff
     if (team->size == 1) return status;
     if (status == WEFFT_OK && plan->last_execution) {
         status = runtime->wait(runtime, plan->last_execution);
+        if (status != WEFFT_OK) device_drain(&plan->context->device);
         runtime_drop_event(runtime, &plan->last_execution);
     }
 

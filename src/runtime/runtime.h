@@ -139,15 +139,17 @@ struct runtime {
 
     /* ---- Memory by address, for MPI and for copy engines ---- */
 
-    /* NULL unless the memory is of the kind that `allocate` gives, and that kind has addresses. */
+    /* Of memory from `allocate` or `import`, or NULL. Under CUDA it takes any, and gives NULL
+     * unless that is of the kind that `allocate` gives. */
     char *(*address)(struct runtime *self, struct memory *memory);
 
     /* For SHARING_OPENCL_NVIDIA: a CUDA runtime on the same GPU, which runs no kernels. What it
      * imports has an address, and may lie on another GPU. */
     wefft_status (*open_cuda)(struct runtime *self, struct runtime **cuda);
 
-    /* Under CUDA: between these, MPI finds the runtime's context to be the thread's. */
-    void (*enter)(struct runtime *self);
+    /* Under CUDA: between these, MPI finds the runtime's context to be the thread's. Leave only
+     * what has been entered. */
+    bool (*enter)(struct runtime *self);
     void (*leave)(struct runtime *self);
 
     /* ---- Queues and events ---- */

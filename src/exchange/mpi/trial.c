@@ -44,6 +44,11 @@ static int peer_by_pointers(const struct fabric *fabric, int distance)
     return fabric->network.links[peer].way == WAY_POINTERS ? peer : NOBODY;
 }
 
+static int round_of(const struct peer_buffer *buffer, int count)
+{
+    return count + (int)(buffer->number % 2);
+}
+
 static wefft_status check_pattern(struct fabric *fabric, const struct peer_buffer *buffer, int from,
                                   int count)
 {
@@ -51,7 +56,7 @@ static wefft_status check_pattern(struct fabric *fabric, const struct peer_buffe
     if (!words) return OUT_OF_HOST_MEMORY();
     wefft_status status = probe_fetch(fabric, buffer->own, words, count);
     for (int i = 0; i < count && status == WEFFT_OK; i++)
-        if (words[i] != test_pattern(from, fabric->all.rank, count) + (uint64_t)i)
+        if (words[i] != test_pattern(from, fabric->all.rank, round_of(buffer, count)) + (uint64_t)i)
             status = FAIL(WEFFT_UNSUPPORTED, "a test pattern from rank %d arrived damaged", from);
     free(words);
     return status;
@@ -65,8 +70,9 @@ static wefft_status prove_at(struct fabric *fabric, const struct peer_buffer *bu
     struct traffic traffic = {0};
     wefft_status status = plan_shift(fabric, to, from, (int64_t)count * WORD_BYTES, &traffic);
     if (to != NOBODY)
-        THEN(status, probe_mark(fabric, buffer->own, (uint64_t)count,
-                                test_pattern(fabric->all.rank, to, count), count));
+        THEN(status,
+             probe_mark(fabric, buffer->own, (uint64_t)count,
+                        test_pattern(fabric->all.rank, to, round_of(buffer, count)), count));
     status = team_agree(&fabric->all, status);
     if (status == WEFFT_OK) {
         shift(fabric, buffer, &traffic, &status);
@@ -77,8 +83,8 @@ static wefft_status prove_at(struct fabric *fabric, const struct peer_buffer *bu
     return status;
 }
 
-/* The powers of two reach peers near and far, with few connections. */
-wefft_status trial_prove_pointers(struct fabric *fabric)
+/* Collective. The powers of two reach peers near and far, with few connections. */
+static wefft_status prove_with_a_new_buffer(struct fabric *fabric)
 {
     struct peer_buffer buffer = {0};
     wefft_status status = peer_buffer_create(fabric, (int64_t)2 * MANY_WORDS * WORD_BYTES, &buffer);
@@ -88,6 +94,14 @@ wefft_status trial_prove_pointers(struct fabric *fabric)
     }
     peer_buffer_destroy(fabric, buffer.number);
     return status;
+}
+
+/* The second buffer is likely to get the address of the first. That shows an MPI which keeps its
+ * registration of memory that has been freed. */
+wefft_status trial_prove_pointers(struct fabric *fabric)
+{
+    TRY(prove_with_a_new_buffer(fabric));
+    return prove_with_a_new_buffer(fabric);
 }
 
 /* ---- Packets ---- */

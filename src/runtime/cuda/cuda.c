@@ -91,10 +91,10 @@ static void close_runtime(struct runtime *self)
 }
 
 /* MPI keeps streams and events of the context until it ends, so from now on that must not. */
-static void enter(struct runtime *self)
+static bool enter(struct runtime *self)
 {
     cuda_of(self)->retains_primary = false;
-    cuda_driver.cuCtxPushCurrent(cuda_of(self)->context);
+    return cuda_driver.cuCtxPushCurrent(cuda_of(self)->context) == 0;
 }
 
 static void leave(struct runtime *self)

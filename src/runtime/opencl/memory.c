@@ -24,19 +24,13 @@ static wefft_status allocate(struct runtime *self, int64_t bytes, struct memory 
     return opencl_status(code, "the allocation");
 }
 
-/* A driver may keep a copy of host memory that is less well aligned. */
+/* Only a CPU's memory has one. */
 static char *address(struct runtime *self, struct memory *memory)
 {
-    enum { PAGE = 4096 };
-    cl_mem_flags flags = 0;
     char *start = NULL;
-    if (!self->info.cpu ||
-        clGetMemObjectInfo((cl_mem)memory, CL_MEM_FLAGS, sizeof flags, &flags, NULL) ||
-        clGetMemObjectInfo((cl_mem)memory, CL_MEM_HOST_PTR, sizeof start, &start, NULL))
-        return NULL;
-    return flags == (CL_MEM_READ_WRITE | CL_MEM_USE_HOST_PTR) && (uintptr_t)start % PAGE == 0
-               ? start
-               : NULL;
+    (void)self;
+    clGetMemObjectInfo((cl_mem)memory, CL_MEM_HOST_PTR, sizeof start, &start, NULL);
+    return start;
 }
 
 static wefft_status make_table(struct runtime *self, const void *data, size_t bytes,
