@@ -8,7 +8,7 @@ noinst_PROGRAMS += bench/dropin
 endif
 bench_dropin_LDADD = $(FFTW_MPI_LIBS)
 
-# Only "make bench" builds this, and only this is linked with the peers.
+# Only "make bench" and "make check-build" build these, and only these are linked with the peers.
 EXTRA_PROGRAMS = bench/compare
 bench_compare_SOURCES = \
 	bench/compare.c \
@@ -30,7 +30,13 @@ CLEANFILES += bench/compare bench/judge.text.c bench-?pu.* fftw-*.wisdom
 if HAVE_CUFFT
 bench_compare_SOURCES += bench/peers/cuda_arrays.c bench/peers/cuda_arrays.h bench/peers/cufft.c \
 	bench/peers/wefft_cuda.c
+EXTRA_PROGRAMS += bench/pruned
 endif
+bench_pruned_SOURCES = bench/pruned.c src/tool/arrays.c
+bench_pruned_CPPFLAGS = $(bench_compare_CPPFLAGS)
+bench_pruned_LDFLAGS = -no-install
+bench_pruned_LDADD = $(bench_compare_LDADD)
+CLEANFILES += bench/pruned
 if HAVE_VKFFT
 bench_compare_SOURCES += bench/peers/vkfft.c
 endif

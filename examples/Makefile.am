@@ -1,6 +1,9 @@
-noinst_PROGRAMS = examples/minimal examples/poisson examples/soliton examples/turbulence
+noinst_PROGRAMS = examples/channel examples/minimal examples/poisson examples/soliton \
+	examples/turbulence
 example_headers = examples/example.h
 
+examples_channel_SOURCES = examples/channel.c $(example_headers)
+examples_channel_LDADD = libwefft.la
 examples_minimal_SOURCES = examples/minimal.c
 examples_minimal_LDADD = libwefft.la
 examples_poisson_SOURCES = examples/poisson.c $(example_headers)

@@ -47,6 +47,9 @@ typedef enum {
     WEFFT_DST4  /* RODFT11 */
 } wefft_r2r_kind;
 
+/* What happens along one axis. The default is what the kind says. */
+typedef enum { WEFFT_AXIS_DEFAULT, WEFFT_AXIS_FOURIER, WEFFT_AXIS_R2R, WEFFT_AXIS_SKIP } wefft_axis;
+
 /* How the values of one side lie in memory. The real sides of WEFFT_R2C and WEFFT_R2R need no
  * choice. Otherwise only a transpose takes WEFFT_REALS or WEFFT_BYTES, and then on both sides. */
 typedef enum {
@@ -88,7 +91,7 @@ typedef struct {
     bool single_wire;   /* WEFFT_F64: round to single precision for each exchange */
     double forward_scale, backward_scale; /* multiply the result; default 1 */
 
-    wefft_r2r_kind r2r[WEFFT_MAX_DIMS]; /* WEFFT_R2R, forward; backward takes the inverse kinds */
+    wefft_r2r_kind r2r[WEFFT_MAX_DIMS]; /* of r2r axes, forward; backward takes the inverse kinds */
     wefft_format input_format, output_format;
     int64_t tuple; /* values side by side in an element, each transformed alike; default 1 */
     int64_t outer_batch[WEFFT_MAX_OUTER]; /* further batch axes, ever slower; default 1 each */
@@ -106,6 +109,14 @@ typedef struct {
     bool caller_workspace; /* each execution brings the workspace */
     bool measure;          /* time several tunings, keep the fastest, and add it to the wisdom */
     char unused[6];        /* must be zero; keeps later fields out of padding */
+
+    /* WEFFT_R2C halves the last Fourier axis. On complex values, an r2r axis acts on both parts. */
+    wefft_axis axis[WEFFT_MAX_DIMS];
+
+    /* Kept in the output; default n. With fewer, a Fourier axis looks like that of a transform of
+     * so many points, with 0 for its Nyquist mode. An r2r axis keeps its first. */
+    int64_t modes[WEFFT_MAX_DIMS];
+    int64_t points[WEFFT_MAX_DIMS]; /* held by the input, the rest being zeros; default n */
 } wefft_problem;
 
 /* Device memory that a problem needs on one rank, in bytes. */

@@ -102,6 +102,7 @@ src_libinside_la_SOURCES = \
 	src/plan/strategy/three_step.c src/plan/strategy/three_step.h \
 	src/plan/strategy/transpose.c \
 	src/plan/traffic.c src/plan/traffic.h \
+	src/problem/axes.c src/problem/axes.h \
 	src/problem/boxes.c src/problem/boxes.h \
 	src/problem/check.c src/problem/check.h \
 	src/problem/decomposition.c src/problem/decomposition.h \

@@ -13,6 +13,7 @@ enum, bind(c)
     enumerator :: WEFFT_INPUT = 0, WEFFT_OUTPUT
     enumerator :: WEFFT_R2HC = 0, WEFFT_HC2R, WEFFT_DHT, WEFFT_DCT1, WEFFT_DCT3, WEFFT_DCT2
     enumerator :: WEFFT_DCT4, WEFFT_DST1, WEFFT_DST3, WEFFT_DST2, WEFFT_DST4
+    enumerator :: WEFFT_AXIS_DEFAULT = 0, WEFFT_AXIS_FOURIER, WEFFT_AXIS_R2R, WEFFT_AXIS_SKIP
     enumerator :: WEFFT_INTERLEAVED = 0, WEFFT_PLANAR, WEFFT_REALS, WEFFT_BYTES
     enumerator :: WEFFT_ROUTE_DIRECT = 0, WEFFT_ROUTE_SHARED, WEFFT_ROUTE_MPI
 end enum
@@ -47,6 +48,9 @@ type, bind(c) :: wefft_problem
 
     logical(c_bool) :: caller_workspace = .false., measure = .false.
     integer(c_signed_char) :: unused(6) = 0_c_signed_char
+
+    integer(c_int) :: axis(WEFFT_MAX_DIMS) = 0
+    integer(c_int64_t) :: modes(WEFFT_MAX_DIMS) = 0, points(WEFFT_MAX_DIMS) = 0
 end type
 
 type, bind(c) :: wefft_memory

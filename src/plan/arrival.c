@@ -28,8 +28,8 @@ struct layout arrival_reorder(const struct layout *from, const struct layout *to
     if (turns && format == FORMAT_REAL) return *to;
 
     const int last = turns && !layout_is_folded(from) ? only_axis(before & ~after) : NO_AXIS;
-    int order[AXES] = {gathered, [AXES - 1] = last}, count = 1;
-    for (int place = 0; place < AXES; place++)
+    int order[AXES] = {gathered, [AXES - 2] = last, TUPLE_AXIS}, count = 1;
+    for (int place = 0; place < AXES - 1; place++)
         if (old[place] != gathered && old[place] != last) order[count++] = old[place];
     return layout_packed(*to, order);
 }

@@ -5,6 +5,7 @@
 #include "plan/endpoint.h"
 #include "plan/inplace/exchange.h"
 #include "plan/inplace/work.h"
+#include "plan/pass/digits.h"
 #include "plan/pass/fuse.h"
 #include "plan/scatter.h"
 
@@ -33,6 +34,12 @@ static enum format plain_format(enum format format)
     case FORMAT_BYTE: return FORMAT_BYTE;
     default: return FORMAT_COMPLEX;
     }
+}
+
+/* That of the parts of an interleaved element. */
+static enum format part_format(enum format format)
+{
+    return format == FORMAT_NARROW ? FORMAT_NARROW_REAL : FORMAT_REAL;
 }
 
 static enum format wire_format(const struct builder *builder)
@@ -94,18 +101,25 @@ static wefft_status add_work(struct builder *builder, const struct patch *from,
     return add_local_steps(builder, chain.draft, chain.count);
 }
 
+static bool has_gap(const struct layout *layout)
+{
+    return layout_is_folded(layout) && layout->gap.length > 0;
+}
+
 /* Does the work that was put off, into a layout with the same shares. Where those are several
- * patches, the work is only a copy, and needs no rows. */
+ * patches or have a gap, the work is only a copy, and needs no rows. */
 static wefft_status settle_into(struct builder *builder, struct layout layout, enum format format)
 {
     struct patch from[MAX_PATCHES], to[MAX_PATCHES];
     const struct layout settled = layout;
-    if (layout_patches(&builder->held, builder->build.site->rank, from) > 1) {
+    if (layout_patches(&builder->held, builder->build.site->rank, from) > 1 ||
+        has_gap(&builder->held)) {
         builder->held = layout_without_view(builder->held, VIEW_FOLDED);
         layout = layout_without_view(layout, VIEW_FOLDED);
     }
     number_loads(builder);
-    builder->work.store.format = format;
+    builder->work.store.format = builder->work.stores_parts ? part_format(format) : format;
+    if (builder->work.stores_parts) layout = layout_by_parts(layout, true);
     if (builder->work.store.callback)
         builder->work.form[FORM_STORE_NUMBER] = layout_numbering(&layout);
     if (layout_patches(&builder->held, builder->build.site->rank, from) > 0) {
@@ -183,9 +197,18 @@ static wefft_status exchange_by_scatter(struct builder *builder, struct layout l
     if (site->messages && !into_result)
         layout = arrival_reorder(&builder->layout, &layout, builder->format);
 
-    /* A callback must load each element once, even one that goes to two places. */
+    /* A callback must load each element once, even one that goes to two places; and no affine form
+     * numbers the elements on both sides of a gap. */
     const bool twice = layout.view.kind == VIEW_HERMITIAN && layout.view.hermitian.twice;
-    TRY(settle_if(builder, twice && builder->work.load.callback));
+    TRY(settle_if(builder, (twice || has_gap(&builder->held)) && builder->work.load.callback));
+    const struct layout landed = layout;
+    const enum format format = wire_format(builder);
+    if (builder->work.stores_parts) {
+        builder->work.stores_parts = false;
+        builder->format = FORMAT_REAL;
+        builder->layout = layout_by_parts(builder->layout, true);
+        layout = layout_by_parts(layout, true);
+    }
     struct scatter scatter = {.reshape = {site, .to = &layout, .format = wire_format(builder),
                                           .into_result = into_result}};
     wefft_status status =
@@ -193,7 +216,7 @@ static wefft_status exchange_by_scatter(struct builder *builder, struct layout l
                             changes_nothing(builder));
     THEN(status, add_exchange(builder, &scatter));
     scatter_free(&scatter);
-    restart(builder, &layout, scatter.reshape.format);
+    restart(builder, &landed, format);
     return status;
 }
 
@@ -261,6 +284,11 @@ enum format builder_format(const struct builder *builder)
     return builder->format;
 }
 
+bool builder_transforms(const struct builder *builder)
+{
+    return builder->work.axes != 0;
+}
+
 const struct layout *builder_result(const struct builder *builder)
 {
     return &builder->end.layout;
@@ -271,7 +299,8 @@ const struct layout *builder_result(const struct builder *builder)
 /* Whether the last store is spoken for, so that nothing more can come before it. */
 static bool is_closed(const struct builder *builder)
 {
-    return builder->work.store.ops != 0 || (builder->work.axes && builder->format == FORMAT_REAL);
+    return builder->work.store.ops != 0 || builder->work.stores_parts ||
+           (builder->work.axes && builder->format == FORMAT_REAL);
 }
 
 wefft_status builder_transform(struct builder *builder, axis_set axes, int sign)
@@ -301,17 +330,35 @@ wefft_status builder_add_load_op(struct builder *builder, const struct axis_op *
                                (mixes && (work->twiddle_order || work->load.callback))));
     work->load.ops = op->ops;
     work->load.data = op->data;
+    work->load.closes = op->closes;
     work->form[FORM_LOAD_POSITION] = op->position;
     builder->format = FORMAT_COMPLEX;
     return WEFFT_OK;
 }
 
-void builder_add_store_op(struct builder *builder, const struct axis_op *op, enum format format)
+wefft_status builder_add_store_op(struct builder *builder, const struct axis_op *op,
+                                  enum format format)
 {
+    TRY(settle_if(builder, is_closed(builder)));
+    builder->work.store.closes = op->closes;
     builder->work.store.ops = op->ops;
     builder->work.store.data = op->data;
     builder->work.form[FORM_STORE_POSITION] = op->position;
     builder->format = format;
+    return WEFFT_OK;
+}
+
+/* A GPU can split a line that it has whole in local memory. Otherwise the next pass does that as it
+ * loads, and makes the zero of an OP_ZERO by its guard alone. */
+wefft_status builder_add_split(struct builder *builder, int axis, struct axis_op split)
+{
+    const struct kernel_config *config = &builder->build.site->config;
+    const int64_t n = builder->layout.n[axis];
+    if (config_fuses(config) && builder->work.axes == AXIS(axis) && !is_closed(builder) &&
+        n > config->tuning.max_radix && digits_choose(config, n, false).count == 1)
+        return builder_add_store_op(builder, &split, FORMAT_COMPLEX);
+    split.ops &= ~(unsigned)OP_ZERO;
+    return builder_add_load_op(builder, &split);
 }
 
 void builder_resize(struct builder *builder, int axis, int64_t length)
@@ -330,9 +377,10 @@ wefft_status builder_use_table(struct builder *builder, struct chirp chirp)
 
 wefft_status builder_move(struct builder *builder, const struct layout *layout)
 {
-    if (!layout_same_shares(&builder->layout, layout, builder->build.site->ranks))
-        return exchange(builder, layout, false);
-    builder->layout = layout_packed(*layout, builder->layout.storage.order);
+    const struct layout to = layout_by_parts(*layout, builder->layout.storage.by_parts);
+    if (!layout_same_shares(&builder->layout, &to, builder->build.site->ranks))
+        return exchange(builder, &to, false);
+    builder->layout = layout_packed(to, builder->layout.storage.order);
     return WEFFT_OK;
 }
 
@@ -360,7 +408,9 @@ static bool pair(struct layout *layout, struct access *access, int axis, int ran
 
 bool builder_pair_reals(struct builder *builder, int axis)
 {
-    if (!pair(&builder->held, &builder->work.load, axis, builder->build.site->ranks)) return false;
+    if (!is_elementwise(builder) ||
+        !pair(&builder->held, &builder->work.load, axis, builder->build.site->ranks))
+        return false;
     builder->layout.n[axis] /= 2;
     builder->format = FORMAT_COMPLEX;
     return true;
@@ -369,6 +419,25 @@ bool builder_pair_reals(struct builder *builder, int axis)
 bool builder_pair_result(struct builder *builder, int axis)
 {
     return pair(&builder->end.layout, &builder->end.access, axis, builder->build.site->ranks);
+}
+
+wefft_status builder_see_parts(struct builder *builder)
+{
+    const struct work *work = &builder->work;
+    TRY(settle_if(builder, !is_elementwise(builder) || is_closed(builder) || work->load.callback ||
+                               work->load.format == FORMAT_PLANAR));
+    builder->held = layout_by_parts(builder->held, true);
+    builder->layout = layout_by_parts(builder->layout, true);
+    builder->work.load.format = part_format(work->load.format);
+    builder->format = FORMAT_REAL;
+    return WEFFT_OK;
+}
+
+void builder_join_parts(struct builder *builder)
+{
+    builder->layout = layout_by_parts(builder->layout, false);
+    builder->work.stores_parts = true;
+    builder->format = FORMAT_COMPLEX;
 }
 
 wefft_status builder_reinterpret(struct builder *builder, const struct layout *layout,
@@ -391,6 +460,8 @@ void builder_drop_hermitian_view(struct builder *builder)
 static wefft_status store_result(struct builder *builder, double scale)
 {
     const struct endpoint *end = &builder->end;
+    TRY(settle_if(builder, builder->work.stores_parts &&
+                               (end->access.callback || end->access.format == FORMAT_PLANAR)));
     builder->work.scale = scale;
     builder->work.store.callback = end->access.callback;
     builder->work.store.numbering = end->access.numbering;

@@ -34,6 +34,9 @@ const struct site *builder_site(const struct builder *builder);
 const struct layout *builder_layout(const struct builder *builder);
 enum format builder_format(const struct builder *builder);
 
+/* Whether any transform has been put off. */
+bool builder_transforms(const struct builder *builder);
+
 /* Where the task must leave the array. */
 const struct layout *builder_result(const struct builder *builder);
 
@@ -52,7 +55,11 @@ wefft_status builder_twiddle(struct builder *builder, int64_t order, int sign);
 wefft_status builder_add_load_op(struct builder *builder, const struct axis_op *op);
 
 /* Applies ops to the result of the transforms, of which `format` is kept. */
-void builder_add_store_op(struct builder *builder, const struct axis_op *op, enum format format);
+wefft_status builder_add_store_op(struct builder *builder, const struct axis_op *op,
+                                  enum format format);
+
+/* Applies an OP_SPLIT to the transform along `axis`, which is the last move. */
+wefft_status builder_add_split(struct builder *builder, int axis, struct axis_op split);
 
 /* Gives a whole axis a new length: after a load op, the one that it is transformed at, and after a
  * store op, the one that is kept. */
@@ -71,6 +78,11 @@ void builder_fold_result(struct builder *builder, int64_t length, int axis);
  * no callback must see them. Returns whether it does. */
 bool builder_pair_reals(struct builder *builder, int axis);
 bool builder_pair_result(struct builder *builder, int axis);
+
+/* Between these, the two parts of each complex element are reals in a tuple twice as long. The
+ * second follows a store op that keeps reals. */
+wefft_status builder_see_parts(struct builder *builder);
+void builder_join_parts(struct builder *builder);
 
 /* Does the work that was put off, and from then on takes the array for one of this packed layout.
  */

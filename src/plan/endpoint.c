@@ -12,7 +12,7 @@ static struct numbering numbering_of(const struct spec *spec, wefft_side side)
         const int axis = place <= BATCH_AXIS ? place : TUPLE_AXIS;
         numbering.weight[place] = form.weight[axis];
         numbering.length[place] = whole.n[axis];
-        numbering.period[place] = spec_period(spec, axis);
+        numbering.period[place] = spec_period(spec, side, axis);
     }
     return numbering;
 }

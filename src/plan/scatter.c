@@ -172,7 +172,7 @@ static struct slicing choose_slicing(const struct scatter *scatter, const struct
            group->source.range[scatter->reshape.to->storage.order[place]].count == 1)
         place++;
     const int axis = scatter->reshape.to->storage.order[place];
-    if (slices < 2 || scatter->reshape.to->view.kind == VIEW_HERMITIAN ||
+    if (slices < 2 || draft->jump[axis] || scatter->reshape.to->view.kind == VIEW_HERMITIAN ||
         (axis == group->axis && group->piece_count > 1))
         return whole;
 
@@ -219,7 +219,9 @@ static wefft_status add_target(const struct scatter *scatter, const struct group
     target.address.line = address_step(&draft->line, group, &place);
     for (int i = 0; i < draft->loops; i++)
         target.address.loop[i] = address_step(&draft->loop[i], group, &place);
-    *reach = max64(*reach, patch_extent(&place));
+    for (int axis = 0; axis < AXES; axis++)
+        if (axis != group->axis) target.jump += draft->jump[axis] * place.stride[axis];
+    *reach = max64(*reach, patch_extent(&place) + llabs(target.jump));
     return APPEND(step->targets, target);
 }
 
@@ -233,6 +235,7 @@ wefft_status scatter_add_passes(const struct scatter *scatter, const struct grou
     nest->shape.scattered = true;
     nest->divisor = group->divisor;
     nest->cyclic = group->cyclic;
+    nest->store_op.split_jump = draft->jump[group->axis];
     for (int i = 0; i <= draft->loops; i++) {
         struct loop *loop = i < draft->loops ? &draft->loop[i] : &draft->line;
         if (loop->axis == group->axis) loop->step[FORM_SPLIT] = loop->weight;

@@ -34,12 +34,12 @@ wefft_status schedule_add_step(struct schedule *schedule, enum step_kind kind, i
 
 static const char *op_name(int64_t ops)
 {
-    return ops & OP_SPLIT    ? "split"
-           : ops & OP_JOIN   ? "join"
-           : ops & OP_TABLE  ? "filter"
-           : ops & OP_CHIRP  ? "chirp"
-           : ops & ~OP_GUARD ? "weigh"
-                             : "resize";
+    return ops & OP_SPLIT                 ? "split"
+           : ops & OP_JOIN                ? "join"
+           : ops & OP_TABLE               ? "filter"
+           : ops & OP_CHIRP               ? "chirp"
+           : ops & (OP_WEIGHT | OP_PHASE) ? "weigh"
+                                          : "resize";
 }
 
 static void name_step(struct step *step)

@@ -115,8 +115,8 @@ static void allot_ring(struct lane *lane, int64_t ring_bytes)
 
 static wefft_status gather_batches(struct lane *lane, int64_t most_bytes)
 {
-    if (lane->chunks.at)
-        qsort(lane->chunks.at, lane->chunks.count, sizeof(struct chunk), compare_chunks);
+    if (!lane->chunks.at) return WEFFT_OK;
+    qsort(lane->chunks.at, lane->chunks.count, sizeof(struct chunk), compare_chunks);
     for (size_t i = 0; i < lane->chunks.count; i++) {
         const struct chunk *chunk = &lane->chunks.at[i];
         const struct batch batch = {.first = i,

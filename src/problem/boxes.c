@@ -75,7 +75,7 @@ wefft_kernel_box spec_kernel_box(const struct spec *spec, wefft_side side, int r
         box.axis[axis].step = patch.range[axis].step;
         box.axis[axis].stride = patch.stride[axis] / problem->tuple;
         box.axis[axis].every = max64(1, box.items);
-        box.axis[axis].period = spec_period(spec, axis);
+        box.axis[axis].period = spec_period(spec, side, axis);
         box.items *= patch.range[axis].count;
     }
     if (box.summed) box.axis[1].step = spec->side[side].n[0];

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/integer.h"
+#include "problem/axes.h"
 
 static wefft_status check_enum(const char *field, int value, size_t count)
 {
@@ -73,7 +74,8 @@ static wefft_status check_scale(const char *field, wefft_precision precision, do
 
 static wefft_status check_kind(wefft_problem *problem)
 {
-    const bool real = problem->kind == WEFFT_R2C || problem->kind == WEFFT_R2R;
+    const bool real = problem->kind == WEFFT_R2C || problem->kind == WEFFT_R2R ||
+                      problem->axis[0] == WEFFT_AXIS_R2R;
     problem->in_place |= problem->low_memory;
     if (problem->kind == WEFFT_TRANSPOSE && problem->ndim != 2)
         return FAIL(WEFFT_INVALID, "ndim is %d, but a transpose has 2 axes", problem->ndim);
@@ -87,17 +89,6 @@ static wefft_status check_kind(wefft_problem *problem)
     if (problem->order != WEFFT_NATURAL && problem->ndim == 1 && real)
         return FAIL(WEFFT_UNSUPPORTED, "real 1D transforms have no %s order",
                     problem->order == WEFFT_CYCLIC ? "cyclic" : "transposed");
-
-    for (int axis = 0; axis < WEFFT_MAX_DIMS; axis++) {
-        if (axis >= problem->ndim) problem->r2r[axis] = WEFFT_R2HC;
-        if (problem->r2r[axis] != 0 && problem->kind != WEFFT_R2R)
-            return FAIL(WEFFT_INVALID, "r2r[%d] is set, but kind is not WEFFT_R2R", axis);
-        if ((unsigned)problem->r2r[axis] > WEFFT_DST4)
-            return FAIL(WEFFT_INVALID, "r2r[%d] is %d, which is not a wefft_r2r_kind", axis,
-                        (int)problem->r2r[axis]);
-        if (problem->r2r[axis] == WEFFT_DCT1 && problem->n[axis] == 1)
-            return FAIL(WEFFT_INVALID, "n[%d] is 1, but WEFFT_DCT1 needs at least 2 points", axis);
-    }
     return WEFFT_OK;
 }
 
@@ -192,6 +183,7 @@ wefft_status problem_check(wefft_problem *problem, int ranks)
     TRY(check_scale("forward_scale", problem->precision, &problem->forward_scale));
     TRY(check_scale("backward_scale", problem->precision, &problem->backward_scale));
     TRY(check_kind(problem));
+    TRY(axes_check(problem));
     TRY(check_callbacks(problem));
     for (size_t i = 0; i < sizeof problem->unused; i++)
         if (problem->unused[i])

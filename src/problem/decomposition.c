@@ -65,7 +65,8 @@ static void deal_pencils(struct spec *spec)
     *input = decomposition_pencils(*input, problem->grid, 0);
     *output = decomposition_pencils(*output, problem->grid, transposed ? ORIENTATIONS - 1 : 0);
     if (transposed) *output = layout_swapped(*output, 0, 1);
-    if (spec->real_axis != NO_AXIS && problem->in_place)
+    if (spec->real_axis == problem->ndim - 1 && problem->in_place &&
+        !axis_is_pruned(&spec->axis[spec->real_axis]))
         *input = layout_padded(*input, spec->real_axis, 2 * output->n[spec->real_axis]);
 }
 
@@ -78,10 +79,13 @@ struct layout decomposition_matrix(const struct spec *spec, int64_t length, int 
                           1);
 }
 
-/* A length that is not smooth has no useful factors; its spectrum is a single column. */
+/* A length that is not smooth has no useful factors, and kept modes do not fill a matrix. Such a
+ * spectrum is a single column. */
 static bool stays_a_matrix(const struct spec *spec)
 {
-    return spec->problem.order == WEFFT_TRANSPOSED && factor_is_smooth(spec->axis[0].n);
+    const struct axis *axis = spec->axis;
+    return spec->problem.order == WEFFT_TRANSPOSED && axis->transform == TRANSFORM_COMPLEX &&
+           factor_is_smooth(axis->n) && axis->modes == axis->n;
 }
 
 static wefft_status deal_line(struct spec *spec)
@@ -95,6 +99,9 @@ static wefft_status deal_line(struct spec *spec)
     for (wefft_side side = WEFFT_INPUT; side <= WEFFT_OUTPUT; side++)
         spec->side[side] =
             (cyclic ? layout_cut_cyclic : layout_cut)(spec->side[side], 0, spec->ranks, 1);
+    if (spec->axis[0].transform == TRANSFORM_COMPLEX)
+        spec->side[WEFFT_OUTPUT].gap =
+            (struct gap){spec->axis[0].modes / 2 + 1, n - spec->axis[0].modes};
     if (stays_a_matrix(spec))
         spec->side[WEFFT_OUTPUT] =
             layout_as_digits(layout_swapped(decomposition_matrix(spec, n, 0), 0, 1));

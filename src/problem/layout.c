@@ -102,6 +102,12 @@ struct layout layout_paired(struct layout layout, int axis)
     return layout;
 }
 
+struct layout layout_by_parts(struct layout layout, bool by_parts)
+{
+    layout.storage.by_parts = by_parts;
+    return layout;
+}
+
 struct layout layout_packed(struct layout layout, const int order[AXES])
 {
     for (int place = 0; place < AXES; place++)
@@ -146,6 +152,9 @@ static struct patch place_share(struct patch patch, const struct storage *storag
     *reals = storage->paired ? count / 2 : count;
     for (int axis = 0; axis < AXES && storage->paired; axis++)
         if (axis != storage->real_axis) patch.stride[axis] /= 2;
+    for (int axis = 0; axis < TUPLE_AXIS && storage->by_parts; axis++)
+        patch.stride[axis] *= 2;
+    if (storage->by_parts) patch.range[TUPLE_AXIS].count *= 2;
     return patch;
 }
 

@@ -25,6 +25,7 @@ struct storage {
     int real_axis;      /* to which the next two apply */
     int64_t padded;     /* if not 0, the length that it takes in memory */
     bool paired;        /* neighbouring reals on it are one complex element */
+    bool by_parts;      /* the reverse: each complex element is two members of the tuple */
 };
 
 /* How a 1D array is taken for a matrix, of axes 0 and 1. */
@@ -52,11 +53,18 @@ struct view {
     };
 };
 
+/* The modes that a 1D spectrum leaves out: `length` of them, ahead of index `at`. Only a folded
+ * view counts them. */
+struct gap {
+    int64_t at, length;
+};
+
 struct layout {
     int64_t n[AXES];
     struct distribution distribution;
     struct storage storage;
     struct view view;
+    struct gap gap;
 };
 
 /* The problem's batches and tuples of arrays with these lengths, in C order, and not yet cut. */
@@ -70,6 +78,7 @@ struct layout layout_given(struct layout layout, const struct patch *patches, in
 struct layout layout_swapped(struct layout layout, int axis, int other);
 struct layout layout_padded(struct layout layout, int axis, int64_t length);
 struct layout layout_paired(struct layout layout, int axis);
+struct layout layout_by_parts(struct layout layout, bool by_parts);
 
 struct layout layout_folded(struct layout layout, int64_t length, int fold_axis);
 struct layout layout_as_digits(struct layout layout);

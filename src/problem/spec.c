@@ -1,32 +1,28 @@
 #include "problem/spec.h"
 
+#include "problem/axes.h"
 #include "problem/check.h"
 #include "problem/decomposition.h"
 
-static enum transform transform_of(const wefft_problem *problem, int axis)
-{
-    switch (problem->kind) {
-    case WEFFT_C2C: return TRANSFORM_COMPLEX;
-    case WEFFT_R2C: return axis == problem->ndim - 1 ? TRANSFORM_REAL : TRANSFORM_COMPLEX;
-    case WEFFT_R2R: return TRANSFORM_R2R;
-    case WEFFT_TRANSPOSE: break;
-    }
-    return TRANSFORM_NONE;
-}
-
 static void list_axes(struct spec *spec)
 {
+    static const enum transform transforms[] = {[WEFFT_AXIS_FOURIER] = TRANSFORM_COMPLEX,
+                                                [WEFFT_AXIS_R2R] = TRANSFORM_R2R,
+                                                [WEFFT_AXIS_SKIP] = TRANSFORM_NONE};
     const wefft_problem *problem = &spec->problem;
-    spec->real_axis = NO_AXIS;
+    spec->real_axis = problem->kind == WEFFT_R2C ? axes_last(problem, WEFFT_AXIS_FOURIER) : NO_AXIS;
     for (int k = 0; k < problem->ndim; k++) {
-        const enum transform transform = transform_of(problem, k);
-        const int64_t n = problem->n[k];
-        spec->axis[k] = (struct axis){.transform = transform,
-                                      .r2r = problem->r2r[k],
-                                      .n = n,
-                                      .length = {n, transform == TRANSFORM_REAL ? n / 2 + 1 : n},
-                                      .period = transform == TRANSFORM_R2R ? 0 : n};
-        if (transform == TRANSFORM_REAL) spec->real_axis = k;
+        const bool halved = k == spec->real_axis;
+        const bool periodic =
+            problem->axis[k] == WEFFT_AXIS_FOURIER || problem->kind == WEFFT_TRANSPOSE;
+        const int64_t n = problem->n[k], modes = problem->modes[k];
+        spec->axis[k] =
+            (struct axis){.transform = halved ? TRANSFORM_REAL : transforms[problem->axis[k]],
+                          .r2r = problem->r2r[k],
+                          .n = n,
+                          .modes = modes,
+                          .length = {problem->points[k], halved ? modes / 2 + 1 : modes},
+                          .period = {periodic ? n : 0, periodic ? modes : 0}};
     }
 }
 
@@ -62,7 +58,10 @@ struct spec spec_of_chirp(const struct spec *user, const struct chirp *chirp)
                                     .batch = 1,
                                     .forward_scale = 1 / (double)chirp->padded,
                                     .tuple = 1,
-                                    .outer_batch = {1, 1, 1}},
+                                    .outer_batch = {1, 1, 1},
+                                    .axis = {WEFFT_AXIS_FOURIER},
+                                    .modes = {chirp->padded},
+                                    .points = {chirp->padded}},
                         .ranks = user->ranks,
                         .chirp = *chirp};
     list_axes(&spec);

@@ -17,9 +17,15 @@ struct axis {
     enum transform transform;
     wefft_r2r_kind r2r;
     int64_t n;         /* of the transform */
+    int64_t modes;     /* as in the problem: of the whole spectrum, even if half is stored */
     int64_t length[2]; /* that is stored, by wefft_side */
-    int64_t period;    /* indices past half of this stand for negative wavenumbers; or 0 */
+    int64_t period[2]; /* indices past half of this stand for negative wavenumbers; or 0 */
 };
+
+static inline bool axis_is_pruned(const struct axis *axis)
+{
+    return axis->modes < axis->n || axis->length[WEFFT_INPUT] < axis->n;
+}
 
 /* One thing that a plan can be asked to do. Each has a schedule of its own. */
 struct task {
@@ -81,9 +87,9 @@ static inline int64_t spec_real_bytes(const struct spec *spec)
 }
 
 /* Takes any of the planner's axes. */
-static inline int64_t spec_period(const struct spec *spec, int axis)
+static inline int64_t spec_period(const struct spec *spec, wefft_side side, int axis)
 {
-    return axis < spec->problem.ndim ? spec->axis[axis].period : 0;
+    return axis < spec->problem.ndim ? spec->axis[axis].period[side] : 0;
 }
 
 #endif

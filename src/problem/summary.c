@@ -1,12 +1,38 @@
 #include "problem/summary.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 #include "base/text.h"
+#include "problem/axes.h"
 
 static const char *const kind_names[] = {"c2c", "r2c", "r2r", "transpose"};
 static const char *const precision_names[] = {"double", "single"};
 static const char *const order_names[] = {"natural", "transposed", "cyclic"};
+
+static void append_counts(const wefft_problem *problem, const char *name, const int64_t *counts,
+                          struct problem_text *summary)
+{
+    if (memcmp(counts, problem->n, sizeof problem->n) == 0) return;
+    text_append(summary->text, sizeof summary->text, ", %s", name);
+    for (int axis = 0; axis < problem->ndim; axis++)
+        text_append(summary->text, sizeof summary->text, "%c%" PRId64, axis ? 'x' : ' ',
+                    counts[axis]);
+}
+
+/* Only what differs from the defaults, as these words are the keys of stored wisdom. */
+static void append_axes(const wefft_problem *problem, struct problem_text *summary)
+{
+    static const char *const names[] = {"", "fourier", "r2r", "skip"};
+    bool usual = true;
+    for (int axis = 0; axis < problem->ndim; axis++)
+        usual = usual && problem->axis[axis] == axes_default(problem->kind);
+    for (int axis = 0; axis < problem->ndim && !usual; axis++)
+        text_append(summary->text, sizeof summary->text, axis ? " %s" : ", axes %s",
+                    names[problem->axis[axis]]);
+    append_counts(problem, "modes", problem->modes, summary);
+    append_counts(problem, "points", problem->points, summary);
+}
 
 struct problem_text problem_summary(const wefft_problem *problem)
 {
@@ -16,6 +42,7 @@ struct problem_text problem_summary(const wefft_problem *problem)
     text_append(text, capacity, "%s", kind_names[problem->kind]);
     for (int axis = 0; axis < problem->ndim; axis++)
         text_append(text, capacity, "%c%" PRId64, axis ? 'x' : ' ', problem->n[axis]);
+    append_axes(problem, &summary);
     if (problem->batch > 1) text_append(text, capacity, ", batch %" PRId64, problem->batch);
     if (problem->tuple > 1) text_append(text, capacity, ", tuples of %" PRId64, problem->tuple);
     text_append(text, capacity, ", %s", precision_names[problem->precision]);

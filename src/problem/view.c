@@ -57,12 +57,29 @@ static int fold_patch(const struct patch *flat, int64_t fold, int along, struct 
     return count;
 }
 
+/* The parts on both sides of the gap, each by itself. */
+static int fold_share(const struct layout *layout, const struct patch *share, struct patch *patches)
+{
+    const int64_t fold = layout->view.fold.length;
+    const struct range all = share->range[0];
+    const int64_t before =
+        layout->gap.length == 0
+            ? all.count
+            : min64(all.count, ceil_div(max64(0, layout->gap.at - all.start), all.step));
+    struct patch low = *share, high = *share;
+    low.range[0].count = before;
+    high.range[0].start += before * all.step + layout->gap.length;
+    high.range[0].count -= before;
+    high.offset += before * share->stride[0];
+    const int count = fold_patch(&low, fold, layout->view.fold.axis, patches);
+    return count + fold_patch(&high, fold, layout->view.fold.axis, patches + count);
+}
+
 int layout_patches(const struct layout *layout, int rank, struct patch patches[MAX_PATCHES])
 {
     const struct patch patch = layout_patch(layout, rank);
     if (patch_volume(&patch) == 0) return 0;
-    if (layout_is_folded(layout))
-        return fold_patch(&patch, layout->view.fold.length, layout->view.fold.axis, patches);
+    if (layout_is_folded(layout)) return fold_share(layout, &patch, patches);
     if (layout->view.kind == VIEW_HERMITIAN) return reflect_patch(layout, &patch, patches);
     patches[0] = patch;
     return 1;

@@ -4,7 +4,7 @@
 
 #include "problem/layout.h"
 
-enum { MAX_PATCHES = 4 };
+enum { MAX_PATCHES = 6 };
 
 /* An affine form of an element's global indices. */
 struct axis_form {

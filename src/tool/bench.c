@@ -123,6 +123,7 @@ static bool allocate(struct bench *bench)
     for (wefft_side side = WEFFT_INPUT; side <= WEFFT_OUTPUT; side++) {
         struct signal *signal = &bench->side[side];
         signal->problem = &bench->problem;
+        signal->side = side;
         signal->format = problem_format(&bench->problem, side);
         wefft_plan_box(bench->plan, side, &signal->box);
         signal->data = malloc(signal->box.bytes);
@@ -135,6 +136,14 @@ static bool allocate(struct bench *bench)
     bench->results.step_seconds =
         calloc(wefft_plan_step_count(bench->plan, bench->results.direction) + 1, sizeof(double));
     return insist(bench->returned.data && bench->results.step_seconds, "out of memory");
+}
+
+/* Then a round trip does not give the input back, and the way back has samples of its own. */
+static bool drops_modes(const wefft_problem *problem)
+{
+    for (int axis = 0; axis < problem->ndim; axis++)
+        if (axis_held(problem, WEFFT_OUTPUT, axis) < problem->n[axis]) return true;
+    return false;
 }
 
 static bool check(struct bench *bench)
@@ -150,7 +159,9 @@ static bool check(struct bench *bench)
         return false;
     progress(bench, "checking the result", 0, 0);
     results->sample_error = signal_sample_error(input, output);
-    results->round_trip_error = signal_round_trip_error(input, &bench->returned);
+    results->round_trip_error = drops_modes(problem)
+                                    ? signal_sample_error(output, &bench->returned)
+                                    : signal_round_trip_error(input, &bench->returned);
 
     /* The bound for any length. Two transforms, and a handful of samples, stay within it too. */
     const double bound = problem->precision == WEFFT_F32 || problem->single_wire ? 1e-6 : 2e-15;

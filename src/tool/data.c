@@ -122,27 +122,36 @@ static void add_term(struct part *part, double complex term)
     part->squares += squared(term);
 }
 
-/* The terms of `count` neighbours on the last axis. `along` is their waves over that of the first.
+static struct along along_axis(const struct signal *input, int axis)
+{
+    return (struct along){input->problem,
+                          input->side == WEFFT_INPUT ? WEFFT_FORWARD : WEFFT_BACKWARD, axis};
+}
+
+/* The terms of `count` neighbours on the last axis. `ratios` are their waves over that of the
+ * first.
  */
 static struct part stretch_part(const struct signal *input, const struct element *mode,
                                 const struct element *first, int64_t count,
-                                const double complex *along)
+                                const double complex *ratios)
 {
-    const wefft_problem *problem = input->problem;
-    const int last = problem->ndim - 1;
+    const int last = input->problem->ndim - 1;
     const int64_t *j = first->index, *k = mode->index, step = input->box.step[last];
-    const bool r2r = problem->kind == WEFFT_R2R;
-    const double complex lead = (double complex)axis_wave(problem, last, j[last], k[last]);
+    const struct along line = along_axis(input, last);
+    const bool fourier = axis_sort(input->problem, last) == WEFFT_AXIS_FOURIER;
+    const double complex lead = (double complex)axis_wave(line, j[last], k[last]);
     struct part part = {0};
     for (int64_t i = 0; i < count; i++) {
         const double complex weight =
-            r2r ? axis_real_weight(problem, last, j[last] + i * step, k[last], lead * along[i])
-                : along[i];
+            fourier
+                ? ratios[i]
+                : (double complex)axis_weight(line, j[last] + i * step, k[last], lead * ratios[i]);
         add_term(&part, get(input, first->place + i * stride_of(input, last)) * weight);
     }
-    for (int axis = 0; axis < (r2r ? last : problem->ndim); axis++) {
-        long double complex weight = axis_wave(problem, axis, j[axis], k[axis]);
-        if (r2r) weight = axis_real_weight(problem, axis, j[axis], k[axis], (double complex)weight);
+    for (int axis = 0; axis < last + fourier; axis++) {
+        const struct along along = along_axis(input, axis);
+        const long double complex weight =
+            axis_weight(along, j[axis], k[axis], axis_wave(along, j[axis], k[axis]));
         part.sum *= weight;
         part.squares *= squared((double complex)weight);
     }
@@ -153,20 +162,21 @@ static struct part stretch_part(const struct signal *input, const struct element
 static struct part mode_part(const struct signal *input, const struct element *mode)
 {
     const wefft_box *box = &input->box;
-    const int last = box->ndim - 1;
-    const int64_t volume = box_volume(box), k = mode->index[last];
-    const long double complex origin = conjl(axis_wave(input->problem, last, 0, k));
-    double complex along[STRETCH];
+    const int last = input->problem->ndim - 1;
+    const struct along line = along_axis(input, last);
+    const int64_t volume = box_volume(box);
+    double complex ratios[STRETCH];
     for (int64_t i = 0; i < STRETCH; i++)
-        along[i] =
-            (double complex)(axis_wave(input->problem, last, i * box->step[last], k) * origin);
+        ratios[i] = (double complex)axis_advance(line, i * box->step[last], mode->index[last]);
 
     struct part total = {0};
     for (int64_t done = 0, count = 0; done < volume; done += count) {
         const struct element first = element_at(input, mode->array * volume + done);
+        const int64_t linear = (axis_stretch(line, first.index[last]) - 1) / box->step[last] + 1;
         count = box->count[last] - done % box->count[last];
         if (count > STRETCH) count = STRETCH;
-        const struct part part = stretch_part(input, mode, &first, count, along);
+        if (count > linear) count = linear;
+        const struct part part = stretch_part(input, mode, &first, count, ratios);
         total.sum += part.sum;
         total.squares += part.squares;
     }
@@ -200,7 +210,8 @@ static int draw(const struct signal *output, int sample, struct element *element
 
 double signal_sample_error(const struct signal *input, const struct signal *output)
 {
-    const double scale = input->problem->forward_scale;
+    const double scale =
+        input->side == WEFFT_INPUT ? input->problem->forward_scale : input->problem->backward_scale;
     const bool transposes = input->problem->kind == WEFFT_TRANSPOSE;
     /* A mode is a sum over the whole input, so a huge transform gets fewer. */
     const int modes =
@@ -210,14 +221,15 @@ double signal_sample_error(const struct signal *input, const struct signal *outp
         struct element element = {0};
         const int owner = draw(output, sample, &element);
         const struct part part = (transposes ? moved_part : mode_part)(input, &element);
-        long double complex error = part.sum * scale;
+        long double complex error =
+            (output->format == WEFFT_REALS ? creall(part.sum) : part.sum) * scale;
         if (owner == world_rank()) error -= get(output, element.place);
         MPI_Allreduce(MPI_IN_PLACE, &error, 2, MPI_LONG_DOUBLE, MPI_SUM, MPI_COMM_WORLD);
         errors += squared((double complex)error);
         typical += part.squares * scale * scale;
     }
     MPI_Allreduce(MPI_IN_PLACE, &typical, 1, MPI_DOUBLE, MPI_SUM, MPI_COMM_WORLD);
-    return sqrt(errors / typical);
+    return errors == 0 ? 0 : sqrt(errors / typical);
 }
 
 double signal_round_trip_error(const struct signal *input, const struct signal *returned)

@@ -8,6 +8,7 @@
 /* This rank's share of one side, on the host. */
 struct signal {
     const wefft_problem *problem;
+    wefft_side side;
     wefft_format format; /* WEFFT_REALS on a real side */
     wefft_box box;
     void *data;
@@ -16,7 +17,8 @@ struct signal {
 /* Each value depends only on the rank and on its place in the buffer. */
 void signal_randomise(struct signal *signal);
 
-/* Collective. The root mean square error of samples of `output`, relative to a typical value. */
+/* Collective. The root mean square error of samples of `output`, relative to a typical value. The
+ * sides of the two say the direction. */
 double signal_sample_error(const struct signal *input, const struct signal *output);
 
 /* Collective. The relative L2 error of all elements after a forward and a backward transform,

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "definition.h"
 #include "tool.h"
 
 const char *const order_names[] = {"natural", "transposed", "cyclic", NULL};
@@ -14,6 +15,7 @@ const char *const runtime_names[] = {"opencl", "cuda", NULL};
 const char *const kind_names[] = {"c2c", "r2c", "r2r", "transpose", NULL};
 const char *const precision_names[] = {"double", "single", NULL};
 const char *const format_names[] = {"interleaved", "planar", "reals", "bytes", NULL};
+const char *const axis_names[] = {"fourier", "r2r", "skip", NULL};
 const char *const r2r_names[] = {"r2hc", "hc2r", "dht",  "dct1", "dct3", "dct2",
                                  "dct4", "dst1", "dst3", "dst2", "dst4", NULL};
 
@@ -51,18 +53,32 @@ static int read_lengths(const char *text, int64_t *lengths, int most)
     return 0;
 }
 
-enum type { FLAG, CHOICE, R2R_KINDS, COUNT, INDEX, LARGE_COUNT, OUTER, GRID, GIGA, MICRO, PATH };
+enum type {
+    FLAG,
+    CHOICE,
+    CHOICES,
+    COUNT,
+    INDEX,
+    LARGE_COUNT,
+    LENGTHS,
+    OUTER,
+    GRID,
+    GIGA,
+    MICRO,
+    PATH
+};
 
 /* For the types that have no choices. */
-static const char *const good_values[] = {[COUNT] = "a whole number from 1 to 2147483647",
-                                          [INDEX] = "a whole number from 0 to 2147483647",
-                                          [LARGE_COUNT] =
-                                              "a whole number from 1 on, such as 3 or 2^20",
-                                          [OUTER] = "up to three whole numbers, such as 4 or 4x2",
-                                          [GRID] = "two numbers of ranks, such as 4x2",
-                                          [GIGA] = "a positive number",
-                                          [MICRO] = "a positive number",
-                                          [PATH] = "the name of a file"};
+static const char *const good_values[] = {
+    [COUNT] = "a whole number from 1 to 2147483647",
+    [INDEX] = "a whole number from 0 to 2147483647",
+    [LARGE_COUNT] = "a whole number from 1 on, such as 3 or 2^20",
+    [LENGTHS] = "a whole number, or one for each axis, such as 341 or 64x64x32",
+    [OUTER] = "up to three whole numbers, such as 4 or 4x2",
+    [GRID] = "two numbers of ranks, such as 4x2",
+    [GIGA] = "a positive number",
+    [MICRO] = "a positive number",
+    [PATH] = "the name of a file"};
 
 struct setting {
     const char *name, *argument, *help;
@@ -85,7 +101,10 @@ struct setting {
 /* clang-format off */
 static const struct setting options[] = {
     PROBLEM("kind", "KIND", CHOICE, problem.kind, kind_names, "c2c (default), r2c, r2r or transpose"),
-    PROBLEM("r2r", "KIND,...", R2R_KINDS, r2r, r2r_names, "r2hc (default), hc2r, dht, dct1-4 or dst1-4; one, or one for each axis"),
+    PROBLEM("r2r", "KIND,...", CHOICES, r2r, r2r_names, "r2hc (default), hc2r, dht, dct1-4 or dst1-4; one, or one for each r2r axis"),
+    PROBLEM("axes", "SORT,...", CHOICES, axes, axis_names, "fourier, r2r or skip; one, or one for each axis"),
+    PROBLEM("modes", "M[xM...]", LENGTHS, modes, NULL, "kept in the output; one number, or one for each axis"),
+    PROBLEM("points", "N[xN...]", LENGTHS, points, NULL, "held by the input, the rest being zeros; likewise"),
     PROBLEM("precision", "NAME", CHOICE, problem.precision, precision_names, "double (default) or single"),
     PROBLEM("order", "ORDER", CHOICE, problem.order, order_names, "natural (default), transposed or cyclic"),
     PROBLEM("batch", "N", LARGE_COUNT, problem.batch, NULL, "arrays to transform at once"),
@@ -149,11 +168,11 @@ static bool read_choice(const char *text, size_t length, const char *const *choi
 }
 
 /* Such as dct2,dst1. */
-static bool read_r2r_kinds(const char *text, struct r2r_kinds *kinds)
+static bool read_choices(const char *text, const char *const *names, struct choices *kinds)
 {
     for (kinds->count = 0; kinds->count < WEFFT_MAX_DIMS; text++) {
         const size_t length = strcspn(text, ",");
-        if (!read_choice(text, length, r2r_names, &kinds->at[kinds->count++])) return false;
+        if (!read_choice(text, length, names, &kinds->at[kinds->count++])) return false;
         text += length;
         if (!*text) return true;
     }
@@ -183,7 +202,12 @@ static bool read_value(const struct setting *option, const char *text, void *fie
     switch (option->type) {
     case FLAG: *(bool *)field = true; return true;
     case CHOICE: return read_choice(text, strlen(text), option->choices, field);
-    case R2R_KINDS: return read_r2r_kinds(text, field);
+    case CHOICES: return read_choices(text, option->choices, field);
+    case LENGTHS: {
+        struct lengths *lengths = field;
+        lengths->count = read_lengths(text, lengths->at, WEFFT_MAX_DIMS);
+        return lengths->count > 0;
+    }
     case COUNT: return read_ints(text, 1, 1, field);
     case INDEX: return read_ints(text, 1, 0, field);
     case LARGE_COUNT: return read_lengths(text, field, 1) == 1 && *(int64_t *)field > 0;
@@ -239,18 +263,47 @@ bool options_read_size(const char *text, struct request *request)
     return true;
 }
 
-/* The size and the kind may come after --r2r, so this waits until all is read. */
+/* ---- Options for each axis. The size and the kind may come later, so these wait until all is read
+ * ---- */
+
+static bool apply_axes(struct request *request)
+{
+    const struct choices *axes = &request->axes;
+    if (axes->count > 1 && axes->count != request->problem.ndim)
+        return REFUSE("--axes names %d sorts; it takes one, or one for each axis of the size",
+                      axes->count);
+    for (int axis = 0; axis < request->problem.ndim && axes->count > 0; axis++)
+        request->problem.axis[axis] =
+            (wefft_axis)(WEFFT_AXIS_FOURIER + axes->at[axis % axes->count]);
+    return true;
+}
+
 static bool apply_r2r_kinds(struct request *request)
 {
     wefft_problem *problem = &request->problem;
-    const struct r2r_kinds *kinds = &request->r2r;
+    const struct choices *kinds = &request->r2r;
+    int count = 0;
     if (kinds->count == 0) return true;
-    if (problem->kind != WEFFT_R2R) return REFUSE("--r2r needs --kind r2r");
-    if (kinds->count != 1 && kinds->count != problem->ndim)
-        return REFUSE("--r2r names %d kinds; it takes one, or one for each axis of the size",
-                      kinds->count);
     for (int axis = 0; axis < problem->ndim; axis++)
-        problem->r2r[axis] = (wefft_r2r_kind)kinds->at[axis % kinds->count];
+        if (axis_sort(problem, axis) == WEFFT_AXIS_R2R)
+            problem->r2r[axis] = (wefft_r2r_kind)kinds->at[count++ % kinds->count];
+    if (count == 0) return REFUSE("--r2r needs --kind r2r, or an r2r axis in --axes");
+    if (kinds->count == 1 || kinds->count == count) return true;
+    return REFUSE("--r2r names %d kinds; it takes one, or one for each r2r axis", kinds->count);
+}
+
+/* One number is for the axes that are transformed, if there are any. */
+static bool apply_lengths(struct request *request, const char *name, const struct lengths *given,
+                          int64_t *field)
+{
+    const wefft_problem *problem = &request->problem;
+    if (given->count > 1 && given->count != problem->ndim)
+        return REFUSE("--%s gives %d numbers; it takes one, or one for each axis of the size", name,
+                      given->count);
+    for (int axis = 0; axis < problem->ndim && given->count > 0; axis++)
+        if (given->count > 1 || axis_sort(problem, axis) != WEFFT_AXIS_SKIP ||
+            !problem_transforms(problem))
+            field[axis] = given->at[axis % given->count];
     return true;
 }
 
@@ -290,5 +343,7 @@ bool options_read(int count, char **words, struct request *request)
     request->problem.in_place |= request->problem.low_memory;
     if ((int)request->command & WITH_A_SIZE && request->problem.ndim == 0)
         return REFUSE("the size is missing; try wefft --help");
-    return apply_r2r_kinds(request);
+    return apply_axes(request) && apply_r2r_kinds(request) &&
+           apply_lengths(request, "modes", &request->modes, request->problem.modes) &&
+           apply_lengths(request, "points", &request->points, request->problem.points);
 }

@@ -9,9 +9,10 @@
 static double gigaflops(const struct results *results)
 {
     const wefft_problem *problem = results->problem;
-    const double n = problem_points(problem);
-    if (problem->kind == WEFFT_TRANSPOSE) return 0;
-    return (problem->kind == WEFFT_C2C ? 5e-9 : 2.5e-9) * n * log2(n) *
+    double n = 1; /* of one transform */
+    for (int axis = 0; axis < problem->ndim; axis++)
+        if (axis_sort(problem, axis) != WEFFT_AXIS_SKIP) n *= (double)problem->n[axis];
+    return (problem->kind == WEFFT_C2C ? 5e-9 : 2.5e-9) * problem_points(problem) * log2(n) *
            (double)problem_arrays(problem) / results->transform.median;
 }
 
@@ -36,10 +37,28 @@ static void print_lengths(const wefft_problem *problem, const char *between)
         printf("%s%" PRId64, axis ? between : "", problem->n[axis]);
 }
 
-static void print_r2r_kinds(const wefft_problem *problem, const char *between)
+static void print_held(const wefft_problem *problem, wefft_side side, const char *between)
 {
     for (int axis = 0; axis < problem->ndim; axis++)
-        printf("%s%s", axis ? between : "", r2r_names[problem->r2r[axis]]);
+        printf("%s%" PRId64, axis ? between : "", axis_held(problem, side, axis));
+}
+
+static void print_sorts(const wefft_problem *problem, const char *between)
+{
+    for (int axis = 0; axis < problem->ndim; axis++)
+        printf("%s%s", axis ? between : "",
+               axis_names[axis_sort(problem, axis) - WEFFT_AXIS_FOURIER]);
+}
+
+/* Those of the r2r axes, between `before` and `after`; nothing if there are none. */
+static void print_r2r_kinds(const wefft_problem *problem, const char *before, const char *between,
+                            const char *after)
+{
+    int count = 0;
+    for (int axis = 0; axis < problem->ndim; axis++)
+        if (axis_sort(problem, axis) == WEFFT_AXIS_R2R)
+            printf("%s%s", count++ ? between : before, r2r_names[problem->r2r[axis]]);
+    if (count > 0) fputs(after, stdout);
 }
 
 /* The problem's switches, and then the benchmark's. */
@@ -86,12 +105,16 @@ void results_print(const struct results *results)
     const struct timing *time = &results->transform;
     printf("problem    %s ", kind_names[problem->kind]);
     print_lengths(problem, "x");
-    if (problem->kind == WEFFT_R2R) {
-        putchar(' ');
-        print_r2r_kinds(problem, ",");
-    }
+    print_r2r_kinds(problem, " ", ",", "");
     printf(", %s, %s order, %s\n", precision_names[problem->precision], order_names[problem->order],
            results->direction == WEFFT_FORWARD ? "forward" : "backward");
+    printf("axes       ");
+    print_sorts(problem, ",");
+    printf("; points ");
+    print_held(problem, WEFFT_INPUT, "x");
+    printf("; modes ");
+    print_held(problem, WEFFT_OUTPUT, "x");
+    putchar('\n');
     print_arrays(results);
     printf("device     %s%s\n", wefft_context_device_name(results->context),
            results->request->runtime == WEFFT_CUDA ? ", under CUDA" : "");
@@ -101,7 +124,7 @@ void results_print(const struct results *results)
     printf("time       %.3f ms (median of %d; %.3f to %.3f)\n", 1e3 * time->median, time->runs,
            1e3 * time->least, 1e3 * time->most);
     printf("speed      %.2f copies", copies(results));
-    if (problem->kind != WEFFT_TRANSPOSE) printf(", %.1f GFLOP/s", gigaflops(results));
+    if (problem_transforms(problem)) printf(", %.1f GFLOP/s", gigaflops(results));
     printf("\nerror      %.1e on samples, %.1e after a round trip: %s\n", results->sample_error,
            results->round_trip_error, results->correct ? "correct" : "WRONG");
     printf("steps of rank 0, waiting after each:\n");
@@ -136,11 +159,14 @@ void results_print_json(const struct results *results)
     printf("], \"tuple\": %" PRId64 ", \"grid\": [%d, %d], ", at_least_1(problem->tuple),
            problem->grid[0], problem->grid[1]);
     print_json_text("kind", kind_names[problem->kind]);
-    if (problem->kind == WEFFT_R2R) {
-        printf("\"r2r\": [\"");
-        print_r2r_kinds(problem, "\", \"");
-        printf("\"], ");
-    }
+    print_r2r_kinds(problem, "\"r2r\": [\"", "\", \"", "\"], ");
+    printf("\"axes\": [\"");
+    print_sorts(problem, "\", \"");
+    printf("\"], \"points\": [");
+    print_held(problem, WEFFT_INPUT, ", ");
+    printf("], \"modes\": [");
+    print_held(problem, WEFFT_OUTPUT, ", ");
+    printf("], ");
     print_json_text("precision", precision_names[problem->precision]);
     print_json_text("order", order_names[problem->order]);
     print_json_text("input_format", format_names[problem_format(problem, WEFFT_INPUT)]);

@@ -58,7 +58,7 @@ static const char *const samples[] = {
     "Sx3*S --in-place --precision single",
     "S*S",
     "5*S*S --kind r2c",
-    "Sx20x36 --kind r2c --order transposed --reachable",
+    "Sx20x36 --kind r2c --order transposed --modes 0x13x24 --reachable",
     "SxSx6 --batch 2 --single-wire",
     "Sx101 --kind r2r --r2r dct2,dst1",
     "Sx2*S --kind transpose --low-memory",

@@ -15,16 +15,22 @@ enum command {
     COMMAND_SELFTEST = 16
 };
 
-/* As given: wefft_r2r_kind values, for all axes or for each. */
-struct r2r_kinds {
+/* As given: one value for all axes that it suits, or one for each. */
+struct choices {
     int count, at[WEFFT_MAX_DIMS];
+};
+
+struct lengths {
+    int count;
+    int64_t at[WEFFT_MAX_DIMS];
 };
 
 struct request {
     enum command command;
     wefft_runtime runtime;
     wefft_problem problem;
-    struct r2r_kinds r2r;
+    struct choices r2r, axes; /* by r2r_names and axis_names */
+    struct lengths modes, points;
     wefft_machine machine;
     int repeats;
     bool json, reachable, backward;
@@ -42,6 +48,7 @@ void options_print(FILE *stream);
 /* By the values of wefft's enums, and then NULL. */
 extern const char *const kind_names[];
 extern const char *const r2r_names[];
+extern const char *const axis_names[]; /* from WEFFT_AXIS_FOURIER on */
 extern const char *const precision_names[];
 extern const char *const order_names[];
 extern const char *const format_names[];

@@ -8,6 +8,7 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "problem/axes.h"
 
 enum { FILE_VERSION = 1, LARGEST_FILE = 8 << 20 };
 enum field { DEVICE, RANKS, PROBLEM, SETTINGS, CHECK, FIELDS };
@@ -35,7 +36,7 @@ struct problem_text wisdom_problem_text(const wefft_problem *problem)
     struct problem_text words = problem_summary(problem);
     char *text = words.text;
     const size_t capacity = sizeof words.text;
-    for (int axis = 0; axis < problem->ndim && problem->kind == WEFFT_R2R; axis++)
+    for (int axis = 0; axis < problem->ndim && axes_last(problem, WEFFT_AXIS_R2R) >= 0; axis++)
         text_append(text, capacity, axis ? " %d" : ", kinds %d", (int)problem->r2r[axis]);
     for (int outer = 0; outer < WEFFT_MAX_OUTER; outer++)
         if (problem->outer_batch[outer] > 1)

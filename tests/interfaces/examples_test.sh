@@ -5,6 +5,7 @@
 
 expect 0 '^mode \(256, 5\) is 1$' on 2 examples/minimal
 expect 0 'correct$' on 3 examples/soliton 11 100
+expect 0 '^order (1\.99|2\.0[01]) .*correct$' on 3 examples/channel
 expect 0 '2 x 2 pencils' on 4 examples/poisson 40
 also 'correct$'
 expect 0 'correct$' on 4 examples/turbulence 10 20 "$scratch/picture.png"

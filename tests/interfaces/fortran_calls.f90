@@ -150,5 +150,14 @@ contains
         call succeed(wefft_problem_box(problem, 64, 3, WEFFT_INPUT, box))
         call require(box%start(1) == 384 .and. box%count(1) == 128, 'the box on paper')
         call succeed(wefft_problem_describe(problem, wefft_machine(ranks=64, rank=3)))
+
+        problem = wefft_problem(kind=WEFFT_R2C, ndim=2, n=96)
+        problem%axis(2) = WEFFT_AXIS_SKIP
+        problem%modes(1) = 64
+        problem%points(1) = 48
+        call succeed(wefft_problem_box(problem, 1, 0, WEFFT_INPUT, box))
+        call require(all(box%count(1:2) == [48, 96]), 'the points')
+        call succeed(wefft_problem_box(problem, 1, 0, WEFFT_OUTPUT, box))
+        call require(all(box%count(1:2) == [33, 96]), 'the modes')
     end subroutine
 end program

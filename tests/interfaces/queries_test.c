@@ -4,7 +4,7 @@
 
 #include "trial.h"
 
-enum { BRICKS = 9, STRIDES, KINDS };
+enum { BRICKS = 12, STRIDES, KINDS };
 
 /* The problem keeps pointers into `own`. */
 static wefft_problem problem_number(int number, wefft_box own[2])
@@ -24,6 +24,13 @@ static wefft_problem problem_number(int number, wefft_box own[2])
         {.ndim = 2, .n = {1, 7}, .kind = WEFFT_R2R, .batch = 2, .outer_batch = {3, 1, 2}},
         {.ndim = 8, .n = {3, 2, 1, 2, 2, 1, 2, 3}, .order = WEFFT_TRANSPOSED},
         {.ndim = 2, .n = {9, 5}, .kind = WEFFT_TRANSPOSE, .output_format = WEFFT_PLANAR},
+        {.ndim = 1, .n = {360}, .modes = {101}, .points = {200}, .order = WEFFT_TRANSPOSED},
+        {.ndim = 3, .n = {12, 9, 8}, .kind = WEFFT_R2C, .modes = {8, 5, 6}, .points = {9, 0, 3}},
+        {.ndim = 3,
+         .n = {6, 8, 5},
+         .kind = WEFFT_R2C,
+         .order = WEFFT_TRANSPOSED,
+         .axis = {WEFFT_AXIS_R2R, 0, WEFFT_AXIS_SKIP}},
         [BRICKS] = {.ndim = 3, .n = {6, 5, 4}, .batch = 2, .outer_batch = {2}, .tuple = 2},
         [STRIDES] = {.ndim = 1, .n = {360}, .order = WEFFT_TRANSPOSED, .batch = 3}};
     wefft_problem problem = problems[number];
@@ -113,9 +120,10 @@ static void find_point(void *state, int64_t number, int64_t place)
     struct point wanted = {.offset = place / tuple, .batch = number / tuple};
     if (number % tuple != 0) return;
     for (int axis = problem->ndim - 1; axis >= 0; axis--) {
-        const int64_t length = side_length(problem, survey->side, axis), n = problem->n[axis];
+        const int64_t length = side_length(problem, survey->side, axis),
+                      n = side_period(problem, survey->side, axis);
         const int64_t index = wanted.index[axis] = wanted.batch % length;
-        wanted.wavenumber[axis] = problem->kind == WEFFT_R2R || index <= n / 2 ? index : index - n;
+        wanted.wavenumber[axis] = index <= n / 2 ? index : index - n;
         wanted.batch /= length;
     }
     int64_t matches = 0;

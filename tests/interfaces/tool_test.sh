@@ -80,6 +80,24 @@ expect 0 'correct$' on 2 ./wefft bench 6x5x4x3x4x5 --kind r2r --r2r hc2r,dht,dct
 also '^problem +r2r 6x5x4x3x4x5 hc2r,dht,dct1,dct2,dst3,r2hc, '
 expect 0 '"r2r": \["dct4", "dst1", "dst2", "dst4", "dct3"\], .*"correct": true' \
     on 2 ./wefft bench 3x4x3x2x1100 --kind r2r --r2r dct4,dst1,dst2,dst4,dct3 --repeats 1 --json
+# Axes, modes and points.
+expect 0 '^r2c 512x512x512, modes 341x341x341, double' ./wefft plan 512x512x512 --kind r2c --modes 341
+also '^output +341 from 0 x 341 from 0 x 171 from 0;'
+expect 0 '^c2c 9x8x7, axes skip fourier r2r, points 9x4x4, ' ./wefft plan 9x8x7 --axes skip,fourier,r2r --points 4
+expect 1 'modes\[1\] is 9; it must be from 1 to n\[1\], which is 8' ./wefft plan 9x8 --modes 9
+expect 1 'that axis is not transformed' ./wefft plan 9x8 --axes skip --modes 4
+expect 2 '--modes gives 2 numbers' ./wefft plan 8x8x8 --modes 4x4
+expect 2 '--axes names 2 sorts' ./wefft plan 8x8x8 --axes skip,skip
+expect 2 'for --axes; it takes fourier, r2r or skip$' ./wefft plan 8 --axes chebyshev
+expect 0 'correct$' on 2 ./wefft bench 17x24x30 --kind r2c --axes r2r,fourier,fourier --r2r dct1 \
+    --modes 12x16x20 --points 0x0x22 --order transposed --repeats 1
+also '^axes +r2r,fourier,fourier; points 17x24x22; modes 12x16x20$'
+expect 0 '"r2r": \["dst2"\], "axes": \["fourier", "skip", "r2r"\], "points": \[12, 5, 9\], "modes": \[7, 5, 7\].*"correct": true' \
+    on 3 ./wefft bench 12x5x9 --axes fourier,skip,r2r --r2r dst2 --modes 7 --repeats 1 --json
+for order in transposed cyclic; do
+    expect 0 'correct$' on 2 ./wefft bench 6000 --modes 4000 --order $order --repeats 1
+done
+expect 0 'correct$' on 2 ./wefft bench 20x30 --kind r2c --points 10x15 --in-place --repeats 1
 # The whole problem is run and reported.
 whole=(6x5x4 --tuple 3 --batch 2 --outer-batch 2x1x2 --input-format planar --grid 1x2 --single-wire)
 expect 0 'correct$' on 2 ./wefft bench "${whole[@]}" --repeats 1

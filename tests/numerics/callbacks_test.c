@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "low_memory.h"
+#include "problems.h"
 
 /* The callbacks keep both whole arrays in a ledger, found by the indices that they are told, and
  * count their visits. Their names are among those that wefft's own kernels use. */
@@ -19,7 +20,7 @@ static const char ledger_source[] =
     "enum { FORM_LOAD, RIDE_TABLE, CALLBACK_FORWARD, REGISTERS, LANES, DOUBLE, shape_width };\n"
     "WEFFT_CONSTANT char circle3 = 0, weight = 0, multiply = 0;\n"
     "typedef struct { wefft_complex value; int loads, stores, misplaced, unused; } entry;\n"
-    "typedef struct { long length[2][WIDTH + 2], first[2], period[WIDTH]; entry entries[1]; } ledger;\n"
+    "typedef struct { long length[2][WIDTH + 2], first[2], period[2][WIDTH]; entry entries[1]; } ledger;\n"
     "WEFFT_GLOBAL entry *locate(const wefft_access *at, int side) {\n"
     "    WEFFT_GLOBAL ledger *book = (WEFFT_GLOBAL ledger *)at->user;\n"
     "    WEFFT_LOCAL long *number = (WEFFT_LOCAL long *)at->scratch;\n"
@@ -28,7 +29,7 @@ static const char ledger_source[] =
     "        *number = *number * book->length[side][axis] + at->index[axis];\n"
     "    WEFFT_GLOBAL entry *e = book->entries + book->first[side] + *number * book->length[side][WIDTH] + at->member;\n"
     "    for (int axis = 0; axis < WIDTH; axis++) {\n"
-    "        const long n = book->period[axis], i = at->index[axis];\n"
+    "        const long n = book->period[side][axis], i = at->index[axis];\n"
     "        e->misplaced += at->wavenumber[axis] != (i > n / 2 ? i - n : i);\n"
     "    }\n"
     "    return e;\n"
@@ -56,7 +57,7 @@ struct entry {
 
 struct ledger {
     int64_t length[2][WEFFT_MAX_DIMS + 2], first[2]; /* for what is loaded, and what is stored */
-    int64_t period[WEFFT_MAX_DIMS];
+    int64_t period[2][WEFFT_MAX_DIMS];
     struct entry entries[];
 };
 
@@ -101,9 +102,10 @@ static struct ledger *open_ledger(const wefft_problem *problem, wefft_direction 
         for (int axis = 0; axis < WEFFT_MAX_DIMS; axis++)
             ledger->length[end][axis] =
                 axis < problem->ndim ? side_length(problem, sides[end], axis) : 1;
+        for (int axis = 0; axis < problem->ndim; axis++)
+            ledger->period[end][axis] = side_period(problem, sides[end], axis);
         ledger->length[end][WEFFT_MAX_DIMS] = at_least_1(problem->tuple);
     }
-    if (problem->kind != WEFFT_R2R) memcpy(ledger->period, problem->n, sizeof problem->n);
     ledger->first[1] = inputs;
     for (int64_t i = 0; i < inputs; i++)
         ledger->entries[i].value = (double complex)reference_input(problem, sides[0], i, 0);
@@ -222,6 +224,27 @@ START_TEST(each_element_is_loaded_and_stored_once)
 }
 END_TEST
 
+/* The numbers of modes are odd, as a Nyquist mode that is ignored need not be loaded. */
+START_TEST(likewise_with_any_axes)
+{
+    for (int64_t i = 0; i < 40 * setting("TEST_EFFORT", 1); i++) {
+        static const int64_t longest[] = {0, 3000, 60, 14};
+        wefft_problem problem = {.kind = (wefft_kind)draw(WEFFT_C2C, WEFFT_R2R),
+                                 .ndim = (int)draw(1, 3),
+                                 .batch = draw(1, 2),
+                                 .in_place = toss(),
+                                 .tuple = toss() ? 1 : 3};
+        for (int axis = 0; axis < problem.ndim; axis++)
+            problem.n[axis] = draw_length(longest[problem.ndim]);
+        if (problem.ndim > 1 || problem.kind == WEFFT_C2C) problem.order = draw_order();
+        draw_axes(&problem);
+        for (int axis = 0; axis < problem.ndim; axis++)
+            problem.modes[axis] -= problem.modes[axis] > 0 && problem.modes[axis] % 2 == 0;
+        verify_with_ledger(problem);
+    }
+}
+END_TEST
+
 START_TEST(likewise_with_low_memory)
 {
     limit_scratch(WAY_SCRATCH);
@@ -301,6 +324,7 @@ void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, each_element_is_loaded_and_stored_once, WEFFT_C2C,
                         WEFFT_TRANSPOSE + 1);
+    tcase_add_test(tests, likewise_with_any_axes);
     tcase_add_test(tests, likewise_with_low_memory);
     tcase_add_test(tests, a_callback_reads_its_own_type);
     tcase_add_test(tests, bad_callbacks_are_refused_at_planning);

@@ -5,7 +5,8 @@
 #include "features_seen.h"
 #include "problems.h"
 
-/* What chance would seldom find: many stages, a plane, large butterflies, roots in levels. */
+/* What chance would seldom find: many stages, a plane, large butterflies, roots in levels, squares
+ * with a vast scale. */
 static const wefft_problem rare[] = {
     {.ndim = 2, .n = {2, 9375}, .precision = WEFFT_F32, .order = WEFFT_TRANSPOSED},
     {.ndim = 2, .n = {2, 1024}, .precision = WEFFT_F32, .order = WEFFT_TRANSPOSED},
@@ -18,6 +19,14 @@ static const wefft_problem rare[] = {
      .tuple = 3,
      .input_format = WEFFT_BYTES,
      .output_format = WEFFT_BYTES},
+    {.ndim = 2,
+     .n = {64, 64},
+     .kind = WEFFT_TRANSPOSE,
+     .precision = WEFFT_F32,
+     .in_place = true,
+     .low_memory = true,
+     .forward_scale = 1e-45,
+     .backward_scale = 1e45},
 };
 
 enum { POOL = 400 };
@@ -53,7 +62,7 @@ static int64_t cover(const char *tuning, const char *folder)
         if (i < COUNT(rare))
             pool[i].problem = rare[i];
         else
-            draw_any_problem(20000, &pool[i]);
+            draw_any_problem(20000, i % 4 == 3, &pool[i]);
         features[i] = features_of(&pool[i].problem);
     }
     for (int best = 0; (best = choose(features)) >= 0;) {

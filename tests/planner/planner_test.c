@@ -62,9 +62,64 @@ START_TEST(each_order_takes_its_number_of_exchanges)
         {{.ndim = 3, .n = {512, 512, 512}, .order = WEFFT_TRANSPOSED}, 1},
         {{.ndim = 3, .n = {512, 512, 512}, .order = WEFFT_TRANSPOSED, .grid = {8, 8}}, 2},
         {{.ndim = 2, .n = {8192, 8192}, .kind = WEFFT_TRANSPOSE, .twiddle = true}, 1},
+        {{.ndim = 3, .n = {512, 512, 512}, .axis = {WEFFT_AXIS_SKIP}}, 0},
+        {{.ndim = 3, .n = {512, 512, 512}, .axis = {WEFFT_AXIS_SKIP}, .order = WEFFT_TRANSPOSED},
+         1},
+        {{.ndim = 3,
+          .n = {512, 512, 512},
+          .axis = {WEFFT_AXIS_SKIP, WEFFT_AXIS_SKIP},
+          .grid = {8, 8}},
+         0},
+        {{.ndim = 3, .n = {512, 512, 512}, .axis = {WEFFT_AXIS_SKIP}, .grid = {8, 8}}, 2},
     };
     for (int i = 0; i < COUNT(cases); i++)
         ck_assert_int_eq(count_steps(&cases[i].problem, 64, STEP_EXCHANGE), cases[i].exchanges);
+}
+END_TEST
+
+static double bytes_exchanged(const wefft_problem *problem, wefft_direction direction, int ranks)
+{
+    double bytes = 0;
+    for (int rank = 0; rank < ranks; rank++) {
+        struct planned planned = plan_for(problem, direction, rank, ranks, 1);
+        EACH (const struct step, step, planned.schedule.steps)
+            EACH (const struct send, send, step_transport(step)->sends)
+                bytes += (double)send->bytes;
+        schedule_free(&planned.schedule);
+    }
+    return bytes;
+}
+
+START_TEST(the_two_thirds_rule_sends_under_half_of_the_bytes)
+{
+    const wefft_direction direction = _i & 1 ? WEFFT_BACKWARD : WEFFT_FORWARD;
+    const wefft_problem full = {.kind = _i & 2 ? WEFFT_R2C : WEFFT_C2C,
+                                .ndim = 3,
+                                .n = {512, 512, 512},
+                                .order = _i & 4 ? WEFFT_TRANSPOSED : WEFFT_NATURAL};
+    wefft_problem pruned = full;
+    pruned.modes[0] = pruned.modes[1] = pruned.modes[2] = 341;
+    const double all = bytes_exchanged(&full, direction, 8);
+    ck_assert_double_gt(all, 0);
+    ck_assert_double_le(bytes_exchanged(&pruned, direction, 8), 0.47 * all);
+}
+END_TEST
+
+START_TEST(kept_modes_are_dealt_out_evenly)
+{
+    const wefft_problem problem = {.kind = _i & 1 ? WEFFT_R2C : WEFFT_C2C,
+                                   .ndim = 3,
+                                   .n = {1536, 1536, 1536},
+                                   .modes = {1024, 1024, 1024},
+                                   .order = _i & 2 ? WEFFT_TRANSPOSED : WEFFT_NATURAL,
+                                   .grid = {8, 8}};
+    const double mean = 1024.0 * 1024 * (_i & 1 ? 513 : 1024) / 64;
+    struct spec spec;
+    ck_assert_int_eq(planner_specify(&problem, 64, &spec), WEFFT_OK);
+    for (int rank = 0; rank < 64; rank++) {
+        const struct patch patch = layout_patch(&spec.side[WEFFT_OUTPUT], rank);
+        ck_assert_double_le((double)patch_volume(&patch), 1.05 * mean);
+    }
 }
 END_TEST
 
@@ -255,6 +310,18 @@ static int64_t draw_large_smooth(int bits)
     return n;
 }
 
+/* The last axis stays as the kind says. */
+static void draw_axis(wefft_problem *problem, int axis)
+{
+    if (axis < problem->ndim - 1 && toss()) {
+        problem->axis[axis] = toss() ? WEFFT_AXIS_SKIP : WEFFT_AXIS_R2R;
+        problem->r2r[axis] = problem->axis[axis] == WEFFT_AXIS_R2R ? WEFFT_DCT2 : 0;
+    }
+    if (problem->axis[axis] == WEFFT_AXIS_SKIP) return;
+    problem->modes[axis] = toss() ? 0 : draw(1, problem->n[axis]);
+    problem->points[axis] = toss() ? 0 : draw(1, problem->n[axis]);
+}
+
 START_TEST(random_problems_on_many_ranks)
 {
     for (int64_t i = 0; i < 150 * setting("TEST_EFFORT", 1); i++) {
@@ -272,6 +339,7 @@ START_TEST(random_problems_on_many_ranks)
                 draw_large_smooth((int)draw(1, 44 / problem.ndim)) + (draw(0, 5) == 0);
             problem.r2r[axis] =
                 problem.kind == WEFFT_R2R ? (wefft_r2r_kind)draw(WEFFT_DCT3, WEFFT_DST4) : 0;
+            if (i % 3 == 2 && problem.kind != WEFFT_TRANSPOSE) draw_axis(&problem, axis);
         }
 
         const wefft_direction direction = toss() ? WEFFT_FORWARD : WEFFT_BACKWARD;
@@ -361,6 +429,15 @@ START_TEST(wisdom_keys_stay_those_of_version_1)
          "A GPU | 4 | transpose 6x7, single, twiddled, in place, low memory"},
         {{.kind = WEFFT_R2C, .ndim = 2, .n = {6, 7}, .input_box = &box},
          "A GPU | 4 | r2c 6x7, double, natural order, out of place, formats 2 0"},
+        {{.ndim = 3,
+          .n = {6, 7, 8},
+          .axis = {0, WEFFT_AXIS_R2R, WEFFT_AXIS_SKIP},
+          .r2r = {0, WEFFT_DCT2},
+          .modes = {4},
+          .points = {0, 5},
+          .grid = {4, 1}},
+         "A GPU | 4 | c2c 6x7x8, axes fourier r2r skip, modes 4x7x8, points 6x5x8, double, natural "
+         "order, out of place, kinds 0 5 0"},
     };
     for (int i = 0; i < COUNT(cases); i++) {
         struct spec spec;
@@ -374,6 +451,8 @@ END_TEST
 static void add_tests(TCase *tests)
 {
     tcase_add_test(tests, each_order_takes_its_number_of_exchanges);
+    tcase_add_loop_test(tests, the_two_thirds_rule_sends_under_half_of_the_bytes, 0, 8);
+    tcase_add_loop_test(tests, kept_modes_are_dealt_out_evenly, 0, 4);
     tcase_add_test(tests, the_default_grid_is_slabs_unless_many_ranks_would_idle);
     tcase_add_test(tests, an_exchange_adds_no_pass_of_its_own);
     tcase_add_test(tests, passes_only_pack_or_unpack_where_they_must);

@@ -59,7 +59,8 @@ static uint64_t none_or_each_member(int64_t set)
 /* For each field: how its values are told apart, and the kinds that it can take. A new field of
  * struct shape does not compile until it has a line here. */
 #define FLAG zero_or_not, FIRST(2)
-#define STORE_OPS (OP_GUARD | OP_WEIGHT | OP_PHASE | OP_CHIRP | OP_LEVELS)
+#define STORE_OPS \
+    (OP_GUARD | OP_WEIGHT | OP_PHASE | OP_CHIRP | OP_SPLIT | OP_RESUME | OP_ZERO | OP_LEVELS)
 #define KINDS_length one_or_power_or_other, FIRST(3)
 #define KINDS_width one_or_more, FIRST(2)
 #define KINDS_items one_or_power_or_other, FIRST(3)
@@ -74,7 +75,7 @@ static uint64_t none_or_each_member(int64_t set)
 #define KINDS_radix5 FLAG
 #define KINDS_load_along FLAG
 #define KINDS_load_format itself, FIRST(FORMAT_ONES + 1)
-#define KINDS_load_ops none_or_each_member, (uint64_t)OP_LEVELS * 4 - 1
+#define KINDS_load_ops none_or_each_member, (uint64_t)OP_LEVELS * 4 - 1 - (uint64_t)OP_ZERO * 2
 #define KINDS_load_callback itself, FIRST(CALLBACK_BACKWARD + 1)
 #define KINDS_store_along FLAG
 #define KINDS_store_format itself, FIRST(FORMAT_ONES)

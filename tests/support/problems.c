@@ -32,6 +32,33 @@ static void draw_shape(int64_t elements, wefft_problem *problem)
         problem->outer_batch[outer] = one_in(8) ? 2 : 0;
 }
 
+static int64_t draw_held(int64_t n)
+{
+    return toss() ? 0 : toss() ? (2 * n + 2) / 3 : draw(1, n);
+}
+
+void draw_axes(wefft_problem *problem)
+{
+    const bool mixes = toss(), prunes = !mixes || toss(), line = problem->ndim == 1;
+    bool fourier = false;
+    for (int axis = 0; axis < problem->ndim; axis++) {
+        wefft_axis sort =
+            mixes ? (wefft_axis)draw(WEFFT_AXIS_DEFAULT, WEFFT_AXIS_SKIP) : WEFFT_AXIS_DEFAULT;
+        if ((sort == WEFFT_AXIS_FOURIER && problem->kind == WEFFT_R2R) ||
+            (sort == WEFFT_AXIS_R2R && line && problem->order != WEFFT_NATURAL))
+            sort = WEFFT_AXIS_DEFAULT;
+        problem->axis[axis] = sort;
+        sort = axis_sort(problem, axis);
+        fourier = fourier || sort == WEFFT_AXIS_FOURIER;
+        problem->r2r[axis] = sort == WEFFT_AXIS_R2R ? (wefft_r2r_kind)draw(0, WEFFT_DST4) : 0;
+        if (problem->r2r[axis] == WEFFT_DCT1 && problem->n[axis] == 1) problem->n[axis] = 2;
+        if (sort == WEFFT_AXIS_SKIP || !prunes) continue;
+        problem->modes[axis] = draw_held(problem->n[axis]);
+        problem->points[axis] = toss() ? 0 : draw_held(problem->n[axis]);
+    }
+    if (problem->kind == WEFFT_R2C && !fourier) problem->kind = WEFFT_R2R;
+}
+
 static void draw_formats(wefft_problem *problem)
 {
     if (problem->kind == WEFFT_R2R || (problem->kind == WEFFT_R2C && problem->in_place)) return;
@@ -79,13 +106,15 @@ static void draw_callbacks(wefft_problem *problem)
         problem->input_value_bytes = real;
 }
 
-void draw_any_problem(int64_t elements, struct drawn *drawn)
+void draw_any_problem(int64_t elements, bool with_axes, struct drawn *drawn)
 {
     wefft_problem *problem = &drawn->problem;
-    *problem = (wefft_problem){.kind = (wefft_kind)draw(WEFFT_C2C, WEFFT_TRANSPOSE)};
+    *problem = (wefft_problem){
+        .kind = (wefft_kind)draw(WEFFT_C2C, with_axes ? WEFFT_R2R : WEFFT_TRANSPOSE)};
     problem->low_memory =
         (problem->kind == WEFFT_C2C || problem->kind == WEFFT_TRANSPOSE) && one_in(3);
     draw_shape(elements, problem);
+    if (with_axes) draw_axes(problem);
     draw_options(problem);
     problem->in_place |= problem->low_memory;
     problem->twiddle = problem->kind == WEFFT_TRANSPOSE && toss();

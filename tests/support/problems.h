@@ -10,7 +10,12 @@ struct drawn {
     wefft_box boxes[2];
 };
 
-/* Each array has at most about `elements`. */
-void draw_any_problem(int64_t elements, struct drawn *drawn);
+/* Draws `axis`, `modes` and `points`. A problem may lose its last Fourier axis, and with it its
+ * complex side. */
+void draw_axes(wefft_problem *problem);
+
+/* Each array has at most about `elements`. Only `with_axes` are `axis`, `modes` and `points` drawn.
+ */
+void draw_any_problem(int64_t elements, bool with_axes, struct drawn *drawn);
 
 #endif

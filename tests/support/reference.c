@@ -12,11 +12,38 @@ bool side_is_real(const wefft_problem *problem, wefft_side side)
            (problem->kind == WEFFT_R2C && side == WEFFT_INPUT);
 }
 
+wefft_axis axis_sort(const wefft_problem *problem, int axis)
+{
+    if (problem->axis[axis]) return problem->axis[axis];
+    return problem->kind == WEFFT_R2R         ? WEFFT_AXIS_R2R
+           : problem->kind == WEFFT_TRANSPOSE ? WEFFT_AXIS_SKIP
+                                              : WEFFT_AXIS_FOURIER;
+}
+
+static bool is_halved(const wefft_problem *problem, int axis)
+{
+    for (int later = axis + 1; later < problem->ndim; later++)
+        if (axis_sort(problem, later) == WEFFT_AXIS_FOURIER) return false;
+    return problem->kind == WEFFT_R2C && axis_sort(problem, axis) == WEFFT_AXIS_FOURIER;
+}
+
+static int64_t held(const wefft_problem *problem, wefft_side side, int axis)
+{
+    const int64_t count = (side == WEFFT_INPUT ? problem->points : problem->modes)[axis];
+    return count ? count : problem->n[axis];
+}
+
 int64_t side_length(const wefft_problem *problem, wefft_side side, int axis)
 {
-    const bool halved =
-        problem->kind == WEFFT_R2C && side == WEFFT_OUTPUT && axis == problem->ndim - 1;
-    return halved ? problem->n[axis] / 2 + 1 : problem->n[axis];
+    const int64_t count = held(problem, side, axis);
+    return side == WEFFT_OUTPUT && is_halved(problem, axis) ? count / 2 + 1 : count;
+}
+
+int64_t side_period(const wefft_problem *problem, wefft_side side, int axis)
+{
+    if (problem->kind != WEFFT_TRANSPOSE && axis_sort(problem, axis) != WEFFT_AXIS_FOURIER)
+        return 0;
+    return side == WEFFT_OUTPUT ? held(problem, side, axis) : problem->n[axis];
 }
 
 int64_t batch_count(const wefft_problem *problem)
@@ -54,27 +81,41 @@ exact reference_input(const wefft_problem *problem, wefft_side side, int64_t num
                    (side_is_real(problem, side) ? 0 : I * random_real(problem, key + 1)));
 }
 
-/* The axes for FFTW, and then its two loops. A real is the real part of an `exact`. */
-static void describe_axes(const wefft_problem *problem, wefft_direction direction,
-                          fftwl_iodim64 *axes)
+/* ---- The whole grid, in complex numbers, with every point and every mode ---- */
+
+/* Where a value of a side lies on it, or -1 for the zero in the middle of an even number of modes.
+ * `twice` is set if a mode also stands for its conjugate. */
+static int64_t place_on_grid(const wefft_problem *problem, wefft_side side, int64_t number,
+                             bool *twice)
 {
-    const wefft_side from = side_read(direction), to = side_written(direction);
-    const bool real_pair = problem->kind != WEFFT_C2C;
-    ptrdiff_t in = real_pair && side_is_real(problem, from) ? 2 : 1;
-    ptrdiff_t out = real_pair && side_is_real(problem, to) ? 2 : 1;
-    axes[problem->ndim] = (fftwl_iodim64){at_least_1(problem->tuple), in, out};
-    in *= at_least_1(problem->tuple);
-    out *= at_least_1(problem->tuple);
-    for (int axis = problem->ndim - 1; axis >= 0; axis--) {
-        axes[axis] = (fftwl_iodim64){problem->n[axis], in, out};
-        in *= side_length(problem, from, axis);
-        out *= side_length(problem, to, axis);
+    int64_t weight = at_least_1(problem->tuple), place = number % weight;
+    number /= weight;
+    for (int axis = problem->ndim - 1; axis >= 0; weight *= problem->n[axis--]) {
+        const int64_t n = problem->n[axis], m = held(problem, side, axis),
+                      length = side_length(problem, side, axis);
+        int64_t index = number % length;
+        number /= length;
+        if (side == WEFFT_OUTPUT && axis_sort(problem, axis) == WEFFT_AXIS_FOURIER) {
+            if (m < n && 2 * index == m) return -1;
+            if (is_halved(problem, axis)) *twice = index > 0 && 2 * index < n;
+            if (2 * index > m) index += n - m;
+        }
+        place += index * weight;
     }
-    axes[problem->ndim + 1] = (fftwl_iodim64){batch_count(problem), in, out};
+    return place + number * weight;
 }
 
-static fftwl_plan plan_real_to_real(const wefft_problem *problem, wefft_direction direction,
-                                    const fftwl_iodim64 *axes, exact *in, exact *out)
+static int64_t grid_count(const wefft_problem *problem)
+{
+    int64_t count = batch_count(problem) * at_least_1(problem->tuple);
+    for (int axis = 0; axis < problem->ndim; axis++)
+        count *= problem->n[axis];
+    return count;
+}
+
+/* An r2r axis takes the two parts for a tuple of reals. */
+static void transform_axis(const wefft_problem *problem, wefft_direction direction, int axis,
+                           exact *grid)
 {
     static const fftwl_r2r_kind kinds_of[][2] = {
         [WEFFT_R2HC] = {FFTW_R2HC, FFTW_HC2R},       [WEFFT_HC2R] = {FFTW_HC2R, FFTW_R2HC},
@@ -83,30 +124,21 @@ static fftwl_plan plan_real_to_real(const wefft_problem *problem, wefft_directio
         [WEFFT_DCT4] = {FFTW_REDFT11, FFTW_REDFT11}, [WEFFT_DST1] = {FFTW_RODFT00, FFTW_RODFT00},
         [WEFFT_DST2] = {FFTW_RODFT10, FFTW_RODFT01}, [WEFFT_DST3] = {FFTW_RODFT01, FFTW_RODFT10},
         [WEFFT_DST4] = {FFTW_RODFT11, FFTW_RODFT11}};
-    fftwl_r2r_kind kinds[WEFFT_MAX_DIMS];
-    for (int axis = 0; axis < problem->ndim; axis++)
-        kinds[axis] = kinds_of[problem->r2r[axis]][direction == WEFFT_BACKWARD];
-    return fftwl_plan_guru64_r2r(problem->ndim, axes, 2, axes + problem->ndim, (long double *)in,
-                                 (long double *)out, kinds, FFTW_ESTIMATE);
-}
-
-static void transform(const wefft_problem *problem, wefft_direction direction, exact *in,
-                      exact *out)
-{
-    fftwl_iodim64 axes[WEFFT_MAX_DIMS + 2];
-    const int ndim = problem->ndim;
-    fftwl_plan plan = NULL;
-    describe_axes(problem, direction, axes);
-    if (problem->kind == WEFFT_C2C)
-        plan = fftwl_plan_guru64_dft(ndim, axes, 2, axes + ndim, in, out, direction, FFTW_ESTIMATE);
-    else if (problem->kind == WEFFT_R2R)
-        plan = plan_real_to_real(problem, direction, axes, in, out);
-    else if (direction == WEFFT_FORWARD)
-        plan = fftwl_plan_guru64_dft_r2c(ndim, axes, 2, axes + ndim, (long double *)in, out,
-                                         FFTW_ESTIMATE);
-    else
-        plan = fftwl_plan_guru64_dft_c2r(ndim, axes, 2, axes + ndim, in, (long double *)out,
-                                         FFTW_ESTIMATE);
+    const bool fourier = axis_sort(problem, axis) == WEFFT_AXIS_FOURIER;
+    const ptrdiff_t n = problem->n[axis], parts = fourier ? 1 : 2;
+    ptrdiff_t inner = parts * at_least_1(problem->tuple);
+    for (int later = axis + 1; later < problem->ndim; later++)
+        inner *= problem->n[later];
+    const fftwl_iodim64 line = {n, inner, inner};
+    const fftwl_iodim64 loops[] = {
+        {inner, 1, 1}, {parts * grid_count(problem) / (n * inner), n * inner, n * inner}};
+    const int sign = problem->flip_sign ? -direction : direction;
+    fftwl_plan plan =
+        fourier
+            ? fftwl_plan_guru64_dft(1, &line, 2, loops, grid, grid, sign, FFTW_ESTIMATE)
+            : fftwl_plan_guru64_r2r(1, &line, 2, loops, (long double *)grid, (long double *)grid,
+                                    &kinds_of[problem->r2r[axis]][direction == WEFFT_BACKWARD],
+                                    FFTW_ESTIMATE);
     fftwl_execute(plan);
     fftwl_destroy_plan(plan);
 }
@@ -117,7 +149,8 @@ static void twiddle(const wefft_problem *problem, wefft_direction direction, exa
     for (int64_t i = 0; i < reference_count(problem, WEFFT_INPUT); i++) {
         const int64_t place = i / at_least_1(problem->tuple) % n,
                       exponent = place / columns * (place % columns);
-        data[i] *= cexpl(2 * (int)direction * M_PIl * I * (long double)exponent / (long double)n);
+        data[i] *= cexpl((problem->flip_sign ? -2 : 2) * (int)direction * M_PIl * I *
+                         (long double)exponent / (long double)n);
     }
 }
 
@@ -128,34 +161,40 @@ static double scale_of(const wefft_problem *problem, wefft_direction direction)
     return scale ? scale : 1;
 }
 
-/* Flipping the sign is conjugating before and after. */
+/* Reals are the real part of the transform of half a spectrum, in which most modes count twice. */
 exact *reference_result(const wefft_problem *problem, wefft_direction direction, uint64_t seed)
 {
-    const int64_t inputs = reference_count(problem, side_read(direction));
-    const int64_t outputs = reference_count(problem, side_written(direction));
-    const bool in_place = problem->kind == WEFFT_C2C || problem->kind == WEFFT_TRANSPOSE;
-    exact *in = allocate((size_t)inputs * sizeof *in),
-          *out = in_place ? in : allocate((size_t)outputs * sizeof *out);
+    const wefft_side from = side_read(direction), to = side_written(direction);
+    const int64_t inputs = reference_count(problem, from), outputs = reference_count(problem, to);
+    exact *grid = allocate((size_t)grid_count(problem) * sizeof *grid);
     for (int64_t i = 0; i < inputs; i++) {
-        const exact value =
-            scale_of(problem, direction) * reference_input(problem, side_read(direction), i, seed);
-        in[i] = problem->flip_sign ? conjl(value) : value;
+        bool twice = false;
+        const int64_t place = place_on_grid(problem, from, i, &twice);
+        if (place >= 0)
+            grid[place] = (twice ? 2 : 1) * scale_of(problem, direction) *
+                          reference_input(problem, from, i, seed);
     }
-    if (problem->kind != WEFFT_TRANSPOSE) transform(problem, direction, in, out);
-    if (problem->twiddle) twiddle(problem, direction, out);
-    for (int64_t i = 0; i < outputs && problem->flip_sign; i++)
-        out[i] = conjl(out[i]);
-    if (in != out) free(in);
-    return out;
+    for (int axis = 0; axis < problem->ndim; axis++)
+        if (axis_sort(problem, axis) != WEFFT_AXIS_SKIP)
+            transform_axis(problem, direction, axis, grid);
+    if (problem->twiddle) twiddle(problem, direction, grid);
+    for (int64_t i = 0; i < outputs; i++) { /* no place is below its number */
+        bool twice = false;
+        const int64_t place = place_on_grid(problem, to, i, &twice);
+        grid[i] = place < 0 ? 0 : side_is_real(problem, to) ? creall(grid[place]) : grid[place];
+    }
+    return grid;
 }
 
 double reference_bound(const wefft_problem *problem, wefft_direction direction)
 {
-    bool harder = problem->kind == WEFFT_R2R;
-    for (int axis = 0; axis < problem->ndim && problem->kind != WEFFT_TRANSPOSE; axis++)
-        harder = harder || !is_smooth(problem->n[axis]);
+    bool harder = false, moves = !problem->twiddle && scale_of(problem, direction) == 1;
+    for (int axis = 0; axis < problem->ndim; axis++) {
+        const wefft_axis sort = axis_sort(problem, axis);
+        harder = harder || sort == WEFFT_AXIS_R2R ||
+                 (sort == WEFFT_AXIS_FOURIER && !is_smooth(problem->n[axis]));
+        moves = moves && sort == WEFFT_AXIS_SKIP;
+    }
     if (problem->single_wire) return harder ? 2e-7 : 1e-7;
-    if (problem->kind == WEFFT_TRANSPOSE && !problem->twiddle && scale_of(problem, direction) == 1)
-        return 0;
-    return (problem->precision == WEFFT_F32 ? 5e-7 : 1e-15) * (harder ? 2 : 1);
+    return moves ? 0 : (problem->precision == WEFFT_F32 ? 5e-7 : 1e-15) * (harder ? 2 : 1);
 }

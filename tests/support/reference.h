@@ -10,6 +10,12 @@ typedef long double complex exact;
 bool side_is_real(const wefft_problem *problem, wefft_side side);
 int64_t side_length(const wefft_problem *problem, wefft_side side, int axis);
 
+/* Indices above half of this have negative wavenumbers; 0 where none has. */
+int64_t side_period(const wefft_problem *problem, wefft_side side, int axis);
+
+/* With the defaults filled in. */
+wefft_axis axis_sort(const wefft_problem *problem, int axis);
+
 static inline int64_t at_least_1(int64_t count)
 {
     return count ? count : 1;

@@ -22,6 +22,14 @@ static const wefft_problem samples[] = {
      .callback_source = callbacks,
      .forward_load = "load",
      .forward_store = "store"},
+    {.ndim = 3,
+     .n = {4, 5, 80},
+     .kind = WEFFT_R2C,
+     .order = WEFFT_TRANSPOSED,
+     .axis = {WEFFT_AXIS_R2R},
+     .r2r = {WEFFT_DCT2},
+     .modes = {3, 4, 52},
+     .points = {0, 3, 40}},
 };
 
 int sample_count(void)

@@ -36,7 +36,7 @@ static long version_number(const char *text)
     return number;
 }
 
-/* Exported buffers come from cuMemCreate, which not every GPU-aware MPI knows. */
+/* Exported buffers are mappings of CUDA's virtual memory, which not every GPU-aware MPI knows. */
 static wefft_status check_mappings_are_known(const struct fabric *fabric)
 {
     static const char open_mpi[] = "Open MPI v";
@@ -47,11 +47,11 @@ static wefft_status check_mappings_are_known(const struct fabric *fabric)
         const long version = version_number(name + strlen(open_mpi));
         if (version >= (version < 50000 ? 40107 : 50006)) return WEFFT_OK;
         return FAIL(WEFFT_UNSUPPORTED,
-                    "Open MPI knows memory from cuMemCreate only from 4.1.7 and 5.0.6 on");
+                    "Open MPI knows mapped device memory only from 4.1.7 and 5.0.6 on");
     }
     if (!fabric_stages_in_node(fabric)) return WEFFT_OK;
     return FAIL(WEFFT_UNSUPPORTED,
-                "only Open MPI is known to pass memory from cuMemCreate within a node");
+                "only Open MPI is known to pass mapped device memory within a node");
 }
 
 static wefft_status check_rank(const struct fabric *fabric, bool vouched_for)

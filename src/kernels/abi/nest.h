@@ -55,14 +55,16 @@ struct form {
 /* An op is an element-wise operation that is fused into a load or a store, as the twiddle is. With
  * p the element's position: */
 enum op {
-    OP_GUARD = 1,   /* from p = limit on, elements load as 0 and are not stored */
-    OP_WEIGHT = 2,  /* multiply by a Gaussian integer: one for p = 0, < edge, = edge and > edge */
-    OP_PHASE = 4,   /* multiply by exp(sign 2 pi i (linear p + constant_term) / order) */
-    OP_CHIRP = 8,   /* add 2 p^2 to that exponent, with period - p for p past the edge */
-    OP_TABLE = 16,  /* multiply by element p of a table, conjugated if the sign is positive */
-    OP_SPLIT = 32,  /* make mode p of reals from modes p and edge - p of their pairs */
-    OP_JOIN = 64,   /* the reverse */
-    OP_LEVELS = 128 /* the roots are in levels, as a twiddle's are, instead of one for each */
+    OP_GUARD = 1,    /* from p = limit on, elements load as 0 and are not stored */
+    OP_WEIGHT = 2,   /* multiply by a Gaussian integer: one for p = 0, < edge, = edge and > edge */
+    OP_PHASE = 4,    /* multiply by exp(sign 2 pi i (linear p + constant_term) / order) */
+    OP_CHIRP = 8,    /* add 2 p^2 to that exponent, with period - p for p past the edge */
+    OP_TABLE = 16,   /* multiply by element p of a table, conjugated if the sign is positive */
+    OP_SPLIT = 32,   /* make mode p of reals from modes p and edge - p of their pairs */
+    OP_JOIN = 64,    /* the reverse */
+    OP_RESUME = 128, /* despite the guard, they exist from p = resume up to end, and lie earlier */
+    OP_ZERO = 256,   /* despite the guard, a 0 is stored at p = limit */
+    OP_LEVELS = 512  /* the roots are in levels, as a twiddle's are, instead of one for each */
 };
 
 #define OPS_WITH_ROOTS (OP_PHASE | OP_SPLIT | OP_JOIN)
@@ -73,6 +75,10 @@ struct op_data {
     nest_int sign, order, linear, constant_term, period;
     nest_int order_bits, reciprocal; /* of the largest exponent; 2^64 / order */
     nest_int stride;                 /* of p in memory, for a split or a join */
+
+    /* From p = resume on, the jumps are added to the address, to a callback's number and to
+     * FORM_SPLIT. */
+    nest_int resume, end, address_jump, number_jump, split_jump;
 };
 
 enum callback { CALLBACK_FORWARD = 1, CALLBACK_BACKWARD };
@@ -151,6 +157,7 @@ struct offsets {
 struct target {
     nest_int slot;   /* 0 is the outbox, and 1 to MAX_DIRECT are the direct peers' buffers */
     nest_int stride; /* for the place within the target */
+    nest_int jump;   /* in place of address_jump */
     struct form address;
 };
 

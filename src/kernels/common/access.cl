@@ -134,10 +134,21 @@ INLINE cplx fetch(__constant struct nest *nest, const struct ports *ports, integ
     return read_element(ports->in, ports->in_imag, address, SHAPE(load_format));
 }
 
+/* A join may need an element's partner even if the element itself is dropped. */
 INLINE bool is_loaded(__constant struct nest *nest, const struct line *line, int t)
 {
-    return exists(nest, line, t) && !(SHAPE(load_ops) & OP_GUARD &&
-                                      AT(FORM_LOAD_POSITION, t) >= (integer)nest->load_op.limit);
+    return exists(nest, line, t) &&
+           (SHAPE(load_ops) & OP_JOIN ||
+            !is_dropped(&nest->load_op, SHAPE(load_ops), AT(FORM_LOAD_POSITION, t)));
+}
+
+INLINE cplx fetch_mode(__constant struct nest *nest, const struct ports *ports, integer first,
+                       integer p)
+{
+    const integer address = first + p * (integer)nest->load_op.stride;
+    const bool dropped =
+        SHAPE(load_ops) & OP_JOIN && is_dropped(&nest->load_op, SHAPE(load_ops), p);
+    return dropped ? CPLX(0, 0) : fetch(nest, ports, address);
 }
 
 /* A load in two halves. A GPU begins all of a work-item's before it ends any, so that they wait for
@@ -147,21 +158,22 @@ INLINE cplx begin_load(__constant struct nest *nest, const struct ports *ports,
 {
     __constant struct op_data *data = &nest->load_op;
     const long ops = SHAPE(load_ops);
-    const integer address = AT(FORM_LOAD, t), p = AT(FORM_LOAD_POSITION, t);
+    const integer p = AT(FORM_LOAD_POSITION, t);
+    const integer address = AT(FORM_LOAD, t) + jump_at(data, ops, p, data->address_jump);
     if (!is_loaded(nest, line, t)) return CPLX(0, 0);
     if (ops & (OP_SPLIT | OP_JOIN)) {
         /* A split's input has no mode m: that is mode 0 again. */
-        const integer m = (integer)data->edge, stride = (integer)data->stride,
-                      zero = address - p * stride;
+        const integer m = (integer)data->edge, first = address - p * (integer)data->stride;
         const bool wraps = ops & OP_SPLIT && (p == 0 || p == m);
         return mix_with_partner(data, ops, ports->load_roots, p,
-                                fetch(nest, ports, wraps ? zero : address),
-                                fetch(nest, ports, wraps ? zero : zero + (m - p) * stride));
+                                fetch_mode(nest, ports, first, wraps ? 0 : p),
+                                fetch_mode(nest, ports, first, wraps ? 0 : m - p));
     }
 #if CALLBACKS
     if (SHAPE(load_callback)) {
-        const wefft_access at = describe(ports, &nest->load_numbering, AT(FORM_LOAD_NUMBER, t),
-                                         ports->in, ports->in_imag, address, SHAPE(load_format));
+        const integer number = AT(FORM_LOAD_NUMBER, t) + jump_at(data, ops, p, data->number_jump);
+        const wefft_access at = describe(ports, &nest->load_numbering, number, ports->in,
+                                         ports->in_imag, address, SHAPE(load_format));
         return wefft_call_load(SHAPE(load_callback) == CALLBACK_FORWARD, &at);
     }
 #endif
@@ -198,7 +210,11 @@ INLINE value on_exit(const struct ports *ports, value v)
 INLINE integer aim(__constant struct nest *nest, const struct ports *ports, const struct line *line,
                    int t, __global char **buffer)
 {
-    const natural split = (natural)AT(FORM_SPLIT, t), divisor = (natural)nest->divisor;
+    __constant struct op_data *data = &nest->store_op;
+    const integer p = AT(FORM_STORE_POSITION, t);
+    const natural split =
+        (natural)(AT(FORM_SPLIT, t) + jump_at(data, SHAPE(store_ops), p, data->split_jump));
+    const natural divisor = (natural)nest->divisor;
     const natural quotient = split / divisor, remainder = split - quotient * divisor;
     __global const struct target *target = ports->targets + (nest->cyclic ? remainder : quotient);
     integer address = (integer)target->address.origin + t * (integer)target->address.line +
@@ -206,7 +222,7 @@ INLINE integer aim(__constant struct nest *nest, const struct ports *ports, cons
     EACH_LOOP (i)
         address += line->counter[i] * (integer)target->address.loop[i];
     *buffer = ports->slots[target->slot];
-    return address;
+    return address + jump_at(data, SHAPE(store_ops), p, target->jump);
 }
 
 INLINE void store(__constant struct nest *nest, const struct ports *ports, const struct line *line,
@@ -215,15 +231,18 @@ INLINE void store(__constant struct nest *nest, const struct ports *ports, const
     __constant struct op_data *data = &nest->store_op;
     const long ops = SHAPE(store_ops);
     const integer p = AT(FORM_STORE_POSITION, t);
-    if (!exists(nest, line, t) || (ops & OP_GUARD && p >= (integer)data->limit)) return;
-    z = apply_ops(data, ops, ports->store_roots, p, z);
+    const bool zero = ops & OP_ZERO && p == (integer)data->limit;
+    if (!exists(nest, line, t) || (is_dropped(data, ops, p) && !zero)) return;
+    z = zero ? CPLX(0, 0) : apply_ops(data, ops, ports->store_roots, p, z);
     __global char *buffer = ports->out;
-    const integer address =
-        SHAPE(scattered) ? aim(nest, ports, line, t, &buffer) : AT(FORM_STORE, t);
+    const integer address = SHAPE(scattered)
+                                ? aim(nest, ports, line, t, &buffer)
+                                : AT(FORM_STORE, t) + jump_at(data, ops, p, data->address_jump);
 #if CALLBACKS
     if (SHAPE(store_callback)) {
-        const wefft_access at = describe(ports, &nest->store_numbering, AT(FORM_STORE_NUMBER, t),
-                                         buffer, ports->out_imag, address, SHAPE(store_format));
+        const integer number = AT(FORM_STORE_NUMBER, t) + jump_at(data, ops, p, data->number_jump);
+        const wefft_access at = describe(ports, &nest->store_numbering, number, buffer,
+                                         ports->out_imag, address, SHAPE(store_format));
         wefft_call_store(SHAPE(store_callback) == CALLBACK_FORWARD, &at, z);
         return;
     }

@@ -1,5 +1,22 @@
 /* The factors of enum op, as functions of an element's position p. */
 
+/* These read their numbers whatever p is. A compiler may not move a read out of a condition, and
+ * would then give each element branches of its own. */
+INLINE integer jump_at(__constant struct op_data *data, long ops, integer p, nest_int jump)
+{
+    const integer resume = (integer)data->resume;
+    return ops & OP_RESUME && p >= resume ? (integer)jump : 0;
+}
+
+/* Whether the guard keeps element p from memory. */
+INLINE bool is_dropped(__constant struct op_data *data, long ops, integer p)
+{
+    const integer limit = (integer)data->limit, resume = (integer)data->resume,
+                  end = (integer)data->end;
+    const bool resumed = ops & OP_RESUME && (natural)(p - resume) < (natural)(end - resume);
+    return ops & OP_GUARD && (p >= limit) & !resumed;
+}
+
 /* (a b + c) mod order. Barrett's quotient is short by at most 2. */
 INLINE ulong multiply_mod(__constant struct op_data *data, ulong a, ulong b, ulong c)
 {

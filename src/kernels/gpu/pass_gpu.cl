@@ -157,6 +157,25 @@ INLINE void apply_filter(__constant struct nest *nest, __global const cplx *rest
     barrier(CLK_LOCAL_MEM_FENCE);
 }
 
+/* Mode t of the reals takes modes t and LENGTH - t of their pairs. The last comes from mode 0. */
+INLINE void split_and_store(__constant struct nest *nest, const struct ports *ports,
+                            __local cplx *tile, struct seat seat, const value *v)
+{
+    struct line line;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    EACH_VALUE(LAST_RADIX, tile[cell(seat, TAKEN(LAST_RADIX))] = cplx_of(VALUE(LAST_RADIX)))
+    barrier(CLK_LOCAL_MEM_FENCE);
+    if (!find_line(nest, seat, &line)) return;
+#define STORE_MODE(t, z, partner) \
+    store(nest, ports, &line, t,  \
+          mix_with_partner(&nest->store_op, shape_store_ops, ports->store_roots, t, z, partner))
+    EACH_VALUE(LAST_RADIX, {
+        const int t = TAKEN(LAST_RADIX);
+        STORE_MODE(t, cplx_of(VALUE(LAST_RADIX)), tile[cell(seat, t ? LENGTH - t : 0)]);
+    })
+    if (seat.item == 0) STORE_MODE(LENGTH, cplx_of(v[0]), cplx_of(v[0]));
+}
+
 #define PASS_ARRAYS(X)                                         \
     X(cplx, tile, [shape_radix1 ? WIDTH * shape_pitch : 1])    \
     X(cplx, shared, [shape_twiddled ? WIDTH * FIRST_HELD : 1]) \
@@ -198,7 +217,9 @@ __kernel __attribute__((reqd_work_group_size(WIDTH * ITEMS, 1, 1))) void wefft_p
 
     if (shape_arithmetic)
         EACH_VALUE(LAST_RADIX, VALUE(LAST_RADIX) = on_exit(&ports, VALUE(LAST_RADIX)))
-    if (find_line(nest, seat, &line))
+    if (shape_store_ops & OP_SPLIT)
+        split_and_store(nest, &ports, tile, seat, v);
+    else if (find_line(nest, seat, &line))
         EACH_VALUE(LAST_RADIX,
                    store(nest, &ports, &line, TAKEN(LAST_RADIX), cplx_of(VALUE(LAST_RADIX))))
 }

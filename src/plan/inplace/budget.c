@@ -61,6 +61,8 @@ const char *budget_obstacle(const struct spec *spec)
     for (const struct axis *axis = spec->axis; axis < spec->axis + problem->ndim; axis++)
         if (axis->transform == TRANSFORM_COMPLEX && !factor_is_smooth(axis->n))
             return "a length has a prime factor above 13";
+    for (const struct axis *axis = spec->axis; axis < spec->axis + problem->ndim; axis++)
+        if (axis_is_pruned(axis)) return "modes or points is set";
     if (problem->input_format != problem->output_format)
         return "its input and output have different formats";
     for (wefft_side side = WEFFT_INPUT; side <= WEFFT_OUTPUT; side++) {

@@ -22,6 +22,15 @@ static double share_below(const struct nest *nest, enum form_name name, int64_t 
     return fmax(0, fmin(1, (double)(limit - least) / (double)span));
 }
 
+static double share_kept(const struct nest *nest, enum form_name name, int64_t ops,
+                         const struct op_data *data)
+{
+    if (!(ops & OP_GUARD)) return 1;
+    const double resumed =
+        share_below(nest, name, data->end) - share_below(nest, name, data->resume);
+    return share_below(nest, name, data->limit) + (ops & OP_RESUME ? resumed : 0);
+}
+
 /* Neither the padding behind a guard nor what lies past a ragged edge is in memory. */
 static double pass_bytes(const struct pass *pass, wefft_precision precision)
 {
@@ -33,10 +42,8 @@ static double pass_bytes(const struct pass *pass, wefft_precision precision)
     double loaded = (double)format_bytes((enum format)shape->load_format, precision);
     double stored = (double)format_bytes((enum format)shape->store_format, precision);
     if (shape->ragged) elements *= share_below(nest, FORM_EDGE, nest->edge);
-    if (shape->load_ops & OP_GUARD)
-        loaded *= share_below(nest, FORM_LOAD_POSITION, nest->load_op.limit);
-    if (shape->store_ops & OP_GUARD)
-        stored *= share_below(nest, FORM_STORE_POSITION, nest->store_op.limit);
+    loaded *= share_kept(nest, FORM_LOAD_POSITION, shape->load_ops, &nest->load_op);
+    stored *= share_kept(nest, FORM_STORE_POSITION, shape->store_ops, &nest->store_op);
     return elements * (loaded + stored);
 }
 

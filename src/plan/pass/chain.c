@@ -60,10 +60,11 @@ static void add_axis(struct tensor *tensor, int axis, int64_t n, const struct di
 }
 
 /* A convolution transforms back with its digits reversed, so that it starts on the lines on which
- * the forward transform has ended. */
+ * the forward transform has ended. A split at the store needs the whole line. */
 static struct digits digits_for(const struct kernel_config *config, const struct work *work,
                                 int64_t n, bool along)
 {
+    if (work->store.ops & OP_SPLIT) return (struct digits){.count = 1, .length = {n}};
     const struct digits digits = digits_choose(config, n, along);
     struct digits reversed = digits;
     for (int i = 0; i < digits.count; i++)
@@ -141,6 +142,8 @@ static struct tensor arrange(const struct kernel_config *config, const struct wo
     if (config_fuses(config) && !work->stays && same && tensor.reorder == 0 && tensor.count >= 3)
         try_joint(config, box, &tensor);
     tensor.transformed = tensor.count;
+
+    if (work->store.ops & OP_SPLIT) tensor.reorder = 0; /* no other pass may follow */
 
     /* That axis is not transformed. Any pass will do if it stays the fastest, and else none. */
     if (tensor.reorder == NOT_YET) {
@@ -250,6 +253,23 @@ static void draft_pass(const struct work *work, const struct tensor *tensor,
     }
 }
 
+/* An op that closes a gap goes by one axis. */
+static void close_gaps(const struct work *work, const struct patch *from, const struct patch *to,
+                       struct chain *chain)
+{
+    struct op_data *load = &chain->draft[0].pass.nest.load_op;
+    struct draft *last = &chain->draft[chain->count - 1];
+    for (int axis = 0; axis < AXES; axis++) {
+        const int64_t jump = -work->load.closes * work->form[FORM_LOAD_POSITION].weight[axis];
+        load->address_jump += jump * from->stride[axis];
+        load->number_jump += jump * work->form[FORM_LOAD_NUMBER].weight[axis];
+        last->jump[axis] = -work->store.closes * work->form[FORM_STORE_POSITION].weight[axis];
+        last->pass.nest.store_op.address_jump += last->jump[axis] * to->stride[axis];
+        last->pass.nest.store_op.number_jump +=
+            last->jump[axis] * work->form[FORM_STORE_NUMBER].weight[axis];
+    }
+}
+
 wefft_status chain_plan(const struct kernel_config *config, const struct work *work,
                         const struct patch *from, const struct patch *to, struct chain *chain)
 {
@@ -279,6 +299,7 @@ wefft_status chain_plan(const struct kernel_config *config, const struct work *w
                                   : place_packed(tensor, p < reorder ? &input : &output);
         draft_pass(work, tensor, &box, ends, p, last, &chain->draft[p]);
     }
+    close_gaps(work, from, to, chain);
     if (tensor->joint) {
         fuse_plane(&chain->draft[1], &chain->draft[2]);
         chain->draft[2] = chain->draft[--chain->count];

@@ -10,6 +10,7 @@ struct axis_op {
     unsigned ops;
     struct op_data data;
     struct axis_form position;
+    int64_t closes; /* so many positions are missing in memory ahead of `resume` */
 };
 
 /* What happens at the first load or at the last store of some work. */
@@ -17,6 +18,7 @@ struct access {
     enum format format;
     unsigned ops; /* a set of enum op */
     struct op_data data;
+    int64_t closes;
     int callback; /* 0, or an enum callback */
     struct numbering numbering;
 };
@@ -31,7 +33,8 @@ struct work {
     size_t table;
     int64_t twiddle_order; /* 0 for no twiddle */
     double scale;
-    bool stays; /* every transform stores where it loads, and a copy at the end reorders */
+    bool stores_parts; /* of complex elements, as reals */
+    bool stays;        /* every transform stores where it loads, and a copy at the end reorders */
     struct axis_form form[FORM_COUNT]; /* all but the addresses */
 };
 

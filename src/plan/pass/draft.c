@@ -16,8 +16,12 @@ bool draft_may_overwrite(const struct draft *draft)
                 !nest->shape.store_callback && !(nest->shape.load_ops & (OP_SPLIT | OP_JOIN)) &&
                 nest->form[FORM_LOAD].origin == nest->form[FORM_STORE].origin &&
                 !loop_moves(&draft->line);
-    for (int i = 0; i < draft->loops; i++)
-        same = same && !loop_moves(&draft->loop[i]);
+
+    /* A jump must stay on its line. */
+    for (const struct loop *loop = draft->loop; loop < draft->loop + draft->loops; loop++)
+        same = same && !loop_moves(loop) &&
+               !(nest->load_op.address_jump && loop->step[FORM_LOAD_POSITION]) &&
+               !(nest->store_op.address_jump && loop->step[FORM_STORE_POSITION]);
     return same;
 }
 
@@ -155,7 +159,7 @@ static int64_t largest_constant(const struct nest *nest)
         const struct op_data *data = side ? &nest->store_op : &nest->load_op;
         const struct numbering *numbering = side ? &nest->store_numbering : &nest->load_numbering;
         most = max64(most, max64(data->order, data->limit));
-        most = max64(most, max64(data->edge, data->period));
+        most = max64(most, max64(max64(data->edge, data->period), data->end));
         for (int axis = 0; axis < NUMBERED_AXES; axis++)
             most = max64(most, max64(numbering->weight[axis], numbering->length[axis]));
     }
@@ -173,6 +177,8 @@ void nest_choose_width(const struct kernel_config *config, struct nest *nest, in
             most += llabs(form->loop[i]) * (nest->first[i] + nest->count[i] - 1);
         if (form == &nest->form[FORM_LOAD] && nest->shape.load_ops & OP_JOIN)
             most += llabs(nest->load_op.stride); /* it loads one mode more than it gives */
+        if (nest->shape.store_ops & OP_SPLIT)
+            most += llabs(form->line); /* and this stores one more */
         reach = max64(reach, most);
     }
     nest->shape.wide = config->tuning.wide || reach > INT32_MAX;

@@ -17,7 +17,8 @@ struct draft {
     struct loop line; /* to transform; a copy has a count of 1 here until it is fitted */
     struct loop loop[MAX_LOOPS];
     int loops;
-    int64_t elements; /* that its destination must hold */
+    int64_t elements;   /* that its destination must hold */
+    int64_t jump[AXES]; /* what OP_RESUME adds to each local index, as stored */
 };
 
 static inline bool loop_moves(const struct loop *loop)

@@ -2,7 +2,7 @@
 
 #include "tuning/radices.h"
 
-wefft_status axis_apply(struct builder *builder, int axis, struct formula formula)
+wefft_status axis_apply(struct builder *builder, int axis, struct formula formula, int64_t stored)
 {
     if (formula_is_plain(&formula) && builder_format(builder) == FORMAT_COMPLEX)
         return formula.length > 1 ? builder_transform(builder, AXIS(axis), formula.sign) : WEFFT_OK;
@@ -10,8 +10,12 @@ wefft_status axis_apply(struct builder *builder, int axis, struct formula formul
     const struct chirp chirp = convolves ? formula_to_convolution(&formula, 1) : (struct chirp){0};
     formula.in.position.weight[axis] = formula.out.position.weight[axis] = 1;
 
-    TRY(builder_add_load_op(builder, &formula.in));
-    builder_resize(builder, axis, formula.length);
+    /* With no op of its own, the transform can follow that of a split or a join in one pass. */
+    if (formula.in.ops || builder_format(builder) != FORMAT_COMPLEX ||
+        builder_transforms(builder)) {
+        TRY(builder_add_load_op(builder, &formula.in));
+        builder_resize(builder, axis, formula.length);
+    }
     TRY(builder_transform(builder, AXIS(axis), formula.sign));
     if (convolves) {
         struct axis_op filter = formula_filter(&formula);
@@ -20,37 +24,66 @@ wefft_status axis_apply(struct builder *builder, int axis, struct formula formul
         TRY(builder_use_table(builder, chirp));
         TRY(builder_transform(builder, AXIS(axis), -formula.sign));
     }
-    builder_add_store_op(builder, &formula.out, formula.result);
-    builder_resize(builder, axis, formula.outputs);
+    TRY(builder_add_store_op(builder, &formula.out, formula.result));
+    builder_resize(builder, axis, stored);
     return WEFFT_OK;
 }
 
 /* An even number of reals is read as half as many complex numbers, if they lie that way. */
-wefft_status axis_real_to_complex(struct builder *builder, int axis, int64_t n, int sign)
+static bool is_even(const struct axis *what)
 {
-    if (n % 2 != 0 || !builder_pair_reals(builder, axis))
-        return axis_apply(builder, axis, formula_real_to_complex(n, sign));
-    TRY(axis_apply(builder, axis, formula_complex(n / 2, sign)));
-    const struct axis_op split = pairing_op(OP_SPLIT, axis, n, sign);
-    TRY(builder_add_load_op(builder, &split));
-    builder_resize(builder, axis, n / 2 + 1);
+    return what->n % 2 == 0 && what->length[WEFFT_INPUT] % 2 == 0;
+}
+
+static struct axis_op pairing_along(int axis, const struct axis *what, const struct task *task)
+{
+    struct axis_op op = formula_pairing(what, task);
+    op.position.weight[axis] = 1;
+    return op;
+}
+
+static wefft_status real_to_complex(struct builder *builder, int axis, const struct axis *what,
+                                    const struct task *task)
+{
+    const int64_t modes = what->length[WEFFT_OUTPUT];
+    if (!is_even(what) || !builder_pair_reals(builder, axis))
+        return axis_apply(builder, axis, formula_of_axis(what, task), modes);
+    TRY(axis_apply(builder, axis, formula_of_pairs(what, task), what->n / 2));
+    TRY(builder_add_split(builder, axis, pairing_along(axis, what, task)));
+    builder_resize(builder, axis, modes);
     return WEFFT_OK;
 }
 
 /* The pairs go straight into the result if nothing more moves, and else into an array of reals. */
-wefft_status axis_complex_to_real(struct builder *builder, int axis, int64_t n, int sign, bool last)
+static wefft_status complex_to_real(struct builder *builder, int axis, const struct axis *what,
+                                    const struct task *task, bool last)
 {
     const int ranks = builder_site(builder)->ranks;
+    const int64_t points = what->length[WEFFT_INPUT];
     struct layout reals = *builder_layout(builder);
-    reals.n[axis] = n;
+    reals.n[axis] = points;
     const bool stays = last && layout_same_shares(&reals, builder_result(builder), ranks);
-    if (n % 2 != 0 ||
+    if (!is_even(what) ||
         !(stays ? builder_pair_result(builder, axis) : layout_can_pair(&reals, axis, ranks)))
-        return axis_apply(builder, axis, formula_complex_to_real(n, sign));
+        return axis_apply(builder, axis, formula_of_axis(what, task), points);
 
-    const struct axis_op join = pairing_op(OP_JOIN, axis, n, sign);
+    const struct axis_op join = pairing_along(axis, what, task);
     TRY(builder_add_load_op(builder, &join));
-    builder_resize(builder, axis, n / 2);
-    TRY(axis_apply(builder, axis, formula_complex(n / 2, sign)));
+    builder_resize(builder, axis, what->n / 2);
+    TRY(axis_apply(builder, axis, formula_of_pairs(what, task), points / 2));
     return stays ? WEFFT_OK : builder_reinterpret(builder, &reals, FORMAT_REAL);
+}
+
+wefft_status axis_transform(struct builder *builder, int axis, const struct axis *what,
+                            const struct task *task, bool last)
+{
+    if (what->transform == TRANSFORM_REAL)
+        return task->direction == WEFFT_FORWARD ? real_to_complex(builder, axis, what, task)
+                                                : complex_to_real(builder, axis, what, task, last);
+    const bool by_parts =
+        what->transform == TRANSFORM_R2R && builder_format(builder) == FORMAT_COMPLEX;
+    if (by_parts) TRY(builder_see_parts(builder));
+    TRY(axis_apply(builder, axis, formula_of_axis(what, task), what->length[task->result]));
+    if (by_parts) builder_join_parts(builder);
+    return WEFFT_OK;
 }

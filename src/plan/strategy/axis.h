@@ -5,11 +5,12 @@
 #include "plan/builder.h"
 #include "plan/strategy/formula.h"
 
-wefft_status axis_apply(struct builder *builder, int axis, struct formula formula);
+/* Leaves the axis with length `stored`. */
+wefft_status axis_apply(struct builder *builder, int axis, struct formula formula, int64_t stored);
 
-/* From `n` reals to half a spectrum, and back. `last` says that only the last move follows. */
-wefft_status axis_real_to_complex(struct builder *builder, int axis, int64_t n, int sign);
-wefft_status axis_complex_to_real(struct builder *builder, int axis, int64_t n, int sign,
-                                  bool last);
+/* The transform that `what` describes, along the builder's `axis`. `last` says that only the last
+ * move follows. */
+wefft_status axis_transform(struct builder *builder, int axis, const struct axis *what,
+                            const struct task *task, bool last);
 
 #endif

@@ -7,7 +7,8 @@
 
 static bool applies(const struct spec *spec)
 {
-    return spec->problem.order == WEFFT_CYCLIC && spec->ranks > 1;
+    return spec->problem.order == WEFFT_CYCLIC && spec->ranks > 1 &&
+           spec->axis[0].transform != TRANSFORM_NONE;
 }
 
 static wefft_status moves(const struct spec *spec, const struct task *task, struct builder *builder)
@@ -16,13 +17,18 @@ static wefft_status moves(const struct spec *spec, const struct task *task, stru
     const struct layout whole = layout_whole(&spec->problem, 2, n);
     const struct layout columns = layout_cut(whole, 1, spec->ranks, 1);
     const struct layout rows = layout_swapped(layout_cut_cyclic(whole, 0, spec->ranks, 1), 0, 1);
+    struct formula formula = formula_of_axis(spec->axis, task);
+    formula_see_as_matrix(&formula, (struct axis_form){.weight = {n[1], 1}},
+                          (struct axis_form){.weight = {1, n[0]}});
     builder_fold_source(builder, n[1], 1);
     builder_fold_result(builder, n[0], 0);
     TRY(builder_move(builder, &columns));
-    TRY(axis_apply(builder, 0, formula_complex(n[0], task->sign)));
+    if (formula.in.ops) TRY(builder_add_load_op(builder, &formula.in));
+    TRY(axis_apply(builder, 0, formula_complex(n[0], task->sign), n[0]));
     TRY(builder_move(builder, &rows));
     TRY(builder_twiddle(builder, length, task->sign));
-    return axis_apply(builder, 1, formula_complex(n[1], task->sign));
+    TRY(axis_apply(builder, 1, formula_complex(n[1], task->sign), n[1]));
+    return formula.out.ops ? builder_add_store_op(builder, &formula.out, FORMAT_COMPLEX) : WEFFT_OK;
 }
 
 const struct strategy strategy_cyclic = {applies, moves};

@@ -17,10 +17,12 @@ static void set_order(struct axis_op *op, int64_t order, int sign)
     data->reciprocal = (int64_t)(UINT64_MAX / (uint64_t)order);
 }
 
-static void guard(struct axis_op *op, int64_t count, int64_t length)
+/* Returns `count`. */
+static int64_t guard(struct axis_op *op, int64_t count, int64_t length)
 {
     op->data.limit = count;
     if (count < length) op->ops |= OP_GUARD;
+    return count;
 }
 
 static struct formula dft(int64_t length, int64_t inputs, int64_t outputs, int sign,
@@ -66,12 +68,12 @@ struct formula formula_complex(int64_t n, int sign)
     return dft(n, n, n, sign, FORMAT_COMPLEX);
 }
 
-struct formula formula_real_to_complex(int64_t n, int sign)
+static struct formula real_to_complex(int64_t n, int sign)
 {
     return dft(n, n, n / 2 + 1, sign, FORMAT_COMPLEX);
 }
 
-struct formula formula_complex_to_real(int64_t n, int sign)
+static struct formula complex_to_real(int64_t n, int sign)
 {
     struct formula formula = dft(n, n / 2 + 1, n, sign, FORMAT_REAL);
     weigh_half_spectrum(&formula.in, n);
@@ -133,15 +135,78 @@ static struct formula real_to_real(wefft_r2r_kind kind, int64_t n)
     return formula;
 }
 
-struct formula formula_of_axis(const struct axis *axis, const struct task *task)
+/* ---- Pruning ---- */
+
+/* Of an even number of modes, the one in the middle has no partner of the other sign. It keeps its
+ * place, but is stored as 0, and not loaded. Returns the count up to the last mode that is kept. */
+static int64_t keep_modes(struct axis_op *op, const struct axis *axis, bool stores)
+{
+    const int64_t negative = axis->transform == TRANSFORM_COMPLEX ? (axis->modes - 1) / 2 : 0;
+    const bool zero = stores && axis->modes % 2 == 0;
+    op->ops |= OP_GUARD | (zero ? OP_ZERO : 0) | (negative > 0 ? OP_RESUME : 0);
+    op->data.limit = (axis->modes + 1) / 2;
+    op->data.resume = axis->n - negative;
+    op->data.end = axis->n;
+    op->closes = negative > 0 ? axis->n - axis->modes : 0;
+    return negative > 0 ? axis->n : op->data.limit + zero;
+}
+
+static struct formula whole_formula(const struct axis *axis, const struct task *task)
 {
     const bool forward = task->direction == WEFFT_FORWARD;
     if (axis->transform == TRANSFORM_R2R)
         return real_to_real(forward ? axis->r2r : symmetries[axis->r2r].inverse, axis->n);
     if (axis->transform == TRANSFORM_REAL)
-        return (forward ? formula_real_to_complex : formula_complex_to_real)(axis->n, task->sign);
+        return (forward ? real_to_complex : complex_to_real)(axis->n, task->sign);
     return formula_complex(axis->n, task->sign);
 }
+
+static void keep_points(struct formula *formula, const struct task *task, int64_t points)
+{
+    if (task->direction == WEFFT_FORWARD)
+        formula->inputs = guard(&formula->in, points, formula->length);
+    else
+        formula->outputs = guard(&formula->out, points, formula->length);
+}
+
+struct formula formula_of_axis(const struct axis *axis, const struct task *task)
+{
+    const bool forward = task->direction == WEFFT_FORWARD;
+    struct formula formula = whole_formula(axis, task);
+    struct axis_op *op = forward ? &formula.out : &formula.in;
+    keep_points(&formula, task, axis->length[WEFFT_INPUT]);
+    if (axis->modes < axis->n)
+        *(forward ? &formula.outputs : &formula.inputs) =
+            axis->transform == TRANSFORM_R2R ? guard(op, axis->modes, formula.length)
+                                             : keep_modes(op, axis, forward);
+    return formula;
+}
+
+struct formula formula_of_pairs(const struct axis *axis, const struct task *task)
+{
+    struct formula formula = formula_complex(axis->n / 2, task->sign);
+    keep_points(&formula, task, axis->length[WEFFT_INPUT] / 2);
+    return formula;
+}
+
+struct axis_op formula_pairing(const struct axis *axis, const struct task *task)
+{
+    const bool forward = task->direction == WEFFT_FORWARD;
+    struct axis_op pairing = {.ops = forward ? OP_SPLIT : OP_JOIN,
+                              .data = {.edge = axis->n / 2, .linear = 1}};
+    set_order(&pairing, axis->n, task->sign);
+    if (axis->modes < axis->n) keep_modes(&pairing, axis, forward);
+    return pairing;
+}
+
+void formula_see_as_matrix(struct formula *formula, struct axis_form in, struct axis_form out)
+{
+    formula->in.position = in;
+    formula->out.position = out;
+    formula->in.closes = formula->out.closes = 0;
+}
+
+/* ---- Convolutions ---- */
 
 bool formula_is_plain(const struct formula *formula)
 {
@@ -171,12 +236,4 @@ struct axis_op chirp_op(const struct chirp *chirp)
                          .data = {.edge = chirp->outputs - 1, .period = chirp->padded}};
     set_order(&op, QUARTERS * chirp->length, WEFFT_BACKWARD);
     return op;
-}
-
-struct axis_op pairing_op(enum op op, int axis, int64_t n, int sign)
-{
-    struct axis_op pairing = {.ops = op, .data = {.edge = n / 2, .linear = 1}};
-    set_order(&pairing, n, sign);
-    pairing.position.weight[axis] = 1;
-    return pairing;
 }

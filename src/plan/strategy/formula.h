@@ -7,19 +7,26 @@
 #include "plan/pass/chain.h"
 
 struct formula {
-    int64_t length; /* of the DFT */
-    int64_t inputs, outputs;
+    int64_t length;          /* of the DFT */
+    int64_t inputs, outputs; /* up to the last that counts */
     int sign;
     struct axis_op in, out; /* their positions are left to whoever applies the formula */
     enum format result;
 };
 
 struct formula formula_complex(int64_t n, int sign);
-struct formula formula_real_to_complex(int64_t n, int sign);
-struct formula formula_complex_to_real(int64_t n, int sign);
 
 /* The axis must have a transform. */
 struct formula formula_of_axis(const struct axis *axis, const struct task *task);
+
+/* For a real axis of even length, and an even number of points: the transform of its pairs, and the
+ * OP_SPLIT that follows it or the OP_JOIN that comes first. */
+struct formula formula_of_pairs(const struct axis *axis, const struct task *task);
+struct axis_op formula_pairing(const struct axis *axis, const struct task *task);
+
+/* Gives the ops their positions in a 1D array that passes for a matrix. There every element keeps
+ * its place, and the exchanges close any gap. */
+void formula_see_as_matrix(struct formula *formula, struct axis_form in, struct axis_form out);
 
 /* Whether it is a bare DFT that butterflies can do. */
 bool formula_is_plain(const struct formula *formula);
@@ -34,8 +41,5 @@ struct axis_op formula_filter(const struct formula *formula);
 
 /* The op that makes the chirp out of ones. */
 struct axis_op chirp_op(const struct chirp *chirp);
-
-/* OP_SPLIT or OP_JOIN, for `n` reals along `axis`. */
-struct axis_op pairing_op(enum op op, int axis, int64_t n, int sign);
 
 #endif

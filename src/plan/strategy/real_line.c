@@ -9,7 +9,7 @@
 static bool applies(const struct spec *spec)
 {
     return spec->problem.ndim == 1 && spec->axis[0].transform == TRANSFORM_REAL &&
-           spec->ranks > 1 && radices_suffice(spec->axis[0].n);
+           spec->ranks > 1 && !axis_is_pruned(spec->axis) && radices_suffice(spec->axis[0].n);
 }
 
 static struct layout upper_half(const struct spec *spec, int axis)
@@ -19,23 +19,31 @@ static struct layout upper_half(const struct spec *spec, int axis)
     return layout;
 }
 
-static wefft_status forward(const struct spec *spec, int sign, struct builder *builder,
-                            const struct layout *columns)
+static wefft_status transform_columns(struct builder *builder, const struct task *task,
+                                      const struct layout *columns)
+{
+    const int64_t n = columns->n[0];
+    const struct axis column = {TRANSFORM_REAL, .n = n, .modes = n, .length = {n, n / 2 + 1}};
+    return axis_transform(builder, 0, &column, task, false);
+}
+
+static wefft_status forward(const struct spec *spec, const struct task *task,
+                            struct builder *builder, const struct layout *columns)
 {
     const struct layout rows = upper_half(spec, 0);
     const struct layout all_rows = layout_hermitian(rows, columns->n[0], false);
     builder_fold_source(builder, columns->n[1], 1);
     builder_fold_result(builder, columns->n[0], 0);
     TRY(builder_move(builder, columns));
-    TRY(axis_real_to_complex(builder, 0, columns->n[0], sign));
+    TRY(transform_columns(builder, task, columns));
     TRY(builder_move(builder, &rows));
-    TRY(builder_twiddle(builder, spec->axis[0].n, sign));
-    TRY(builder_transform(builder, AXIS(1), sign));
+    TRY(builder_twiddle(builder, spec->axis[0].n, task->sign));
+    TRY(builder_transform(builder, AXIS(1), task->sign));
     return builder_reinterpret(builder, &all_rows, FORMAT_COMPLEX);
 }
 
-static wefft_status backward(const struct spec *spec, int sign, struct builder *builder,
-                             const struct layout *columns)
+static wefft_status backward(const struct spec *spec, const struct task *task,
+                             struct builder *builder, const struct layout *columns)
 {
     const struct layout all_rows = layout_hermitian(upper_half(spec, 0), columns->n[0], true);
     const struct layout half_columns = upper_half(spec, 1);
@@ -43,17 +51,16 @@ static wefft_status backward(const struct spec *spec, int sign, struct builder *
     builder_fold_result(builder, columns->n[1], 1);
     TRY(builder_move(builder, &all_rows));
     builder_drop_hermitian_view(builder);
-    TRY(builder_transform(builder, AXIS(1), sign));
+    TRY(builder_transform(builder, AXIS(1), task->sign));
     TRY(builder_move(builder, &half_columns));
-    TRY(builder_twiddle(builder, spec->axis[0].n, sign));
-    return axis_complex_to_real(builder, 0, columns->n[0], sign, false);
+    TRY(builder_twiddle(builder, spec->axis[0].n, task->sign));
+    return transform_columns(builder, task, columns);
 }
 
 static wefft_status moves(const struct spec *spec, const struct task *task, struct builder *builder)
 {
     const struct layout columns = decomposition_matrix(spec, spec->axis[0].n, 1);
-    return (task->direction == WEFFT_FORWARD ? forward : backward)(spec, task->sign, builder,
-                                                                   &columns);
+    return (task->direction == WEFFT_FORWARD ? forward : backward)(spec, task, builder, &columns);
 }
 
 const struct strategy strategy_real_line = {applies, moves};

@@ -24,7 +24,8 @@ static bool is_matrix(const struct spec *spec, wefft_side side)
 
 static bool applies(const struct spec *spec)
 {
-    return spec->problem.ndim == 1 && (spec->ranks > 1 || is_matrix(spec, WEFFT_OUTPUT));
+    return spec->problem.ndim == 1 && spec->axis[0].transform != TRANSFORM_NONE &&
+           (spec->ranks > 1 || is_matrix(spec, WEFFT_OUTPUT));
 }
 
 /* From the spectrum of the padded input, to the convolution in the input's own matrix. */
@@ -76,19 +77,26 @@ static wefft_status moves(const struct spec *spec, const struct task *task, stru
         convolves ? formula_to_convolution(&formula, spec->ranks) : (struct chirp){0};
     const struct layout columns = decomposition_matrix(spec, formula.length, 1);
     const int64_t n0 = columns.n[0], n1 = columns.n[1];
+    const bool ends_in_columns = convolves || is_matrix(spec, task->source);
+    const struct axis_form by_rows = {.weight = {n1, 1}}, by_columns = {.weight = {1, n0}};
+    formula_see_as_matrix(&formula, by_rows, ends_in_columns ? by_rows : by_columns);
     if (is_matrix(spec, task->source)) {
         builder_fold_result(builder, n1, 1);
-        return three_step_transform(spec, builder, formula.length, 1, formula.sign);
+        TRY(three_step_transform(spec, builder, formula.length, 1, formula.sign));
+        return formula.out.ops ? builder_add_store_op(builder, &formula.out, formula.result)
+                               : WEFFT_OK;
     }
 
-    formula.in.position = (struct axis_form){.weight = {n1, 1}};
-    formula.out.position = convolves ? formula.in.position : (struct axis_form){.weight = {1, n0}};
+    const bool by_parts =
+        spec->axis[0].transform == TRANSFORM_R2R && builder_format(builder) == FORMAT_COMPLEX;
+    if (by_parts) TRY(builder_see_parts(builder));
     builder_fold_source(builder, n1, 1);
     TRY(builder_move(builder, &columns));
     TRY(builder_add_load_op(builder, &formula.in));
     TRY(three_step_transform(spec, builder, formula.length, 0, formula.sign));
     if (convolves) TRY(convolve(spec, builder, &formula, chirp));
-    builder_add_store_op(builder, &formula.out, formula.result);
+    TRY(builder_add_store_op(builder, &formula.out, formula.result));
+    if (by_parts) builder_join_parts(builder);
     if (!is_matrix(spec, task->result))
         builder_fold_result(builder, convolves ? n1 : n0, convolves);
     return WEFFT_OK;
