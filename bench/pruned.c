@@ -212,6 +212,7 @@ static bool run_case(wefft_context *context, struct trip *whole, int64_t modes, 
            wefft_context_runtime(context) == WEFFT_CUDA ? "CUDA" : "OpenCL", 1e3 * ours,
            1e3 * theirs, theirs / ours, difference, correct ? "correct" : "WRONG");
     print_steps(&part);
+    fflush(stdout);
     close_trip(&part);
     return correct;
 }

@@ -175,8 +175,22 @@ static int64_t stride_or(int64_t sampled_stride)
     return setting("TEST_EFFORT", 1) > 1 ? 1 : sampled_stride;
 }
 
+/* A fault may send ranks to the mpi route, from whose first use MPI and CUDA keep descriptors. */
+static void use_the_mpi_route_once(void)
+{
+    struct job job = job_create(sample(0));
+    char usual[32];
+    snprintf(usual, sizeof usual, "%s", getenv("WEFFT_ROUTE") ? getenv("WEFFT_ROUTE") : "direct");
+    setenv("WEFFT_ROUTE", "mpi", 1);
+    const wefft_status status = with_a_new_context(&job, (struct fault){0});
+    setenv("WEFFT_ROUTE", usual, 1);
+    job_destroy(&job);
+    REQUIRE_OK(status);
+}
+
 START_TEST(each_call_from_the_contexts_creation_on)
 {
+    use_the_mpi_route_once();
     sweep(sample(0), with_a_new_context, (struct fault){0}, stride_or(17));
 }
 END_TEST

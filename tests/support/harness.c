@@ -26,6 +26,8 @@ void require(bool holds, const char *format, ...)
     vsnprintf(message, sizeof message, format, arguments);
     va_end(arguments);
     MPI_Bcast(message, sizeof message, MPI_CHAR, first, MPI_COMM_WORLD);
+    /* Check reports only at the end, which a job that is out of time never reaches. */
+    if (rank == 0) fprintf(stderr, "failed on rank %d: %s\n", first, message);
     ck_abort_msg("on rank %d of %d: %s", first, ranks, message);
 }
 
