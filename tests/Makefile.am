@@ -39,7 +39,8 @@ check-hosts:
 	$(MAKE) $(AM_MAKEFLAGS) check TESTS='$(host_cases)'
 	@grep -h '^skipped: ' $(host_cases:.case=.log) | sort -u
 check-long:
-	TEST_EFFORT=10 TEST_SECONDS=7200 $(MAKE) $(AM_MAKEFLAGS) check TESTS='$(quick_cases) $(long_cases)'
+	TEST_EFFORT=10 TEST_SECONDS=7200 POCL_WORK_GROUP_SPECIALIZATION=1 \
+		$(MAKE) $(AM_MAKEFLAGS) check TESTS='$(quick_cases) $(long_cases)'
 check-oclgrind:
 	$(MAKE) $(AM_MAKEFLAGS) check TESTS='$(oclgrind_cases)'
 check-sanitized: # in a build with the sanitizers
