@@ -1,6 +1,8 @@
 /* Modules and launches. An image is its size and then a shared library. Blocks run one after
  * another, and the threads of a block take turns from barrier to barrier. */
+#undef _FORTIFY_SOURCE /* which forbids jumps between stacks */
 #include <dlfcn.h>
+#include <setjmp.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -95,35 +97,45 @@ struct launch {
     _Alignas(16) unsigned char parameters[PARAMETER_BYTES];
 };
 
-/* The lock keeps these to one launch. */
+/* The lock keeps these to one launch. A fiber is made once, and serves that thread of every block.
+ * Fibers switch by jumps, since swapcontext makes a system call each time. */
 static struct launch *running;
-static ucontext_t scheduler, fibers[MOST_ITEMS];
-static bool ended[MOST_ITEMS];
+static sigjmp_buf scheduler, fibers[MOST_ITEMS];
+static bool made[MOST_ITEMS], ended[MOST_ITEMS];
 
 static void reach_barrier(void)
 {
-    swapcontext(&fibers[running->function.thread->thread], &scheduler);
+    if (!sigsetjmp(fibers[running->function.thread->thread], 0)) siglongjmp(scheduler, 1);
 }
 
-static void run_thread(void)
+static void run_fiber(void)
 {
-    running->function.kernel->call(running->parameters, running->function.kernel->offsets);
-    ended[running->function.thread->thread] = true;
+    for (;;) {
+        running->function.kernel->call(running->parameters, running->function.kernel->offsets);
+        ended[running->function.thread->thread] = true;
+        reach_barrier();
+    }
+}
+
+static void take_turn(unsigned thread)
+{
+    static char stacks[MOST_ITEMS][STACK_BYTES];
+    static ucontext_t start;
+    if (sigsetjmp(scheduler, 0)) return;
+    if (made[thread]) siglongjmp(fibers[thread], 1);
+    made[thread] = true;
+    getcontext(&start);
+    start.uc_stack = (stack_t){.ss_sp = stacks[thread], .ss_size = STACK_BYTES};
+    makecontext(&start, run_fiber, 0);
+    setcontext(&start);
 }
 
 static void run_block(struct stand_in_thread *self)
 {
-    static char stacks[MOST_ITEMS][STACK_BYTES];
-    for (unsigned i = 0; i < self->threads; i++) {
-        if (!fibers[i].uc_link) getcontext(&fibers[i]);
-        fibers[i].uc_stack = (stack_t){.ss_sp = stacks[i], .ss_size = STACK_BYTES};
-        fibers[i].uc_link = &scheduler;
-        makecontext(&fibers[i], run_thread, 0);
-        ended[i] = false;
-    }
+    memset(ended, false, self->threads);
     while (memchr(ended, false, self->threads))
         for (self->thread = 0; self->thread < self->threads; self->thread++)
-            if (!ended[self->thread]) swapcontext(&scheduler, &fibers[self->thread]);
+            if (!ended[self->thread]) take_turn(self->thread);
 }
 
 static void run_launch(void *data)
