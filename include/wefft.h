@@ -158,6 +158,56 @@ const char *wefft_plan_step_name(const wefft_plan *plan, wefft_direction directi
 /* Collective. Waits for the queue. */
 void wefft_plan_destroy(wefft_plan *plan);
 
+/* ---- Operators: a transform, the caller's function at each point or mode, and the way back ----
+ */
+
+wefft_status wefft_operator_create_sized(wefft_context *context, const wefft_problem *problem,
+                                         size_t problem_size, size_t box_size,
+                                         const wefft_pointwise *pointwise, size_t pointwise_size,
+                                         wefft_plan **plan);
+wefft_status wefft_operator_memory_sized(wefft_context *context, const wefft_problem *problem,
+                                         size_t problem_size, size_t box_size,
+                                         const wefft_pointwise *pointwise, size_t pointwise_size,
+                                         wefft_memory *memory, size_t memory_size);
+wefft_status wefft_operator_box_sized(const wefft_plan *plan, wefft_box *box, size_t box_size);
+
+/* Collective. The plan runs with WEFFT_FORWARD. `src` and `dst` both lie on the side where the
+ * function does not run; their boxes are those of WEFFT_INPUT and WEFFT_OUTPUT. Fields lie
+ * `batch_stride` apart, and the problem's batch axes become the outer ones. Keeps no pointer into
+ * its arguments. */
+static inline wefft_status wefft_operator_create(wefft_context *context,
+                                                 const wefft_problem *problem,
+                                                 const wefft_pointwise *pointwise,
+                                                 wefft_plan **plan)
+{
+    return wefft_operator_create_sized(context, problem, sizeof *problem, sizeof(wefft_box),
+                                       pointwise, sizeof *pointwise, plan);
+}
+
+/* Collective. As wefft_problem_memory. */
+static inline wefft_status wefft_operator_memory(wefft_context *context,
+                                                 const wefft_problem *problem,
+                                                 const wefft_pointwise *pointwise,
+                                                 wefft_memory *memory)
+{
+    return wefft_operator_memory_sized(context, problem, sizeof *problem, sizeof(wefft_box),
+                                       pointwise, sizeof *pointwise, memory, sizeof *memory);
+}
+
+/* The points or modes at which this rank runs the function. A table that is laid out like this has
+ * the function's own entry at `at->offset`. */
+static inline wefft_status wefft_operator_box(const wefft_plan *plan, wefft_box *box)
+{
+    return wefft_operator_box_sized(plan, box, sizeof *box);
+}
+
+/* The same for a kernel that fills such a table. */
+wefft_status wefft_operator_kernel_box(const wefft_plan *plan, wefft_kernel_box *box);
+
+/* Collective. Waits for the queue, and gives what the function reported in the latest execution,
+ * over all points and ranks. Either array may be NULL. */
+wefft_status wefft_operator_results(wefft_plan *plan, double *sums, double *maxima);
+
 /* ---- Execution ---- */
 
 /* The arguments of the long form of wefft_execute. */
@@ -182,6 +232,18 @@ typedef struct {
      */
     const void *src_pointer, *src_imag_pointer;
     void *dst_pointer, *dst_imag_pointer, *callback_pointer, *workspace_pointer;
+
+    /* Callbacks and an operator's function see these as at->values and at->buffers. */
+    double values[WEFFT_MAX_VALUES];
+    cl_mem buffers[WEFFT_MAX_BUFFERS];
+    void *buffer_pointers[WEFFT_MAX_BUFFERS]; /* under CUDA */
+
+    /* Host arrays in place of `src` and `dst`, as for wefft_execute_host. Any of the buffers may
+     * then be on the host too, and is complete on return. */
+    const void *src_host;
+    void *dst_host, *host_buffers[WEFFT_MAX_BUFFERS];
+    size_t host_buffer_bytes[WEFFT_MAX_BUFFERS];
+    bool host_buffer_read_only[WEFFT_MAX_BUFFERS]; /* so that it is not copied back */
 } wefft_execution;
 
 /* Collective. Forward maps the input box to the output box, and backward the reverse. In place,
@@ -239,6 +301,20 @@ static inline wefft_status wefft_problem_describe(const wefft_problem *problem,
                                                   const wefft_machine *machine, FILE *stream)
 {
     return wefft_problem_describe_sized(problem, sizeof *problem, machine, sizeof *machine, stream);
+}
+
+wefft_status wefft_operator_describe_sized(const wefft_problem *problem, size_t problem_size,
+                                           const wefft_pointwise *pointwise, size_t pointwise_size,
+                                           const wefft_machine *machine, size_t machine_size,
+                                           FILE *stream);
+
+/* The same for an operator. */
+static inline wefft_status wefft_operator_describe(const wefft_problem *problem,
+                                                   const wefft_pointwise *pointwise,
+                                                   const wefft_machine *machine, FILE *stream)
+{
+    return wefft_operator_describe_sized(problem, sizeof *problem, pointwise, sizeof *pointwise,
+                                         machine, sizeof *machine, stream);
 }
 
 #pragma GCC visibility pop

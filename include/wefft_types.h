@@ -10,7 +10,11 @@
 #include <stdint.h>
 
 #define WEFFT_MAX_DIMS 8
-#define WEFFT_MAX_OUTER 3 /* batch axes beyond the first */
+#define WEFFT_MAX_OUTER 3   /* batch axes beyond the first */
+#define WEFFT_MAX_FIELDS 32 /* on each side of an operator */
+#define WEFFT_MAX_REPORTS 8 /* sums, and as many maxima, that its function can report */
+#define WEFFT_MAX_VALUES 16 /* that an execution can bring for callbacks and functions, */
+#define WEFFT_MAX_BUFFERS 8 /* and so many buffers */
 
 typedef struct wefft_context wefft_context;
 typedef struct wefft_plan wefft_plan;
@@ -118,6 +122,20 @@ typedef struct {
     int64_t modes[WEFFT_MAX_DIMS];
     int64_t points[WEFFT_MAX_DIMS]; /* held by the input, the rest being zeros; default n */
 } wefft_problem;
+
+/* The caller's function in the middle of an operator. In `source`, which is OpenCL C or CUDA C++:
+ *     void function(const wefft_access *at, const wefft_complex *in, wefft_complex *out)
+ * with wefft_real on a real side. */
+typedef struct {
+    wefft_side side;     /* WEFFT_INPUT: it runs on the grid. WEFFT_OUTPUT: in the spectrum. */
+    int inputs, outputs; /* fields; default 1 */
+    const char *source, *function;
+
+    int sums, maxima; /* that it reports, for wefft_operator_results */
+
+    /* Held by `src` and `dst`; default `inputs` and `outputs`. With a callback, any number. */
+    int src_fields, dst_fields;
+} wefft_pointwise;
 
 /* Device memory that a problem needs on one rank, in bytes. */
 typedef struct {

@@ -11,6 +11,7 @@ src_libinside_la_SOURCES = \
 	src/api/context.c \
 	src/api/execute.c \
 	src/api/library.c \
+	src/api/operator.c \
 	src/api/plan.c \
 	src/api/query.c \
 	src/api/sized.c src/api/sized.h \
@@ -29,6 +30,7 @@ src_libinside_la_SOURCES = \
 	src/device/pass_source.c src/device/pass_source.h \
 	src/device/prefetch.c src/device/prefetch.h \
 	src/device/program.c src/device/program.h \
+	src/device/reducer.c src/device/reducer.h \
 	src/device/region.c src/device/region.h \
 	src/device/ring.h \
 	src/device/roots.c src/device/roots.h \
@@ -56,10 +58,12 @@ src_libinside_la_SOURCES = \
 	src/execute/create.c src/execute/create.h \
 	src/execute/executable.c src/execute/executable.h \
 	src/execute/host.c src/execute/host.h \
+	src/execute/host_buffers.c src/execute/host_buffers.h \
 	src/execute/host_transfer.c src/execute/host_transfer.h \
 	src/execute/measure.c src/execute/measure.h \
 	src/execute/overlap.c src/execute/overlap.h \
 	src/execute/plan.c src/execute/plan.h \
+	src/execute/results.c src/execute/results.h \
 	src/execute/run.c src/execute/run.h \
 	src/execute/wisdom_store.c src/execute/wisdom_store.h \
 	src/kernels/abi/move.h \
@@ -68,7 +72,9 @@ src_libinside_la_SOURCES = \
 	src/kernels/sources.h \
 	src/plan/arrival.c src/plan/arrival.h \
 	src/plan/buffers.c src/plan/buffers.h \
+	src/plan/build.h \
 	src/plan/builder.c src/plan/builder.h \
+	src/plan/deferred.c src/plan/deferred.h \
 	src/plan/endpoint.c src/plan/endpoint.h \
 	src/plan/inplace/budget.c src/plan/inplace/budget.h \
 	src/plan/inplace/exchange.c src/plan/inplace/exchange.h \
@@ -83,15 +89,23 @@ src_libinside_la_SOURCES = \
 	src/plan/model/machine.c src/plan/model/machine.h \
 	src/plan/model/model.c src/plan/model/model.h \
 	src/plan/model/report.c src/plan/model/report.h \
+	src/plan/operator/by_axes.c \
+	src/plan/operator/line.c \
+	src/plan/operator/operator.c src/plan/operator/operator.h \
+	src/plan/operator/round_trip.h \
 	src/plan/pass/chain.c src/plan/pass/chain.h \
 	src/plan/pass/digits.c src/plan/pass/digits.h \
 	src/plan/pass/draft.c src/plan/pass/draft.h \
 	src/plan/pass/fuse.c src/plan/pass/fuse.h \
 	src/plan/pass/slices.c src/plan/pass/slices.h \
+	src/plan/pass/turn.c src/plan/pass/turn.h \
+	src/plan/pass/work.h \
 	src/plan/planner.c src/plan/planner.h \
+	src/plan/redistribute.c src/plan/redistribute.h \
 	src/plan/scatter.c src/plan/scatter.h \
 	src/plan/schedule.c src/plan/schedule.h \
 	src/plan/site.h \
+	src/plan/strategy/axes.c src/plan/strategy/axes.h \
 	src/plan/strategy/axis.c src/plan/strategy/axis.h \
 	src/plan/strategy/by_axes.c \
 	src/plan/strategy/chirp.c \
@@ -109,6 +123,7 @@ src_libinside_la_SOURCES = \
 	src/problem/factor.c src/problem/factor.h \
 	src/problem/fingerprint.c src/problem/fingerprint.h \
 	src/problem/layout.c src/problem/layout.h \
+	src/problem/operator.c src/problem/operator.h \
 	src/problem/own_boxes.c src/problem/own_boxes.h \
 	src/problem/patch.c src/problem/patch.h \
 	src/problem/spec.c src/problem/spec.h \
@@ -150,13 +165,19 @@ kernel_files = \
 	src/kernels/common/constants.cl \
 	src/kernels/common/element.cl \
 	src/kernels/common/ops.cl \
+	src/kernels/common/pointwise.cl \
 	src/kernels/common/prelude.cl \
 	src/kernels/common/probe.cl \
+	src/kernels/common/reduce.cl \
 	src/kernels/cpu/band_stages.cl \
 	src/kernels/cpu/bands.cl \
+	src/kernels/cpu/middle_cpu.cl \
 	src/kernels/cpu/pass_cpu.cl \
+	src/kernels/cpu/tile.cl \
 	src/kernels/dialect/opencl.cl \
+	src/kernels/gpu/middle_gpu.cl \
 	src/kernels/gpu/pass_gpu.cl \
+	src/kernels/gpu/stages.cl \
 	src/kernels/inplace/shuffle.cl \
 	src/kernels/inplace/squares.cl
 cuda_dialect = src/kernels/dialect/cuda.cl

@@ -1,24 +1,24 @@
 #include "api/check_execution.h"
 
-#include "exchange/peer_buffers.h"
+#include <stdio.h>
 
-static size_t own_value_bytes(const wefft_problem *problem, wefft_side side)
-{
-    return side == WEFFT_INPUT ? problem->input_value_bytes : problem->output_value_bytes;
-}
+#include "exchange/peer_buffers.h"
 
 wefft_status check_direction(const wefft_plan *plan, wefft_direction direction,
                              const struct task **task)
 {
-    const wefft_problem *problem = &plan->spec.problem;
-    const struct task *found = *task = spec_task(&plan->spec, direction);
+    const struct spec *spec = &plan->spec;
+    const struct task *found = *task = spec_task(spec, direction);
+    if (!found && direction == WEFFT_BACKWARD)
+        return FAIL(WEFFT_INVALID,
+                    "direction is WEFFT_BACKWARD, but an operator only runs forward");
     if (!found)
         return FAIL(WEFFT_INVALID, "direction is %d, which is not a wefft_direction",
                     (int)direction);
 
     /* A side in a type of the caller's own can only be reached through a callback. */
-    if ((own_value_bytes(problem, found->source) && !found->load_callback) ||
-        (own_value_bytes(problem, found->result) && !found->store_callback))
+    if ((spec_own_value_bytes(spec, found->source) && !found->load_callback) ||
+        (spec_own_value_bytes(spec, found->result) && !found->store_callback))
         return FAIL(WEFFT_INVALID,
                     "a side has its value_bytes set, but no callback in this direction");
     return WEFFT_OK;
@@ -57,18 +57,6 @@ static wefft_status check_placement(const wefft_plan *plan, struct span src, str
     if (!in_place && overlap(src, dst))
         return FAIL(WEFFT_INVALID, "the plan is out of place, but src and dst overlap");
     return WEFFT_OK;
-}
-
-wefft_status check_host_arrays(const wefft_plan *plan, const struct task *task, const void *src,
-                               const void *dst)
-{
-    if (!src || !dst) return FAIL(WEFFT_INVALID, "%s is NULL", src ? "dst" : "src");
-    if (plan->spec.problem.caller_workspace)
-        return FAIL(WEFFT_INVALID, "a plan with caller_workspace needs wefft_execute_with");
-    TRY(plan_runtime(plan)->check_live(plan_runtime(plan)));
-    return check_placement(plan,
-                           (struct span){NULL, (uintptr_t)src, plan_box_bytes(plan, task->source)},
-                           (struct span){NULL, (uintptr_t)dst, plan_box_bytes(plan, task->result)});
 }
 
 /* ---- Device memory ---- */
@@ -118,7 +106,7 @@ static wefft_status check_buffer(const wefft_plan *plan, struct need need, struc
  */
 static size_t alignment_of(const struct spec *spec, wefft_side side)
 {
-    const bool as_real = spec->real_axis != NO_AXIS && !own_value_bytes(&spec->problem, side);
+    const bool as_real = spec->real_axis != NO_AXIS && !spec_own_value_bytes(spec, side);
     const size_t value = (size_t)(as_real ? spec_real_bytes(spec) : spec_value_bytes(spec, side));
     return value & -value;
 }
@@ -181,11 +169,24 @@ static wefft_status check_events(struct runtime *runtime, const struct execution
     return WEFFT_OK;
 }
 
+static wefft_status check_given(const wefft_plan *plan, const struct given *given)
+{
+    for (int i = -1; i < MOST_BUFFERS; i++) {
+        struct place data = {.memory = i < 0 ? given->user : given->buffers[i]};
+        struct span span = {0};
+        char name[32] = "callback_data";
+        if (!data.memory) continue;
+        if (i >= 0) snprintf(name, sizeof name, "buffers[%d]", i);
+        TRY(check_buffer(plan, (struct need){name, 0, 1, ANY_ACCESS}, &data.memory, &data.offset,
+                         &span));
+    }
+    return WEFFT_OK;
+}
+
 wefft_status check_execution(const wefft_plan *plan, struct execution *execution)
 {
     struct runtime *runtime = plan_runtime(plan);
-    struct place data = {.memory = execution->callback_data};
-    struct span src[2] = {0}, dst[2] = {0}, workspace = {0}, user = {0};
+    struct span src[2] = {0}, dst[2] = {0}, workspace = {0};
     TRY(check_array(plan, execution, BUFFER_SRC, src));
     TRY(check_array(plan, execution, BUFFER_DST, dst));
     TRY(check_workspace(plan, &execution->workspace, &workspace));
@@ -195,9 +196,53 @@ wefft_status check_execution(const wefft_plan *plan, struct execution *execution
         if (overlap(workspace, src[plane]) || overlap(workspace, dst[plane]))
             return FAIL(WEFFT_INVALID, "workspace overlaps src or dst");
     }
-    if (data.memory)
-        TRY(check_buffer(plan, (struct need){"callback_data", 0, 1, ANY_ACCESS}, &data.memory,
-                         &data.offset, &user));
+    TRY(check_given(plan, &execution->given));
     if (plan_team(plan)->size > 1 || execution->step_seconds) TRY(runtime->check_live(runtime));
     return check_events(runtime, execution);
+}
+
+/* ---- Host arrays ---- */
+
+static struct span host_span(const void *address, size_t bytes)
+{
+    return (struct span){NULL, (uintptr_t)address, address ? bytes : 0};
+}
+
+/* A device works on copies, so a change to one array would not show in another. */
+static wefft_status check_host_buffer(const struct host_arrays *host, int i, struct span src,
+                                      struct span dst)
+{
+    const struct host_buffer *buffer = &host->buffers[i];
+    const struct span own = host_span(buffer->bytes, buffer->size);
+    if (buffer->size == 0 || buffer->size > INT64_MAX)
+        return FAIL(WEFFT_INVALID, "host_buffers[%d] is set, but host_buffer_bytes[%d] is %zu", i,
+                    i, buffer->size);
+    if (overlap(own, dst) || (overlap(own, src) && !buffer->read_only))
+        return FAIL(WEFFT_INVALID, "host_buffers[%d] overlaps src or dst", i);
+    for (const struct host_buffer *other = host->buffers; other < buffer; other++)
+        if (overlap(own, host_span(other->bytes, other->size)) &&
+            !(buffer->read_only && other->read_only))
+            return FAIL(WEFFT_INVALID, "host_buffers[%d] overlaps host_buffers[%d]", i,
+                        (int)(other - host->buffers));
+    return WEFFT_OK;
+}
+
+wefft_status check_host_execution(const wefft_plan *plan, struct execution *execution,
+                                  const struct host_arrays *host)
+{
+    const struct span src = host_span(host->src, plan_box_bytes(plan, execution->task->source)),
+                      dst = host_span(host->dst, plan_box_bytes(plan, execution->task->result));
+    struct span workspace = {0};
+    if (!host->src || !host->dst)
+        return FAIL(WEFFT_INVALID, "%s is NULL", host->src ? "dst" : "src");
+    TRY(check_workspace(plan, &execution->workspace, &workspace));
+    TRY(check_given(plan, &execution->given));
+    for (int i = 0; i < MOST_BUFFERS; i++) {
+        if (!host->buffers[i].bytes) continue;
+        if (execution->given.buffers[i])
+            return FAIL(WEFFT_INVALID, "buffer %d is given both on the host and on the device", i);
+        TRY(check_host_buffer(host, i, src, dst));
+    }
+    TRY(plan_runtime(plan)->check_live(plan_runtime(plan)));
+    return check_placement(plan, src, dst);
 }

@@ -3,14 +3,16 @@
 #include "execute/create.h"
 #include "wefft.h"
 
-/* A caller's problem and boxes, in the structs of this release. */
-struct own_copy {
+/* A caller's problem, boxes and function, in the structs of this release. */
+struct request {
     wefft_problem problem;
     wefft_box boxes[2];
+    wefft_pointwise own_pointwise;
+    const wefft_pointwise *pointwise; /* NULL for an ordinary plan */
 };
 
 static wefft_status read_problem(const wefft_problem *theirs, size_t problem_size, size_t box_size,
-                                 struct own_copy *ours)
+                                 struct request *ours)
 {
     const wefft_box **boxes[2] = {&ours->problem.input_box, &ours->problem.output_box};
     TRY(sized_read("problem", theirs, problem_size, &ours->problem, sizeof ours->problem));
@@ -22,17 +24,22 @@ static wefft_status read_problem(const wefft_problem *theirs, size_t problem_siz
     return WEFFT_OK;
 }
 
-wefft_status wefft_plan_create_sized(wefft_context *context, const wefft_problem *problem,
-                                     size_t problem_size, size_t box_size, wefft_plan **plan)
+static wefft_status read_pointwise(const wefft_pointwise *theirs, size_t size, struct request *ours)
 {
-    struct own_copy ours;
+    ours->pointwise = &ours->own_pointwise;
+    return sized_read("pointwise", theirs, size, &ours->own_pointwise, sizeof ours->own_pointwise);
+}
+
+/* `status` is that of reading the request. */
+static wefft_status create(wefft_context *context, const struct request *request,
+                           wefft_status status, wefft_plan **plan)
+{
     wefft_plan *made = NULL;
     if (plan) *plan = NULL;
     if (!context) return FAIL(WEFFT_INVALID, "context is NULL");
-    wefft_status status = plan ? read_problem(problem, problem_size, box_size, &ours)
-                               : FAIL(WEFFT_INVALID, "plan is NULL");
+    if (!plan) status = FAIL(WEFFT_INVALID, "plan is NULL");
     THEN(status, context->device.runtime->check_live(context->device.runtime));
-    status = plan_create(context, &ours.problem, status, &made);
+    status = plan_create(context, &request->problem, request->pointwise, status, &made);
     if (status == WEFFT_OK && plan)
         *plan = made;
     else
@@ -40,16 +47,13 @@ wefft_status wefft_plan_create_sized(wefft_context *context, const wefft_problem
     return status;
 }
 
-wefft_status wefft_problem_memory_sized(wefft_context *context, const wefft_problem *problem,
-                                        size_t problem_size, size_t box_size, wefft_memory *memory,
-                                        size_t memory_size)
+static wefft_status count_memory(wefft_context *context, const struct request *request,
+                                 wefft_status status, wefft_memory *memory, size_t memory_size)
 {
-    struct own_copy ours;
     wefft_plan *plan = NULL;
     if (!context) return FAIL(WEFFT_INVALID, "context is NULL");
-    wefft_status status = memory ? read_problem(problem, problem_size, box_size, &ours)
-                                 : FAIL(WEFFT_INVALID, "memory is NULL");
-    status = plan_outline(context, &ours.problem, status, &plan);
+    if (!memory) status = FAIL(WEFFT_INVALID, "memory is NULL");
+    status = plan_outline(context, &request->problem, request->pointwise, status, &plan);
     if (status == WEFFT_OK) {
         const wefft_memory needs = {
             plan_box_bytes(plan, WEFFT_INPUT), plan_box_bytes(plan, WEFFT_OUTPUT),
@@ -58,6 +62,44 @@ wefft_status wefft_problem_memory_sized(wefft_context *context, const wefft_prob
     }
     plan_destroy(plan);
     return status;
+}
+
+wefft_status wefft_plan_create_sized(wefft_context *context, const wefft_problem *problem,
+                                     size_t problem_size, size_t box_size, wefft_plan **plan)
+{
+    struct request request = {0};
+    return create(context, &request, read_problem(problem, problem_size, box_size, &request), plan);
+}
+
+wefft_status wefft_problem_memory_sized(wefft_context *context, const wefft_problem *problem,
+                                        size_t problem_size, size_t box_size, wefft_memory *memory,
+                                        size_t memory_size)
+{
+    struct request request = {0};
+    return count_memory(context, &request, read_problem(problem, problem_size, box_size, &request),
+                        memory, memory_size);
+}
+
+wefft_status wefft_operator_create_sized(wefft_context *context, const wefft_problem *problem,
+                                         size_t problem_size, size_t box_size,
+                                         const wefft_pointwise *pointwise, size_t pointwise_size,
+                                         wefft_plan **plan)
+{
+    struct request request = {0};
+    wefft_status status = read_problem(problem, problem_size, box_size, &request);
+    THEN(status, read_pointwise(pointwise, pointwise_size, &request));
+    return create(context, &request, status, plan);
+}
+
+wefft_status wefft_operator_memory_sized(wefft_context *context, const wefft_problem *problem,
+                                         size_t problem_size, size_t box_size,
+                                         const wefft_pointwise *pointwise, size_t pointwise_size,
+                                         wefft_memory *memory, size_t memory_size)
+{
+    struct request request = {0};
+    wefft_status status = read_problem(problem, problem_size, box_size, &request);
+    THEN(status, read_pointwise(pointwise, pointwise_size, &request));
+    return count_memory(context, &request, status, memory, memory_size);
 }
 
 void wefft_plan_destroy(wefft_plan *plan)

@@ -1,6 +1,7 @@
 #include "device/launch.h"
 
 #include <math.h>
+#include <string.h>
 
 #include "base/integer.h"
 #include "device/pass_source.h"
@@ -10,14 +11,13 @@
 
 wefft_status launch_find_kernel(struct launch *launch, bool unaligned)
 {
-    const struct shape *shape = &launch->pass->nest.shape;
     char options[OPTIONS_CAPACITY];
     if (launch->kernel[unaligned]) return WEFFT_OK;
     const struct source source = pass_source(launch->device->runtime->info.kind, launch->config,
-                                             launch->problem, launch->pass, unaligned, options);
+                                             launch->spec, launch->pass, unaligned, options);
     const wefft_status status = program_kernel(launch->device, &source, &launch->kernel[unaligned]);
-    if (status != WEFFT_OK && (shape->load_callback || shape->store_callback))
-        pass_source_renumber_log(&source, launch->problem->callback_source);
+    if (status != WEFFT_OK && pass_has_callers_code(launch->pass))
+        pass_source_renumber_log(&source, launch->spec);
     return status;
 }
 
@@ -36,6 +36,27 @@ static wefft_status upload_nest(struct launch *launch)
     return runtime->make_table(runtime, &launch->pass->nest, sizeof(struct nest), &launch->nest);
 }
 
+int64_t launch_groups(const struct launch *launch)
+{
+    const struct pass *pass = launch->pass;
+    return pass->kind == PASS_SQUARES ? squares_groups(pass)
+                                      : ceil_div(pass->nest.lines, pass->nest.shape.width);
+}
+
+static wefft_status prepare_middle(struct launch *launch)
+{
+    struct runtime *runtime = launch->device->runtime;
+    const struct shape *shape = &launch->pass->nest.shape;
+    const struct middle *middle = &launch->middle->kernel;
+    TRY(runtime->make_table(runtime, middle, sizeof *middle, &launch->middle_table));
+    TRY(prepare_op(launch, &middle->there_op, shape->there_ops, &launch->there_roots));
+    TRY(prepare_op(launch, &middle->back_op, shape->back_ops, &launch->back_roots));
+    if (shape->reductions == 0) return WEFFT_OK;
+    return device_allocate(
+        launch->device, launch_groups(launch) * shape->reductions * spec_real_bytes(launch->spec),
+        &launch->partials);
+}
+
 wefft_status launch_prepare(struct launch *launch, const struct target *targets)
 {
     struct runtime *runtime = launch->device->runtime;
@@ -52,6 +73,7 @@ wefft_status launch_prepare(struct launch *launch, const struct target *targets)
         TRY(roots_in_levels(runtime, nest->twiddle_order, precision, &launch->twiddles));
     TRY(prepare_op(launch, &nest->load_op, nest->shape.load_ops, &launch->load_roots));
     TRY(prepare_op(launch, &nest->store_op, nest->shape.store_ops, &launch->store_roots));
+    if (pass->kind == PASS_MIDDLE) TRY(prepare_middle(launch));
     if (!nest->shape.scattered) return WEFFT_OK;
     return runtime->make_table(runtime, targets + pass->first_target,
                                pass->target_count * sizeof *targets, &launch->targets);
@@ -59,79 +81,114 @@ wefft_status launch_prepare(struct launch *launch, const struct target *targets)
 
 void launch_free(struct launch *launch)
 {
-    struct memory **const tables[] = {&launch->nest,       &launch->roots,       &launch->twiddles,
-                                      &launch->load_roots, &launch->store_roots, &launch->targets};
+    struct memory **const tables[] = {
+        &launch->nest,        &launch->roots,   &launch->twiddles,     &launch->load_roots,
+        &launch->store_roots, &launch->targets, &launch->middle_table, &launch->there_roots,
+        &launch->back_roots,  &launch->partials};
     for (size_t i = 0; i < COUNT_OF(tables) && launch->device; i++)
         runtime_drop_memory(launch->device->runtime, tables[i]);
 }
 
-/* One or two of a kernel's `real`, in either precision. */
-struct reals {
-    double wide[2];
-    float narrow[2];
+/* ---- Arguments ---- */
+
+/* A kernel's arguments, and room for those that are its `real`s. */
+struct arguments {
+    struct argument at[64];
+    size_t count;
+    bool wide;
+    double reals[MOST_VALUES + 6];
+    size_t reals_used;
 };
 
-static struct reals reals_of(double first, double second)
+static void add(struct arguments *arguments, struct argument argument)
 {
-    return (struct reals){{first, second}, {(float)first, (float)second}};
+    arguments->at[arguments->count++] = argument;
 }
 
-static struct argument reals_argument(const struct launch *launch, const struct reals *reals,
-                                      size_t count)
+static void add_reals(struct arguments *arguments, const double *values, size_t count)
 {
-    if (launch->config->precision == WEFFT_F64)
-        return (struct argument){count * sizeof(double), reals->wide};
-    return (struct argument){count * sizeof(float), reals->narrow};
+    char *room = (char *)(arguments->reals + arguments->reals_used);
+    const size_t size = arguments->wide ? sizeof(double) : sizeof(float);
+    for (size_t i = 0; i < count; i++) {
+        const float narrow = (float)values[i];
+        memcpy(room + i * size, arguments->wide ? (const void *)&values[i] : &narrow, size);
+    }
+    arguments->reals_used += count;
+    add(arguments, (struct argument){count * size, room});
 }
 
-/* The arguments follow PASS_PARAMETERS in access.cl. */
+/* The conjugator and the scale of a transform. */
+static void add_factors(const struct launch *launch, int sign, double scale, bool conjugates,
+                        struct arguments *arguments)
+{
+    const double factor = ldexp(scale, -scale_exponent(scale, launch->config->precision));
+    add_reals(arguments, (const double[]){-sign}, 1);
+    add_reals(arguments, (const double[]){factor, factor * (conjugates ? sign : -sign)}, 2);
+}
+
+/* As MIDDLE_PARAMETERS in pointwise.cl. */
+static void add_middle(const struct launch *launch, struct arguments *arguments)
+{
+    add(arguments, MEMORY_ARGUMENT(launch->middle_table));
+    add(arguments, MEMORY_ARGUMENT(launch->there_roots));
+    add(arguments, MEMORY_ARGUMENT(launch->back_roots));
+    add_factors(launch, launch->middle->sign, launch->middle->scale, false, arguments);
+    add(arguments, MEMORY_ARGUMENT(launch->partials));
+}
+
+/* As PASS_PARAMETERS in access.cl. */
+static void add_pass(const struct launch *launch, const struct ports *ports,
+                     struct offsets *offsets, struct arguments *arguments)
+{
+    const struct pass *pass = launch->pass;
+    add(arguments, launch->nest ? MEMORY_ARGUMENT(launch->nest) : ARGUMENT(pass->nest));
+    add(arguments, MEMORY_ARGUMENT(launch->roots));
+    add(arguments, MEMORY_ARGUMENT(launch->twiddles));
+    add(arguments, pass->nest.shape.load_ops & OP_TABLE ? MEMORY_ARGUMENT(launch->chirp_table)
+                                                        : MEMORY_ARGUMENT(launch->load_roots));
+    add(arguments, MEMORY_ARGUMENT(launch->store_roots));
+    add(arguments, MEMORY_ARGUMENT(launch->chirp_table));
+    add(arguments, MEMORY_ARGUMENT(launch->targets));
+    add_factors(launch, pass->sign, pass->scale, pass->conjugates, arguments);
+    add(arguments, MEMORY_ARGUMENT(ports->given->user));
+    add(arguments, MEMORY_ARGUMENT(ports->in.memory));
+    add(arguments, MEMORY_ARGUMENT(ports->in.imag));
+    add(arguments, MEMORY_ARGUMENT(ports->out.memory));
+    add(arguments, MEMORY_ARGUMENT(ports->out.imag));
+    add(arguments, ARGUMENT(*offsets));
+    for (int peer = 0; peer < MAX_DIRECT; peer++) {
+        add(arguments, MEMORY_ARGUMENT(ports->peer[peer].memory));
+        offsets->peer[peer] = ports->peer[peer].offset;
+    }
+    if (!pass_has_callers_code(pass)) return;
+    add_reals(arguments, ports->given->values, MOST_VALUES);
+    for (int i = 0; i < MOST_BUFFERS; i++)
+        add(arguments, MEMORY_ARGUMENT(ports->given->buffers[i]));
+}
+
+/* ---- Launching ---- */
+
 wefft_status launch_enqueue(const struct launch *launch, const struct ports *ports,
                             struct event **done)
 {
-    enum { FIRST_PEER = 15 };
     const struct pass *pass = launch->pass;
     const struct shape *shape = &pass->nest.shape;
-    const double factor = ldexp(pass->scale, -(int)shape->scale_exponent);
-    const struct reals conjugator = reals_of(-pass->sign, 0);
-    const struct reals scale =
-        reals_of(factor, factor * (pass->conjugates ? pass->sign : -pass->sign));
     struct offsets offsets = {.in = ports->in.offset,
                               .in_imag = ports->in.imag_offset,
                               .out = ports->out.offset,
                               .out_imag = ports->out.imag_offset};
-    struct memory *load_table =
-        shape->load_ops & OP_TABLE ? launch->chirp_table : launch->load_roots;
-    struct argument arguments[FIRST_PEER + MAX_DIRECT + 1] = {
-        launch->nest ? MEMORY_ARGUMENT(launch->nest) : ARGUMENT(pass->nest),
-        MEMORY_ARGUMENT(launch->roots),
-        MEMORY_ARGUMENT(launch->twiddles),
-        MEMORY_ARGUMENT(load_table),
-        MEMORY_ARGUMENT(launch->store_roots),
-        MEMORY_ARGUMENT(launch->chirp_table),
-        MEMORY_ARGUMENT(launch->targets),
-        reals_argument(launch, &conjugator, 1),
-        reals_argument(launch, &scale, 2),
-        MEMORY_ARGUMENT(ports->user),
-        MEMORY_ARGUMENT(ports->in.memory),
-        MEMORY_ARGUMENT(ports->in.imag),
-        MEMORY_ARGUMENT(ports->out.memory),
-        MEMORY_ARGUMENT(ports->out.imag),
-        ARGUMENT(offsets)};
-    struct invocation invocation = {launch->kernel[ports->unaligned], arguments, FIRST_PEER, 0, 1};
-    for (int peer = 0; peer < MAX_DIRECT; peer++) {
-        arguments[invocation.argument_count++] = MEMORY_ARGUMENT(ports->peer[peer].memory);
-        offsets.peer[peer] = ports->peer[peer].offset;
+    struct arguments arguments = {.wide = launch->config->precision == WEFFT_F64};
+    int64_t items = tile_fields(shape) * shape->width * shape->items;
+    add_pass(launch, ports, &offsets, &arguments);
+    if (pass->kind == PASS_MIDDLE) add_middle(launch, &arguments);
+    if (pass->kind == PASS_SQUARES) {
+        items = pass->square_tile.items;
+    } else if (launch->config->tuning.vectors) {
+        items = 1;
+        add(&arguments, (struct argument){(size_t)tile_local_bytes(launch->config, shape), NULL});
     }
-
-    const bool squares = pass->kind == PASS_SQUARES;
-    invocation.groups = squares ? squares_groups(pass) : ceil_div(pass->nest.lines, shape->width);
-    if (squares)
-        invocation.items = pass->square_tile.items;
-    else if (launch->config->tuning.vectors)
-        arguments[invocation.argument_count++] =
-            (struct argument){(size_t)tile_local_bytes(launch->config, shape), NULL};
-    else
-        invocation.items = shape->width * shape->items;
+    const struct invocation invocation = {launch->kernel[ports->unaligned], arguments.at,
+                                          arguments.count, launch_groups(launch), items};
     return launch->device->runtime->launch(launch->device->runtime, &invocation, done);
 }
 

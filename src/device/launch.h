@@ -5,27 +5,35 @@
 #include "device/device.h"
 #include "plan/schedule.h"
 
+/* What an execution brings for the caller's code. */
+struct given {
+    struct memory *user, *buffers[MOST_BUFFERS];
+    double values[MOST_VALUES];
+};
+
 /* The arrays of one launch. */
 struct ports {
     struct place in, out; /* a scatter's `out` is the outbox */
     struct place peer[MAX_DIRECT];
-    struct memory *user; /* for callbacks */
+    const struct given *given;
     bool unaligned; /* a complex element in one of these may be aligned only as its parts are */
 };
 
 struct launch {
     struct device *device;
     const struct kernel_config *config;
-    const wefft_problem *problem; /* for its callbacks */
+    const struct spec *spec;          /* for the caller's code */
+    const struct middle_plan *middle; /* of its schedule */
     const struct pass *pass;
     struct memory *chirp_table; /* the plan's, for OP_TABLE or a filter */
 
     struct kernel *kernel[2]; /* for aligned ports, and for unaligned ones */
     struct memory *nest;      /* NULL if the kernel takes it by value */
     struct memory *roots, *twiddles, *load_roots, *store_roots, *targets;
+    struct memory *middle_table, *there_roots, *back_roots, *partials; /* for PASS_MIDDLE */
 };
 
-/* Completes a launch whose first five fields are set; what they point to must outlive it. `targets`
+/* Completes a launch whose first six fields are set; what they point to must outlive it. `targets`
  * are those of its step. Free it even if this fails. */
 wefft_status launch_prepare(struct launch *launch, const struct target *targets);
 
@@ -33,6 +41,8 @@ wefft_status launch_prepare(struct launch *launch, const struct target *targets)
 wefft_status launch_find_kernel(struct launch *launch, bool unaligned);
 
 void launch_free(struct launch *launch);
+
+int64_t launch_groups(const struct launch *launch);
 
 /* `done` may be NULL. */
 wefft_status launch_enqueue(const struct launch *launch, const struct ports *ports,

@@ -22,6 +22,19 @@ static void name_callbacks(const wefft_problem *problem, char *options)
                 problem->input_format == WEFFT_REALS, problem->output_format == WEFFT_REALS);
 }
 
+static void describe_function(const struct spec *spec, const struct shape *shape, char *options)
+{
+    const wefft_pointwise *pointwise = &spec->pointwise;
+    text_append(options, OPTIONS_CAPACITY,
+                " -DWEFFT_INPUTS=%d -DWEFFT_OUTPUTS=%d -DWEFFT_REAL_MIDDLE=%d -DPARTS=%" PRId64
+                " -DSUMS=%d -DMAXIMA=%d -DTHERE_EXPONENT=%d",
+                pointwise->inputs, pointwise->outputs, spec_middle_is_real(spec),
+                shape->inputs / pointwise->inputs, pointwise->sums, pointwise->maxima,
+                scale_exponent(spec->there.scale, spec->problem.precision));
+    if (pointwise->function)
+        text_append(options, OPTIONS_CAPACITY, " -DWEFFT_FUNCTION=%s", pointwise->function);
+}
+
 static int64_t count_lines(const char *text)
 {
     int64_t lines = 0;
@@ -31,23 +44,31 @@ static int64_t count_lines(const char *text)
 }
 
 /* NVIDIA's OpenCL compiler ignores #line, and counts the lines of all sources together. */
-void pass_source_renumber_log(const struct source *source, const char *callers)
+static void renumber_log(const struct source *source, const char *callers, const char *name)
 {
     static const char mark[] = "<kernel>:";
     char log[ERROR_CAPACITY] = "";
     const char *rest = error_text();
     int64_t before = 0;
-    for (const char *const *text = source->texts; *text != callers; text++)
+    const char *const *text = source->texts;
+    for (; *text && *text != callers; text++)
         before += count_lines(*text);
+    if (!*text) return;
     for (const char *found = rest; (found = strstr(found, mark)); found++) {
         int64_t line = 0;
         const char *after = text_read_count(found + strlen(mark), &line);
         if (!after || line <= before || line > before + count_lines(callers) + 1) continue;
-        text_append(log, sizeof log, "%.*scallback_source:%" PRId64, (int)(found - rest), rest,
+        text_append(log, sizeof log, "%.*s%s:%" PRId64, (int)(found - rest), rest, name,
                     line - before);
         rest = after;
     }
     error_set("%s%s", log, rest);
+}
+
+void pass_source_renumber_log(const struct source *source, const struct spec *spec)
+{
+    renumber_log(source, spec->problem.callback_source, "callback_source");
+    renumber_log(source, spec->pointwise.source, "source");
 }
 
 static void define_shape(const struct pass *pass, char *options)
@@ -62,32 +83,75 @@ static void define_shape(const struct pass *pass, char *options)
                     tile->depth, tile->items);
 }
 
+static void add_text(struct source *source, const char *text)
+{
+    const char **next = source->texts;
+    while (*next)
+        next++;
+    *next = text;
+}
+
+static void add_kernel(const struct pass *pass, bool vectors, struct source *source)
+{
+    const bool middle = pass->kind == PASS_MIDDLE;
+    if (middle) add_text(source, source_pointwise);
+    if (pass->kind == PASS_SQUARES) {
+        add_text(source, source_squares);
+    } else if (vectors) {
+        add_text(source, source_bands);
+        add_text(source, source_band_stages);
+        add_text(source, source_tile);
+        add_text(source, middle ? source_middle_cpu : source_pass_cpu);
+    } else {
+        add_text(source, source_stages);
+        add_text(source, middle ? source_middle_gpu : source_pass_gpu);
+    }
+    source->kernel = middle                       ? "wefft_middle"
+                     : pass->kind == PASS_SQUARES ? "wefft_squares"
+                                                  : "wefft_pass";
+}
+
+/* One text may hold both the callbacks and the function. */
+static void add_callers_code(const struct spec *spec, const struct pass *pass,
+                             struct source *source)
+{
+    const char *callbacks = pass_calls_back(pass) ? spec->problem.callback_source : NULL;
+    const char *function = pass->kind == PASS_MIDDLE ? spec->pointwise.source : NULL;
+    add_text(source, source_undefine);
+    if (callbacks) {
+        add_text(source, "#line 1 \"callback_source\"\n");
+        add_text(source, callbacks);
+    }
+    if (function && !(callbacks && strcmp(callbacks, function) == 0)) {
+        add_text(source, "\n#line 1 \"source\"\n");
+        add_text(source, function);
+    }
+    add_text(source, "\n#line 1 \"callbacks.cl\"\n");
+    add_text(source, source_callbacks);
+}
+
 struct source pass_source(wefft_runtime runtime, const struct kernel_config *config,
-                          const wefft_problem *problem, const struct pass *pass, bool unaligned,
+                          const struct spec *spec, const struct pass *pass, bool unaligned,
                           char options[OPTIONS_CAPACITY])
 {
-    const struct shape *shape = &pass->nest.shape;
-    const bool squares = pass->kind == PASS_SQUARES, vectors = config->tuning.vectors && !squares;
-    const bool callbacks = shape->load_callback || shape->store_callback;
+    const bool vectors = config->tuning.vectors && pass->kind != PASS_SQUARES;
+    const bool callers = pass_has_callers_code(pass);
     *options = '\0';
     text_append(
         options, OPTIONS_CAPACITY,
         "-w -DDOUBLE=%d -DVECTORS=%d -DUNALIGNED=%d -DCALLBACKS=%d -DSCRATCH_CELLS=%" PRId64,
-        config->precision == WEFFT_F64, vectors, unaligned || vectors, callbacks,
-        callbacks ? ceil_div(config->scratch_bytes, SCRATCH_CELL) : 0);
+        config->precision == WEFFT_F64, vectors, unaligned || vectors, callers,
+        callers ? ceil_div(config->scratch_bytes, SCRATCH_CELL) : 0);
     if (!vectors) define_shape(pass, options);
-    if (callbacks) name_callbacks(problem, options);
-    return (struct source){.texts = {source_dialect(runtime), callbacks ? source_rename : "",
-                                     source_nest, source_radices, source_prelude, source_constants,
-                                     source_butterfly, source_element, source_ops, source_access,
-                                     vectors ? source_bands : "", vectors ? source_band_stages : "",
-                                     squares   ? source_squares
-                                     : vectors ? source_pass_cpu
-                                               : source_pass_gpu,
-                                     callbacks ? source_undefine : NULL,
-                                     "#line 1 \"callback_source\"\n", problem->callback_source,
-                                     "\n#line 1 \"callbacks.cl\"\n", source_callbacks},
-                           .options = options,
-                           .kernel = squares ? "wefft_squares" : "wefft_pass",
-                           .lays_out_local = !vectors};
+    if (pass_calls_back(pass)) name_callbacks(&spec->problem, options);
+    if (pass->kind == PASS_MIDDLE) describe_function(spec, &pass->nest.shape, options);
+
+    struct source source = {.texts = {source_dialect(runtime), callers ? source_rename : "",
+                                      source_nest, source_radices, source_prelude, source_constants,
+                                      source_butterfly, source_element, source_ops, source_access},
+                            .options = options,
+                            .lays_out_local = !vectors};
+    add_kernel(pass, vectors, &source);
+    if (callers) add_callers_code(spec, pass, &source);
+    return source;
 }

@@ -8,12 +8,24 @@
 
 enum { OPTIONS_CAPACITY = 2048 };
 
-/* The source points into `options`, and to the problem's callbacks. */
+/* The source points into `options`, and to the spec's texts. */
 struct source pass_source(wefft_runtime runtime, const struct kernel_config *config,
-                          const wefft_problem *problem, const struct pass *pass, bool unaligned,
+                          const struct spec *spec, const struct pass *pass, bool unaligned,
                           char options[OPTIONS_CAPACITY]);
 
-/* Makes the build log in the thread's message count the lines of `callers` from its own start. */
-void pass_source_renumber_log(const struct source *source, const char *callers);
+/* Makes the build log in the thread's message count the lines of each of the caller's texts from
+ * its own start. */
+void pass_source_renumber_log(const struct source *source, const struct spec *spec);
+
+static inline bool pass_calls_back(const struct pass *pass)
+{
+    return pass->nest.shape.load_callback || pass->nest.shape.store_callback;
+}
+
+/* Whether it is built with a text of the caller's, and takes values and buffers for that. */
+static inline bool pass_has_callers_code(const struct pass *pass)
+{
+    return pass_calls_back(pass) || pass->kind == PASS_MIDDLE;
+}
 
 #endif

@@ -21,9 +21,8 @@ static void add_job(const struct launch *pattern, const struct pass *pass,
     const size_t next = prefetch->count;
     if (next == MOST_JOBS) return;
     prefetch->jobs[next].device = pattern->device;
-    prefetch->jobs[next].source =
-        pass_source(pattern->device->runtime->info.kind, pattern->config, pattern->problem, pass,
-                    false, prefetch->options[next]);
+    prefetch->jobs[next].source = pass_source(pattern->device->runtime->info.kind, pattern->config,
+                                              pattern->spec, pass, false, prefetch->options[next]);
     for (size_t i = 0; i < next; i++)
         if (strcmp(prefetch->options[i], prefetch->options[next]) == 0) return;
     prefetch->count++;

@@ -46,10 +46,11 @@ static wefft_status fix_landings(wefft_plan *plan, const struct executable *exec
         const bool idle = !(used & 1U << step->to);
         used |= 1U << step->from | 1U << step->to;
         if (step->kind != STEP_EXCHANGE) continue;
-        const struct place landing = {.memory = idle ? plan->work[step->to].own : NULL};
+        const struct place landing = {.memory = idle ? plan->work[step->to].own : NULL,
+                                      .offset = step->offset[step->to]};
         TRY(direct_fix_landings(&plan->context->fabric, landing, &prepared->landings));
         plan->has_fixed_landings |= prepared->landings.fixed;
-        used = 0;
+        used = 1U << step->exchange.spare; /* its copy follows the exchange */
     }
     return WEFFT_OK;
 }
@@ -57,7 +58,7 @@ static wefft_status fix_landings(wefft_plan *plan, const struct executable *exec
 wefft_status plan_build(wefft_plan *plan)
 {
     const struct launch pattern = {
-        .device = &plan->context->device, .config = &plan->config, .problem = &plan->spec.problem};
+        .device = &plan->context->device, .config = &plan->config, .spec = &plan->spec};
     wefft_status status = WEFFT_OK;
     struct prefetch *prefetch = prefetch_start(&pattern, plan->schedules, plan->spec.tasks);
     EACH (struct table, table, plan->tables)
@@ -66,6 +67,7 @@ wefft_status plan_build(wefft_plan *plan)
     TRY(status);
     for (int task = 0; task < plan->spec.tasks; task++)
         THEN(status, prepare_task(plan, task, pattern));
+    THEN(status, reducer_prepare(pattern.device, &plan->spec, &plan->reducer));
     TRY(team_agree(plan_team(plan), status));
     for (enum buffer buffer = BUFFER_WORK; buffer < BUFFER_COUNT; buffer++) {
         const int64_t bytes =

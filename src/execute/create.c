@@ -6,12 +6,13 @@
 #include "plan/planner.h"
 
 static wefft_status schedule_tuned(wefft_context *context, const wefft_problem *problem,
-                                   bool may_measure, wefft_status status, wefft_plan **plan)
+                                   const wefft_pointwise *pointwise, bool may_measure,
+                                   wefft_status status, wefft_plan **plan)
 {
     struct spec spec;
     struct tuning_text settings;
     bool known = false;
-    THEN(status, planner_specify(problem, context->fabric.all.size, &spec));
+    THEN(status, planner_specify_either(problem, pointwise, context->fabric.all.size, &spec));
     TRY(team_agree(&context->fabric.all, status));
     TRY(wisdom_store_find(context, &spec, &settings, &known));
     TRY(plan_schedule(context, &spec, settings.text, plan));
@@ -27,10 +28,10 @@ static wefft_status schedule_tuned(wefft_context *context, const wefft_problem *
     return WEFFT_OK;
 }
 
-wefft_status plan_outline(wefft_context *context, const wefft_problem *problem, wefft_status status,
-                          wefft_plan **plan)
+wefft_status plan_outline(wefft_context *context, const wefft_problem *problem,
+                          const wefft_pointwise *pointwise, wefft_status status, wefft_plan **plan)
 {
-    return schedule_tuned(context, problem, false, status, plan);
+    return schedule_tuned(context, problem, pointwise, false, status, plan);
 }
 
 /* The problem is worded as in a wisdom file, so that a near miss can be seen. */
@@ -38,15 +39,15 @@ static void announce(const wefft_plan *plan)
 {
     if (plan->context->verbose && plan_team(plan)->rank == 0)
         fprintf(stderr, "wefft: %s; %d ranks; %zu steps; %s; %s\n",
-                wisdom_problem_text(&plan->spec.problem).text, plan->spec.ranks,
+                wisdom_problem_text(&plan->spec).text, plan->spec.ranks,
                 schedule_named_steps(plan->schedules), plan_runtime(plan)->info.name,
                 plan->tuned_by);
 }
 
-wefft_status plan_create(wefft_context *context, const wefft_problem *problem, wefft_status status,
-                         wefft_plan **plan)
+wefft_status plan_create(wefft_context *context, const wefft_problem *problem,
+                         const wefft_pointwise *pointwise, wefft_status status, wefft_plan **plan)
 {
-    TRY(schedule_tuned(context, problem, true, status, plan));
+    TRY(schedule_tuned(context, problem, pointwise, true, status, plan));
     TRY(plan_build(*plan));
     announce(*plan);
     return WEFFT_OK;

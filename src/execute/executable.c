@@ -26,6 +26,7 @@ wefft_status executable_prepare(const struct schedule *schedule, const struct ne
                                 struct launch pattern, struct memory *const *tables,
                                 struct executable *executable)
 {
+    pattern.middle = &schedule->middle;
     EACH (const struct step, step, schedule->steps) {
         const struct prepared_step prepared = {.step = step};
         TRY(APPEND(executable->steps, prepared));

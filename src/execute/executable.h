@@ -19,7 +19,7 @@ struct executable {
     struct shuffler shuffler;
 };
 
-/* `pattern` has the device, the config and the problem of all launches, and `tables` one for each
+/* `pattern` has the device, the config and the spec of all launches, and `tables` one for each
  * of the schedule's chirps. Free the executable even if this fails. */
 wefft_status executable_prepare(const struct schedule *schedule, const struct network *network,
                                 struct launch pattern, struct memory *const *tables,

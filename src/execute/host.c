@@ -1,16 +1,8 @@
 #include "execute/host.h"
 
 #include "exchange/peer_buffers.h"
-#include "execute/run.h"
 
 /* ---- Without copies ---- */
-
-/* Drivers copy an array that is not aligned for its elements. */
-static bool can_lend(const wefft_plan *plan, const void *src, const void *dst)
-{
-    return plan_runtime(plan)->info.cpu && plan->config.tuning.vectors &&
-           ((uintptr_t)src | (uintptr_t)dst) % (2 * sizeof(double)) == 0;
-}
 
 /* Free both buffers even if this fails. */
 static wefft_status lend(const wefft_plan *plan, const struct task *task, char *src, char *dst,
@@ -25,16 +17,18 @@ static wefft_status lend(const wefft_plan *plan, const struct task *task, char *
 }
 
 /* Collective. */
-static wefft_status run_on_arrays(wefft_plan *plan, const struct task *task, struct memory *in,
+static wefft_status run_on_arrays(wefft_plan *plan, struct execution execution,
+                                  const struct host_arrays *host, struct memory *in,
                                   struct memory *out)
 {
     struct runtime *runtime = plan_runtime(plan);
-    const struct execution execution = {
-        .task = task, .src.memory = in ? in : out, .dst.memory = out};
+    execution.src.memory = in ? in : out;
+    execution.dst.memory = out;
     wefft_status status = plan_run(plan, &execution);
-    THEN(status, runtime->reclaim(runtime, out, plan_box_bytes(plan, task->result)));
+    THEN(status, runtime->reclaim(runtime, out, plan_box_bytes(plan, execution.task->result)));
     ALSO(status,
          runtime->finish(runtime)); /* even after a failure, nothing may still use the arrays */
+    THEN(status, host_buffers_fetch(plan, host->buffers, &execution.given));
     return team_agree(plan_team(plan), status);
 }
 
@@ -90,12 +84,14 @@ static bool join(const wefft_plan *plan, wefft_side side, enum form_name form,
 }
 
 /* Collective. */
-static wefft_status run_on_copies(wefft_plan *plan, const struct task *task, char *src, char *dst)
+static wefft_status run_on_copies(wefft_plan *plan, struct execution execution,
+                                  const struct host_arrays *host)
 {
+    const struct task *task = execution.task;
+    char *src = host->src, *dst = host->dst;
     struct runtime *runtime = plan_runtime(plan);
     const struct executable *executable = plan_executable(plan, task);
     const size_t steps = executable->steps.count;
-    struct execution execution = {.task = task};
     struct overlap *first = &execution.overlaps[0], *last = &execution.overlaps[steps > 1];
     TRY(staging_buffer(plan, task->source, &execution.src.memory));
     TRY(staging_buffer(plan, task->result, &execution.dst.memory));
@@ -117,20 +113,24 @@ static wefft_status run_on_copies(wefft_plan *plan, const struct task *task, cha
     status = plan_run(plan, &execution);
     THEN(status, runtime->finish(runtime));
     if (!late) THEN(status, transfer(plan, task->result, execution.dst.memory, false, dst));
+    THEN(status, host_buffers_fetch(plan, host->buffers, &execution.given));
     return team_agree(plan_team(plan), status);
 }
 
-wefft_status plan_run_on_host(wefft_plan *plan, const struct task *task, char *src, char *dst,
-                              wefft_status status)
+wefft_status plan_run_on_host(wefft_plan *plan, struct execution execution,
+                              const struct host_arrays *host, wefft_status status)
 {
     struct runtime *runtime = plan_runtime(plan);
     struct memory *in = NULL, *out = NULL;
-    bool lent = status == WEFFT_OK && can_lend(plan, src, dst);
-    if (lent) status = lend(plan, task, src, dst, &in, &out);
-    status = plan_agree_to_start(plan, task, status, &lent);
-    if (lent) THEN(status, run_on_arrays(plan, task, in, out));
+    const bool checked = status == WEFFT_OK;
+    bool lent = checked && host_can_lend(plan, host->src) && host_can_lend(plan, host->dst);
+    if (lent) status = lend(plan, execution.task, host->src, host->dst, &in, &out);
+    THEN(status, host_buffers_open(plan, host->buffers, &execution.given));
+    status = plan_agree_to_start(plan, execution.task, status, &lent);
+    if (lent) THEN(status, run_on_arrays(plan, execution, host, in, out));
     runtime->free_memory(runtime, in);
     runtime->free_memory(runtime, out);
-    if (!lent) THEN(status, run_on_copies(plan, task, src, dst));
+    if (!lent) THEN(status, run_on_copies(plan, execution, host));
+    if (checked) host_buffers_close(plan, host->buffers, &execution.given);
     return status;
 }

@@ -3,10 +3,16 @@
 #ifndef WEFFT_EXECUTE_HOST_H
 #define WEFFT_EXECUTE_HOST_H
 
-#include "execute/plan.h"
+#include "execute/host_buffers.h"
+#include "execute/run.h"
 
-/* Collective. `status` is that of checking the task and the arrays. */
-wefft_status plan_run_on_host(wefft_plan *plan, const struct task *task, char *src, char *dst,
-                              wefft_status status);
+struct host_arrays {
+    char *src, *dst;
+    struct host_buffer buffers[MOST_BUFFERS];
+};
+
+/* Collective. The arrays stand in for the execution's. `status` is that of checking both. */
+wefft_status plan_run_on_host(wefft_plan *plan, struct execution execution,
+                              const struct host_arrays *host, wefft_status status);
 
 #endif

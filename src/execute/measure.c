@@ -24,6 +24,7 @@ struct search {
     LIST(uint64_t) tried;
 };
 
+/* The caller's code may need buffers that only an execution brings. */
 static struct spec stand_in(struct spec spec)
 {
     wefft_problem *problem = &spec.problem;
@@ -34,6 +35,11 @@ static struct spec stand_in(struct spec spec)
     problem->caller_workspace = false;
     for (struct task *task = spec.task; task < spec.task + spec.tasks; task++)
         task->load_callback = task->store_callback = false;
+    if (!spec_is_operator(&spec)) return spec;
+    wefft_pointwise *pointwise = &spec.pointwise;
+    pointwise->source = pointwise->function = NULL;
+    spec.side[WEFFT_INPUT].n[BATCH_AXIS] = pointwise->src_fields = pointwise->inputs;
+    spec.side[WEFFT_OUTPUT].n[BATCH_AXIS] = pointwise->dst_fields = pointwise->outputs;
     return spec;
 }
 

@@ -14,9 +14,9 @@
 #include "problem/own_boxes.h"
 
 /* Collective. */
-static wefft_status check_same_problem(const struct team *team, const wefft_problem *problem)
+static wefft_status check_same_problem(const struct team *team, const struct spec *spec)
 {
-    const struct fingerprint own = problem_fingerprint(problem);
+    const struct fingerprint own = problem_fingerprint(spec);
     struct fingerprint first = own;
     TRY_MPI(MPI_Bcast(first.field, FINGERPRINT_SIZE, MPI_UINT64_T, 0, team->comm));
     const char *field = problem_difference(&own, &first);
@@ -114,10 +114,11 @@ static wefft_status set_config(wefft_plan *plan, const char *settings)
     return WEFFT_OK;
 }
 
-/* Collective. The ranks must cut an exchange in place into the same rounds. */
+/* Collective. The ranks must cut an exchange in place into the same rounds, and take an operator's
+ * fields alike. */
 static wefft_status agree_on_scratch(wefft_plan *plan)
 {
-    if (!plan->spec.problem.low_memory) return WEFFT_OK;
+    if (!plan->spec.problem.low_memory && !spec_is_operator(&plan->spec)) return WEFFT_OK;
     TRY_MPI(MPI_Allreduce(MPI_IN_PLACE, &plan->config.tuning.room_bytes, 1, MPI_INT64_T, MPI_MIN,
                           plan->context->fabric.all.comm));
     return WEFFT_OK;
@@ -138,17 +139,18 @@ static wefft_status find_schedules(wefft_plan *plan)
 }
 
 /* An execution may have to build kernels, long after the caller's texts have gone. */
-static wefft_status keep_callbacks(wefft_plan *plan)
+static wefft_status keep_texts(wefft_plan *plan)
 {
     wefft_problem *problem = &plan->spec.problem;
-    const char **const texts[CALLBACK_TEXTS] = {&problem->callback_source, &problem->forward_load,
-                                                &problem->forward_store, &problem->backward_load,
-                                                &problem->backward_store};
-    for (int i = 0; i < CALLBACK_TEXTS; i++) {
+    const char **const texts[CALLERS_TEXTS] = {
+        &problem->callback_source,     &problem->forward_load,   &problem->forward_store,
+        &problem->backward_load,       &problem->backward_store, &plan->spec.pointwise.source,
+        &plan->spec.pointwise.function};
+    for (int i = 0; i < CALLERS_TEXTS; i++) {
         if (!*texts[i]) continue;
-        plan->callback_texts[i] = strdup(*texts[i]);
-        if (!plan->callback_texts[i]) return OUT_OF_HOST_MEMORY();
-        *texts[i] = plan->callback_texts[i];
+        plan->texts[i] = strdup(*texts[i]);
+        if (!plan->texts[i]) return OUT_OF_HOST_MEMORY();
+        *texts[i] = plan->texts[i];
     }
     return WEFFT_OK;
 }
@@ -162,8 +164,8 @@ wefft_status plan_schedule(wefft_context *context, const struct spec *spec, cons
         *made = (wefft_plan){.context = context, .next = context->plans, .spec = *spec};
         context->plans = made;
     }
-    TRY(team_agree(team, made ? keep_callbacks(made) : OUT_OF_HOST_MEMORY()));
-    TRY(team_agree(team, check_same_problem(team, &spec->problem)));
+    TRY(team_agree(team, made ? keep_texts(made) : OUT_OF_HOST_MEMORY()));
+    TRY(team_agree(team, check_same_problem(team, spec)));
     TRY(gather_boxes(made, WEFFT_INPUT, spec->problem.input_box));
     TRY(gather_boxes(made, WEFFT_OUTPUT, spec->problem.output_box));
     TRY(team_agree(team, set_config(made, settings)));
@@ -179,6 +181,7 @@ void plan_destroy(wefft_plan *plan)
     plan_runtime(plan)->free_event(plan_runtime(plan), plan->last_execution);
     for (int task = 0; task < MOST_TASKS; task++)
         executable_free(plan_runtime(plan), &plan->executables[task]);
+    reducer_free(plan_runtime(plan), &plan->reducer);
     planner_free_all(plan->schedules);
     for (enum buffer buffer = BUFFER_WORK; buffer < BUFFER_COUNT; buffer++)
         peer_buffer_destroy(&context->fabric, plan->work[buffer].number);
@@ -187,8 +190,8 @@ void plan_destroy(wefft_plan *plan)
     EACH (const struct table, table, plan->tables)
         peer_buffer_destroy(&context->fabric, table->memory.number);
     free(plan->tables.at);
-    for (int i = 0; i < CALLBACK_TEXTS; i++)
-        free(plan->callback_texts[i]);
+    for (int i = 0; i < CALLERS_TEXTS; i++)
+        free(plan->texts[i]);
     free(plan->given[WEFFT_INPUT]);
     free(plan->given[WEFFT_OUTPUT]);
 

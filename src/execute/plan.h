@@ -3,6 +3,7 @@
 #ifndef WEFFT_EXECUTE_PLAN_H
 #define WEFFT_EXECUTE_PLAN_H
 
+#include "device/reducer.h"
 #include "execute/context.h"
 #include "execute/executable.h"
 #include "problem/boxes.h"
@@ -12,14 +13,14 @@ struct table {
     struct peer_buffer memory;
 };
 
-enum { CALLBACK_TEXTS = 5, WORK_ALIGNMENT = 256 };
+enum { CALLERS_TEXTS = 7, WORK_ALIGNMENT = 256 };
 
 struct wefft_plan {
     wefft_context *context;
     wefft_plan *next;
     struct spec spec; /* the boxes in its problem are only tested, once the plan is made */
-    char *callback_texts[CALLBACK_TEXTS]; /* the plan's copies, to which its problem points */
-    struct patch *given[2];               /* the caller's boxes of all ranks, by wefft_side */
+    char *texts[CALLERS_TEXTS]; /* the plan's copies, to which its spec points */
+    struct patch *given[2];     /* the caller's boxes of all ranks, by wefft_side */
     struct kernel_config config;
     const char *tuned_by; /* in words */
 
@@ -28,6 +29,8 @@ struct wefft_plan {
     LIST(struct table) tables;             /* the spectra of all their chirps */
     struct peer_buffer work[BUFFER_COUNT]; /* from BUFFER_WORK on */
     struct peer_buffer staging[2];         /* for host arrays, by wefft_side; made on first use */
+    struct reducer reducer;
+    bool has_run; /* and its latest execution has not failed on this rank */
 
     /* Peers store into fixed landings unasked, so an execution starts only when the last is over.
      */

@@ -50,6 +50,14 @@ static struct run start_run(const wefft_plan *plan, const struct execution *exec
     return run;
 }
 
+static struct place place_for(const struct run *run, const struct step *step, enum buffer buffer)
+{
+    struct place place = run->places[buffer];
+    place.offset += step->offset[buffer];
+    place.imag_offset += step->offset[buffer];
+    return place;
+}
+
 static struct place plane_of(struct place place, int plane)
 {
     return plane ? (struct place){.memory = place.imag, .offset = place.imag_offset} : place;
@@ -60,8 +68,9 @@ static bool is_unaligned(const struct run *run, const struct step *step)
 {
     const wefft_kind kind = run->plan->spec.problem.kind;
     const enum buffer outbox = step->kind == STEP_EXCHANGE ? step->exchange.outbox : BUFFER_NONE;
-    const int64_t offsets =
-        run->places[step->from].offset | run->places[step->to].offset | run->places[outbox].offset;
+    const int64_t offsets = place_for(run, step, step->from).offset |
+                            place_for(run, step, step->to).offset |
+                            place_for(run, step, outbox).offset;
     return (kind == WEFFT_R2C || kind == WEFFT_R2R) &&
            offsets % (2 * spec_real_bytes(&run->plan->spec)) != 0;
 }
@@ -79,9 +88,9 @@ wefft_status plan_find_kernels(const wefft_plan *plan, const struct execution *e
 
 static struct ports ports_of(const struct run *run, const struct step *step)
 {
-    return (struct ports){.in = run->places[step->from],
-                          .out = run->places[step->to],
-                          .user = run->execution->callback_data,
+    return (struct ports){.in = place_for(run, step, step->from),
+                          .out = place_for(run, step, step->to),
+                          .given = &run->execution->given,
                           .unaligned = is_unaligned(run, step)};
 }
 
@@ -126,7 +135,7 @@ static struct shipment shipment_of(const struct run *run, const struct prepared_
 /* Messages leave only memory of wefft's, or of a kind that MPI has been tried on. */
 static void send_from_source(struct run *run, const struct step *step, struct shipment *shipment)
 {
-    const struct place from = run->places[step->from];
+    const struct place from = place_for(run, step, step->from);
     char *address = address_of(run, from);
     if (address || peer_buffer_find(run->fabric, from.memory)) {
         shipment->outbox = from;
@@ -149,9 +158,9 @@ static void run_exchange(struct run *run, const struct prepared_step *prepared)
     struct runtime *runtime = run->runtime;
     const struct step *step = prepared->step;
     const struct exchange_step *exchange = &step->exchange;
-    const struct place to = run->places[step->to];
+    const struct place to = place_for(run, step, step->to);
     struct ports ports = ports_of(run, step);
-    ports.out = run->places[exchange->outbox];
+    ports.out = place_for(run, step, exchange->outbox);
 
     /* Peers cannot reach an ordinary buffer, and their kernels expect an aligned one. */
     const bool detour =
@@ -264,6 +273,7 @@ wefft_status plan_run(wefft_plan *plan, const struct execution *execution)
     if (plan->has_fixed_landings) THEN(run.status, runtime->mark(runtime, &plan->last_execution));
     THEN(run.status, runtime->flush(runtime, runtime->queue));
     if (plan->has_fixed_landings && run.status != WEFFT_OK) device_drain(run.fabric->device);
+    plan->has_run = run.status == WEFFT_OK;
     return run.status;
 }
 

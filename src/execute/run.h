@@ -9,7 +9,7 @@ struct execution {
     const struct task *task;
     struct place src, dst;  /* a second plane that is left out follows the first */
     struct place workspace; /* with `caller_workspace` */
-    struct memory *callback_data;
+    struct given given;
     double *step_seconds;
     struct event *const *wait_list;
     size_t wait_count;

@@ -88,7 +88,7 @@ wefft_status wisdom_store_import_from_environment(wefft_context *context)
 
 static struct wisdom_entry key_of(const wefft_context *context, const struct spec *spec)
 {
-    return wisdom_key(context->device.runtime->info.name, spec->ranks, &spec->problem);
+    return wisdom_key(context->device.runtime->info.name, spec);
 }
 
 wefft_status wisdom_store_find(const wefft_context *context, const struct spec *spec,

@@ -15,10 +15,13 @@ static inline const char *source_dialect(wefft_runtime runtime)
 extern const char source_nest[], source_radices[], source_move[];
 
 extern const char source_prelude[], source_constants[], source_butterfly[], source_element[],
-    source_ops[], source_access[], source_callbacks[], source_probe[];
+    source_ops[], source_access[], source_pointwise[], source_callbacks[], source_probe[],
+    source_reduce[];
 
-extern const char source_pass_gpu[], source_bands[], source_band_stages[], source_pass_cpu[],
-    source_squares[], source_shuffle[];
+extern const char source_stages[], source_pass_gpu[], source_middle_gpu[];
+extern const char source_bands[], source_band_stages[], source_tile[], source_pass_cpu[],
+    source_middle_cpu[];
+extern const char source_squares[], source_shuffle[];
 
 /* Before and after the kernels, these keep their names out of the way of a caller's source. */
 extern const char source_rename[], source_undefine[];

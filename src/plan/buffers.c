@@ -35,22 +35,22 @@ static void assign_to_exchange(struct schedule *schedule, const struct buffer_ru
     if (exchange->outbox_bytes > 0)
         exchange->outbox =
             take(schedule, rules, busy | (rules->by_address ? CALLERS : 0), exchange->outbox_bytes);
-    if (rules->direct_peers && step->to == BUFFER_DST)
+    if (rules->direct_peers && step->to == BUFFER_DST && !rules->shared_dst)
         exchange->spare =
             take(schedule, rules, busy | BIT(exchange->outbox) | BIT(BUFFER_SRC), step->bytes);
 }
 
 /* Walks back from `dst`, so that the array ends there with no copy. */
-void buffers_assign(struct schedule *schedule, const struct buffer_rules *rules)
+void buffers_assign(struct schedule *schedule, size_t first, const struct buffer_rules *rules)
 {
     enum buffer to = BUFFER_DST;
-    for (size_t i = schedule->steps.count; i-- > 0;) {
+    for (size_t i = schedule->steps.count; i-- > first;) {
         struct step *step = &schedule->steps.at[i];
         step->to = to;
-        if (i == 0) {
+        if (i == first) {
             step->from = rules->in_place ? BUFFER_DST : BUFFER_SRC;
         } else {
-            const unsigned busy = barred_for(step - 1, i == 1, rules);
+            const unsigned busy = barred_for(step - 1, i == first + 1, rules);
             step->from =
                 take(schedule, rules, busy | (step->may_overwrite ? 0 : BIT(to)), step[-1].bytes);
         }

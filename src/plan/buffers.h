@@ -9,8 +9,10 @@ struct buffer_rules {
     bool direct_peers;                /* other ranks store into this one's buffers */
     bool by_address;                  /* as in struct site */
     int64_t src_scratch, dst_scratch; /* bytes of each that may hold intermediate arrays */
+    bool shared_dst;                  /* `dst` is memory that direct peers can reach */
 };
 
-void buffers_assign(struct schedule *schedule, const struct buffer_rules *rules);
+/* For the steps from `first` on. */
+void buffers_assign(struct schedule *schedule, size_t first, const struct buffer_rules *rules);
 
 #endif

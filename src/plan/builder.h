@@ -3,28 +3,29 @@
 #ifndef WEFFT_PLAN_BUILDER_H
 #define WEFFT_PLAN_BUILDER_H
 
-#include "plan/pass/chain.h"
-#include "plan/site.h"
+#include "plan/build.h"
+#include "plan/endpoint.h"
 
 struct builder;
-struct in_place;
 
 /* Makes all of a task's moves but the last, into the result's layout. */
 typedef wefft_status builder_moves(const struct spec *spec, const struct task *task,
                                    struct builder *builder);
 
-/* Where the steps go. At most one of the last two is set. */
-struct build {
-    const struct site *site;
-    struct schedule *schedule;
-    bool detour;                         /* never let the first step write `dst` */
-    struct in_place *in_place;           /* all is done in place */
-    struct intermediates *intermediates; /* no step is made: only the exchanges are noted */
-};
-
 /* On failure the schedule is left empty. */
 wefft_status builder_run(const struct build *build, const struct spec *spec,
                          const struct task *task, builder_moves *moves);
+
+/* The same in parts. The steps follow any that the schedule has. free() disposes of the builder. */
+wefft_status builder_open(const struct build *build, bool single_wire, const struct endpoint *start,
+                          const struct endpoint *end, struct builder **builder);
+wefft_status builder_finish(struct builder *builder, double scale);
+
+/* Does any work that was put off, unless it is only a load. */
+wefft_status builder_settle(struct builder *builder);
+
+/* Where that has left the array. Returns false if it is still at the start. */
+bool builder_rests_at(const struct builder *builder, struct endpoint *place);
 
 /* ---- Questions ---- */
 
@@ -42,7 +43,8 @@ const struct layout *builder_result(const struct builder *builder);
 
 /* ---- Moves ---- */
 
-/* Gives each rank its share of `layout`. If it has it already, the order in memory stays. */
+/* Gives each rank its share of `layout`. If it has it already, the order in memory stays. The
+ * batch axes keep their lengths. */
 wefft_status builder_move(struct builder *builder, const struct layout *layout);
 
 /* The axes must be whole, and of lengths for which the radices suffice. */
@@ -67,6 +69,9 @@ void builder_resize(struct builder *builder, int axis, int64_t length);
 
 /* Adds the chirp's table to the schedule, and gives it to the last load op. */
 wefft_status builder_use_table(struct builder *builder, struct chirp chirp);
+
+/* The middle of an operator. The turn must outlive the builder. */
+wefft_status builder_turn(struct builder *builder, const struct turn *turn);
 
 /* ---- Other ways to see the same memory ---- */
 

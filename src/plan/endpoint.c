@@ -2,18 +2,21 @@
 
 #include "problem/decomposition.h"
 
-/* All batch axes count as one, and the tuple comes last. */
-static struct numbering numbering_of(const struct spec *spec, wefft_side side)
+/* All batch axes but an operator's fields count as one. */
+struct numbering endpoint_numbering(const struct spec *spec, wefft_side domain,
+                                    const struct layout *whole)
 {
-    const struct layout whole = decomposition_whole(spec, side);
-    const struct axis_form form = layout_numbering(&whole);
-    struct numbering numbering;
+    const struct axis_form form = layout_numbering(whole);
+    struct numbering numbering = {0};
     for (int place = 0; place < NUMBERED_AXES; place++) {
-        const int axis = place <= BATCH_AXIS ? place : TUPLE_AXIS;
+        const int axis = place == NUMBERED_MEMBER  ? TUPLE_AXIS
+                         : place == NUMBERED_BATCH ? BATCH_AXIS + spec_is_operator(spec)
+                                                   : place;
         numbering.weight[place] = form.weight[axis];
-        numbering.length[place] = whole.n[axis];
-        numbering.period[place] = spec_period(spec, side, axis);
+        numbering.length[place] = whole->n[axis];
+        if (place < NUMBERED_FIELD) numbering.period[place] = spec_period(spec, domain, axis);
     }
+    if (!spec_is_operator(spec)) numbering.length[NUMBERED_FIELD] = 1;
     return numbering;
 }
 
@@ -28,7 +31,8 @@ static struct endpoint endpoint_of(const struct spec *spec, const struct task *t
     if (!callback) return endpoint;
     endpoint.access.callback =
         task->direction == WEFFT_FORWARD ? CALLBACK_FORWARD : CALLBACK_BACKWARD;
-    endpoint.access.numbering = numbering_of(spec, side);
+    const struct layout whole = decomposition_whole(spec, side);
+    endpoint.access.numbering = endpoint_numbering(spec, spec_domain(spec, side), &whole);
     return endpoint;
 }
 
@@ -42,4 +46,19 @@ struct endpoint endpoint_source(const struct spec *spec, const struct task *task
 struct endpoint endpoint_result(const struct spec *spec, const struct task *task)
 {
     return endpoint_of(spec, task, task->result, task->store_callback);
+}
+
+struct endpoint endpoint_fields(const struct spec *spec, wefft_side side, int first, int count,
+                                int rank)
+{
+    const bool src = side == WEFFT_INPUT;
+    struct endpoint end = endpoint_of(spec, src ? &spec->there : &spec->back, side,
+                                      src ? spec->task->load_callback : spec->task->store_callback);
+    struct layout whole = decomposition_whole(spec, side);
+    end.layout.storage.pitch[BATCH_AXIS] = whole.n[BATCH_AXIS];
+    end.layout.n[BATCH_AXIS] = whole.n[BATCH_AXIS] = count;
+    end.access.numbering = endpoint_numbering(spec, spec_domain(spec, side), &whole);
+    end.access.numbering.first_field = first;
+    end.access.numbering.field_stride = layout_patch(&spec->side[side], rank).stride[BATCH_AXIS];
+    return end;
 }

@@ -5,12 +5,15 @@
 #include "plan/endpoint.h"
 #include "plan/inplace/budget.h"
 #include "plan/inplace/steps.h"
+#include "plan/operator/operator.h"
 #include "plan/strategy/strategy.h"
 #include "problem/boxes.h"
+#include "problem/operator.h"
 #include "problem/own_boxes.h"
 
 static wefft_status build(const struct spec *spec, const struct task *task, struct build how)
 {
+    if (spec_is_operator(spec)) return operator_build(&how, spec);
     return builder_run(&how, spec, task, strategy_for(spec)->moves);
 }
 
@@ -31,6 +34,13 @@ wefft_status planner_specify(const wefft_problem *problem, int ranks, struct spe
 {
     TRY(spec_create(problem, ranks, spec));
     return find_intermediates(spec);
+}
+
+wefft_status planner_specify_either(const wefft_problem *problem, const wefft_pointwise *pointwise,
+                                    int ranks, struct spec *spec)
+{
+    return pointwise ? spec_of_operator(problem, pointwise, ranks, spec)
+                     : planner_specify(problem, ranks, spec);
 }
 
 wefft_status planner_adopt_boxes(struct spec *spec, wefft_side side, const struct patch *patches,
@@ -108,7 +118,7 @@ static struct buffer_rules rules_for(const struct spec *spec, const struct task 
     const bool in_place = spec->problem.in_place;
     const bool src = is_solid(spec, task->source, task->load_callback, site->rank);
     const bool dst = is_solid(spec, task->result, task->store_callback, site->rank);
-    struct buffer_rules rules = {in_place, has_direct_peers(site), site->by_address, -1, -1};
+    struct buffer_rules rules = {in_place, has_direct_peers(site), site->by_address, -1, -1, false};
     if (src && spec->problem.destroy_input && !in_place)
         rules.src_scratch = (int64_t)spec_box(spec, task->source, site->rank).bytes;
     if (dst && (src || !in_place))
@@ -119,14 +129,17 @@ static struct buffer_rules rules_for(const struct spec *spec, const struct task 
 static wefft_status plan_with_workspace(const struct spec *spec, const struct task *task,
                                         const struct site *site, struct schedule *schedule)
 {
+    const struct buffer_rules rules = rules_for(spec, task, site);
+    bool done = false;
+    if (spec_is_operator(spec)) TRY(operator_schedule_by_field(spec, site, rules, schedule, &done));
+    if (done) return WEFFT_OK;
     TRY(build(spec, task, (struct build){site, schedule, .detour = false}));
     if (spec->problem.in_place && schedule->steps.count == 1 &&
         !schedule->steps.at->may_overwrite) {
         schedule_free(schedule);
         TRY(build(spec, task, (struct build){site, schedule, .detour = true}));
     }
-    const struct buffer_rules rules = rules_for(spec, task, site);
-    buffers_assign(schedule, &rules);
+    buffers_assign(schedule, 0, &rules);
     return WEFFT_OK;
 }
 
@@ -136,9 +149,10 @@ wefft_status planner_schedule(const struct spec *spec, const struct task *task,
     bool done = false;
     *schedule = (struct schedule){0};
     TRY(try_in_place(spec, task, site, schedule, &done));
-    if (!done) TRY(plan_with_workspace(spec, task, site, schedule));
+    const wefft_status status = done ? WEFFT_OK : plan_with_workspace(spec, task, site, schedule);
+    if (status != WEFFT_OK) schedule_free(schedule);
     schedule_name_steps(schedule);
-    return WEFFT_OK;
+    return status;
 }
 
 wefft_status planner_schedule_all(const struct spec *spec, const struct site *site,

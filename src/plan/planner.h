@@ -8,6 +8,10 @@
 /* A spec whose boxes are final: with `low_memory` they must also hold what the exchanges bring. */
 wefft_status planner_specify(const wefft_problem *problem, int ranks, struct spec *spec);
 
+/* The same, or that of an operator if `pointwise` is not NULL. */
+wefft_status planner_specify_either(const wefft_problem *problem, const wefft_pointwise *pointwise,
+                                    int ranks, struct spec *spec);
+
 /* The same after own_boxes_adopt. */
 wefft_status planner_adopt_boxes(struct spec *spec, wefft_side side, const struct patch *patches,
                                  int rank);

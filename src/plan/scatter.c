@@ -176,7 +176,7 @@ static struct slicing choose_slicing(const struct scatter *scatter, const struct
         (axis == group->axis && group->piece_count > 1))
         return whole;
 
-    for (int i = 0; i < draft->loops; i++) {
+    for (int i = 0; i < draft->loops - draft->field_loops; i++) {
         const struct loop *loop = &draft->loop[i];
         if (loop->axis == axis && loop->count * loop->weight >= group->source.range[axis].count)
             return (struct slicing){i, ceil_div(loop->count, slices)};
@@ -243,7 +243,7 @@ wefft_status scatter_add_passes(const struct scatter *scatter, const struct grou
     TRY(draft_fit(draft, &scatter->reshape.site->config));
 
     const struct slicing slicing = choose_slicing(scatter, group, draft);
-    int64_t reach = 0;
+    int64_t reach = draft->reach;
     pass->first_target = step->targets.count;
     pass->target_count = group->piece_count;
     for (size_t i = 0; i < group->piece_count; i++)

@@ -58,6 +58,10 @@ static void name_step(struct step *step)
         if (shape->twiddled) text_append(name, capacity, "twiddle + ");
         if (*action)
             text_append(name, capacity, "%s", action);
+        else if (pass->kind == PASS_MIDDLE && shape->radix0 > 1)
+            text_append(name, capacity, "fft %" PRId64 " + function + fft", shape->length);
+        else if (pass->kind == PASS_MIDDLE)
+            text_append(name, capacity, "function");
         else if (shape->minor)
             text_append(name, capacity, "fft %" PRId64 "x%" PRId64, shape->length / shape->minor,
                         shape->minor);

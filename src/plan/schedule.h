@@ -5,9 +5,17 @@
 #include "base/list.h"
 #include "kernels/abi/move.h"
 #include "kernels/abi/nest.h"
-#include "problem/spec.h"
+#include "problem/boxes.h"
 
-enum buffer { BUFFER_NONE, BUFFER_SRC, BUFFER_DST, BUFFER_WORK, BUFFER_COUNT = BUFFER_WORK + 3 };
+/* The workspace is three buffers for intermediate arrays, and one for the fields of an operator. */
+enum buffer {
+    BUFFER_NONE,
+    BUFFER_SRC,
+    BUFFER_DST,
+    BUFFER_WORK,
+    BUFFER_FIELDS = BUFFER_WORK + 3,
+    BUFFER_COUNT
+};
 
 /* A work-group that transposes squares takes two tiles of side x side x depth cells. */
 struct square_tile {
@@ -16,7 +24,7 @@ struct square_tile {
 
 /* One kernel launch. */
 struct pass {
-    enum { PASS_LINES, PASS_SQUARES } kind;
+    enum { PASS_LINES, PASS_SQUARES, PASS_MIDDLE } kind;
     struct nest nest;
     struct square_tile square_tile; /* for PASS_SQUARES, whose shape has no tile */
     int sign;                       /* of the exponents */
@@ -96,8 +104,9 @@ struct step {
     char name[STEP_NAME_CAPACITY];
     bool continues; /* the step before it */
     enum buffer from, to;
-    int64_t bytes;      /* that `to` must hold; 0 for a part */
-    bool may_overwrite; /* whether `to` may be `from` */
+    int64_t offset[BUFFER_COUNT]; /* in bytes, of the one field of each buffer that it works on */
+    int64_t bytes;                /* that `to` must hold; 0 for a part */
+    bool may_overwrite;           /* whether `to` may be `from` */
     union {
         pass_list local; /* STEP_LOCAL: one pass, unless it unpacks */
         struct exchange_step exchange;
@@ -110,9 +119,18 @@ struct step {
 const pass_list *step_passes(const struct step *step);
 const struct transport *step_transport(const struct step *step);
 
+/* What the passes of kind PASS_MIDDLE share. Their own sign and scale are those of the way back. */
+struct middle_plan {
+    struct middle kernel;
+    int sign;
+    double scale;
+    struct table_box table;
+};
+
 struct schedule {
     LIST(struct chirp) chirps; /* the tables that its passes need; the same on all ranks */
     LIST(struct step) steps;
+    struct middle_plan middle;
     LIST(struct move) moves; /* the tables of all shuffles, */
     LIST(int64_t) stops;
     int64_t value_bytes;              /* and the size of what they count */

@@ -5,14 +5,12 @@
 bool spec_box_has_two_digits(const struct spec *spec, wefft_side side)
 {
     return spec->problem.ndim == 1 && spec->problem.order == WEFFT_TRANSPOSED &&
-           side == WEFFT_OUTPUT;
+           spec_domain(spec, side) == WEFFT_OUTPUT;
 }
 
 int64_t spec_value_bytes(const struct spec *spec, wefft_side side)
 {
-    const wefft_problem *problem = &spec->problem;
-    const size_t chosen =
-        side == WEFFT_INPUT ? problem->input_value_bytes : problem->output_value_bytes;
+    const size_t chosen = spec_own_value_bytes(spec, side);
     const wefft_format format = spec_format(spec, side);
     if (chosen) return (int64_t)chosen;
     return format == WEFFT_BYTES ? 1
@@ -40,44 +38,84 @@ static int64_t side_bytes(const struct spec *spec, wefft_side side, int rank)
     return spec_planes(spec, side) * max64(spec_used_bytes(spec, side, rank), least);
 }
 
-wefft_box spec_box(const struct spec *spec, wefft_side side, int rank)
+/* A share as callers count it: in whole tuples, and with any digits weighted. */
+static struct patch public_patch(const struct layout *layout, const int64_t *digit, int rank)
 {
-    const wefft_problem *problem = &spec->problem;
-    const struct patch patch = layout_patch(&spec->side[side], rank);
-    wefft_box box = {.ndim = problem->ndim + spec_box_has_two_digits(spec, side),
-                     .batch_stride = patch.stride[BATCH_AXIS] / problem->tuple};
+    struct patch patch = layout_patch(layout, rank);
+    for (int axis = 0; axis < TUPLE_AXIS; axis++)
+        patch.stride[axis] /= layout->n[TUPLE_AXIS];
+    for (int axis = 0; axis < 2 && digit; axis++) {
+        patch.range[axis].start *= digit[axis];
+        patch.range[axis].step *= digit[axis];
+    }
+    return patch;
+}
+
+static wefft_box box_of(const struct spec *spec, const struct layout *layout, const int64_t *digit,
+                        int rank)
+{
+    const struct patch patch = public_patch(layout, digit, rank);
+    wefft_box box = {.ndim = digit ? 2 : spec->problem.ndim,
+                     .batch_stride = patch.stride[BATCH_AXIS]};
     for (int axis = 0; axis < box.ndim; axis++) {
         box.start[axis] = patch.range[axis].start;
         box.count[axis] = patch.range[axis].count;
         box.step[axis] = patch.range[axis].step;
-        box.stride[axis] = patch.stride[axis] / problem->tuple;
+        box.stride[axis] = patch.stride[axis];
     }
     for (int outer = 0; outer < WEFFT_MAX_OUTER; outer++)
-        box.outer_stride[outer] = patch.stride[BATCH_AXIS + 1 + outer] / problem->tuple;
-    if (spec_box_has_two_digits(spec, side)) box.step[1] = spec->side[side].n[0];
+        box.outer_stride[outer] = patch.stride[BATCH_AXIS + 1 + outer];
+    return box;
+}
 
+static wefft_kernel_box kernel_box_of(const struct spec *spec, wefft_side domain,
+                                      const struct layout *layout, const int64_t *digit, int rank)
+{
+    const struct patch patch = public_patch(layout, digit, rank);
+    wefft_kernel_box box = {.items = 1, .summed = digit != NULL};
+    for (int place = AXES - 1; place >= 0; place--) {
+        const int axis = layout->storage.order[place];
+        if (axis == TUPLE_AXIS) continue;
+        box.axis[axis].start = patch.range[axis].start;
+        box.axis[axis].count = patch.range[axis].count;
+        box.axis[axis].step = patch.range[axis].step;
+        box.axis[axis].stride = patch.stride[axis];
+        box.axis[axis].every = max64(1, box.items);
+        box.axis[axis].period = spec_period(spec, domain, axis);
+        box.items *= patch.range[axis].count;
+    }
+    return box;
+}
+
+wefft_box spec_box(const struct spec *spec, wefft_side side, int rank)
+{
+    const int64_t digit[2] = {1, spec->side[side].n[0]};
     const wefft_side other = side == WEFFT_INPUT ? WEFFT_OUTPUT : WEFFT_INPUT;
+    wefft_box box =
+        box_of(spec, &spec->side[side], spec_box_has_two_digits(spec, side) ? digit : NULL, rank);
     box.bytes = (size_t)max64(side_bytes(spec, side, rank),
-                              problem->in_place ? side_bytes(spec, other, rank) : 0);
+                              spec->problem.in_place ? side_bytes(spec, other, rank) : 0);
     return box;
 }
 
 wefft_kernel_box spec_kernel_box(const struct spec *spec, wefft_side side, int rank)
 {
-    const wefft_problem *problem = &spec->problem;
-    const struct patch patch = layout_patch(&spec->side[side], rank);
-    wefft_kernel_box box = {.items = 1, .summed = spec_box_has_two_digits(spec, side)};
-    for (int place = AXES - 1; place >= 0; place--) {
-        const int axis = spec->side[side].storage.order[place];
-        if (axis == TUPLE_AXIS) continue;
-        box.axis[axis].start = patch.range[axis].start;
-        box.axis[axis].count = patch.range[axis].count;
-        box.axis[axis].step = patch.range[axis].step;
-        box.axis[axis].stride = patch.stride[axis] / problem->tuple;
-        box.axis[axis].every = max64(1, box.items);
-        box.axis[axis].period = spec_period(spec, side, axis);
-        box.items *= patch.range[axis].count;
-    }
-    if (box.summed) box.axis[1].step = spec->side[side].n[0];
-    return box;
+    const int64_t digit[2] = {1, spec->side[side].n[0]};
+    return kernel_box_of(spec, spec_domain(spec, side), &spec->side[side],
+                         spec_box_has_two_digits(spec, side) ? digit : NULL, rank);
+}
+
+/* All batches share the table. Digits count every mode of the transform, kept or not. */
+struct table_box spec_table_box(const struct spec *spec, const struct layout *table,
+                                const int64_t *digit, int rank)
+{
+    struct table_box boxes = {box_of(spec, table, digit, rank),
+                              kernel_box_of(spec, spec->pointwise.side, table, digit, rank)};
+    boxes.box.batch_stride = 0;
+    for (int outer = 0; outer < WEFFT_MAX_OUTER; outer++)
+        boxes.box.outer_stride[outer] = 0;
+    boxes.box.bytes = (size_t)(max64(1, layout_volume(table, rank)) * spec_real_bytes(spec) *
+                               (spec_middle_is_real(spec) ? 1 : 2));
+    if (digit && boxes.kernel_box.axis[0].period) boxes.kernel_box.axis[0].period = spec->axis[0].n;
+    return boxes;
 }

@@ -9,6 +9,15 @@ wefft_box spec_box(const struct spec *spec, wefft_side side, int rank);
 
 wefft_kernel_box spec_kernel_box(const struct spec *spec, wefft_side side, int rank);
 
+/* The same two for a table in the middle of an operator. If `digit` is not NULL, axes 0 and 1 are
+ * digits of a 1D index, with these weights. */
+struct table_box {
+    wefft_box box;
+    wefft_kernel_box kernel_box;
+};
+struct table_box spec_table_box(const struct spec *spec, const struct layout *table,
+                                const int64_t *digit, int rank);
+
 /* Whether a 1D side's box has two axes, whose indices add up. */
 bool spec_box_has_two_digits(const struct spec *spec, wefft_side side);
 

@@ -140,19 +140,24 @@ static wefft_status check_formats(wefft_problem *problem)
     return *in == WEFFT_BYTES ? widen_bytes(problem) : WEFFT_OK;
 }
 
-static wefft_status check_callback(const wefft_problem *problem, const char *field,
-                                   const char *name)
+wefft_status check_function_name(const char *field, const char *name)
 {
     enum { LONGEST_NAME = 100 };
     static const char letters[] = "0123456789_abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ";
-    if (!name) return WEFFT_OK;
-    if (!problem->callback_source)
-        return FAIL(WEFFT_INVALID, "%s is set, but callback_source is NULL", field);
     const size_t length = strspn(name, letters);
     if (length == 0 || length > LONGEST_NAME || name[length] || name[0] <= '9')
         return FAIL(WEFFT_INVALID, "%s is \"%.100s\", which is not the name of a function", field,
                     name);
     return WEFFT_OK;
+}
+
+static wefft_status check_callback(const wefft_problem *problem, const char *field,
+                                   const char *name)
+{
+    if (!name) return WEFFT_OK;
+    if (!problem->callback_source)
+        return FAIL(WEFFT_INVALID, "%s is set, but callback_source is NULL", field);
+    return check_function_name(field, name);
 }
 
 static wefft_status check_callbacks(const wefft_problem *problem)

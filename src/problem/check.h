@@ -12,4 +12,6 @@
  */
 wefft_status problem_check(wefft_problem *problem, int ranks);
 
+wefft_status check_function_name(const char *field, const char *name);
+
 #endif

@@ -6,12 +6,20 @@
 #include "base/integer.h"
 #include "problem/factor.h"
 
-struct layout decomposition_whole(const struct spec *spec, wefft_side side)
+struct layout decomposition_domain(const struct spec *spec, wefft_side domain)
 {
     int64_t n[WEFFT_MAX_DIMS] = {0};
     for (int axis = 0; axis < spec->problem.ndim; axis++)
-        n[axis] = spec->axis[axis].length[side];
-    return layout_whole(&spec->problem, spec->problem.ndim, n);
+        n[axis] = spec->axis[axis].length[domain];
+    const struct layout whole = layout_whole(&spec->problem, spec->problem.ndim, n);
+    return spec_is_operator(spec) ? layout_with_fields(whole, 1) : whole;
+}
+
+struct layout decomposition_whole(const struct spec *spec, wefft_side side)
+{
+    struct layout whole = decomposition_domain(spec, spec_domain(spec, side));
+    if (spec_is_operator(spec)) whole.n[BATCH_AXIS] = spec->side[side].n[BATCH_AXIS];
+    return whole;
 }
 
 /* ---- Slabs and pencils ---- */

@@ -8,6 +8,9 @@
 /* Sets the grid and the sides, or says why the problem cannot be dealt out. */
 wefft_status decomposition_choose(struct spec *spec);
 
+/* All of the array on one side of the transform, in C order. An operator's has one field. */
+struct layout decomposition_domain(const struct spec *spec, wefft_side domain);
+
 /* All of one side's array, in C order. */
 struct layout decomposition_whole(const struct spec *spec, wefft_side side);
 

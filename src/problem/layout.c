@@ -1,5 +1,7 @@
 #include "problem/layout.h"
 
+#include <string.h>
+
 #include "base/integer.h"
 
 struct layout layout_whole(const wefft_problem *problem, int ndim, const int64_t *n)
@@ -37,7 +39,7 @@ struct layout layout_given(struct layout layout, const struct patch *patches, in
     layout.distribution.given = patches;
     layout.distribution.given_whole = AXIS(AXES) - 1;
     layout.storage.given_strides = true;
-    layout.storage.padded = 0;
+    memset(layout.storage.pitch, 0, sizeof layout.storage.pitch);
     for (const struct patch *patch = patches; patch < patches + ranks; patch++) {
         if (patch_volume(patch) > patch_volume(largest)) largest = patch;
         for (int axis = 0; axis < AXES && patch_volume(patch) > 0; axis++)
@@ -45,6 +47,14 @@ struct layout layout_given(struct layout layout, const struct patch *patches, in
                 layout.distribution.given_whole &= ~AXIS(axis);
     }
     patch_sort_axes(largest, layout.storage.order);
+    return layout;
+}
+
+struct layout layout_with_fields(struct layout layout, int64_t fields)
+{
+    for (int axis = TUPLE_AXIS - 1; axis > BATCH_AXIS; axis--)
+        layout.n[axis] = layout.n[axis - 1];
+    layout.n[BATCH_AXIS] = fields;
     return layout;
 }
 
@@ -90,8 +100,7 @@ struct layout layout_without_view(struct layout layout, enum view_kind kind)
 
 struct layout layout_padded(struct layout layout, int axis, int64_t length)
 {
-    layout.storage.padded = length;
-    layout.storage.real_axis = axis;
+    layout.storage.pitch[axis] = length;
     return layout;
 }
 
@@ -113,7 +122,7 @@ struct layout layout_packed(struct layout layout, const int order[AXES])
     for (int place = 0; place < AXES; place++)
         layout.storage.order[place] = order[place];
     layout.storage.given_strides = false;
-    layout.storage.padded = 0;
+    memset(layout.storage.pitch, 0, sizeof layout.storage.pitch);
     return layout;
 }
 
@@ -145,11 +154,14 @@ static struct patch find_share(const struct layout *layout, int rank)
 
 static struct patch place_share(struct patch patch, const struct storage *storage)
 {
-    int64_t *reals = &patch.range[storage->real_axis].count;
-    const int64_t count = *reals;
-    if (storage->padded) *reals = storage->padded;
-    if (!storage->given_strides) patch = patch_packed(patch, storage->order);
-    *reals = storage->paired ? count / 2 : count;
+    if (!storage->given_strides) {
+        struct patch room = patch;
+        for (int axis = 0; axis < AXES; axis++)
+            if (storage->pitch[axis]) room.range[axis].count = storage->pitch[axis];
+        room = patch_packed(room, storage->order);
+        memcpy(patch.stride, room.stride, sizeof patch.stride);
+    }
+    if (storage->paired) patch.range[storage->real_axis].count /= 2;
     for (int axis = 0; axis < AXES && storage->paired; axis++)
         if (axis != storage->real_axis) patch.stride[axis] /= 2;
     for (int axis = 0; axis < TUPLE_AXIS && storage->by_parts; axis++)
@@ -180,8 +192,10 @@ axis_set layout_whole_axes(const struct layout *layout)
 
 bool layout_is_packed(const struct layout *layout, int ranks)
 {
-    for (int rank = 0; rank < ranks && (layout->storage.given_strides || layout->storage.padded);
-         rank++) {
+    bool may_have_gaps = layout->storage.given_strides;
+    for (int axis = 0; axis < AXES; axis++)
+        may_have_gaps |= layout->storage.pitch[axis] != 0;
+    for (int rank = 0; rank < ranks && may_have_gaps; rank++) {
         const struct patch patch = layout_patch(layout, rank);
         const struct patch packed = patch_packed(patch, layout->storage.order);
         for (int axis = 0; axis < AXES && patch_volume(&patch) > 0; axis++)

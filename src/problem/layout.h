@@ -20,12 +20,12 @@ struct distribution {
 
 /* Where a share lies in the buffer. */
 struct storage {
-    int order[AXES];    /* of the axes, slowest first */
-    bool given_strides; /* whether those of the given shares count, in place of `order` */
-    int real_axis;      /* to which the next two apply */
-    int64_t padded;     /* if not 0, the length that it takes in memory */
-    bool paired;        /* neighbouring reals on it are one complex element */
-    bool by_parts;      /* the reverse: each complex element is two members of the tuple */
+    int order[AXES];     /* of the axes, slowest first */
+    bool given_strides;  /* whether those of the given shares count, in place of `order` */
+    int64_t pitch[AXES]; /* if not 0, the length that an axis takes in memory */
+    int real_axis;
+    bool paired;   /* neighbouring reals on that axis are one complex element */
+    bool by_parts; /* the reverse: each complex element is two members of the tuple */
 };
 
 /* How a 1D array is taken for a matrix, of axes 0 and 1. */
@@ -74,6 +74,9 @@ struct layout layout_cut_cyclic(struct layout layout, int axis, int parts, int e
 
 /* With the shares and strides of `patches`, one for each rank, which must outlive the layout. */
 struct layout layout_given(struct layout layout, const struct patch *patches, int ranks);
+
+/* With so many fields on the batch axis; the batch axes move outward. The last must be unused. */
+struct layout layout_with_fields(struct layout layout, int64_t fields);
 
 struct layout layout_swapped(struct layout layout, int axis, int other);
 struct layout layout_padded(struct layout layout, int axis, int64_t length);

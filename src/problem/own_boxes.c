@@ -9,7 +9,10 @@
 #include "problem/decomposition.h"
 #include "problem/view.h"
 
-static const char *const box_names[] = {"input_box", "output_box"};
+static const char *box_name(const struct spec *spec, wefft_side side)
+{
+    return spec_domain(spec, side) == WEFFT_INPUT ? "input_box" : "output_box";
+}
 
 static wefft_status read_ranges(const struct spec *spec, wefft_side side, const wefft_box *box,
                                 struct patch *patch)
@@ -17,7 +20,7 @@ static wefft_status read_ranges(const struct spec *spec, wefft_side side, const 
     const int64_t *n = spec->side[side].n;
     const bool two_factors = spec_box_has_two_digits(spec, side);
     if (box->ndim != spec->problem.ndim + two_factors)
-        return FAIL(WEFFT_INVALID, "%s has %d axes instead of %d", box_names[side], box->ndim,
+        return FAIL(WEFFT_INVALID, "%s has %d axes instead of %d", box_name(spec, side), box->ndim,
                     spec->problem.ndim + two_factors);
     for (int axis = 0; axis < AXES; axis++) {
         struct range *range = &patch->range[axis];
@@ -31,7 +34,7 @@ static wefft_status read_ranges(const struct spec *spec, wefft_side side, const 
             return FAIL(WEFFT_INVALID,
                         "%s has start %" PRId64 ", count %" PRId64 " and step %" PRId64
                         " on axis %d, whose length is %" PRId64,
-                        box_names[side], range->start, range->count, box->step[axis], axis,
+                        box_name(spec, side), range->start, range->count, box->step[axis], axis,
                         n[axis]);
         if (range->count == 0) range->start = min64(range->start, n[axis]);
         if (range->count <= 1) range->step = 1;
@@ -80,12 +83,12 @@ wefft_status own_box_read(const struct spec *spec, wefft_side side, const wefft_
     struct patch inner = *patch;
     for (int axis = BATCH_AXIS; axis < TUPLE_AXIS; axis++)
         if (patch->stride[axis] == 0) inner.range[axis].count = 1;
-    TRY(check_strides(box_names[side], &inner, c_order.storage.order));
+    TRY(check_strides(box_name(spec, side), &inner, c_order.storage.order));
     for (int axis = BATCH_AXIS; axis < TUPLE_AXIS; axis++) {
         if (patch->stride[axis] != 0) continue;
         inner.stride[axis] = patch->stride[axis] = max64(1, patch_extent(&inner));
         inner.range[axis] = patch->range[axis];
-        TRY(check_strides(box_names[side], &inner, c_order.storage.order));
+        TRY(check_strides(box_name(spec, side), &inner, c_order.storage.order));
     }
     return WEFFT_OK;
 }
@@ -129,7 +132,7 @@ static wefft_status name_hole(const struct spec *spec, wefft_side side, const st
         nearest = rank;
     }
     return FAIL(WEFFT_INVALID, "no rank's %s holds element (%s); that of rank %d is the nearest",
-                box_names[side], where, nearest);
+                box_name(spec, side), where, nearest);
 }
 
 static wefft_status check_tiling(const struct spec *spec, wefft_side side,
@@ -144,11 +147,11 @@ static wefft_status check_tiling(const struct spec *spec, wefft_side side,
             return FAIL(WEFFT_UNSUPPORTED,
                         "%s has a step above 1, or is in cyclic or transposed 1D order; such a box "
                         "must keep the start, count and step that wefft gives it",
-                        box_names[side]);
+                        box_name(spec, side));
         const struct patch common = patch_within(&patches[rank], &patches[other]);
         if (other != rank && patch_volume(&common) > 0)
             return FAIL(WEFFT_INVALID, "the %s of rank %d overlaps that of rank %d",
-                        box_names[side], rank, other);
+                        box_name(spec, side), rank, other);
     }
     const struct layout whole = decomposition_whole(spec, side);
     const struct patch all = layout_patch(&whole, 0);

@@ -60,7 +60,37 @@ struct spec {
     struct layout side[2]; /* by wefft_side */
     struct intermediates intermediates;
     struct chirp chirp; /* all 0, unless the spec comes from spec_of_chirp */
+
+    /* An operator has one task, and its two sides are `src` and `dst`. These are the transforms on
+     * either side of its function, whose own sides are those of the axes. */
+    wefft_pointwise pointwise;
+    struct task there, back;
 };
+
+static inline bool spec_is_operator(const struct spec *spec)
+{
+    return spec->pointwise.inputs > 0;
+}
+
+/* The side of the transform on which the array of one of the spec's sides lies. */
+static inline wefft_side spec_domain(const struct spec *spec, wefft_side side)
+{
+    return spec_is_operator(spec) ? spec->there.source : side;
+}
+
+/* What callbacks keep a side in, or 0. */
+static inline size_t spec_own_value_bytes(const struct spec *spec, wefft_side side)
+{
+    return spec_domain(spec, side) == WEFFT_INPUT ? spec->problem.input_value_bytes
+                                                  : spec->problem.output_value_bytes;
+}
+
+/* Whether an operator's function takes reals. */
+static inline bool spec_middle_is_real(const struct spec *spec)
+{
+    return spec->problem.kind == WEFFT_R2R ||
+           (spec->problem.kind == WEFFT_R2C && spec->pointwise.side == WEFFT_INPUT);
+}
 
 /* The sides are wefft's own, and there are no intermediates: planner_specify adds those. */
 wefft_status spec_create(const wefft_problem *problem, int ranks, struct spec *spec);
@@ -73,7 +103,8 @@ const struct task *spec_task(const struct spec *spec, wefft_direction direction)
 
 static inline wefft_format spec_format(const struct spec *spec, wefft_side side)
 {
-    return side == WEFFT_INPUT ? spec->problem.input_format : spec->problem.output_format;
+    return spec_domain(spec, side) == WEFFT_INPUT ? spec->problem.input_format
+                                                  : spec->problem.output_format;
 }
 
 static inline int spec_planes(const struct spec *spec, wefft_side side)
@@ -86,7 +117,7 @@ static inline int64_t spec_real_bytes(const struct spec *spec)
     return spec->problem.precision == WEFFT_F32 ? 4 : 8;
 }
 
-/* Takes any of the planner's axes. */
+/* Takes any of the planner's axes, and a side of the transform. */
 static inline int64_t spec_period(const struct spec *spec, wefft_side side, int axis)
 {
     return axis < spec->problem.ndim ? spec->axis[axis].period[side] : 0;

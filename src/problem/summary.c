@@ -56,3 +56,14 @@ struct problem_text problem_summary(const wefft_problem *problem)
     if (problem->low_memory) text_append(text, capacity, ", low memory");
     return summary;
 }
+
+struct problem_text spec_summary(const struct spec *spec)
+{
+    const wefft_pointwise *pointwise = &spec->pointwise;
+    struct problem_text summary = problem_summary(&spec->problem);
+    if (spec_is_operator(spec))
+        text_append(summary.text, sizeof summary.text, ", operator %s, fields %d to %d",
+                    pointwise->side == WEFFT_INPUT ? "on the grid" : "in the spectrum",
+                    pointwise->inputs, pointwise->outputs);
+    return summary;
+}

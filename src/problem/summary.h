@@ -2,7 +2,7 @@
 #ifndef WEFFT_PROBLEM_SUMMARY_H
 #define WEFFT_PROBLEM_SUMMARY_H
 
-#include "wefft_types.h"
+#include "problem/spec.h"
 
 struct problem_text {
     char text[384];
@@ -11,5 +11,8 @@ struct problem_text {
 /* Such as "c2c 8192x8192, double, transposed order, in place". The keys of wisdom files hold
  * this text, so its words may not change. */
 struct problem_text problem_summary(const wefft_problem *problem);
+
+/* The same, and what an operator adds. */
+struct problem_text spec_summary(const struct spec *spec);
 
 #endif

@@ -47,7 +47,7 @@ struct transfer {
     struct event *after; /* or NULL */
 };
 
-enum { MOST_TEXTS = 20 };
+enum { MOST_TEXTS = 24 };
 
 struct source {
     const char *texts[MOST_TEXTS]; /* up to the first NULL */

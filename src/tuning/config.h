@@ -2,6 +2,9 @@
 #ifndef WEFFT_TUNING_CONFIG_H
 #define WEFFT_TUNING_CONFIG_H
 
+#include <float.h>
+#include <math.h>
+
 #include "kernels/abi/nest.h"
 #include "tuning/tuning.h"
 
@@ -30,6 +33,13 @@ static inline int64_t format_bytes(enum format format, wefft_precision precision
     case FORMAT_ONES: break;
     }
     return 0;
+}
+
+/* A float cannot hold every scale that its data may need, but two can. */
+static inline int scale_exponent(double scale, wefft_precision precision)
+{
+    if (precision != WEFFT_F32) return 0;
+    return fabs(scale) > FLT_MAX ? SCALE_EXPONENT : fabs(scale) < FLT_MIN ? -SCALE_EXPONENT : 0;
 }
 
 #endif

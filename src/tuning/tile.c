@@ -42,3 +42,9 @@ double tile_joint_cost(const struct kernel_config *config, int64_t major, int64_
     struct shape shape = {.length = major * minor, .minor = minor, .twiddled = 1};
     return config_fuses(config) ? fit_transform(config, &shape) : INFINITY;
 }
+
+double tile_middle_cost(const struct kernel_config *config, struct shape shape)
+{
+    return config->tuning.fuses || config->tuning.vectors ? fit_transform(config, &shape)
+                                                          : INFINITY;
+}

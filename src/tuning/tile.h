@@ -2,6 +2,7 @@
 #ifndef WEFFT_TUNING_TILE_H
 #define WEFFT_TUNING_TILE_H
 
+#include "base/integer.h"
 #include "tuning/config.h"
 
 /* Completes the tile and the radices of a shape whose other fields are set. `transform` is false
@@ -17,5 +18,14 @@ double tile_cost(const struct kernel_config *config, int64_t length, bool along)
 
 /* The same for a pass that takes a digit from each of two axes. */
 double tile_joint_cost(const struct kernel_config *config, int64_t major, int64_t minor);
+
+/* The same for the middle of an operator, whose shape has its length, its fields and its sides. */
+double tile_middle_cost(const struct kernel_config *config, struct shape shape);
+
+/* The fields of which a GPU's tile holds lines at once. */
+static inline int64_t tile_fields(const struct shape *shape)
+{
+    return max64(1, max64(shape->inputs, shape->outputs));
+}
 
 #endif

@@ -2,7 +2,7 @@
 #ifndef WEFFT_TUNING_TILE_CLASS_H
 #define WEFFT_TUNING_TILE_CLASS_H
 
-#include "tuning/config.h"
+#include "tuning/tile.h"
 
 struct tile_class {
     /* Chooses the radices and the tile, and returns the cost; infinite if nothing fits. */

@@ -25,17 +25,25 @@ static int64_t lanes(const struct kernel_config *config)
     return 2 * (int64_t)VECTOR_BYTES / tile_cell_bytes(config);
 }
 
+/* An operator's inputs and outputs each have bands of their own. */
+static int64_t fields(const struct shape *shape)
+{
+    return max64(1, shape->inputs + shape->outputs);
+}
+
 /* The tile, and a table of its cells. */
 static int64_t local_bytes(const struct kernel_config *config, const struct shape *shape)
 {
-    return shape->pitch * (shape->width * tile_cell_bytes(config) + (int64_t)sizeof(uint16_t));
+    return shape->pitch *
+           (fields(shape) * shape->width * tile_cell_bytes(config) + (int64_t)sizeof(uint16_t));
 }
 
 static bool fit_width(const struct kernel_config *config, struct shape *shape)
 {
     const struct tuning *tuning = &config->tuning;
     const int64_t cell = tile_cell_bytes(config), band = lanes(config);
-    const int64_t wanted = max64(tuning->run_bytes, tuning->tile_bytes / shape->length) / cell;
+    const int64_t wanted =
+        max64(tuning->run_bytes, tuning->tile_bytes / (fields(shape) * shape->length)) / cell;
     const int64_t bands = shape->load_along && shape->store_along ? 1 : MOST_BANDS;
     shape->items = 1;
     shape->pitch = shape->length + 1;

@@ -1,6 +1,6 @@
-/* Tiles for pass_gpu.cl. Every way to split a line into stages and to deal it out to work-items is
- * priced by a model of one multiprocessor, and the cheapest is taken. The prices are fractions of a
- * copy, fitted to NVIDIA's Hopper. */
+/* Tiles for gpu/stages.cl. Every way to split a line into stages and to deal it out to work-items
+ * is priced by a model of one multiprocessor, and the cheapest is taken. The prices are fractions
+ * of a copy, fitted to NVIDIA's Hopper. */
 #include <math.h>
 
 #include "base/integer.h"
@@ -22,13 +22,18 @@ static int64_t held_in(const struct shape *shape, int64_t radix)
     return ceil_div(shape->length / radix, shape->items) * radix;
 }
 
+static int64_t group_items(const struct shape *shape)
+{
+    return tile_fields(shape) * shape->width * shape->items;
+}
+
 static int64_t local_bytes(const struct kernel_config *config, const struct shape *shape)
 {
     const int64_t factors = shape->twiddled ? held_in(shape, shape->radix0) : 0;
     const int64_t pointers = 2 * (int64_t)BANK_BYTES;
-    return shape->width * ((shape->pitch + factors) * tile_cell_bytes(config) +
-                           shape->items * config->scratch_bytes) +
-           pointers;
+    const int64_t cell = tile_cell_bytes(config);
+    return shape->width * (tile_fields(shape) * shape->pitch + factors) * cell +
+           group_items(shape) * (config->scratch_bytes + shape->reductions * cell / 2) + pointers;
 }
 
 /* Spaces the lines so that neighbouring work-items meet different banks, whether they take
@@ -47,7 +52,7 @@ static void pad_for_banks(const struct kernel_config *config, struct shape *shap
 static bool fits(const struct kernel_config *config, struct shape *shape)
 {
     pad_for_banks(config, shape);
-    return shape->width * shape->items <= config->tuning.max_items &&
+    return group_items(shape) <= config->tuning.max_items &&
            local_bytes(config, shape) <= config->tuning.local_bytes;
 }
 
@@ -62,7 +67,8 @@ static int64_t width_for(const struct kernel_config *config, const struct shape 
 {
     const int64_t cell = tile_cell_bytes(config);
     const int64_t for_size =
-        min64(config->tuning.tile_bytes / (shape->length * cell), GROUP_ITEMS / shape->items);
+        min64(config->tuning.tile_bytes / (shape->length * cell), GROUP_ITEMS / shape->items) /
+        tile_fields(shape);
     return floor_pow2(max64(is_along(shape) ? 1 : run_bytes / cell, for_size));
 }
 
@@ -75,15 +81,20 @@ struct search {
     double least;
 };
 
+/* Whether the pass transforms there and back. */
+static bool returns(const struct shape *shape)
+{
+    return shape->filtered || shape->inputs > 0;
+}
+
 /* Loads overlap arithmetic only if other work-groups are resident. */
 static double price_residence(const struct kernel_config *config, const struct shape *shape,
                               int64_t held)
 {
     enum { RESERVED_BYTES = 1024, ENOUGH_WARPS = 12 };
-    const int64_t cell = tile_cell_bytes(config),
-                  items = round_up(shape->width * shape->items, WARP);
+    const int64_t cell = tile_cell_bytes(config), items = round_up(group_items(shape), WARP);
     /* The compiler takes nearly twice the registers that the values need. */
-    const int64_t words = max64(40, held * cell * (shape->filtered ? 19 : 15) / 32 - cell / 4);
+    const int64_t words = max64(40, held * cell * (returns(shape) ? 19 : 15) / 32 - cell / 4);
     const int64_t by_registers =
         words > MOST_REGISTERS ? 0 : REGISTER_FILE / (round_up(words, 8) * items);
     const int64_t by_memory =
@@ -112,7 +123,7 @@ static double price(const struct search *search, const struct shape *shape)
     const int64_t lookups =
         shape->twiddled ? ceil_div(held_in(shape, shape->radix0), shape->items) : 0;
     const int exchanges =
-        (search->stages - 1) * (shape->filtered ? 2 : 1) +
+        (search->stages - 1) * (returns(shape) ? 2 : 1) + (shape->inputs > 0) +
         (shape->filtered && search->radix[0] != search->radix[search->stages - 1]);
     return 1 + exchanges * (0.02 + 0.4 / cell) + 0.4 * idle + 0.06 * runs * runs +
            0.02 * (double)lookups +
@@ -177,7 +188,8 @@ static double fit_transform(const struct kernel_config *config, struct shape *sh
 static bool fit_copy(const struct kernel_config *config, struct shape *shape)
 {
     enum { COPY_ELEMENTS = 8 };
-    shape->items = min64(ceil_div(shape->length, COPY_ELEMENTS), config->tuning.max_items);
+    shape->items = min64(ceil_div(shape->length, COPY_ELEMENTS),
+                         max64(1, config->tuning.max_items / tile_fields(shape)));
     for (shape->width = width_for(config, shape, config->tuning.run_bytes); shape->width > 0;
          shape->width /= 2)
         if (fits(config, shape)) return true;

@@ -31,9 +31,10 @@ static bool is_control(int c)
 
 /* The key holds what shapes the passes most. Scales, signs, callbacks and the caller's boxes do not
  * count, so that what `wefft tune` finds serves such plans too. */
-struct problem_text wisdom_problem_text(const wefft_problem *problem)
+struct problem_text wisdom_problem_text(const struct spec *spec)
 {
-    struct problem_text words = problem_summary(problem);
+    const wefft_problem *problem = &spec->problem;
+    struct problem_text words = spec_summary(spec);
     char *text = words.text;
     const size_t capacity = sizeof words.text;
     for (int axis = 0; axis < problem->ndim && axes_last(problem, WEFFT_AXIS_R2R) >= 0; axis++)
@@ -47,7 +48,7 @@ struct problem_text wisdom_problem_text(const wefft_problem *problem)
     return words;
 }
 
-struct wisdom_entry wisdom_key(const char *device, int ranks, const wefft_problem *problem)
+struct wisdom_entry wisdom_key(const char *device, const struct spec *spec)
 {
     struct wisdom_entry entry = {0};
     char name[128] = "";
@@ -55,7 +56,7 @@ struct wisdom_entry wisdom_key(const char *device, int ranks, const wefft_proble
     for (char *c = name; *c; c++)
         if (*c == '|' || *c == '#' || is_control((unsigned char)*c)) *c = ' ';
     text_append(entry.key, sizeof entry.key, "%s | %d | %s", *trim(name) ? trim(name) : "unnamed",
-                ranks, wisdom_problem_text(problem).text);
+                spec->ranks, wisdom_problem_text(spec).text);
     return entry;
 }
 

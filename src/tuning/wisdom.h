@@ -20,11 +20,11 @@ struct wisdom {
     LIST(struct wisdom_entry) entries;
 };
 
-/* The part of a key that names a checked problem. */
-struct problem_text wisdom_problem_text(const wefft_problem *problem);
+/* The part of a key that names a problem. */
+struct problem_text wisdom_problem_text(const struct spec *spec);
 
-/* An entry with no settings yet, for a checked problem. */
-struct wisdom_entry wisdom_key(const char *device, int ranks, const wefft_problem *problem);
+/* An entry with no settings yet. */
+struct wisdom_entry wisdom_key(const char *device, const struct spec *spec);
 
 /* NULL if no entry has the key of `wanted`. */
 const struct wisdom_entry *wisdom_find(const struct wisdom *wisdom,

@@ -73,7 +73,7 @@ check_PROGRAMS += tests/numerics/callbacks_test tests/numerics/combined_test \
 	tests/numerics/kernels_test tests/numerics/large_test tests/numerics/layouts_test \
 	tests/numerics/memory_test tests/numerics/real_test tests/numerics/scale_test \
 	tests/numerics/transpose_test
-check_PROGRAMS += tests/numerics/axes_test tests/numerics/names_sample tests/numerics/nvrtc_build
+check_PROGRAMS += tests/numerics/operators_test tests/numerics/axes_test tests/numerics/names_sample tests/numerics/nvrtc_build
 endif
 
 tests_numerics_nvrtc_build_LDADD = src/libinside.la

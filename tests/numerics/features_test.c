@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "features_seen.h"
-#include "problems.h"
+#include "operators.h"
 
 /* What chance would seldom find: many stages, a plane, large butterflies, roots in levels, squares
  * with a vast scale. */
@@ -29,7 +29,34 @@ static const wefft_problem rare[] = {
      .backward_scale = 1e45},
 };
 
-enum { POOL = 400 };
+/* And of operators: rows that are padded, and a line that is cut into a matrix. */
+static const wefft_problem rare_operators[] = {
+    {.ndim = 3, .n = {4, 4, 252}, .kind = WEFFT_R2C, .order = WEFFT_TRANSPOSED, .grid = {0, 1}},
+    {.ndim = 1, .n = {64}, .order = WEFFT_TRANSPOSED},
+};
+
+enum { POOL = 500, OPERATORS = 100 }; /* those come last */
+
+static void draw_into_pool(int i, struct drawn *drawn)
+{
+    const int place = i - (POOL - OPERATORS);
+    *drawn = (struct drawn){0};
+    if (i < COUNT(rare)) {
+        drawn->problem = rare[i];
+    } else if (place < 0) {
+        draw_any_problem(20000, i % 4 == 3, drawn);
+    } else if (place < COUNT(rare_operators)) {
+        drawn->problem = rare_operators[place];
+        add_test_function(&drawn->problem, &drawn->pointwise, false);
+    } else {
+        draw_any_operator(2000, drawn);
+    }
+}
+
+static const wefft_pointwise *pointwise_of(const struct drawn *drawn)
+{
+    return drawn->pointwise.source ? &drawn->pointwise : NULL;
+}
 
 /* The device's own limits, then small ones, and then what those would never choose. */
 static const char *const tunings[] = {
@@ -59,15 +86,14 @@ static int64_t cover(const char *tuning, const char *folder)
     int64_t kernels = 0;
     retune(tuning);
     for (int i = 0; i < POOL; i++) {
-        if (i < COUNT(rare))
-            pool[i].problem = rare[i];
-        else
-            draw_any_problem(20000, i % 4 == 3, &pool[i]);
-        features[i] = features_of(&pool[i].problem);
+        draw_into_pool(i, &pool[i]);
+        features[i] = features_of(&pool[i].problem, pointwise_of(&pool[i]));
     }
     for (int best = 0; (best = choose(features)) >= 0;) {
         if (folder)
-            features_write_kernels(&pool[best].problem, folder);
+            features_write_kernels(&pool[best].problem, pointwise_of(&pool[best]), folder);
+        else if (pointwise_of(&pool[best]))
+            verify_operator(&pool[best].problem, &pool[best].pointwise);
         else
             verify(&pool[best].problem);
         features_add(&features[best]);

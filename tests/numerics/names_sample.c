@@ -9,12 +9,19 @@ START_TEST(each_sort_of_kernel)
     const char *folder = getenv("TEST_KERNEL_FOLDER");
     wefft_problem transform = {.ndim = 1, .n = {64}, .precision = (wefft_precision)_i};
     wefft_problem square = {.kind = WEFFT_TRANSPOSE, .ndim = 2, .n = {64, 64}, .low_memory = true};
+    const wefft_pointwise function = {
+        .source =
+            "void load(const wefft_access *at, const wefft_complex *in, wefft_complex *out) {}",
+        .function = "load",
+        .sums = 1};
     REQUIRE(folder != NULL);
     add_scaling_callbacks(&transform);
     add_scaling_callbacks(&square);
     retune(_i ? "cpu" : "gpu");
-    features_write_kernels(&transform, folder);
-    features_write_kernels(&square, folder);
+    features_write_kernels(&transform, NULL, folder);
+    features_write_kernels(&square, NULL, folder);
+    features_write_kernels(&(wefft_problem){.ndim = 1, .n = {64}, .precision = transform.precision},
+                           &function, folder);
 }
 END_TEST
 

@@ -442,7 +442,7 @@ START_TEST(wisdom_keys_stay_those_of_version_1)
     for (int i = 0; i < COUNT(cases); i++) {
         struct spec spec;
         ck_assert_int_eq(planner_specify(&cases[i].problem, 4, &spec), WEFFT_OK);
-        const struct wisdom_entry key = wisdom_key("A GPU", 4, &spec.problem);
+        const struct wisdom_entry key = wisdom_key("A GPU", &spec);
         ck_assert_str_eq(key.key, cases[i].key);
     }
 }

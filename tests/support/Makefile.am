@@ -11,9 +11,12 @@ endif
 tests_support_libdraw_la_SOURCES = tests/support/draw.c tests/support/draw.h
 tests_support_libdraw_la_LIBADD = $(TEST_LIBS)
 tests_support_libharness_la_SOURCES = \
+	tests/support/arrays.c tests/support/arrays.h \
 	tests/support/features_seen.c tests/support/features_seen.h \
 	tests/support/harness.c tests/support/harness.h \
 	tests/support/low_memory.c tests/support/low_memory.h \
+	tests/support/operators.c tests/support/operators.h \
+	tests/support/placement.c tests/support/placement.h \
 	tests/support/problems.c tests/support/problems.h \
 	tests/support/reference.c tests/support/reference.h \
 	tests/support/runtimes.c tests/support/runtimes.h tests/support/cuda_extras.h \

@@ -61,6 +61,7 @@ static uint64_t none_or_each_member(int64_t set)
 #define FLAG zero_or_not, FIRST(2)
 #define STORE_OPS \
     (OP_GUARD | OP_WEIGHT | OP_PHASE | OP_CHIRP | OP_SPLIT | OP_RESUME | OP_ZERO | OP_LEVELS)
+#define MIDDLE_OPS (OP_GUARD | OP_WEIGHT | OP_PHASE | OP_RESUME | OP_ZERO)
 #define KINDS_length one_or_power_or_other, FIRST(3)
 #define KINDS_width one_or_more, FIRST(2)
 #define KINDS_items one_or_power_or_other, FIRST(3)
@@ -83,18 +84,25 @@ static uint64_t none_or_each_member(int64_t set)
 #define KINDS_store_callback itself, FIRST(CALLBACK_BACKWARD + 1)
 #define KINDS_arithmetic FLAG
 #define KINDS_twiddled FLAG
-#define KINDS_ragged FLAG
+#define KINDS_ragged itself, FIRST(RAGGED_ACROSS + 1)
 #define KINDS_scattered FLAG
 #define KINDS_wide FLAG
 #define KINDS_minor FLAG
 #define KINDS_filtered FLAG
 #define KINDS_scale_exponent sign, FIRST(3)
+#define KINDS_inputs FLAG
+#define KINDS_outputs FLAG
+#define KINDS_there_ops none_or_each_member, (uint64_t)MIDDLE_OPS * 2 + 1
+#define KINDS_back_ops none_or_each_member, (uint64_t)(MIDDLE_OPS - OP_ZERO) * 2 + 1
+#define KINDS_pairs FLAG
+#define KINDS_reductions FLAG
 
 #define OR_BIT(radix, on_cpu, method, a, b, points) | BIT(radix)
 #define BUTTERFLIES (BIT(1) RADICES(OR_BIT))
 
-/* The fields of a pass, then its butterflies in any stage, and then what the kernel that transposes
- * squares makes of the fields that it reads. */
+/* The fields of a pass, then its butterflies in any stage, then those that the middle of an
+ * operator has code of its own for, and then what the kernel that transposes squares makes of its
+ * fields. */
 static const struct field {
     const char *name;
     size_t offset;
@@ -103,16 +111,19 @@ static const struct field {
 } fields[] = {
 #define FIELD(name) {#name, offsetof(struct shape, name), KINDS_##name},
 #define SQUARE(name, ...) {"square's " #name, offsetof(struct shape, name), __VA_ARGS__},
+#define MIDDLE(name, ...) {"middle's " #name, offsetof(struct shape, name), __VA_ARGS__},
     /* clang-format off */
     SHAPE_FIELDS(FIELD)
     {"butterfly", 0, itself, BUTTERFLIES},
+    MIDDLE(radix0, one_or_more, FIRST(2)) MIDDLE(radix1, FLAG) MIDDLE(twiddled, FLAG)
+    MIDDLE(scattered, FLAG) MIDDLE(load_along, FLAG) MIDDLE(load_callback, FLAG)
     {"depth of a square's tile", 0, one_or_more, FIRST(2)},
     SQUARE(twiddled, FLAG) SQUARE(arithmetic, FLAG) SQUARE(wide, FLAG)
     SQUARE(load_callback, FLAG) SQUARE(store_callback, FLAG) SQUARE(scale_exponent, FLAG)
     /* clang-format on */
 };
 
-enum { BUTTERFLY = sizeof(struct shape) / sizeof(nest_int), SQUARE_DEPTH };
+enum { BUTTERFLY = sizeof(struct shape) / sizeof(nest_int), SQUARE_DEPTH = BUTTERFLY + 7 };
 _Static_assert(COUNT(fields) <= FEATURE_CAPACITY, "a set of features holds every field");
 
 /* ---- The passes of a problem ---- */
@@ -142,10 +153,12 @@ static void visit_spec(const struct spec *spec, visitor *visit, void *state)
     wefft_plan_destroy(plan);
 }
 
-static void visit_problem(const wefft_problem *problem, visitor *visit, void *state)
+static void visit_problem(const wefft_problem *problem, const wefft_pointwise *pointwise,
+                          visitor *visit, void *state)
 {
     struct spec spec;
-    if (planner_specify(problem, ranks, &spec) == WEFFT_OK) visit_spec(&spec, visit, state);
+    if (planner_specify_either(problem, pointwise, ranks, &spec) == WEFFT_OK)
+        visit_spec(&spec, visit, state);
 }
 
 /* ---- Features ---- */
@@ -164,8 +177,10 @@ static void tally_pass(const wefft_plan *plan, const struct pass *pass, void *st
     struct tally *tally = state;
     struct features *features = &tally->features;
     const bool squares = pass->kind == PASS_SQUARES;
+    const int end = squares ? COUNT(fields) : pass->kind == PASS_MIDDLE ? SQUARE_DEPTH : BUTTERFLY;
     (void)plan;
-    for (int i = squares ? SQUARE_DEPTH + 1 : 0; i < (squares ? COUNT(fields) : BUTTERFLY); i++) {
+    for (int i = squares ? SQUARE_DEPTH + 1 : 0; i < end; i++) {
+        if (i == BUTTERFLY) continue;
         int64_t value = 0;
         memcpy(&value, (const char *)&pass->nest.shape + fields[i].offset, sizeof value);
         features->kinds[i] |= fields[i].kind(value);
@@ -180,11 +195,11 @@ static void tally_pass(const wefft_plan *plan, const struct pass *pass, void *st
     if (features->kernels < MOST_KERNELS) tally->shapes[features->kernels++] = hash;
 }
 
-struct features features_of(const wefft_problem *problem)
+struct features features_of(const wefft_problem *problem, const wefft_pointwise *pointwise)
 {
     struct tally tally = {0};
     struct features *features = &tally.features;
-    visit_problem(problem, tally_pass, &tally);
+    visit_problem(problem, pointwise, tally_pass, &tally);
     MPI_Allreduce(MPI_IN_PLACE, features->kinds, FEATURE_CAPACITY, MPI_UINT64_T, MPI_BOR,
                   MPI_COMM_WORLD);
     MPI_Allreduce(MPI_IN_PLACE, &features->kernels, 1, MPI_INT64_T, MPI_MAX, MPI_COMM_WORLD);
@@ -207,15 +222,15 @@ void features_add(const struct features *features)
         noted.kinds[i] |= features->kinds[i];
 }
 
-bool features_are_new(const wefft_problem *problem)
+bool features_are_new(const wefft_problem *problem, const wefft_pointwise *pointwise)
 {
-    const struct features features = features_of(problem);
+    const struct features features = features_of(problem, pointwise);
     return features_new(&features) > 0;
 }
 
-void features_note(const wefft_problem *problem)
+void features_note(const wefft_problem *problem, const wefft_pointwise *pointwise)
 {
-    const struct features features = features_of(problem);
+    const struct features features = features_of(problem, pointwise);
     features_add(&features);
 }
 
@@ -223,7 +238,7 @@ void features_note(const wefft_problem *problem)
 static uint64_t kinds_that_need_ranks(const struct field *field)
 {
     if (strstr(field->name, "format")) return BIT(FORMAT_NARROW) | BIT(FORMAT_NARROW_REAL);
-    return strcmp(field->name, "scattered") == 0 ? BIT(1) : 0;
+    return strstr(field->name, "scattered") ? BIT(1) : 0;
 }
 
 const char *features_missing(void)
@@ -258,13 +273,14 @@ static void write_kernel(const wefft_plan *plan, const struct pass *pass, void *
     char options[OPTIONS_CAPACITY];
     const struct source source =
         pass_source(getenv("TEST_KERNELS_FOR_CUDA") ? WEFFT_CUDA : WEFFT_OPENCL, &plan->config,
-                    &plan->spec.problem, pass, false, options);
+                    &plan->spec, pass, false, options);
     const uint64_t name = hash_bytes(HASH_SEED, options, strlen(options));
     write_file(folder, name, "cl", source.texts, MOST_TEXTS);
     write_file(folder, name, "options", &source.options, 1);
 }
 
-void features_write_kernels(const wefft_problem *problem, const char *folder)
+void features_write_kernels(const wefft_problem *problem, const wefft_pointwise *pointwise,
+                            const char *folder)
 {
-    visit_problem(problem, write_kernel, (void *)folder);
+    visit_problem(problem, pointwise, write_kernel, (void *)folder);
 }

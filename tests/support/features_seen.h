@@ -5,7 +5,7 @@
 
 #include <wefft.h>
 
-enum { FEATURE_CAPACITY = 48 };
+enum { FEATURE_CAPACITY = 56 };
 
 struct features {
     uint64_t kinds[FEATURE_CAPACITY]; /* a set for each field */
@@ -13,19 +13,20 @@ struct features {
 };
 
 /* Those of the kernels that `context` would build for the problem; none if it would refuse it. */
-struct features features_of(const wefft_problem *problem);
+struct features features_of(const wefft_problem *problem, const wefft_pointwise *pointwise);
 
 /* How many have not been noted. */
 int features_new(const struct features *features);
 void features_add(const struct features *features);
 
-bool features_are_new(const wefft_problem *problem);
-void features_note(const wefft_problem *problem);
+bool features_are_new(const wefft_problem *problem, const wefft_pointwise *pointwise);
+void features_note(const wefft_problem *problem, const wefft_pointwise *pointwise);
 
 /* Those that a job of this size can have, but that have not been noted, in words. */
 const char *features_missing(void);
 
 /* Writes each kernel of the problem to NAME.cl in the folder, and its options to NAME.options. */
-void features_write_kernels(const wefft_problem *problem, const char *folder);
+void features_write_kernels(const wefft_problem *problem, const wefft_pointwise *pointwise,
+                            const char *folder);
 
 #endif

@@ -51,17 +51,22 @@ void require_culprit_named(void)
             wefft_error_message());
 }
 
-bool sampled(const wefft_problem *problem)
+bool sampled_either(const wefft_problem *problem, const wefft_pointwise *pointwise)
 {
     const int64_t one_in = setting("TEST_ONE_IN", 1);
     const uint64_t lot =
         scramble(scramble((uint64_t)setting("TEST_SEED", 1)) + (uint64_t)questions);
     questions++;
-    const bool taken =
-        one_in == 1 || features_are_new(problem) || samples == 0 || lot % (uint64_t)one_in == 0;
-    if (taken && one_in > 1) features_note(problem);
+    const bool taken = one_in == 1 || features_are_new(problem, pointwise) || samples == 0 ||
+                       lot % (uint64_t)one_in == 0;
+    if (taken && one_in > 1) features_note(problem, pointwise);
     samples += taken;
     return taken;
+}
+
+bool sampled(const wefft_problem *problem)
+{
+    return sampled_either(problem, NULL);
 }
 
 static void begin_test(void)

@@ -41,6 +41,7 @@ void require_failure(wefft_status status, wefft_status wanted, const char *words
  * that is only the first of a test, each with a new kernel feature, and one in so many of the rest.
  */
 bool sampled(const wefft_problem *problem);
+bool sampled_either(const wefft_problem *problem, const wefft_pointwise *pointwise); /* or NULL */
 
 /* Collective. Replaces `context` with one that has these settings on top of WEFFT_TUNING. */
 void retune(const char *settings);

@@ -1,5 +1,5 @@
 /* Random problems in which any field may meet any other. A new field of wefft_problem is drawn
- * here, and one of wefft_execution in trial.c. */
+ * here, and one of wefft_execution in placement.c. */
 #ifndef TESTS_PROBLEMS_H
 #define TESTS_PROBLEMS_H
 
@@ -8,6 +8,7 @@
 struct drawn {
     wefft_problem problem; /* may point to the boxes, so this is not to be copied */
     wefft_box boxes[2];
+    wefft_pointwise pointwise; /* only for an operator */
 };
 
 /* Draws `axis`, `modes` and `points`. A problem may lose its last Fourier axis, and with it its

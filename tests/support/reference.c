@@ -162,7 +162,8 @@ static double scale_of(const wefft_problem *problem, wefft_direction direction)
 }
 
 /* Reals are the real part of the transform of half a spectrum, in which most modes count twice. */
-exact *reference_result(const wefft_problem *problem, wefft_direction direction, uint64_t seed)
+exact *reference_transform(const wefft_problem *problem, wefft_direction direction,
+                           const exact *input)
 {
     const wefft_side from = side_read(direction), to = side_written(direction);
     const int64_t inputs = reference_count(problem, from), outputs = reference_count(problem, to);
@@ -170,9 +171,7 @@ exact *reference_result(const wefft_problem *problem, wefft_direction direction,
     for (int64_t i = 0; i < inputs; i++) {
         bool twice = false;
         const int64_t place = place_on_grid(problem, from, i, &twice);
-        if (place >= 0)
-            grid[place] = (twice ? 2 : 1) * scale_of(problem, direction) *
-                          reference_input(problem, from, i, seed);
+        if (place >= 0) grid[place] = (twice ? 2 : 1) * scale_of(problem, direction) * input[i];
     }
     for (int axis = 0; axis < problem->ndim; axis++)
         if (axis_sort(problem, axis) != WEFFT_AXIS_SKIP)
@@ -184,6 +183,17 @@ exact *reference_result(const wefft_problem *problem, wefft_direction direction,
         grid[i] = place < 0 ? 0 : side_is_real(problem, to) ? creall(grid[place]) : grid[place];
     }
     return grid;
+}
+
+exact *reference_result(const wefft_problem *problem, wefft_direction direction, uint64_t seed)
+{
+    const int64_t count = reference_count(problem, side_read(direction));
+    exact *input = allocate((size_t)count * sizeof *input);
+    for (int64_t i = 0; i < count; i++)
+        input[i] = reference_input(problem, side_read(direction), i, seed);
+    exact *result = reference_transform(problem, direction, input);
+    free(input);
+    return result;
 }
 
 double reference_bound(const wefft_problem *problem, wefft_direction direction)

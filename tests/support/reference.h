@@ -35,6 +35,10 @@ exact reference_input(const wefft_problem *problem, wefft_side side, int64_t num
 /* The result for that input. The caller frees it. */
 exact *reference_result(const wefft_problem *problem, wefft_direction direction, uint64_t seed);
 
+/* The same for any input. */
+exact *reference_transform(const wefft_problem *problem, wefft_direction direction,
+                           const exact *input);
+
 /* The relative L2 error that wefft promises. 0 means that every bit must survive. */
 double reference_bound(const wefft_problem *problem, wefft_direction direction);
 

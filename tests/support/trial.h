@@ -2,30 +2,9 @@
 #ifndef TESTS_TRIAL_H
 #define TESTS_TRIAL_H
 
-#include "shares.h"
+#include "placement.h"
 
-/* Where the caller's arrays are. Odd offsets are the least aligned that the kind allows. Even a CPU
- * must copy host arrays that are askew by 8 bytes. */
-enum placement {
-    IN_BUFFERS,
-    IN_REACHABLE_BUFFERS,
-    AT_ODD_OFFSETS,
-    AT_OFFSETS,
-    ON_HOST,
-    ASKEW_ON_HOST
-};
-
-struct trial {
-    MPI_Comm comm;
-    wefft_context *context;
-    const wefft_problem *problem;
-    wefft_plan *plan;
-    enum placement memory;
-};
-
-/* With `caller_workspace`, a trial makes a workspace for each execution.
- *
- * These are collective over all ranks, which may each be in a trial of another communicator. */
+/* These are collective over all ranks, which may each be in a trial of another communicator. */
 
 /* Also checks that the boxes tile the array, that `src` is preserved, and that no other byte of
  * `dst` changes. Returns the error, on the first rank of the communicator. */

@@ -17,7 +17,8 @@ typedef int64_t nest_int;
 #define MAX_STAGES 6
 #define MOST_BANDS 8       /* vectors of lines in the tile of a CPU */
 #define MAX_DIRECT 16      /* ranks, this one included, into whose buffers one kernel can store */
-#define NUMBERED_AXES 10   /* that a callback is told of: the problem's, the batch and the tuple */
+#define MOST_VALUES 16     /* that an execution brings for the caller's code, */
+#define MOST_BUFFERS 8     /* and so many buffers */
 #define SCALE_EXPONENT 126 /* 2 to this power, and its inverse, are normal floats */
 #define TWIDDLE_BITS 6     /* of the exponent, for each level of a twiddle table */
 
@@ -42,7 +43,8 @@ enum form_name {
     FORM_STORE,
     FORM_STORE_POSITION,
     FORM_STORE_NUMBER,
-    FORM_FILTER, /* the place in the table of a filtered pass */
+    FORM_FILTER, /* the place in the table of a filtered pass, or of an operator's caller */
+    FORM_POINT,  /* the number of the point at which an operator's function runs */
     FORM_SPLIT,  /* a scatter's index on the axis that is dealt out to the targets */
     FORM_EDGE,   /* a copy cuts a long loop into lines; this is the counter of that loop */
     FORM_COUNT
@@ -83,11 +85,19 @@ struct op_data {
 
 enum callback { CALLBACK_FORWARD = 1, CALLBACK_BACKWARD };
 
+/* The axes that the caller's code is told of: the problem's 8, and then these. */
+enum { NUMBERED_FIELD = 8, NUMBERED_BATCH, NUMBERED_MEMBER, NUMBERED_AXES };
+
 /* An element's index on an axis is its number / weight mod length. */
 struct numbering {
     nest_int weight[NUMBERED_AXES], length[NUMBERED_AXES];
-    nest_int period[NUMBERED_AXES]; /* indices past half of this have negative wavenumbers; or 0 */
+    nest_int period[NUMBERED_FIELD]; /* indices past half of this have negative wavenumbers; or 0 */
+    nest_int first_field;            /* that of the pass, which counts from it */
+    nest_int field_stride;           /* in the caller's array */
 };
+
+/* Where FORM_EDGE can pass the edge: within lines, or only from one line to the next. */
+enum ragged { RAGGED_ALONG = 1, RAGGED_ACROSS };
 
 /* What shapes the code. A GPU kernel is built for one shape; the CPU kernel reads it as it runs.
  *   length, width   a tile is `width` lines of `length` elements
@@ -98,11 +108,17 @@ struct numbering {
  *   *_ops         a set of enum op
  *   *_callback      0 for none, or the enum callback of the direction
  *   arithmetic      0 if elements are only moved, so that every bit survives
- *   ragged          whether FORM_EDGE can pass the edge
+ *   ragged          0, or an enum ragged
  *   minor           if not 0, the line is a plane, and this is the length of its second axis
  *   filtered        transform, multiply by a table, and transform back
  *   wide            whether indices need 64 bits
- *   scale_exponent  0, or a power of two that is split off a scale beyond single precision */
+ *   scale_exponent  0, or a power of two that is split off a scale beyond single precision
+ * The rest are 0 but for the middle of an operator, which transforms, calls a function, and
+ * transforms back. Its tile has `width` lines of each field.
+ *   inputs, outputs   fields; if a complex field's two parts have lines of their own, they count
+ *   there_ops, back_ops   that come before the function, and after it
+ *   pairs           whether an element is two neighbouring reals there
+ *   reductions      the sums and maxima that the function reports */
 /* clang-format off */
 #define SHAPE_FIELDS(X)                                                                        \
     X(length) X(width) X(items) X(pitch) X(gap) X(loops)                                        \
@@ -110,7 +126,7 @@ struct numbering {
     X(load_along) X(load_format) X(load_ops) X(load_callback)                                \
     X(store_along) X(store_format) X(store_ops) X(store_callback)                            \
     X(arithmetic) X(twiddled) X(ragged) X(scattered) X(wide) X(minor) X(filtered)              \
-    X(scale_exponent)
+    X(scale_exponent) X(inputs) X(outputs) X(there_ops) X(back_ops) X(pairs) X(reductions)
 /* clang-format on */
 
 #define SHAPE_MEMBER(name) nest_int name;
@@ -131,7 +147,7 @@ struct squares {
 
 struct nest {
     struct shape shape;
-    nest_int lines;                              /* the product of the counts */
+    nest_int lines; /* the product of the counts; a middle's last loops count its fields instead */
     nest_int first[MAX_LOOPS], count[MAX_LOOPS]; /* of each loop, fastest first */
     struct form form[FORM_COUNT];
     nest_int edge;          /* elements with FORM_EDGE at or past this do not exist */
@@ -146,6 +162,12 @@ struct nest {
     nest_int divisor, cyclic;
 
     struct squares squares;
+};
+
+/* What the middle of an operator needs beside its nest. These ops go by FORM_LOAD_POSITION. */
+struct middle {
+    struct op_data there_op, back_op;
+    struct numbering numbering; /* of FORM_POINT */
 };
 
 /* Where a launch's arrays start in their buffers, in bytes. */

@@ -13,6 +13,27 @@
 #define PEER_PARAMETER(digit) , __global char *peer##digit
 #define NOTE_PEER(digit) slots[1 + 0x##digit] = peer##digit + offsets.peer[0x##digit];
 
+/* What an execution brings for the caller's code. */
+#if CALLBACKS
+struct given_values {
+    real of[MOST_VALUES];
+};
+/* clang-format off */
+#define BUFFERS(X) X(0) X(1) X(2) X(3) X(4) X(5) X(6) X(7)
+/* clang-format on */
+#define BUFFER_PARAMETER(digit) , __global char *buffer##digit
+#define NOTE_BUFFER(digit) buffer##digit,
+#define GIVEN_PARAMETERS , struct given_values given BUFFERS(BUFFER_PARAMETER)
+#define OPEN_GIVEN                       \
+    const real *const values = given.of; \
+    __global void *const buffers[MOST_BUFFERS] = {BUFFERS(NOTE_BUFFER)};
+#else
+#define GIVEN_PARAMETERS
+#define OPEN_GIVEN                \
+    const real *const values = 0; \
+    __global void *const *const buffers = 0;
+#endif
+
 /* A scatter's `out` is the outbox. */
 #define PASS_PARAMETERS                                                                       \
     CONSTANT_PARAMETER(struct nest)                                                           \
@@ -21,7 +42,7 @@
         __global const cplx *restrict filter, __global const struct target *restrict targets, \
         real conjugator, cplx scale, __global char *user, __global char *in,                  \
         __global char *in_imag, __global char *out, __global char *out_imag,                  \
-        struct offsets offsets PEERS(PEER_PARAMETER)
+        struct offsets offsets PEERS(PEER_PARAMETER) GIVEN_PARAMETERS
 
 struct ports {
     __global char *in, *in_imag, *out, *out_imag, *user;
@@ -32,6 +53,8 @@ struct ports {
     real conjugator; /* -1 to conjugate on entry, else 1 */
     cplx scale;      /* for the real and the imaginary part, on exit */
     real boost;      /* the power of two that follows it */
+    const real *values;
+    __global void *const *buffers;
 };
 
 #define BOOST(exponent) ((exponent) > 0 ? 0x1p126F : (exponent) < 0 ? 0x1p-126F : 1)
@@ -48,6 +71,7 @@ struct ports {
 
 /* Declares `ports` in a kernel that has those arrays and these parameters. */
 #define OPEN_PORTS                                                         \
+    OPEN_GIVEN                                                             \
     const struct ports ports = {in + offsets.in,                           \
                                 in_imag + offsets.in_imag,                 \
                                 out + offsets.out,                         \
@@ -60,7 +84,9 @@ struct ports {
                                 scratch + SCRATCH_CELLS * get_local_id(0), \
                                 conjugator,                                \
                                 scale,                                     \
-                                BOOST(SHAPE(scale_exponent))}
+                                BOOST(SHAPE(scale_exponent)),              \
+                                values,                                    \
+                                buffers}
 
 #define FILL_SLOTS        \
     slots[0] = ports.out; \
@@ -104,7 +130,7 @@ INLINE void locate(__constant struct nest *nest, natural number, struct line *li
 
 INLINE bool exists(__constant struct nest *nest, const struct line *line, int t)
 {
-    return !SHAPE(ragged) || AT(FORM_EDGE, t) < (integer)nest->edge;
+    return SHAPE(ragged) != RAGGED_ALONG || AT(FORM_EDGE, t) < (integer)nest->edge;
 }
 
 INLINE wefft_access describe(const struct ports *ports, __constant struct numbering *numbering,
@@ -114,18 +140,25 @@ INLINE wefft_access describe(const struct ports *ports, __constant struct number
     wefft_access at;
     at.data = data;
     at.imag = imag;
-    at.offset = address;
+    at.offset = address + numbering->first_field * numbering->field_stride;
     at.user = ports->user;
     at.scratch = ports->scratch;
+    at.values = ports->values;
+    at.buffers = ports->buffers;
     at.format = (int)format;
-    UNROLLED (axis, 8) {
+    at.totals = 0;
+    at.sums = at.maxima = 0;
+#define INDEX_ON(axis) \
+    (number / (natural)numbering->weight[axis] % (natural)numbering->length[axis])
+    UNROLLED (axis, NUMBERED_FIELD) {
         const long period = numbering->period[axis];
-        at.index[axis] =
-            number / (natural)numbering->weight[axis] % (natural)numbering->length[axis];
+        at.index[axis] = INDEX_ON(axis);
         at.wavenumber[axis] = at.index[axis] - (2 * at.index[axis] > period ? period : 0);
     }
-    at.batch = number / (natural)numbering->weight[8];
-    at.member = number % (natural)numbering->length[9];
+    at.field = numbering->first_field + INDEX_ON(NUMBERED_FIELD);
+    at.field_stride = numbering->field_stride;
+    at.batch = number / (natural)numbering->weight[NUMBERED_BATCH];
+    at.member = number % (natural)numbering->length[NUMBERED_MEMBER];
     return at;
 }
 

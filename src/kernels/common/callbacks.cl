@@ -1,7 +1,11 @@
 /* Calls the caller's functions. Build constants:
  *   WEFFT_FORWARD_LOAD, WEFFT_FORWARD_STORE, WEFFT_BACKWARD_LOAD, WEFFT_BACKWARD_STORE
  *       their names, for those that there are
- *   WEFFT_REAL_INPUT, WEFFT_REAL_OUTPUT    1 if that side is real */
+ *   WEFFT_REAL_INPUT, WEFFT_REAL_OUTPUT    1 if that side is real
+ * and for the middle of an operator:
+ *   WEFFT_INPUTS, WEFFT_OUTPUTS            its fields
+ *   WEFFT_REAL_MIDDLE                      1 if they are real
+ *   WEFFT_FUNCTION                         the name; a plan that is only timed has none */
 #define WEFFT_LOAD_0(function) function(wefft_at)
 #define WEFFT_LOAD_1(function) WEFFT_COMPLEX(function(wefft_at), 0)
 #define WEFFT_STORE_0(function) function(wefft_at, wefft_z)
@@ -31,3 +35,32 @@ wefft_call_store(bool wefft_forward, const wefft_access *wefft_at, wefft_complex
     if (!wefft_forward) WEFFT_CALL(STORE, WEFFT_REAL_INPUT, WEFFT_BACKWARD_STORE);
 #endif
 }
+
+#ifdef WEFFT_REAL_MIDDLE
+#if WEFFT_REAL_MIDDLE
+typedef wefft_real wefft_field;
+#define WEFFT_TO_FIELD(z) (z).x
+#define WEFFT_FROM_FIELD(x) WEFFT_COMPLEX(x, 0)
+#else
+typedef wefft_complex wefft_field;
+#define WEFFT_TO_FIELD(z) (z)
+#define WEFFT_FROM_FIELD(z) (z)
+#endif
+#define WEFFT_EACH(count) _Pragma("unroll") for (int wefft_f = 0; wefft_f < (count); wefft_f++)
+
+static inline __attribute__((always_inline)) void
+wefft_call_function(const wefft_access *wefft_at, const wefft_complex *wefft_from,
+                    wefft_complex *wefft_to)
+{
+    wefft_field wefft_in[WEFFT_INPUTS], wefft_out[WEFFT_OUTPUTS];
+    WEFFT_EACH(WEFFT_INPUTS) wefft_in[wefft_f] = WEFFT_TO_FIELD(wefft_from[wefft_f]);
+    WEFFT_EACH(WEFFT_OUTPUTS) wefft_out[wefft_f] = WEFFT_TO_FIELD(WEFFT_COMPLEX(0, 0));
+#ifdef WEFFT_FUNCTION
+    WEFFT_FUNCTION(wefft_at, (const wefft_field *)wefft_in, wefft_out);
+#else
+    WEFFT_EACH(WEFFT_INPUTS + WEFFT_OUTPUTS)
+    wefft_out[wefft_f % WEFFT_OUTPUTS] += wefft_in[wefft_f % WEFFT_INPUTS];
+#endif
+    WEFFT_EACH(WEFFT_OUTPUTS) wefft_to[wefft_f] = WEFFT_FROM_FIELD(wefft_out[wefft_f]);
+}
+#endif

@@ -55,7 +55,13 @@ typedef struct {
     long offset;                /* of the value in them, in values */
     __global void *user;        /* wefft_execution.callback_data */
     __local void *scratch;      /* callback_local_bytes, for this work-item alone */
+    const wefft_real *values;   /* these two are those of the wefft_execution */
+    __global void *const *buffers;
+    long field, field_stride; /* at the ends of an operator */
+
     int format;
+    wefft_real *totals; /* this work-item's sums, and then its maxima */
+    int sums, maxima;
 } wefft_access;
 
 /* The load and the store that wefft would have made. A real is the real part. */
@@ -80,6 +86,32 @@ INLINE void wefft_store_real(const wefft_access *at, wefft_real x)
     wefft_store(at, CPLX(x, 0));
 }
 
+/* The same element of another field. */
+INLINE wefft_complex wefft_load_field(const wefft_access *at, long field)
+{
+    return read_element((__global char *)at->data, (__global char *)at->imag,
+                        at->offset + (field - at->field) * at->field_stride, at->format);
+}
+
+INLINE void wefft_store_field(const wefft_access *at, long field, wefft_complex z)
+{
+    write_element((__global char *)at->data, (__global char *)at->imag,
+                  at->offset + (field - at->field) * at->field_stride, at->format, z);
+}
+
+/* For an operator's function. */
+INLINE void wefft_report_sum(const wefft_access *at, int which, wefft_real x)
+{
+    if (which >= 0 && which < at->sums) at->totals[which] += x;
+}
+
+INLINE void wefft_report_max(const wefft_access *at, int which, wefft_real x)
+{
+    if (which >= 0 && which < at->maxima)
+        at->totals[at->sums + which] = larger_or_nan(at->totals[at->sums + which], x);
+}
+
 /* In callbacks.cl, which follows the caller's source. */
+INLINE void wefft_call_function(const wefft_access *at, const cplx *in, cplx *out);
 INLINE cplx wefft_call_load(bool forward, const wefft_access *at);
 INLINE void wefft_call_store(bool forward, const wefft_access *at, cplx z);

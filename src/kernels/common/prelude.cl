@@ -39,6 +39,12 @@ INLINE cplx multiply(cplx a, cplx b)
     return CPLX(a.x * b.x - a.y * b.y, a.x * b.y + a.y * b.x);
 }
 
+/* Unlike fmax, it lets a maximum show that a solution has blown up. */
+INLINE real larger_or_nan(real a, real b)
+{
+    return a > b || a != a ? a : b;
+}
+
 /* The two parts of exp(-i angle) - 1, exact for an angle under 0.004. */
 #if DOUBLE
 #define SERIES(angle, square)                 \

@@ -1,4 +1,4 @@
-/* The arithmetic on the bands of a CPU's tile. The stages are those of pass_gpu.cl, but in place,
+/* The arithmetic on the bands of a CPU's tile. The stages are those of gpu/stages.cl, but in place,
  * so that lines twice as long fit the cache. For that, elements are loaded into the cells that have
  * their digits in reverse. */
 #define MOST_BLOCK 128 /* cells that are twiddled and transformed together, in L1 */
@@ -7,12 +7,14 @@
 struct stages {
     int count, radix[MAX_STAGES], span[MAX_STAGES + 1];
     int block; /* a span near the square root of the length; a copy has none, and any will do */
+    bool twiddled;
 };
 
 INLINE struct stages stages_of(__constant struct nest *nest)
 {
     const long radices[MAX_STAGES] = SHAPE_RADICES(SHAPE);
-    struct stages stages = {.span = {1}, .block = sqrt((float)SHAPE(length))};
+    struct stages stages = {
+        .span = {1}, .block = sqrt((float)SHAPE(length)), .twiddled = SHAPE(twiddled)};
     for (int s = 0; s < MAX_STAGES && radices[s] > 1; stages.count = ++s) {
         stages.radix[s] = radices[s];
         const int span = stages.span[s + 1] = stages.span[s] * radices[s];
@@ -114,14 +116,14 @@ INLINE void transform_band(__constant struct nest *nest, const struct ports *por
     const int length = SHAPE(length), block = stages->block, bits = nest->twiddle_bits;
     const integers origin = row * column, step = row * nest->form[FORM_COLUMN].line;
     value ratios[MOST_BLOCK];
-    for (int i = 1; i < block && SHAPE(twiddled); i++)
+    for (int i = 1; i < block && stages->twiddled; i++)
         ratios[i] = roots_of_unity(twiddles, bits, step * (integer)element_in(stages, i));
 
     for (int first = 0; first < length; first += block) {
         const int end = min(first + block, length);
         for (int i = first; i < end && ports->conjugator != 1; i++)
             cells[i] = on_entry(ports, cells[i]);
-        if (SHAPE(twiddled)) {
+        if (stages->twiddled) {
             const value root =
                 roots_of_unity(twiddles, bits, origin + step * (integer)element_in(stages, first));
             cells[first] = times(cells[first], root);
@@ -146,7 +148,7 @@ INLINE void transform_short_bands(__constant struct nest *nest, const struct por
         const band cells = tile->bands + t;
         for (int b = 0; b < bands && ports->conjugator != 1; b++)
             cells[b * pitch] = on_entry(ports, cells[b * pitch]);
-        for (int b = 0; b < bands && SHAPE(twiddled); b++) {
+        for (int b = 0; b < bands && stages->twiddled; b++) {
             const integers k = rows[b] * (columns[b] + along);
             if (any(k != 0))
                 cells[b * pitch] = times(cells[b * pitch], roots_of_unity(twiddles, bits, k));

@@ -44,7 +44,9 @@ struct advice advise_ranks(const struct spec *spec, const struct kernel_config *
 {
     struct advice advice = {""};
     wefft_problem problem = spec->problem;
-    if (problem.input_box || problem.output_box || spec->ranks > MOST_RANKS / 2) return advice;
+    if (problem.input_box || problem.output_box || spec_is_operator(spec) ||
+        spec->ranks > MOST_RANKS / 2)
+        return advice;
     problem.grid[0] = problem.grid[1] = 0;
     bool all_planned = true;
     int ranks = 2 * spec->ranks;

@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "base/integer.h"
+
 /* A GPU hides a pass's arithmetic behind its loads and stores. A CPU takes them in turn, and its
  * passes measure 2 to 3.5 copies. */
 static double copies_per_pass(const wefft_machine *machine)
@@ -44,7 +46,8 @@ static double pass_bytes(const struct pass *pass, wefft_precision precision)
     if (shape->ragged) elements *= share_below(nest, FORM_EDGE, nest->edge);
     loaded *= share_kept(nest, FORM_LOAD_POSITION, shape->load_ops, &nest->load_op);
     stored *= share_kept(nest, FORM_STORE_POSITION, shape->store_ops, &nest->store_op);
-    return elements * (loaded + stored);
+    return elements *
+           (loaded * (double)max64(1, shape->inputs) + stored * (double)max64(1, shape->outputs));
 }
 
 /* The links inside and between nodes work at the same time, and every rank of a node is taken to

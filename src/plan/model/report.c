@@ -1,7 +1,9 @@
 #include "plan/model/report.h"
 
 #include <inttypes.h>
+#include <string.h>
 
+#include "base/integer.h"
 #include "base/text.h"
 #include "plan/inplace/budget.h"
 #include "plan/model/model.h"
@@ -9,7 +11,8 @@
 #include "problem/boxes.h"
 #include "problem/summary.h"
 
-static const char *const buffer_names[BUFFER_COUNT] = {"", "src", "dst", "work0", "work1", "work2"};
+static const char *const buffer_names[BUFFER_COUNT] = {"",      "src",   "dst",   "work0",
+                                                       "work1", "work2", "fields"};
 
 static void print_box(const char *title, wefft_box box, FILE *stream)
 {
@@ -44,13 +47,16 @@ static void print_schedule(const char *title, const struct schedule *schedule,
                            const struct machine *machine, FILE *stream)
 {
     double seconds = 0;
-    fprintf(stream, "\n%-38s %-14s %11s %11s %8s %10s\n", title, "buffers", "in node", "off node",
-            "messages", "model ms");
+    int width = 34;
+    EACH (const struct step, step, schedule->steps)
+        width = (int)max64(width, (int64_t)strlen(step->name));
+    fprintf(stream, "\n%-*s %-16s %11s %11s %8s %10s\n", width + 2, title, "buffers", "in node",
+            "off node", "messages", "model ms");
     EACH (const struct step, step, schedule->steps) {
         if (step->continues) continue;
         const struct step_cost cost = whole_cost(schedule, step, machine);
         const bool series = step < LAST(schedule->steps) && step[1].continues;
-        fprintf(stream, "  %-36s %-5s -> %-5s", step->name,
+        fprintf(stream, "  %-*s %-6s -> %-6s", width, step->name,
                 buffer_names[series ? BUFFER_DST : step->from],
                 buffer_names[series ? BUFFER_DST : step->to]);
         if (step->kind == STEP_EXCHANGE || cost.node_bytes + cost.network_bytes > 0)
@@ -61,7 +67,7 @@ static void print_schedule(const char *title, const struct schedule *schedule,
         fprintf(stream, " %10.3f\n", 1e3 * cost.seconds);
         seconds += cost.seconds;
     }
-    fprintf(stream, "  %-84s %10.3f\n", "predicted total", 1e3 * seconds);
+    fprintf(stream, "  %-*s %10.3f\n", width + 50, "predicted total", 1e3 * seconds);
 }
 
 static void print_plan(const struct spec *spec, const struct schedule *schedules,
@@ -71,21 +77,23 @@ static void print_plan(const struct spec *spec, const struct schedule *schedules
     int64_t workspace = 0;
     for (enum buffer buffer = BUFFER_WORK; buffer < BUFFER_COUNT; buffer++)
         workspace += schedules_work_bytes(schedules, spec->tasks, buffer);
-    fprintf(stream, "%s\nrank %d of %d, %d to a node\n\n", problem_summary(&spec->problem).text,
-            given->rank, given->ranks, given->ranks_per_node);
+    fprintf(stream, "%s\nrank %d of %d, %d to a node\n\n", spec_summary(spec).text, given->rank,
+            given->ranks, given->ranks_per_node);
     print_box("input", spec_box(spec, WEFFT_INPUT, given->rank), stream);
     print_box("output", spec_box(spec, WEFFT_OUTPUT, given->rank), stream);
+    if (spec_is_operator(spec)) print_box("middle", schedules->middle.table.box, stream);
     fprintf(stream, "workspace %s\n", text_of_size(workspace).text);
     for (int i = 0; i < spec->tasks; i++)
         print_schedule(spec->task[i].direction == WEFFT_FORWARD ? "forward" : "backward",
                        &schedules[i], machine, stream);
 }
 
-static wefft_status plan_on(const wefft_problem *problem, struct machine *machine, FILE *stream)
+static wefft_status plan_on(const wefft_problem *problem, const wefft_pointwise *pointwise,
+                            struct machine *machine, FILE *stream)
 {
     struct site *site = &machine->site;
     struct spec spec;
-    TRY(planner_specify(problem, site->ranks, &spec));
+    TRY(planner_specify_either(problem, pointwise, site->ranks, &spec));
     const wefft_precision precision = spec.problem.precision;
     site->config =
         (struct kernel_config){precision, tuning_default(machine->given.cpu, precision), 0};
@@ -97,11 +105,12 @@ static wefft_status plan_on(const wefft_problem *problem, struct machine *machin
     return status;
 }
 
-wefft_status report_print(const wefft_problem *problem, wefft_machine given, FILE *stream)
+wefft_status report_print(const wefft_problem *problem, const wefft_pointwise *pointwise,
+                          wefft_machine given, FILE *stream)
 {
     struct machine machine;
     wefft_status status = machine_open(&given, &machine);
-    THEN(status, plan_on(problem, &machine, stream));
+    THEN(status, plan_on(problem, pointwise, &machine, stream));
     machine_close(&machine);
     return status;
 }

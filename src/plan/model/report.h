@@ -7,6 +7,7 @@
 #include "base/error.h"
 
 /* Plans for one rank of the machine, and prints the boxes, steps, memory and predicted time. */
-wefft_status report_print(const wefft_problem *problem, wefft_machine given, FILE *stream);
+wefft_status report_print(const wefft_problem *problem, const wefft_pointwise *pointwise,
+                          wefft_machine given, FILE *stream);
 
 #endif

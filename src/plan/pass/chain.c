@@ -59,12 +59,17 @@ static void add_axis(struct tensor *tensor, int axis, int64_t n, const struct di
     }
 }
 
+static bool needs_whole_lines(const struct work *work)
+{
+    return work->store.ops & OP_SPLIT || work->turn;
+}
+
 /* A convolution transforms back with its digits reversed, so that it starts on the lines on which
- * the forward transform has ended. A split at the store needs the whole line. */
+ * the forward transform has ended. */
 static struct digits digits_for(const struct kernel_config *config, const struct work *work,
                                 int64_t n, bool along)
 {
-    if (work->store.ops & OP_SPLIT) return (struct digits){.count = 1, .length = {n}};
+    if (needs_whole_lines(work)) return (struct digits){.count = 1, .length = {n}};
     const struct digits digits = digits_choose(config, n, along);
     struct digits reversed = digits;
     for (int i = 0; i < digits.count; i++)
@@ -143,7 +148,7 @@ static struct tensor arrange(const struct kernel_config *config, const struct wo
         try_joint(config, box, &tensor);
     tensor.transformed = tensor.count;
 
-    if (work->store.ops & OP_SPLIT) tensor.reorder = 0; /* no other pass may follow */
+    if (needs_whole_lines(work)) tensor.reorder = 0; /* no other pass may follow */
 
     /* That axis is not transformed. Any pass will do if it stays the fastest, and else none. */
     if (tensor.reorder == NOT_YET) {
@@ -276,6 +281,7 @@ wefft_status chain_plan(const struct kernel_config *config, const struct work *w
     struct patch box = *from;
     for (int axis = 0; axis < AXES; axis++)
         if (work->length[axis]) box.range[axis] = (struct range){0, work->length[axis], 1};
+    if (work->turn) box.range[BATCH_AXIS].count = max64(work->turn->inputs, work->turn->outputs);
     const int fastest[2] = {fastest_axis(&box, from), fastest_axis(&box, work->stays ? from : to)};
     const struct tensor by_output = arrange(config, work, &box, fastest, OUT);
     const struct tensor by_input =
@@ -300,6 +306,7 @@ wefft_status chain_plan(const struct kernel_config *config, const struct work *w
         draft_pass(work, tensor, &box, ends, p, last, &chain->draft[p]);
     }
     close_gaps(work, from, to, chain);
+    if (work->turn) turn_adapt(work->turn, chain->draft);
     if (tensor->joint) {
         fuse_plane(&chain->draft[1], &chain->draft[2]);
         chain->draft[2] = chain->draft[--chain->count];

@@ -1,8 +1,6 @@
 #include "plan/pass/draft.h"
 
-#include <float.h>
 #include <inttypes.h>
-#include <math.h>
 #include <stdlib.h>
 
 #include "base/integer.h"
@@ -13,9 +11,13 @@ bool draft_may_overwrite(const struct draft *draft)
 {
     const struct nest *nest = &draft->pass.nest;
     bool same = nest->shape.load_format == nest->shape.store_format && !nest->shape.load_callback &&
-                !nest->shape.store_callback && !(nest->shape.load_ops & (OP_SPLIT | OP_JOIN)) &&
+                !nest->shape.store_callback &&
+                (!(nest->shape.load_ops & (OP_SPLIT | OP_JOIN)) || nest->shape.pairs) &&
                 nest->form[FORM_LOAD].origin == nest->form[FORM_STORE].origin &&
                 !loop_moves(&draft->line);
+
+    for (int i = 0; i < draft->field_loops; i++)
+        same = same && !loop_moves(&draft->field_loop[i]);
 
     /* A jump must stay on its line. */
     for (const struct loop *loop = draft->loop; loop < draft->loop + draft->loops; loop++)
@@ -87,10 +89,11 @@ static void cut_line(struct draft *draft, const struct tuning *tuning)
     int64_t length = tuning->copy_length * (transposes || tuning->vectors ? 1 : PLAIN_COPY_FACTOR);
     while (length >= 4 * loop->count)
         length = ceil_div(length, 4);
-    length = min64(length, tuning->local_bytes / (8 * VECTOR_BYTES));
+    const int64_t fields = floor_pow2(nest->shape.inputs + nest->shape.outputs);
+    length = max64(1, min64(length, tuning->local_bytes / (8 * VECTOR_BYTES * fields)));
 
     nest->edge = loop->count;
-    nest->shape.ragged = loop->count % length != 0;
+    nest->shape.ragged = loop->count % length != 0 ? RAGGED_ALONG : 0;
     loop->step[FORM_EDGE] = 1;
     draft->line = *loop;
     draft->line.count = length;
@@ -110,18 +113,32 @@ static bool runs_along(const struct draft *draft, enum form_name form)
     return true;
 }
 
-/* An op looks up a root for every element, which is cheapest in a table that has them all. */
-static void choose_root_table(const struct op_data *data, nest_int *ops)
+/* Where rows are padded to whole runs, the tiles of a strided pass start each row afresh. */
+static void align_tiles(struct draft *draft, const struct kernel_config *config)
 {
-    enum { MOST_FLAT_ROOTS = 1 << 16 };
-    if (*ops & OPS_WITH_ROOTS && data->order > MOST_FLAT_ROOTS) *ops |= OP_LEVELS;
+    struct nest *nest = &draft->pass.nest;
+    struct loop *row = draft->loop;
+    int64_t run = 1;
+    if (draft->loops < 2 || config->tuning.vectors || nest->shape.scattered) return;
+    for (enum form_name form = FORM_LOAD; form <= FORM_STORE; form += FORM_STORE - FORM_LOAD) {
+        int64_t steps = draft->line.step[form] | nest->form[form].origin |
+                        config->tuning.run_bytes / format_bytes(FORMAT_COMPLEX, config->precision);
+        for (int i = 1; i < draft->loops; i++)
+            steps |= draft->loop[i].step[form];
+        if (row->step[form] == 1) run = max64(run, steps & -steps);
+    }
+    if (row->count % run == 0 || row->count < 4 * run) return;
+    nest->shape.ragged = RAGGED_ACROSS;
+    nest->edge = row->count;
+    row->step[FORM_EDGE] = 1;
+    row->count = round_up(row->count, run);
 }
 
-/* A float cannot hold every scale that its data may need, but two can. */
-static int scale_exponent(double scale, wefft_precision precision)
+/* An op looks up a root for every element, which is cheapest in a table that has them all. */
+nest_int draft_root_table(const struct op_data *data, nest_int ops)
 {
-    if (precision != WEFFT_F32) return 0;
-    return fabs(scale) > FLT_MAX ? SCALE_EXPONENT : fabs(scale) < FLT_MIN ? -SCALE_EXPONENT : 0;
+    enum { MOST_FLAT_ROOTS = 1 << 16 };
+    return ops & OPS_WITH_ROOTS && data->order > MOST_FLAT_ROOTS ? ops | OP_LEVELS : ops;
 }
 
 void draft_write_nest(const struct draft *draft, const struct kernel_config *config,
@@ -133,7 +150,7 @@ void draft_write_nest(const struct draft *draft, const struct kernel_config *con
     nest->lines = 1;
     for (int i = 0; i < nest->shape.loops; i++) {
         nest->count[i] = i < draft->loops ? draft->loop[i].count : 1;
-        nest->lines *= nest->count[i];
+        if (i < draft->loops - draft->field_loops) nest->lines *= nest->count[i];
     }
     for (int form = 0; form < FORM_COUNT; form++) {
         nest->form[form].line = draft->line.step[form];
@@ -145,15 +162,16 @@ void draft_write_nest(const struct draft *draft, const struct kernel_config *con
         nest->form[FORM_ROW] = nest->form[FORM_COLUMN];
         nest->form[FORM_COLUMN] = row;
     }
-    choose_root_table(&nest->load_op, &nest->shape.load_ops);
-    choose_root_table(&nest->store_op, &nest->shape.store_ops);
+    nest->shape.load_ops = draft_root_table(&nest->load_op, nest->shape.load_ops);
+    nest->shape.store_ops = draft_root_table(&nest->store_op, nest->shape.store_ops);
     if (nest->shape.twiddled) nest->twiddle_bits = bit_length(nest->twiddle_order - 1);
 }
 
 /* The numbers beside the forms that a kernel converts to its own integers. */
 static int64_t largest_constant(const struct nest *nest)
 {
-    int64_t most = max64(nest->twiddle_order, nest->lines + nest->shape.width);
+    int64_t most =
+        max64(nest->twiddle_order, (nest->lines + nest->shape.width) * tile_fields(&nest->shape));
     most = max64(most, max64(nest->edge, nest->divisor));
     for (int side = 0; side < 2; side++) {
         const struct op_data *data = side ? &nest->store_op : &nest->load_op;
@@ -170,8 +188,9 @@ void nest_choose_width(const struct kernel_config *config, struct nest *nest, in
 {
     reach = max64(reach, largest_constant(nest));
     const int64_t minor = max64(1, nest->shape.minor);
+    const int64_t points = nest->shape.length * (nest->shape.pairs ? 2 : 1);
     for (const struct form *form = nest->form; form < nest->form + FORM_COUNT; form++) {
-        int64_t most = llabs(form->origin) + llabs(form->line) * (nest->shape.length / minor - 1) +
+        int64_t most = llabs(form->origin) + llabs(form->line) * (points / minor - 1) +
                        nest->minor_stride * (minor - 1);
         for (int i = 0; i < nest->shape.loops; i++)
             most += llabs(form->loop[i]) * (nest->first[i] + nest->count[i] - 1);
@@ -196,13 +215,16 @@ wefft_status draft_fit(struct draft *draft, const struct kernel_config *config)
     shape->load_along = runs_along(draft, FORM_LOAD);
     shape->store_along = runs_along(draft, FORM_STORE);
     sort_loops(draft, shape->load_along ? FORM_STORE : FORM_LOAD);
-    shape->arithmetic =
-        transform || shape->twiddled || draft->pass.scale != 1 || draft->pass.conjugates;
+    if (transform) align_tiles(draft, config);
+    for (int i = 0; i < draft->field_loops; i++)
+        draft->loop[draft->loops++] = draft->field_loop[i];
+    shape->arithmetic = transform || shape->twiddled || draft->pass.scale != 1 ||
+                        draft->pass.conjugates || draft->pass.kind == PASS_MIDDLE;
     draft_write_nest(draft, config, nest);
 
     if (!tile_fit(config, transform, shape))
         return FAIL(WEFFT_UNSUPPORTED, "a line of %" PRId64 " elements does not fit the device",
                     shape->length);
-    nest_choose_width(config, nest, 0);
+    nest_choose_width(config, nest, draft->reach);
     return WEFFT_OK;
 }

@@ -19,6 +19,11 @@ struct draft {
     int loops;
     int64_t elements;   /* that its destination must hold */
     int64_t jump[AXES]; /* what OP_RESUME adds to each local index, as stored */
+
+    /* A middle's loops over parts and fields. Once it is fitted, they are also its last loops. */
+    struct loop field_loop[2];
+    int field_loops;
+    int64_t reach; /* the largest number that it takes beside those of its nest */
 };
 
 static inline bool loop_moves(const struct loop *loop)
@@ -33,6 +38,9 @@ void draft_narrow(struct draft *draft, int i, int64_t first, int64_t count);
 
 /* Drops the loops of one iteration, merges those that it can, and sorts them as they load. */
 void draft_tidy(struct draft *draft);
+
+/* The ops, and the kind of table in which they look their roots up. */
+nest_int draft_root_table(const struct op_data *data, nest_int ops);
 
 /* Writes the line and the loops into the nest, as they stand. */
 void draft_write_nest(const struct draft *draft, const struct kernel_config *config,

@@ -28,9 +28,9 @@ bool fuse_filter(const struct draft *first, struct draft *second)
 {
     const struct nest *front = &first->pass.nest;
     struct nest *nest = &second->pass.nest;
-    if (nest->shape.load_ops != OP_TABLE || first->loops != second->loops ||
-        first->line.count != second->line.count || first->line.count == 1 ||
-        first->line.step[FORM_STORE] != second->line.step[FORM_LOAD])
+    if (nest->shape.load_ops != OP_TABLE || first->pass.kind != PASS_LINES ||
+        first->loops != second->loops || first->line.count != second->line.count ||
+        first->line.count == 1 || first->line.step[FORM_STORE] != second->line.step[FORM_LOAD])
         return false;
     for (int i = 0; i < second->loops; i++)
         if (!feeder_of(first, &second->loop[i])) return false;

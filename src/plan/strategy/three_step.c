@@ -2,7 +2,6 @@
  * and its backward transform retraces the steps. A convolution goes there and back. */
 #include "plan/strategy/three_step.h"
 
-#include "plan/strategy/formula.h"
 #include "problem/decomposition.h"
 #include "tuning/radices.h"
 
@@ -28,16 +27,21 @@ static bool applies(const struct spec *spec)
            (spec->ranks > 1 || is_matrix(spec, WEFFT_OUTPUT));
 }
 
-/* From the spectrum of the padded input, to the convolution in the input's own matrix. */
-static wefft_status convolve(const struct spec *spec, struct builder *builder,
-                             const struct formula *formula, struct chirp chirp)
+wefft_status three_step_filter(const struct spec *spec, struct builder *builder,
+                               const struct formula *formula, struct chirp chirp)
 {
     const struct layout rows = decomposition_matrix(spec, chirp.padded, 0);
     const struct patch table = layout_patch(&rows, builder_site(builder)->rank);
     struct axis_op filter = formula_filter(formula);
     filter.position = (struct axis_form){-table.range[0].start, {1, table.range[0].count}};
     TRY(builder_add_load_op(builder, &filter));
-    TRY(builder_use_table(builder, chirp));
+    return builder_use_table(builder, chirp);
+}
+
+wefft_status three_step_convolve(const struct spec *spec, struct builder *builder,
+                                 const struct formula *formula, struct chirp chirp)
+{
+    TRY(three_step_filter(spec, builder, formula, chirp));
     return three_step_transform(spec, builder, chirp.padded, 1, -formula->sign);
 }
 
@@ -94,7 +98,7 @@ static wefft_status moves(const struct spec *spec, const struct task *task, stru
     TRY(builder_move(builder, &columns));
     TRY(builder_add_load_op(builder, &formula.in));
     TRY(three_step_transform(spec, builder, formula.length, 0, formula.sign));
-    if (convolves) TRY(convolve(spec, builder, &formula, chirp));
+    if (convolves) TRY(three_step_convolve(spec, builder, &formula, chirp));
     TRY(builder_add_store_op(builder, &formula.out, formula.result));
     if (by_parts) builder_join_parts(builder);
     if (!is_matrix(spec, task->result))

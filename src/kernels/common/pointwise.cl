@@ -1,0 +1,85 @@
+/* Between the two transforms of an operator's middle: the ops that end the first, the caller's
+ * function, and the ops that start the second. Build constants, beside those of callbacks.cl:
+ *   PARTS            2 if the parts of a complex field have lines of their own, else 1
+ *   SUMS, MAXIMA     that the function reports
+ *   THERE_EXPONENT   as scale_exponent, for the first transform */
+#define INPUTS (WEFFT_INPUTS * PARTS)
+#define OUTPUTS (WEFFT_OUTPUTS * PARTS)
+#define REDUCTIONS (SUMS + MAXIMA)
+
+/* The pass's own conjugator and scale are those of the second transform. Each work-group leaves its
+ * sums and maxima in `partials`. */
+#define MIDDLE_PARAMETERS                                                                    \
+    PASS_PARAMETERS, __constant struct middle *restrict middle,                              \
+        __global const cplx *restrict there_roots, __global const cplx *restrict back_roots, \
+        real there_conjugator, cplx there_scale, __global real *partials
+
+struct turn {
+    __constant struct middle *middle;
+    __global const cplx *there_roots, *back_roots;
+};
+
+/* Declares `turn`, and `there`, the ports of the first transform. */
+#define OPEN_TURN                                               \
+    const struct turn turn = {middle, there_roots, back_roots}; \
+    struct ports there = ports;                                 \
+    there.conjugator = there_conjugator;                        \
+    there.scale = there_scale;                                  \
+    there.boost = BOOST(THERE_EXPONENT)
+
+INLINE void start_totals(real *totals)
+{
+    UNROLLED (r, REDUCTIONS)
+        totals[r] = r < SUMS ? 0 : -1 / (real)0;
+}
+
+/* A dropped point is not visited, and gives zeros. A mode that is stored as 0 is visited as that.
+ */
+INLINE void visit_point(__constant struct nest *nest, const struct turn *turn,
+                        const struct ports *ports, const struct line *line, int t, const cplx *from,
+                        cplx *to, real *totals)
+{
+    __constant struct op_data *data = &turn->middle->there_op;
+    const long ops = SHAPE(there_ops);
+    const integer p = AT(FORM_LOAD_POSITION, t);
+    const bool zero = ops & OP_ZERO && p == (integer)data->limit;
+    UNROLLED (f, OUTPUTS)
+        to[f] = CPLX(0, 0);
+    if (!exists(nest, line, t) || (is_dropped(data, ops, p) && !zero)) return;
+
+    cplx in[WEFFT_INPUTS], out[WEFFT_OUTPUTS];
+    UNROLLED (f, INPUTS) {
+        const cplx z = zero ? CPLX(0, 0) : apply_ops(data, ops, turn->there_roots, p, from[f]);
+        in[f / PARTS] = f % PARTS ? CPLX(in[f / PARTS].x, z.x) : z;
+    }
+    wefft_access at =
+        describe(ports, &turn->middle->numbering,
+                 AT(FORM_POINT, t) + jump_at(data, ops, p, data->number_jump), 0, 0,
+                 AT(FORM_FILTER, t) + jump_at(data, ops, p, data->address_jump), FORMAT_ONES);
+    at.totals = totals;
+    at.sums = SUMS;
+    at.maxima = MAXIMA;
+    wefft_call_function(&at, in, out);
+    if (zero) return;
+    UNROLLED (f, OUTPUTS) {
+        const cplx z = out[f / PARTS];
+        to[f] = apply_ops(&turn->middle->back_op, SHAPE(back_ops), turn->back_roots, p,
+                          PARTS == 1 ? z : CPLX(f % PARTS ? z.y : z.x, 0));
+    }
+}
+
+/* Element t of all fields. With pairs, that is two points, and the forms count points. */
+INLINE void visit_element(__constant struct nest *nest, const struct turn *turn,
+                          const struct ports *ports, const struct line *line, int t, const cplx *in,
+                          cplx *out, real *totals)
+{
+    const int points = SHAPE(pairs) ? 2 : 1;
+    for (int second = 0; second < points; second++) {
+        cplx from[INPUTS], to[OUTPUTS];
+        UNROLLED (f, INPUTS)
+            from[f] = second ? CPLX(in[f].y, 0) : in[f];
+        visit_point(nest, turn, ports, line, t * points + second, from, to, totals);
+        UNROLLED (f, OUTPUTS)
+            out[f] = second ? CPLX(out[f].x, to[f].x) : to[f];
+    }
+}

@@ -1,0 +1,77 @@
+/* The middle of an operator on a CPU. Each input and each output has bands of its own, and the tile
+ * turns to one after the other. */
+INLINE void turn_to(__constant struct nest *nest, band memory, int place, struct tile *tile)
+{
+    tile->bands = memory + place * (SHAPE(width) / LANES) * tile->pitch;
+}
+
+/* The outputs go where the second transform wants them. */
+OUTLINED void visit_tile(__constant struct nest *nest, const struct turn *turn,
+                         const struct ports *ports, const struct tile *tile, real *totals)
+{
+    const int width = SHAPE(width);
+    EACH_ELEMENT(false, {
+        cplx in[INPUTS];
+        cplx out[OUTPUTS];
+        UNROLLED (f, INPUTS)
+            in[f] = get_lane(tile, f * width + w, t);
+        visit_element(nest, turn, ports, line, t, in, out, totals);
+        UNROLLED (f, OUTPUTS)
+            set_lane(tile, (INPUTS + f) * width + w, tile->cell[t], out[f]);
+    })
+}
+
+/* Mode t of the reals takes modes t and `length` - t of their pairs. */
+OUTLINED void split_and_store(__constant struct nest *nest, const struct ports *ports,
+                              const struct tile *tile)
+{
+    const int length = tile->length;
+    for (int w = 0; w < tile->lines; w++)
+        for (int t = 0; t <= length; t++)
+            store(nest, ports, &tile->line[w], t,
+                  mix_with_partner(&nest->store_op, SHAPE(store_ops), ports->store_roots, t,
+                                   get_lane(tile, w, t < length ? t : 0),
+                                   get_lane(tile, w, t > 0 ? length - t : 0)));
+}
+
+__kernel __attribute__((reqd_work_group_size(1, 1, 1))) void wefft_middle(MIDDLE_PARAMETERS,
+                                                                          band memory)
+{
+    PORT_ARRAYS(LOCAL_ARRAY, 1)
+    OPEN_PORTS;
+    OPEN_TURN;
+    FILL_SLOTS
+
+    const long first_line = get_group_id(0) * SHAPE(width);
+    struct stages stages = stages_of(nest);
+    struct tile tile;
+    real totals[REDUCTIONS + 1];
+    open_tile(nest, &stages, memory, INPUTS + OUTPUTS, &tile);
+    for (int f = 0; f < INPUTS; f++) {
+        turn_to(nest, memory, f, &tile);
+        locate_lines(nest, first_line + f * nest->lines, &tile);
+        load_tile(nest, &there, &tile);
+        transform_tile(nest, &there, roots, twiddles, &stages, &tile);
+    }
+
+    for (int f = 0; f < OUTPUTS; f++) {
+        turn_to(nest, memory, INPUTS + f, &tile);
+        clear_idle_lanes(&tile);
+    }
+    turn_to(nest, memory, 0, &tile);
+    start_totals(totals);
+    visit_tile(nest, &turn, &ports, &tile, totals);
+    UNROLLED (r, REDUCTIONS)
+        partials[get_group_id(0) * REDUCTIONS + r] = totals[r];
+
+    stages.twiddled = false;
+    for (int f = 0; f < OUTPUTS; f++) {
+        turn_to(nest, memory, INPUTS + f, &tile);
+        locate_lines(nest, first_line + f * nest->lines, &tile);
+        transform_tile(nest, &ports, roots, twiddles, &stages, &tile);
+        if (SHAPE(store_ops) & OP_SPLIT)
+            split_and_store(nest, &ports, &tile);
+        else
+            store_tile(nest, &ports, &tile);
+    }
+}

@@ -1,0 +1,213 @@
+/* The tile of a GPU. A work-group takes `width` lines of each field, and `items` work-items share
+ * each line.
+ *
+ * The line goes through Stockham stages. In a stage of radix R, after stages whose radices multiply
+ * to D, butterfly j takes the elements j + r length/R, twiddled by roots[r D + j mod D], and its
+ * results become the elements (j div D) D R + r D + j mod D. The first stage reads global memory
+ * and the last writes it; between stages the values change hands through local memory. Work-items
+ * can be dealt out afresh at that point, so a transposition is free. */
+#define LENGTH shape_length
+#define WIDTH shape_width
+#define ITEMS shape_items
+#define FIELDS LARGER(LARGER(shape_inputs, shape_outputs), 1)
+#define TILE_LINES (FIELDS * WIDTH)
+#define GROUP_ITEMS (TILE_LINES * ITEMS)
+
+#define BUTTERFLIES(radix) (LENGTH / (radix))
+#define ROUNDS(radix) ((BUTTERFLIES(radix) + ITEMS - 1) / ITEMS)
+#define HELD(radix) ((radix) ? ROUNDS((radix) ? (radix) : 1) * (radix) : 0)
+#define LARGER(a, b) ((a) > (b) ? (a) : (b))
+#define MOST_HELD                                                                      \
+    LARGER(LARGER(LARGER(HELD(shape_radix0), HELD(shape_radix1)), HELD(shape_radix2)), \
+           LARGER(LARGER(HELD(shape_radix3), HELD(shape_radix4)), HELD(shape_radix5)))
+enum { REGISTERS = MOST_HELD, FIRST_HELD = HELD(shape_radix0) };
+
+/* Runs over this work-item's butterflies j in a stage; the values of each start at v[b * radix]. */
+#define EACH_BUTTERFLY(radix, ...)                                                             \
+    UNROLLED (b, ROUNDS(radix)) {                                                              \
+        const int j = seat.item + b * ITEMS;                                                   \
+        if (!seat.idle && ((b + 1) * ITEMS <= BUTTERFLIES(radix) || j < BUTTERFLIES(radix))) { \
+            __VA_ARGS__;                                                                       \
+        }                                                                                      \
+    }
+#define EACH_VALUE(radix, statement) EACH_BUTTERFLY(radix, UNROLLED (r, radix) statement)
+#define VALUE(radix) v[b * (radix) + r]
+#define TAKEN(radix) (j + r * BUTTERFLIES(radix))
+#define GIVEN(radix, done) ((uint)j / (done) * (done) * (radix) + r * (done) + (uint)j % (done))
+
+#define DFT_OF(radix) wefft_dft##radix
+#define DFT(radix) DFT_OF(radix)
+
+/* A work-item's field, its line among those of the field, and its number among those that share the
+ * line. While a transform has no such field, it is idle, and only keeps to the barriers. */
+struct seat {
+    int field, line, item;
+    bool idle;
+};
+
+INLINE struct seat take_seat(bool along, bool idle)
+{
+    const uint field = FIELDS > 1 ? (uint)get_local_id(0) / (WIDTH * ITEMS) : 0;
+    const uint id = get_local_id(0) - field * (WIDTH * ITEMS);
+    const struct seat seat = {(int)field, (int)(along ? id / ITEMS : id % WIDTH),
+                              (int)(along ? id % ITEMS : id / WIDTH), idle};
+    return seat;
+}
+
+INLINE bool find_line(__constant struct nest *nest, struct seat seat, struct line *line)
+{
+    const natural number = (natural)get_group_id(0) * WIDTH + seat.line;
+    locate(nest, number + seat.field * (natural)nest->lines, line);
+    return number < (natural)nest->lines &&
+           (shape_ragged != RAGGED_ACROSS || line->base[FORM_EDGE] < (integer)nest->edge);
+}
+
+INLINE uint cell(struct seat seat, uint t)
+{
+    return (seat.field * WIDTH + seat.line) * shape_pitch + t +
+           (shape_gap ? t / LARGER(shape_gap, 1) : 0);
+}
+
+INLINE cplx cplx_of(value v)
+{
+    return CPLX(v.re, v.im);
+}
+
+/* The r-th power of a butterfly's root. Most are one product away from two that are looked up. */
+INLINE value stage_root(__global const cplx *restrict roots, int r, int done, uint k)
+{
+    const int low = r % 4, high = r - low;
+    if (low == 0 || high == 0) return value_of(roots[r * done + k]);
+    return value_of(multiply(roots[low * done + k], roots[high * done + k]));
+}
+
+/* The exponent at a value is the one at the work-item's first, plus a multiple of the row that is
+ * the same for all items of the line. They share out the look-ups for those multiples. */
+INLINE void twiddle(__constant struct nest *nest, __global const cplx *restrict twiddles,
+                    const struct line *line, struct seat seat, __local cplx *shared, value *v)
+{
+    const int bits = (int)nest->twiddle_bits;
+    const natural row = (natural)line->base[FORM_ROW];
+    for (int e = seat.field * ITEMS + seat.item; e < FIRST_HELD; e += FIELDS * ITEMS) {
+        const int t = e / shape_radix0 * ITEMS + e % shape_radix0 * BUTTERFLIES(shape_radix0);
+        const natural exponent = row * (natural)ALONG(FORM_COLUMN, t);
+        shared[e * WIDTH + seat.line] = root_of_unity(twiddles, bits, exponent);
+    }
+    const cplx first = root_of_unity(twiddles, bits, row * (natural)AT(FORM_COLUMN, seat.item));
+    barrier(CLK_LOCAL_MEM_FENCE);
+    UNROLLED (e, FIRST_HELD)
+        v[e] = times(v[e], value_of(multiply(first, shared[e * WIDTH + seat.line])));
+}
+
+/* Hands on the results of the stage `before`, which came after `done` points, and runs the next.
+ * In place, the stores that follow the last must not overtake other work-items' loads. */
+#define STAGE(before, done, radix, last)                                                         \
+    if (done > 1) barrier(CLK_LOCAL_MEM_FENCE);                                                  \
+    EACH_VALUE(before, tile[cell(seat, GIVEN(before, done))] = cplx_of(VALUE(before)))           \
+    barrier(CLK_LOCAL_MEM_FENCE | ((last) ? CLK_GLOBAL_MEM_FENCE : 0));                          \
+    if (last) seat = take_seat(shape_store_along, seat.idle);                                    \
+    EACH_VALUE(radix, VALUE(radix) = value_of(tile[cell(seat, TAKEN(radix))]))                   \
+    EACH_VALUE(radix, if (r > 0) VALUE(radix) =                                                  \
+                          times(VALUE(radix),                                                    \
+                                stage_root(roots, r, done * before, (uint)j % (done * before)))) \
+    EACH_BUTTERFLY(radix, DFT(radix)(v + b * radix))
+
+#define DONE2 (shape_radix0 * shape_radix1)
+#define DONE3 (DONE2 * shape_radix2)
+#define DONE4 (DONE3 * shape_radix3)
+#define LAST_RADIX                 \
+    (shape_radix5   ? shape_radix5 \
+     : shape_radix4 ? shape_radix4 \
+     : shape_radix3 ? shape_radix3 \
+     : shape_radix2 ? shape_radix2 \
+     : shape_radix1 ? shape_radix1 \
+                    : shape_radix0)
+
+/* All stages. With `final`, the last of them is seated for the store. */
+INLINE struct seat run_stages(__global const cplx *restrict roots, __local cplx *tile,
+                              struct seat seat, value *v, bool final)
+{
+    EACH_BUTTERFLY(shape_radix0, DFT(shape_radix0)(v + b * shape_radix0))
+#if shape_radix1
+    STAGE(shape_radix0, 1, shape_radix1, final && !shape_radix2)
+#endif
+#if shape_radix2
+    STAGE(shape_radix1, shape_radix0, shape_radix2, final && !shape_radix3)
+#endif
+#if shape_radix3
+    STAGE(shape_radix2, DONE2, shape_radix3, final && !shape_radix4)
+#endif
+#if shape_radix4
+    STAGE(shape_radix3, DONE3, shape_radix4, final && !shape_radix5)
+#endif
+#if shape_radix5
+    STAGE(shape_radix4, DONE4, shape_radix5, final)
+#endif
+    return seat;
+}
+
+/* Mode t of the reals takes modes t and LENGTH - t of their pairs. The last comes from mode 0. */
+INLINE void split_and_store(__constant struct nest *nest, const struct ports *ports,
+                            __local cplx *tile, struct seat seat, const value *v)
+{
+    struct line line;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    EACH_VALUE(LAST_RADIX, tile[cell(seat, TAKEN(LAST_RADIX))] = cplx_of(VALUE(LAST_RADIX)))
+    barrier(CLK_LOCAL_MEM_FENCE);
+    if (!find_line(nest, seat, &line)) return;
+#define STORE_MODE(t, z, partner) \
+    store(nest, ports, &line, t,  \
+          mix_with_partner(&nest->store_op, shape_store_ops, ports->store_roots, t, z, partner))
+    EACH_VALUE(LAST_RADIX, {
+        const int t = TAKEN(LAST_RADIX);
+        STORE_MODE(t, cplx_of(VALUE(LAST_RADIX)), tile[cell(seat, t ? LENGTH - t : 0)]);
+    })
+    if (seat.item == 0 && !seat.idle) STORE_MODE(LENGTH, cplx_of(v[0]), cplx_of(v[0]));
+}
+
+/* Gives the first stage its values. */
+INLINE void load_values(__constant struct nest *nest, const struct ports *ports,
+                        __global const cplx *restrict twiddles, const struct line *line, bool live,
+                        __local cplx *shared, struct seat seat, value *v)
+{
+    UNROLLED (e, REGISTERS)
+        v[e] = value_of(CPLX(0, 0));
+    if (live) {
+        EACH_VALUE(shape_radix0, VALUE(shape_radix0) =
+                                     value_of(begin_load(nest, ports, line, TAKEN(shape_radix0))))
+        EACH_VALUE(shape_radix0,
+                   VALUE(shape_radix0) = value_of(end_load(nest, ports, line, TAKEN(shape_radix0),
+                                                           cplx_of(VALUE(shape_radix0)))))
+    }
+    if (shape_arithmetic)
+        EACH_VALUE(shape_radix0, VALUE(shape_radix0) = on_entry(ports, VALUE(shape_radix0)))
+    if (shape_twiddled) twiddle(nest, twiddles, line, seat, shared, v);
+}
+
+/* Stores those of the last. */
+INLINE void store_values(__constant struct nest *nest, const struct ports *ports,
+                         __local cplx *tile, struct seat seat, value *v)
+{
+    struct line line;
+    if (shape_arithmetic)
+        EACH_VALUE(LAST_RADIX, VALUE(LAST_RADIX) = on_exit(ports, VALUE(LAST_RADIX)))
+    if (shape_store_ops & OP_SPLIT)
+        split_and_store(nest, ports, tile, seat, v);
+    else if (find_line(nest, seat, &line))
+        EACH_VALUE(LAST_RADIX,
+                   store(nest, ports, &line, TAKEN(LAST_RADIX), cplx_of(VALUE(LAST_RADIX))))
+}
+
+#define TILE_ARRAYS(X)                                                           \
+    X(cplx, tile, [shape_radix1 || shape_inputs ? TILE_LINES * shape_pitch : 1]) \
+    X(cplx, shared, [shape_twiddled ? WIDTH * FIRST_HELD : 1])                   \
+    PORT_ARRAYS(X, GROUP_ITEMS)
+
+#if shape_scattered
+#define SHARE_SLOTS             \
+    if (get_local_id(0) == 0) { \
+        FILL_SLOTS              \
+    }
+#else
+#define SHARE_SLOTS
+#endif

@@ -1,0 +1,129 @@
+#include "plan/deferred.h"
+
+#include "plan/inplace/work.h"
+#include "plan/pass/fuse.h"
+
+/* The format in which wefft itself would keep such elements. */
+static enum format plain_format(enum format format)
+{
+    switch (format) {
+    case FORMAT_REAL:
+    case FORMAT_NARROW_REAL: return FORMAT_REAL;
+    case FORMAT_BYTE: return FORMAT_BYTE;
+    default: return FORMAT_COMPLEX;
+    }
+}
+
+bool deferred_is_elementwise(const struct builder *builder)
+{
+    const struct work *work = &builder->work;
+    return work->axes == 0 && work->load.ops == 0 && work->store.ops == 0 && !work->turn &&
+           !builder->held.storage.paired;
+}
+
+void deferred_start(struct builder *builder, const struct endpoint *start)
+{
+    builder->held = start->layout;
+    builder->layout = layout_packed(start->layout, start->layout.storage.order);
+    builder->format = plain_format(start->access.format);
+    builder->work = (struct work){.sign = WEFFT_FORWARD, .load = start->access, .scale = 1};
+}
+
+void deferred_restart(struct builder *builder, const struct layout *layout, enum format format)
+{
+    deferred_start(builder, &(struct endpoint){*layout, {.format = format}});
+    builder->has_moved = true;
+}
+
+void deferred_number_loads(struct builder *builder)
+{
+    if (builder->work.load.callback)
+        builder->work.form[FORM_LOAD_NUMBER] = layout_numbering(&builder->held);
+}
+
+wefft_status deferred_add_steps(struct builder *builder, struct draft *drafts, int count)
+{
+    const struct kernel_config *config = &builder->build.site->config;
+    for (struct draft *draft = drafts; draft < drafts + count; draft++) {
+        const enum format format = (enum format)draft->pass.nest.shape.store_format;
+        const bool follows_latest = builder->latest_end == builder->build.schedule->steps.count;
+        if (config_fuses(config) && follows_latest && fuse_filter(&builder->latest, draft))
+            schedule_drop_step(builder->build.schedule);
+        builder->latest = *draft;
+        builder->latest_end = builder->build.schedule->steps.count + 1;
+        TRY(schedule_add_step(builder->build.schedule, STEP_LOCAL,
+                              draft->elements * format_bytes(format, config->precision)));
+        struct step *step = LAST(builder->build.schedule->steps);
+        step->may_overwrite = draft_may_overwrite(draft);
+        TRY(draft_fit(draft, config));
+        TRY(APPEND(step->local, draft->pass));
+    }
+    return WEFFT_OK;
+}
+
+static wefft_status add_work(struct builder *builder, const struct patch *from,
+                             const struct patch *to)
+{
+    struct chain chain;
+    if (builder->build.intermediates) return WEFFT_OK;
+    if (builder->build.in_place)
+        return in_place_add_work(builder->build.in_place, builder->work, from, to);
+    TRY(chain_plan(&builder->build.site->config, &builder->work, from, to, &chain));
+    return deferred_add_steps(builder, chain.draft, chain.count);
+}
+
+/* Where the shares are several patches or have a gap, the work is only a copy, and needs no rows.
+ */
+wefft_status settle_into(struct builder *builder, struct layout layout, enum format format)
+{
+    struct patch from[MAX_PATCHES], to[MAX_PATCHES];
+    const struct layout settled = layout;
+    if (layout_patches(&builder->held, builder->build.site->rank, from) > 1 ||
+        has_gap(&builder->held)) {
+        builder->held = layout_without_view(builder->held, VIEW_FOLDED);
+        layout = layout_without_view(layout, VIEW_FOLDED);
+    }
+    deferred_number_loads(builder);
+    builder->work.store.format = builder->work.stores_parts ? part_format(format) : format;
+    if (builder->work.stores_parts) layout = layout_by_parts(layout, true);
+    if (builder->work.store.callback)
+        builder->work.form[FORM_STORE_NUMBER] = layout_numbering(&layout);
+    if (layout_patches(&builder->held, builder->build.site->rank, from) > 0) {
+        layout_patches(&layout, builder->build.site->rank, to);
+        TRY(add_work(builder, from, to));
+    }
+    deferred_restart(builder, &settled, format);
+    return WEFFT_OK;
+}
+
+/* Pads the rows to whole runs, or to parts of one, if that costs little memory. */
+static struct layout align_rows(const struct builder *builder, struct layout layout)
+{
+    enum { MOST_WASTE = 16 };
+    const struct kernel_config *config = &builder->build.site->config;
+    const struct patch share = layout_patch(&layout, builder->build.site->rank);
+    if (!builder->build.aligns || config->tuning.vectors || builder->format != FORMAT_COMPLEX ||
+        layout.view.kind != VIEW_PLAIN || share.range[TUPLE_AXIS].count > 1)
+        return layout;
+    int place = AXES - 1;
+    while (place > 0 && share.range[layout.storage.order[place]].count == 1)
+        place--;
+    const int axis = layout.storage.order[place];
+    const int64_t count = share.range[axis].count;
+    int64_t run =
+        floor_pow2(config->tuning.run_bytes / format_bytes(FORMAT_COMPLEX, config->precision));
+    while (round_up(count, run) - count > count / MOST_WASTE)
+        run /= 2;
+    return layout_padded(layout, axis, round_up(count, run));
+}
+
+wefft_status settle(struct builder *builder, const int order[AXES])
+{
+    return settle_into(builder, align_rows(builder, layout_packed(builder->layout, order)),
+                       builder->format);
+}
+
+wefft_status settle_if(struct builder *builder, bool needed)
+{
+    return needed ? settle(builder, builder->layout.storage.order) : WEFFT_OK;
+}

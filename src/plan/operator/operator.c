@@ -1,0 +1,236 @@
+#include "plan/operator/operator.h"
+
+#include <stdlib.h>
+
+#include "plan/operator/round_trip.h"
+#include "problem/decomposition.h"
+
+struct trip {
+    const struct spec *spec;
+    struct build build;
+    const struct round_trip *way;
+    struct halfway halfway;
+};
+
+static struct trip trip_of(const struct spec *spec, struct build build)
+{
+    build.aligns = true;
+    return (struct trip){spec, build,
+                         round_trip_line.applies(spec, build.site) ? &round_trip_line
+                                                                   : &round_trip_by_axes,
+                         .halfway.digits = false};
+}
+
+static struct endpoint fields_of(const struct trip *trip, wefft_side side, int first, int count)
+{
+    return endpoint_fields(trip->spec, side, first, count, trip->build.site->rank);
+}
+
+static wefft_status open_builder(const struct trip *trip, struct endpoint start,
+                                 struct endpoint end, struct builder **builder)
+{
+    return builder_open(&trip->build, trip->spec->problem.single_wire, &start, &end, builder);
+}
+
+/* ---- The middle ---- */
+
+/* Numbers the points for the function, and lays out the caller's table. Past a gap in the modes,
+ * both jump; but a table of digits has no gap. */
+static void describe_middle(struct trip *trip)
+{
+    const struct spec *spec = trip->spec;
+    const int rank = trip->build.site->rank;
+    const struct layout whole = decomposition_domain(spec, spec->pointwise.side);
+    struct turn *turn = &trip->halfway.turn;
+    struct layout table = layout_by_parts(trip->halfway.table, false);
+    for (int axis = BATCH_AXIS; axis < AXES; axis++)
+        table.n[axis] = 1;
+    turn->table = layout_patch(&table, rank);
+    turn->number = layout_numbering(&whole);
+
+    struct op_data *data = &turn->there.data;
+    const int64_t *weight = turn->position.weight;
+    if (trip->halfway.digits) {
+        data->number_jump = -turn->there.closes * whole.n[TUPLE_AXIS];
+        for (int axis = 0; axis < 2; axis++)
+            turn->number.weight[axis] = weight[axis] * whole.n[TUPLE_AXIS];
+    } else if (turn->axis != NO_AXIS) {
+        data->number_jump = -turn->there.closes * turn->number.weight[turn->axis];
+        data->address_jump = -turn->there.closes * turn->table.stride[turn->axis];
+    }
+    turn->load.position = turn->store.position = turn->position;
+    trip->build.schedule->middle = (struct middle_plan){
+        {*data, turn->back.data, endpoint_numbering(spec, spec->pointwise.side, &whole)},
+        turn->there_sign,
+        spec->there.scale,
+        spec_table_box(spec, &table, trip->halfway.digits ? weight : NULL, rank)};
+}
+
+static wefft_status go_there(struct trip *trip, struct builder *builder)
+{
+    const wefft_pointwise *pointwise = &trip->spec->pointwise;
+    trip->halfway = (struct halfway){.turn = {.axis = NO_AXIS,
+                                              .there_sign = WEFFT_FORWARD,
+                                              .inputs = pointwise->inputs,
+                                              .outputs = pointwise->outputs,
+                                              .reductions = pointwise->sums + pointwise->maxima}};
+    TRY(trip->way->there(trip->spec, builder, &trip->halfway));
+    describe_middle(trip);
+    return builder_settle(builder);
+}
+
+static wefft_status go_back(const struct trip *trip, struct builder *builder)
+{
+    TRY(trip->way->back(trip->spec, builder, &trip->halfway.turn));
+    return builder_finish(builder, trip->spec->back.scale);
+}
+
+/* ---- All fields together ---- */
+
+wefft_status operator_build(const struct build *build, const struct spec *spec)
+{
+    struct trip trip = trip_of(spec, *build);
+    struct builder *builder = NULL;
+    wefft_status status =
+        open_builder(&trip, fields_of(&trip, WEFFT_INPUT, 0, spec->pointwise.inputs),
+                     fields_of(&trip, WEFFT_OUTPUT, 0, spec->pointwise.outputs), &builder);
+    THEN(status, go_there(&trip, builder));
+    THEN(status, builder_turn(builder, &trip.halfway.turn));
+    THEN(status, go_back(&trip, builder));
+    free(builder);
+    if (status != WEFFT_OK) schedule_free(build->schedule);
+    return status;
+}
+
+/* ---- Field by field ---- */
+
+/* Where the way there leaves one field, as one of so many that follow each other. */
+static struct endpoint stacked(struct endpoint one, int fields)
+{
+    int *order = one.layout.storage.order;
+    int place = AXES - 1;
+    while (order[place] != BATCH_AXIS)
+        place--;
+    for (; place > 0; place--)
+        order[place] = order[place - 1];
+    order[0] = BATCH_AXIS;
+    one.layout.n[BATCH_AXIS] = fields;
+    return one;
+}
+
+static int64_t field_bytes(const struct trip *trip, const struct endpoint *one)
+{
+    const struct site *site = trip->build.site;
+    const struct endpoint all = stacked(*one, 1);
+    if (layout_volume(&all.layout, site->rank) == 0) return 0;
+    return layout_patch(&all.layout, site->rank).stride[BATCH_AXIS] *
+           format_bytes(one->access.format, site->config.precision);
+}
+
+/* A callback finds its field by itself, as it may want others too. */
+static int64_t callers_offset(const struct trip *trip, wefft_side side, int field)
+{
+    const struct access access = fields_of(trip, side, field, 1).access;
+    return access.callback
+               ? 0
+               : field * access.numbering.field_stride * spec_value_bytes(trip->spec, side);
+}
+
+/* Gives buffers to the steps from `first` on. They lead to a field's place in BUFFER_FIELDS, or
+ * away from it; that place passes for their `dst` or `src`, and may serve as scratch. */
+static void assign_buffers(const struct trip *trip, struct buffer_rules rules, size_t first,
+                           enum buffer stand_in, const struct endpoint *one, int field)
+{
+    struct schedule *schedule = trip->build.schedule;
+    const bool there = stand_in == BUFFER_DST;
+    const int64_t bytes = field_bytes(trip, one);
+    const int64_t scratch = one->access.format == FORMAT_COMPLEX && bytes > 0 ? bytes : -1;
+    const int64_t offset = callers_offset(trip, there ? WEFFT_INPUT : WEFFT_OUTPUT, field);
+    rules.in_place = false;
+    rules.shared_dst = there;
+    rules.src_scratch = there ? -1 : scratch;
+    rules.dst_scratch = there ? scratch : -1;
+    buffers_assign(schedule, first, &rules);
+    for (size_t i = first; i < schedule->steps.count; i++) {
+        struct step *step = &schedule->steps.at[i];
+        step->offset[there ? BUFFER_SRC : BUFFER_DST] = offset;
+        step->offset[BUFFER_FIELDS] = field * bytes;
+        if (step->from == stand_in) step->from = BUFFER_FIELDS;
+        if (step->to == stand_in) step->to = BUFFER_FIELDS;
+        if (step->kind == STEP_EXCHANGE && step->exchange.outbox == stand_in)
+            step->exchange.outbox = BUFFER_FIELDS;
+    }
+    schedule->work_bytes[BUFFER_FIELDS] =
+        max64(schedule->work_bytes[BUFFER_FIELDS], max64(1, (field + 1) * bytes));
+}
+
+/* `*moved` says whether there is anything ahead of the middle. */
+static wefft_status take_there(struct trip *trip, int field, struct endpoint *one, bool *moved)
+{
+    const struct endpoint source = fields_of(trip, WEFFT_INPUT, field, 1);
+    struct builder *builder = NULL;
+    wefft_status status = open_builder(trip, source, source, &builder);
+    THEN(status, go_there(trip, builder));
+    *moved = status == WEFFT_OK && builder_rests_at(builder, one);
+    free(builder);
+    return status;
+}
+
+static wefft_status turn_in_place(const struct trip *trip, const struct endpoint *one)
+{
+    const wefft_pointwise *pointwise = &trip->spec->pointwise;
+    struct schedule *schedule = trip->build.schedule;
+    const size_t first = schedule->steps.count;
+    struct builder *builder = NULL;
+    wefft_status status = open_builder(trip, stacked(*one, pointwise->inputs),
+                                       stacked(*one, pointwise->outputs), &builder);
+    THEN(status, builder_turn(builder, &trip->halfway.turn));
+    THEN(status, builder_finish(builder, 1));
+    free(builder);
+    for (size_t i = first; i < schedule->steps.count; i++)
+        schedule->steps.at[i].from = schedule->steps.at[i].to = BUFFER_FIELDS;
+    return status;
+}
+
+static wefft_status take_back(const struct trip *trip, int field, const struct endpoint *one)
+{
+    struct builder *builder = NULL;
+    wefft_status status =
+        open_builder(trip, *one, fields_of(trip, WEFFT_OUTPUT, field, 1), &builder);
+    THEN(status, go_back(trip, builder));
+    free(builder);
+    return status;
+}
+
+/* Small fields would only pay for more launches and messages. All ranks say the same. */
+static bool is_worth_it(const struct spec *spec, const struct site *site)
+{
+    enum { SMALL_BYTES = 2 << 20 };
+    const struct layout whole = decomposition_domain(spec, spec->pointwise.side);
+    const int64_t fields = max64(spec->pointwise.inputs, spec->pointwise.outputs);
+    const int64_t value_bytes = spec_real_bytes(spec) * (spec_middle_is_real(spec) ? 1 : 2);
+    return fields > 1 && ceil_div(layout_volume(&whole, 0), spec->ranks) * fields * value_bytes >
+                             min64(SMALL_BYTES, site->config.tuning.room_bytes);
+}
+
+wefft_status operator_schedule_by_field(const struct spec *spec, const struct site *site,
+                                        struct buffer_rules rules, struct schedule *schedule,
+                                        bool *done)
+{
+    struct trip trip = trip_of(spec, (struct build){site, schedule, .detour = false});
+    struct endpoint one;
+    *done = is_worth_it(spec, site);
+    for (int field = 0; field < spec->pointwise.inputs && *done; field++) {
+        const size_t first = schedule->steps.count;
+        TRY(take_there(&trip, field, &one, done));
+        if (*done) assign_buffers(&trip, rules, first, BUFFER_DST, &one, field);
+    }
+    if (!*done) return WEFFT_OK;
+    TRY(turn_in_place(&trip, &one));
+    for (int field = 0; field < spec->pointwise.outputs; field++) {
+        const size_t first = schedule->steps.count;
+        TRY(take_back(&trip, field, &one));
+        assign_buffers(&trip, rules, first, BUFFER_SRC, &one, field);
+    }
+    return WEFFT_OK;
+}
