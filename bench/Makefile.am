@@ -19,6 +19,7 @@ bench_compare_SOURCES = \
 	bench/plot.c \
 	bench/records.c bench/records.h \
 	bench/table.c \
+	src/tool/operators.c \
 	src/tool/options.c
 nodist_bench_compare_SOURCES = bench/judge.text.c
 bench_compare_CPPFLAGS = $(AM_CPPFLAGS) $(PEER_CPPFLAGS)
@@ -31,12 +32,21 @@ if HAVE_CUFFT
 bench_compare_SOURCES += bench/peers/cuda_arrays.c bench/peers/cuda_arrays.h bench/peers/cufft.c \
 	bench/peers/wefft_cuda.c
 EXTRA_PROGRAMS += bench/pruned
+if HAVE_NVCC
+EXTRA_PROGRAMS += bench/operators
+endif
 endif
 bench_pruned_SOURCES = bench/pruned.c src/tool/arrays.c
 bench_pruned_CPPFLAGS = $(bench_compare_CPPFLAGS)
 bench_pruned_LDFLAGS = -no-install
 bench_pruned_LDADD = $(bench_compare_LDADD)
-CLEANFILES += bench/pruned
+bench_operators_SOURCES = bench/operators.cu src/tool/arrays.c src/tool/operators.c
+bench_operators_CPPFLAGS = $(bench_compare_CPPFLAGS)
+bench_operators_LDFLAGS = -no-install
+bench_operators_LDADD = $(bench_compare_LDADD) -lstdc++
+bench_operators_LINK = $(LINK) $(bench_operators_LDFLAGS)
+bench/operators.$(OBJEXT): $(include_HEADERS) src/tool/arrays.h src/tool/operators.h
+CLEANFILES += bench/pruned bench/operators
 if HAVE_VKFFT
 bench_compare_SOURCES += bench/peers/vkfft.c
 endif

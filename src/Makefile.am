@@ -233,10 +233,12 @@ wefft_SOURCES = \
 	src/tool/definition.c src/tool/definition.h \
 	src/tool/info.c \
 	src/tool/main.c \
+	src/tool/operators.c src/tool/operators.h \
 	src/tool/options.c \
 	src/tool/rates.c src/tool/rates.h \
 	src/tool/results.c src/tool/results.h \
 	src/tool/selftest.c \
+	src/tool/separate.c src/tool/separate.h \
 	src/tool/tool.h \
 	src/tool/tune.c
 wefft_CPPFLAGS = $(PUBLIC_CPPFLAGS)

@@ -142,6 +142,8 @@ struct source pass_source(wefft_runtime runtime, const struct kernel_config *con
         "-w -DDOUBLE=%d -DVECTORS=%d -DUNALIGNED=%d -DCALLBACKS=%d -DSCRATCH_CELLS=%" PRId64,
         config->precision == WEFFT_F64, vectors, unaligned || vectors, callers,
         callers ? ceil_div(config->scratch_bytes, SCRATCH_CELL) : 0);
+    text_append(options, OPTIONS_CAPACITY, " -DDIMENSIONS=%d",
+                callers && !vectors ? spec->problem.ndim : WEFFT_MAX_DIMS);
     if (!vectors) define_shape(pass, options);
     if (pass_calls_back(pass)) name_callbacks(&spec->problem, options);
     if (pass->kind == PASS_MIDDLE) describe_function(spec, &pass->nest.shape, options);

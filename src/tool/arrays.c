@@ -116,3 +116,12 @@ void arrays_assign(const wefft_context *context, void *src, void *dst, wefft_exe
         execution->dst = dst;
     }
 }
+
+void arrays_assign_buffer(const wefft_context *context, int which, void *array,
+                          wefft_execution *execution)
+{
+    if (on_cuda(context))
+        execution->buffer_pointers[which] = array;
+    else
+        execution->buffers[which] = array;
+}

@@ -6,6 +6,7 @@
 #include "data.h"
 #include "definition.h"
 #include "results.h"
+#include "separate.h"
 
 enum { LEAST_RUNS = 5, MOST_RUNS = 101, LONGEST_BURST = 16 };
 
@@ -17,6 +18,7 @@ struct bench {
     struct signal side[2]; /* by wefft_side */
     struct signal returned;
     void *buffer[2];  /* in place, the second keeps the data that each burst starts from */
+    void *table;      /* of a convolution */
     double last_word; /* when the user last heard of any progress */
 };
 
@@ -28,10 +30,10 @@ static void progress(struct bench *bench, const char *activity, int done, int al
     fprintf(stderr, all ? "wefft: %s, %d of %d\n" : "wefft: %s\n", activity, done, all);
 }
 
-static bool succeeded(wefft_status status)
+static const wefft_pointwise *function_of(const struct bench *bench)
 {
-    if (status != WEFFT_OK) complain(wefft_error_message());
-    return status == WEFFT_OK;
+    const wefft_pointwise *pointwise = &bench->results.request->pointwise;
+    return pointwise->function ? pointwise : NULL;
 }
 
 static void *buffer_of(const struct bench *bench, wefft_side side)
@@ -45,6 +47,7 @@ static bool transform(struct bench *bench, wefft_direction direction, double *st
     wefft_execution execution = {.direction = direction};
     arrays_assign(bench->context, buffer_of(bench, forward ? WEFFT_INPUT : WEFFT_OUTPUT),
                   buffer_of(bench, forward ? WEFFT_OUTPUT : WEFFT_INPUT), &execution);
+    arrays_assign_buffer(bench->context, 0, bench->table, &execution);
     execution.step_seconds = step_seconds;
     return succeeded(wefft_execute_with(bench->plan, &execution));
 }
@@ -101,7 +104,8 @@ static bool measure(struct bench *bench, bool (*run)(struct bench *), int runs,
 {
     double first = 0;
     if (!run(bench) || !time_burst(bench, run, 1, &first)) return false;
-    const int burst = (int)fmin(LONGEST_BURST, ceil(5e-3 / first));
+    const bool feeds_back = bench->problem.in_place && function_of(bench); /* and would blow up */
+    const int burst = feeds_back ? 1 : (int)fmin(LONGEST_BURST, ceil(5e-3 / first));
     if (runs == 0) runs = (int)fmax(LEAST_RUNS, fmin(MOST_RUNS, 1 / (first * burst)));
     double *times = calloc((size_t)runs, sizeof *times);
     bool well = insist(times != NULL, "out of memory") && times;
@@ -123,8 +127,10 @@ static bool allocate(struct bench *bench)
     for (wefft_side side = WEFFT_INPUT; side <= WEFFT_OUTPUT; side++) {
         struct signal *signal = &bench->side[side];
         signal->problem = &bench->problem;
-        signal->side = side;
-        signal->format = problem_format(&bench->problem, side);
+        signal->side = !function_of(bench)                      ? side
+                       : request->pointwise.side == WEFFT_INPUT ? WEFFT_OUTPUT
+                                                                : WEFFT_INPUT;
+        signal->format = problem_format(&bench->problem, signal->side);
         wefft_plan_box(bench->plan, side, &signal->box);
         signal->data = malloc(signal->box.bytes);
         bench->buffer[side] = array_create(bench->context, signal->box.bytes, request->reachable);
@@ -132,7 +138,7 @@ static bool allocate(struct bench *bench)
         if (!insist(signal->data && bench->buffer[side], "out of memory")) return false;
     }
     bench->returned = bench->side[WEFFT_INPUT];
-    bench->returned.data = malloc(bench->returned.box.bytes);
+    bench->returned.data = malloc(function_of(bench) ? 1 : bench->returned.box.bytes);
     bench->results.step_seconds =
         calloc(wefft_plan_step_count(bench->plan, bench->results.direction) + 1, sizeof(double));
     return insist(bench->returned.data && bench->results.step_seconds, "out of memory");
@@ -146,13 +152,46 @@ static bool drops_modes(const wefft_problem *problem)
     return false;
 }
 
-static bool check(struct bench *bench)
+static bool make_table(struct bench *bench)
+{
+    struct signal table = {&bench->problem, WEFFT_OUTPUT, WEFFT_INTERLEAVED, .data = NULL};
+    wefft_operator_box(bench->plan, &table.box);
+    table.data = malloc(table.box.bytes);
+    bench->table = array_create(bench->context, table.box.bytes, false);
+    if (table.data) separate_fill_table(&table);
+    const bool made = table.data && bench->table &&
+                      array_move(bench->context, bench->table, table.data, table.box.bytes, true);
+    free(table.data);
+    return insist(made, "out of memory");
+}
+
+/* The bound for any length. Two transforms, and a handful of samples, stay within it too. */
+static double bound_of(const wefft_problem *problem)
+{
+    return problem->precision == WEFFT_F32 || problem->single_wire ? 1e-6 : 2e-15;
+}
+
+/* Both the operator and the long way round, so their difference has twice the room. */
+static bool check_operator(struct bench *bench)
+{
+    struct results *results = &bench->results;
+    const enum standard_operator which = results->request->standard;
+    struct signal *src = &bench->side[WEFFT_INPUT], *dst = &bench->side[WEFFT_OUTPUT];
+    if ((which == OPERATOR_CONVOLUTION && !make_table(bench)) ||
+        !move(bench, WEFFT_INPUT, src, true) || !transform(bench, WEFFT_FORWARD, NULL) ||
+        !move(bench, WEFFT_OUTPUT, dst, false))
+        return false;
+    progress(bench, "checking the result", 0, 0);
+    if (!separate_difference(bench->context, which, src, dst, &results->difference)) return false;
+    results->correct = results->difference <= 2 * bound_of(&bench->problem);
+    return true;
+}
+
+static bool check_transforms(struct bench *bench)
 {
     struct results *results = &bench->results;
     const wefft_problem *problem = &bench->problem;
     struct signal *input = &bench->side[WEFFT_INPUT], *output = &bench->side[WEFFT_OUTPUT];
-    progress(bench, "making the data", 0, 0);
-    signal_randomise(input);
     if (!move(bench, WEFFT_INPUT, input, true) || !transform(bench, WEFFT_FORWARD, NULL) ||
         !move(bench, WEFFT_OUTPUT, output, false) || !transform(bench, WEFFT_BACKWARD, NULL) ||
         !move(bench, WEFFT_INPUT, &bench->returned, false))
@@ -162,20 +201,30 @@ static bool check(struct bench *bench)
     results->round_trip_error = drops_modes(problem)
                                     ? signal_sample_error(output, &bench->returned)
                                     : signal_round_trip_error(input, &bench->returned);
-
-    /* The bound for any length. Two transforms, and a handful of samples, stay within it too. */
-    const double bound = problem->precision == WEFFT_F32 || problem->single_wire ? 1e-6 : 2e-15;
+    const double bound = bound_of(problem);
     results->correct = results->sample_error <= bound && results->round_trip_error <= bound;
-    return move(bench, WEFFT_INPUT, input, true) && (!problem->in_place || copy_to(bench, 1));
+    return true;
+}
+
+/* Leaves the input on the device. */
+static bool check(struct bench *bench)
+{
+    struct signal *input = &bench->side[WEFFT_INPUT];
+    progress(bench, "making the data", 0, 0);
+    signal_randomise(input);
+    return (function_of(bench) ? check_operator : check_transforms)(bench) &&
+           move(bench, WEFFT_INPUT, input, true) && (!bench->problem.in_place || copy_to(bench, 1));
 }
 
 static bool make_plan(struct bench *bench)
 {
     /* Scaled like this, a burst of transforms in place cannot overflow. */
     wefft_problem *problem = &bench->problem;
-    problem->forward_scale = problem->backward_scale = 1 / sqrt(fmax(1, problem_gain(problem)));
+    if (!function_of(bench))
+        problem->forward_scale = problem->backward_scale = 1 / sqrt(fmax(1, problem_gain(problem)));
     const double start = MPI_Wtime();
-    if (!succeeded(wefft_plan_create(bench->context, problem, &bench->plan))) return false;
+    if (!succeeded(request_plan(bench->context, bench->results.request, problem, &bench->plan)))
+        return false;
     bench->results.plan_seconds = MPI_Wtime() - start;
     bench->results.plan = bench->plan;
     bench->results.problem = problem;
@@ -192,6 +241,7 @@ static void release(struct bench *bench)
         array_destroy(bench->context, bench->buffer[side], bench->results.request->reachable);
         free(bench->side[side].data);
     }
+    array_destroy(bench->context, bench->table, false);
     free(bench->returned.data);
     free(bench->results.step_seconds);
     wefft_plan_destroy(bench->plan);

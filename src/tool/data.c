@@ -7,7 +7,7 @@
 
 enum { STRETCH = 1024, TRANSFORM_SAMPLES = 8, TRANSPOSE_SAMPLES = 512 };
 
-static uint64_t scramble(uint64_t x)
+uint64_t scramble(uint64_t x)
 {
     for (int round = 0; round < 3; round++)
         x = (x ^ x >> 29 ^ 1) * UINT64_C(0x9e3779b97f4a7c15);
@@ -21,8 +21,7 @@ static double get_real(const struct signal *signal, size_t offset, int64_t place
                                                    : ((const double *)data)[place];
 }
 
-/* `place` counts values. */
-static double complex get(const struct signal *signal, int64_t place)
+double complex signal_get(const struct signal *signal, int64_t place)
 {
     switch (signal->format) {
     case WEFFT_BYTES: return ((const unsigned char *)signal->data)[place];
@@ -32,6 +31,18 @@ static double complex get(const struct signal *signal, int64_t place)
     case WEFFT_INTERLEAVED: break;
     }
     return get_real(signal, 0, 2 * place) + I * get_real(signal, 0, 2 * place + 1);
+}
+
+void signal_set(struct signal *signal, int64_t place, double complex value)
+{
+    const int64_t parts = signal->format == WEFFT_REALS ? 1 : 2;
+    for (int64_t part = 0; part < parts; part++) {
+        const double x = part ? cimag(value) : creal(value);
+        if (signal->problem->precision == WEFFT_F32)
+            ((float *)signal->data)[parts * place + part] = (float)x;
+        else
+            ((double *)signal->data)[parts * place + part] = x;
+    }
 }
 
 void signal_randomise(struct signal *signal)
@@ -146,7 +157,7 @@ static struct part stretch_part(const struct signal *input, const struct element
             fourier
                 ? ratios[i]
                 : (double complex)axis_weight(line, j[last] + i * step, k[last], lead * ratios[i]);
-        add_term(&part, get(input, first->place + i * stride_of(input, last)) * weight);
+        add_term(&part, signal_get(input, first->place + i * stride_of(input, last)) * weight);
     }
     for (int axis = 0; axis < last + fourier; axis++) {
         const struct along along = along_axis(input, axis);
@@ -190,7 +201,8 @@ static struct part moved_part(const struct signal *input, const struct element *
     const int64_t *n = input->problem->n, *index = element->index, row = index[0] - box->start[0];
     struct part part = {0};
     if (row < 0 || row >= box->count[0]) return part;
-    add_term(&part, get(input, array_place(input, element->array) + row * stride_of(input, 0) +
+    add_term(&part,
+             signal_get(input, array_place(input, element->array) + row * stride_of(input, 0) +
                                    index[1] * stride_of(input, 1)));
     if (input->problem->twiddle) part.sum *= root_of_unity(index[0], index[1], n[0] * n[1]);
     return part;
@@ -223,7 +235,7 @@ double signal_sample_error(const struct signal *input, const struct signal *outp
         const struct part part = (transposes ? moved_part : mode_part)(input, &element);
         long double complex error =
             (output->format == WEFFT_REALS ? creall(part.sum) : part.sum) * scale;
-        if (owner == world_rank()) error -= get(output, element.place);
+        if (owner == world_rank()) error -= signal_get(output, element.place);
         MPI_Allreduce(MPI_IN_PLACE, &error, 2, MPI_LONG_DOUBLE, MPI_SUM, MPI_COMM_WORLD);
         errors += squared((double complex)error);
         typical += part.squares * scale * scale;
@@ -240,8 +252,8 @@ double signal_round_trip_error(const struct signal *input, const struct signal *
     for (int64_t done = 0; done < element_count(input); done += box->count[last]) {
         const int64_t first = element_at(input, done).place;
         for (int64_t i = 0; i < box->count[last]; i++) {
-            const double complex wanted = get(input, first + i * stride_of(input, last));
-            sums[0] += squared(get(returned, first + i * stride_of(input, last)) - wanted);
+            const double complex wanted = signal_get(input, first + i * stride_of(input, last));
+            sums[0] += squared(signal_get(returned, first + i * stride_of(input, last)) - wanted);
             sums[1] += squared(wanted);
         }
     }

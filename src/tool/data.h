@@ -3,6 +3,7 @@
 #ifndef WEFFT_TOOL_DATA_H
 #define WEFFT_TOOL_DATA_H
 
+#include <complex.h>
 #include <wefft.h>
 
 /* This rank's share of one side, on the host. */
@@ -13,6 +14,12 @@ struct signal {
     wefft_box box;
     void *data;
 };
+
+uint64_t scramble(uint64_t x);
+
+/* `place` counts values. Only reals and interleaved values can be set. */
+double complex signal_get(const struct signal *signal, int64_t place);
+void signal_set(struct signal *signal, int64_t place, double complex value);
 
 /* Each value depends only on the rank and on its place in the buffer. */
 void signal_randomise(struct signal *signal);

@@ -28,7 +28,7 @@ static void print_help(FILE *stream)
           "       wefft --help | --version\n\n"
           "  info      shows each rank's device and routes\n"
           "  selftest  checks and measures every route in use; a first job for a new cluster\n"
-          "  bench     times a transform of random data, and checks the result\n"
+          "  bench     times a transform or an operator on random data, and checks the result\n"
           "  tune      measures several tunings, and adds the fastest to a wisdom file\n"
           "  plan      shows the boxes, steps, memory and predicted time; needs no device\n\n"
           "SIZE gives the lengths, slowest axis first: 4096, 2^24, 3*2^20, 10^8, 8192x8192.\n"
@@ -72,6 +72,20 @@ int complain(const char *message)
     return EXIT_FAILURE;
 }
 
+bool succeeded(wefft_status status)
+{
+    if (status != WEFFT_OK) complain(wefft_error_message());
+    return status == WEFFT_OK;
+}
+
+wefft_status request_plan(wefft_context *context, const struct request *request,
+                          const wefft_problem *problem, wefft_plan **plan)
+{
+    return request->pointwise.function
+               ? wefft_operator_create(context, problem, &request->pointwise, plan)
+               : wefft_plan_create(context, problem, plan);
+}
+
 bool insist(bool holds, const char *message)
 {
     int all = holds;
@@ -100,9 +114,12 @@ static int run_command(size_t which, int count, char **words)
     }
     if (*request.remark) complain(request.remark);
     if (commands[which].run) return run_job(commands[which].run, &request);
-    if (wefft_problem_describe(&request.problem, &request.machine, stdout) == WEFFT_OK)
-        return EXIT_SUCCESS;
-    return complain(wefft_error_message());
+    const wefft_status status =
+        request.pointwise.function
+            ? wefft_operator_describe(&request.problem, &request.pointwise, &request.machine,
+                                      stdout)
+            : wefft_problem_describe(&request.problem, &request.machine, stdout);
+    return succeeded(status) ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
 static bool has_word(int argc, char **argv, const char *word)

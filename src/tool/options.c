@@ -12,6 +12,7 @@
 const char *const order_names[] = {"natural", "transposed", "cyclic", NULL};
 const char *const route_names[] = {"direct", "shared", "mpi", NULL};
 const char *const runtime_names[] = {"opencl", "cuda", NULL};
+const char *const operator_names[] = {"cross", "poisson", "convolution", NULL};
 const char *const kind_names[] = {"c2c", "r2c", "r2r", "transpose", NULL};
 const char *const precision_names[] = {"double", "single", NULL};
 const char *const format_names[] = {"interleaved", "planar", "reals", "bytes", NULL};
@@ -117,6 +118,7 @@ static const struct setting options[] = {
     PROBLEM("low-memory", "", FLAG, problem.low_memory, NULL, "in place, with next to no workspace"),
     PROBLEM("twiddle", "", FLAG, problem.twiddle, NULL, "fuse the twiddle into a transpose"),
     PROBLEM("single-wire", "", FLAG, problem.single_wire, NULL, "exchange in single precision"),
+    PROBLEM("operator", "NAME", CHOICE, standard, operator_names, "of real fields: cross (u x omega, 2/3 rule), poisson or convolution"),
     JOB("runtime", "NAME", CHOICE, runtime, runtime_names, "opencl (default) or cuda"),
     BENCH("backward", "", FLAG, backward, NULL, "time the backward transform"),
     BENCH("reachable", "", FLAG, reachable, NULL, "take the arrays from wefft_buffer_create or wefft_malloc"),
@@ -307,14 +309,36 @@ static bool apply_lengths(struct request *request, const char *name, const struc
     return true;
 }
 
+static bool apply_operator(const bool *given, struct request *request)
+{
+    static const char *const foreign[] = {"r2r",           "axes",    "batch",
+                                          "outer-batch",   "tuple",   "input-format",
+                                          "output-format", "twiddle", "backward"};
+    bool wanted = false;
+    const char *clash = NULL;
+    for (const struct setting *option = options; option < options_end; option++) {
+        if (!given[option - options]) continue;
+        wanted |= option->choices == operator_names;
+        if (option->choices == kind_names && request->problem.kind != WEFFT_R2C) clash = "kind";
+        for (size_t i = 0; i < sizeof foreign / sizeof *foreign; i++)
+            if (strcmp(option->name, foreign[i]) == 0) clash = option->name;
+    }
+    if (wanted && clash)
+        return REFUSE("--%s does not go with --operator, whose fields are real and periodic",
+                      clash);
+    if (wanted) request->pointwise = standard_operator(request->standard, &request->problem);
+    return true;
+}
+
 /* What getopt_long gives for a word that is no option, and for the first of the table. */
 enum { OPERAND = 1, FIRST_OPTION = 256 };
 
-static bool take(int found, const char *word, struct request *request)
+static bool take(int found, const char *word, bool *given, struct request *request)
 {
     if (found == OPERAND) return options_read_size(optarg, request);
     if (found >= FIRST_OPTION) {
         const struct setting *option = &options[found - FIRST_OPTION];
+        given[option - options] = true;
         return read_value(option, optarg, (char *)request + option->offset) ||
                refuse_value(option, optarg, request);
     }
@@ -333,10 +357,11 @@ bool options_read(int count, char **words, struct request *request)
             *next++ = (struct option){option->name,
                                       option->type == FLAG ? no_argument : required_argument, NULL,
                                       FIRST_OPTION + (int)(option - options)};
+    bool given[sizeof options / sizeof *options] = {0};
     optind = 0; /* starts getopt afresh */
     for (int at = 1, found = 0; (found = getopt_long(count, words, "-:", known, NULL)) != -1;
          at = optind)
-        if (!take(found, words[at], request)) return false;
+        if (!take(found, words[at], given, request)) return false;
     for (int at = optind; at < count; at++)
         if (!options_read_size(words[at], request)) return false;
 
@@ -345,5 +370,6 @@ bool options_read(int count, char **words, struct request *request)
         return REFUSE("the size is missing; try wefft --help");
     return apply_axes(request) && apply_r2r_kinds(request) &&
            apply_lengths(request, "modes", &request->modes, request->problem.modes) &&
-           apply_lengths(request, "points", &request->points, request->problem.points);
+           apply_lengths(request, "points", &request->points, request->problem.points) &&
+           apply_operator(given, request);
 }

@@ -12,8 +12,10 @@ static double gigaflops(const struct results *results)
     double n = 1; /* of one transform */
     for (int axis = 0; axis < problem->ndim; axis++)
         if (axis_sort(problem, axis) != WEFFT_AXIS_SKIP) n *= (double)problem->n[axis];
-    return (problem->kind == WEFFT_C2C ? 5e-9 : 2.5e-9) * problem_points(problem) * log2(n) *
-           (double)problem_arrays(problem) / results->transform.median;
+    const wefft_pointwise *pointwise = &results->request->pointwise;
+    const int transforms = pointwise->function ? pointwise->inputs + pointwise->outputs : 1;
+    return transforms * (problem->kind == WEFFT_C2C ? 5e-9 : 2.5e-9) * problem_points(problem) *
+           log2(n) * (double)problem_arrays(problem) / results->transform.median;
 }
 
 static double copies(const struct results *results)
@@ -102,12 +104,16 @@ static void print_arrays(const struct results *results)
 void results_print(const struct results *results)
 {
     const wefft_problem *problem = results->problem;
+    const wefft_pointwise *pointwise = &results->request->pointwise;
     const struct timing *time = &results->transform;
     printf("problem    %s ", kind_names[problem->kind]);
     print_lengths(problem, "x");
     print_r2r_kinds(problem, " ", ",", "");
     printf(", %s, %s order, %s\n", precision_names[problem->precision], order_names[problem->order],
            results->direction == WEFFT_FORWARD ? "forward" : "backward");
+    if (pointwise->function)
+        printf("operator   %s, fields %d to %d\n", pointwise->function, pointwise->inputs,
+               pointwise->outputs);
     printf("axes       ");
     print_sorts(problem, ",");
     printf("; points ");
@@ -125,8 +131,12 @@ void results_print(const struct results *results)
            1e3 * time->least, 1e3 * time->most);
     printf("speed      %.2f copies", copies(results));
     if (problem_transforms(problem)) printf(", %.1f GFLOP/s", gigaflops(results));
-    printf("\nerror      %.1e on samples, %.1e after a round trip: %s\n", results->sample_error,
-           results->round_trip_error, results->correct ? "correct" : "WRONG");
+    if (pointwise->function)
+        printf("\nerror      %.1e beside separate transforms", results->difference);
+    else
+        printf("\nerror      %.1e on samples, %.1e after a round trip", results->sample_error,
+               results->round_trip_error);
+    printf(": %s\n", results->correct ? "correct" : "WRONG");
     printf("steps of rank 0, waiting after each:\n");
     for (size_t step = 0; step < wefft_plan_step_count(results->plan, results->direction); step++)
         printf("  %9.3f ms  %s\n", 1e3 * results->step_seconds[step],
@@ -187,8 +197,13 @@ void results_print_json(const struct results *results)
     print_json_number("copy_seconds", results->copy.median);
     print_json_number("copies", copies(results));
     print_json_number("gflops", gigaflops(results));
-    print_json_number("sample_error", results->sample_error);
-    print_json_number("round_trip_error", results->round_trip_error);
+    if (results->request->pointwise.function) {
+        print_json_text("operator", results->request->pointwise.function);
+        print_json_number("difference", results->difference);
+    } else {
+        print_json_number("sample_error", results->sample_error);
+        print_json_number("round_trip_error", results->round_trip_error);
+    }
     printf("\"correct\": %s, \"steps\": [", results->correct ? "true" : "false");
     for (size_t step = 0; step < wefft_plan_step_count(results->plan, results->direction); step++) {
         printf(step ? ", {" : "{");

@@ -21,6 +21,7 @@ struct results {
     double *step_seconds; /* on this rank */
     uint64_t workspace;   /* the largest of any rank */
     double sample_error, round_trip_error;
+    double difference; /* of an operator from separate transforms */
     bool correct;
 };
 

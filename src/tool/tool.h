@@ -2,7 +2,7 @@
 #ifndef WEFFT_TOOL_H
 #define WEFFT_TOOL_H
 
-#include <wefft.h>
+#include "operators.h"
 
 enum { EXIT_USAGE = 2 };
 
@@ -31,6 +31,8 @@ struct request {
     wefft_problem problem;
     struct choices r2r, axes; /* by r2r_names and axis_names */
     struct lengths modes, points;
+    enum standard_operator standard;
+    wefft_pointwise pointwise; /* that one's, if --operator is given; else it has no function */
     wefft_machine machine;
     int repeats;
     bool json, reachable, backward;
@@ -54,6 +56,7 @@ extern const char *const order_names[];
 extern const char *const format_names[];
 extern const char *const route_names[];
 extern const char *const runtime_names[];
+extern const char *const operator_names[];
 
 /* All collective. They return the exit status, and rank 0 has said why if that is not 0. */
 int info_run(wefft_context *context, const struct request *request);
@@ -73,6 +76,13 @@ int world_size(void);
 
 /* Prints on rank 0, and returns EXIT_FAILURE. */
 int complain(const char *message);
+
+/* Complains if not. */
+bool succeeded(wefft_status status);
+
+/* Collective. A plan for the problem, which is an operator if the request has one. */
+wefft_status request_plan(wefft_context *context, const struct request *request,
+                          const wefft_problem *problem, wefft_plan **plan);
 
 /* Collective. Complains, and returns false, unless `holds` on all ranks. */
 bool insist(bool holds, const char *message);

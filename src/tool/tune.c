@@ -46,7 +46,7 @@ int tune_run(wefft_context *context, const struct request *request)
     problem.measure = true;
 
     /* A file that cannot be read or written is reported before any time is spent. */
-    if (!merge(context, path) || wefft_plan_create(context, &problem, &plan) != WEFFT_OK ||
+    if (!merge(context, path) || request_plan(context, request, &problem, &plan) != WEFFT_OK ||
         !merge(context, path))
         return complain(wefft_error_message());
 

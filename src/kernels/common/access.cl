@@ -4,6 +4,7 @@
  *
  * Build constants:
  *   CALLBACKS       1 if the caller's source and callbacks.cl follow
+ *   DIMENSIONS      at least as many as the problem has; indices on further axes are 0
  *   SCRATCH_CELLS   16-byte cells of local memory that callbacks get for each work-item */
 
 /* clang-format off */
@@ -152,7 +153,7 @@ INLINE wefft_access describe(const struct ports *ports, __constant struct number
     (number / (natural)numbering->weight[axis] % (natural)numbering->length[axis])
     UNROLLED (axis, NUMBERED_FIELD) {
         const long period = numbering->period[axis];
-        at.index[axis] = INDEX_ON(axis);
+        at.index[axis] = axis < DIMENSIONS ? INDEX_ON(axis) : 0;
         at.wavenumber[axis] = at.index[axis] - (2 * at.index[axis] > period ? period : 0);
     }
     at.field = numbering->first_field + INDEX_ON(NUMBERED_FIELD);
