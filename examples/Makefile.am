@@ -1,5 +1,5 @@
-noinst_PROGRAMS = examples/channel examples/minimal examples/poisson examples/soliton \
-	examples/turbulence
+noinst_PROGRAMS = examples/channel examples/minimal examples/navier_stokes examples/poisson \
+	examples/soliton examples/turbulence
 example_headers = examples/example.h
 
 examples_channel_SOURCES = examples/channel.c $(example_headers)
@@ -11,11 +11,17 @@ examples_poisson_LDADD = libwefft.la
 examples_soliton_SOURCES = examples/soliton.c $(example_headers)
 examples_soliton_LDADD = libwefft.la
 examples_turbulence_SOURCES = examples/turbulence.c examples/picture.h $(example_headers)
-examples_turbulence_LDADD = libwefft.la
-examples_turbulence_CPPFLAGS = $(PUBLIC_CPPFLAGS)
+examples_turbulence_LDADD = $(picture_libs)
+examples_turbulence_CPPFLAGS = $(picture_flags)
+examples_navier_stokes_SOURCES = examples/navier_stokes.c examples/picture.h $(example_headers)
+examples_navier_stokes_LDADD = $(picture_libs)
+examples_navier_stokes_CPPFLAGS = $(picture_flags)
+
+picture_libs = libwefft.la
+picture_flags = $(PUBLIC_CPPFLAGS)
 if HAVE_PNG
-examples_turbulence_LDADD += $(PNG_LIBS)
-examples_turbulence_CPPFLAGS += $(PNG_CFLAGS) -DHAVE_PNG
+picture_libs += $(PNG_LIBS)
+picture_flags += $(PNG_CFLAGS) -DHAVE_PNG
 endif
 
 if HAVE_NVCC

@@ -42,14 +42,22 @@ static inline int64_t argument(int argc, char **argv, int place, int64_t standar
     return number;
 }
 
-/* Collective. A buffer for one side of a plan. */
+/* Collective. A buffer of zeros. */
+static inline cl_mem new_buffer(wefft_context *context, size_t bytes)
+{
+    cl_mem buffer = NULL;
+    check(wefft_buffer_create(context, bytes, &buffer));
+    check_cl(
+        clEnqueueFillBuffer(wefft_context_queue(context), buffer, "", 1, 0, bytes, 0, NULL, NULL));
+    return buffer;
+}
+
+/* Collective. The same for one side of a plan. */
 static inline cl_mem new_array(wefft_context *context, const wefft_plan *plan, wefft_side side)
 {
     wefft_box box;
-    cl_mem buffer = NULL;
     check(wefft_plan_box(plan, side, &box));
-    check(wefft_buffer_create(context, box.bytes, &buffer));
-    return buffer;
+    return new_buffer(context, box.bytes);
 }
 
 #define OPENCL_C(...) "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n" #__VA_ARGS__

@@ -31,20 +31,18 @@ static inline void write_png(const char *path, const uint8_t *shades, int64_t n)
 }
 #endif
 
-/* Collective. Each rank has some rows of a square of pairs, whose first members are shown. */
-static inline void save_picture(const char *path, cl_command_queue queue, cl_mem pairs,
-                                const wefft_kernel_box *rows, double peak)
+/* Collective. Each rank has a square of n x n doubles, with zeros where another has the values. */
+static inline void save_picture(const char *path, cl_command_queue queue, cl_mem square, int64_t n)
 {
-    const int64_t n = rows->axis[1].count;
-    double *values = download(queue, pairs, 2 * rows->items);
+    const double peak = largest(queue, square, n * n);
+    double *values = download(queue, square, n * n);
     uint8_t *shades = calloc((size_t)n, (size_t)n);
     if (!shades) stop("out of memory");
-    for (int64_t i = 0; i < rows->items; i++)
-        shades[rows->axis[0].start * n + i] = (uint8_t)(128 + 128 * tanh(3 * values[2 * i] / peak));
-    free(values);
-    MPI_Reduce(is_first_rank() ? MPI_IN_PLACE : shades, shades, (int)(n * n), MPI_BYTE, MPI_BOR, 0,
-               MPI_COMM_WORLD);
+    MPI_Allreduce(MPI_IN_PLACE, values, (int)(n * n), MPI_DOUBLE, MPI_SUM, MPI_COMM_WORLD);
+    for (int64_t i = 0; i < n * n; i++)
+        shades[i] = (uint8_t)(128 + 128 * tanh(peak > 0 ? 3 * values[i] / peak : 0));
     if (is_first_rank()) write_png(path, shades, n);
+    free(values);
     free(shades);
 }
 

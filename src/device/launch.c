@@ -11,10 +11,11 @@
 
 wefft_status launch_find_kernel(struct launch *launch, bool unaligned)
 {
-    char options[OPTIONS_CAPACITY];
+    struct pass_texts texts;
     if (launch->kernel[unaligned]) return WEFFT_OK;
-    const struct source source = pass_source(launch->device->runtime->info.kind, launch->config,
-                                             launch->spec, launch->pass, unaligned, options);
+    const struct source source =
+        pass_source(launch->device->runtime->info.kind, launch->config, launch->spec,
+                    launch->middle, launch->pass, unaligned, &texts);
     const wefft_status status = program_kernel(launch->device, &source, &launch->kernel[unaligned]);
     if (status != WEFFT_OK && pass_has_callers_code(launch->pass))
         pass_source_renumber_log(&source, launch->spec);

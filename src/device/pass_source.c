@@ -83,6 +83,54 @@ static void define_shape(const struct pass *pass, char *options)
                     tile->depth, tile->items);
 }
 
+/* ---- Kernels for one pass ---- */
+
+/* An operator's passes have more arithmetic than a copy can hide, unless the compiler knows which
+ * modes are dropped and what the indices are divided by. Copies are many, and gain nothing. */
+static bool is_worth_fixing(const struct spec *spec, const struct pass *pass)
+{
+    return spec_is_operator(spec) && (pass->nest.shape.radix0 > 1 || pass->kind == PASS_MIDDLE);
+}
+
+static void define_factors(const char *prefix, int sign, double scale, bool conjugates,
+                           char *options)
+{
+    text_append(options, OPTIONS_CAPACITY, " -D%sCONJUGATOR=%d -D%sSCALED=%d -D%sEXIT_SIGN=%d",
+                prefix, -sign, prefix, scale != 1, prefix, conjugates ? sign : -sign);
+}
+
+/* The structs of nest.h hold nothing but nest_int. */
+static void define_struct(const char *name, const void *value, size_t size,
+                          struct pass_texts *texts)
+{
+    text_append(texts->known, sizeof texts->known, "__constant struct %s wefft_known_%s = {", name,
+                name);
+    for (size_t at = 0; at < size; at += sizeof(nest_int)) {
+        nest_int number = 0;
+        memcpy(&number, (const char *)value + at, sizeof number);
+        text_append(texts->known, sizeof texts->known, "%" PRId64 ",", number);
+    }
+    text_append(texts->known, sizeof texts->known, "};\n");
+}
+
+static void fix_pass(const struct middle_plan *middle, const struct pass *pass,
+                     struct pass_texts *texts)
+{
+    struct nest nest = pass->nest;
+    nest.lines = 0;
+    memset(nest.first, 0, sizeof nest.first);
+    memset(nest.count, 0, sizeof nest.count);
+    for (struct form *form = nest.form; form < nest.form + FORM_COUNT; form++)
+        form->origin = form->origin != 0;
+    define_struct("nest", &nest, sizeof nest, texts);
+    define_factors("", pass->sign, pass->scale, pass->conjugates, texts->options);
+    if (pass->kind != PASS_MIDDLE) return;
+    define_struct("middle", &middle->kernel, sizeof middle->kernel, texts);
+    define_factors("THERE_", middle->sign, middle->scale, false, texts->options);
+}
+
+/* ---- Texts ---- */
+
 static void add_text(struct source *source, const char *text)
 {
     const char **next = source->texts;
@@ -131,26 +179,30 @@ static void add_callers_code(const struct spec *spec, const struct pass *pass,
 }
 
 struct source pass_source(wefft_runtime runtime, const struct kernel_config *config,
-                          const struct spec *spec, const struct pass *pass, bool unaligned,
-                          char options[OPTIONS_CAPACITY])
+                          const struct spec *spec, const struct middle_plan *middle,
+                          const struct pass *pass, bool unaligned, struct pass_texts *texts)
 {
+    char *options = texts->options;
     const bool vectors = config->tuning.vectors && pass->kind != PASS_SQUARES;
     const bool callers = pass_has_callers_code(pass);
-    *options = '\0';
+    const bool fixed = !vectors && is_worth_fixing(spec, pass);
+    *options = *texts->known = '\0';
     text_append(
         options, OPTIONS_CAPACITY,
         "-w -DDOUBLE=%d -DVECTORS=%d -DUNALIGNED=%d -DCALLBACKS=%d -DSCRATCH_CELLS=%" PRId64,
         config->precision == WEFFT_F64, vectors, unaligned || vectors, callers,
         callers ? ceil_div(config->scratch_bytes, SCRATCH_CELL) : 0);
-    text_append(options, OPTIONS_CAPACITY, " -DDIMENSIONS=%d",
+    text_append(options, OPTIONS_CAPACITY, " -DFIXED=%d -DDIMENSIONS=%d", fixed,
                 callers && !vectors ? spec->problem.ndim : WEFFT_MAX_DIMS);
     if (!vectors) define_shape(pass, options);
+    if (fixed) fix_pass(middle, pass, texts);
     if (pass_calls_back(pass)) name_callbacks(&spec->problem, options);
     if (pass->kind == PASS_MIDDLE) describe_function(spec, &pass->nest.shape, options);
 
     struct source source = {.texts = {source_dialect(runtime), callers ? source_rename : "",
-                                      source_nest, source_radices, source_prelude, source_constants,
-                                      source_butterfly, source_element, source_ops, source_access},
+                                      source_nest, texts->known, source_radices, source_prelude,
+                                      source_constants, source_butterfly, source_element,
+                                      source_ops, source_access},
                             .options = options,
                             .lays_out_local = !vectors};
     add_kernel(pass, vectors, &source);

@@ -8,10 +8,16 @@
 
 enum { OPTIONS_CAPACITY = 2048 };
 
-/* The source points into `options`, and to the spec's texts. */
+/* What tells the programs of one plan apart. */
+struct pass_texts {
+    char options[OPTIONS_CAPACITY];
+    char known[3 * (sizeof(struct nest) + sizeof(struct middle))]; /* as initialisers */
+};
+
+/* The source points into `texts`, and to the spec's texts. */
 struct source pass_source(wefft_runtime runtime, const struct kernel_config *config,
-                          const struct spec *spec, const struct pass *pass, bool unaligned,
-                          char options[OPTIONS_CAPACITY]);
+                          const struct spec *spec, const struct middle_plan *middle,
+                          const struct pass *pass, bool unaligned, struct pass_texts *texts);
 
 /* Makes the build log in the thread's message count the lines of each of the caller's texts from
  * its own start. */

@@ -10,21 +10,23 @@ enum { MOST_JOBS = 12 };
 
 struct prefetch {
     struct program_job jobs[MOST_JOBS];
-    char options[MOST_JOBS][OPTIONS_CAPACITY];
+    struct pass_texts texts[MOST_JOBS];
     size_t count;
 };
 
-/* Within a plan, the options tell the programs apart. */
-static void add_job(const struct launch *pattern, const struct pass *pass,
-                    struct prefetch *prefetch)
+static void add_job(const struct launch *pattern, const struct schedule *schedule,
+                    const struct pass *pass, struct prefetch *prefetch)
 {
     const size_t next = prefetch->count;
     if (next == MOST_JOBS) return;
     prefetch->jobs[next].device = pattern->device;
-    prefetch->jobs[next].source = pass_source(pattern->device->runtime->info.kind, pattern->config,
-                                              pattern->spec, pass, false, prefetch->options[next]);
+    prefetch->jobs[next].source =
+        pass_source(pattern->device->runtime->info.kind, pattern->config, pattern->spec,
+                    &schedule->middle, pass, false, &prefetch->texts[next]);
     for (size_t i = 0; i < next; i++)
-        if (strcmp(prefetch->options[i], prefetch->options[next]) == 0) return;
+        if (strcmp(prefetch->texts[i].options, prefetch->texts[next].options) == 0 &&
+            strcmp(prefetch->texts[i].known, prefetch->texts[next].known) == 0)
+            return;
     prefetch->count++;
 }
 
@@ -37,7 +39,7 @@ struct prefetch *prefetch_start(const struct launch *pattern, const struct sched
     for (const struct schedule *schedule = schedules; schedule < schedules + count; schedule++)
         EACH (const struct step, step, schedule->steps)
             EACH (const struct pass, pass, *step_passes(step))
-                add_job(pattern, pass, prefetch);
+                add_job(pattern, schedule, pass, prefetch);
     for (size_t i = 0; i < prefetch->count && prefetch->count > 1; i++)
         program_start(&prefetch->jobs[i]);
     return prefetch;

@@ -5,14 +5,15 @@
 #define BIT(buffer) (1U << (buffer))
 #define CALLERS (BIT(BUFFER_SRC) | BIT(BUFFER_DST))
 
-/* The first buffer outside `busy` that can hold `bytes`: the caller's if they may, else workspace.
- * A step holds at most three arrays beside `dst`, so there always is one. */
+/* A buffer outside `busy` that can hold `bytes`: the caller's if they may, else workspace, and of
+ * that `favourite`. A step holds at most three arrays beside `dst`, so there always is one. */
 static enum buffer take(struct schedule *schedule, const struct buffer_rules *rules, unsigned busy,
-                        int64_t bytes)
+                        enum buffer favourite, int64_t bytes)
 {
     if (!(busy & BIT(BUFFER_DST)) && bytes <= rules->dst_scratch) return BUFFER_DST;
     if (!(busy & BIT(BUFFER_SRC)) && bytes <= rules->src_scratch) return BUFFER_SRC;
-    enum buffer buffer = BUFFER_WORK;
+    enum buffer buffer =
+        favourite >= BUFFER_WORK && !(busy & BIT(favourite)) ? favourite : BUFFER_WORK;
     while (busy & BIT(buffer))
         buffer++;
     schedule->work_bytes[buffer] = max64(schedule->work_bytes[buffer], max64(1, bytes));
@@ -33,11 +34,11 @@ static void assign_to_exchange(struct schedule *schedule, const struct buffer_ru
     struct exchange_step *exchange = &step->exchange;
     const unsigned busy = BIT(step->from) | BIT(step->to);
     if (exchange->outbox_bytes > 0)
-        exchange->outbox =
-            take(schedule, rules, busy | (rules->by_address ? CALLERS : 0), exchange->outbox_bytes);
+        exchange->outbox = take(schedule, rules, busy | (rules->by_address ? CALLERS : 0),
+                                BUFFER_NONE, exchange->outbox_bytes);
     if (rules->direct_peers && step->to == BUFFER_DST && !rules->shared_dst)
-        exchange->spare =
-            take(schedule, rules, busy | BIT(exchange->outbox) | BIT(BUFFER_SRC), step->bytes);
+        exchange->spare = take(schedule, rules, busy | BIT(exchange->outbox) | BIT(BUFFER_SRC),
+                               BUFFER_NONE, step->bytes);
 }
 
 /* Walks back from `dst`, so that the array ends there with no copy. */
@@ -51,8 +52,8 @@ void buffers_assign(struct schedule *schedule, size_t first, const struct buffer
             step->from = rules->in_place ? BUFFER_DST : BUFFER_SRC;
         } else {
             const unsigned busy = barred_for(step - 1, i == first + 1, rules);
-            step->from =
-                take(schedule, rules, busy | (step->may_overwrite ? 0 : BIT(to)), step[-1].bytes);
+            step->from = take(schedule, rules, busy | (step->may_overwrite ? 0 : BIT(to)), to,
+                              step[-1].bytes);
         }
         if (step->kind == STEP_EXCHANGE) assign_to_exchange(schedule, rules, step);
         to = step->from;

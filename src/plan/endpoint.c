@@ -57,6 +57,7 @@ struct endpoint endpoint_fields(const struct spec *spec, wefft_side side, int fi
     struct layout whole = decomposition_whole(spec, side);
     end.layout.storage.pitch[BATCH_AXIS] = whole.n[BATCH_AXIS];
     end.layout.n[BATCH_AXIS] = whole.n[BATCH_AXIS] = count;
+    if (!end.access.callback) return end;
     end.access.numbering = endpoint_numbering(spec, spec_domain(spec, side), &whole);
     end.access.numbering.first_field = first;
     end.access.numbering.field_stride = layout_patch(&spec->side[side], rank).stride[BATCH_AXIS];

@@ -4,7 +4,7 @@
 
 /* clang-format off */
 static const char source[] = SOURCE(
-    void cross(const wefft_access *at, const wefft_real *in, wefft_real *out)
+    void cross_product(const wefft_access *at, const wefft_real *in, wefft_real *out)
     {
         out[0] = in[1] * in[5] - in[2] * in[4];
         out[1] = in[2] * in[3] - in[0] * in[5];
@@ -28,7 +28,7 @@ static const char source[] = SOURCE(
 /* clang-format on */
 
 static const wefft_pointwise functions[] = {
-    [OPERATOR_CROSS] = {WEFFT_INPUT, 6, 3, source, .function = "cross"},
+    [OPERATOR_CROSS] = {WEFFT_INPUT, 6, 3, source, .function = "cross_product"},
     [OPERATOR_POISSON] = {WEFFT_OUTPUT, 1, 1, source, .function = "poisson"},
     [OPERATOR_CONVOLUTION] = {WEFFT_OUTPUT, 1, 1, source, .function = "convolution"}};
 

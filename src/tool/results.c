@@ -112,8 +112,8 @@ void results_print(const struct results *results)
     printf(", %s, %s order, %s\n", precision_names[problem->precision], order_names[problem->order],
            results->direction == WEFFT_FORWARD ? "forward" : "backward");
     if (pointwise->function)
-        printf("operator   %s, fields %d to %d\n", pointwise->function, pointwise->inputs,
-               pointwise->outputs);
+        printf("operator   %s, fields %d to %d\n", operator_names[results->request->standard],
+               pointwise->inputs, pointwise->outputs);
     printf("axes       ");
     print_sorts(problem, ",");
     printf("; points ");
@@ -198,7 +198,7 @@ void results_print_json(const struct results *results)
     print_json_number("copies", copies(results));
     print_json_number("gflops", gigaflops(results));
     if (results->request->pointwise.function) {
-        print_json_text("operator", results->request->pointwise.function);
+        print_json_text("operator", operator_names[results->request->standard]);
         print_json_number("difference", results->difference);
     } else {
         print_json_number("sample_error", results->sample_error);

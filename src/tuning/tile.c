@@ -25,7 +25,8 @@ bool tile_fit(const struct kernel_config *config, bool transform, struct shape *
 {
     static const int64_t ones[] = {1, 1};
     if (transform) return isfinite(fit_transform(config, shape));
-    tile_set_radices(shape, ones, shape->load_along == shape->store_along ? 1 : 2);
+    tile_set_radices(shape, ones,
+                     shape->load_along == shape->store_along && !shape->inputs ? 1 : 2);
     return class_of(config)->fit_copy(config, shape);
 }
 

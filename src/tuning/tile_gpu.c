@@ -14,6 +14,8 @@ enum {
     MOST_REGISTERS = 255,
     MOST_HELD = 32, /* values that a work-item can keep in them */
     MOST_RESIDENT_ITEMS = 2048,
+    SMALL_TURN =
+        4, /* with a larger radix, a function's loads from its tables wait for each other */
     GROUP_ITEMS = 256 /* no tile is widened for its size alone beyond this many work-items */
 };
 
@@ -77,15 +79,10 @@ struct search {
     struct radices menu;
     int64_t radix[MAX_STAGES];
     int stages;
+    int64_t turn; /* the radix of a middle's last stage, which follows those; else 0 */
     struct shape shape, best;
     double least;
 };
-
-/* Whether the pass transforms there and back. */
-static bool returns(const struct shape *shape)
-{
-    return shape->filtered || shape->inputs > 0;
-}
 
 /* Loads overlap arithmetic only if other work-groups are resident. */
 static double price_residence(const struct kernel_config *config, const struct shape *shape,
@@ -94,7 +91,7 @@ static double price_residence(const struct kernel_config *config, const struct s
     enum { RESERVED_BYTES = 1024, ENOUGH_WARPS = 12 };
     const int64_t cell = tile_cell_bytes(config), items = round_up(group_items(shape), WARP);
     /* The compiler takes nearly twice the registers that the values need. */
-    const int64_t words = max64(40, held * cell * (returns(shape) ? 19 : 15) / 32 - cell / 4);
+    const int64_t words = max64(40, held * cell * (shape->filtered ? 19 : 15) / 32 - cell / 4);
     const int64_t by_registers =
         words > MOST_REGISTERS ? 0 : REGISTER_FILE / (round_up(words, 8) * items);
     const int64_t by_memory =
@@ -116,6 +113,7 @@ static double price(const struct search *search, const struct shape *shape)
         most_held = max64(most_held, held_in(shape, search->radix[stage]));
         all_held += held_in(shape, search->radix[stage]);
     }
+    most_held = max64(most_held, search->turn * tile_fields(shape));
     const double idle =
         1 - (double)(search->stages * shape->length) / (double)(all_held * shape->items);
     const double runs =
@@ -123,10 +121,10 @@ static double price(const struct search *search, const struct shape *shape)
     const int64_t lookups =
         shape->twiddled ? ceil_div(held_in(shape, shape->radix0), shape->items) : 0;
     const int exchanges =
-        (search->stages - 1) * (returns(shape) ? 2 : 1) + (shape->inputs > 0) +
+        (search->stages - !search->turn) * (shape->filtered || search->turn ? 2 : 1) +
         (shape->filtered && search->radix[0] != search->radix[search->stages - 1]);
     return 1 + exchanges * (0.02 + 0.4 / cell) + 0.4 * idle + 0.06 * runs * runs +
-           0.02 * (double)lookups +
+           0.02 * (double)lookups + 0.01 * (double)max64(0, search->turn - SMALL_TURN) +
            0.003 * (double)max64(0, most_held - config->tuning.elements) * cell / 4 +
            price_residence(config, shape, most_held);
 }
@@ -158,7 +156,8 @@ static void try_radices(struct search *search, int64_t rest, const int64_t *choi
     if (rest == shape->minor) choices = search->menu.at; /* no stage takes from both digits */
     const int64_t digit = shape->minor && rest > shape->minor ? rest / shape->minor : rest;
     if (rest == 1) {
-        tile_set_radices(&search->shape, search->radix, search->stages);
+        if (search->turn) search->radix[search->stages] = search->turn;
+        tile_set_radices(&search->shape, search->radix, search->stages + (search->turn > 0));
         for (int stage = 0; stage < search->stages; stage++)
             for (int64_t rounds = 1; rounds <= 2; rounds++)
                 try_widths(search, ceil_div(search->shape.length / search->radix[stage], rounds));
@@ -172,13 +171,29 @@ static void try_radices(struct search *search, int64_t rest, const int64_t *choi
     }
 }
 
+/* A work-item holds the last stage's butterfly of every field at once. */
+static void try_turns(struct search *search, int stages)
+{
+    const int64_t length = search->shape.length;
+    for (const int64_t *choice = search->menu.at; stages > 1; choice++) {
+        search->turn = max64(1, *choice);
+        if (length % search->turn == 0 && length > search->turn &&
+            (search->turn == 1 || search->turn * tile_fields(&search->shape) <= MOST_HELD))
+            try_radices(search, length / search->turn, search->menu.at, stages - 1);
+        if (search->turn == 1) return;
+    }
+}
+
 /* The fewest stages that fit, and one more, are worth trying. */
 static double fit_transform(const struct kernel_config *config, struct shape *shape)
 {
     struct search search = {
         .config = config, .menu = radices_of(&config->tuning), .shape = *shape, .least = INFINITY};
     for (int stages = 1, tries = 0; stages <= MAX_STAGES && tries < 2; stages++) {
-        try_radices(&search, shape->length, search.menu.at, stages);
+        if (shape->inputs)
+            try_turns(&search, stages);
+        else
+            try_radices(&search, shape->length, search.menu.at, stages);
         tries += isfinite(search.least) != 0;
     }
     if (isfinite(search.least)) *shape = search.best;

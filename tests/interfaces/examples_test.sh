@@ -11,6 +11,8 @@ also 'correct$'
 expect 0 'correct$' on 4 examples/turbulence 10 20 "$scratch/picture.png"
 also '^step 20 of 20'
 grep -q 'no libpng' "$scratch/output" || grep -q IEND "$scratch/picture.png" || fail 'no picture'
+expect 0 '^energy at t = 0.1 is 0.124953117517: correct$' on 2 examples/navier_stokes 12 1 "$scratch/3d.png"
+also 'energy 0\.1245'
 
 if [[ -x examples/heat && ${WEFFT_DEVICE:-} != cpu ]] && nvidia-smi -L >/dev/null 2>&1; then
     expect 0 'correct$' on 3 examples/heat 40
@@ -26,13 +28,13 @@ snippets "$top/README.md" | diff - "$top/examples/minimal.c" >"$scratch/output" 
     fail "the README's program is not examples/minimal.c"
 
 read -ra compiler <<<"${CC:-mpicc} ${CPPFLAGS:-}"
-snippets "$top"/doc/{api,layouts}.md |
+snippets "$top"/doc/{api,layouts,operators}.md |
     "${compiler[@]}" -I"$top/include" -include wefft.h -Wall -Werror -fsyntax-only -xc - \
         >"$scratch/output" 2>&1 || fail "the manual's snippets do not compile"
 
 grep -ohE '\b(wefft_[a-z_]+\(|WEFFT_[A-Z0-9_]+)' "$top"/include/wefft{,_types}.h |
     grep -vE '_sized|_H$' | sort -u | while read -r name; do
-    grep -qF "$name" "$top"/doc/{api,layouts}.md || fail "the manual lacks $name"
+    grep -qF "$name" "$top"/doc/{api,layouts,operators}.md || fail "the manual lacks $name"
 done
 
 for library in .libs/libwefft.so .libs/libwefft.a; do

@@ -270,11 +270,12 @@ static void write_file(const char *folder, uint64_t name, const char *suffix,
 
 static void write_kernel(const wefft_plan *plan, const struct pass *pass, void *folder)
 {
-    char options[OPTIONS_CAPACITY];
+    struct pass_texts texts;
     const struct source source =
         pass_source(getenv("TEST_KERNELS_FOR_CUDA") ? WEFFT_CUDA : WEFFT_OPENCL, &plan->config,
-                    &plan->spec, pass, false, options);
-    const uint64_t name = hash_bytes(HASH_SEED, options, strlen(options));
+                    &plan->spec, &plan->schedules->middle, pass, false, &texts);
+    const uint64_t name = hash_bytes(hash_bytes(HASH_SEED, texts.known, strlen(texts.known)),
+                                     texts.options, strlen(texts.options));
     write_file(folder, name, "cl", source.texts, MOST_TEXTS);
     write_file(folder, name, "options", &source.options, 1);
 }

@@ -92,8 +92,9 @@ enum { NUMBERED_FIELD = 8, NUMBERED_BATCH, NUMBERED_MEMBER, NUMBERED_AXES };
 struct numbering {
     nest_int weight[NUMBERED_AXES], length[NUMBERED_AXES];
     nest_int period[NUMBERED_FIELD]; /* indices past half of this have negative wavenumbers; or 0 */
-    nest_int first_field;            /* that of the pass, which counts from it */
-    nest_int field_stride;           /* in the caller's array */
+    nest_int line_axes;    /* if not 0, a bit for the axis that the line is the whole of */
+    nest_int first_field;  /* that of the pass, which counts from it */
+    nest_int field_stride; /* in the caller's array */
 };
 
 /* Where FORM_EDGE can pass the edge: within lines, or only from one line to the next. */

@@ -5,7 +5,19 @@
  * Build constants:
  *   CALLBACKS       1 if the caller's source and callbacks.cl follow
  *   DIMENSIONS      at least as many as the problem has; indices on further axes are 0
- *   SCRATCH_CELLS   16-byte cells of local memory that callbacks get for each work-item */
+ *   SCRATCH_CELLS   16-byte cells of local memory that callbacks get for each work-item
+ *   FIXED           1 if the kernel serves only one pass. Then wefft_known_nest has its numbers,
+ * but for those in which ranks and slices differ, and these say the rest: CONJUGATOR, SCALED,
+ * EXIT_SIGN   as in struct ports; whether the scale is not 1; its sign */
+#if FIXED
+#define KNOWN(pointer) (&wefft_known_##pointer)
+#define KNOWN_CONJUGATOR(known, given) (known)
+#define KNOWN_SCALE(scaled, sign, given) ((scaled) ? (given) : CPLX(1, sign))
+#else
+#define KNOWN(pointer) pointer
+#define KNOWN_CONJUGATOR(known, given) (given)
+#define KNOWN_SCALE(scaled, sign, given) (given)
+#endif
 
 /* clang-format off */
 #define PEERS(X) \
@@ -83,8 +95,8 @@ struct ports {
                                 targets,                                   \
                                 slots,                                     \
                                 scratch + SCRATCH_CELLS * get_local_id(0), \
-                                conjugator,                                \
-                                scale,                                     \
+                                KNOWN_CONJUGATOR(CONJUGATOR, conjugator),  \
+                                KNOWN_SCALE(SCALED, EXIT_SIGN, scale),     \
                                 BOOST(SHAPE(scale_exponent)),              \
                                 values,                                    \
                                 buffers}
@@ -107,9 +119,10 @@ INLINE void locate(__constant struct nest *nest, natural number, struct line *li
         number = outer;
     }
     UNROLLED (form, FORM_COUNT) {
-        line->base[form] = (integer)nest->form[form].origin;
+        line->base[form] =
+            FIXED && !KNOWN(nest)->form[form].origin ? 0 : (integer)nest->form[form].origin;
         EACH_LOOP (i)
-            line->base[form] += line->counter[i] * (integer)nest->form[form].loop[i];
+            line->base[form] += line->counter[i] * (integer)KNOWN(nest)->form[form].loop[i];
     }
 }
 
@@ -118,25 +131,28 @@ INLINE void locate(__constant struct nest *nest, natural number, struct line *li
 #if shape_minor
 /* A plane's first axis is the slow digit of t before the transform, and the fast one after it. */
 #define MAJOR (shape_length / shape_minor)
-#define ON_PLANE(name, first, second)                                                           \
-    ((integer)(first) * (integer)nest->form[name].line +                                        \
-     (name == FORM_LOAD || name == FORM_STORE ? (integer)(second) * (integer)nest->minor_stride \
-                                              : 0))
+#define ON_PLANE(name, first, second)                              \
+    ((integer)(first) * (integer)KNOWN(nest)->form[name].line +    \
+     (name == FORM_LOAD || name == FORM_STORE                      \
+          ? (integer)(second) * (integer)KNOWN(nest)->minor_stride \
+          : 0))
 #define ALONG(name, t)                                                                    \
     (name < FORM_STORE ? ON_PLANE(name, (uint)(t) / shape_minor, (uint)(t) % shape_minor) \
                        : ON_PLANE(name, (uint)(t) % MAJOR, (uint)(t) / MAJOR))
 #else
-#define ALONG(name, t) ((integer)(t) * (integer)nest->form[name].line)
+#define ALONG(name, t) ((integer)(t) * (integer)KNOWN(nest)->form[name].line)
 #endif
 
 INLINE bool exists(__constant struct nest *nest, const struct line *line, int t)
 {
-    return SHAPE(ragged) != RAGGED_ALONG || AT(FORM_EDGE, t) < (integer)nest->edge;
+    return SHAPE(ragged) != RAGGED_ALONG || AT(FORM_EDGE, t) < (integer)KNOWN(nest)->edge;
 }
 
+/* `first` is the number of the line's first element. Most indices are often those of that one, and
+ * a compiler that knows it finds them once. */
 INLINE wefft_access describe(const struct ports *ports, __constant struct numbering *numbering,
-                             natural number, __global char *data, __global char *imag,
-                             integer address, long format)
+                             natural first, natural number, __global char *data,
+                             __global char *imag, integer address, long format)
 {
     wefft_access at;
     at.data = data;
@@ -149,11 +165,16 @@ INLINE wefft_access describe(const struct ports *ports, __constant struct number
     at.format = (int)format;
     at.totals = 0;
     at.sums = at.maxima = 0;
+    const natural along = FIXED && numbering->line_axes ? number - first : 0;
+    number -= along;
 #define INDEX_ON(axis) \
     (number / (natural)numbering->weight[axis] % (natural)numbering->length[axis])
     UNROLLED (axis, NUMBERED_FIELD) {
         const long period = numbering->period[axis];
-        at.index[axis] = axis < DIMENSIONS ? INDEX_ON(axis) : 0;
+        at.index[axis] = axis >= DIMENSIONS ? 0
+                         : FIXED && numbering->line_axes >> axis & 1
+                             ? along / (natural)numbering->weight[axis]
+                             : INDEX_ON(axis);
         at.wavenumber[axis] = at.index[axis] - (2 * at.index[axis] > period ? period : 0);
     }
     at.field = numbering->first_field + INDEX_ON(NUMBERED_FIELD);
@@ -173,15 +194,15 @@ INLINE bool is_loaded(__constant struct nest *nest, const struct line *line, int
 {
     return exists(nest, line, t) &&
            (SHAPE(load_ops) & OP_JOIN ||
-            !is_dropped(&nest->load_op, SHAPE(load_ops), AT(FORM_LOAD_POSITION, t)));
+            !is_dropped(&KNOWN(nest)->load_op, SHAPE(load_ops), AT(FORM_LOAD_POSITION, t)));
 }
 
 INLINE cplx fetch_mode(__constant struct nest *nest, const struct ports *ports, integer first,
                        integer p)
 {
-    const integer address = first + p * (integer)nest->load_op.stride;
+    const integer address = first + p * (integer)KNOWN(nest)->load_op.stride;
     const bool dropped =
-        SHAPE(load_ops) & OP_JOIN && is_dropped(&nest->load_op, SHAPE(load_ops), p);
+        SHAPE(load_ops) & OP_JOIN && is_dropped(&KNOWN(nest)->load_op, SHAPE(load_ops), p);
     return dropped ? CPLX(0, 0) : fetch(nest, ports, address);
 }
 
@@ -190,7 +211,7 @@ INLINE cplx fetch_mode(__constant struct nest *nest, const struct ports *ports, 
 INLINE cplx begin_load(__constant struct nest *nest, const struct ports *ports,
                        const struct line *line, int t)
 {
-    __constant struct op_data *data = &nest->load_op;
+    __constant struct op_data *data = &KNOWN(nest)->load_op;
     const long ops = SHAPE(load_ops);
     const integer p = AT(FORM_LOAD_POSITION, t);
     const integer address = AT(FORM_LOAD, t) + jump_at(data, ops, p, data->address_jump);
@@ -206,8 +227,9 @@ INLINE cplx begin_load(__constant struct nest *nest, const struct ports *ports,
 #if CALLBACKS
     if (SHAPE(load_callback)) {
         const integer number = AT(FORM_LOAD_NUMBER, t) + jump_at(data, ops, p, data->number_jump);
-        const wefft_access at = describe(ports, &nest->load_numbering, number, ports->in,
-                                         ports->in_imag, address, SHAPE(load_format));
+        const wefft_access at =
+            describe(ports, &KNOWN(nest)->load_numbering, line->base[FORM_LOAD_NUMBER], number,
+                     ports->in, ports->in_imag, address, SHAPE(load_format));
         return wefft_call_load(SHAPE(load_callback) == CALLBACK_FORWARD, &at);
     }
 #endif
@@ -218,8 +240,8 @@ INLINE cplx end_load(__constant struct nest *nest, const struct ports *ports,
                      const struct line *line, int t, cplx z)
 {
     if (!SHAPE(load_ops) || !is_loaded(nest, line, t)) return z;
-    return apply_ops(&nest->load_op, SHAPE(load_ops), ports->load_roots, AT(FORM_LOAD_POSITION, t),
-                     z);
+    return apply_ops(&KNOWN(nest)->load_op, SHAPE(load_ops), ports->load_roots,
+                     AT(FORM_LOAD_POSITION, t), z);
 }
 
 INLINE cplx load(__constant struct nest *nest, const struct ports *ports, const struct line *line,
@@ -244,15 +266,17 @@ INLINE value on_exit(const struct ports *ports, value v)
 INLINE integer aim(__constant struct nest *nest, const struct ports *ports, const struct line *line,
                    int t, __global char **buffer)
 {
-    __constant struct op_data *data = &nest->store_op;
+    __constant struct op_data *data = &KNOWN(nest)->store_op;
     const integer p = AT(FORM_STORE_POSITION, t);
     const natural split =
         (natural)(AT(FORM_SPLIT, t) + jump_at(data, SHAPE(store_ops), p, data->split_jump));
-    const natural divisor = (natural)nest->divisor;
+    const natural divisor = (natural)KNOWN(nest)->divisor;
     const natural quotient = split / divisor, remainder = split - quotient * divisor;
-    __global const struct target *target = ports->targets + (nest->cyclic ? remainder : quotient);
-    integer address = (integer)target->address.origin + t * (integer)target->address.line +
-                      (integer)(nest->cyclic ? quotient : remainder) * (integer)target->stride;
+    __global const struct target *target =
+        ports->targets + (KNOWN(nest)->cyclic ? remainder : quotient);
+    integer address =
+        (integer)target->address.origin + t * (integer)target->address.line +
+        (integer)(KNOWN(nest)->cyclic ? quotient : remainder) * (integer)target->stride;
     EACH_LOOP (i)
         address += line->counter[i] * (integer)target->address.loop[i];
     *buffer = ports->slots[target->slot];
@@ -262,7 +286,7 @@ INLINE integer aim(__constant struct nest *nest, const struct ports *ports, cons
 INLINE void store(__constant struct nest *nest, const struct ports *ports, const struct line *line,
                   int t, cplx z)
 {
-    __constant struct op_data *data = &nest->store_op;
+    __constant struct op_data *data = &KNOWN(nest)->store_op;
     const long ops = SHAPE(store_ops);
     const integer p = AT(FORM_STORE_POSITION, t);
     const bool zero = ops & OP_ZERO && p == (integer)data->limit;
@@ -275,8 +299,9 @@ INLINE void store(__constant struct nest *nest, const struct ports *ports, const
 #if CALLBACKS
     if (SHAPE(store_callback)) {
         const integer number = AT(FORM_STORE_NUMBER, t) + jump_at(data, ops, p, data->number_jump);
-        const wefft_access at = describe(ports, &nest->store_numbering, number, buffer,
-                                         ports->out_imag, address, SHAPE(store_format));
+        const wefft_access at =
+            describe(ports, &KNOWN(nest)->store_numbering, line->base[FORM_STORE_NUMBER], number,
+                     buffer, ports->out_imag, address, SHAPE(store_format));
         wefft_call_store(SHAPE(store_callback) == CALLBACK_FORWARD, &at, z);
         return;
     }

@@ -76,7 +76,9 @@ INLINE cplx mix_with_partner(__constant struct op_data *data, long ops,
 {
     if (ops & OP_JOIN && p == 0) z.y = partner.y = 0;
     partner.y = -partner.y;
-    const cplx odd = multiply(z - partner, phase(data, ops, roots, p)),
-               rotated_odd = CPLX(-odd.y, odd.x);
-    return ops & OP_JOIN ? z + partner + rotated_odd : (z + partner - rotated_odd) * (real)0.5;
+    const cplx even = z + partner, odd = z - partner;
+    const cplx root = phase(data, ops, roots, p) * (real)(ops & OP_JOIN ? 1 : -1);
+    const cplx mixed =
+        CPLX(even.x - odd.x * root.y - odd.y * root.x, even.y + odd.x * root.x - odd.y * root.y);
+    return ops & OP_JOIN ? mixed : mixed * (real)0.5;
 }

@@ -2,7 +2,8 @@
  * function, and the ops that start the second. Build constants, beside those of callbacks.cl:
  *   PARTS            2 if the parts of a complex field have lines of their own, else 1
  *   SUMS, MAXIMA     that the function reports
- *   THERE_EXPONENT   as scale_exponent, for the first transform */
+ *   THERE_EXPONENT   as scale_exponent, for the first transform
+ *   THERE_CONJUGATOR, THERE_SCALED, THERE_EXIT_SIGN   likewise, as in access.cl */
 #define INPUTS (WEFFT_INPUTS * PARTS)
 #define OUTPUTS (WEFFT_OUTPUTS * PARTS)
 #define REDUCTIONS (SUMS + MAXIMA)
@@ -20,11 +21,11 @@ struct turn {
 };
 
 /* Declares `turn`, and `there`, the ports of the first transform. */
-#define OPEN_TURN                                               \
-    const struct turn turn = {middle, there_roots, back_roots}; \
-    struct ports there = ports;                                 \
-    there.conjugator = there_conjugator;                        \
-    there.scale = there_scale;                                  \
+#define OPEN_TURN                                                            \
+    const struct turn turn = {middle, there_roots, back_roots};              \
+    struct ports there = ports;                                              \
+    there.conjugator = KNOWN_CONJUGATOR(THERE_CONJUGATOR, there_conjugator); \
+    there.scale = KNOWN_SCALE(THERE_SCALED, THERE_EXIT_SIGN, there_scale);   \
     there.boost = BOOST(THERE_EXPONENT)
 
 INLINE void start_totals(real *totals)
@@ -39,7 +40,8 @@ INLINE void visit_point(__constant struct nest *nest, const struct turn *turn,
                         const struct ports *ports, const struct line *line, int t, const cplx *from,
                         cplx *to, real *totals)
 {
-    __constant struct op_data *data = &turn->middle->there_op;
+    __constant struct middle *middle = turn->middle;
+    __constant struct op_data *data = &KNOWN(middle)->there_op;
     const long ops = SHAPE(there_ops);
     const integer p = AT(FORM_LOAD_POSITION, t);
     const bool zero = ops & OP_ZERO && p == (integer)data->limit;
@@ -53,7 +55,7 @@ INLINE void visit_point(__constant struct nest *nest, const struct turn *turn,
         in[f / PARTS] = f % PARTS ? CPLX(in[f / PARTS].x, z.x) : z;
     }
     wefft_access at =
-        describe(ports, &turn->middle->numbering,
+        describe(ports, &KNOWN(middle)->numbering, line->base[FORM_POINT],
                  AT(FORM_POINT, t) + jump_at(data, ops, p, data->number_jump), 0, 0,
                  AT(FORM_FILTER, t) + jump_at(data, ops, p, data->address_jump), FORMAT_ONES);
     at.totals = totals;
@@ -63,7 +65,7 @@ INLINE void visit_point(__constant struct nest *nest, const struct turn *turn,
     if (zero) return;
     UNROLLED (f, OUTPUTS) {
         const cplx z = out[f / PARTS];
-        to[f] = apply_ops(&turn->middle->back_op, SHAPE(back_ops), turn->back_roots, p,
+        to[f] = apply_ops(&KNOWN(middle)->back_op, SHAPE(back_ops), turn->back_roots, p,
                           PARTS == 1 ? z : CPLX(f % PARTS ? z.y : z.x, 0));
     }
 }

@@ -1,39 +1,93 @@
-/* The middle of an operator on a GPU. Each field has work-items of its own, which transform it into
- * local memory. All of them then share out the points, and those of the outputs transform back. */
-#define FAN 8 /* work-items that share the first round of a reduction */
+/* The middle of an operator on a GPU. Each field has work-items of its own for all stages but the
+ * last. Then all of them share out the last stage's butterflies, and each takes its butterfly in
+ * every field, so that it can call the function on the results. That stage may have a radix of 1.
+ *
+ * The matrix of a DFT is symmetric, so the way back is the way there transposed: the same stages in
+ * reverse, each of which takes from where it gave, and rotates after its butterflies. */
+#define FAN                            \
+    (GROUP_ITEMS < 8     ? GROUP_ITEMS \
+     : GROUP_ITEMS > 256 ? 32          \
+                         : 8) /* work-items that share the first round of a reduction */
+#define TURNS BUTTERFLIES(LAST_RADIX)
+#define EACH_OF(fields, ...)     \
+    UNROLLED (f, fields) {       \
+        seat.field = f;          \
+        UNROLLED (r, LAST_RADIX) \
+            __VA_ARGS__;         \
+    }
 
-INLINE void visit_tile(__constant struct nest *nest, const struct turn *turn,
-                       const struct ports *ports, const struct line *line, __local cplx *tile,
-                       struct seat seat, real *totals)
+/* Butterfly j of the last stage, there and back. */
+INLINE void turn_round(__constant struct nest *nest, const struct turn *turn,
+                       const struct ports *there, const struct ports *back,
+                       __global const cplx *restrict roots, const struct line *line,
+                       __local cplx *tile, struct seat seat, int j, real *totals)
 {
-    const int first = seat.field * ITEMS + seat.item;
-    UNROLLED (turns, (LENGTH + FIELDS * ITEMS - 1) / (FIELDS * ITEMS)) {
-        const int t = first + turns * FIELDS * ITEMS;
-        if ((turns + 1) * FIELDS * ITEMS > LENGTH && t >= LENGTH) break;
+    value root[LAST_RADIX], x[FIELDS][LAST_RADIX];
+    UNROLLED (r, LAST_RADIX - 1)
+        root[r + 1] = stage_root(roots, r + 1, TURNS, j);
+    EACH_OF(INPUTS, x[f][r] = value_of(TAKEN_CELL(LAST_RADIX)))
+    EACH_OF(INPUTS, if (r > 0) x[f][r] = times(x[f][r], root[r]))
+    UNROLLED (f, INPUTS)
+        DFT(LAST_RADIX)(x[f]);
+    UNROLLED (r, LAST_RADIX) {
         cplx in[INPUTS], out[OUTPUTS];
-        UNROLLED (f, INPUTS) {
-            seat.field = f;
-            in[f] = tile[cell(seat, t)];
-        }
-        visit_element(nest, turn, ports, line, t, in, out, totals);
-        UNROLLED (f, OUTPUTS) {
-            seat.field = f;
-            tile[cell(seat, t)] = out[f];
-        }
+        UNROLLED (f, INPUTS)
+            in[f] = cplx_of(on_exit(there, x[f][r]));
+        visit_element(nest, turn, back, line, TAKEN(LAST_RADIX), in, out, totals);
+        UNROLLED (f, OUTPUTS)
+            x[f][r] = on_entry(back, value_of(out[f]));
     }
+    UNROLLED (f, OUTPUTS)
+        DFT(LAST_RADIX)(x[f]);
+    EACH_OF(OUTPUTS, if (r > 0) x[f][r] = times(x[f][r], root[r]))
+    EACH_OF(OUTPUTS, TAKEN_CELL(LAST_RADIX) = cplx_of(x[f][r]))
 }
 
-/* One round of the reductions: `few` work-items for each fold its first `many` cells. */
-INLINE void fold_totals(__local real *cells, int many, int few)
+#define TAKE_BACK(radix, done)                                          \
+    EACH_VALUE(radix, VALUE(radix) = value_of(GIVEN_CELL(radix, done))) \
+    EACH_BUTTERFLY(radix, DFT(radix)(v + b * radix))
+
+#define STAGE_BACK(radix, done)                                  \
+    TAKE_BACK(radix, done)                                       \
+    ROTATE(radix, done)                                          \
+    barrier(CLK_LOCAL_MEM_FENCE);                                \
+    EACH_VALUE(radix, TAKEN_CELL(radix) = cplx_of(VALUE(radix))) \
+    barrier(CLK_LOCAL_MEM_FENCE);
+
+/* The last of them is seated for the store. */
+INLINE struct seat run_stages_back(__global const cplx *restrict roots, __local cplx *tile,
+                                   struct seat seat, value *v)
 {
-    for (int id = get_local_id(0); id < REDUCTIONS * few; id += GROUP_ITEMS) {
-        __local real *own = cells + id / few * GROUP_ITEMS;
-        real total = own[id % few];
-        for (int next = id % few + few; next < many; next += few)
-            total = id / few < SUMS ? total + own[next] : larger_or_nan(total, own[next]);
-        own[id % few] = total;
-    }
+#if shape_radix5
+    STAGE_BACK(shape_radix4, DONE4)
+#endif
+#if shape_radix4
+    STAGE_BACK(shape_radix3, DONE3)
+#endif
+#if shape_radix3
+    STAGE_BACK(shape_radix2, DONE2)
+#endif
+#if shape_radix2
+    STAGE_BACK(shape_radix1, shape_radix0)
+#endif
+    seat = take_seat(shape_store_along, seat.idle);
+    TAKE_BACK(shape_radix0, 1)
+    return seat;
 }
+
+/* One round of the reductions: `few` work-items for each fold its first `many` cells. They are the
+ * last of the group, which are the first to be idle on the way back. */
+#define FOLD_TOTALS(many, few, result)                                                             \
+    for (int id = GROUP_ITEMS - 1 - get_local_id(0); id < REDUCTIONS * (few); id += GROUP_ITEMS) { \
+        __local real *own = cells + id / (few)*GROUP_ITEMS + id % (few);                           \
+        real sum = *own, most = sum;                                                               \
+        UNROLLED (k, ((many)-1) / (few))                                                           \
+            if (id % (few) + (k + 1) * (few) < (many)) {                                           \
+                sum += own[(k + 1) * (few)];                                                       \
+                most = larger_or_nan(most, own[(k + 1) * (few)]);                                  \
+            }                                                                                      \
+        result = id / (few) < SUMS ? sum : most;                                                   \
+    }
 
 #define MIDDLE_ARRAYS(X) TILE_ARRAYS(X) X(real, cells, [REDUCTIONS ? REDUCTIONS * GROUP_ITEMS : 1])
 LAY_OUT_LOCAL(MIDDLE_ARRAYS)
@@ -54,27 +108,23 @@ wefft_middle(MIDDLE_PARAMETERS)
     seat.idle = INPUTS < FIELDS && seat.field >= INPUTS;
     load_values(nest, &there, twiddles, &line, live, shared, seat, v);
     run_stages(roots, tile, seat, v, false);
+    HAND_ON(PENULTIMATE_RADIX, TURNS / PENULTIMATE_RADIX, true)
 
-    /* These are the cells that the work-item itself has just read. */
-    EACH_VALUE(LAST_RADIX,
-               tile[cell(seat, TAKEN(LAST_RADIX))] = cplx_of(on_exit(&there, VALUE(LAST_RADIX))))
-    barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
     start_totals(totals);
-    if (live) visit_tile(nest, &turn, &ports, &line, tile, seat, totals);
+    UNROLLED (b, (TURNS + FIELDS * ITEMS - 1) / (FIELDS * ITEMS)) {
+        const int j = (b * FIELDS + seat.field) * ITEMS + seat.item;
+        if (live && ((b + 1) * FIELDS * ITEMS <= TURNS || j < TURNS))
+            turn_round(nest, &turn, &there, &ports, roots, &line, tile, seat, j, totals);
+    }
     UNROLLED (r, REDUCTIONS)
         cells[r * GROUP_ITEMS + get_local_id(0)] = totals[r];
     barrier(CLK_LOCAL_MEM_FENCE);
 
+    if (REDUCTIONS) FOLD_TOTALS(GROUP_ITEMS, FAN, *own)
     seat.idle = OUTPUTS < FIELDS && seat.field >= OUTPUTS;
-    UNROLLED (e, REGISTERS)
-        v[e] = value_of(CPLX(0, 0));
-    EACH_VALUE(shape_radix0, VALUE(shape_radix0) =
-                                 on_entry(&ports, value_of(tile[cell(seat, TAKEN(shape_radix0))])))
-    fold_totals(cells, GROUP_ITEMS, min(FAN, GROUP_ITEMS));
-    barrier(CLK_LOCAL_MEM_FENCE);
-    fold_totals(cells, min(FAN, GROUP_ITEMS), 1);
-    for (int r = get_local_id(0); r < REDUCTIONS; r += GROUP_ITEMS)
-        partials[(ulong)get_group_id(0) * REDUCTIONS + r] = cells[r * GROUP_ITEMS];
-    seat = run_stages(roots, tile, seat, v, true);
-    store_values(nest, &ports, tile, seat, v);
+    value returning[REGISTERS]; /* apart from `v`, which idle work-items would have to keep */
+    seat = run_stages_back(roots, tile, seat, returning);
+    if (REDUCTIONS && !shape_radix2) barrier(CLK_LOCAL_MEM_FENCE); /* else the stages had one */
+    if (REDUCTIONS) FOLD_TOTALS(FAN, 1, partials[(ulong)get_group_id(0) * REDUCTIONS + id])
+    store_values(nest, &ports, tile, seat, returning);
 }

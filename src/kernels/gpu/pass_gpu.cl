@@ -14,9 +14,9 @@ INLINE void apply_filter(__constant struct nest *nest, __global const cplx *rest
         })
     barrier(CLK_LOCAL_MEM_FENCE);
     if (LAST_RADIX == shape_radix0) return;
-    EACH_VALUE(LAST_RADIX, tile[cell(seat, TAKEN(LAST_RADIX))] = cplx_of(VALUE(LAST_RADIX)))
+    EACH_VALUE(LAST_RADIX, TAKEN_CELL(LAST_RADIX) = cplx_of(VALUE(LAST_RADIX)))
     barrier(CLK_LOCAL_MEM_FENCE);
-    EACH_VALUE(shape_radix0, VALUE(shape_radix0) = value_of(tile[cell(seat, TAKEN(shape_radix0))]))
+    EACH_VALUE(shape_radix0, VALUE(shape_radix0) = value_of(TAKEN_CELL(shape_radix0)))
     barrier(CLK_LOCAL_MEM_FENCE);
 }
 

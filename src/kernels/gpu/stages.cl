@@ -33,7 +33,6 @@ enum { REGISTERS = MOST_HELD, FIRST_HELD = HELD(shape_radix0) };
 #define EACH_VALUE(radix, statement) EACH_BUTTERFLY(radix, UNROLLED (r, radix) statement)
 #define VALUE(radix) v[b * (radix) + r]
 #define TAKEN(radix) (j + r * BUTTERFLIES(radix))
-#define GIVEN(radix, done) ((uint)j / (done) * (done) * (radix) + r * (done) + (uint)j % (done))
 
 #define DFT_OF(radix) wefft_dft##radix
 #define DFT(radix) DFT_OF(radix)
@@ -59,14 +58,31 @@ INLINE bool find_line(__constant struct nest *nest, struct seat seat, struct lin
     const natural number = (natural)get_group_id(0) * WIDTH + seat.line;
     locate(nest, number + seat.field * (natural)nest->lines, line);
     return number < (natural)nest->lines &&
-           (shape_ragged != RAGGED_ACROSS || line->base[FORM_EDGE] < (integer)nest->edge);
+           (shape_ragged != RAGGED_ACROSS || line->base[FORM_EDGE] < (integer)KNOWN(nest)->edge);
 }
 
-INLINE uint cell(struct seat seat, uint t)
+#define GAP LARGER(shape_gap, 1)
+#define GAPS(t) (shape_gap ? (uint)(t) / GAP : 0)
+
+INLINE __local cplx *cell(__local cplx *tile, struct seat seat, uint t)
 {
-    return (seat.field * WIDTH + seat.line) * shape_pitch + t +
-           (shape_gap ? t / LARGER(shape_gap, 1) : 0);
+    return tile + ((seat.field * WIDTH + seat.line) * shape_pitch + t + GAPS(t));
 }
+
+/* That of result r of butterfly j, in a stage that comes after `done` points. Where the gaps fall
+ * alike for all butterflies, it is a constant away from that of result 0. */
+INLINE __local cplx *given_cell(__local cplx *tile, struct seat seat, int radix, int done, uint j,
+                                int r)
+{
+    const int span = done * radix;
+    const uint first = span == LENGTH ? j : j / done * span + j % done;
+    if (done % GAP == 0 || GAP % span == 0 || (span % GAP == 0 && GAP % done == 0))
+        return cell(tile, seat, first) + (r * done + GAPS(r * done));
+    return cell(tile, seat, first + r * done);
+}
+
+#define GIVEN_CELL(radix, done) (*given_cell(tile, seat, radix, done, j, r))
+#define TAKEN_CELL(radix) GIVEN_CELL(radix, BUTTERFLIES(radix))
 
 INLINE cplx cplx_of(value v)
 {
@@ -86,7 +102,7 @@ INLINE value stage_root(__global const cplx *restrict roots, int r, int done, ui
 INLINE void twiddle(__constant struct nest *nest, __global const cplx *restrict twiddles,
                     const struct line *line, struct seat seat, __local cplx *shared, value *v)
 {
-    const int bits = (int)nest->twiddle_bits;
+    const int bits = (int)KNOWN(nest)->twiddle_bits;
     const natural row = (natural)line->base[FORM_ROW];
     for (int e = seat.field * ITEMS + seat.item; e < FIRST_HELD; e += FIELDS * ITEMS) {
         const int t = e / shape_radix0 * ITEMS + e % shape_radix0 * BUTTERFLIES(shape_radix0);
@@ -99,48 +115,69 @@ INLINE void twiddle(__constant struct nest *nest, __global const cplx *restrict 
         v[e] = times(v[e], value_of(multiply(first, shared[e * WIDTH + seat.line])));
 }
 
-/* Hands on the results of the stage `before`, which came after `done` points, and runs the next.
- * In place, the stores that follow the last must not overtake other work-items' loads. */
-#define STAGE(before, done, radix, last)                                                         \
-    if (done > 1) barrier(CLK_LOCAL_MEM_FENCE);                                                  \
-    EACH_VALUE(before, tile[cell(seat, GIVEN(before, done))] = cplx_of(VALUE(before)))           \
-    barrier(CLK_LOCAL_MEM_FENCE | ((last) ? CLK_GLOBAL_MEM_FENCE : 0));                          \
-    if (last) seat = take_seat(shape_store_along, seat.idle);                                    \
-    EACH_VALUE(radix, VALUE(radix) = value_of(tile[cell(seat, TAKEN(radix))]))                   \
-    EACH_VALUE(radix, if (r > 0) VALUE(radix) =                                                  \
-                          times(VALUE(radix),                                                    \
-                                stage_root(roots, r, done * before, (uint)j % (done * before)))) \
+#define ROTATE(radix, done)                     \
+    EACH_VALUE(radix, if (r > 0) VALUE(radix) = \
+                          times(VALUE(radix), stage_root(roots, r, done, (uint)j % (done))))
+
+/* Hands on the results of a stage that came after `done` points. In place, the stores that follow
+ * the last such must not overtake other work-items' loads. */
+#define HAND_ON(radix, done, last)                                     \
+    if ((done) > 1) barrier(CLK_LOCAL_MEM_FENCE);                      \
+    EACH_VALUE(radix, GIVEN_CELL(radix, done) = cplx_of(VALUE(radix))) \
+    barrier(CLK_LOCAL_MEM_FENCE | ((last) ? CLK_GLOBAL_MEM_FENCE : 0));
+
+/* The stage that follows the stage `before`. */
+#define STAGE(before, done, radix, last)                          \
+    HAND_ON(before, done, last)                                   \
+    if (last) seat = take_seat(shape_store_along, seat.idle);     \
+    EACH_VALUE(radix, VALUE(radix) = value_of(TAKEN_CELL(radix))) \
+    ROTATE(radix, (done) * (before))                              \
     EACH_BUTTERFLY(radix, DFT(radix)(v + b * radix))
 
 #define DONE2 (shape_radix0 * shape_radix1)
 #define DONE3 (DONE2 * shape_radix2)
 #define DONE4 (DONE3 * shape_radix3)
-#define LAST_RADIX                 \
-    (shape_radix5   ? shape_radix5 \
-     : shape_radix4 ? shape_radix4 \
-     : shape_radix3 ? shape_radix3 \
-     : shape_radix2 ? shape_radix2 \
-     : shape_radix1 ? shape_radix1 \
-                    : shape_radix0)
+#if shape_radix5
+#define LAST_RADIX shape_radix5
+#define PENULTIMATE_RADIX shape_radix4
+#elif shape_radix4
+#define LAST_RADIX shape_radix4
+#define PENULTIMATE_RADIX shape_radix3
+#elif shape_radix3
+#define LAST_RADIX shape_radix3
+#define PENULTIMATE_RADIX shape_radix2
+#elif shape_radix2
+#define LAST_RADIX shape_radix2
+#define PENULTIMATE_RADIX shape_radix1
+#elif shape_radix1
+#define LAST_RADIX shape_radix1
+#define PENULTIMATE_RADIX shape_radix0
+#else
+#define LAST_RADIX shape_radix0
+#endif
 
-/* All stages. With `final`, the last of them is seated for the store. */
+/* The middle of an operator takes its last stage apart from the others, and ends on its first. */
+#define RUNS(radix, next) (shape_inputs ? (next) : (radix))
+#define END_RADIX (shape_inputs ? shape_radix0 : LAST_RADIX)
+
+/* With `final`, the last of the stages is seated for the store. */
 INLINE struct seat run_stages(__global const cplx *restrict roots, __local cplx *tile,
                               struct seat seat, value *v, bool final)
 {
     EACH_BUTTERFLY(shape_radix0, DFT(shape_radix0)(v + b * shape_radix0))
-#if shape_radix1
+#if RUNS(shape_radix1, shape_radix2)
     STAGE(shape_radix0, 1, shape_radix1, final && !shape_radix2)
 #endif
-#if shape_radix2
+#if RUNS(shape_radix2, shape_radix3)
     STAGE(shape_radix1, shape_radix0, shape_radix2, final && !shape_radix3)
 #endif
-#if shape_radix3
+#if RUNS(shape_radix3, shape_radix4)
     STAGE(shape_radix2, DONE2, shape_radix3, final && !shape_radix4)
 #endif
-#if shape_radix4
+#if RUNS(shape_radix4, shape_radix5)
     STAGE(shape_radix3, DONE3, shape_radix4, final && !shape_radix5)
 #endif
-#if shape_radix5
+#if RUNS(shape_radix5, 0)
     STAGE(shape_radix4, DONE4, shape_radix5, final)
 #endif
     return seat;
@@ -152,15 +189,16 @@ INLINE void split_and_store(__constant struct nest *nest, const struct ports *po
 {
     struct line line;
     barrier(CLK_LOCAL_MEM_FENCE);
-    EACH_VALUE(LAST_RADIX, tile[cell(seat, TAKEN(LAST_RADIX))] = cplx_of(VALUE(LAST_RADIX)))
+    EACH_VALUE(END_RADIX, TAKEN_CELL(END_RADIX) = cplx_of(VALUE(END_RADIX)))
     barrier(CLK_LOCAL_MEM_FENCE);
     if (!find_line(nest, seat, &line)) return;
-#define STORE_MODE(t, z, partner) \
-    store(nest, ports, &line, t,  \
-          mix_with_partner(&nest->store_op, shape_store_ops, ports->store_roots, t, z, partner))
-    EACH_VALUE(LAST_RADIX, {
-        const int t = TAKEN(LAST_RADIX);
-        STORE_MODE(t, cplx_of(VALUE(LAST_RADIX)), tile[cell(seat, t ? LENGTH - t : 0)]);
+#define STORE_MODE(t, z, partner)                                                             \
+    store(nest, ports, &line, t,                                                              \
+          mix_with_partner(&KNOWN(nest)->store_op, shape_store_ops, ports->store_roots, t, z, \
+                           partner))
+    EACH_VALUE(END_RADIX, {
+        const int t = TAKEN(END_RADIX);
+        STORE_MODE(t, cplx_of(VALUE(END_RADIX)), *cell(tile, seat, t ? LENGTH - t : 0));
     })
     if (seat.item == 0 && !seat.idle) STORE_MODE(LENGTH, cplx_of(v[0]), cplx_of(v[0]));
 }
@@ -189,18 +227,17 @@ INLINE void store_values(__constant struct nest *nest, const struct ports *ports
                          __local cplx *tile, struct seat seat, value *v)
 {
     struct line line;
-    if (shape_arithmetic)
-        EACH_VALUE(LAST_RADIX, VALUE(LAST_RADIX) = on_exit(ports, VALUE(LAST_RADIX)))
+    if (shape_arithmetic) EACH_VALUE(END_RADIX, VALUE(END_RADIX) = on_exit(ports, VALUE(END_RADIX)))
     if (shape_store_ops & OP_SPLIT)
         split_and_store(nest, ports, tile, seat, v);
     else if (find_line(nest, seat, &line))
-        EACH_VALUE(LAST_RADIX,
-                   store(nest, ports, &line, TAKEN(LAST_RADIX), cplx_of(VALUE(LAST_RADIX))))
+        EACH_VALUE(END_RADIX,
+                   store(nest, ports, &line, TAKEN(END_RADIX), cplx_of(VALUE(END_RADIX))))
 }
 
-#define TILE_ARRAYS(X)                                                           \
-    X(cplx, tile, [shape_radix1 || shape_inputs ? TILE_LINES * shape_pitch : 1]) \
-    X(cplx, shared, [shape_twiddled ? WIDTH * FIRST_HELD : 1])                   \
+#define TILE_ARRAYS(X)                                           \
+    X(cplx, tile, [shape_radix1 ? TILE_LINES * shape_pitch : 1]) \
+    X(cplx, shared, [shape_twiddled ? WIDTH * FIRST_HELD : 1])   \
     PORT_ARRAYS(X, GROUP_ITEMS)
 
 #if shape_scattered

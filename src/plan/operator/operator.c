@@ -48,6 +48,7 @@ static void describe_middle(struct trip *trip)
     turn->table = layout_patch(&table, rank);
     turn->number = layout_numbering(&whole);
 
+    struct numbering numbering = endpoint_numbering(spec, spec->pointwise.side, &whole);
     struct op_data *data = &turn->there.data;
     const int64_t *weight = turn->position.weight;
     if (trip->halfway.digits) {
@@ -56,11 +57,12 @@ static void describe_middle(struct trip *trip)
             turn->number.weight[axis] = weight[axis] * whole.n[TUPLE_AXIS];
     } else if (turn->axis != NO_AXIS) {
         data->number_jump = -turn->there.closes * turn->number.weight[turn->axis];
+        numbering.line_axes = AXIS(turn->axis);
         data->address_jump = -turn->there.closes * turn->table.stride[turn->axis];
     }
     turn->load.position = turn->store.position = turn->position;
     trip->build.schedule->middle = (struct middle_plan){
-        {*data, turn->back.data, endpoint_numbering(spec, spec->pointwise.side, &whole)},
+        {*data, turn->back.data, numbering},
         turn->there_sign,
         spec->there.scale,
         spec_table_box(spec, &table, trip->halfway.digits ? weight : NULL, rank)};
@@ -130,10 +132,10 @@ static int64_t field_bytes(const struct trip *trip, const struct endpoint *one)
 /* A callback finds its field by itself, as it may want others too. */
 static int64_t callers_offset(const struct trip *trip, wefft_side side, int field)
 {
-    const struct access access = fields_of(trip, side, field, 1).access;
-    return access.callback
+    const struct patch share = layout_patch(&trip->spec->side[side], trip->build.site->rank);
+    return fields_of(trip, side, field, 1).access.callback
                ? 0
-               : field * access.numbering.field_stride * spec_value_bytes(trip->spec, side);
+               : field * share.stride[BATCH_AXIS] * spec_value_bytes(trip->spec, side);
 }
 
 /* Gives buffers to the steps from `first` on. They lead to a field's place in BUFFER_FIELDS, or

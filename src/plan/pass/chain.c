@@ -212,6 +212,17 @@ static void twiddle_digit(const struct tensor *tensor, int p, struct loop *loops
             loops[i].step[FORM_ROW] = tensor->digit[i].weight[OUT];
 }
 
+/* A 1D array may pass for a matrix, and a jump must be along the line. */
+static nest_int whole_line(const struct access *access, const struct axis_form *position,
+                           const struct patch *box, const struct digit *digit)
+{
+    const struct numbering *numbering = &access->numbering;
+    const bool whole = digit->count == box->range[digit->axis].count &&
+                       numbering->weight[0] > numbering->length[NUMBERED_MEMBER] &&
+                       (!access->closes || position->weight[digit->axis]);
+    return whole ? AXIS(digit->axis) : 0;
+}
+
 static void draft_pass(const struct work *work, const struct tensor *tensor,
                        const struct patch *box, const struct placement ends[2], int p, bool last,
                        struct draft *draft)
@@ -244,6 +255,12 @@ static void draft_pass(const struct work *work, const struct tensor *tensor,
         bind_forms(work, tensor, box, OUT, loops, nest);
     }
     if (p < tensor->transformed) twiddle_digit(tensor, p, loops, nest);
+    if (p < tensor->transformed && nest->shape.load_callback)
+        nest->load_numbering.line_axes =
+            whole_line(&work->load, &work->form[FORM_LOAD_POSITION], box, &tensor->digit[p]);
+    if (p < tensor->transformed && nest->shape.store_callback)
+        nest->store_numbering.line_axes =
+            whole_line(&work->store, &work->form[FORM_STORE_POSITION], box, &tensor->digit[p]);
     nest->shape.twiddled = nest->twiddle_order > 1;
 
     for (int i = 0; i < tensor->count; i++) {

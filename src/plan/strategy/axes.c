@@ -36,18 +36,33 @@ static bool is_plain(const struct spec *spec, const struct task *task, int axis)
     return spec->axis[axis].transform == TRANSFORM_COMPLEX && formula_is_plain(&formula);
 }
 
+static bool is_slower(const struct layout *layout, int axis, int other)
+{
+    const int *place = layout->storage.order;
+    while (*place != axis && *place != other)
+        place++;
+    return *place == axis;
+}
+
 /* Whatever shrinks the array most goes first, so that no pass transforms zeros or modes that are
- * dropped. Among equals, axes with ops go first: a plain one can join the work that they leave
+ * dropped. Among equals, the slowest in memory is resized while the array is at its largest, which
+ * it can be in place. Else axes with ops go first: a plain one can join the work that they leave
  * pending. */
-static int next_axis(const struct spec *spec, const struct task *task, axis_set axes)
+static bool goes_ahead(const struct spec *spec, const struct task *task,
+                       const struct layout *layout, int axis, int other)
+{
+    const double growth = axes_growth(spec, task, axis), others = axes_growth(spec, task, other);
+    if (growth != others) return growth < others;
+    if (growth != 1) return is_slower(layout, axis, other) == (growth < 1);
+    return is_plain(spec, task, other) && !is_plain(spec, task, axis);
+}
+
+static int next_axis(const struct spec *spec, const struct task *task, const struct layout *layout,
+                     axis_set axes)
 {
     int next = bit_length(axes) - 1;
-    for (int axis = next - 1; axis >= 0; axis--) {
-        if (!(axes & AXIS(axis))) continue;
-        const double lead = axes_growth(spec, task, next) - axes_growth(spec, task, axis);
-        if (lead > 0 || (lead == 0 && is_plain(spec, task, next) && !is_plain(spec, task, axis)))
-            next = axis;
-    }
+    for (int axis = next - 1; axis >= 0; axis--)
+        if (axes & AXIS(axis) && goes_ahead(spec, task, layout, axis, next)) next = axis;
     return next;
 }
 
@@ -57,7 +72,8 @@ wefft_status axes_transform(const struct spec *spec, const struct task *task,
     const axis_set real = axes & axes_with(spec, TRANSFORM_REAL);
     while (axes) {
         const bool real_is_due = task->direction == WEFFT_FORWARD ? axes & real : axes == real;
-        const int axis = real_is_due ? spec->real_axis : next_axis(spec, task, axes & ~real);
+        const int axis = real_is_due ? spec->real_axis
+                                     : next_axis(spec, task, builder_layout(builder), axes & ~real);
         TRY(axis_transform(builder, axis, &spec->axis[axis], task, last));
         axes &= ~AXIS(axis);
     }
