@@ -15,10 +15,10 @@ libwefft_fortran_la_LIBADD = libwefft.la
 libwefft_fortran_la_CFLAGS = $(AM_CFLAGS) -prefer-pic
 libwefft_fortran_la_FCFLAGS = $(AM_FCFLAGS) -prefer-pic
 libwefft_fortran_la_LDFLAGS = -static
-EXTRA_DIST += src/fortran/types.inc
+EXTRA_DIST += src/fortran/operators.inc src/fortran/types.inc
 
 module_object = src/fortran/libwefft_fortran_la-wefft.lo
-$(module_object): src/fortran/types.inc
+$(module_object): src/fortran/operators.inc src/fortran/types.inc
 wefft.mod: $(module_object)
 	@:
 CLEANFILES += wefft.mod

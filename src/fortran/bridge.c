@@ -21,3 +21,14 @@ wefft_status wefft_fortran_describe(const wefft_problem *problem, size_t problem
     fflush(stdout);
     return status;
 }
+
+wefft_status wefft_fortran_describe_operator(const wefft_problem *problem, size_t problem_size,
+                                             const wefft_pointwise *pointwise,
+                                             size_t pointwise_size, const wefft_machine *machine,
+                                             size_t machine_size)
+{
+    const wefft_status status = wefft_operator_describe_sized(
+        problem, problem_size, pointwise, pointwise_size, machine, machine_size, stdout);
+    fflush(stdout);
+    return status;
+}

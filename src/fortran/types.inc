@@ -1,6 +1,7 @@
 ! The constants and structs of the C headers, field for field. The headers say what each means.
 
-integer(c_int), parameter :: WEFFT_MAX_DIMS = 8, WEFFT_MAX_OUTER = 3
+integer(c_int), parameter :: WEFFT_MAX_DIMS = 8, WEFFT_MAX_OUTER = 3, WEFFT_MAX_FIELDS = 32
+integer(c_int), parameter :: WEFFT_MAX_REPORTS = 8, WEFFT_MAX_VALUES = 16, WEFFT_MAX_BUFFERS = 8
 
 enum, bind(c)
     enumerator :: WEFFT_OK = 0, WEFFT_INVALID, WEFFT_UNSUPPORTED, WEFFT_NO_MEMORY, WEFFT_NO_DEVICE
@@ -53,6 +54,12 @@ type, bind(c) :: wefft_problem
     integer(c_int64_t) :: modes(WEFFT_MAX_DIMS) = 0, points(WEFFT_MAX_DIMS) = 0
 end type
 
+type, bind(c) :: wefft_pointwise
+    integer(c_int) :: side = 0, inputs = 0, outputs = 0
+    type(c_ptr) :: source = c_null_ptr, function = c_null_ptr ! text, as for callbacks
+    integer(c_int) :: sums = 0, maxima = 0, src_fields = 0, dst_fields = 0
+end type
+
 type, bind(c) :: wefft_memory
     integer(c_size_t) :: input_bytes = 0, output_bytes = 0, workspace_bytes = 0, table_bytes = 0
 end type
@@ -93,4 +100,12 @@ type, bind(c) :: wefft_execution
     type(c_ptr) :: src_pointer = c_null_ptr, src_imag_pointer = c_null_ptr
     type(c_ptr) :: dst_pointer = c_null_ptr, dst_imag_pointer = c_null_ptr
     type(c_ptr) :: callback_pointer = c_null_ptr, workspace_pointer = c_null_ptr
+
+    real(c_double) :: values(WEFFT_MAX_VALUES) = 0
+    type(c_ptr), dimension(WEFFT_MAX_BUFFERS) :: buffers = c_null_ptr, buffer_pointers = c_null_ptr
+
+    type(c_ptr) :: src_host = c_null_ptr, dst_host = c_null_ptr
+    type(c_ptr) :: host_buffers(WEFFT_MAX_BUFFERS) = c_null_ptr
+    integer(c_size_t) :: host_buffer_bytes(WEFFT_MAX_BUFFERS) = 0
+    logical(c_bool) :: host_buffer_read_only(WEFFT_MAX_BUFFERS) = .false.
 end type

@@ -99,6 +99,18 @@ module wefft
             type(wefft_kernel_box), intent(out) :: box
         end function
 
+        integer(c_int) function wefft_operator_kernel_box(plan, box) bind(c)
+            import
+            type(c_ptr), value :: plan
+            type(wefft_kernel_box), intent(out) :: box
+        end function
+
+        integer(c_int) function wefft_operator_results(plan, sums, maxima) bind(c)
+            import
+            type(c_ptr), value :: plan
+            real(c_double), intent(out) :: sums(*), maxima(*)
+        end function
+
         integer(c_size_t) function wefft_plan_workspace_bytes(plan) bind(c)
             import
             type(c_ptr), value :: plan
@@ -431,4 +443,6 @@ contains
         flush (output_unit)
         status = wefft_fortran_describe(problem, c_sizeof(problem), machine, c_sizeof(machine))
     end function
+
+    include 'operators.inc'
 end module

@@ -10,26 +10,66 @@
 /* The caller's side of a cycle. */
 struct job {
     wefft_problem problem;
+    const wefft_pointwise *pointwise; /* if it is an operator, with the fields in `ends` */
+    wefft_problem ends;
     wefft_box output;
     size_t bytes;
     float *input, *wanted, *got;
     cl_mem src, dst; /* ordinary buffers of the first context, and the same one in place */
 };
 
+/* It scales by a value and by its buffer, and reports that value. */
+static const wefft_pointwise product = {
+    WEFFT_OUTPUT,
+    2,
+    2,
+    "void product(const wefft_access *at, const wefft_complex *in, wefft_complex *out) {\n"
+    "    out[0] = in[1] * at->values[0] * *(WEFFT_GLOBAL float *)at->buffers[0];\n"
+    "    out[1] = in[0] * in[1].x;\n"
+    "    wefft_report_max(at, 0, at->values[0]);\n"
+    "}\n",
+    "product",
+    .maxima = 1};
+
+static wefft_status make_plan(const struct job *job, wefft_context *on, wefft_plan **plan)
+{
+    return job->pointwise ? wefft_operator_create(on, &job->problem, job->pointwise, plan)
+                          : wefft_plan_create(on, &job->problem, plan);
+}
+
+/* The buffer is not aligned, so even a CPU must copy it there and back. */
+static wefft_status run_operator(struct job *job, wefft_plan *plan)
+{
+    _Alignas(16) float factors[2] = {0, 3};
+    double reported = 0;
+    const wefft_execution execution = {WEFFT_FORWARD,
+                                       .values = {5},
+                                       .src_host = job->input,
+                                       .dst_host = job->got,
+                                       .host_buffers = {factors + 1},
+                                       .host_buffer_bytes = {sizeof(float)}};
+    wefft_status status = execute_with(plan, execution);
+    if (!status) status = wefft_operator_results(plan, NULL, &reported);
+    if (reported != 5) memset(job->got, 0, job->bytes);
+    return status;
+}
+
 static wefft_status on_the_host(struct job *job, wefft_plan *plan)
 {
     memcpy(job->got, job->input, job->bytes);
+    if (job->pointwise) return run_operator(job, plan);
     return wefft_execute_host(plan, WEFFT_FORWARD, job->problem.in_place ? job->got : job->input,
                               job->got);
 }
 
-static struct job job_create(wefft_problem problem)
+static struct job job_create(wefft_problem problem, const wefft_pointwise *pointwise)
 {
-    struct job job = {.problem = problem};
+    struct job job = {.problem = problem, .pointwise = pointwise, .ends = problem};
     wefft_plan *plan = NULL;
     wefft_box input;
     verify(&problem);
-    REQUIRE_OK(wefft_plan_create(context, &problem, &plan));
+    if (pointwise) job.ends.batch = pointwise->outputs;
+    REQUIRE_OK(make_plan(&job, context, &plan));
     REQUIRE_OK(wefft_plan_box(plan, WEFFT_INPUT, &input));
     REQUIRE_OK(wefft_plan_box(plan, WEFFT_OUTPUT, &job.output));
     job.bytes = input.bytes > job.output.bytes ? input.bytes : job.output.bytes;
@@ -72,7 +112,7 @@ static void compare_value(void *state, int64_t number, int64_t place)
 /* Bit for bit what a cycle without faults gives. */
 static bool is_right(const struct job *job)
 {
-    const wefft_problem *problem = &job->problem;
+    const wefft_problem *problem = &job->ends;
     const bool pairs = !side_is_real(problem, WEFFT_OUTPUT);
     const size_t real_bytes = problem->precision == WEFFT_F32 ? sizeof(float) : sizeof(double);
     struct comparison comparison = {job, pairs ? 2 * real_bytes : real_bytes, true};
@@ -92,7 +132,7 @@ static wefft_status with_a_new_context(struct job *job, struct fault fault)
     fault_arm(fault);
     wefft_status status = open_context(MPI_COMM_WORLD, NULL, &fresh);
     if (!status) status = create_reachable(fresh, job->bytes, &buffer);
-    if (!status) status = wefft_plan_create(fresh, &job->problem, &plan);
+    if (!status) status = make_plan(job, fresh, &plan);
     if (!status) status = on_the_host(job, plan);
     wefft_context_destroy(fresh);
     return status;
@@ -109,13 +149,13 @@ static wefft_status with_a_new_plan(struct job *job, struct fault fault)
     write_buffer(context, job->src, job->input, job->bytes);
     write_buffer(context, job->dst, job->input, job->bytes);
     fault_arm(fault);
-    wefft_status status = wefft_plan_create(context, &job->problem, &plan);
-    if (!status) status = execute_with(plan, execution);
+    wefft_status status = make_plan(job, context, &plan);
+    if (!status) status = job->pointwise ? on_the_host(job, plan) : execute_with(plan, execution);
     if (!status) status = wefft_finish(context);
     wefft_plan_destroy(plan);
     fault_disarm();
     if (done) clReleaseEvent(done);
-    read_buffer(context, job->dst, job->got, job->bytes);
+    if (!job->pointwise) read_buffer(context, job->dst, job->got, job->bytes);
     return status;
 }
 
@@ -154,9 +194,8 @@ static bool survive(struct job *job, cycle *run, struct fault fault, int64_t *fa
     return met;
 }
 
-static void sweep(wefft_problem problem, cycle *run, struct fault fault, int64_t stride)
+static void sweep_job(struct job job, cycle *run, struct fault fault, int64_t stride)
 {
-    struct job job = job_create(problem);
     int64_t failures = 0;
     REQUIRE_OK(run(&job, (struct fault){0})); /* MPI and the driver keep some things from this */
     fault.turn = draw(1, stride);
@@ -169,6 +208,11 @@ static void sweep(wefft_problem problem, cycle *run, struct fault fault, int64_t
     job_destroy(&job);
 }
 
+static void sweep(wefft_problem problem, cycle *run, struct fault fault, int64_t stride)
+{
+    sweep_job(job_create(problem, NULL), run, fault, stride);
+}
+
 /* "make check-long" takes every turn. */
 static int64_t stride_or(int64_t sampled_stride)
 {
@@ -178,7 +222,7 @@ static int64_t stride_or(int64_t sampled_stride)
 /* A fault may send ranks to the mpi route, from whose first use MPI and CUDA keep descriptors. */
 static void use_the_mpi_route_once(void)
 {
-    struct job job = job_create(sample(0));
+    struct job job = job_create(sample(0), NULL);
     char usual[32];
     snprintf(usual, sizeof usual, "%s", getenv("WEFFT_ROUTE") ? getenv("WEFFT_ROUTE") : "direct");
     setenv("WEFFT_ROUTE", "mpi", 1);
@@ -198,6 +242,15 @@ END_TEST
 START_TEST(each_call_of_a_plans_life)
 {
     sweep(sample(_i), with_a_new_plan, (struct fault){0}, stride_or(_i == 0 ? 1 : 7));
+}
+END_TEST
+
+/* With so little scratch, the fields go one after the other. */
+START_TEST(each_call_of_an_operators_life)
+{
+    limit_scratch(1);
+    sweep_job(job_create(sample(0), &product), with_a_new_plan, (struct fault){0}, stride_or(5));
+    limit_scratch(0);
 }
 END_TEST
 
@@ -271,7 +324,7 @@ static const struct cause {
 START_TEST(the_error_names_the_rank_and_the_cause)
 {
     const struct cause *cause = &causes[on_cuda][_i];
-    struct job job = job_create(sample(0));
+    struct job job = job_create(sample(0), NULL);
     const wefft_status status =
         with_a_new_context(&job, (struct fault){is_culprit(), cause->call, true, false});
     fault_disarm();
@@ -356,6 +409,7 @@ void add_tests(TCase *tests)
 {
     tcase_add_test(tests, each_call_from_the_contexts_creation_on);
     tcase_add_loop_test(tests, each_call_of_a_plans_life, 0, sample_count());
+    tcase_add_test(tests, each_call_of_an_operators_life);
     tcase_add_test(tests, each_call_with_the_callers_boxes);
     if (setting("TEST_EFFORT", 1) > 1) tcase_add_test(tests, each_call_of_measured_planning);
     tcase_add_test(tests, each_call_with_low_memory);

@@ -16,6 +16,7 @@ program fortran_calls
     call check_text()
     call check_own_boxes()
     call check_buffers()
+    call check_operator()
     call check_wisdom()
     if (command_argument_count() > 1) call check_cuda()
     if (rank == 0) call check_paper()
@@ -104,6 +105,44 @@ contains
         call require(all(seconds >= 0), 'the times')
         call succeed(wefft_finish(context))
         call wefft_buffer_destroy(context, buffer)
+        call wefft_plan_destroy(plan)
+    end subroutine
+
+    ! Scales the one mode of a constant by a value and a table, and counts the modes.
+    subroutine check_operator()
+        character(*), parameter :: text = &
+            'void f(const wefft_access *at, const double2 *in, double2 *out) {' // &
+            '*out = *in * at->values[1] * ((global double *)at->buffers[0])[at->offset];' // &
+            'wefft_report_sum(at, 0, 1); wefft_report_max(at, 0, in->x); }' // c_null_char
+        character(len(text)), target :: source = text
+        character(2), target :: name = 'f' // c_null_char
+        type(wefft_pointwise) :: pointwise
+        type(wefft_execution) :: execution
+        type(wefft_box) :: box, middle
+        type(wefft_kernel_box) :: items
+        type(wefft_memory) :: memory
+        complex(c_double_complex), allocatable, target :: u(:)
+        real(c_double), allocatable, target :: table(:)
+        real(c_double) :: sums(1), maxima(1)
+        problem = wefft_problem(ndim=2, n=8, in_place=.true.)
+        pointwise = wefft_pointwise(WEFFT_OUTPUT, 1, 1, c_loc(source), c_loc(name), sums=1, maxima=1)
+        call succeed(wefft_operator_create(context, problem, pointwise, plan))
+        call succeed(wefft_operator_memory(context, problem, pointwise, memory))
+        call require(memory%workspace_bytes == wefft_plan_workspace_bytes(plan), 'its workspace')
+        call succeed(wefft_plan_box(plan, WEFFT_INPUT, box))
+        call succeed(wefft_operator_box(plan, middle))
+        call succeed(wefft_operator_kernel_box(plan, items))
+        call require(items%items == product(middle%count(1:2)), 'the middle')
+        allocate (u(box%bytes / 16), source=(1.0_c_double, 0.0_c_double))
+        allocate (table(items%items), source=0.5_c_double)
+        execution = wefft_execution(WEFFT_FORWARD, src_host=c_loc(u), dst_host=c_loc(u))
+        execution%values(2) = 3
+        execution%host_buffers(1) = c_loc(table)
+        execution%host_buffer_bytes(1) = 8 * size(table)
+        call succeed(wefft_execute_with(plan, execution))
+        call succeed(wefft_operator_results(plan, sums, maxima))
+        call require(all(abs([u - 96, sums - (64, 0), maxima - (64, 0)]) < 1e-12), 'the operator')
+        if (rank == 0) call succeed(wefft_operator_describe(problem, pointwise, wefft_machine()))
         call wefft_plan_destroy(plan)
     end subroutine
 

@@ -98,6 +98,17 @@ for order in transposed cyclic; do
     expect 0 'correct$' on 2 ./wefft bench 6000 --modes 4000 --order $order --repeats 1
 done
 expect 0 'correct$' on 2 ./wefft bench 20x30 --kind r2c --points 10x15 --in-place --repeats 1
+# The standard operators.
+expect 0 'modes 341x341x341, .*operator on the grid, fields 6 to 3' ./wefft plan 512x512x512 --operator cross
+also '^workspace 4.125 GiB'
+also 'join \+ fft 256 \+ function \+ fft \+ split +fields -> fields'
+expect 0 'points 256x256x100, .*in the spectrum' ./wefft plan 512x512x512 --operator convolution --points 0x0x100
+expect 2 '--batch does not go with --operator' ./wefft plan 64 --batch 2 --operator poisson
+expect 2 '--kind does not go with --operator' ./wefft plan 64 --operator poisson --kind c2c
+expect 0 'beside separate transforms: correct$' on 3 ./wefft bench 12x16x18 --operator cross --in-place --repeats 1
+also '^operator +cross, fields 6 to 3'
+expect 0 '"operator": "poisson", "difference": .*"correct": true' on 2 ./wefft bench 20x30 --operator poisson --repeats 1 --json
+expect 0 'correct$' on 2 ./wefft bench 600 --operator convolution --repeats 1
 # The whole problem is run and reported.
 whole=(6x5x4 --tuple 3 --batch 2 --outer-batch 2x1x2 --input-format planar --grid 1x2 --single-wire)
 expect 0 'correct$' on 2 ./wefft bench "${whole[@]}" --repeats 1

@@ -1,6 +1,7 @@
 # Results against the reference. The slowest case comes first, so that others run beside it.
 quick_cases += tests/features-2-direct.case tests/amd.case tests/names.case \
-	tests/axes-1-direct.case tests/axes-3-direct.case tests/axes-4-mpi.case \
+	tests/operators-1-direct.case tests/axes-1-direct.case tests/axes-3-direct.case \
+	tests/axes-4-mpi.case tests/operators-3-direct.case tests/operators-4-mpi.case \
 	tests/combined-1-direct.case tests/combined-3-direct.case tests/combined-4-mpi.case \
 	tests/fft-1-direct.case tests/fft-2-direct.case tests/fft-3-direct.case \
 	tests/fft-4-direct.case tests/fft-7-direct.case tests/fft-3-shared.case \
@@ -19,7 +20,7 @@ standin_cases += tests/nvrtc.case tests/features-2-direct-standin.case \
 	tests/host-2-mpi-standin.case tests/inplace-2-direct-standin.case \
 	tests/exchange-3-aware-standin.case tests/exchange-3-peer-mock.case \
 	tests/combined-3-peer-mock.case tests/combined-2-aware-mock.case \
-	tests/axes-2-direct-standin.case
+	tests/axes-2-direct-standin.case tests/operators-2-direct-standin.case
 cuda_cases += tests/features-1-direct-cuda.case tests/features-2-direct-cuda.case \
 	tests/combined-1-direct-cuda.case tests/combined-2-mpi-cuda.case \
 	tests/combined-3-direct-cuda.case tests/fft-1-direct-cuda.case \
@@ -32,7 +33,8 @@ cuda_cases += tests/features-1-direct-cuda.case tests/features-2-direct-cuda.cas
 	tests/exchange-3-direct-cuda.case tests/exchange-2-shared-cuda.case \
 	tests/exchange-2-mpi-cuda.case tests/scale-2-shrunk-cuda.case \
 	tests/exchange-3-peer-cuda.case tests/exchange-2-staged-cuda.case \
-	tests/axes-1-direct-cuda.case tests/axes-3-direct-cuda.case
+	tests/axes-1-direct-cuda.case tests/axes-3-direct-cuda.case \
+	tests/operators-1-direct-cuda.case tests/operators-3-direct-cuda.case
 long_cases += tests/fft-2-small.case tests/features-1-direct.case tests/combined-2-gpu.case \
 	tests/combined-7-shared.case tests/fft-7-mpi.case tests/fft-3-short.case \
 	tests/fft-3-gpu.case tests/fft-4-mpi.case tests/fused-1-small.case \
@@ -51,16 +53,20 @@ long_cases += tests/fft-2-small.case tests/features-1-direct.case tests/combined
 	tests/memory-4-mpi.case tests/host-3-shared.case tests/host-1-gpu.case \
 	tests/axes-2-shared.case tests/axes-5-direct.case tests/axes-6-staged.case \
 	tests/axes-7-direct.case tests/axes-2-gpu.case tests/axes-1-small.case \
-	tests/axes-3-short.case tests/axes-2-mixed.case
+	tests/axes-3-short.case tests/axes-2-mixed.case tests/operators-2-shared.case \
+	tests/operators-5-direct.case tests/operators-6-staged.case tests/operators-7-direct.case \
+	tests/operators-2-gpu.case tests/operators-1-small.case tests/operators-3-short.case \
+	tests/operators-2-mixed.case
 host_cases += tests/fft-3+1-direct.case tests/fft-2+2-shared.case tests/transpose-3+1-shared.case \
 	tests/transpose-1+1+1-staged.case tests/combined-2+1-direct.case \
 	tests/layouts-2+2-direct.case tests/real-1+2-direct.case tests/exchange-3+1-direct.case \
 	tests/exchange-2+2-shared.case tests/large-2+1-direct.case tests/inplace-3+1-direct.case \
-	tests/axes-2+1-direct.case
+	tests/axes-2+1-direct.case tests/operators-2+1-direct.case
 oclgrind_cases += tests/kernels-1-oclgrind_gpu.case tests/kernels-2-oclgrind_gpu.case \
 	tests/kernels-1-oclgrind_cpu.case tests/kernels-2-oclgrind_cpu.case
 sanitized_cases += tests/fft-3-short.case tests/transpose-4-shared.case tests/real-2-mpi.case \
-	tests/layouts-1-direct.case tests/inplace-2-mpi.case tests/axes-3-direct.case
+	tests/layouts-1-direct.case tests/inplace-2-mpi.case tests/axes-3-direct.case \
+	tests/operators-3-direct.case
 scale_cases += tests/scale-1-direct.case tests/scale-2-direct.case tests/scale-2-shared.case \
 	tests/scale-2-mpi.case tests/scale-2-staged.case tests/scale-2-peer.case tests/scale-4-direct.case
 EXTRA_DIST += tests/numerics/amd_test.sh tests/numerics/names_test.sh \
@@ -73,7 +79,8 @@ check_PROGRAMS += tests/numerics/callbacks_test tests/numerics/combined_test \
 	tests/numerics/kernels_test tests/numerics/large_test tests/numerics/layouts_test \
 	tests/numerics/memory_test tests/numerics/real_test tests/numerics/scale_test \
 	tests/numerics/transpose_test
-check_PROGRAMS += tests/numerics/operators_test tests/numerics/axes_test tests/numerics/names_sample tests/numerics/nvrtc_build
+check_PROGRAMS += tests/numerics/operators_test
+check_PROGRAMS += tests/numerics/axes_test tests/numerics/names_sample tests/numerics/nvrtc_build
 endif
 
 tests_numerics_nvrtc_build_LDADD = src/libinside.la

@@ -1,6 +1,7 @@
 /* Every kernel once, on little data: for Oclgrind, which checks each access and is slow. */
 #include "fault.h"
 #include "low_memory.h"
+#include "operators.h"
 #include "samples.h"
 
 /* Oclgrind claims to be every type of device. As a CPU it gets the direct route, whose probes are
@@ -48,9 +49,26 @@ START_TEST(steps_in_place)
 }
 END_TEST
 
+/* Middles with pairs and two stages, with three stages, and with none. */
+static const wefft_problem round_trips[] = {
+    {.kind = WEFFT_R2C, .ndim = 2, .n = {3, 24}, .modes = {0, 16}},
+    {.ndim = 1, .n = {270}, .precision = WEFFT_F32},
+    {.ndim = 1, .n = {21}, .axis = {WEFFT_AXIS_SKIP}}};
+
+START_TEST(operators)
+{
+    wefft_problem problem = round_trips[_i];
+    wefft_pointwise pointwise = {WEFFT_INPUT, 2 - _i % 2, 1 + _i % 2, .sums = 1};
+    limit_scratch(1);
+    add_test_function(&problem, &pointwise, _i == 0);
+    verify_operator(&problem, &pointwise);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     if (ranks == 1) tcase_add_loop_test(tests, longer_lines, 0, COUNT(lengths));
     tcase_add_loop_test(tests, each_sample, 0, sample_count());
     tcase_add_loop_test(tests, steps_in_place, ranks == 1 ? 0 : 3, COUNT(matrices));
+    tcase_add_loop_test(tests, operators, 0, ranks == 1 ? COUNT(round_trips) : 1);
 }

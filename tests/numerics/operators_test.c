@@ -1,4 +1,8 @@
 /* Operators, against separate transforms of the reference. */
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
 #include "low_memory.h"
 #include "operators.h"
 
@@ -14,7 +18,191 @@ START_TEST(random_operators)
 }
 END_TEST
 
+/* What chance would seldom find. Long lines take digits, or a matrix, on one rank too. */
+static const wefft_problem rare[] = {
+    {.ndim = 1, .n = {1 << 16}},
+    {.ndim = 1, .n = {3 << 14}, .kind = WEFFT_R2C, .modes = {1 << 15}},
+    {.ndim = 2, .n = {3, 1 << 15}, .modes = {0, 20001}, .order = WEFFT_TRANSPOSED},
+    {.ndim = 2, .n = {3, 9000}, .kind = WEFFT_R2R, .r2r = {WEFFT_DHT, WEFFT_DCT4}},
+    {.ndim = 3, .n = {12, 12, 252}, .kind = WEFFT_R2C, .modes = {8, 7, 251}, .in_place = true},
+    {.ndim = 2, .n = {17, 19}, .kind = WEFFT_R2C, .single_wire = true},
+    {.ndim = 2,
+     .n = {6, 8},
+     .precision = WEFFT_F32,
+     .forward_scale = 3e-43,
+     .backward_scale = -3e41},
+};
+
+START_TEST(rare_operators)
+{
+    wefft_problem problem = rare[_i / 2];
+    const bool single = problem.precision == WEFFT_F32;
+    wefft_pointwise pointwise = {(wefft_side)(_i % 2), single ? 2 : 3, single ? 3 : 2, .sums = 1};
+    limit_scratch(_i % 2);
+    add_test_function(&problem, &pointwise, false);
+    verify_operator(&problem, &pointwise);
+}
+END_TEST
+
+static const int counts[][2] = {{0, 0}, {16, 16}, {WEFFT_MAX_FIELDS, 1}, {1, WEFFT_MAX_FIELDS}};
+
+START_TEST(one_field_or_many)
+{
+    wefft_problem problem = {.kind = _i == 1 ? WEFFT_R2C : WEFFT_C2C,
+                             .ndim = 3,
+                             .n = {6, 10, 48},
+                             .modes = {0, 7, 32},
+                             .in_place = _i % 2};
+    wefft_pointwise pointwise = {WEFFT_INPUT, counts[_i][0], counts[_i][1], .sums = 0};
+    limit_scratch(1);
+    add_test_function(&problem, &pointwise, false);
+    verify_operator(&problem, &pointwise);
+}
+END_TEST
+
+/* ---- A function that reports what it is given ---- */
+
+static const wefft_problem square = {.ndim = 2, .n = {12, 10}, .in_place = true};
+static const wefft_pointwise reporter = {
+    WEFFT_OUTPUT,
+    .source =
+        "void report(const wefft_access *at, const wefft_complex *in, wefft_complex *out) {\n"
+        "    if (at->index[0] == 5 && at->index[1] == 9) wefft_report_max(at, 0, at->values[0]);\n"
+        "    if (at->values[1] != 0) wefft_report_max(at, 0, at->values[1]);\n"
+        "    wefft_report_max(at, 1, 1e9);\n" /* there is no such maximum, */
+        "    wefft_report_sum(at, 0, 1e9);\n" /* and no such sum */
+        "}\n",
+    .function = "report", .maxima = 1};
+
+static wefft_execution on_the_host(wefft_plan *plan)
+{
+    wefft_box box;
+    REQUIRE_OK(wefft_plan_box(plan, WEFFT_INPUT, &box));
+    void *data = memset(allocate(box.bytes), 1, box.bytes);
+    return (wefft_execution){WEFFT_FORWARD, .src_host = data, .dst_host = data};
+}
+
+START_TEST(a_maximum_follows_the_values_and_keeps_a_nan)
+{
+    static const double cases[][3] = {{2, 1, 2}, {-3, 0, -3}, {NAN, 1, NAN}, {1, 4, 4}};
+    wefft_plan *plan = NULL;
+    REQUIRE_OK(wefft_operator_create(context, &square, &reporter, &plan));
+    wefft_execution execution = on_the_host(plan);
+    for (int i = 0; i < COUNT(cases); i++) {
+        double most[2] = {0, 7};
+        memcpy(execution.values, cases[i], 2 * sizeof(double));
+        REQUIRE_OK(execute_with(plan, execution));
+        REQUIRE_OK(wefft_operator_results(plan, most + 1, most));
+        REQUIRE((isnan(cases[i][2]) ? isnan(*most) : *most == cases[i][2]) && most[1] == 7);
+    }
+    REQUIRE(*(double *)execution.dst_host == 0); /* the function has set no output */
+    free(execution.dst_host);
+    wefft_plan_destroy(plan);
+}
+END_TEST
+
+/* Planning must not run the caller's code, which here has no buffers. */
+START_TEST(measuring_keeps_to_itself)
+{
+    wefft_problem problem = {.ndim = 2, .n = {6, 8}, .measure = true};
+    wefft_pointwise pointwise = {WEFFT_INPUT, 3, 2, .sums = 1, .src_fields = 1};
+    add_test_function(&problem, &pointwise, true);
+    verify_operator_in(&problem, &pointwise, IN_BUFFERS);
+}
+END_TEST
+
+/* ---- Bad input ---- */
+
+static void refuse(wefft_problem problem, wefft_pointwise pointwise, wefft_status status,
+                   const char *words)
+{
+    wefft_plan *plan = (wefft_plan *)&plan;
+    REQUIRE_FAILURE(wefft_operator_create(context, is_culprit() ? &problem : &square,
+                                          is_culprit() ? &pointwise : &reporter, &plan),
+                    status, words);
+    REQUIRE(plan == NULL);
+}
+
+#define WITH(type, usual, change, ...) \
+    do {                               \
+        type changed = usual;          \
+        changed.change;                \
+        __VA_ARGS__;                   \
+    } while (0)
+#define REFUSE_FUNCTION(change, ...) \
+    WITH(wefft_pointwise, reporter, change, refuse(square, changed, __VA_ARGS__))
+#define REFUSE_PROBLEM(change, ...) \
+    WITH(wefft_problem, square, change, refuse(changed, reporter, __VA_ARGS__))
+
+START_TEST(a_bad_operator_on_one_rank)
+{
+    wefft_plan *plan = NULL;
+    REFUSE_FUNCTION(side = (wefft_side)2, WEFFT_INVALID, "side is 2");
+    REFUSE_FUNCTION(inputs = -1, WEFFT_INVALID, "inputs is -1");
+    REFUSE_FUNCTION(outputs = 33, WEFFT_UNSUPPORTED, "outputs is 33");
+    REFUSE_FUNCTION(sums = 9, WEFFT_UNSUPPORTED, "sums is 9");
+    REFUSE_FUNCTION(source = NULL, WEFFT_INVALID, "source is NULL");
+    REFUSE_FUNCTION(function = NULL, WEFFT_INVALID, "function is NULL");
+    REFUSE_FUNCTION(function = "a b", WEFFT_INVALID, "not the name of a function");
+    REFUSE_FUNCTION(source = "\n\nnonsense;", WEFFT_DEVICE_ERROR, "source");
+    REFUSE_FUNCTION(src_fields = 2, WEFFT_INVALID, "no load callback");
+    REFUSE_FUNCTION(dst_fields = 2, WEFFT_INVALID, "no store callback");
+    REFUSE_PROBLEM(kind = WEFFT_TRANSPOSE, WEFFT_INVALID, "needs a transform");
+    REFUSE_PROBLEM(low_memory = true, WEFFT_UNSUPPORTED, "low_memory");
+    REFUSE_PROBLEM(outer_batch[2] = 2, WEFFT_UNSUPPORTED, "outer_batch[2]");
+    REFUSE_PROBLEM(n[0] = INT64_C(1) << 48, WEFFT_INVALID, "2^49");
+    REFUSE_PROBLEM(forward_load = changed.backward_load = "f", WEFFT_INVALID, "only one load");
+    REQUIRE_FAILURE(wefft_operator_create(context, &square, is_culprit() ? NULL : &reporter, &plan),
+                    WEFFT_INVALID, "pointwise is NULL");
+    if (ranks == 1) return;
+    REFUSE_FUNCTION(inputs = 2, WEFFT_INVALID, "inputs differs");
+    REFUSE_FUNCTION(maxima = 2, WEFFT_INVALID, "maxima differs");
+}
+END_TEST
+
+#define REFUSE_EXECUTION(change, words) \
+    WITH(                               \
+        wefft_execution, usual, change, \
+        REQUIRE_FAILURE(execute_with(plan, is_culprit() ? changed : usual), WEFFT_INVALID, words))
+
+START_TEST(a_bad_execution_on_one_rank)
+{
+    wefft_plan *plan = NULL, *ordinary = NULL;
+    wefft_box box;
+    double table[4] = {0};
+    REQUIRE_OK(wefft_operator_create(context, &square, &reporter, &plan));
+    REQUIRE_OK(wefft_plan_create(context, &square, &ordinary));
+    REQUIRE_FAILURE(wefft_operator_results(plan, NULL, table), WEFFT_INVALID, "has not run");
+    REQUIRE_FAILURE(wefft_operator_results(is_culprit() ? ordinary : plan, NULL, NULL),
+                    WEFFT_INVALID, ranks > 1 ? "has not run" : "not from wefft_operator_create");
+    REQUIRE_FAILURE(wefft_operator_box(ordinary, &box), WEFFT_INVALID, "not from");
+
+    wefft_execution usual = on_the_host(plan);
+    cl_mem buffer = buffer_with(context, table, sizeof table);
+    usual.host_buffers[1] = table;
+    usual.host_buffer_bytes[1] = usual.host_buffer_bytes[2] = sizeof table / 2;
+    REFUSE_EXECUTION(direction = WEFFT_BACKWARD, "only runs forward");
+    REFUSE_EXECUTION(dst_host = NULL, "dst is NULL");
+    REFUSE_EXECUTION(src = buffer, "src_host and dst_host stand for");
+    REFUSE_EXECUTION(host_buffers[3] = table + 2, "host_buffer_bytes[3] is 0");
+    REFUSE_EXECUTION(host_buffers[2] = table + 1, "overlaps host_buffers[1]");
+    REFUSE_EXECUTION(host_buffers[2] = usual.dst_host, "overlaps src or dst");
+    REFUSE_EXECUTION(buffers[1] = buffer, "both on the host and on the device");
+    REQUIRE_OK(execute_with(plan, usual));
+    free_buffer(buffer);
+    free(usual.dst_host);
+    wefft_plan_destroy(ordinary);
+    wefft_plan_destroy(plan);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, random_operators, 0, 2);
+    tcase_add_loop_test(tests, rare_operators, 0, 2 * COUNT(rare));
+    tcase_add_loop_test(tests, one_field_or_many, 0, COUNT(counts));
+    tcase_add_test(tests, a_maximum_follows_the_values_and_keeps_a_nan);
+    if (setting("TEST_ONE_IN", 1) == 1) tcase_add_test(tests, measuring_keeps_to_itself);
+    tcase_add_test(tests, a_bad_operator_on_one_rank);
+    tcase_add_test(tests, a_bad_execution_on_one_rank);
 }

@@ -1,12 +1,13 @@
 # Suites that only plan, and need neither MPI_Init nor a device.
 quick_cases += tests/planner.case tests/budget.case tests/builder.case tests/layers.case \
-	tests/traffic.case
+	tests/traffic.case tests/round_trips.case
 sanitized_cases += tests/traffic.case tests/planner.case tests/budget.case
 EXTRA_DIST += tests/planner/layers_test.sh
 
 if HAVE_TESTS
 check_PROGRAMS += tests/planner/budget_test tests/planner/planner_test
 check_PROGRAMS += tests/planner/builder_test tests/planner/traffic_test
+check_PROGRAMS += tests/planner/round_trips_test
 check_LTLIBRARIES += tests/planner/libbounds.la
 endif
 
@@ -15,4 +16,5 @@ on_paper = tests/planner/libbounds.la tests/support/libdraw.la src/libinside.la
 tests_planner_planner_test_LDADD = $(on_paper)
 tests_planner_budget_test_LDADD = $(on_paper)
 tests_planner_builder_test_LDADD = $(on_paper)
+tests_planner_round_trips_test_LDADD = $(on_paper)
 tests_planner_traffic_test_LDADD = $(on_paper)

@@ -35,7 +35,8 @@ static int64_t extreme_of(const struct nest *nest, const struct form *form, int 
         most += max64(step * nest->first[i], step * last);
         edge += nest->form[FORM_EDGE].loop[i] * last;
     }
-    if (nest->shape.ragged) most -= max64(0, sign * form->line) * max64(0, edge + 1 - nest->edge);
+    if (nest->shape.ragged == RAGGED_ALONG)
+        most -= max64(0, sign * form->line) * max64(0, edge + 1 - nest->edge);
     return sign * most;
 }
 
@@ -83,6 +84,8 @@ static void check_pass(const struct audit *audit, const struct pass *pass)
     struct nest nest = pass->nest;
     const struct shape *shape = &nest.shape;
     if (pass->kind == PASS_SQUARES) add_rows(&nest);
+    if (shape->ragged == RAGGED_ACROSS) nest.count[0] = nest.edge;
+    if (pass->kind == PASS_MIDDLE) return; /* its loop over the fields has two ends */
     if (!(shape->load_ops & (OP_GUARD | OP_SPLIT)))
         ENSURE(stays_within(audit, &nest, &nest.form[FORM_LOAD], shape->load_format,
                             audit->capacity[step->from]));
@@ -192,6 +195,10 @@ void check_bounds(const struct spec *spec, wefft_direction direction, const stru
         (int64_t)spec_box(spec, spec_task(spec, direction)->result, site->rank).bytes;
     EACH (const struct step, step, schedule->steps) {
         audit.step = step;
+        for (int buffer = 0; buffer < BUFFER_COUNT; buffer++)
+            audit.capacity[buffer] -= step->offset[buffer];
         check_step(&audit);
+        for (int buffer = 0; buffer < BUFFER_COUNT; buffer++)
+            audit.capacity[buffer] += step->offset[buffer];
     }
 }

@@ -98,7 +98,7 @@ struct numbering {
 };
 
 /* Where FORM_EDGE can pass the edge: within lines, or only from one line to the next. */
-enum ragged { RAGGED_ALONG = 1, RAGGED_ACROSS };
+enum { RAGGED_ALONG = 1, RAGGED_ACROSS };
 
 /* What shapes the code. A GPU kernel is built for one shape; the CPU kernel reads it as it runs.
  *   length, width   a tile is `width` lines of `length` elements
@@ -109,7 +109,7 @@ enum ragged { RAGGED_ALONG = 1, RAGGED_ACROSS };
  *   *_ops         a set of enum op
  *   *_callback      0 for none, or the enum callback of the direction
  *   arithmetic      0 if elements are only moved, so that every bit survives
- *   ragged          0, or an enum ragged
+ *   ragged          0, RAGGED_ALONG or RAGGED_ACROSS
  *   minor           if not 0, the line is a plane, and this is the length of its second axis
  *   filtered        transform, multiply by a table, and transform back
  *   wide            whether indices need 64 bits
