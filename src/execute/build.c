@@ -67,6 +67,8 @@ wefft_status plan_build(wefft_plan *plan)
     TRY(status);
     for (int task = 0; task < plan->spec.tasks; task++)
         THEN(status, prepare_task(plan, task, pattern));
+    /* An operator's fields may start at odd offsets, even in arrays that do not. */
+    THEN(status, plan_find_kernels(plan, &(struct execution){.task = plan->spec.task}));
     THEN(status, reducer_prepare(pattern.device, &plan->spec, &plan->reducer));
     TRY(team_agree(plan_team(plan), status));
     for (enum buffer buffer = BUFFER_WORK; buffer < BUFFER_COUNT; buffer++) {

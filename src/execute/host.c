@@ -131,6 +131,7 @@ wefft_status plan_run_on_host(wefft_plan *plan, struct execution execution,
     runtime->free_memory(runtime, in);
     runtime->free_memory(runtime, out);
     if (!lent) THEN(status, run_on_copies(plan, execution, host));
+    plan->has_run = status == WEFFT_OK;
     if (checked) host_buffers_close(plan, host->buffers, &execution.given);
     return status;
 }

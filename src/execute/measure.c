@@ -38,6 +38,8 @@ static struct spec stand_in(struct spec spec)
     if (!spec_is_operator(&spec)) return spec;
     wefft_pointwise *pointwise = &spec.pointwise;
     pointwise->source = pointwise->function = NULL;
+    if (pointwise->src_fields != pointwise->inputs || pointwise->dst_fields != pointwise->outputs)
+        problem->input_box = problem->output_box = NULL; /* they have no room for other fields */
     spec.side[WEFFT_INPUT].n[BATCH_AXIS] = pointwise->src_fields = pointwise->inputs;
     spec.side[WEFFT_OUTPUT].n[BATCH_AXIS] = pointwise->dst_fields = pointwise->outputs;
     return spec;

@@ -30,7 +30,7 @@ struct wefft_plan {
     struct peer_buffer work[BUFFER_COUNT]; /* from BUFFER_WORK on */
     struct peer_buffer staging[2];         /* for host arrays, by wefft_side; made on first use */
     struct reducer reducer;
-    bool has_run; /* and its latest execution has not failed on this rank */
+    bool has_run; /* and its latest execution has not failed */
 
     /* Peers store into fixed landings unasked, so an execution starts only when the last is over.
      */

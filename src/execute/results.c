@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "execute/run.h"
+
 static wefft_status collect(const wefft_plan *plan, double *totals)
 {
     EACH (const struct prepared_step, prepared, plan->executables->steps)
@@ -11,7 +13,7 @@ static wefft_status collect(const wefft_plan *plan, double *totals)
     return WEFFT_OK;
 }
 
-wefft_status plan_results(const wefft_plan *plan, wefft_status status, double *sums, double *maxima)
+wefft_status plan_results(wefft_plan *plan, wefft_status status, double *sums, double *maxima)
 {
     enum { MOST = WEFFT_MAX_REPORTS };
     const struct team *team = plan_team(plan);
@@ -19,8 +21,8 @@ wefft_status plan_results(const wefft_plan *plan, wefft_status status, double *s
     double totals[2 * MOST] = {0}, added[2 * MOST] = {0}, largest[MOST] = {0};
     for (int i = 0; i < pointwise->maxima; i++)
         totals[pointwise->sums + i] = -INFINITY;
-    THEN(status, collect(plan, totals));
-    TRY(team_agree(team, status));
+    TRY(plan_agree_to_start(plan, plan->spec.task, status, NULL));
+    TRY(team_agree(team, collect(plan, totals)));
 
     /* MPI does not say what its maximum makes of a NaN, so those are counted beside the sums. */
     for (int i = 0; i < pointwise->sums; i++)

@@ -5,7 +5,6 @@
 #include "execute/plan.h"
 
 /* Collective. Fails if `status` does on any rank. Either array may be NULL. */
-wefft_status plan_results(const wefft_plan *plan, wefft_status status, double *sums,
-                          double *maxima);
+wefft_status plan_results(wefft_plan *plan, wefft_status status, double *sums, double *maxima);
 
 #endif

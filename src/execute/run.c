@@ -236,7 +236,7 @@ static void run_steps(struct run *run)
 /* ---- The whole ---- */
 
 wefft_status plan_agree_to_start(wefft_plan *plan, const struct task *task, wefft_status status,
-                                 bool *holds)
+                                 bool *lent)
 {
     const struct team *team = plan_team(plan);
     struct runtime *runtime = plan_runtime(plan);
@@ -248,16 +248,18 @@ wefft_status plan_agree_to_start(wefft_plan *plan, const struct task *task, weff
     }
 
     /* The first workspace's number tells the plans of a context apart. */
-    const int64_t call = task ? plan->work[BUFFER_WORK].number * task->direction : 0;
-    int64_t most[4] = {status != WEFFT_OK, call, -call, !*holds}, first = call;
+    const int64_t call = task ? (2 * plan->work[BUFFER_WORK].number + !lent) * task->direction : 0;
+    int64_t most[4] = {status != WEFFT_OK, call, -call, lent && !*lent}, first = call;
     TRY_MPI(MPI_Allreduce(MPI_IN_PLACE, most, 4, MPI_INT64_T, MPI_MAX, team->comm));
-    *holds = !most[3];
+    if (lent) *lent = !most[3];
     if (most[0]) return team_agree(team, status);
     if (most[1] == -most[2]) return status;
     TRY_MPI(MPI_Bcast(&first, 1, MPI_INT64_T, 0, team->comm));
     if (call != first)
         status = FAIL(WEFFT_INVALID, "the %s differs from rank 0's",
-                      call == -first ? "direction" : "plan");
+                      call == -first          ? "direction"
+                      : call / 2 == first / 2 ? "choice of host or device arrays"
+                                              : "plan");
     return team_agree(team, status);
 }
 
@@ -273,15 +275,15 @@ wefft_status plan_run(wefft_plan *plan, const struct execution *execution)
     if (plan->has_fixed_landings) THEN(run.status, runtime->mark(runtime, &plan->last_execution));
     THEN(run.status, runtime->flush(runtime, runtime->queue));
     if (plan->has_fixed_landings && run.status != WEFFT_OK) device_drain(run.fabric->device);
-    plan->has_run = run.status == WEFFT_OK;
     return run.status;
 }
 
 wefft_status plan_execute(wefft_plan *plan, const struct execution *execution, wefft_status status)
 {
-    bool unused = false;
-    TRY(plan_agree_to_start(plan, execution->task, status, &unused));
+    plan->has_run = false;
+    TRY(plan_agree_to_start(plan, execution->task, status, NULL));
     status = team_agree(plan_team(plan), plan_run(plan, execution));
+    plan->has_run = status == WEFFT_OK;
     if (status != WEFFT_OK && execution->done)
         runtime_drop_event(plan_runtime(plan), execution->done);
     return status;

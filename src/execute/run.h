@@ -25,9 +25,10 @@ struct place plan_place(const wefft_plan *plan, const struct execution *executio
 wefft_status plan_find_kernels(const wefft_plan *plan, const struct execution *execution);
 
 /* Collective. Fails if `status` does on any rank, or if the ranks do not ask for the same. `task`
- * may then be NULL. Leaves `*holds` set only if it is on all ranks. */
+ * may then be NULL. Only for host arrays is there a `lent`, which stays set if it is on all ranks.
+ */
 wefft_status plan_agree_to_start(wefft_plan *plan, const struct task *task, wefft_status status,
-                                 bool *holds);
+                                 bool *lent);
 
 /* Collective. Runs an execution that the ranks have agreed to start. The status is this rank's. */
 wefft_status plan_run(wefft_plan *plan, const struct execution *execution);

@@ -112,7 +112,7 @@ static struct layout align_rows(const struct builder *builder, struct layout lay
     const int64_t count = share.range[axis].count;
     int64_t run =
         floor_pow2(config->tuning.run_bytes / format_bytes(FORMAT_COMPLEX, config->precision));
-    while (round_up(count, run) - count > count / MOST_WASTE)
+    while (run > 1 && round_up(count, run) - count > count / MOST_WASTE)
         run /= 2;
     return layout_padded(layout, axis, round_up(count, run));
 }

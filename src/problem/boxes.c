@@ -31,10 +31,20 @@ int64_t spec_used_bytes(const struct spec *spec, wefft_side side, int rank)
     return patch_extent(&patch) * spec_value_bytes(spec, side);
 }
 
+/* An operator's last row keeps its padding, as that of a transform does for its spectrum's sake. */
+static int64_t padded_volume(const struct spec *spec, wefft_side side, int rank)
+{
+    if (!spec_is_operator(spec) || spec->real_axis == NO_AXIS) return 0;
+    const struct layout *layout = &spec->side[side];
+    return layout_volume(layout, rank) / layout->n[spec->real_axis] *
+           layout->storage.pitch[spec->real_axis];
+}
+
 static int64_t side_bytes(const struct spec *spec, wefft_side side, int rank)
 {
-    const int64_t least =
-        max64(1, spec_intermediate_volume(spec, rank)) * spec_value_bytes(spec, side);
+    const int64_t values =
+        max64(spec_intermediate_volume(spec, rank), padded_volume(spec, side, rank));
+    const int64_t least = max64(1, values) * spec_value_bytes(spec, side);
     return spec_planes(spec, side) * max64(spec_used_bytes(spec, side, rank), least);
 }
 

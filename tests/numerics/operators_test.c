@@ -101,10 +101,44 @@ START_TEST(a_maximum_follows_the_values_and_keeps_a_nan)
 }
 END_TEST
 
+START_TEST(a_long_sum_keeps_its_digits)
+{
+    const wefft_problem problem = {
+        .precision = WEFFT_F32, .ndim = 2, .n = {512, 512}, .in_place = true};
+    const wefft_pointwise tenth = {
+        .source = "void f(const wefft_access *at, const wefft_complex *in, wefft_complex *out) {\n"
+                  "    wefft_report_sum(at, 0, 0.1F); }\n",
+        .function = "f",
+        .sums = 1};
+    wefft_plan *plan = NULL;
+    double sum = 0;
+    REQUIRE_OK(wefft_operator_create(context, &problem, &tenth, &plan));
+    const wefft_execution execution = on_the_host(plan);
+    REQUIRE_OK(execute_with(plan, execution));
+    REQUIRE_OK(wefft_operator_results(plan, &sum, NULL));
+    require(fabs(sum / (512.0 * 512 * 0.1F) - 1) < 1e-6, "the sum is %.9g", sum);
+    free(execution.dst_host);
+    wefft_plan_destroy(plan);
+}
+END_TEST
+
+START_TEST(a_field_has_the_box_of_the_ordinary_plan)
+{
+    const wefft_problem problem = {.kind = WEFFT_R2C, .ndim = 2, .n = {12, 12}, .in_place = true};
+    wefft_memory own, ordinary;
+    REQUIRE_OK(wefft_operator_memory(context, &problem, &reporter, &own));
+    REQUIRE_OK(wefft_problem_memory(context, &problem, &ordinary));
+    REQUIRE(own.input_bytes == ordinary.input_bytes && own.output_bytes == own.input_bytes);
+}
+END_TEST
+
 /* Planning must not run the caller's code, which here has no buffers. */
 START_TEST(measuring_keeps_to_itself)
 {
-    wefft_problem problem = {.ndim = 2, .n = {6, 8}, .measure = true};
+    wefft_problem problem = {.ndim = 2, .n = {6, 8}, .batch = 2, .measure = true};
+    wefft_box box;
+    REQUIRE_OK(wefft_problem_box(&problem, ranks, rank, WEFFT_OUTPUT, &box));
+    problem.output_box = &box; /* its outer stride leaves room for two fields */
     wefft_pointwise pointwise = {WEFFT_INPUT, 3, 2, .sums = 1, .src_fields = 1};
     add_test_function(&problem, &pointwise, true);
     verify_operator_in(&problem, &pointwise, IN_BUFFERS);
@@ -189,6 +223,16 @@ START_TEST(a_bad_execution_on_one_rank)
     REFUSE_EXECUTION(host_buffers[2] = usual.dst_host, "overlaps src or dst");
     REFUSE_EXECUTION(buffers[1] = buffer, "both on the host and on the device");
     REQUIRE_OK(execute_with(plan, usual));
+    REQUIRE_OK(wefft_operator_results(plan, NULL, NULL));
+    if (ranks > 1) {
+        cl_mem array = buffer_with(context, NULL, 12UL * 10 * 2 * sizeof(double));
+        const wefft_execution on_device = {WEFFT_FORWARD, array, array, .values = {0}};
+        REQUIRE_FAILURE(execute_with(plan, is_culprit() ? on_device : usual), WEFFT_INVALID,
+                        "host or device arrays differs");
+        free_buffer(array);
+    }
+    REFUSE_EXECUTION(src_host = NULL, "src is NULL");
+    REQUIRE_FAILURE(wefft_operator_results(plan, NULL, NULL), WEFFT_INVALID, "has failed");
     free_buffer(buffer);
     free(usual.dst_host);
     wefft_plan_destroy(ordinary);
@@ -203,6 +247,8 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, one_field_or_many, 0, COUNT(counts));
     tcase_add_test(tests, a_maximum_follows_the_values_and_keeps_a_nan);
     if (setting("TEST_ONE_IN", 1) == 1) tcase_add_test(tests, measuring_keeps_to_itself);
+    tcase_add_test(tests, a_long_sum_keeps_its_digits);
+    tcase_add_test(tests, a_field_has_the_box_of_the_ordinary_plan);
     tcase_add_test(tests, a_bad_operator_on_one_rank);
     tcase_add_test(tests, a_bad_execution_on_one_rank);
 }

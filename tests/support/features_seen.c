@@ -115,7 +115,7 @@ static const struct field {
     /* clang-format off */
     SHAPE_FIELDS(FIELD)
     {"butterfly", 0, itself, BUTTERFLIES},
-    MIDDLE(radix0, one_or_more, FIRST(2)) MIDDLE(radix1, FLAG) MIDDLE(twiddled, FLAG)
+    MIDDLE(radix0, one_or_more, FIRST(2)) MIDDLE(radix2, FLAG) MIDDLE(twiddled, FLAG)
     MIDDLE(scattered, FLAG) MIDDLE(load_along, FLAG) MIDDLE(load_callback, FLAG)
     {"depth of a square's tile", 0, one_or_more, FIRST(2)},
     SQUARE(twiddled, FLAG) SQUARE(arithmetic, FLAG) SQUARE(wide, FLAG)

@@ -35,7 +35,7 @@ static const char source[] =
     "    }\n"
     "    if (at->batch + at->member == 0) ((WEFFT_GLOBAL int *)at->buffers[7])[at->offset]++;\n"
     "    wefft_report_sum(at, 0, 1);\n"
-    "    wefft_report_sum(at, 1, fabs(in[0].x));\n"
+    "    wefft_report_sum(at, 1, in[0].x < 0 ? -in[0].x : in[0].x);\n"
     "    wefft_report_max(at, 0, in[WEFFT_INPUTS - 1].x);\n"
     "}\n"
     "void mix_real(const wefft_access *at, const wefft_real *in, wefft_real *out) {\n"

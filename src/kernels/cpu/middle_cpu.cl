@@ -5,17 +5,31 @@ INLINE void turn_to(__constant struct nest *nest, band memory, int place, struct
     tile->bands = memory + place * (SHAPE(width) / LANES) * tile->pitch;
 }
 
+/* Kahan's summation keeps in `lost` what a sum has had to round away. */
+INLINE void add_totals(const real *more, real *totals, real *lost)
+{
+    UNROLLED (r, REDUCTIONS) {
+        const real term = more[r] - lost[r], sum = totals[r] + term;
+        lost[r] = isfinite(sum) ? (sum - totals[r]) - term : 0;
+        totals[r] = r < SUMS ? sum : larger_or_nan(totals[r], more[r]);
+    }
+}
+
 /* The outputs go where the second transform wants them. */
 OUTLINED void visit_tile(__constant struct nest *nest, const struct turn *turn,
                          const struct ports *ports, const struct tile *tile, real *totals)
 {
     const int width = SHAPE(width);
+    real lost[REDUCTIONS + 1] = {0};
     EACH_ELEMENT(false, {
         cplx in[INPUTS];
         cplx out[OUTPUTS];
+        real reported[REDUCTIONS + 1];
         UNROLLED (f, INPUTS)
             in[f] = get_lane(tile, f * width + w, t);
-        visit_element(nest, turn, ports, line, t, in, out, totals);
+        start_totals(reported);
+        visit_element(nest, turn, ports, line, t, in, out, reported);
+        add_totals(reported, totals, lost);
         UNROLLED (f, OUTPUTS)
             set_lane(tile, (INPUTS + f) * width + w, tile->cell[t], out[f]);
     })

@@ -220,7 +220,7 @@ wefft_status operator_schedule_by_field(const struct spec *spec, const struct si
                                         bool *done)
 {
     struct trip trip = trip_of(spec, (struct build){site, schedule, .detour = false});
-    struct endpoint one;
+    struct endpoint one = {0};
     *done = is_worth_it(spec, site);
     for (int field = 0; field < spec->pointwise.inputs && *done; field++) {
         const size_t first = schedule->steps.count;

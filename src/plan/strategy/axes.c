@@ -60,9 +60,13 @@ static bool goes_ahead(const struct spec *spec, const struct task *task,
 static int next_axis(const struct spec *spec, const struct task *task, const struct layout *layout,
                      axis_set axes)
 {
-    int next = bit_length(axes) - 1;
-    for (int axis = next - 1; axis >= 0; axis--)
-        if (axes & AXIS(axis) && goes_ahead(spec, task, layout, axis, next)) next = axis;
+    int next = 0;
+    bool found = false;
+    for (int axis = spec->problem.ndim - 1; axis >= 0; axis--) {
+        if (!(axes & AXIS(axis))) continue;
+        if (!found || goes_ahead(spec, task, layout, axis, next)) next = axis;
+        found = true;
+    }
     return next;
 }
 
