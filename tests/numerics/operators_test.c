@@ -178,7 +178,11 @@ START_TEST(a_bad_operator_on_one_rank)
     REFUSE_FUNCTION(source = NULL, WEFFT_INVALID, "source is NULL");
     REFUSE_FUNCTION(function = NULL, WEFFT_INVALID, "function is NULL");
     REFUSE_FUNCTION(function = "a b", WEFFT_INVALID, "not the name of a function");
-    REFUSE_FUNCTION(source = "\n\nnonsense;", WEFFT_DEVICE_ERROR, "source");
+    REFUSE_FUNCTION(source = "\n\nint f(void) { return nonsense; }", WEFFT_DEVICE_ERROR,
+                    "nonsense");
+    require(strstr(wefft_error_message(), "source:3:") ||
+                strstr(wefft_error_message(), "source(3)"),
+            "the line is not named: %s", wefft_error_message());
     REFUSE_FUNCTION(src_fields = 2, WEFFT_INVALID, "no load callback");
     REFUSE_FUNCTION(dst_fields = 2, WEFFT_INVALID, "no store callback");
     REFUSE_PROBLEM(kind = WEFFT_TRANSPOSE, WEFFT_INVALID, "needs a transform");
