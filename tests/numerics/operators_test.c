@@ -95,7 +95,12 @@ START_TEST(a_maximum_follows_the_values_and_keeps_a_nan)
         REQUIRE_OK(wefft_operator_results(plan, most + 1, most));
         REQUIRE((isnan(cases[i][2]) ? isnan(*most) : *most == cases[i][2]) && most[1] == 7);
     }
-    REQUIRE(*(double *)execution.dst_host == 0); /* the function has set no output */
+    wefft_box box;
+    REQUIRE_OK(wefft_plan_box(plan, WEFFT_OUTPUT, &box));
+    int64_t nonzeros = 0;
+    for (int64_t i = 0; i < 2 * box.count[0] * box.count[1]; i++)
+        nonzeros += ((double *)execution.dst_host)[i] != 0;
+    REQUIRE(nonzeros == 0); /* the function has set no output */
     free(execution.dst_host);
     wefft_plan_destroy(plan);
 }
@@ -126,9 +131,13 @@ START_TEST(a_field_has_the_box_of_the_ordinary_plan)
 {
     const wefft_problem problem = {.kind = WEFFT_R2C, .ndim = 2, .n = {12, 12}, .in_place = true};
     wefft_memory own, ordinary;
+    wefft_box box;
+    REQUIRE_OK(wefft_problem_box(&problem, ranks, rank, WEFFT_INPUT, &box));
     REQUIRE_OK(wefft_operator_memory(context, &problem, &reporter, &own));
     REQUIRE_OK(wefft_problem_memory(context, &problem, &ordinary));
-    REQUIRE(own.input_bytes == ordinary.input_bytes && own.output_bytes == own.input_bytes);
+    /* An empty box asks for one element, and an operator's arrays hold only reals here. */
+    const size_t wanted = box.count[0] > 0 ? ordinary.input_bytes : sizeof(double);
+    REQUIRE(own.input_bytes == wanted && own.output_bytes == own.input_bytes);
 }
 END_TEST
 
@@ -178,11 +187,6 @@ START_TEST(a_bad_operator_on_one_rank)
     REFUSE_FUNCTION(source = NULL, WEFFT_INVALID, "source is NULL");
     REFUSE_FUNCTION(function = NULL, WEFFT_INVALID, "function is NULL");
     REFUSE_FUNCTION(function = "a b", WEFFT_INVALID, "not the name of a function");
-    REFUSE_FUNCTION(source = "\n\nint f(void) { return nonsense; }", WEFFT_DEVICE_ERROR,
-                    "nonsense");
-    require(strstr(wefft_error_message(), "source:3:") ||
-                strstr(wefft_error_message(), "source(3)"),
-            "the line is not named: %s", wefft_error_message());
     REFUSE_FUNCTION(src_fields = 2, WEFFT_INVALID, "no load callback");
     REFUSE_FUNCTION(dst_fields = 2, WEFFT_INVALID, "no store callback");
     REFUSE_PROBLEM(kind = WEFFT_TRANSPOSE, WEFFT_INVALID, "needs a transform");
@@ -195,6 +199,21 @@ START_TEST(a_bad_operator_on_one_rank)
     if (ranks == 1) return;
     REFUSE_FUNCTION(inputs = 2, WEFFT_INVALID, "inputs differs");
     REFUSE_FUNCTION(maxima = 2, WEFFT_INVALID, "maxima differs");
+}
+END_TEST
+
+/* Only a rank that runs the function builds it, so each gets a share. */
+START_TEST(a_function_that_does_not_compile_on_one_rank)
+{
+    const wefft_problem problem = {.ndim = 2, .n = {4L * ranks, 4L * ranks}};
+    wefft_pointwise pointwise = reporter;
+    wefft_plan *plan = NULL;
+    if (is_culprit()) pointwise.source = "\n\nint f(void) { return misspelt; }";
+    REQUIRE_FAILURE(wefft_operator_create(context, &problem, &pointwise, &plan), WEFFT_DEVICE_ERROR,
+                    "misspelt");
+    require(strstr(wefft_error_message(), "source:3:") ||
+                strstr(wefft_error_message(), "source(3)"),
+            "the line is not named: %s", wefft_error_message());
 }
 END_TEST
 
@@ -254,5 +273,6 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_long_sum_keeps_its_digits);
     tcase_add_test(tests, a_field_has_the_box_of_the_ordinary_plan);
     tcase_add_test(tests, a_bad_operator_on_one_rank);
+    tcase_add_test(tests, a_function_that_does_not_compile_on_one_rank);
     tcase_add_test(tests, a_bad_execution_on_one_rank);
 }
