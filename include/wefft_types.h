@@ -141,7 +141,7 @@ typedef struct {
 typedef struct {
     size_t input_bytes, output_bytes; /* wefft_box.bytes of each side */
     size_t workspace_bytes;
-    size_t table_bytes; /* that the plan keeps, for lengths with a prime factor above 13 */
+    size_t table_bytes; /* that the plan keeps, for lengths with a prime factor above 31 */
 } wefft_memory;
 
 /* A machine to plan for without running on it. Rates are in bytes per second. */

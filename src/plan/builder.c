@@ -4,6 +4,7 @@
 
 #include "plan/pass/digits.h"
 #include "plan/redistribute.h"
+#include "tuning/radices.h"
 
 /* ---- Questions ---- */
 
@@ -93,7 +94,7 @@ wefft_status builder_add_split(struct builder *builder, int axis, struct axis_op
     const struct kernel_config *config = &builder->build.site->config;
     const int64_t n = builder->layout.n[axis];
     if (config_fuses(config) && builder->work.axes == AXIS(axis) && !is_closed(builder) &&
-        n > config->tuning.max_radix && digits_choose(config, n, false).count == 1)
+        n > radices_of(&config->tuning).at[0] && digits_choose(config, n, false).count == 1)
         return builder_add_store_op(builder, &split, FORMAT_COMPLEX);
     split.ops &= ~(unsigned)OP_ZERO;
     return builder_add_load_op(builder, &split);

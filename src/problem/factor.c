@@ -2,11 +2,12 @@
 
 #include "base/integer.h"
 
-static const int64_t primes[] = {2, 3, 5, 7, 11, 13};
+static const int64_t primes[] = {2, 3, 5, 7, 11, 13, 17, 19, 23, 29, 31};
+enum { LARGEST_SMOOTH = 13 };
 
 bool factor_is_smooth(int64_t n)
 {
-    for (unsigned p = 0; p < COUNT_OF(primes); p++)
+    for (unsigned p = 0; primes[p] <= LARGEST_SMOOTH; p++)
         while (n % primes[p] == 0)
             n /= primes[p];
     return n == 1;

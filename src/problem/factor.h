@@ -10,7 +10,8 @@
 bool factor_is_smooth(int64_t n);
 
 /* The divisor of `n` that is nearest to its square root from below, among those that let `ranks`
- * share both factors evenly if there are any. Only smooth divisors are considered. */
+ * share both factors evenly if there are any. Its prime factors are at most 31, as are those of a
+ * length that needs no convolution. Released boxes rest only on the answers for smooth lengths. */
 int64_t factor_near_root(int64_t n, int ranks);
 
 /* A length of at least `n` that transforms fast, and that `ranks` share evenly if that is cheap. */

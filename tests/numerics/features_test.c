@@ -11,6 +11,8 @@ static const wefft_problem rare[] = {
     {.ndim = 2, .n = {2, 9375}, .precision = WEFFT_F32, .order = WEFFT_TRANSPOSED},
     {.ndim = 2, .n = {2, 1024}, .precision = WEFFT_F32, .order = WEFFT_TRANSPOSED},
     {.ndim = 2, .n = {2, 625}, .order = WEFFT_TRANSPOSED},
+    {.ndim = 2, .n = {17L * 19, 23L * 29}},
+    {.ndim = 2, .n = {2, 62}, .kind = WEFFT_R2C, .order = WEFFT_TRANSPOSED},
     {.ndim = 3, .n = {1, 60, 1024}, .grid = {0, 1}, .in_place = true},
     {.ndim = 2, .n = {2, 9000}, .kind = WEFFT_R2R, .r2r = {WEFFT_DHT, WEFFT_DCT4}},
     {.ndim = 2,

@@ -18,9 +18,18 @@ START_TEST(powers_of_each_radix)
 }
 END_TEST
 
+START_TEST(the_largest_radices)
+{
+    static const int64_t lengths[] = {17L * 17 * 17 * 17, 19L * 19 * 16, 23L * 23 * 23,
+                                      29L * 29 * 6,       31L * 31 * 31, 17L * 19 * 23 * 29};
+    for (int i = 0; i < COUNT(lengths); i++)
+        verify_varied((wefft_problem){.ndim = 1, .n = {lengths[i]}, .order = draw_order()});
+}
+END_TEST
+
 START_TEST(large_prime_factors)
 {
-    static const int64_t lengths[] = {149, 257, 4099, 2L * 8191, 65537, 17L * 19 * 23};
+    static const int64_t lengths[] = {149, 257, 4099, 2L * 8191, 65537, 17L * 19 * 37};
     for (int i = 0; i < COUNT(lengths); i++)
         verify_varied((wefft_problem){.ndim = 1, .n = {lengths[i]}, .order = draw_order()});
 }
@@ -115,6 +124,7 @@ void add_tests(TCase *tests)
 {
     tcase_add_test(tests, every_short_length);
     tcase_add_test(tests, powers_of_each_radix);
+    tcase_add_test(tests, the_largest_radices);
     tcase_add_test(tests, large_prime_factors);
     tcase_add_test(tests, shapes_of_kinds_that_broke_other_libraries);
     tcase_add_test(tests, random_lengths);

@@ -20,7 +20,7 @@ START_TEST(each_sample)
 END_TEST
 
 /* Several stages on chip, and then more than a small local memory holds. */
-static const int64_t lengths[] = {11L * 13, 14L * 15, 512, 4096};
+static const int64_t lengths[] = {11L * 13, 14L * 15, 512, 4096, 17L * 19};
 
 START_TEST(longer_lines)
 {

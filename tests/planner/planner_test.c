@@ -9,7 +9,9 @@
 #include "bounds.h"
 #include "draw.h"
 #include "plan/model/machine.h"
+#include "plan/pass/digits.h"
 #include "plan/planner.h"
+#include "tuning/radices.h"
 #include "tuning/wisdom.h"
 
 struct planned {
@@ -355,6 +357,39 @@ START_TEST(random_problems_on_many_ranks)
 }
 END_TEST
 
+/* Ranks choose a strategy by radices_suffice alone, so every tuning must live up to it. */
+START_TEST(the_smallest_tunings_take_every_radix)
+{
+    static const int64_t primes[] = {2, 2, 2, 3, 3, 5, 7, 11, 13, 17, 19, 23, 29, 31};
+    const wefft_precision precision = (wefft_precision)(_i % 2);
+    struct kernel_config config = {precision, tuning_default(_i / 2, precision), 0};
+    ck_assert_int_eq(
+        tuning_parse("local_bytes=8192,max_items=1,max_radix=13", precision, &config.tuning),
+        WEFFT_OK);
+    for (int64_t i = 0; i < 300 * setting("TEST_EFFORT", 1); i++) {
+        int64_t n = 1;
+        for (const int64_t least = INT64_C(1) << draw(1, 32); n < least;)
+            n *= primes[draw(0, COUNT_OF(primes) - 1)];
+        ck_assert(radices_suffice(n));
+        ck_assert_msg(isfinite(digits_choose(&config, n, toss()).cost), "%lld has no digits",
+                      (long long)n);
+    }
+}
+END_TEST
+
+START_TEST(a_line_of_the_largest_radices_is_spread_evenly)
+{
+    const wefft_problem problem = {.ndim = 1, .n = {17L * 17 * 17 * 17 * 17}};
+    for (int rank = 0; rank < 4; rank++) {
+        struct planned planned = plan_for(&problem, WEFFT_FORWARD, rank, 4, 4);
+        EACH (const struct step, step, planned.schedule.steps)
+            EACH (const struct pass, pass, *step_passes(step))
+                ck_assert(pass->nest.lines * pass->nest.shape.length < problem.n[0] / 3);
+        schedule_free(&planned.schedule);
+    }
+}
+END_TEST
+
 struct expense {
     double bytes, seconds;
 };
@@ -460,6 +495,8 @@ static void add_tests(TCase *tests)
     tcase_add_test(tests, callbacks_are_told_of_arrays_past_32_bits);
     tcase_add_test(tests, a_join_reaches_its_last_mode);
     tcase_add_test(tests, random_problems_on_many_ranks);
+    tcase_add_loop_test(tests, the_smallest_tunings_take_every_radix, 0, 4);
+    tcase_add_test(tests, a_line_of_the_largest_radices_is_spread_evenly);
     tcase_add_loop_test(tests, planning_grows_no_faster_than_the_ranks, 0, COUNT(vast));
     tcase_add_test(tests, wisdom_keys_stay_those_of_version_1);
 }

@@ -30,9 +30,9 @@ bool toss(void)
     return draw(0, 1);
 }
 
-bool is_smooth(int64_t n)
+bool is_smooth(int64_t n, int largest)
 {
-    for (int factor = 2; factor <= 13; factor++)
+    for (int factor = 2; factor <= largest; factor++)
         while (n % factor == 0)
             n /= factor;
     return n == 1;
@@ -41,7 +41,7 @@ bool is_smooth(int64_t n)
 int64_t draw_smooth(int64_t most)
 {
     int64_t n = draw(1, most);
-    while (!is_smooth(n))
+    while (!is_smooth(n, 13))
         n--;
     return n;
 }

@@ -22,7 +22,9 @@ int64_t draw_smooth(int64_t most);
 
 /* A length up to `most`: smooth two times in three, and else of any kind. */
 int64_t draw_length(int64_t most);
-bool is_smooth(int64_t n);
+
+/* Whether no prime factor is above `largest`. */
+bool is_smooth(int64_t n, int largest);
 
 /* Returns the exit status. */
 int run_tests(const char *name, void (*add)(TCase *tests), bool speak);

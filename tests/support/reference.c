@@ -202,7 +202,7 @@ double reference_bound(const wefft_problem *problem, wefft_direction direction)
     for (int axis = 0; axis < problem->ndim; axis++) {
         const wefft_axis sort = axis_sort(problem, axis);
         harder = harder || sort == WEFFT_AXIS_R2R ||
-                 (sort == WEFFT_AXIS_FOURIER && !is_smooth(problem->n[axis]));
+                 (sort == WEFFT_AXIS_FOURIER && !is_smooth(problem->n[axis], 31));
         moves = moves && sort == WEFFT_AXIS_SKIP;
     }
     if (problem->single_wire) return harder ? 2e-7 : 1e-7;

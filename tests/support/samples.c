@@ -13,7 +13,7 @@ static const wefft_problem samples[] = {
     {.ndim = 1, .n = {77}, .order = WEFFT_CYCLIC, .precision = WEFFT_F32, .batch = 2},
     {.ndim = 3, .n = {4, 2, 13}, .order = WEFFT_TRANSPOSED, .single_wire = true},
     {.ndim = 2, .n = {37, 19}, .kind = WEFFT_TRANSPOSE, .twiddle = true},
-    {.ndim = 1, .n = {17}, .input_format = WEFFT_PLANAR},
+    {.ndim = 1, .n = {37}, .input_format = WEFFT_PLANAR},
     {.ndim = 2, .n = {3, 4}, .kind = WEFFT_R2C, .order = WEFFT_TRANSPOSED, .tuple = 2},
     {.ndim = 1, .n = {30}, .kind = WEFFT_R2C},
     {.ndim = 2, .n = {3, 5}, .kind = WEFFT_R2R, .r2r = {WEFFT_DCT2, WEFFT_DST1}},

@@ -1,9 +1,9 @@
 /* The radices that have a butterfly, each after those that it is built from. Both the C compiler
  * and the kernels' compiler read this file.
  *
- * X(radix, whether the CPU's kernel holds it, method, a, b, points): butterfly.cl has the methods.
- * A product is made of transforms of length a and b, and takes its roots from a table of `points`.
- */
+ * X(radix, on_cpu, method, a, b, points): butterfly.cl has the methods. A product is made of
+ * transforms of length a and b, and takes its roots from a table of `points`. The CPU's kernel
+ * lacks the radix if on_cpu is 0, unrolls it if that is 1, and loops over it if that is 2. */
 #ifndef WEFFT_KERNELS_ABI_RADICES_H
 #define WEFFT_KERNELS_ABI_RADICES_H
 
@@ -24,8 +24,13 @@
     X(14, 0, COPRIME, 2, 7, 0)     \
     X(15, 0, COPRIME, 3, 5, 0)     \
     X(16, 1, PRODUCT, 4, 4, 32)    \
+    X(17, 2, ODD_PRIME, 0, 0, 0)   \
+    X(19, 2, ODD_PRIME, 0, 0, 0)   \
     X(20, 0, COPRIME, 4, 5, 0)     \
+    X(23, 2, ODD_PRIME, 0, 0, 0)   \
     X(25, 0, PRODUCT, 5, 5, 25)    \
+    X(29, 2, ODD_PRIME, 0, 0, 0)   \
+    X(31, 2, ODD_PRIME, 0, 0, 0)   \
     X(32, 0, PRODUCT, 4, 8, 32)
 /* clang-format on */
 

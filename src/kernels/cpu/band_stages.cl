@@ -82,11 +82,60 @@ INLINE value roots_of_unity(__global const cplx *table, int bits, integers k)
     }
 RADICES(DEFINE_STAGE)
 
+/* ODD_PRIME with loops, for the primes that would take too long to build unrolled. A few outputs
+ * share each load of the inputs. Those past the middle only repeat earlier ones. */
+OUTLINED void prime_stage(band cells, band end, int span, __global const cplx *roots, int radix,
+                          __constant real (*table)[2])
+{
+    enum { LARGEST = 31, TOGETHER = 3 };
+    const int pairs = radix / 2;
+    cplx circle[LARGEST];
+    for (int m = 0; m < radix; m++)
+        circle[m] = constant_root(table, radix, m);
+    for (; cells < end; cells += radix * span)
+        for (long k = 0; k < span; k++) {
+            const band v = cells + k;
+            const value first = v[0];
+            value total = first, sum[LARGEST / 2], difference[LARGEST / 2];
+            for (long j = 0; j < pairs; j++) {
+                const long near = (j + 1) * span, far = (radix - 1 - j) * span;
+                value a = v[near], b = v[far];
+                if (k > 0) {
+                    a = times(a, value_of(roots[near + k]));
+                    b = times(b, value_of(roots[far + k]));
+                }
+                sum[j] = plus(a, b);
+                difference[j] = times_minus_i(minus(a, b));
+                total = plus(total, sum[j]);
+            }
+            v[0] = total;
+            for (uint out = 1; out <= pairs; out += TOGETHER) {
+                value even[TOGETHER], odd[TOGETHER];
+                uint m[TOGETHER] = {0};
+                UNROLLED (i, TOGETHER) {
+                    even[i] = first;
+                    odd[i] = value_of(0);
+                }
+                for (int j = 0; j < pairs; j++)
+                    UNROLLED (i, TOGETHER) {
+                        m[i] = min(m[i] + out + i, m[i] + out + i - radix);
+                        even[i] = plus_scaled(even[i], circle[m[i]].x, sum[j]);
+                        odd[i] = plus_scaled(odd[i], circle[m[i]].y, difference[j]);
+                    }
+                UNROLLED (i, TOGETHER) {
+                    v[(out + i) * span] = minus(even[i], odd[i]);
+                    v[(radix - out - i) * span] = plus(even[i], odd[i]);
+                }
+            }
+        }
+}
+
 /* A stage that is never called is never compiled. */
-#define CALL_STAGE(radix, on_cpu, method, a, b, points)                              \
-    case radix:                                                                      \
-        if (on_cpu) wefft_stage##radix(cells, cells + size, stages->span[s], roots); \
-        break;
+#define STAGE_0(radix, ...)
+#define STAGE_1(radix, ...) wefft_stage##radix(__VA_ARGS__)
+#define STAGE_2(radix, ...) prime_stage(__VA_ARGS__, radix, wefft_roots##radix)
+#define CALL_STAGE(radix, on_cpu, method, a, b, points) \
+    case radix: STAGE_##on_cpu(radix, cells, cells + size, stages->span[s], roots); break;
 
 INLINE void run_stage(const struct stages *stages, int s, __global const cplx *roots, band cells,
                       int size)

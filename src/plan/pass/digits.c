@@ -3,16 +3,18 @@
 #include <math.h>
 
 #include "base/integer.h"
+#include "tuning/radices.h"
 
 enum { LONGEST_DIGIT = 4096, CANDIDATES = 3 };
 
 /* The cheapest `count` digits of n, none above `most`. Even digits are best, so only the first few
- * divisors from the count-th root on are tried. */
+ * divisors from the count-th root on are tried. The first digit is the longest, so it is no shorter
+ * than any prime factor. */
 static struct digits search(const struct kernel_config *config, int64_t n, int count, int64_t most)
 {
     struct digits best = {.cost = count == 0 && n == 1 ? 0 : INFINITY};
     if (count == 0) return best;
-    int64_t length = max64(2, (int64_t)(pow((double)n, 1.0 / count) + 0.5));
+    int64_t length = max64(radices_largest_prime(n), (int64_t)(pow((double)n, 1.0 / count) + 0.5));
     for (int tried = 0; length <= min64(n, most) && tried < CANDIDATES; length++) {
         if (n % length != 0) continue;
         tried++;

@@ -10,8 +10,8 @@ struct digits {
     double cost; /* in copies; infinite if there is no way */
 };
 
-/* The cheapest digits of a smooth length. `along` says that the axis is contiguous on both sides
- * of its passes, which lets a single pass take much longer lines. */
+/* The cheapest digits of a length that the radices suffice for. `along` says that the axis is
+ * contiguous on both sides of its passes, which lets a single pass take much longer lines. */
 struct digits digits_choose(const struct kernel_config *config, int64_t n, bool along);
 
 /* Two axes in three passes, of which the second takes the last digit of one and the first of the

@@ -1,6 +1,6 @@
-/* Distributed 1D real transforms of a smooth length, with half the bytes in every exchange. The
- * columns are real, so only rows 0 to n0/2 go on to the second transform. Their modes above N/2 are
- * the conjugates of the modes that the other rows would have given. */
+/* Distributed 1D real transforms that need no convolution, with half the bytes in every exchange.
+ * The columns are real, so only rows 0 to n0/2 go on to the second transform. Their modes above N/2
+ * are the conjugates of the modes that the other rows would have given. */
 #include "plan/strategy/axis.h"
 #include "plan/strategy/strategy.h"
 #include "problem/decomposition.h"
