@@ -169,11 +169,13 @@ kernel_files = \
 	src/kernels/common/prelude.cl \
 	src/kernels/common/probe.cl \
 	src/kernels/common/reduce.cl \
+	src/kernels/cpu/band_ops.cl \
 	src/kernels/cpu/band_stages.cl \
 	src/kernels/cpu/bands.cl \
 	src/kernels/cpu/middle_cpu.cl \
 	src/kernels/cpu/pass_cpu.cl \
 	src/kernels/cpu/tile.cl \
+	src/kernels/cpu/tile_access.cl \
 	src/kernels/dialect/opencl.cl \
 	src/kernels/gpu/middle_gpu.cl \
 	src/kernels/gpu/pass_gpu.cl \

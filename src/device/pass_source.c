@@ -149,6 +149,8 @@ static void add_kernel(const struct pass *pass, bool vectors, struct source *sou
         add_text(source, source_bands);
         add_text(source, source_band_stages);
         add_text(source, source_tile);
+        add_text(source, source_band_ops);
+        add_text(source, source_tile_access);
         add_text(source, middle ? source_middle_cpu : source_pass_cpu);
     } else {
         add_text(source, source_stages);

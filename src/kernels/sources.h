@@ -19,8 +19,8 @@ extern const char source_prelude[], source_constants[], source_butterfly[], sour
     source_reduce[];
 
 extern const char source_stages[], source_pass_gpu[], source_middle_gpu[];
-extern const char source_bands[], source_band_stages[], source_tile[], source_pass_cpu[],
-    source_middle_cpu[];
+extern const char source_bands[], source_band_stages[], source_tile[], source_band_ops[],
+    source_tile_access[], source_pass_cpu[], source_middle_cpu[];
 extern const char source_squares[], source_shuffle[];
 
 /* Before and after the kernels, these keep their names out of the way of a caller's source. */

@@ -87,14 +87,16 @@ wefft_status builder_add_store_op(struct builder *builder, const struct axis_op 
     return WEFFT_OK;
 }
 
-/* A GPU can split a line that it has whole in local memory. Otherwise the next pass does that as it
- * loads, and makes the zero of an OP_ZERO by its guard alone. */
+/* A pass can split a line that it has whole in local memory. Otherwise the next pass does that as
+ * it loads, and makes the zero of an OP_ZERO by its guard alone. */
 wefft_status builder_add_split(struct builder *builder, int axis, struct axis_op split)
 {
     const struct kernel_config *config = &builder->build.site->config;
     const int64_t n = builder->layout.n[axis];
-    if (config_fuses(config) && builder->work.axes == AXIS(axis) && !is_closed(builder) &&
-        n > radices_of(&config->tuning).at[0] && digits_choose(config, n, false).count == 1)
+    const bool in_tile =
+        config->tuning.vectors || (config_fuses(config) && n > radices_of(&config->tuning).at[0]);
+    if (in_tile && builder->work.axes == AXIS(axis) && !is_closed(builder) &&
+        digits_choose(config, n, false).count == 1)
         return builder_add_store_op(builder, &split, FORMAT_COMPLEX);
     split.ops &= ~(unsigned)OP_ZERO;
     return builder_add_load_op(builder, &split);

@@ -47,7 +47,7 @@ struct transfer {
     struct event *after; /* or NULL */
 };
 
-enum { MOST_TEXTS = 24 };
+enum { MOST_TEXTS = 32 };
 
 struct source {
     const char *texts[MOST_TEXTS]; /* up to the first NULL */

@@ -53,7 +53,7 @@ INLINE value gather(__global const cplx *table, integers at)
 }
 
 /* root_of_unity in each lane. */
-INLINE value roots_of_unity(__global const cplx *table, int bits, integers k)
+OUTLINED value roots_of_unity(__global const cplx *table, int bits, integers k)
 {
     const long size = 1 << TWIDDLE_BITS;
     const int high = max(bits - TWIDDLE_BITS, 0), low = max(high - TWIDDLE_BITS, 0);

@@ -35,8 +35,8 @@ union per_line {
 };
 
 /* The last tile may have fewer lines than its bands could hold. Element t is loaded into cell[t] of
- * its band, and stored from cell t. Unless the pass looks at single lines, line[w] is only filled
- * in where a run of the fastest loop begins. */
+ * its band, and stored from cell t. A band has one cell to spare. Until the pass looks at single
+ * lines, line[w] is only filled in where a run of the fastest loop begins. */
 struct tile {
     int lines, length, pitch;
     band bands;
@@ -147,13 +147,30 @@ INLINE void write_run(struct medium medium, __global char *buffer, integer addre
 
 /* ---- Stretches ---- */
 
-/* Elements `first` to `end` of all lines, where each line's are evenly spaced in one buffer. */
+/* A dropped element loads as 0, and is not stored. A zeroed one is stored as 0. */
+enum fate { FATE_DROPPED, FATE_KEPT, FATE_ZEROED };
+
+/* Elements `first` to `end` of all lines, where each line's share a fate, and are evenly spaced in
+ * one buffer. Those that are dropped have no buffer, and a start and a step of 0. */
 struct stretch {
     struct medium medium;
     int first, end;
     __global char *buffer[MOST_LINES];
     union per_line start, step;
+    uchar fate[MOST_LINES];
 };
+
+INLINE bool is_kept(const struct tile *tile, const struct stretch *stretch, int w)
+{
+    return w < tile->lines && stretch->fate[w] != FATE_DROPPED;
+}
+
+INLINE bool is_band_dropped(const struct tile *tile, const struct stretch *stretch, int w)
+{
+    for (int i = w; i < w + LANES; i++)
+        if (is_kept(tile, stretch, i)) return false;
+    return true;
+}
 
 /* How many whole bands from line w on are neighbours in memory, element by element. */
 INLINE int bands_abreast(const struct tile *tile, const struct stretch *stretch, int w)
@@ -245,6 +262,10 @@ INLINE void move_singly(const struct tile *tile, const struct stretch *stretch, 
         for (int w = first_line; w < end_line; w++) {
             __global char *buffer = stretch->buffer[w];
             const integer step = stretch->step.of[w], at = stretch->start.of[w] + row * step;
+            if (stretch->fate[w] == FATE_DROPPED) {
+                if (!storing) set_lane(tile, w, cell, 0);
+                continue;
+            }
             prefetch_at(medium, buffer, at + rows_ahead * step);
             if (storing)
                 write_element(buffer, medium.imag, at, format, get_lane(tile, w, cell));
@@ -273,6 +294,11 @@ INLINE void move_stretch(const struct tile *tile, const struct stretch *stretch,
         const int bands = runs ? bands_abreast(tile, stretch, w) : 0;
         int t = stretch->first;
         end = w + max(1, bands) * LANES;
+        if (is_band_dropped(tile, stretch, w)) {
+            for (; t < stretch->end && !storing; t++)
+                band_of(tile, w)[tile->cell[t]] = value_of(0);
+            continue;
+        }
         if (bands > 0) {
             move_across(tile, stretch, w, bands, storing);
             continue;
@@ -280,7 +306,8 @@ INLINE void move_stretch(const struct tile *tile, const struct stretch *stretch,
         if (runs && lies_along(tile, stretch, w))
             t = move_along(tile, stretch, w, storing);
         else
-            while (end < tile->lines && !(runs && bands_abreast(tile, stretch, end)))
+            while (end < tile->lines && !is_band_dropped(tile, stretch, end) &&
+                   !(runs && (bands_abreast(tile, stretch, end) || lies_along(tile, stretch, end))))
                 end += LANES;
         move_rest(tile, stretch, w, min(end, tile->lines), t, storing);
     }

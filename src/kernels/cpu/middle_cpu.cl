@@ -21,7 +21,7 @@ OUTLINED void visit_tile(__constant struct nest *nest, const struct turn *turn,
 {
     const int width = SHAPE(width);
     real lost[REDUCTIONS + 1] = {0};
-    EACH_ELEMENT(false, {
+    EACH_ELEMENT(false, tile->length, {
         cplx in[INPUTS];
         cplx out[OUTPUTS];
         real reported[REDUCTIONS + 1];
@@ -33,19 +33,6 @@ OUTLINED void visit_tile(__constant struct nest *nest, const struct turn *turn,
         UNROLLED (f, OUTPUTS)
             set_lane(tile, (INPUTS + f) * width + w, tile->cell[t], out[f]);
     })
-}
-
-/* Mode t of the reals takes modes t and `length` - t of their pairs. */
-OUTLINED void split_and_store(__constant struct nest *nest, const struct ports *ports,
-                              const struct tile *tile)
-{
-    const int length = tile->length;
-    for (int w = 0; w < tile->lines; w++)
-        for (int t = 0; t <= length; t++)
-            store(nest, ports, &tile->line[w], t,
-                  mix_with_partner(&nest->store_op, SHAPE(store_ops), ports->store_roots, t,
-                                   get_lane(tile, w, t < length ? t : 0),
-                                   get_lane(tile, w, t > 0 ? length - t : 0)));
 }
 
 __kernel __attribute__((reqd_work_group_size(1, 1, 1))) void wefft_middle(MIDDLE_PARAMETERS,
@@ -73,6 +60,7 @@ __kernel __attribute__((reqd_work_group_size(1, 1, 1))) void wefft_middle(MIDDLE
         clear_idle_lanes(&tile);
     }
     turn_to(nest, memory, 0, &tile);
+    locate_other_lines(nest, &tile);
     start_totals(totals);
     visit_tile(nest, &turn, &ports, &tile, totals);
     UNROLLED (r, REDUCTIONS)
@@ -83,9 +71,6 @@ __kernel __attribute__((reqd_work_group_size(1, 1, 1))) void wefft_middle(MIDDLE
         turn_to(nest, memory, INPUTS + f, &tile);
         locate_lines(nest, first_line + f * nest->lines, &tile);
         transform_tile(nest, &ports, roots, twiddles, &stages, &tile);
-        if (SHAPE(store_ops) & OP_SPLIT)
-            split_and_store(nest, &ports, &tile);
-        else
-            store_tile(nest, &ports, &tile);
+        store_tile(nest, &ports, &tile);
     }
 }

@@ -1,0 +1,165 @@
+/* Loading and storing a CPU's tile. It is cut into stretches wherever a guard, an edge or a scatter
+ * breaks the even spacing of a line. Callbacks, and ops that are not listed here, go through
+ * access.cl element by element. */
+#define MIXING_OPS (OP_SPLIT | OP_JOIN)
+#define STRETCH_OPS (OP_GUARD | OP_RESUME | OP_ZERO | FACTOR_OPS)
+
+INLINE bool has_only(__constant struct nest *nest, long ops, bool storing)
+{
+    return !ON_SIDE(callback) && !(ON_SIDE(ops) & ~ops);
+}
+
+/* ---- Finding stretches ---- */
+
+/* How many of `count` numbers, from x on by `step`, are on the same side of `bound` as x. */
+INLINE int before_crossing(integer x, integer step, integer bound, int count)
+{
+    if ((x < bound) == (x + (count - 1) * step < bound)) return count;
+    return (step > 0 ? bound - 1 - x : bound - x) / step + 1;
+}
+
+/* How many of `count` elements from t on go to one target. */
+INLINE int same_target(__constant struct nest *nest, const struct line *line, int t, int count)
+{
+    __constant struct op_data *data = &nest->store_op;
+    const long step = nest->form[FORM_SPLIT].line, divisor = nest->divisor;
+    if (nest->cyclic) return step % divisor == 0 ? count : 1;
+    const integer split = AT(FORM_SPLIT, t) + jump_at(data, SHAPE(store_ops),
+                                                      AT(FORM_STORE_POSITION, t), data->split_jump);
+    return before_crossing(split, step, (split / divisor + (step > 0)) * divisor, count);
+}
+
+INLINE enum fate fate_of(__constant struct nest *nest, const struct line *line, int t, bool storing)
+{
+    const integer p = AT(POSITION_FORM, t);
+    if (!exists(nest, line, t)) return FATE_DROPPED;
+    if (storing && SHAPE(store_ops) & OP_ZERO && p == OP->limit) return FATE_ZEROED;
+    return is_dropped(OP, ON_SIDE(ops), p) ? FATE_DROPPED : FATE_KEPT;
+}
+
+/* How many of `count` elements from t on share a fate, and are evenly spaced in one buffer. */
+INLINE int evenly_spaced(__constant struct nest *nest, const struct line *line, int t, int count,
+                         bool storing)
+{
+    const long ops = ON_SIDE(ops);
+    const integer p = AT(POSITION_FORM, t), step = nest->form[POSITION_FORM].line;
+    if (SHAPE(ragged))
+        count = before_crossing(AT(FORM_EDGE, t), nest->form[FORM_EDGE].line, nest->edge, count);
+    if (ops & OP_GUARD) count = before_crossing(p, step, OP->limit, count);
+    if (ops & OP_ZERO) count = before_crossing(p, step, OP->limit + 1, count);
+    if (ops & OP_RESUME)
+        count = before_crossing(p, step, OP->end, before_crossing(p, step, OP->resume, count));
+    return storing && SHAPE(scattered) ? same_target(nest, line, t, count) : count;
+}
+
+/* The buffer and the address of an element that is not dropped. */
+OUTLINED integer find_element(__constant struct nest *nest, const struct ports *ports,
+                              const struct line *line, int t, bool storing, __global char **buffer)
+{
+    if (storing && SHAPE(scattered)) return aim(nest, ports, line, t, buffer);
+    *buffer = storing ? ports->out : ports->in;
+    return AT(storing ? FORM_STORE : FORM_LOAD, t) +
+           jump_at(OP, ON_SIDE(ops), AT(POSITION_FORM, t), OP->address_jump);
+}
+
+/* Whether the lines in a run of the fastest loop all break at the same elements. */
+INLINE bool rows_break_alike(__constant struct nest *nest, bool storing)
+{
+    return !(SHAPE(ragged) && nest->form[FORM_EDGE].loop[0]) &&
+           !(ON_SIDE(ops) & OP_GUARD && nest->form[POSITION_FORM].loop[0]) &&
+           !(storing && SHAPE(scattered) && nest->form[FORM_SPLIT].loop[0]);
+}
+
+/* Finds how far from stretch->first on, up to `end`, no line breaks, and where the elements lie. */
+OUTLINED void find_stretch(__constant struct nest *nest, const struct ports *ports,
+                           struct tile *tile, int end, bool storing, struct stretch *stretch)
+{
+    const bool alike = rows_break_alike(nest, storing);
+    const int t = stretch->first;
+    int count = end - t;
+    if (!alike && t == 0) locate_other_lines(nest, tile);
+    for (int w = 0, lines; w < tile->lines; w += lines) {
+        const struct line *line = &tile->line[w];
+        __global char *buffer = 0;
+        integer start = 0, step = 0, across = 0;
+        lines = alike ? lines_in_row(nest, tile, w) : 1;
+        count = evenly_spaced(nest, line, t, count, storing);
+        const enum fate fate = fate_of(nest, line, t, storing);
+        if (fate != FATE_DROPPED) {
+            start = find_element(nest, ports, line, t, storing, &buffer);
+            if (count > 1) step = find_element(nest, ports, line, t + 1, storing, &buffer) - start;
+            if (lines > 1) {
+                next_line(nest, line, &tile->line[w + 1]);
+                across = find_element(nest, ports, line + 1, t, storing, &buffer) - start;
+            }
+        }
+        for (int i = 0; i < lines; i++) {
+            stretch->buffer[w + i] = buffer;
+            stretch->start.of[w + i] = start + i * across;
+            stretch->step.of[w + i] = step;
+            stretch->fate[w + i] = fate;
+        }
+    }
+    stretch->end = t + count;
+    for (int w = 0; w < tile->lines && count == 1; w++)
+        stretch->step.of[w] = 0;
+}
+
+/* ---- Loading and storing ---- */
+
+OUTLINED void load_tile(__constant struct nest *nest, const struct ports *ports, struct tile *tile)
+{
+    const long ops = SHAPE(load_ops);
+    const bool along = SHAPE(load_along);
+    const bool joins_lines = ops & OP_JOIN && nest->form[FORM_LOAD_POSITION].line == 1 &&
+                             tile->length == nest->load_op.edge;
+    struct stretch part;
+    part.medium = medium_of(SHAPE(load_format), ports->in_imag);
+    clear_idle_lanes(tile);
+    if (has_only(nest, joins_lines ? OP_JOIN | OP_GUARD | OP_LEVELS : STRETCH_OPS, false)) {
+        const int end = tile->length + joins_lines;
+        for (part.first = 0; part.first < end; part.first = part.end) {
+            find_stretch(nest, ports, tile, end, false, &part);
+            load_stretch(tile, &part);
+            if (ops & (OP_WEIGHT | OP_PHASE | OP_TABLE))
+                apply_factors(nest, ports->load_roots, tile, &part, false);
+        }
+        if (joins_lines) mix_lines(nest, ports->load_roots, tile, false);
+    } else if (has_only(nest, MIXING_OPS | OP_GUARD | OP_LEVELS, false) &&
+               SHAPE(load_format) == FORMAT_COMPLEX) {
+        load_with_partners(nest, ports, tile);
+    } else {
+        locate_other_lines(nest, tile);
+        EACH_ELEMENT(along, tile->length, {
+            prefetch_at(part.medium, ports->in, AT(FORM_LOAD, t + AHEAD));
+            set_lane(tile, w, tile->cell[t], load(nest, ports, line, t));
+        })
+    }
+}
+
+OUTLINED void store_tile(__constant struct nest *nest, const struct ports *ports, struct tile *tile)
+{
+    const long ops = SHAPE(store_ops);
+    const bool along = SHAPE(store_along), splits = ops & OP_SPLIT;
+    const int end = tile->length + splits;
+    struct stretch part;
+    part.medium = medium_of(SHAPE(store_format), ports->out_imag);
+    if (splits) mix_lines(nest, ports->store_roots, tile, true);
+    if (!has_only(nest, STRETCH_OPS | OP_SPLIT, true)) {
+        locate_other_lines(nest, tile);
+        EACH_ELEMENT(along, end, {
+            if (!SHAPE(scattered)) prefetch_at(part.medium, ports->out, AT(FORM_STORE, t + AHEAD));
+            store(nest, ports, line, t, get_lane(tile, w, t));
+        })
+        return;
+    }
+    for (part.first = 0; part.first < end; part.first = part.end) {
+        find_stretch(nest, ports, tile, end, true, &part);
+        if (ops & (OP_WEIGHT | OP_PHASE | OP_TABLE))
+            apply_factors(nest, ports->store_roots, tile, &part, true);
+        for (int w = 0; w < tile->lines && ops & OP_ZERO; w++)
+            for (int t = part.first; t < part.end && part.fate[w] == FATE_ZEROED; t++)
+                set_lane(tile, w, t, CPLX(0, 0));
+        store_stretch(tile, &part);
+    }
+}
