@@ -2,6 +2,7 @@
  * with a line in each vector lane and the real parts apart from the imaginary parts. */
 #define MOST_LINES (MOST_BANDS * LANES)
 #define RUN (LANES / 2) /* elements in one vector, when their parts are interleaved */
+#define SHORT_LINE 512  /* up to this length, a band prefetches the whole of the next */
 #define AHEAD 12        /* rows of a band that are prefetched; many more would evict each other */
 
 /* Unless told, LLVM splits 512-bit vectors in two, and then runs out of registers. */
@@ -229,12 +230,13 @@ INLINE int move_along(const struct tile *tile, const struct stretch *stretch, in
     const struct medium medium = stretch->medium;
     const int first = stretch->first, end = stretch->end;
     const band cells = band_of(tile, w);
+    const integer across = stretch->start.of[w + 1] - stretch->start.of[w];
+    const integer ahead = end - first <= SHORT_LINE ? LANES * across : AHEAD / 2 * RUN;
     int t = first;
     for (; t + RUN <= end; t += RUN) {
         lanes row[LANES];
         for (int i = w; i < w + LANES; i++)
-            prefetch_at(medium, stretch->buffer[i],
-                        stretch->start.of[i] + (t - first) + AHEAD / 2 * RUN);
+            prefetch_at(medium, stretch->buffer[i], stretch->start.of[i] + (t - first) + ahead);
         UNROLLED (i, LANES)
             row[i] = storing ? ((__local lanes *)(cells + t))[i]
                              : read_run(medium, stretch->buffer[w + i],
