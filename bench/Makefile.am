@@ -11,31 +11,42 @@ bench_dropin_LDADD = $(FFTW_MPI_LIBS)
 # Only "make bench" and "make check-build" build these, and only these are linked with the peers.
 EXTRA_PROGRAMS = bench/compare
 bench_compare_SOURCES = \
+	bench/cases.c bench/cases.h \
 	bench/compare.c \
 	bench/comparison.c bench/comparison.h \
+	bench/contenders.c bench/contenders.h \
+	bench/draw.c \
+	bench/grid.c bench/grid.h \
+	bench/helpers.h \
 	bench/judge.c bench/judge.h \
+	bench/memory/opencl.c \
 	bench/peer.c bench/peer.h \
 	bench/peers/wefft.c \
 	bench/plot.c \
 	bench/records.c bench/records.h \
+	bench/steps.c \
+	bench/sweep.h \
 	bench/table.c \
 	src/tool/operators.c \
 	src/tool/options.c
-nodist_bench_compare_SOURCES = bench/judge.text.c
+nodist_bench_compare_SOURCES = bench/judge.text.c bench/sweep.text.c
 bench_compare_CPPFLAGS = $(AM_CPPFLAGS) $(PEER_CPPFLAGS)
 bench_compare_LDFLAGS = -no-install
 bench_compare_LDADD = src/libinside.la $(PEER_LIBS)
 EXTRA_DIST += bench/judge.cl
-CLEANFILES += bench/compare bench/judge.text.c bench-?pu.* fftw-*.wisdom
+CLEANFILES += bench/compare bench/judge.text.c bench/sweep.text.c bench-?pu.* fftw-*.wisdom
 
 if HAVE_CUFFT
-bench_compare_SOURCES += bench/peers/cuda_arrays.c bench/peers/cuda_arrays.h bench/peers/cufft.c \
-	bench/peers/wefft_cuda.c
 EXTRA_PROGRAMS += bench/pruned
 if HAVE_NVCC
 EXTRA_PROGRAMS += bench/operators
+bench_compare_SOURCES += bench/memory/cuda.c bench/memory/cuda_sweep.cu bench/memory/cuda_sweep.h \
+	bench/peers/cufft.c
+bench_compare_CPPFLAGS += -DHAVE_CUDA_PEERS
+bench_compare_LDADD += -lstdc++
 endif
 endif
+bench/memory/cuda_sweep.$(OBJEXT): bench/judge.cl bench/memory/cuda_sweep.h bench/sweep.h
 bench_pruned_SOURCES = bench/pruned.c src/tool/arrays.c
 bench_pruned_CPPFLAGS = $(bench_compare_CPPFLAGS)
 bench_pruned_LDFLAGS = -no-install
@@ -43,7 +54,7 @@ bench_pruned_LDADD = $(bench_compare_LDADD)
 bench_operators_SOURCES = bench/operators.cu src/tool/arrays.c src/tool/operators.c
 bench_operators_CPPFLAGS = $(bench_compare_CPPFLAGS)
 bench_operators_LDFLAGS = -no-install
-bench_operators_LDADD = $(bench_compare_LDADD) -lstdc++
+bench_operators_LDADD = $(bench_compare_LDADD)
 bench_operators_LINK = $(LINK) $(bench_operators_LDFLAGS)
 bench/operators.$(OBJEXT): $(include_HEADERS) src/tool/arrays.h src/tool/operators.h
 CLEANFILES += bench/pruned bench/operators
@@ -54,7 +65,7 @@ if HAVE_CLFFT
 bench_compare_SOURCES += bench/peers/clfft.c
 endif
 if HAVE_FFTW_MPI
-bench_compare_SOURCES += bench/peers/fftw.c
+bench_compare_SOURCES += bench/memory/host.c bench/peers/fftw.c
 endif
 
 # One rank on the GPU, and then a rank on each core; a kind of device that is missing is left out.

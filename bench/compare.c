@@ -1,74 +1,57 @@
 /* Times wefft beside its peers, checks every result, and writes a table and a plot. */
 #include <getopt.h>
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 #include "../src/tool/tool.h"
+#include "cases.h"
 #include "comparison.h"
+#include "grid.h"
 
 static const char usage[] =
-    "Usage: mpirun -np P compare [OPTION...] [SIZE | headline | smooth | cpu]...\n"
-    "The default lists are headline and smooth on a GPU, and cpu on a CPU.\n"
+    "Usage: mpirun -np P compare [OPTION...] [CASE | GROUP]...\n"
+    "Times a forward plus a backward transform, out of place.\n"
+    "A case is SIZE[:r2c|:dct1|:dct2][:batch=N][:ORDER][:double|:single], with a size such as\n"
+    "2^24, 7000x9000, 4096^2 (a square) or 512^3 (a cube). The groups, which all run by default,\n"
+    "are large, smooth, real, small, batched, factors and dct on a GPU, and cpu and cpu-real.\n"
     "  --peers A,B,...     of wefft, wefft-CUDA, cuFFT, VkFFT, clFFT and FFTW-MPI\n"
     "                      (default: all that suit)\n"
-    "  --precision NAME    double or single (default: both)\n"
-    "  --order ORDER       natural (default), transposed or cyclic\n"
-    "  --tuning SETTINGS   also run wefft with this WEFFT_TUNING, or \"measure\"; may be repeated\n"
-    "  --steps             show the time of each of wefft's steps\n"
+    "  --precision NAME    double or single (default: both); a group leaves out the other\n"
+    "  --order ORDER       natural (default), transposed or cyclic, unless the case has one\n"
+    "  --random N          in place of each group's cases, N others of that sort\n"
+    "  --seed S            for those (default 1)\n"
+    "  --tuning SETTINGS   also run the first wefft of the peers with this WEFFT_TUNING, or with\n"
+    "                      \"measure\"; may be repeated\n"
+    "  --steps             show wefft's steps, with their times in copies of the array\n"
     "  --runs N            timed runs (default 9)\n"
     "  --output STEM       add the records to STEM.tsv, and write STEM.md and STEM.svg from all\n"
-    "  --report-only       measure nothing\n";
-
-static const struct peer *const peers[] = {&peer_wefft,
-#ifdef HAVE_CUFFT
-                                           &peer_wefft_cuda,
-                                           &peer_cufft,
-#endif
-#ifdef HAVE_VKFFT
-                                           &peer_vkfft,
-#endif
-#ifdef HAVE_CLFFT
-                                           &peer_clfft,
-#endif
-#ifdef HAVE_FFTW_MPI
-                                           &peer_fftw,
-#endif
-                                           NULL};
-
-static const struct list {
-    const char *name;
-    cl_device_type device; /* on which it is a default */
-    const char *sizes[11];
-} lists[] = {{"headline",
-              CL_DEVICE_TYPE_GPU,
-              {"2^24", "2^26", "2^28", "10^8", "16777259", "4096x4096", "8192x8192", "16384x16384",
-               "10000x10000", "512x512x512"}},
-             {"smooth", CL_DEVICE_TYPE_GPU, {"3*2^24", "6144x6144", "7000x9000", "384x384x384"}},
-             {"cpu", CL_DEVICE_TYPE_CPU, {"2^24", "4096x4096", "256x256x256"}},
-             {0}};
+    "  --report-only       measure nothing\n"
+    "  --plan-only         only make wefft's plans, which fills the kernel cache\n"
+    "  --list              only print the cases\n";
 
 static struct {
     int rank, ranks;
-    const char *peers, *stem, *tunings[MOST_CONTENDERS / 2];
-    size_t tuning_count;
+    const char *peers, *stem, *tunings[MOST_CONTENDERS];
+    size_t tuning_count, random;
+    uint64_t seed;
     int precision, order; /* a precision of -1 means both */
-    bool report_only, wefft_failed;
-    wefft_context *context;
-    cl_device_type device;
-    struct contender contenders[MOST_CONTENDERS];
-    size_t count;
-    struct judge judge;
+    enum { MEASURE, REPORT_ONLY, PLAN_ONLY, LIST_ONLY } mode;
+    bool wefft_failed;
+    struct contenders contenders;
     struct comparison comparison;
     struct records records;
     FILE *log;
-} run = {.precision = -1, .comparison = {.runs = 9}};
+} run = {.seed = 1, .precision = -1, .comparison = {.runs = 9}};
 
-/* All ranks meet the same mistakes, and mpirun ends the job if one meets a mishap alone. */
-static _Noreturn void quit(const char *subject, const char *complaint)
+/* ---- Options ---- */
+
+static int64_t number(const char *word, int64_t least, int64_t most)
 {
-    fprintf(stderr, "compare: %s: %s\n", subject, complaint);
-    exit(EXIT_FAILURE);
+    char *rest = NULL;
+    const int64_t value = strtoll(word, &rest, 10);
+    if (!*word || *rest || value < least || value > most) quit(word, "not a number in range");
+    return value;
 }
 
 static int choose(const char *word, const char *const *choices)
@@ -80,147 +63,160 @@ static int choose(const char *word, const char *const *choices)
 
 static void read_options(int argc, char **argv)
 {
-    static const struct option options[] = {{"peers", 1, NULL, 'p'},  {"precision", 1, NULL, 'f'},
-                                            {"order", 1, NULL, 'o'},  {"tuning", 1, NULL, 't'},
-                                            {"steps", 0, NULL, 's'},  {"runs", 1, NULL, 'n'},
-                                            {"output", 1, NULL, 'w'}, {"report-only", 0, NULL, 'r'},
-                                            {"help", 0, NULL, 'h'},   {0}};
+    static const struct option options[] = {
+        {"peers", 1, NULL, 'p'},     {"precision", 1, NULL, 'f'},
+        {"order", 1, NULL, 'o'},     {"random", 1, NULL, 'a'},
+        {"seed", 1, NULL, 'e'},      {"tuning", 1, NULL, 't'},
+        {"steps", 0, NULL, 's'},     {"runs", 1, NULL, 'n'},
+        {"output", 1, NULL, 'w'},    {"report-only", 0, NULL, 'r'},
+        {"plan-only", 0, NULL, 'P'}, {"list", 0, NULL, 'l'},
+        {"help", 0, NULL, 'h'},      {0}};
     for (int option = 0; (option = getopt_long(argc, argv, "", options, NULL)) != -1;) {
         switch (option) {
         case 'p': run.peers = optarg; break;
         case 'f': run.precision = choose(optarg, precision_names); break;
         case 'o': run.order = choose(optarg, order_names); break;
+        case 'a': run.random = (size_t)number(optarg, 1, MOST_DRAWN); break;
+        case 'e': run.seed = (uint64_t)number(optarg, 0, INT64_MAX); break;
         case 't':
-            if (run.tuning_count == MOST_CONTENDERS / 2) quit(optarg, "one tuning too many");
+            if (run.tuning_count == MOST_CONTENDERS) quit(optarg, "one tuning too many");
             run.tunings[run.tuning_count++] = optarg;
             break;
         case 's': run.comparison.show_steps = true; break;
-        case 'n': run.comparison.runs = (int)strtol(optarg, NULL, 10); break;
+        case 'n': run.comparison.runs = (int)number(optarg, 1, MOST_RUNS); break;
         case 'w': run.stem = optarg; break;
-        case 'r': run.report_only = true; break;
+        case 'r': run.mode = REPORT_ONLY; break;
+        case 'P': run.mode = PLAN_ONLY; break;
+        case 'l': run.mode = LIST_ONLY; break;
         default: fputs(usage, option == 'h' ? stdout : stderr); exit(option != 'h');
         }
     }
-    if (run.comparison.runs < 1 || run.comparison.runs > MOST_RUNS) quit("--runs", "out of range");
 }
 
-static struct contender *add_contender(const struct peer *peer, const char *name)
-{
-    if (run.count == MOST_CONTENDERS) quit(name, "one contender too many");
-    struct contender *contender = &run.contenders[run.count++];
-    *contender = (struct contender){.peer = peer, .context = run.context};
-    snprintf(contender->name, sizeof contender->name, "%s", name);
-    return contender;
-}
+/* ---- One case ---- */
 
-static void add_named_peer(const char *name, size_t length)
-{
-    const struct peer *const *peer = peers;
-    while (*peer && strncasecmp(name, (*peer)->name, length) != 0)
-        peer++;
-    if (!*peer) quit(name, "this build has no such peer");
-    add_contender(*peer, (*peer)->name);
-}
-
-/* A context reads its tuning when it is made. All of them share one queue. */
-static void add_tuning(const char *tuning)
-{
-    struct contender *contender = add_contender(&peer_wefft, tuning);
-    contender->measure = strcmp(tuning, "measure") == 0;
-    if (contender->measure) return;
-    setenv("WEFFT_TUNING", tuning, 1);
-    if (wefft_context_create(MPI_COMM_WORLD, wefft_context_queue(run.context),
-                             &contender->context) != WEFFT_OK)
-        quit(tuning, wefft_error_message());
-}
-
-static void gather_contenders(void)
-{
-    if (wefft_context_create(MPI_COMM_WORLD, NULL, &run.context) != WEFFT_OK)
-        quit("no context", wefft_error_message());
-    clGetDeviceInfo(opencl_of(run.context).device, CL_DEVICE_TYPE, sizeof run.device, &run.device,
-                    NULL);
-    if (!judge_open(run.context, run.device & CL_DEVICE_TYPE_CPU, &run.judge))
-        quit(wefft_context_device_name(run.context), "cannot build the checks, which need doubles");
-    for (const char *name = run.peers; name && *name; name += strspn(name, ",")) {
-        add_named_peer(name, strcspn(name, ","));
-        name += strcspn(name, ",");
-    }
-    for (const struct peer *const *peer = peers; *peer && !run.peers; peer++)
-        if (((*peer)->device & run.device) && ((*peer)->distributed || run.ranks == 1))
-            add_contender(*peer, (*peer)->name);
-    for (size_t i = 0; i < run.tuning_count; i++)
-        add_tuning(run.tunings[i]);
-}
-
-static struct record label(const char *list, const char *size, const struct contender *contender)
+static struct record label(const char *group, const char *name, const struct contender *contender)
 {
     struct record record = {0};
-    snprintf(record.list, LABEL_SIZE, "%s", list);
-    snprintf(record.name, LABEL_SIZE, "%s %s%s%s", size,
-             precision_names[run.comparison.problem.precision], run.order ? " " : "",
-             run.order ? order_names[run.order] : "");
+    snprintf(record.group, LABEL_SIZE, "%s", group);
+    snprintf(record.name, LABEL_SIZE, "%s", name);
     memcpy(record.contender, contender->name, LABEL_SIZE);
-    snprintf(record.machine, LABEL_SIZE, "%s, %d rank%s", wefft_context_device_name(run.context),
-             run.ranks, run.ranks > 1 ? "s" : "");
+    snprintf(record.machine, LABEL_SIZE, "%s, %d rank%s",
+             wefft_context_device_name(contender->context), run.ranks, run.ranks > 1 ? "s" : "");
     return record;
+}
+
+static bool on_cpu(void)
+{
+    return context_is_on_cpu(run.contenders.at[0].context);
 }
 
 /* On a CPU, where other programs disturb the times, all contenders share one comparison. On a GPU,
  * whose memory would not hold them all, each has its own. */
-static void run_case(const char *list, const char *size)
+static void time_case(const char *group, const char *name, const wefft_problem *problem)
 {
     static struct record records[MOST_CONTENDERS];
-    for (size_t i = 0; i < run.count; i++)
-        records[i] = label(list, size, &run.contenders[i]);
-    run.judge.primed = false;
-    run.comparison.judge = &run.judge;
-    run.comparison.count = run.device & CL_DEVICE_TYPE_CPU ? run.count : 1;
-    for (size_t i = 0; i < run.count; i++) {
-        run.comparison.contenders = &run.contenders[i];
+    const struct contender *contenders = run.contenders.at;
+    const size_t count = run.contenders.count;
+    for (size_t i = 0; i < count; i++)
+        records[i] = label(group, name, &contenders[i]);
+    run.comparison.problem = *problem;
+    run.comparison.count = on_cpu() ? count : 1;
+    for (size_t i = 0; i < count; i++) {
+        run.comparison.contenders = &contenders[i];
         if (i % run.comparison.count == 0) comparison_run(&run.comparison, &records[i]);
-        run.wefft_failed |= run.contenders[i].peer == &peer_wefft && records[i].median <= 0;
+        run.wefft_failed |= peer_is_wefft(contenders[i].peer) && records[i].outcome != TIMED;
         if (run.log) record_write(&records[i], run.log);
-        if (!records_add(&run.records, &records[i])) quit(size, "too many records");
+        if (!records_add(&run.records, &records[i])) quit(name, "too many records");
     }
 }
 
-static void run_size(const char *list, const char *size)
+static void plan_case(const char *name, wefft_problem problem)
 {
-    struct request request = {.command = COMMAND_BENCH};
-    if (!options_read_size(size, &request)) quit("bad size", request.complaint);
+    for (size_t i = 0; i < run.contenders.count; i++) {
+        const struct contender *contender = &run.contenders.at[i];
+        wefft_plan *plan = NULL;
+        if (!peer_is_wefft(contender->peer)) continue;
+        problem.measure = contender->measure;
+        if (wefft_plan_create(contender->context, &problem, &plan) != WEFFT_OK) {
+            fprintf(stderr, "compare: %s, %s: %s\n", name, contender->name, wefft_error_message());
+            run.wefft_failed = true;
+        }
+        wefft_plan_destroy(plan);
+    }
+}
+
+/* The name is a word that leaves nothing to the options. */
+static void run_case(const char *group, const char *word, struct bench_case read)
+{
+    char name[LABEL_SIZE];
+    const bool ordered = !read.has_order && run.order != WEFFT_NATURAL;
+    if (ordered) read.problem.order = (wefft_order)run.order;
+    snprintf(name, sizeof name, "%.*s%s%s%s%s", WORD_SIZE, word, ordered ? ":" : "",
+             ordered ? order_names[run.order] : "", read.has_precision ? "" : ":",
+             read.has_precision ? "" : precision_names[read.problem.precision]);
+    if (run.mode == MEASURE) time_case(group, name, &read.problem);
+    if (run.mode == PLAN_ONLY) plan_case(name, read.problem);
+    if (run.mode == LIST_ONLY && run.rank == 0) puts(name);
+}
+
+/* ---- Words and groups ---- */
+
+/* A word from the command line has no group, and its own precision holds against the option. */
+static void run_word(const char *group, const char *word)
+{
+    struct bench_case read;
+    case_read(word, &read);
+    const int own = read.has_precision ? (int)read.problem.precision : -1;
+    const int wanted = !group && own >= 0 ? own : run.precision;
     for (int precision = WEFFT_F64; precision <= WEFFT_F32; precision++) {
-        run.comparison.problem = request.problem;
-        run.comparison.problem.precision = (wefft_precision)precision;
-        run.comparison.problem.order = (wefft_order)run.order;
-        if (run.precision < 0 || run.precision == precision) run_case(list, size);
+        read.problem.precision = (wefft_precision)precision;
+        if ((own < 0 || own == precision) && (wanted < 0 || wanted == precision))
+            run_case(group ? group : "other cases", word, read);
     }
 }
 
-/* Runs a list or a size, or for NULL the device's lists. */
-static void run_word(const char *word)
+static void run_group(const struct group *group)
 {
-    bool listed = !word;
-    for (const struct list *list = lists; list->name; list++) {
-        if (word ? strcmp(word, list->name) != 0 : !(list->device & run.device)) continue;
-        listed = true;
-        for (const char *const *size = list->sizes; *size; size++)
-            run_size(list->name, *size);
-    }
-    if (!listed) run_size("other sizes", word);
+    static char drawn[MOST_DRAWN][WORD_SIZE];
+    char name[LABEL_SIZE];
+    const size_t count = group_draw(group, run.seed, run.random, drawn);
+    snprintf(name, sizeof name, "random %s (seed %" PRIu64 ")", group->name, run.seed);
+    for (size_t i = 0; i < count; i++)
+        run_word(name, drawn[i]);
+    for (const char *const *word = group->words; *word && !run.random; word++)
+        run_word(group->name, *word);
 }
 
-static void measure(int count, char **words)
+static const struct group *group_named(const char *name)
 {
-    gather_contenders();
-    for (int i = 0; i < count || i == 0; i++)
-        run_word(words[i]);
-    judge_close(&run.judge);
-    for (size_t i = 0; i < run.count; i++)
-        if (run.contenders[i].context != run.context)
-            wefft_context_destroy(run.contenders[i].context);
-    wefft_context_destroy(run.context);
+    for (const struct group *group = groups; group->name; group++)
+        if (strcmp(name, group->name) == 0) return group;
+    return NULL;
 }
+
+static void run_all(int count, char **words)
+{
+    struct bench_case read;
+    for (int i = 0; i < count; i++)
+        if (!group_named(words[i]) && !case_read(words[i], &read))
+            quit(words[i], "neither a group nor a case; try --help");
+    if (run.mode != LIST_ONLY || count == 0) contenders_add_peers(&run.contenders, run.peers);
+    for (size_t i = 0; i < run.tuning_count && run.mode != LIST_ONLY; i++)
+        contenders_add_tuning(&run.contenders, run.tunings[i]);
+    for (const struct group *group = groups; group->name && count == 0; group++)
+        if (group->cpu == on_cpu()) run_group(group);
+    for (int i = 0; i < count; i++) {
+        const struct group *group = group_named(words[i]);
+        if (group)
+            run_group(group);
+        else
+            run_word(NULL, words[i]);
+    }
+    contenders_close(&run.contenders);
+}
+
+/* ---- The report ---- */
 
 static FILE *open_output(const char *suffix, const char *mode)
 {
@@ -257,13 +253,14 @@ int main(int argc, char **argv)
     MPI_Init(NULL, NULL);
     MPI_Comm_rank(MPI_COMM_WORLD, &run.rank);
     MPI_Comm_size(MPI_COMM_WORLD, &run.ranks);
-    if (run.stem && run.rank == 0) {
+    const bool reports = run.rank == 0 && (run.mode == MEASURE || run.mode == REPORT_ONLY);
+    if (run.stem && reports) {
         run.log = open_output("tsv", "a+");
         rewind(run.log);
         if (!records_read(&run.records, run.log)) quit(run.stem, "its records are damaged");
     }
-    if (!run.report_only) measure(argc - optind, argv + optind);
-    if (run.rank == 0) report();
+    if (run.mode != REPORT_ONLY) run_all(argc - optind, argv + optind);
+    if (reports) report();
     if (run.log && fclose(run.log) != 0) quit(run.stem, "cannot be written");
     MPI_Finalize();
     return run.wefft_failed ? EXIT_FAILURE : EXIT_SUCCESS;

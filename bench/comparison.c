@@ -6,6 +6,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "helpers.h"
+#include "judge.h"
+
 struct lane {
     struct entry entry;
     bool well, planned;
@@ -36,15 +39,13 @@ static bool plan_guarded(struct entry *entry, bool *returned)
     }
     for (int i = 0; i < CRASHES; i++)
         sigaction(crashes[i], &before[i], NULL);
-    return well || entry_refuse(entry, "its planner crashed");
+    return well || entry_fail(entry, "its planner crashed");
 }
 
 /* Collective. */
 static bool all_well(struct lane *lane, bool well)
 {
-    int all = well;
-    MPI_Allreduce(MPI_IN_PLACE, &all, 1, MPI_INT, MPI_LAND, MPI_COMM_WORLD);
-    lane->well = all || entry_refuse(&lane->entry, "it failed on another rank");
+    lane->well = entry_agree(&lane->entry, well);
     return lane->well;
 }
 
@@ -52,41 +53,49 @@ static bool admit(struct entry *entry)
 {
     int ranks = 1;
     MPI_Comm_size(MPI_COMM_WORLD, &ranks);
-    entry_set_slab(entry, WEFFT_INPUT, 0, 0, entry->problem.n[0]);
-    entry_set_slab(entry, WEFFT_OUTPUT, 0, 0, entry->problem.n[0]);
-    if (!entry->peer->distributed && (ranks > 1 || entry->problem.order != WEFFT_NATURAL))
-        return entry_refuse(entry, "it takes one rank and natural order");
-    return entry->state || entry_refuse(entry, "out of memory");
+    wefft_problem *problem = &entry->problem;
+    if (!entry->peer->distributed && (ranks > 1 || problem->order != WEFFT_NATURAL))
+        return entry_decline(entry, "it takes one rank and natural order");
+    if (entry->peer->plain_only && (problem->kind != WEFFT_C2C || problem->batch > 1))
+        return entry_decline(entry, "it runs only plain complex cases here");
+    if (entry->peer->lacks_dct && problem->kind == WEFFT_R2R) problem->kind = WEFFT_R2C;
+    for (wefft_side side = WEFFT_INPUT; side <= WEFFT_OUTPUT; side++)
+        entry_set_slab(entry, side, 0, 0, side_length(problem, side, 0));
+    return entry->state || entry_fail(entry, "out of memory");
 }
 
-static bool finish(struct entry *entry)
-{
-    if (entry->peer->wait) return entry->peer->wait(entry);
-    return entry_check(entry, clFinish(wefft_context_queue(entry->context)), "clFinish");
-}
-
-/* Collective. The time of one transform on the slowest rank. */
+/* Collective. The time of one round trip on the slowest rank. */
 static double time_burst(struct lane *lane)
 {
     struct entry *entry = &lane->entry;
-    all_well(lane, finish(entry));
+    const struct peer *peer = entry->peer;
+    bool well = all_well(lane, peer->memory->wait(entry));
     const double start = MPI_Wtime();
-    bool well = lane->well;
     for (int i = 0; i < lane->burst && well; i++)
-        well = entry->peer->start(entry);
-    well = well && finish(entry);
+        well = peer->start(entry, INPUT) && peer->start(entry, OUTPUT);
+    well = well && peer->memory->wait(entry);
     double seconds = (MPI_Wtime() - start) / lane->burst;
     MPI_Allreduce(MPI_IN_PLACE, &seconds, 1, MPI_DOUBLE, MPI_MAX, MPI_COMM_WORLD);
     all_well(lane, well);
     return seconds;
 }
 
-/* Short transforms are timed in bursts, so that the wait for the device is not what is measured.
- * The two transforms that find their length also warm up. */
+/* Short round trips are timed in bursts, so that the wait for the device is not what is measured.
+ * That wait also inflates the first estimate of their time, so a second one follows. */
+static void warm_up(struct lane *lane)
+{
+    const double burst_seconds = 0.008, longest_burst = 4096;
+    lane->burst = 1;
+    time_burst(lane);
+    for (int estimate = 0; estimate < 2 && lane->well; estimate++) {
+        lane->burst = (int)fmin(longest_burst, ceil(burst_seconds / time_burst(lane)));
+        if (lane->burst == 1) break;
+    }
+}
+
 static void enter(const struct comparison *comparison, const struct contender *contender,
                   struct lane *lane)
 {
-    const double burst_seconds = 0.01, longest_burst = 64;
     struct entry *entry = &lane->entry;
     *entry = (struct entry){.peer = contender->peer,
                             .problem = comparison->problem,
@@ -97,32 +106,35 @@ static void enter(const struct comparison *comparison, const struct contender *c
     const double start = MPI_Wtime();
     if (!all_well(lane, plan_guarded(entry, &lane->planned))) return;
     lane->plan_seconds = MPI_Wtime() - start;
-    if (!all_well(lane, judge_deal(comparison->judge, entry))) return;
-    lane->burst = 1;
-    time_burst(lane);
-    if (lane->well) lane->burst = (int)fmin(longest_burst, ceil(burst_seconds / time_burst(lane)));
+    if (all_well(lane, judge_deal(entry))) warm_up(lane);
 }
 
-static int by_value(const void *a, const void *b)
-{
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
-/* The result of the last timed transform is the one that is checked. The bounds tell wrong from
- * right, and no more: one wrong element among 2^28 exceeds them. */
-static void conclude(const struct comparison *comparison, struct lane *lane, struct record *record)
+/* The last timed round trip is the one that is checked. It may have destroyed its output, which one
+ * more forward transform restores. The bounds tell wrong from right, and no more: one wrong element
+ * among 2^28 exceeds them. */
+static enum outcome verify(struct lane *lane, double *error)
 {
     struct entry *entry = &lane->entry;
-    const double bound = comparison->problem.precision == WEFFT_F32 ? 2e-5 : 1e-13;
-    double error = 0;
-    if (lane->well && all_well(lane, judge_error(comparison->judge, entry, &error))) {
-        record->error = error;
-        lane->well = error <= bound || entry_refuse(entry, "WRONG result");
-    }
-    snprintf(record->note, sizeof record->note, "%s", lane->well ? "ok" : entry->note);
+    const double bound = entry->problem.precision == WEFFT_F32 ? 2e-5 : 1e-13;
+    double forward = 0, back = 0;
+    if (!lane->well) return entry->declined ? DECLINED : FAILED;
+    if (!all_well(lane, judge_returned(entry, &back)) ||
+        !all_well(lane, entry->peer->start(entry, INPUT) && entry->peer->memory->wait(entry)) ||
+        !all_well(lane, judge_output(entry, &forward)))
+        return FAILED;
+    *error = isnan(back) || back > forward ? back : forward;
+    lane->well = (forward <= bound || entry_fail(entry, "WRONG forward transform")) &&
+                 (back <= bound || entry_fail(entry, "WRONG round trip"));
+    return lane->well ? TIMED : WRONG;
+}
+
+static void conclude(const struct comparison *comparison, struct lane *lane, struct record *record)
+{
+    record->outcome = verify(lane, &record->error);
+    memcpy(record->note, lane->entry.note, NOTE_SIZE);
     if (!lane->well) return;
-    qsort(lane->times, (size_t)lane->runs, sizeof *lane->times, by_value);
-    record->median = lane->times[lane->runs / 2];
+    if (lane->entry.problem.kind != comparison->problem.kind) record->outcome = SUBSTITUTED;
+    record->median = median(lane->times, (size_t)lane->runs);
     record->least = lane->times[0];
     record->most = lane->times[lane->runs - 1];
 }
@@ -132,10 +144,11 @@ static void announce(const struct lane *lane, const struct record *record)
     int rank = 0;
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     if (rank != 0) return;
-    printf("%-20s %-10s ", record->name, record->contender);
+    printf("%-26s %-10s ", record->name, record->contender);
     if (lane->well)
-        printf("%9.3f ms (%.3f to %.3f), planned in %.1f s", 1e3 * record->median,
-               1e3 * record->least, 1e3 * record->most, lane->plan_seconds);
+        printf("%#9.4g ms (%#.4g to %#.4g)%s, planned in %.1f s", 1e3 * record->median,
+               1e3 * record->least, 1e3 * record->most,
+               record->outcome == SUBSTITUTED ? " for the real FFT" : "", lane->plan_seconds);
     else
         printf("%s", record->note);
     printf(record->error != 0 ? ", error %.0e\n" : "\n", record->error);
@@ -146,8 +159,8 @@ static void leave(struct lane *lane)
 {
     struct entry *entry = &lane->entry;
     if (lane->planned) entry->peer->release(entry);
-    wefft_buffer_destroy(entry->context, entry->buffer[WEFFT_INPUT]);
-    wefft_buffer_destroy(entry->context, entry->buffer[WEFFT_OUTPUT]);
+    for (enum array array = INPUT; array < ARRAYS; array++)
+        entry->peer->memory->free(entry, entry->array[array]);
     free(entry->state);
 }
 
@@ -164,8 +177,8 @@ void comparison_run(const struct comparison *comparison, struct record *records)
     for (struct lane *lane = lanes; lane < end; lane++, records++) {
         conclude(comparison, lane, records);
         announce(lane, records);
-        if (lane->well && comparison->show_steps && lane->entry.peer->show_steps)
-            lane->entry.peer->show_steps(&lane->entry);
+        if (lane->well && comparison->show_steps && peer_is_wefft(lane->entry.peer))
+            steps_show(&lane->entry);
         leave(lane);
     }
 }

@@ -2,19 +2,9 @@
 #ifndef WEFFT_BENCH_COMPARISON_H
 #define WEFFT_BENCH_COMPARISON_H
 
-#include "judge.h"
-#include "records.h"
-
-/* A library; for wefft, with one of its tunings. */
-struct contender {
-    const struct peer *peer;
-    wefft_context *context;
-    bool measure;
-    char name[LABEL_SIZE];
-};
+#include "contenders.h"
 
 struct comparison {
-    struct judge *judge;
     wefft_problem problem;
     const struct contender *contenders;
     size_t count;

@@ -2,149 +2,116 @@
 
 #include <math.h>
 
-enum { CHUNK_BYTES = 64 << 20, CPU_ITEMS = 1 << 6, GPU_ITEMS = 1 << 18 };
+_Static_assert(SWEEP_BATCH == WEFFT_MAX_DIMS, "a sweep must hold any problem");
 
-/* As in judge.cl. */
-struct share {
-    cl_long elements, single, ndim, n[WEFFT_MAX_DIMS], box_ndim;
-    cl_long axis[WEFFT_MAX_DIMS], start[WEFFT_MAX_DIMS], count[WEFFT_MAX_DIMS];
-    cl_long step[WEFFT_MAX_DIMS], stride[WEFFT_MAX_DIMS];
-};
+/* Where one sum's weights let an error in a mirrored pair cancel, the other's do not. */
+enum { PROBES = 2 };
 
-bool judge_open(const wefft_context *context, bool cpu, struct judge *judge)
+static int64_t transform_of(const wefft_problem *problem)
 {
-    const struct opencl cl = opencl_of(context);
-    const char *source = source_judge;
-    *judge = (struct judge){.cl = cl, .items = cpu ? CPU_ITEMS : GPU_ITEMS};
-    cl_program program = clCreateProgramWithSource(cl.context, 1, &source, NULL, NULL);
-    if (clBuildProgram(program, 1, &cl.device, "-w", NULL, NULL) == CL_SUCCESS) {
-        judge->fill = clCreateKernel(program, "fill", NULL);
-        judge->weigh = clCreateKernel(program, "weigh", NULL);
-    }
-    clReleaseProgram(program);
-    judge->sums = clCreateBuffer(cl.context, 0, judge->items * sizeof(cl_double2), NULL, NULL);
-    judge->pinned = clCreateBuffer(cl.context, CL_MEM_ALLOC_HOST_PTR, CHUNK_BYTES, NULL, NULL);
-    judge->chunk = clEnqueueMapBuffer(cl.queue, judge->pinned, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE,
-                                      0, CHUNK_BYTES, 0, NULL, NULL, NULL);
-    return judge->fill && judge->weigh && judge->sums && judge->chunk;
+    if (problem->kind != WEFFT_R2R) return problem->kind == WEFFT_R2C ? SWEEP_R2C : SWEEP_C2C;
+    return problem->r2r[0] == WEFFT_DCT1 ? SWEEP_DCT1 : SWEEP_DCT2;
 }
 
-void judge_close(struct judge *judge)
+static void add_box(const struct entry *entry, const wefft_box *box, struct sweep *sweep)
 {
-    clEnqueueUnmapMemObject(judge->cl.queue, judge->pinned, judge->chunk, 0, NULL, NULL);
-    clFinish(judge->cl.queue);
-    clReleaseMemObject(judge->pinned);
-    clReleaseMemObject(judge->sums);
-    clReleaseKernel(judge->fill);
-    clReleaseKernel(judge->weigh);
-}
-
-static struct share share_of(const struct entry *entry, wefft_side side)
-{
-    const wefft_problem *problem = &entry->problem;
-    const wefft_box *box = &entry->box[side];
-    struct share share = {.elements = 1,
-                          .single = problem->precision == WEFFT_F32,
-                          .ndim = problem->ndim,
-                          .box_ndim = box->ndim};
+    sweep->elements = entry->problem.batch;
+    sweep->box_ndim = box->ndim + 1;
     for (int k = 0; k < box->ndim; k++) {
         int i = 0;
         for (int j = 0; j < box->ndim; j++)
             i += box->stride[j] < box->stride[k] || (box->stride[j] == box->stride[k] && j > k);
-        share.n[k] = problem->n[k];
-        share.axis[i] = k < problem->ndim ? k : 0;
-        share.start[i] = box->start[k];
-        share.count[i] = box->count[k];
-        share.step[i] = box->step[k];
-        share.stride[i] = box->stride[k];
-        share.elements *= box->count[k];
+        sweep->box[i].axis = k < entry->problem.ndim ? k : 0;
+        sweep->box[i].start = box->start[k];
+        sweep->box[i].count = box->count[k];
+        sweep->box[i].step = box->step[k];
+        sweep->box[i].stride = box->stride[k];
+        sweep->elements *= box->count[k];
     }
-    return share;
+    sweep->box[box->ndim].axis = SWEEP_BATCH;
+    sweep->box[box->ndim].count = entry->problem.batch;
+    sweep->box[box->ndim].step = 1;
+    sweep->box[box->ndim].stride = box->batch_stride;
 }
 
-static bool sweep(const struct judge *judge, cl_kernel kernel, struct entry *entry, wefft_side side)
+static struct sweep sweep_of(const struct entry *entry, enum array array, int64_t task, int probe)
 {
-    struct share share = share_of(entry, side);
-    cl_mem table =
-        clCreateBuffer(judge->cl.context, CL_MEM_COPY_HOST_PTR, sizeof share, &share, NULL);
-    if (!table) return entry_refuse(entry, "the device is lost, or out of memory");
-    const size_t group = judge->items == CPU_ITEMS ? 1 : 128;
-    clSetKernelArg(kernel, 0, sizeof(cl_mem), &table);
-    clSetKernelArg(kernel, 1, sizeof(cl_mem), &entry->buffer[side]);
-    const cl_int code = clEnqueueNDRangeKernel(judge->cl.queue, kernel, 1, NULL, &judge->items,
-                                               &group, 0, NULL, NULL);
-    clReleaseMemObject(table);
-    return entry_check(entry, code, "the checking kernel");
+    /* Near no simple fraction, which would give many mirrored pairs the same phase. */
+    static const double chirps[PROBES] = {0.381966, 0.207107};
+    const wefft_problem *problem = &entry->problem;
+    struct sweep sweep = {.task = task,
+                          .transform = transform_of(problem),
+                          .single = problem->precision == WEFFT_F32,
+                          .real = side_is_real(problem, side_of(array)),
+                          .output = array == OUTPUT,
+                          .scale = 1,
+                          .ndim = problem->ndim};
+    for (int axis = 0; axis < problem->ndim; axis++) {
+        const int64_t n = problem->n[axis];
+        const int64_t period =
+            problem->kind != WEFFT_R2R ? n : 2 * (n - (sweep.transform == SWEEP_DCT1));
+        sweep.n[axis] = n;
+        sweep.period[axis] = period;
+        sweep.chirp[axis] = period % 2 + 2 * (int64_t)((double)period * chirps[probe]);
+        sweep.scale *= (double)period;
+    }
+    add_box(entry, &entry->box[side_of(array)], &sweep);
+    return sweep;
 }
+
+enum { RE, IM, SQUARES, SUMS };
 
 /* Collective. */
-static bool weigh(const struct judge *judge, struct entry *entry, wefft_side side,
-                  long double complex sums[PROBES])
+static bool add_up(struct entry *entry, enum array array, const struct sweep *sweep,
+                   long double totals[SUMS])
 {
-    const cl_int output = side == WEFFT_OUTPUT;
-    const double complex *parts = judge->chunk;
-    bool well = true;
-    for (cl_int probe = 0; probe < PROBES; probe++) {
-        clSetKernelArg(judge->weigh, 2, sizeof output, &output);
-        clSetKernelArg(judge->weigh, 3, sizeof probe, &probe);
-        clSetKernelArg(judge->weigh, 4, sizeof(cl_mem), &judge->sums);
-        well = well && sweep(judge, judge->weigh, entry, side) &&
-               entry_check(entry,
-                           clEnqueueReadBuffer(judge->cl.queue, judge->sums, CL_TRUE, 0,
-                                               judge->items * sizeof *parts, judge->chunk, 0, NULL,
-                                               NULL),
-                           "reading the sums");
-        sums[probe] = well ? 0 : NAN;
-        for (size_t i = 0; i < judge->items && well; i++)
-            sums[probe] += parts[i];
+    static struct sums parts[GPU_GROUPS * GPU_GROUP_ITEMS];
+    const size_t count = entry->peer->memory->sweep(entry, sweep, entry->array[array], parts);
+    totals[RE] = totals[IM] = totals[SQUARES] = 0;
+    for (size_t i = 0; i < count; i++) {
+        totals[RE] += parts[i].re;
+        totals[IM] += parts[i].im;
+        totals[SQUARES] += parts[i].squares;
     }
-    MPI_Allreduce(MPI_IN_PLACE, sums, 2 * PROBES, MPI_LONG_DOUBLE, MPI_SUM, MPI_COMM_WORLD);
-    return well;
+    MPI_Allreduce(MPI_IN_PLACE, totals, SUMS, MPI_LONG_DOUBLE, MPI_SUM, MPI_COMM_WORLD);
+    return count > 0;
 }
 
-/* Moves the input to a library's own array, or the output from it. */
-static bool copy_side(const struct judge *judge, struct entry *entry, wefft_side side)
+/* Fresh memory may still hold another library's right answer, so all arrays are filled. */
+bool judge_deal(struct entry *entry)
 {
-    cl_command_queue queue = judge->cl.queue;
-    cl_mem buffer = entry->buffer[side];
-    const size_t all = entry->peer->put ? entry->box[side].bytes : 0;
     bool well = true;
-    for (size_t done = 0; done < all && well; done += CHUNK_BYTES) {
-        const size_t bytes = all - done < CHUNK_BYTES ? all - done : CHUNK_BYTES;
-#define MOVE(call)                                                                             \
-    entry_check(entry, call(queue, buffer, CL_TRUE, done, bytes, judge->chunk, 0, NULL, NULL), \
-                #call)
-        if (side == WEFFT_INPUT)
-            well = MOVE(clEnqueueReadBuffer) && entry->peer->put(entry, done, judge->chunk, bytes);
-        else
-            well = entry->peer->get(entry, done, judge->chunk, bytes) && MOVE(clEnqueueWriteBuffer);
+    for (enum array array = INPUT; array < ARRAYS; array++) {
+        const struct sweep sweep = sweep_of(entry, array, SWEEP_FILL, 0);
+        long double unused[SUMS];
+        well &= add_up(entry, array, &sweep, unused);
     }
     return well;
 }
 
-bool judge_deal(struct judge *judge, struct entry *entry)
+bool judge_output(struct entry *entry, double *error)
 {
-    /* Fresh memory may still hold another library's right answer. */
-    const bool filled = sweep(judge, judge->fill, entry, WEFFT_INPUT) &&
-                        sweep(judge, judge->fill, entry, WEFFT_OUTPUT);
-    if (!judge->primed) {
-        weigh(judge, entry, WEFFT_INPUT, judge->wanted);
-        judge->primed = !isnan(creall(judge->wanted[0]));
+    long double difference = 0, typical = 0;
+    bool well = true;
+    for (int probe = 0; probe < PROBES; probe++) {
+        const struct sweep input = sweep_of(entry, INPUT, SWEEP_WEIGH, probe),
+                           output = sweep_of(entry, OUTPUT, SWEEP_WEIGH, probe);
+        long double wanted[SUMS], got[SUMS];
+        well &= add_up(entry, INPUT, &input, wanted);
+        well &= add_up(entry, OUTPUT, &output, got);
+        for (int part = RE; part <= IM; part++)
+            difference += powl(got[part] / sqrtl(input.scale) - wanted[part], 2);
+        typical += wanted[SQUARES];
     }
-    return filled && judge->primed && copy_side(judge, entry, WEFFT_INPUT);
+    *error = (double)sqrtl(difference / typical);
+    return well;
 }
 
-bool judge_error(const struct judge *judge, struct entry *entry, double *error)
+bool judge_returned(struct entry *entry, double *error)
 {
-    const long double mean_square = 1.0L / 6; /* of the input */
-    long double complex sums[PROBES];
-    const bool fetched = copy_side(judge, entry, WEFFT_OUTPUT);
-    const bool weighed = weigh(judge, entry, WEFFT_OUTPUT, sums);
-    long double n = 1, square = 0;
-    for (int axis = 0; axis < entry->problem.ndim; axis++)
-        n *= (long double)entry->problem.n[axis];
-    for (int probe = 0; probe < PROBES; probe++)
-        square += powl(cabsl(sums[probe] - sqrtl(n) * judge->wanted[probe]) / n, 2);
-    *error = (double)sqrtl(square / PROBES / mean_square);
-    return fetched && weighed;
+    const struct sweep sweep = sweep_of(entry, RETURNED, SWEEP_MATCH, 0);
+    long double totals[SUMS];
+    const bool well = add_up(entry, RETURNED, &sweep, totals);
+    *error = (double)sqrtl(totals[RE] / totals[SQUARES]);
+    return well;
 }

@@ -1,33 +1,17 @@
 /* Gives every library the same random input, and checks what it makes of it. All the work is done
- * on the device; judge.cl has the mathematics. */
+ * where the arrays lie; judge.cl has the mathematics. All three calls are collective. */
 #ifndef WEFFT_BENCH_JUDGE_H
 #define WEFFT_BENCH_JUDGE_H
 
-#include <complex.h>
-
 #include "peer.h"
 
-enum { PROBES = 2 };
+/* Fills the input, and wipes the other two arrays. */
+bool judge_deal(struct entry *entry);
 
-struct judge {
-    struct opencl cl;
-    size_t items;
-    cl_kernel fill, weigh;
-    cl_mem sums, pinned;
-    void *chunk; /* `pinned`, mapped; data passes through it to and from other libraries' arrays */
-    bool primed; /* whether `wanted` belongs to this problem */
-    long double complex wanted[PROBES];
-};
+/* Estimates the relative L2 error of the output. */
+bool judge_output(struct entry *entry, double *error);
 
-bool judge_open(const wefft_context *context, bool cpu, struct judge *judge);
-void judge_close(struct judge *judge);
-
-/* Collective. Fills the entry's input, and wipes its output. */
-bool judge_deal(struct judge *judge, struct entry *entry);
-
-/* Collective. Estimates the relative L2 error of the entry's output. */
-bool judge_error(const struct judge *judge, struct entry *entry, double *error);
-
-extern const char source_judge[];
+/* The relative L2 error of the returned array, against the input that was dealt. */
+bool judge_returned(struct entry *entry, double *error);
 
 #endif

@@ -4,16 +4,21 @@
 
 #include "peer.h"
 
-enum { MOST_RECORDS = 4096, MOST_CONTENDERS = 32, LABEL_SIZE = 128 };
+enum { MOST_RECORDS = 4096, MOST_CONTENDERS = 32, LABEL_SIZE = 256 };
+
+/* SUBSTITUTED is the time of a real FFT, from a library that has no DCT. */
+enum outcome { TIMED, SUBSTITUTED, DECLINED, FAILED, WRONG, OUTCOMES };
+extern const char *const outcome_names[OUTCOMES];
 
 /* One contender on one case. */
 struct record {
-    char list[LABEL_SIZE]; /* means are taken over the cases of a list */
-    char name[LABEL_SIZE]; /* of the case */
+    char group[LABEL_SIZE]; /* means are taken over the cases of a group */
+    char name[LABEL_SIZE];  /* of the case */
     char contender[LABEL_SIZE], machine[LABEL_SIZE];
-    double median, least, most; /* seconds; 0 if the contender failed */
+    enum outcome outcome;
+    double median, least, most; /* seconds for a round trip; 0 if there is no time */
     double error;
-    char note[NOTE_SIZE]; /* "ok", or the failure */
+    char note[NOTE_SIZE]; /* why there is no time */
 };
 
 struct records {
@@ -21,37 +26,14 @@ struct records {
     size_t count;
 };
 
+/* The place of the record of that contender, or for NULL of any, on the case of `like`. The count
+ * of records if there is none. */
+size_t records_find(const struct records *records, const struct record *like,
+                    const char *contender);
+
 /* A later record replaces an earlier one of the same case and contender. */
 bool records_add(struct records *records, const struct record *record);
 bool records_read(struct records *records, FILE *stream);
 void record_write(const struct record *record, FILE *stream);
-
-/* The records as rows and columns, each in the order of its first appearance, but with the cases
- * of a list together. The first contender is the one that all others are compared with. */
-struct grid {
-    const struct records *records;
-    const struct record *row[MOST_RECORDS]; /* some record of each case */
-    const char *column[MOST_CONTENDERS];
-    size_t rows, columns;
-};
-
-void grid_arrange(const struct records *records, struct grid *grid);
-
-/* NULL if the contender did not run that case. */
-const struct record *grid_cell(const struct grid *grid, size_t row, size_t column);
-
-/* How many times as fast the first contender is; 0 if either has no time. */
-double grid_ratio(const struct grid *grid, size_t row, size_t column);
-
-/* The ratios of a column over the list that holds `row`. */
-struct summary {
-    double mean, worst; /* the mean is geometric */
-    int cases;
-};
-struct summary grid_summary(const struct grid *grid, size_t row, size_t column);
-bool grid_ends_list(const struct grid *grid, size_t row);
-
-void table_write(const struct grid *grid, FILE *stream); /* Markdown */
-void plot_write(const struct grid *grid, FILE *stream);  /* SVG */
 
 #endif

@@ -1,4 +1,5 @@
-/* VkFFT, with its OpenCL back end. */
+/* VkFFT, with its OpenCL back end. An application is bound to its buffers, so each direction has
+ * one. */
 #include "../peer.h"
 
 #define VKFFT_BACKEND 3
@@ -6,56 +7,68 @@
 
 /* VkFFT keeps pointers to all of these. */
 struct state {
-    VkFFTApplication application;
-    bool initialised;
+    VkFFTApplication applications[2];
+    bool initialised[2];
     struct opencl cl;
     cl_platform_id platform;
+    cl_mem buffers[ARRAYS];
     uint64_t bytes;
 };
 
-static bool plan(struct entry *entry)
+static bool initialise(struct entry *entry, enum array from)
 {
     struct state *state = entry->state;
     const wefft_problem *problem = &entry->problem;
-    if (problem->ndim > 3) return entry_refuse(entry, "more than three axes");
-    if (!entry_allocate(entry)) return false;
-    state->cl = opencl_of(entry->context);
-    state->bytes = entry->box[WEFFT_INPUT].bytes;
-    clGetDeviceInfo(state->cl.device, CL_DEVICE_PLATFORM, sizeof(cl_platform_id), &state->platform,
-                    NULL);
     VkFFTConfiguration configuration = {.FFTdim = (uint64_t)problem->ndim,
                                         .platform = &state->platform,
                                         .device = &state->cl.device,
                                         .context = &state->cl.context,
                                         .doublePrecision = problem->precision == WEFFT_F64,
-                                        .makeForwardPlanOnly = 1,
+                                        .makeForwardPlanOnly = from == INPUT,
+                                        .makeInversePlanOnly = from == OUTPUT,
                                         .isInputFormatted = 1,
-                                        .inputBuffer = &entry->buffer[WEFFT_INPUT],
+                                        .inputBuffer = &state->buffers[from],
                                         .inputBufferSize = &state->bytes,
-                                        .buffer = &entry->buffer[WEFFT_OUTPUT],
+                                        .buffer = &state->buffers[from + 1],
                                         .bufferSize = &state->bytes};
     for (int axis = 0; axis < problem->ndim; axis++)
         configuration.size[axis] = (uint64_t)problem->n[problem->ndim - 1 - axis];
-    state->initialised = entry_check(
-        entry, (int)initializeVkFFT(&state->application, configuration), "initializeVkFFT");
-    return state->initialised;
+    state->initialised[from] = CHECKED(initializeVkFFT, &state->applications[from], configuration);
+    return state->initialised[from];
 }
 
-static bool start(struct entry *entry)
+static bool plan(struct entry *entry)
+{
+    struct state *state = entry->state;
+    if (entry->problem.ndim > 3) return entry_decline(entry, "more than three axes");
+    if (!entry_allocate(entry)) return false;
+    state->cl = opencl_of(entry->context);
+    state->bytes = entry->box[WEFFT_INPUT].bytes;
+    for (enum array array = INPUT; array < ARRAYS; array++)
+        state->buffers[array] = entry->array[array];
+    clGetDeviceInfo(state->cl.device, CL_DEVICE_PLATFORM, sizeof(cl_platform_id), &state->platform,
+                    NULL);
+    return initialise(entry, INPUT) && initialise(entry, OUTPUT);
+}
+
+static bool start(struct entry *entry, enum array from)
 {
     struct state *state = entry->state;
     VkFFTLaunchParams launch = {.commandQueue = &state->cl.queue};
-    return entry_check(entry, (int)VkFFTAppend(&state->application, -1, &launch), "VkFFTAppend");
+    return CHECKED(VkFFTAppend, &state->applications[from], from == INPUT ? -1 : 1, &launch);
 }
 
 static void release(struct entry *entry)
 {
     struct state *state = entry->state;
-    if (state->initialised) deleteVkFFT(&state->application);
+    for (enum array from = INPUT; from <= OUTPUT; from++)
+        if (state->initialised[from]) deleteVkFFT(&state->applications[from]);
 }
 
 const struct peer peer_vkfft = {.name = "VkFFT",
                                 .device = CL_DEVICE_TYPE_GPU,
+                                .memory = &memory_opencl,
+                                .plain_only = true,
                                 .state_bytes = sizeof(struct state),
                                 .plan = plan,
                                 .start = start,

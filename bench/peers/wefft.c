@@ -1,5 +1,4 @@
-#include <stdlib.h>
-
+/* wefft, under both runtimes. The state is the plan. */
 #include "../peer.h"
 
 static wefft_plan *plan_of(const struct entry *entry)
@@ -16,18 +15,13 @@ static bool plan(struct entry *entry)
     return entry_allocate(entry);
 }
 
-static bool execute(struct entry *entry, double *step_seconds)
+static bool start(struct entry *entry, enum array from)
 {
-    wefft_execution execution = {.direction = WEFFT_FORWARD,
-                                 .src = entry->buffer[WEFFT_INPUT],
-                                 .dst = entry->buffer[WEFFT_OUTPUT]};
-    execution.step_seconds = step_seconds;
-    return entry_check_wefft(entry, wefft_execute_with(plan_of(entry), &execution));
-}
-
-static bool start(struct entry *entry)
-{
-    return execute(entry, NULL);
+    const wefft_direction direction = from == INPUT ? WEFFT_FORWARD : WEFFT_BACKWARD;
+    void *src = entry->array[from], *dst = entry->array[from + 1];
+    return entry_check_wefft(entry, entry->peer->memory->runtime == WEFFT_CUDA
+                                        ? wefft_execute_device(plan_of(entry), direction, src, dst)
+                                        : wefft_execute(plan_of(entry), direction, src, dst));
 }
 
 static void release(struct entry *entry)
@@ -35,29 +29,27 @@ static void release(struct entry *entry)
     wefft_plan_destroy(plan_of(entry));
 }
 
-/* The least time of each step on rank 0, with a wait after each. */
-static void show_steps(struct entry *entry)
+bool peer_is_wefft(const struct peer *peer)
 {
-    enum { RUNS = 5 };
-    const size_t steps = wefft_plan_step_count(plan_of(entry), WEFFT_FORWARD);
-    double *least = calloc(2 * steps + 1, sizeof *least), *seconds = least + steps;
-    if (!least) exit(EXIT_FAILURE);
-    for (int run = 0; run < RUNS && execute(entry, seconds); run++)
-        for (size_t step = 0; step < steps; step++)
-            if (run == 0 || seconds[step] < least[step]) least[step] = seconds[step];
-    int rank = 0;
-    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
-    for (size_t step = 0; step < steps && rank == 0; step++)
-        printf("    %9.3f ms  %s\n", 1e3 * least[step],
-               wefft_plan_step_name(plan_of(entry), WEFFT_FORWARD, step));
-    free(least);
+    return peer->plan == plan;
 }
 
 const struct peer peer_wefft = {.name = "wefft",
                                 .device = CL_DEVICE_TYPE_ALL,
+                                .memory = &memory_opencl,
                                 .distributed = true,
                                 .state_bytes = sizeof(wefft_plan *),
                                 .plan = plan,
                                 .start = start,
-                                .release = release,
-                                .show_steps = show_steps};
+                                .release = release};
+
+#ifdef HAVE_CUDA_PEERS
+const struct peer peer_wefft_cuda = {.name = "wefft-CUDA",
+                                     .device = CL_DEVICE_TYPE_GPU,
+                                     .memory = &memory_cuda,
+                                     .distributed = true,
+                                     .state_bytes = sizeof(wefft_plan *),
+                                     .plan = plan,
+                                     .start = start,
+                                     .release = release};
+#endif

@@ -1,0 +1,41 @@
+/* One visit to each element of an array, as the judge asks for it and as judge.cl carries it out.
+ * The host's, OpenCL's and CUDA's compilers all read this file. */
+#ifndef WEFFT_BENCH_SWEEP_H
+#define WEFFT_BENCH_SWEEP_H
+
+#ifdef __OPENCL_VERSION__
+#pragma OPENCL EXTENSION cl_khr_fp64 : enable
+#define int64_t long
+#define uint64_t ulong
+#else
+#include <stdint.h>
+#endif
+
+enum { SWEEP_FILL, SWEEP_WEIGH, SWEEP_MATCH };
+enum { SWEEP_C2C, SWEEP_R2C, SWEEP_DCT1, SWEEP_DCT2 };
+enum { SWEEP_BATCH = 8, SWEEP_AXES }; /* the batch is an axis after those of the problem */
+enum { GPU_GROUPS = 1 << 10, GPU_GROUP_ITEMS = 128, CPU_GROUPS = 64 };
+
+struct sweep {
+    int64_t task, transform;
+    int64_t single, real, output; /* what the array holds */
+    int64_t elements;
+    double scale; /* SWEEP_MATCH: of the array over the input */
+
+    /* SWEEP_WEIGH: each axis is part of a Fourier transform of `period` points. */
+    int64_t ndim, n[SWEEP_AXES], period[SWEEP_AXES], chirp[SWEEP_AXES];
+
+    /* The box's axes come fastest first, and each adds to the index on its `axis`. */
+    int64_t box_ndim;
+    struct {
+        int64_t axis, start, count, step, stride;
+    } box[SWEEP_AXES];
+};
+
+/* SWEEP_WEIGH: the sum of the weighted elements, and of their squares.
+ * SWEEP_MATCH: in `re` the sum of the squared errors, and that of the input's squares. */
+struct sums {
+    double re, im, squares;
+};
+
+#endif
