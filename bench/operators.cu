@@ -1,14 +1,14 @@
 // Times the standard operators on one GPU, under both runtimes, beside cuFFT's transforms of the
 // whole grid and a kernel between them. The data is random, and the results are compared.
 // Usage: operators [cross|poisson|convolution SIDE [double|single [opencl|cuda]]]
-#include <algorithm>
 #include <cmath>
 #include <cstdlib>
 #include <cstring>
 #include <cufft.h>
 #include <string>
 #include <vector>
-#include <wefft.h>
+
+#include "helpers.h"
 
 extern "C" {
 #include "../src/tool/arrays.h"
@@ -17,18 +17,6 @@ extern "C" {
 
 constexpr int RUNS = 9, BLOCKS = 8192, THREADS = 256;
 static const char *const names[] = {"cross", "poisson", "convolution"};
-
-static void insist(bool holds, const char *failure)
-{
-    if (holds) return;
-    fprintf(stderr, "operators: %s\n", failure);
-    MPI_Abort(MPI_COMM_WORLD, EXIT_FAILURE);
-}
-
-static void check(wefft_status status)
-{
-    insist(status == WEFFT_OK, wefft_error_message());
-}
 
 static void check(cudaError_t code)
 {
@@ -155,8 +143,7 @@ template <class Prepare, class Run> static double median_ms(Prepare prepare, Run
         check(cudaDeviceSynchronize());
         if (i > 0) times.push_back(1e3 * (MPI_Wtime() - start));
     }
-    std::sort(times.begin(), times.end());
-    return times[RUNS / 2];
+    return median(times.data(), times.size());
 }
 
 template <class Real> struct Cufft {

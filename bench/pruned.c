@@ -7,21 +7,9 @@
 #include <string.h>
 
 #include "../src/tool/arrays.h"
+#include "helpers.h"
 
 enum { RUNS = 9, BURST = 4, MOST_STEPS = 16 };
-
-static void insist(bool holds, const char *failure)
-{
-    if (holds) return;
-    fprintf(stderr, "pruned: %s\n", failure);
-    MPI_Abort(MPI_COMM_WORLD, EXIT_FAILURE);
-    exit(EXIT_FAILURE);
-}
-
-static void check(wefft_status status)
-{
-    insist(status == WEFFT_OK, wefft_error_message());
-}
 
 /* ---- A round trip, by wefft if it has a plan and else by cuFFT ---- */
 
@@ -92,11 +80,6 @@ static void transform(const struct trip *trip, int from, double *step_seconds)
     }
 }
 
-static int compare(const void *a, const void *b)
-{
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
 static double median_seconds(const struct trip *trip)
 {
     double times[RUNS];
@@ -107,8 +90,7 @@ static double median_seconds(const struct trip *trip)
         check(wefft_finish(trip->context));
         times[run] = (MPI_Wtime() - start) / BURST;
     }
-    qsort(times, RUNS, sizeof *times, compare);
-    return times[RUNS / 2];
+    return median(times, RUNS);
 }
 
 static void print_steps(const struct trip *trip)

@@ -2,7 +2,8 @@
  * each way in place. An argument picks the shapes whose names contain it. */
 #include <stdlib.h>
 #include <string.h>
-#include <wefft.h>
+
+#include "helpers.h"
 
 enum { RUNS = 7, BURST = 4 };
 
@@ -28,23 +29,6 @@ static const struct shape {
 static wefft_context *context;
 static cl_mem buffers[2];
 
-static void insist(bool holds, const char *failure)
-{
-    if (holds) return;
-    fprintf(stderr, "transposes: %s\n", failure);
-    MPI_Abort(MPI_COMM_WORLD, EXIT_FAILURE);
-}
-
-static void check(wefft_status status)
-{
-    insist(status == WEFFT_OK, wefft_error_message());
-}
-
-static int compare(const void *a, const void *b)
-{
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
 /* The median time of the plan or, without one, of a copy. */
 static double seconds_of(wefft_plan *plan, cl_mem dst, size_t bytes)
 {
@@ -61,8 +45,7 @@ static double seconds_of(wefft_plan *plan, cl_mem dst, size_t bytes)
         check(wefft_finish(context));
         times[run] = (MPI_Wtime() - start) / BURST;
     }
-    qsort(times, RUNS, sizeof *times, compare);
-    return times[RUNS / 2];
+    return median(times, RUNS);
 }
 
 static void print_steps(wefft_plan *plan, cl_mem dst, double copy)
@@ -108,7 +91,7 @@ static void fill_buffers(void)
     const size_t bytes = (size_t)1040 << 20;
     uint32_t *words = malloc(bytes), state = 1;
     insist(words != NULL, "out of memory");
-    for (size_t i = 0; words && i < bytes / sizeof *words; i++) {
+    for (size_t i = 0; i < bytes / sizeof *words; i++) {
         state = state * 1664525 + 1013904223;
         words[i] = 0x3f800000 | state >> 9;
     }
