@@ -10,6 +10,7 @@ bench_dropin_LDADD = $(FFTW_MPI_LIBS)
 
 # Only "make bench" and "make check-build" build these, and only these are linked with the peers.
 EXTRA_PROGRAMS = bench/compare
+gpu_benchmarks = bench/transposes$(EXEEXT)
 bench_compare_SOURCES = \
 	bench/cases.c bench/cases.h \
 	bench/compare.c \
@@ -38,8 +39,10 @@ CLEANFILES += bench/compare bench/judge.text.c bench/sweep.text.c bench-?pu.* ff
 
 if HAVE_CUFFT
 EXTRA_PROGRAMS += bench/pruned
+gpu_benchmarks += bench/pruned$(EXEEXT)
 if HAVE_NVCC
 EXTRA_PROGRAMS += bench/operators
+gpu_benchmarks += bench/operators$(EXEEXT)
 bench_compare_SOURCES += bench/memory/cuda.c bench/memory/cuda_sweep.cu bench/memory/cuda_sweep.h \
 	bench/peers/cufft.c
 bench_compare_CPPFLAGS += -DHAVE_CUDA_PEERS
@@ -56,7 +59,7 @@ bench_operators_CPPFLAGS = $(bench_compare_CPPFLAGS)
 bench_operators_LDFLAGS = -no-install
 bench_operators_LDADD = $(bench_compare_LDADD)
 bench_operators_LINK = $(LINK) $(bench_operators_LDFLAGS)
-bench/operators.$(OBJEXT): $(include_HEADERS) src/tool/arrays.h src/tool/operators.h
+bench/operators.$(OBJEXT): $(include_HEADERS) bench/helpers.h src/tool/arrays.h src/tool/operators.h
 CLEANFILES += bench/pruned bench/operators
 if HAVE_VKFFT
 bench_compare_SOURCES += bench/peers/vkfft.c
@@ -69,16 +72,23 @@ bench_compare_SOURCES += bench/memory/host.c bench/peers/fftw.c
 endif
 
 # One rank on the GPU, and then a rank on each core; a kind of device that is missing is left out.
+# A program that fails does not keep the others from running.
 BENCH_RANKS = `lscpu -p=socket,core | grep -v '^\#' | sort -u | wc -l`
 .PHONY: bench
-bench: bench/compare wefft
+bench: bench/compare$(EXEEXT) wefft$(EXEEXT) $(gpu_benchmarks)
 	rm -f bench-?pu.*
-	status=1; for job in gpu:1 cpu:$(BENCH_RANKS); do \
+	found=; status=0; for job in gpu:1 cpu:$(BENCH_RANKS); do \
 	    export WEFFT_DEVICE=$${job%:*}; \
 	    if ! said=`$(MPIRUN) -n 1 ./wefft info 2>&1`; then \
 	        echo "$$said" | grep 'offers no such device' && continue; \
 	        echo "$$said" >&2; exit 1; \
 	    fi; \
-	    $(MPIRUN) -n $${job#*:} bench/compare --output bench-$$WEFFT_DEVICE $(BENCH_FLAGS) || exit; \
-	    status=0; \
-	done; exit $$status
+	    found=yes; \
+	    $(MPIRUN) -n $${job#*:} bench/compare --output bench-$$WEFFT_DEVICE $(BENCH_FLAGS) || status=1; \
+	    test $$WEFFT_DEVICE = gpu || continue; \
+	    for program in $(gpu_benchmarks); do \
+	        log=bench-gpu.$${program#*/}.txt; \
+	        $(MPIRUN) -n 1 $$program >$$log || status=1; \
+	        cat $$log; \
+	    done; \
+	done; test -n "$$found" && exit $$status
