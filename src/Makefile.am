@@ -93,12 +93,16 @@ src_libinside_la_SOURCES = \
 	src/plan/operator/line.c \
 	src/plan/operator/operator.c src/plan/operator/operator.h \
 	src/plan/operator/round_trip.h \
+	src/plan/pairs.c src/plan/pairs.h \
+	src/plan/pass/blocks.c src/plan/pass/blocks.h \
 	src/plan/pass/chain.c src/plan/pass/chain.h \
 	src/plan/pass/digits.c src/plan/pass/digits.h \
 	src/plan/pass/draft.c src/plan/pass/draft.h \
 	src/plan/pass/fuse.c src/plan/pass/fuse.h \
+	src/plan/pass/pair.c src/plan/pass/pair.h \
 	src/plan/pass/slices.c src/plan/pass/slices.h \
 	src/plan/pass/turn.c src/plan/pass/turn.h \
+	src/plan/pass/twins.c src/plan/pass/twins.h \
 	src/plan/pass/work.h \
 	src/plan/planner.c src/plan/planner.h \
 	src/plan/redistribute.c src/plan/redistribute.h \
@@ -149,6 +153,7 @@ src_libinside_la_SOURCES = \
 	src/runtime/opencl/sharing_nvidia.c \
 	src/runtime/runtime.h \
 	src/tuning/config.h \
+	src/tuning/multiprocessor.c src/tuning/multiprocessor.h \
 	src/tuning/radices.c src/tuning/radices.h \
 	src/tuning/tile.c src/tuning/tile.h \
 	src/tuning/tile_class.h \
@@ -166,6 +171,7 @@ kernel_files = \
 	src/kernels/common/element.cl \
 	src/kernels/common/ops.cl \
 	src/kernels/common/pointwise.cl \
+	src/kernels/common/ports.cl \
 	src/kernels/common/prelude.cl \
 	src/kernels/common/probe.cl \
 	src/kernels/common/reduce.cl \
@@ -177,15 +183,20 @@ kernel_files = \
 	src/kernels/cpu/tile.cl \
 	src/kernels/cpu/tile_access.cl \
 	src/kernels/dialect/opencl.cl \
+	src/kernels/gpu/ends.cl \
+	src/kernels/gpu/group.cl \
 	src/kernels/gpu/middle_gpu.cl \
+	src/kernels/gpu/pair_gpu.cl \
 	src/kernels/gpu/pass_gpu.cl \
 	src/kernels/gpu/stages.cl \
+	src/kernels/gpu/whole_tile.cl \
 	src/kernels/inplace/shuffle.cl \
 	src/kernels/inplace/squares.cl
 cuda_dialect = src/kernels/dialect/cuda.cl
 kernel_headers = src/kernels/abi/move.h src/kernels/abi/nest.h src/kernels/abi/radices.h
 embedded_files = $(kernel_files:.cl=.text.c) $(kernel_headers:.h=.text.c) src/kernels/rename.text.c \
-	src/kernels/undefine.text.c $(cuda_dialect:.cl=.text.c) include/wefft_cl.text.c
+	src/kernels/next.text.c src/kernels/undefine.text.c \
+	$(cuda_dialect:.cl=.text.c) include/wefft_cl.text.c
 nodist_src_libinside_la_SOURCES = $(embedded_files)
 EXTRA_DIST += $(kernel_files) $(cuda_dialect) src/kernels/names.txt
 CLEANFILES += $(embedded_files)
@@ -206,6 +217,14 @@ kernel_names = sed 's/\#.*//' $(srcdir)/src/kernels/names.txt
 src/kernels/rename.text.c: src/kernels/names.txt
 	$(AM_V_GEN)for name in `$(kernel_names)`; do \
 	    printf '#ifndef %s\n#define %s wefft_own_%s\n#endif\n' $$name $$name $$name; done | $(embed)
+
+# The second pass of a pair reads these files once more, and needs other names for what they declare.
+shaped_files = src/kernels/common/access.cl src/kernels/gpu/stages.cl src/kernels/gpu/ends.cl \
+	src/kernels/gpu/whole_tile.cl
+src/kernels/next.text.c: $(shaped_files)
+	$(AM_V_GEN)for name in REGISTERS FIRST_HELD wefft_known_nest \
+	    `cd $(srcdir) && sed -n 's/^INLINE [^(]*[ *]\([a-z_]*\)(.*/\1/p' $(shaped_files)`; do \
+	    printf '#undef %s\n#define %s wefft_next_%s\n' $$name $$name $$name; done | $(embed)
 
 # What the CUDA dialect defines may be a macro of an OpenCL driver's too, and must stay there.
 macros_in = (cd $(srcdir) && xargs grep -h '^\#define ') | tr '(' ' ' | cut -d' ' -f2 | grep -v ^WEFFT_

@@ -92,9 +92,8 @@ static wefft_status check_buffer(const wefft_plan *plan, struct need need, struc
     *span = (struct span){extent.whole, extent.first + offset, need.bytes};
     if (!extent.by_address) return WEFFT_OK;
 
-    /* An extent may take in addresses that are only reserved. */
     struct extent end = {0};
-    if (need.bytes > 0)
+    if (need.bytes > 0 && extent.may_have_holes)
         TRY(runtime->inspect(runtime, need.name,
                              (struct memory *)((char *)*memory + offset + need.bytes - 1), &end));
     *memory = (struct memory *)extent.whole;

@@ -16,8 +16,9 @@ static bool local_memory_works(struct device *device, int64_t bytes)
     uint32_t words[2] = {0};
     char options[64];
     snprintf(options, sizeof options, "-DLOCAL_WORDS=%u", last + 1);
-    const struct source source = {
-        {source_dialect(runtime->info.kind), source_probe}, options, "fill_local", false};
+    const struct source source = {.texts = {source_dialect(runtime->info.kind), source_probe},
+                                  .options = options,
+                                  .kernel = "fill_local"};
     struct memory *memory = NULL;
     const uint32_t ends[2] = {0, last};
     const struct argument arguments[] = {ARGUMENT(ends), MEMORY_ARGUMENT(memory)};
@@ -53,6 +54,7 @@ wefft_status device_configure(struct device *device)
                         "WEFFT_TUNING asks for the CPU's kernels, which CUDA cannot run");
         tuning.local_bytes = min64(tuning.local_bytes, local_bytes);
         tuning.max_items = min64(tuning.max_items, info->max_items);
+        if (!info->groups_may_wait) tuning.pair_bytes = 0;
         device->config[precision] =
             (struct kernel_config){.precision = precision, .tuning = tuning};
     }

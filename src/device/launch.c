@@ -12,7 +12,7 @@
 wefft_status launch_find_kernel(struct launch *launch, bool unaligned)
 {
     struct pass_texts texts;
-    if (launch->kernel[unaligned]) return WEFFT_OK;
+    if (launch->kernel[unaligned] || launch->pass->kind == PASS_FOLLOWER) return WEFFT_OK;
     const struct source source =
         pass_source(launch->device->runtime->info.kind, launch->config, launch->spec,
                     launch->middle, launch->pass, unaligned, &texts);
@@ -40,8 +40,10 @@ static wefft_status upload_nest(struct launch *launch)
 int64_t launch_groups(const struct launch *launch)
 {
     const struct pass *pass = launch->pass;
+    const struct pairing *pairing = &pass->pairing;
+    if (pass->kind == PASS_LEADER) return pairing->blocks * (pairing->tiles[0] + pairing->tiles[1]);
     return pass->kind == PASS_SQUARES ? squares_groups(pass)
-                                      : ceil_div(pass->nest.lines, pass->nest.shape.width);
+                                      : tile_count(&pass->nest, pass->nest.lines);
 }
 
 static wefft_status prepare_middle(struct launch *launch)
@@ -58,6 +60,15 @@ static wefft_status prepare_middle(struct launch *launch)
         &launch->partials);
 }
 
+static wefft_status prepare_pair(struct launch *launch)
+{
+    struct runtime *runtime = launch->device->runtime;
+    const int64_t bytes =
+        (COUNTERS_APART + 4 * launch->pass->pairing.blocks) * (int64_t)sizeof(uint32_t);
+    TRY(device_allocate(launch->device, bytes, &launch->counters));
+    return runtime->clear(runtime, launch->counters, bytes);
+}
+
 wefft_status launch_prepare(struct launch *launch, const struct target *targets)
 {
     struct runtime *runtime = launch->device->runtime;
@@ -66,7 +77,7 @@ wefft_status launch_prepare(struct launch *launch, const struct target *targets)
     const wefft_precision precision = launch->config->precision;
     TRY(launch_find_kernel(launch, false));
     TRY(upload_nest(launch));
-    if (nest->shape.radix1 > 1)
+    if (nest->shape.radix1 > 1 || nest->shape.convolved)
         TRY(roots_for_stages(runtime, &nest->shape, precision, &launch->roots));
     if (nest->shape.twiddled && pass->kind == PASS_SQUARES)
         TRY(roots_for_tile(runtime, nest, pass->square_tile.side, precision, &launch->roots));
@@ -75,6 +86,7 @@ wefft_status launch_prepare(struct launch *launch, const struct target *targets)
     TRY(prepare_op(launch, &nest->load_op, nest->shape.load_ops, &launch->load_roots));
     TRY(prepare_op(launch, &nest->store_op, nest->shape.store_ops, &launch->store_roots));
     if (pass->kind == PASS_MIDDLE) TRY(prepare_middle(launch));
+    if (pass->kind == PASS_LEADER) TRY(prepare_pair(launch));
     if (!nest->shape.scattered) return WEFFT_OK;
     return runtime->make_table(runtime, targets + pass->first_target,
                                pass->target_count * sizeof *targets, &launch->targets);
@@ -83,9 +95,9 @@ wefft_status launch_prepare(struct launch *launch, const struct target *targets)
 void launch_free(struct launch *launch)
 {
     struct memory **const tables[] = {
-        &launch->nest,        &launch->roots,   &launch->twiddles,     &launch->load_roots,
-        &launch->store_roots, &launch->targets, &launch->middle_table, &launch->there_roots,
-        &launch->back_roots,  &launch->partials};
+        &launch->nest,        &launch->roots,    &launch->twiddles,     &launch->load_roots,
+        &launch->store_roots, &launch->targets,  &launch->middle_table, &launch->there_roots,
+        &launch->back_roots,  &launch->partials, &launch->counters};
     for (size_t i = 0; i < COUNT_OF(tables) && launch->device; i++)
         runtime_drop_memory(launch->device->runtime, tables[i]);
 }
@@ -97,7 +109,7 @@ struct arguments {
     struct argument at[64];
     size_t count;
     bool wide;
-    double reals[MOST_VALUES + 6];
+    double reals[MOST_VALUES + 2 * 3];
     size_t reals_used;
 };
 
@@ -137,9 +149,8 @@ static void add_middle(const struct launch *launch, struct arguments *arguments)
     add(arguments, MEMORY_ARGUMENT(launch->partials));
 }
 
-/* As PASS_PARAMETERS in access.cl. */
-static void add_pass(const struct launch *launch, const struct ports *ports,
-                     struct offsets *offsets, struct arguments *arguments)
+/* The nest, and then as TABLE_PARAMETERS in ports.cl. */
+static void add_tables(const struct launch *launch, struct arguments *arguments)
 {
     const struct pass *pass = launch->pass;
     add(arguments, launch->nest ? MEMORY_ARGUMENT(launch->nest) : ARGUMENT(pass->nest));
@@ -149,15 +160,24 @@ static void add_pass(const struct launch *launch, const struct ports *ports,
                                                         : MEMORY_ARGUMENT(launch->load_roots));
     add(arguments, MEMORY_ARGUMENT(launch->store_roots));
     add(arguments, MEMORY_ARGUMENT(launch->chirp_table));
-    add(arguments, MEMORY_ARGUMENT(launch->targets));
     add_factors(launch, pass->sign, pass->scale, pass->conjugates, arguments);
+}
+
+/* As PASS_PARAMETERS. */
+static void add_pass(const struct launch *launch, const struct ports *ports,
+                     struct offsets *offsets, struct arguments *arguments)
+{
+    const struct pass *pass = launch->pass;
+    const bool has_peers = pass->nest.shape.scattered || pass_uses_vectors(launch->config, pass);
+    add_tables(launch, arguments);
+    add(arguments, MEMORY_ARGUMENT(launch->targets));
     add(arguments, MEMORY_ARGUMENT(ports->given->user));
     add(arguments, MEMORY_ARGUMENT(ports->in.memory));
     add(arguments, MEMORY_ARGUMENT(ports->in.imag));
     add(arguments, MEMORY_ARGUMENT(ports->out.memory));
     add(arguments, MEMORY_ARGUMENT(ports->out.imag));
     add(arguments, ARGUMENT(*offsets));
-    for (int peer = 0; peer < MAX_DIRECT; peer++) {
+    for (int peer = 0; peer < MAX_DIRECT && has_peers; peer++) {
         add(arguments, MEMORY_ARGUMENT(ports->peer[peer].memory));
         offsets->peer[peer] = ports->peer[peer].offset;
     }
@@ -177,12 +197,21 @@ wefft_status launch_enqueue(const struct launch *launch, const struct ports *por
     struct offsets offsets = {.in = ports->in.offset,
                               .in_imag = ports->in.imag_offset,
                               .out = ports->out.offset,
-                              .out_imag = ports->out.imag_offset};
-    struct arguments arguments = {.wide = launch->config->precision == WEFFT_F64};
+                              .out_imag = ports->out.imag_offset,
+                              .ring = ports->ring.offset};
+    struct arguments arguments; /* too large to clear for each launch */
     int64_t items = tile_fields(shape) * shape->width * shape->items;
+    if (pass->kind == PASS_FOLLOWER) return WEFFT_OK;
+    arguments.count = arguments.reals_used = 0;
+    arguments.wide = launch->config->precision == WEFFT_F64;
     add_pass(launch, ports, &offsets, &arguments);
     if (pass->kind == PASS_MIDDLE) add_middle(launch, &arguments);
-    if (pass->kind == PASS_SQUARES) {
+    if (pass->kind == PASS_LEADER) {
+        items = pass->pairing.items;
+        add_tables(launch + 1, &arguments);
+        add(&arguments, MEMORY_ARGUMENT(ports->ring.memory));
+        add(&arguments, MEMORY_ARGUMENT(launch->counters));
+    } else if (pass->kind == PASS_SQUARES) {
         items = pass->square_tile.items;
     } else if (launch->config->tuning.vectors) {
         items = 1;

@@ -14,6 +14,7 @@ struct given {
 /* The arrays of one launch. */
 struct ports {
     struct place in, out; /* a scatter's `out` is the outbox */
+    struct place ring;    /* of a pair */
     struct place peer[MAX_DIRECT];
     const struct given *given;
     bool unaligned; /* a complex element in one of these may be aligned only as its parts are */
@@ -31,6 +32,8 @@ struct launch {
     struct memory *nest;      /* NULL if the kernel takes it by value */
     struct memory *roots, *twiddles, *load_roots, *store_roots, *targets;
     struct memory *middle_table, *there_roots, *back_roots, *partials; /* for PASS_MIDDLE */
+    struct memory
+        *counters; /* for PASS_LEADER, whose follower's launch must be the next in memory */
 };
 
 /* Completes a launch whose first six fields are set; what they point to must outlive it. `targets`

@@ -85,11 +85,18 @@ static void define_shape(const struct pass *pass, char *options)
 
 /* ---- Kernels for one pass ---- */
 
-/* An operator's passes have more arithmetic than a copy can hide, unless the compiler knows which
- * modes are dropped and what the indices are divided by. Copies are many, and gain nothing. */
-static bool is_worth_fixing(const struct spec *spec, const struct pass *pass)
+/* A pass has more arithmetic than a copy can hide, unless the compiler knows the strides, and which
+ * modes are dropped. Copies are many, and gain nothing; nor are tiny passes worth a build each. */
+static int what_to_fix(const struct spec *spec, const struct pass *pass)
 {
-    return spec_is_operator(spec) && (pass->nest.shape.radix0 > 1 || pass->kind == PASS_MIDDLE);
+    enum { FEW_ELEMENTS = 1 << 14 };
+    const struct nest *nest = &pass->nest;
+    if (pass->kind == PASS_LEADER) return FIXED_FORMS | FIXED_COUNTS;
+    if (nest->shape.radix0 <= 1 && pass->kind != PASS_MIDDLE) return 0;
+    if (spec_is_operator(spec)) return FIXED_FORMS | FIXED_SIGNS;
+    return nest->lines * nest->shape.length > FEW_ELEMENTS && !spec->problem.low_memory
+               ? FIXED_FORMS
+               : 0;
 }
 
 static void define_factors(const char *prefix, int sign, double scale, bool conjugates,
@@ -100,33 +107,62 @@ static void define_factors(const char *prefix, int sign, double scale, bool conj
 }
 
 /* The structs of nest.h hold nothing but nest_int. */
-static void define_struct(const char *name, const void *value, size_t size,
-                          struct pass_texts *texts)
+static void define_struct(const char *name, const void *value, size_t size, char *text,
+                          size_t capacity)
 {
-    text_append(texts->known, sizeof texts->known, "__constant struct %s wefft_known_%s = {", name,
-                name);
+    text_append(text, capacity, "__constant struct %s wefft_known_%s = {", name, name);
     for (size_t at = 0; at < size; at += sizeof(nest_int)) {
         nest_int number = 0;
         memcpy(&number, (const char *)value + at, sizeof number);
-        text_append(texts->known, sizeof texts->known, "%" PRId64 ",", number);
+        text_append(text, capacity, "%" PRId64 ",", number);
     }
-    text_append(texts->known, sizeof texts->known, "};\n");
+    text_append(text, capacity, "};\n");
 }
 
-static void fix_pass(const struct middle_plan *middle, const struct pass *pass,
+#define DEFINE_STRUCT(name, value, text) \
+    define_struct(#name, &(value), sizeof(value), text, sizeof(text))
+
+/* Of the head, the kernel knows only what it must, so that ranks and slices share it. */
+static struct nest known_nest(struct nest nest, int fixed)
+{
+    _Static_assert(offsetof(struct nest, shape) == NEST_HEAD_WORDS * sizeof(nest_int), "the head");
+    if (!(fixed & FIXED_COUNTS)) memset(&nest, 0, offsetof(struct nest, origin));
+    for (int form = 0; form < FORM_COUNT; form++)
+        nest.origin[form] = nest.origin[form] != 0;
+    return nest;
+}
+
+static void fix_pass(const struct middle_plan *middle, const struct pass *pass, int fixed,
                      struct pass_texts *texts)
 {
-    struct nest nest = pass->nest;
-    nest.lines = 0;
-    memset(nest.first, 0, sizeof nest.first);
-    memset(nest.count, 0, sizeof nest.count);
-    for (struct form *form = nest.form; form < nest.form + FORM_COUNT; form++)
-        form->origin = form->origin != 0;
-    define_struct("nest", &nest, sizeof nest, texts);
-    define_factors("", pass->sign, pass->scale, pass->conjugates, texts->options);
+    const struct nest nest = known_nest(pass->nest, fixed);
+    DEFINE_STRUCT(nest, nest, texts->known);
+    if (fixed & FIXED_SIGNS)
+        define_factors("", pass->sign, pass->scale, pass->conjugates, texts->options);
     if (pass->kind != PASS_MIDDLE) return;
-    define_struct("middle", &middle->kernel, sizeof middle->kernel, texts);
+    DEFINE_STRUCT(middle, middle->kernel, texts->known);
     define_factors("THERE_", middle->sign, middle->scale, false, texts->options);
+}
+
+static void define_follower(const struct pass *leader, int fixed, struct pass_texts *texts)
+{
+    const struct nest nest = known_nest(leader[1].nest, fixed);
+#define REDEFINE_FIELD(name)                     \
+    text_append(texts->next, sizeof texts->next, \
+                "#undef shape_" #name "\n#define shape_" #name " %" PRId64 "\n", nest.shape.name);
+    SHAPE_FIELDS(REDEFINE_FIELD)
+    DEFINE_STRUCT(nest, nest, texts->next);
+    DEFINE_STRUCT(pairing, leader->pairing, texts->known);
+    text_append(texts->options, OPTIONS_CAPACITY, " -DPAIR_CELLS=%" PRId64, leader->pairing.cells);
+}
+
+uint64_t pass_texts_hash(const struct pass_texts *texts)
+{
+    const char *const all[] = {texts->options, texts->known, texts->next};
+    uint64_t hash = HASH_SEED;
+    for (size_t i = 0; i < COUNT_OF(all); i++)
+        hash = hash_bytes(hash, all[i], strlen(all[i]));
+    return hash;
 }
 
 /* ---- Texts ---- */
@@ -139,8 +175,28 @@ static void add_text(struct source *source, const char *text)
     *next = text;
 }
 
-static void add_kernel(const struct pass *pass, bool vectors, struct source *source)
+static void add_gpu_pass(const struct pass *pass, const struct pass_texts *texts,
+                         struct source *source)
 {
+    add_text(source, source_group);
+    add_text(source, source_stages);
+    add_text(source, source_ends);
+    add_text(source, pass->kind == PASS_MIDDLE ? source_middle_gpu : source_whole_tile);
+    if (pass->kind == PASS_LINES) add_text(source, source_pass_gpu);
+    if (pass->kind != PASS_LEADER) return;
+    const char *const again[] = {source_next, texts->next,       source_access,  source_stages,
+                                 source_ends, source_whole_tile, source_pair_gpu};
+    for (size_t i = 0; i < COUNT_OF(again); i++)
+        add_text(source, again[i]);
+}
+
+static void add_kernel(const struct pass *pass, bool vectors, const struct pass_texts *texts,
+                       struct source *source)
+{
+    static const char *const names[] = {[PASS_LINES] = "wefft_pass",
+                                        [PASS_SQUARES] = "wefft_squares",
+                                        [PASS_MIDDLE] = "wefft_middle",
+                                        [PASS_LEADER] = "wefft_paired"};
     const bool middle = pass->kind == PASS_MIDDLE;
     if (middle) add_text(source, source_pointwise);
     if (pass->kind == PASS_SQUARES) {
@@ -153,12 +209,9 @@ static void add_kernel(const struct pass *pass, bool vectors, struct source *sou
         add_text(source, source_tile_access);
         add_text(source, middle ? source_middle_cpu : source_pass_cpu);
     } else {
-        add_text(source, source_stages);
-        add_text(source, middle ? source_middle_gpu : source_pass_gpu);
+        add_gpu_pass(pass, texts, source);
     }
-    source->kernel = middle                       ? "wefft_middle"
-                     : pass->kind == PASS_SQUARES ? "wefft_squares"
-                                                  : "wefft_pass";
+    source->kernel = names[pass->kind];
 }
 
 /* One text may hold both the callbacks and the function. */
@@ -185,10 +238,10 @@ struct source pass_source(wefft_runtime runtime, const struct kernel_config *con
                           const struct pass *pass, bool unaligned, struct pass_texts *texts)
 {
     char *options = texts->options;
-    const bool vectors = config->tuning.vectors && pass->kind != PASS_SQUARES;
+    const bool vectors = pass_uses_vectors(config, pass);
     const bool callers = pass_has_callers_code(pass);
-    const bool fixed = !vectors && is_worth_fixing(spec, pass);
-    *options = *texts->known = '\0';
+    const int fixed = vectors ? 0 : what_to_fix(spec, pass);
+    *options = *texts->known = *texts->next = '\0';
     text_append(
         options, OPTIONS_CAPACITY,
         "-w -DDOUBLE=%d -DVECTORS=%d -DUNALIGNED=%d -DCALLBACKS=%d -DSCRATCH_CELLS=%" PRId64,
@@ -197,17 +250,20 @@ struct source pass_source(wefft_runtime runtime, const struct kernel_config *con
     text_append(options, OPTIONS_CAPACITY, " -DFIXED=%d -DDIMENSIONS=%d", fixed,
                 callers && !vectors ? spec->problem.ndim : WEFFT_MAX_DIMS);
     if (!vectors) define_shape(pass, options);
-    if (fixed) fix_pass(middle, pass, texts);
+    text_append(options, OPTIONS_CAPACITY, " -DPAIR_ITEMS=%" PRId64, pass->pairing.items);
+    if (fixed) fix_pass(middle, pass, fixed, texts);
+    if (pass->kind == PASS_LEADER) define_follower(pass, fixed, texts);
     if (pass_calls_back(pass)) name_callbacks(&spec->problem, options);
     if (pass->kind == PASS_MIDDLE) describe_function(spec, &pass->nest.shape, options);
 
     struct source source = {.texts = {source_dialect(runtime), callers ? source_rename : "",
                                       source_nest, texts->known, source_radices, source_prelude,
                                       source_constants, source_butterfly, source_element,
-                                      source_ops, source_access},
+                                      source_ops, source_ports, source_access},
                             .options = options,
-                            .lays_out_local = !vectors};
-    add_kernel(pass, vectors, &source);
+                            .gpu_pass = !vectors,
+                            .registers = (int)pass->nest.shape.registers};
+    add_kernel(pass, vectors, texts, &source);
     if (callers) add_callers_code(spec, pass, &source);
     return source;
 }

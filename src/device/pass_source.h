@@ -12,7 +12,10 @@ enum { OPTIONS_CAPACITY = 2048 };
 struct pass_texts {
     char options[OPTIONS_CAPACITY];
     char known[3 * (sizeof(struct nest) + sizeof(struct middle))]; /* as initialisers */
+    char next[3 * sizeof(struct nest) + OPTIONS_CAPACITY];         /* both, for a follower */
 };
+
+uint64_t pass_texts_hash(const struct pass_texts *texts);
 
 /* The source points into `texts`, and to the spec's texts. */
 struct source pass_source(wefft_runtime runtime, const struct kernel_config *config,
@@ -23,9 +26,15 @@ struct source pass_source(wefft_runtime runtime, const struct kernel_config *con
  * its own start. */
 void pass_source_renumber_log(const struct source *source, const struct spec *spec);
 
+static inline bool pass_uses_vectors(const struct kernel_config *config, const struct pass *pass)
+{
+    return config->tuning.vectors && pass->kind != PASS_SQUARES;
+}
+
 static inline bool pass_calls_back(const struct pass *pass)
 {
-    return pass->nest.shape.load_callback || pass->nest.shape.store_callback;
+    return pass->nest.shape.load_callback ||
+           pass[pass->kind == PASS_LEADER].nest.shape.store_callback;
 }
 
 /* Whether it is built with a text of the caller's, and takes values and buffers for that. */

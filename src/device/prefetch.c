@@ -18,15 +18,13 @@ static void add_job(const struct launch *pattern, const struct schedule *schedul
                     const struct pass *pass, struct prefetch *prefetch)
 {
     const size_t next = prefetch->count;
-    if (next == MOST_JOBS) return;
+    if (next == MOST_JOBS || pass->kind == PASS_FOLLOWER) return;
     prefetch->jobs[next].device = pattern->device;
     prefetch->jobs[next].source =
         pass_source(pattern->device->runtime->info.kind, pattern->config, pattern->spec,
                     &schedule->middle, pass, false, &prefetch->texts[next]);
     for (size_t i = 0; i < next; i++)
-        if (strcmp(prefetch->texts[i].options, prefetch->texts[next].options) == 0 &&
-            strcmp(prefetch->texts[i].known, prefetch->texts[next].known) == 0)
-            return;
+        if (pass_texts_hash(&prefetch->texts[i]) == pass_texts_hash(&prefetch->texts[next])) return;
     prefetch->count++;
 }
 

@@ -17,7 +17,7 @@ wefft_status reducer_prepare(struct device *device, const struct spec *spec,
         {source_dialect(device->runtime->info.kind), source_nest, source_prelude, source_reduce},
         spec->problem.precision == WEFFT_F64 ? "-w -DDOUBLE=1" : "-w -DDOUBLE=0",
         "wefft_reduce",
-        false};
+        .gpu_pass = false};
     TRY(program_kernel(device, &source, &reducer->kernel));
     return device_allocate(device, spec_real_bytes(spec) * FOLDED_ROWS * columns, &reducer->folded);
 }

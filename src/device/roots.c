@@ -38,22 +38,51 @@ static void put(void *table, int64_t place, wefft_precision precision, struct ro
     }
 }
 
+/* For Bluestein's method on a line of n elements that is padded to m: the spectrum of the conjugate
+ * chirp over m, and then the chirp. That is even, so the spectrum is a sum of cosines. */
+static wefft_status put_chirp(void *table, int64_t n, int64_t m, wefft_precision precision)
+{
+    struct root *chirp = malloc((size_t)(n + m) * sizeof *chirp), *circle = chirp + n;
+    if (!chirp) return OUT_OF_HOST_MEMORY();
+    for (int64_t k = 0; k < m; k++)
+        circle[k] = exact_root(k, m);
+    for (int64_t j = 0; j < n; j++) {
+        chirp[j] = exact_root(j * j, 2 * n);
+        put(table, 2 * m + j, precision, chirp[j]);
+    }
+    for (int64_t k = 0; k < m; k++) {
+        struct root sum = {1, 0};
+        for (int64_t j = 1; j < n; j++) {
+            sum.re += 2 * circle[j * k % m].re * chirp[j].re;
+            sum.im -= 2 * circle[j * k % m].re * chirp[j].im;
+        }
+        put(table, m + k, precision,
+            (struct root){sum.re / (long double)m, sum.im / (long double)m});
+    }
+    free(chirp);
+    return WEFFT_OK;
+}
+
 wefft_status roots_for_stages(struct runtime *runtime, const struct shape *shape,
                               wefft_precision precision, struct memory **table)
 {
 #define FIELD_OF_SHAPE(name) shape->name
     const int64_t radix[MAX_STAGES] = SHAPE_RADICES(FIELD_OF_SHAPE);
-    const size_t bytes = (size_t)(shape->length * format_bytes(FORMAT_COMPLEX, precision));
+    const int64_t length = shape->length, count = shape->convolved ? 3 * length : length;
+    const size_t bytes = (size_t)(count * format_bytes(FORMAT_COMPLEX, precision));
     void *roots = calloc(bytes, 1);
     if (!roots) return OUT_OF_HOST_MEMORY();
-    const int64_t major = shape->length / max64(1, shape->minor);
-    for (int64_t stage = 0, done = 1; stage < MAX_STAGES && radix[stage]; done *= radix[stage++]) {
-        const int64_t other = done < major ? 1 : major; /* points done along the other axis */
+    for (int64_t stage = 0, done = 1, other = 1; stage < MAX_STAGES && radix[stage];
+         done *= radix[stage++]) {
+        if (done * shape->minor == length || done * shape->row == length)
+            other = done; /* points done along earlier axes */
         for (int64_t at = done; at < done * radix[stage]; at++)
             put(roots, at, precision,
                 exact_root(at / done * (at % done / other), done / other * radix[stage]));
     }
-    const wefft_status status = runtime->make_table(runtime, roots, bytes, table);
+    wefft_status status =
+        shape->convolved ? put_chirp(roots, shape->convolved, length, precision) : WEFFT_OK;
+    THEN(status, runtime->make_table(runtime, roots, bytes, table));
     free(roots);
     return status;
 }

@@ -23,7 +23,7 @@ wefft_status shuffler_prepare(struct device *device, const struct kernel_config 
         {source_dialect(runtime->info.kind), source_nest, source_move, source_shuffle},
         options,
         "do_moves",
-        false};
+        .gpu_pass = false};
     if (schedule->moves.count > 0) {
         TRY(program_kernel(device, &source, &shuffler->do_moves));
         TRY(runtime->make_table(runtime, schedule->moves.at,

@@ -8,7 +8,7 @@ static wefft_status run(struct fabric *fabric, const char *name, struct invocati
 {
     struct runtime *runtime = fabric->device->runtime;
     const struct source source = {
-        {source_dialect(runtime->info.kind), source_probe}, "", name, false};
+        {source_dialect(runtime->info.kind), source_probe}, "", name, .gpu_pass = false};
     TRY(program_kernel(fabric->device, &source, &invocation.kernel));
     wefft_status status = runtime->launch(runtime, &invocation, NULL);
     ALSO(status, runtime->finish(runtime));

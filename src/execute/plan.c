@@ -12,6 +12,7 @@
 #include "plan/planner.h"
 #include "problem/fingerprint.h"
 #include "problem/own_boxes.h"
+#include "tuning/tile.h"
 
 /* Collective. */
 static wefft_status check_same_problem(const struct team *team, const struct spec *spec)
@@ -54,8 +55,7 @@ static wefft_status check_fits(const wefft_plan *plan, const char *what, int64_t
 
 int64_t plan_work_bytes(const wefft_plan *plan, enum buffer buffer)
 {
-    return round_up(schedules_work_bytes(plan->schedules, plan->spec.tasks, buffer),
-                    WORK_ALIGNMENT);
+    return plan->work_bytes[buffer];
 }
 
 int64_t plan_workspace_bytes(const wefft_plan *plan)
@@ -114,28 +114,34 @@ static wefft_status set_config(wefft_plan *plan, const char *settings)
     return WEFFT_OK;
 }
 
-/* Collective. The ranks must cut an exchange in place into the same rounds, and take an operator's
- * fields alike. */
-static wefft_status agree_on_scratch(wefft_plan *plan)
+/* Collective. The ranks must cut an exchange in place into the same rounds, take an operator's
+ * fields alike, and need the same tables. */
+static wefft_status agree_on_site(wefft_plan *plan, struct site *site)
 {
-    if (!plan->spec.problem.low_memory && !spec_is_operator(&plan->spec)) return WEFFT_OK;
-    TRY_MPI(MPI_Allreduce(MPI_IN_PLACE, &plan->config.tuning.room_bytes, 1, MPI_INT64_T, MPI_MIN,
-                          plan->context->fabric.all.comm));
+    const struct fabric *fabric = &plan->context->fabric;
+    int64_t least[2] = {plan->config.tuning.room_bytes, tile_longest_convolved(&plan->config)};
+    TRY_MPI(MPI_Allreduce(MPI_IN_PLACE, least, 2, MPI_INT64_T, MPI_MIN, fabric->all.comm));
+    plan->config.tuning.room_bytes = least[0];
+    *site = fabric->site;
+    site->config = plan->config;
+    site->longest_convolved = least[1];
     return WEFFT_OK;
 }
 
-static wefft_status find_schedules(wefft_plan *plan)
+static wefft_status find_schedules(wefft_plan *plan, const struct site *site)
 {
-    const struct fabric *fabric = &plan->context->fabric;
-    struct site site = fabric->site;
-    site.config = plan->config;
-    for (wefft_side side = WEFFT_INPUT; side <= WEFFT_OUTPUT; side++)
-        TRY(check_fits(plan, "this rank's box", (int64_t)plan_box_bytes(plan, side)));
-    TRY(planner_schedule_all(&plan->spec, &site, plan->schedules));
-    for (enum buffer buffer = BUFFER_WORK; buffer < BUFFER_COUNT; buffer++)
-        TRY(check_fits(plan, "an intermediate array", plan_work_bytes(plan, buffer)));
+    for (wefft_side side = WEFFT_INPUT; side <= WEFFT_OUTPUT; side++) {
+        plan->box_bytes[side] = spec_box(&plan->spec, side, site->rank).bytes;
+        TRY(check_fits(plan, "this rank's box", (int64_t)plan->box_bytes[side]));
+    }
+    TRY(planner_schedule_all(&plan->spec, site, plan->schedules));
+    for (enum buffer buffer = BUFFER_WORK; buffer < BUFFER_COUNT; buffer++) {
+        plan->work_bytes[buffer] = round_up(
+            schedules_work_bytes(plan->schedules, plan->spec.tasks, buffer), WORK_ALIGNMENT);
+        TRY(check_fits(plan, "an intermediate array", plan->work_bytes[buffer]));
+    }
     TRY(list_tables(plan));
-    return budget_check(&plan->spec, site.rank, plan->schedules, plan_table_bytes(plan));
+    return budget_check(&plan->spec, site->rank, plan->schedules, plan_table_bytes(plan));
 }
 
 /* An execution may have to build kernels, long after the caller's texts have gone. */
@@ -169,8 +175,9 @@ wefft_status plan_schedule(wefft_context *context, const struct spec *spec, cons
     TRY(gather_boxes(made, WEFFT_INPUT, spec->problem.input_box));
     TRY(gather_boxes(made, WEFFT_OUTPUT, spec->problem.output_box));
     TRY(team_agree(team, set_config(made, settings)));
-    TRY(agree_on_scratch(made));
-    return team_agree(team, find_schedules(made));
+    struct site site;
+    TRY(agree_on_site(made, &site));
+    return team_agree(team, find_schedules(made, &site));
 }
 
 void plan_destroy(wefft_plan *plan)

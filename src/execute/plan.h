@@ -23,6 +23,8 @@ struct wefft_plan {
     struct patch *given[2];     /* the caller's boxes of all ranks, by wefft_side */
     struct kernel_config config;
     const char *tuned_by; /* in words */
+    size_t box_bytes[2];  /* these two are kept, as every execution asks for them */
+    int64_t work_bytes[BUFFER_COUNT];
 
     struct schedule schedules[MOST_TASKS]; /* one of each for each of the spec's tasks */
     struct executable executables[MOST_TASKS];
@@ -66,7 +68,7 @@ static inline struct runtime *plan_runtime(const wefft_plan *plan)
 
 static inline size_t plan_box_bytes(const wefft_plan *plan, wefft_side side)
 {
-    return spec_box(&plan->spec, side, plan_team(plan)->rank).bytes;
+    return plan->box_bytes[side];
 }
 
 /* The task must be one of the plan's own spec. */

@@ -90,6 +90,7 @@ static struct ports ports_of(const struct run *run, const struct step *step)
 {
     return (struct ports){.in = place_for(run, step, step->from),
                           .out = place_for(run, step, step->to),
+                          .ring = run->places[BUFFER_RING],
                           .given = &run->execution->given,
                           .unaligned = is_unaligned(run, step)};
 }

@@ -65,6 +65,7 @@ wefft_status builder_add_load_op(struct builder *builder, const struct axis_op *
 {
     struct work *work = &builder->work;
     const bool mixes = op->ops & (OP_SPLIT | OP_JOIN); /* it loads each element twice */
+    work->inward = op->ops & OP_JOIN;
     TRY(settle_if(builder, work->axes || work->load.ops || is_closed(builder) ||
                                (mixes && (work->twiddle_order || work->load.callback))));
     work->load.ops = op->ops;
@@ -93,10 +94,10 @@ wefft_status builder_add_split(struct builder *builder, int axis, struct axis_op
 {
     const struct kernel_config *config = &builder->build.site->config;
     const int64_t n = builder->layout.n[axis];
-    const bool in_tile =
-        config->tuning.vectors || (config_fuses(config) && n > radices_of(&config->tuning).at[0]);
-    if (in_tile && builder->work.axes == AXIS(axis) && !is_closed(builder) &&
-        digits_choose(config, n, false).count == 1)
+    const bool along = builder->build.site->ranks == 1; /* else an exchange may transpose it */
+    if ((config->tuning.vectors || config->tuning.fuses) && builder->work.axes == AXIS(axis) &&
+        !is_closed(builder) && n > 1 && radices_suffice(n) &&
+        digits_choose(config, n, along).count == 1)
         return builder_add_store_op(builder, &split, FORMAT_COMPLEX);
     split.ops &= ~(unsigned)OP_ZERO;
     return builder_add_load_op(builder, &split);
@@ -281,12 +282,27 @@ wefft_status builder_finish(struct builder *builder, double scale)
 
 /* ---- The whole ---- */
 
-wefft_status builder_open(const struct build *build, bool single_wire, const struct endpoint *start,
-                          const struct endpoint *end, struct builder **builder)
+/* A 1D array may pass for a matrix. Without a tuple, its axis only ever counts the two parts. */
+static axis_set mixed_axes(const struct spec *spec)
+{
+    axis_set axes = spec->problem.tuple == 1 ? AXIS(TUPLE_AXIS) : 0;
+    for (int k = 0; k < spec->problem.ndim; k++)
+        if (spec->axis[k].transform != TRANSFORM_NONE)
+            axes |= spec->problem.ndim == 1 ? AXIS(0) | AXIS(1) : AXIS(k);
+    return axes;
+}
+
+wefft_status builder_open(const struct build *build, const struct spec *spec,
+                          const struct endpoint *start, const struct endpoint *end,
+                          struct builder **builder)
 {
     *builder = malloc(sizeof **builder);
     if (!*builder) return OUT_OF_HOST_MEMORY();
-    **builder = (struct builder){.build = *build, .single_wire = single_wire, .end = *end};
+    **builder = (struct builder){.build = *build,
+                                 .single_wire = spec->problem.single_wire,
+                                 .mixed = mixed_axes(spec),
+                                 .first_step = build->schedule->steps.count,
+                                 .end = *end};
     deferred_start(*builder, start);
     return WEFFT_OK;
 }
@@ -296,7 +312,7 @@ wefft_status builder_run(const struct build *build, const struct spec *spec,
 {
     const struct endpoint source = endpoint_source(spec, task), end = endpoint_result(spec, task);
     struct builder *builder = NULL;
-    wefft_status status = builder_open(build, spec->problem.single_wire, &source, &end, &builder);
+    wefft_status status = builder_open(build, spec, &source, &end, &builder);
     THEN(status, moves(spec, task, builder));
     THEN(status, builder_finish(builder, task->scale));
     free(builder);

@@ -17,8 +17,9 @@ wefft_status builder_run(const struct build *build, const struct spec *spec,
                          const struct task *task, builder_moves *moves);
 
 /* The same in parts. The steps follow any that the schedule has. free() disposes of the builder. */
-wefft_status builder_open(const struct build *build, bool single_wire, const struct endpoint *start,
-                          const struct endpoint *end, struct builder **builder);
+wefft_status builder_open(const struct build *build, const struct spec *spec,
+                          const struct endpoint *start, const struct endpoint *end,
+                          struct builder **builder);
 wefft_status builder_finish(struct builder *builder, double scale);
 
 /* Does any work that was put off, unless it is only a load. */

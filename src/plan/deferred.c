@@ -1,5 +1,7 @@
 #include "plan/deferred.h"
 
+#include <stdlib.h>
+
 #include "plan/inplace/work.h"
 #include "plan/pass/fuse.h"
 
@@ -26,7 +28,8 @@ void deferred_start(struct builder *builder, const struct endpoint *start)
     builder->held = start->layout;
     builder->layout = layout_packed(start->layout, start->layout.storage.order);
     builder->format = plain_format(start->access.format);
-    builder->work = (struct work){.sign = WEFFT_FORWARD, .load = start->access, .scale = 1};
+    builder->work = (struct work){
+        .sign = WEFFT_FORWARD, .load = start->access, .scale = 1, .mixed = builder->mixed};
 }
 
 void deferred_restart(struct builder *builder, const struct layout *layout, enum format format)
@@ -41,19 +44,29 @@ void deferred_number_loads(struct builder *builder)
         builder->work.form[FORM_LOAD_NUMBER] = layout_numbering(&builder->held);
 }
 
+/* Makes the draft do the work of the last step too, if it can. */
+static bool takes_over(const struct builder *builder, struct draft *draft)
+{
+    const struct kernel_config *config = &builder->build.site->config;
+    const struct schedule *schedule = builder->build.schedule;
+    const struct draft *latest =
+        schedule->steps.count > builder->first_step ? LAST(schedule->steps)->draft : NULL;
+    return latest && config_fuses(config) &&
+           (fuse_filter(latest, draft) || fuse_packed(config, latest, draft));
+}
+
 wefft_status deferred_add_steps(struct builder *builder, struct draft *drafts, int count)
 {
     const struct kernel_config *config = &builder->build.site->config;
     for (struct draft *draft = drafts; draft < drafts + count; draft++) {
         const enum format format = (enum format)draft->pass.nest.shape.store_format;
-        const bool follows_latest = builder->latest_end == builder->build.schedule->steps.count;
-        if (config_fuses(config) && follows_latest && fuse_filter(&builder->latest, draft))
-            schedule_drop_step(builder->build.schedule);
-        builder->latest = *draft;
-        builder->latest_end = builder->build.schedule->steps.count + 1;
+        if (takes_over(builder, draft)) schedule_drop_step(builder->build.schedule);
         TRY(schedule_add_step(builder->build.schedule, STEP_LOCAL,
                               draft->elements * format_bytes(format, config->precision)));
         struct step *step = LAST(builder->build.schedule->steps);
+        step->draft = malloc(sizeof *draft);
+        if (!step->draft) return OUT_OF_HOST_MEMORY();
+        *step->draft = *draft;
         step->may_overwrite = draft_may_overwrite(draft);
         TRY(draft_fit(draft, config));
         TRY(APPEND(step->local, draft->pass));

@@ -9,6 +9,8 @@
 struct builder {
     struct build build;
     bool single_wire;
+    axis_set mixed;    /* as in a draft */
+    size_t first_step; /* of the schedule that is the builder's own */
     struct endpoint end;
     bool has_moved; /* the array is no longer where it started */
 
@@ -16,9 +18,6 @@ struct builder {
     struct work work;     /* what has been put off */
     struct layout layout; /* the shares once that is done, */
     enum format format;   /* and whether the elements are then complex, real or bytes */
-
-    struct draft latest; /* of a local step, */
-    size_t latest_end;   /* and the number of steps up to and with it */
 };
 
 /* The format of the parts of an interleaved element. */

@@ -6,6 +6,7 @@
 #include "plan/inplace/budget.h"
 #include "plan/inplace/steps.h"
 #include "plan/operator/operator.h"
+#include "plan/pairs.h"
 #include "plan/strategy/strategy.h"
 #include "problem/boxes.h"
 #include "problem/operator.h"
@@ -134,10 +135,14 @@ static wefft_status plan_with_workspace(const struct spec *spec, const struct ta
     if (spec_is_operator(spec)) TRY(operator_schedule_by_field(spec, site, rules, schedule, &done));
     if (done) return WEFFT_OK;
     TRY(build(spec, task, (struct build){site, schedule, .detour = false}));
-    if (spec->problem.in_place && schedule->steps.count == 1 &&
-        !schedule->steps.at->may_overwrite) {
+    TRY(pairs_form(schedule, 0, &site->config));
+
+    /* In place, a lone step may need another to go round by the workspace. */
+    for (int detour = 0; detour < 2 && spec->problem.in_place && schedule->steps.count == 1 &&
+                         !schedule->steps.at->may_overwrite;
+         detour++) {
         schedule_free(schedule);
-        TRY(build(spec, task, (struct build){site, schedule, .detour = true}));
+        TRY(build(spec, task, (struct build){site, schedule, .detour = detour}));
     }
     buffers_assign(schedule, 0, &rules);
     return WEFFT_OK;

@@ -172,7 +172,8 @@ static struct slicing choose_slicing(const struct scatter *scatter, const struct
            group->source.range[scatter->reshape.to->storage.order[place]].count == 1)
         place++;
     const int axis = scatter->reshape.to->storage.order[place];
-    if (slices < 2 || draft->jump[axis] || scatter->reshape.to->view.kind == VIEW_HERMITIAN ||
+    if (slices < 2 || draft->jump[axis] || draft->pass.nest.shape.sectioned ||
+        scatter->reshape.to->view.kind == VIEW_HERMITIAN ||
         (axis == group->axis && group->piece_count > 1))
         return whole;
 
@@ -215,7 +216,7 @@ static wefft_status add_target(const struct scatter *scatter, const struct group
         step->transport.direct_bytes += bytes;
     }
     target.stride = place.stride[group->axis];
-    target.address.origin = place.offset;
+    target.origin = place.offset;
     target.address.line = address_step(&draft->line, group, &place);
     for (int i = 0; i < draft->loops; i++)
         target.address.loop[i] = address_step(&draft->loop[i], group, &place);

@@ -6,6 +6,7 @@
 
 #include "base/integer.h"
 #include "base/text.h"
+#include "tuning/tile.h"
 
 const pass_list *step_passes(const struct step *step)
 {
@@ -39,7 +40,39 @@ static const char *op_name(int64_t ops)
            : ops & OP_TABLE               ? "filter"
            : ops & OP_CHIRP               ? "chirp"
            : ops & (OP_WEIGHT | OP_PHASE) ? "weigh"
+           : ops & OP_PERMUTE             ? "permute"
                                           : "resize";
+}
+
+/* `action` stands for the transform, if its planner has named that. */
+static void name_pass(const struct pass *pass, const char *action, char name[STEP_NAME_CAPACITY])
+{
+    const size_t capacity = STEP_NAME_CAPACITY;
+    const struct shape *shape = &pass->nest.shape;
+    if (shape->load_callback) text_append(name, capacity, "callback + ");
+    if (shape->load_ops) text_append(name, capacity, "%s + ", op_name(shape->load_ops));
+    if (shape->twiddled) text_append(name, capacity, "twiddle + ");
+    if (*action)
+        text_append(name, capacity, "%s", action);
+    else if (pass->kind == PASS_MIDDLE && shape->radix0 > 1)
+        text_append(name, capacity, "fft %" PRId64 " + function + fft", shape->length);
+    else if (pass->kind == PASS_MIDDLE)
+        text_append(name, capacity, "function");
+    else if (shape->row && shape->row != shape->minor)
+        text_append(name, capacity, "fft %" PRId64 "x%" PRId64 "x%" PRId64,
+                    shape->length / shape->minor, shape->minor / shape->row, shape->row);
+    else if (shape->minor)
+        text_append(name, capacity, "fft %" PRId64 "x%" PRId64, shape->length / shape->minor,
+                    shape->minor);
+    else if (shape->filtered)
+        text_append(name, capacity, "convolve %" PRId64, shape->length);
+    else if (shape->radix0 > 1)
+        text_append(name, capacity, "fft %" PRId64, tile_points(shape));
+    else
+        text_append(name, capacity, shape->load_along == shape->store_along ? "copy" : "transpose");
+    if (pass->scale != 1) text_append(name, capacity, " + scale");
+    if (shape->store_ops) text_append(name, capacity, " + %s", op_name(shape->store_ops));
+    if (shape->store_callback) text_append(name, capacity, " + callback");
 }
 
 static void name_step(struct step *step)
@@ -48,33 +81,15 @@ static void name_step(struct step *step)
     const size_t capacity = sizeof step->name;
     if (step_passes(step)->count > 0 &&
         !(step->kind == STEP_EXCHANGE && step->exchange.from_source)) {
-        char action[sizeof step->name]; /* if its planner has named it */
+        const struct pass *pass = step_passes(step)->at;
+        char action[sizeof step->name];
         memcpy(action, name, capacity);
         *name = '\0';
-        const struct pass *pass = step_passes(step)->at;
-        const struct shape *shape = &pass->nest.shape;
-        if (shape->load_callback) text_append(name, capacity, "callback + ");
-        if (shape->load_ops) text_append(name, capacity, "%s + ", op_name(shape->load_ops));
-        if (shape->twiddled) text_append(name, capacity, "twiddle + ");
-        if (*action)
-            text_append(name, capacity, "%s", action);
-        else if (pass->kind == PASS_MIDDLE && shape->radix0 > 1)
-            text_append(name, capacity, "fft %" PRId64 " + function + fft", shape->length);
-        else if (pass->kind == PASS_MIDDLE)
-            text_append(name, capacity, "function");
-        else if (shape->minor)
-            text_append(name, capacity, "fft %" PRId64 "x%" PRId64, shape->length / shape->minor,
-                        shape->minor);
-        else if (shape->filtered)
-            text_append(name, capacity, "convolve %" PRId64, shape->length);
-        else if (shape->radix0 > 1)
-            text_append(name, capacity, "fft %" PRId64, shape->length);
-        else
-            text_append(name, capacity,
-                        shape->load_along == shape->store_along ? "copy" : "transpose");
-        if (pass->scale != 1) text_append(name, capacity, " + scale");
-        if (shape->store_ops) text_append(name, capacity, " + %s", op_name(shape->store_ops));
-        if (shape->store_callback) text_append(name, capacity, " + callback");
+        name_pass(pass, action, name);
+        if (pass->kind == PASS_LEADER) {
+            text_append(name, capacity, " | ");
+            name_pass(pass + 1, "", name);
+        }
     }
     if (step->kind == STEP_EXCHANGE) text_append(name, capacity, "%sexchange", *name ? " + " : "");
 }
@@ -109,6 +124,7 @@ static void free_transport(const struct transport *transport)
 void schedule_drop_step(struct schedule *schedule)
 {
     const struct step *step = &schedule->steps.at[--schedule->steps.count];
+    free(step->draft);
     if (step->kind == STEP_LOCAL) free(step->local.at);
     if (step->kind == STEP_EXCHANGE) {
         free(step->exchange.passes.at);

@@ -7,13 +7,15 @@
 #include "kernels/abi/nest.h"
 #include "problem/boxes.h"
 
-/* The workspace is three buffers for intermediate arrays, and one for the fields of an operator. */
+/* The workspace is three buffers for intermediate arrays, one for the fields of an operator, and
+ * one for the blocks between the passes of a pair. */
 enum buffer {
     BUFFER_NONE,
     BUFFER_SRC,
     BUFFER_DST,
     BUFFER_WORK,
     BUFFER_FIELDS = BUFFER_WORK + 3,
+    BUFFER_RING,
     BUFFER_COUNT
 };
 
@@ -22,10 +24,11 @@ struct square_tile {
     int64_t side, depth, items;
 };
 
-/* One kernel launch. */
+/* One kernel launch; but that of a leader also runs the follower, which is next in its list. */
 struct pass {
-    enum { PASS_LINES, PASS_SQUARES, PASS_MIDDLE } kind;
+    enum { PASS_LINES, PASS_SQUARES, PASS_MIDDLE, PASS_LEADER, PASS_FOLLOWER } kind;
     struct nest nest;
+    struct pairing pairing;         /* of a leader */
     struct square_tile square_tile; /* for PASS_SQUARES, whose shape has no tile */
     int sign;                       /* of the exponents */
     double scale;
@@ -107,8 +110,9 @@ struct step {
     int64_t offset[BUFFER_COUNT]; /* in bytes, of the one field of each buffer that it works on */
     int64_t bytes;                /* that `to` must hold; 0 for a part */
     bool may_overwrite;           /* whether `to` may be `from` */
+    struct draft *draft;          /* of a local step that the next might be joined with, or NULL */
     union {
-        pass_list local; /* STEP_LOCAL: one pass, unless it unpacks */
+        pass_list local; /* STEP_LOCAL: one pass, unless it unpacks or is a pair */
         struct exchange_step exchange;
         struct shuffle_step shuffle; /* STEP_MOVES, and STEP_LINES, which follows tracks */
         struct swap_step swap;

@@ -12,6 +12,8 @@ struct site {
     bool messages;   /* some pair of all ranks takes messages, each of which must land in one run */
     bool gpus_only;  /* no rank has a CPU device */
     bool by_address; /* this rank's leave and land with no ring, so only in wefft's own memory */
+
+    int64_t longest_convolved; /* the least tile_longest_convolved of all ranks */
 };
 
 #endif

@@ -13,6 +13,14 @@ bool factor_is_smooth(int64_t n)
     return n == 1;
 }
 
+int64_t factor_largest_prime(int64_t n)
+{
+    for (int64_t divisor = 2; divisor <= UINT16_MAX && divisor * divisor <= n; divisor++)
+        while (n % divisor == 0 && n > divisor)
+            n /= divisor;
+    return n;
+}
+
 /* The largest divisor up to sqrt(n) that extends `divisor` with primes from the p-th on. */
 static int64_t extend_divisor(int64_t n, int64_t divisor, unsigned p)
 {

@@ -17,18 +17,20 @@ struct device_info {
     uint64_t identity; /* a hash of the device's and the driver's names and versions */
     bool cpu, has_double;
     int64_t largest_buffer, local_bytes, max_items;
-    bool constants_by_value;        /* kernels take a constant struct itself, and no table of it */
-    bool builds_in_parallel;        /* so that threads which compile and load at once gain time */
+    bool constants_by_value; /* kernels take a constant struct itself, and no table of it */
+    bool builds_in_parallel; /* so that threads which compile and load at once gain time */
+    bool groups_may_wait;    /* for those that have started, and then see what they have stored */
     bool may_have_more_local_bytes; /* than it reports; only a trial can tell */
 };
 
 /* What a handle of the caller's stands for. */
 struct extent {
-    const void *whole;  /* the allocation that it is a part of */
-    size_t first, size; /* in bytes, within that */
-    bool by_address;    /* the handle is an address: `whole` and an offset stand for it too */
-    bool readable;      /* by kernels */
-    bool unrestricted;  /* so that it can serve as scratch */
+    const void *whole;   /* the allocation that it is a part of */
+    size_t first, size;  /* in bytes, within that */
+    bool by_address;     /* the handle is an address: `whole` and an offset stand for it too */
+    bool may_have_holes; /* addresses that are only reserved */
+    bool readable;       /* by kernels */
+    bool unrestricted;   /* so that it can serve as scratch */
 };
 
 /* Host memory that transfers run from at full speed. */
@@ -53,7 +55,8 @@ struct source {
     const char *texts[MOST_TEXTS]; /* up to the first NULL */
     const char *options;
     const char *kernel;
-    bool lays_out_local; /* memory, with the macro of the kernels' dialect */
+    bool gpu_pass; /* it has the dialect's LAY_OUT_LOCAL and AWAIT_PREDECESSOR */
+    int registers; /* if not 0, the most for a work-item; the options must imply it */
 };
 
 struct binary {

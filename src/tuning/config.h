@@ -20,6 +20,11 @@ static inline bool config_fuses(const struct kernel_config *config)
     return config->tuning.fuses && !config->tuning.vectors;
 }
 
+static inline bool config_pairs(const struct kernel_config *config)
+{
+    return config->tuning.pair_bytes > 0 && !config->tuning.vectors;
+}
+
 static inline int64_t format_bytes(enum format format, wefft_precision precision)
 {
     const int64_t real = precision == WEFFT_F32 ? 4 : 8;

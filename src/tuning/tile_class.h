@@ -6,7 +6,7 @@
 
 struct tile_class {
     /* Chooses the radices and the tile, and returns the cost; infinite if nothing fits. */
-    double (*fit_transform)(const struct kernel_config *config, struct shape *shape);
+    double (*fit_transform)(const struct kernel_config *config, int64_t lines, struct shape *shape);
 
     /* Chooses the tile; the radices are set. */
     bool (*fit_copy)(const struct kernel_config *config, struct shape *shape);

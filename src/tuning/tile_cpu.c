@@ -54,8 +54,9 @@ static bool fit_width(const struct kernel_config *config, struct shape *shape)
 }
 
 /* Short runs waste bandwidth, and large tiles spill from the cache. */
-static double fit_transform(const struct kernel_config *config, struct shape *shape)
+static double fit_transform(const struct kernel_config *config, int64_t lines, struct shape *shape)
 {
+    (void)lines;
     const struct tuning *tuning = &config->tuning;
     const struct radices menu = radices_of(tuning);
     int64_t radix[MAX_STAGES];

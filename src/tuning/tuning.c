@@ -10,15 +10,15 @@
 #define MIB (1024 * KIB)
 
 /* clang-format off */
-#define IN_PLACE 32 * KIB, INT64_MAX, 0 /* mirror_bytes, room_bytes, wide */
+#define IN_PLACE(mirror) (mirror) * KIB, INT64_MAX /* mirror_bytes, room_bytes */
 static const struct tuning gpu_tunings[] = {
-    /*             vectors  local      items  tile       run  radix  elements  fuses  copy  slice */
-    [WEFFT_F64] = {0,       200 * KIB, 1024,  32 * KIB,  128, 25,    16,       1,     64,   16 * MIB, IN_PLACE},
-    [WEFFT_F32] = {0,       200 * KIB, 1024,  32 * KIB,  128, 32,    16,       1,     64,   16 * MIB, IN_PLACE},
+    /*             vectors  local      items  tile       run  radix  elements  fuses  copy  slice               pair     lag */
+    [WEFFT_F64] = {0,       200 * KIB, 1024,  32 * KIB,  128, 25,    16,       1,     64,   16 * MIB, IN_PLACE(64), 9 * MIB, 7 * MIB, 0},
+    [WEFFT_F32] = {0,       200 * KIB, 1024,  32 * KIB,  128, 32,    16,       1,     64,   16 * MIB, IN_PLACE(64), 9 * MIB, 7 * MIB, 0},
 };
 static const struct tuning cpu_tunings[] = {
-    [WEFFT_F64] = {1,       2 * MIB,   1,     256 * KIB, 256, 16,    16,       0,     64,   4 * MIB, IN_PLACE},
-    [WEFFT_F32] = {1,       2 * MIB,   1,     256 * KIB, 256, 16,    16,       0,     64,   4 * MIB, IN_PLACE},
+    [WEFFT_F64] = {1,       2 * MIB,   1,     256 * KIB, 256, 16,    16,       0,     64,   4 * MIB,  IN_PLACE(32), 0,       7 * MIB, 0},
+    [WEFFT_F32] = {1,       2 * MIB,   1,     256 * KIB, 256, 16,    16,       0,     64,   4 * MIB,  IN_PLACE(32), 0,       7 * MIB, 0},
 };
 /* clang-format on */
 
@@ -42,6 +42,8 @@ static const struct setting {
     SETTING(slice_bytes, 1, INT64_MAX),
     SETTING(mirror_bytes, KIB, 128 * KIB),
     SETTING(room_bytes, 1, INT64_MAX),
+    SETTING(pair_bytes, 0, 1024 * MIB),
+    SETTING(lag_bytes, 1, 1024 * MIB),
     SETTING(wide, 0, 1), /* last: it is for tests, and never measured */
 };
 
@@ -95,6 +97,7 @@ wefft_status tuning_adjust(const char *text, struct tuning *tuning)
     }
     tuning->local_bytes = min64(tuning->local_bytes, limits.local_bytes);
     tuning->max_items = min64(tuning->max_items, limits.max_items);
+    if (limits.pair_bytes == 0) tuning->pair_bytes = 0;
     return WEFFT_OK;
 }
 

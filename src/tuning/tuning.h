@@ -17,7 +17,10 @@ struct tuning {
     int64_t slice_bytes;  /* a pass that feeds a staged exchange is cut into slices this large */
     int64_t mirror_bytes; /* of the two tiles that a square in place trades */
     int64_t room_bytes;   /* the most scratch that a plan in place should take */
-    int64_t wide;         /* 1: indices have 64 bits even where 32 would do */
+    int64_t
+        pair_bytes;    /* of the largest block that two passes share in the cache; 0 for no pairs */
+    int64_t lag_bytes; /* that the first of them does meanwhile, before the second takes a block */
+    int64_t wide;      /* 1: indices have 64 bits even where 32 would do */
 };
 
 #define VECTOR_BYTES INT64_C(64)

@@ -317,7 +317,7 @@ static const struct cause {
     {{"cuInit", WEFFT_NO_DEVICE, "starting NVIDIA's driver failed"},
      {"nvrtcVersion", WEFFT_NO_DEVICE, "does not tell what it can do"},
      {"cuModuleLoadData", WEFFT_NO_MEMORY, "loading a kernel failed"},
-     {"cuLaunchKernel", WEFFT_NO_MEMORY,
+     {"cuLaunchKernelEx", WEFFT_NO_MEMORY,
       "launching a kernel failed with CUDA_ERROR_OUT_OF_MEMORY"}},
 };
 

@@ -20,7 +20,8 @@ standin_cases += tests/nvrtc.case tests/features-2-direct-standin.case \
 	tests/host-2-mpi-standin.case tests/inplace-2-direct-standin.case \
 	tests/exchange-3-aware-standin.case tests/exchange-3-peer-mock.case \
 	tests/combined-3-peer-mock.case tests/combined-2-aware-mock.case \
-	tests/axes-2-direct-standin.case tests/operators-2-direct-standin.case
+	tests/axes-2-direct-standin.case tests/operators-2-direct-standin.case \
+	tests/pairs-1-direct-standin.case
 cuda_cases += tests/features-1-direct-cuda.case tests/features-2-direct-cuda.case \
 	tests/combined-1-direct-cuda.case tests/combined-2-mpi-cuda.case \
 	tests/combined-3-direct-cuda.case tests/fft-1-direct-cuda.case \
@@ -34,7 +35,8 @@ cuda_cases += tests/features-1-direct-cuda.case tests/features-2-direct-cuda.cas
 	tests/exchange-2-mpi-cuda.case tests/scale-2-shrunk-cuda.case \
 	tests/exchange-3-peer-cuda.case tests/exchange-2-staged-cuda.case \
 	tests/axes-1-direct-cuda.case tests/axes-3-direct-cuda.case \
-	tests/operators-1-direct-cuda.case tests/operators-3-direct-cuda.case
+	tests/operators-1-direct-cuda.case tests/operators-3-direct-cuda.case \
+	tests/pairs-1-direct-cuda.case tests/pairs-2-direct-cuda.case
 long_cases += tests/fft-2-small.case tests/features-1-direct.case tests/combined-2-gpu.case \
 	tests/combined-7-shared.case tests/fft-7-mpi.case tests/fft-3-short.case \
 	tests/fft-3-gpu.case tests/fft-4-mpi.case tests/fused-1-small.case \
@@ -79,7 +81,7 @@ check_PROGRAMS += tests/numerics/callbacks_test tests/numerics/combined_test \
 	tests/numerics/kernels_test tests/numerics/large_test tests/numerics/layouts_test \
 	tests/numerics/memory_test tests/numerics/real_test tests/numerics/scale_test \
 	tests/numerics/transpose_test
-check_PROGRAMS += tests/numerics/operators_test
+check_PROGRAMS += tests/numerics/operators_test tests/numerics/pairs_test
 check_PROGRAMS += tests/numerics/axes_test tests/numerics/names_sample tests/numerics/nvrtc_build
 endif
 

@@ -5,8 +5,8 @@
 #include "features_seen.h"
 #include "operators.h"
 
-/* What chance would seldom find: many stages, a plane, large butterflies, roots in levels, squares
- * with a vast scale. */
+/* What chance would seldom find: many stages, a plane, large butterflies, roots in levels, a large
+ * prime factor, partners far off, squares with a vast scale. */
 static const wefft_problem rare[] = {
     {.ndim = 2, .n = {2, 9375}, .precision = WEFFT_F32, .order = WEFFT_TRANSPOSED},
     {.ndim = 2, .n = {2, 1024}, .precision = WEFFT_F32, .order = WEFFT_TRANSPOSED},
@@ -15,6 +15,8 @@ static const wefft_problem rare[] = {
     {.ndim = 2, .n = {2, 62}, .kind = WEFFT_R2C, .order = WEFFT_TRANSPOSED},
     {.ndim = 3, .n = {1, 60, 1024}, .grid = {0, 1}, .in_place = true},
     {.ndim = 2, .n = {2, 9000}, .kind = WEFFT_R2R, .r2r = {WEFFT_DHT, WEFFT_DCT4}},
+    {.ndim = 3, .n = {1, 1, 37L * 16}},
+    {.ndim = 3, .n = {2, 1, 2048}, .kind = WEFFT_R2C},
     {.ndim = 2,
      .n = {9, 14},
      .kind = WEFFT_TRANSPOSE,
@@ -63,7 +65,7 @@ static const wefft_pointwise *pointwise_of(const struct drawn *drawn)
 /* The device's own limits, then small ones, and then what those would never choose. */
 static const char *const tunings[] = {
     "gpu",
-    "gpu,local_bytes=16384,max_items=64,room_bytes=16384",
+    "gpu,local_bytes=16384,max_items=64,room_bytes=16384,lag_bytes=4096",
     "gpu,max_radix=13,fuses=0,wide=1",
 };
 
@@ -87,6 +89,7 @@ static int64_t cover(const char *tuning, const char *folder)
     static struct features features[POOL];
     int64_t kernels = 0;
     retune(tuning);
+    if (folder && getenv("TEST_KERNELS_FOR_CUDA")) features_allow_pairs();
     for (int i = 0; i < POOL; i++) {
         draw_into_pool(i, &pool[i]);
         features[i] = features_of(&pool[i].problem, pointwise_of(&pool[i]));
@@ -129,7 +132,7 @@ START_TEST(kernels_for_another_compiler)
 {
     const char *folder = getenv("TEST_KERNEL_FOLDER");
     REQUIRE(cover("gpu,local_bytes=65536,max_items=256", folder) > 0);
-    REQUIRE(cover("gpu,local_bytes=16384,max_items=64,wide=1", folder) > 0);
+    REQUIRE(cover("gpu,local_bytes=16384,max_items=64,wide=1,lag_bytes=4096", folder) > 0);
 }
 END_TEST
 

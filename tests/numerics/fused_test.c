@@ -12,6 +12,9 @@ static const struct {
     {{.ndim = 2, .n = {200, 2400}, .precision = WEFFT_F32}, "fft 12x4"},
     {{.ndim = 1, .n = {67}, .kind = WEFFT_R2R, .r2r = {WEFFT_DST4}, .tuple = 3},
      "chirp + convolve"},
+    {{.ndim = 3, .n = {6, 4, 10}, .batch = 3, .precision = WEFFT_F32}, "fft 6x4x10"},
+    {{.ndim = 2, .n = {12, 15}, .batch = 5, .in_place = true}, "fft 12x15"},
+    {{.ndim = 1, .n = {37L * 24}}, "twiddle + fft 37"},
 };
 
 START_TEST(a_fused_pass_is_planned_and_right)
@@ -29,7 +32,18 @@ START_TEST(a_fused_pass_is_planned_and_right)
 }
 END_TEST
 
+/* Along both axes, of which one is even and one odd; the last line of each section has no twin. */
+START_TEST(twins_of_each_kind)
+{
+    const wefft_r2r_kind kind = (wefft_r2r_kind)_i;
+    const wefft_problem problem = {
+        .kind = WEFFT_R2R, .ndim = 2, .n = {45, 18}, .r2r = {kind, kind}, .batch = 2};
+    verify_in(&problem, IN_BUFFERS);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, a_fused_pass_is_planned_and_right, 0, COUNT(cases));
+    tcase_add_loop_test(tests, twins_of_each_kind, 0, WEFFT_DST4 + 1);
 }

@@ -22,6 +22,13 @@ START_TEST(each_sort_of_kernel)
     features_write_kernels(&square, NULL, folder);
     features_write_kernels(&(wefft_problem){.ndim = 1, .n = {64}, .precision = transform.precision},
                            &function, folder);
+    if (_i) return;
+    wefft_problem paired = {.ndim = 3, .n = {16, 10, 80}, .kind = WEFFT_R2C};
+    add_scaling_callbacks(&paired);
+    retune("gpu,lag_bytes=4096");
+    features_allow_pairs();
+    REQUIRE(features_have_a_pair(&paired, NULL));
+    features_write_kernels(&paired, NULL, folder);
 }
 END_TEST
 

@@ -16,7 +16,7 @@ int main(int argc, char **argv)
     if (!file) return EXIT_FAILURE;
     wefft_status status =
         getdelim(&text, &capacity, '\0', file) < 0 ? FAIL(WEFFT_INVALID, "no source") : WEFFT_OK;
-    const struct source source = {{text}, argv[3], NULL, false};
+    const struct source source = {{text}, argv[3], NULL, .gpu_pass = false};
     THEN(status, nvrtc_open(NEWEST_DRIVER, (int)strtol(argv[1], NULL, 10), &nvrtc));
     THEN(status, nvrtc_compile(&nvrtc, &source, &image));
     if (status == WEFFT_OK)

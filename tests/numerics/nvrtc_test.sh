@@ -45,6 +45,8 @@ template <class R, class... A, class... B> constexpr bool alike(R (*)(A...), int
 CUDA_FUNCTIONS(SAME) NVRTC_FUNCTIONS(SAME)
 static_assert(sizeof(cuda_allocation) == sizeof(CUmemAllocationProp));
 static_assert(sizeof(cuda_access) == sizeof(CUmemAccessDesc));
+static_assert(sizeof(cuda_launch) == sizeof(CUlaunchConfig));
+static_assert(sizeof(cuda_launch_attribute) == sizeof(CUlaunchAttribute));
 static_assert(sizeof(cuda_rectangle) == sizeof(CUDA_MEMCPY2D));'
     grep -ohE '\b(CUDA|NVRTC)_[A-Z0-9_]+ =' "$top"/src/runtime/cuda/{driver,nvrtc}.h | while read -r name _; do
         theirs=${name/_ERR_/_ERROR_}

@@ -4,6 +4,7 @@
 #include "draw.h"
 #include "problem/boxes.h"
 #include "problem/summary.h"
+#include "tuning/tile.h"
 
 struct audit {
     const struct spec *spec;
@@ -21,13 +22,26 @@ struct audit {
 
 /* ---- Passes ---- */
 
+/* What the lines past a ragged edge would add. One loop runs up to it, or strips that a second loop
+ * counts; but a ring has only one strip. */
+static int64_t past_edge(const struct nest *nest, const struct form *form, int sign)
+{
+    int64_t lines = 1, step = 0;
+    for (int i = 0; i < nest->shape.loops; i++) {
+        if (nest->form[FORM_EDGE].loop[i] && form->loop[i]) lines *= nest->count[i];
+        if (nest->form[FORM_EDGE].loop[i] == 1) step = max64(0, sign * form->loop[i]);
+    }
+    return step * max64(0, lines - nest->edge);
+}
+
 /* The highest address of a form, or with a `sign` of -1 the lowest. The edge of a ragged copy is
  * taken off where it is exact. */
-static int64_t extreme_of(const struct nest *nest, const struct form *form, int sign)
+static int64_t extreme_of(const struct nest *nest, const struct form *form, int64_t origin,
+                          int sign)
 {
-    const int64_t minor = max64(1, nest->shape.minor);
-    int64_t most = sign * form->origin +
-                   max64(0, sign * form->line) * (nest->shape.length / minor - 1) +
+    const int64_t minor = nest->shape.row ? 1 : max64(1, nest->shape.minor);
+    int64_t most = sign * origin +
+                   max64(0, sign * form->line) * (tile_points(&nest->shape) / minor - 1) +
                    max64(0, sign * nest->minor_stride) * (minor - 1);
     int64_t edge = nest->shape.length - 1;
     for (int i = 0; i < nest->shape.loops; i++) {
@@ -37,14 +51,16 @@ static int64_t extreme_of(const struct nest *nest, const struct form *form, int 
     }
     if (nest->shape.ragged == RAGGED_ALONG)
         most -= max64(0, sign * form->line) * max64(0, edge + 1 - nest->edge);
+    if (nest->shape.ragged == RAGGED_ACROSS) most -= past_edge(nest, form, sign);
     return sign * most;
 }
 
 static bool stays_within(const struct audit *audit, const struct nest *nest,
-                         const struct form *form, int64_t format, int64_t capacity)
+                         const struct form *form, int64_t origin, int64_t format, int64_t capacity)
 {
     const int64_t element = format_bytes((enum format)format, audit->spec->problem.precision);
-    return extreme_of(nest, form, -1) >= 0 && (extreme_of(nest, form, 1) + 1) * element <= capacity;
+    return extreme_of(nest, form, origin, -1) >= 0 &&
+           (extreme_of(nest, form, origin, 1) + 1) * element <= capacity;
 }
 
 /* The targets whose buffers this rank knows: its outbox, and its own share. */
@@ -52,18 +68,20 @@ static void check_targets(const struct audit *audit, const struct pass *pass)
 {
     const struct nest *nest = &pass->nest;
     const struct step *step = audit->step;
-    const int64_t splits = extreme_of(nest, &nest->form[FORM_SPLIT], 1) + 1;
+    const int64_t splits =
+        extreme_of(nest, &nest->form[FORM_SPLIT], nest->origin[FORM_SPLIT], 1) + 1;
     for (int64_t i = 0; i < (int64_t)pass->target_count; i++) {
         const struct target *target = &step->exchange.targets.at[pass->first_target + (size_t)i];
         if (target->slot != 0 && target->slot != audit->site->slots[audit->site->rank]) continue;
         const int64_t capacity = target->slot ? step->bytes : step->exchange.outbox_bytes;
         const int64_t places = nest->cyclic ? ceil_div(splits - i, nest->divisor)
                                             : min64(nest->divisor, splits - i * nest->divisor);
-        struct form last = target->address;
-        last.origin += (places - 1) * target->stride;
+        const int64_t last = target->origin + (places - 1) * target->stride;
         if (places <= 0) continue;
-        ENSURE(stays_within(audit, nest, &target->address, nest->shape.store_format, capacity));
-        ENSURE(stays_within(audit, nest, &last, nest->shape.store_format, capacity));
+        ENSURE(stays_within(audit, nest, &target->address, target->origin, nest->shape.store_format,
+                            capacity));
+        ENSURE(
+            stays_within(audit, nest, &target->address, last, nest->shape.store_format, capacity));
     }
 }
 
@@ -76,25 +94,36 @@ static void add_rows(struct nest *nest)
         nest->form[form].loop[rows] = nest->squares.row[form];
 }
 
-/* A guard or a split keeps a pass from some addresses, so it cannot be judged by its forms. Steps
- * in place state no size, as each takes a part of a buffer. */
-static void check_pass(const struct audit *audit, const struct pass *pass)
+/* What one side of a pass may reach. Between the two of a pair, that is a slot of the ring, if they
+ * have one. Steps in place state no size, as each takes a part of a buffer. */
+static int64_t room_for(const struct audit *audit, const struct pass *pass, bool store)
 {
     const struct step *step = audit->step;
+    const struct pairing *pairing = &pass[-(pass->kind == PASS_FOLLOWER)].pairing;
+    const bool between = pass->kind == (store ? PASS_LEADER : PASS_FOLLOWER);
+    ENSURE(pairing->slots * pairing->slot_bytes <= audit->capacity[BUFFER_RING]);
+    if (between && pairing->slots) return pairing->slot_bytes;
+    if (!between && !store) return audit->capacity[step->from];
+    return step->bytes ? step->bytes : audit->capacity[step->to];
+}
+
+/* A guard or a split keeps a pass from some addresses, so it cannot be judged by its forms. Nor can
+ * a middle whose loop over the fields has two ends. */
+static void check_pass(const struct audit *audit, const struct pass *pass)
+{
     struct nest nest = pass->nest;
     const struct shape *shape = &nest.shape;
     if (pass->kind == PASS_SQUARES) add_rows(&nest);
-    if (shape->ragged == RAGGED_ACROSS) nest.count[0] = nest.edge;
-    if (pass->kind == PASS_MIDDLE) return; /* its loop over the fields has two ends */
+    if (pass->kind == PASS_MIDDLE && shape->inputs != shape->outputs) return;
     if (!(shape->load_ops & (OP_GUARD | OP_SPLIT)))
-        ENSURE(stays_within(audit, &nest, &nest.form[FORM_LOAD], shape->load_format,
-                            audit->capacity[step->from]));
+        ENSURE(stays_within(audit, &nest, &nest.form[FORM_LOAD], nest.origin[FORM_LOAD],
+                            shape->load_format, room_for(audit, pass, false)));
     if (shape->store_ops & OP_GUARD) return;
     if (shape->scattered)
         check_targets(audit, pass);
     else
-        ENSURE(stays_within(audit, &nest, &nest.form[FORM_STORE], shape->store_format,
-                            step->bytes ? step->bytes : audit->capacity[step->to]));
+        ENSURE(stays_within(audit, &nest, &nest.form[FORM_STORE], nest.origin[FORM_STORE],
+                            shape->store_format, room_for(audit, pass, true)));
 }
 
 /* ---- Exchanges ---- */

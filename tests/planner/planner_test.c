@@ -150,8 +150,8 @@ END_TEST
 START_TEST(an_exchange_adds_no_pass_of_its_own)
 {
     const wefft_problem problem = {.ndim = 2, .n = {8192, 8192}, .order = WEFFT_TRANSPOSED};
-    ck_assert_int_eq(count_steps(&problem, 1, STEP_LOCAL), 3);
-    ck_assert_int_eq(count_steps(&problem, 4, STEP_LOCAL), 2);
+    ck_assert_int_eq(count_steps(&problem, 1, STEP_LOCAL), 2);
+    ck_assert_int_eq(count_steps(&problem, 4, STEP_LOCAL), 1);
 }
 END_TEST
 

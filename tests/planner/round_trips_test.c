@@ -106,7 +106,7 @@ static struct tally tally_of(const struct round_trip *trip, int rank, int node)
     check_bounds(&spec, WEFFT_FORWARD, &machine.site, &schedule);
     EACH (const struct step, step, schedule.steps) {
         const struct pass *pass = step_passes(step)->count ? step_passes(step)->at : NULL;
-        tally.passes++;
+        tally.passes += 1 + (pass && pass->kind == PASS_LEADER);
         tally.exchanges += step->kind == STEP_EXCHANGE;
         tally.fused += pass && pass->kind == PASS_MIDDLE && pass->nest.shape.radix0 > 1;
     }

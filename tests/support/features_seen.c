@@ -59,8 +59,9 @@ static uint64_t none_or_each_member(int64_t set)
 /* For each field: how its values are told apart, and the kinds that it can take. A new field of
  * struct shape does not compile until it has a line here. */
 #define FLAG zero_or_not, FIRST(2)
-#define STORE_OPS \
-    (OP_GUARD | OP_WEIGHT | OP_PHASE | OP_CHIRP | OP_SPLIT | OP_RESUME | OP_ZERO | OP_LEVELS)
+#define STORE_OPS                                                                              \
+    (OP_GUARD | OP_WEIGHT | OP_PHASE | OP_CHIRP | OP_SPLIT | OP_RESUME | OP_ZERO | OP_LEVELS | \
+     OP_PERMUTE)
 #define MIDDLE_OPS (OP_GUARD | OP_WEIGHT | OP_PHASE | OP_RESUME | OP_ZERO)
 #define KINDS_length one_or_power_or_other, FIRST(3)
 #define KINDS_width one_or_more, FIRST(2)
@@ -76,7 +77,7 @@ static uint64_t none_or_each_member(int64_t set)
 #define KINDS_radix5 FLAG
 #define KINDS_load_along FLAG
 #define KINDS_load_format itself, FIRST(FORMAT_ONES + 1)
-#define KINDS_load_ops none_or_each_member, (uint64_t)OP_LEVELS * 4 - 1 - (uint64_t)OP_ZERO * 2
+#define KINDS_load_ops none_or_each_member, (uint64_t)OP_PERMUTE * 4 - 1 - (uint64_t)OP_ZERO * 2
 #define KINDS_load_callback itself, FIRST(CALLBACK_BACKWARD + 1)
 #define KINDS_store_along FLAG
 #define KINDS_store_format itself, FIRST(FORMAT_ONES)
@@ -89,6 +90,13 @@ static uint64_t none_or_each_member(int64_t set)
 #define KINDS_wide FLAG
 #define KINDS_minor FLAG
 #define KINDS_filtered FLAG
+#define KINDS_sectioned FLAG
+#define KINDS_row FLAG
+#define KINDS_convolved FLAG
+#define KINDS_twins itself, FIRST(TWINS_BY_RESULT + 1)
+#define KINDS_streams itself, FIRST(STREAMS_STORES + 1)
+#define KINDS_partners itself, FIRST(PARTNERS_OPPOSITE + 1)
+#define KINDS_registers FLAG
 #define KINDS_scale_exponent sign, FIRST(3)
 #define KINDS_inputs FLAG
 #define KINDS_outputs FLAG
@@ -206,6 +214,19 @@ struct features features_of(const wefft_problem *problem, const wefft_pointwise 
     return *features;
 }
 
+bool features_have_a_pair(const wefft_problem *problem, const wefft_pointwise *pointwise)
+{
+    return features_of(problem, pointwise)
+               .kinds[offsetof(struct shape, streams) / sizeof(nest_int)] > 1;
+}
+
+void features_allow_pairs(void)
+{
+    for (wefft_precision precision = WEFFT_F64; precision <= WEFFT_F32; precision++)
+        context->device.config[precision].tuning.pair_bytes =
+            tuning_default(false, precision).pair_bytes;
+}
+
 static struct features noted;
 
 int features_new(const struct features *features)
@@ -246,7 +267,9 @@ const char *features_missing(void)
     static char text[1500];
     *text = '\0';
     for (int i = 0; i < COUNT(fields); i++) {
-        const uint64_t all = fields[i].all & ~(ranks == 1 ? kinds_that_need_ranks(&fields[i]) : 0);
+        uint64_t all = fields[i].all & ~(ranks == 1 ? kinds_that_need_ranks(&fields[i]) : 0);
+        if (strcmp(fields[i].name, "streams") == 0 && !config_pairs(context->device.config))
+            all = BIT(0);
         for (int kind = 0; kind < 64; kind++)
             if (all & ~noted.kinds[i] & BIT(kind))
                 text_append(text, sizeof text, " %s: kind %d;", fields[i].name, kind);
@@ -271,11 +294,11 @@ static void write_file(const char *folder, uint64_t name, const char *suffix,
 static void write_kernel(const wefft_plan *plan, const struct pass *pass, void *folder)
 {
     struct pass_texts texts;
+    if (pass->kind == PASS_FOLLOWER) return;
     const struct source source =
         pass_source(getenv("TEST_KERNELS_FOR_CUDA") ? WEFFT_CUDA : WEFFT_OPENCL, &plan->config,
                     &plan->spec, &plan->schedules->middle, pass, false, &texts);
-    const uint64_t name = hash_bytes(hash_bytes(HASH_SEED, texts.known, strlen(texts.known)),
-                                     texts.options, strlen(texts.options));
+    const uint64_t name = pass_texts_hash(&texts);
     write_file(folder, name, "cl", source.texts, MOST_TEXTS);
     write_file(folder, name, "options", &source.options, 1);
 }

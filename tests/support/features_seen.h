@@ -5,7 +5,7 @@
 
 #include <wefft.h>
 
-enum { FEATURE_CAPACITY = 56 };
+enum { FEATURE_CAPACITY = 64 };
 
 struct features {
     uint64_t kinds[FEATURE_CAPACITY]; /* a set for each field */
@@ -14,6 +14,11 @@ struct features {
 
 /* Those of the kernels that `context` would build for the problem; none if it would refuse it. */
 struct features features_of(const wefft_problem *problem, const wefft_pointwise *pointwise);
+
+bool features_have_a_pair(const wefft_problem *problem, const wefft_pointwise *pointwise);
+
+/* Lets the context plan pairs, for kernels that are only written. */
+void features_allow_pairs(void);
 
 /* How many have not been noted. */
 int features_new(const struct features *features);

@@ -160,7 +160,7 @@ void run_kernel(const wefft_context *of, const char *header, const char *text, c
                 const struct argument *arguments, size_t count, int64_t items)
 {
     struct runtime *runtime = of->device.runtime;
-    const struct source source = {{header, text}, "", name, false};
+    const struct source source = {{header, text}, "", name, .gpu_pass = false};
     const int64_t group = items % 64 ? 1 : 64;
     struct invocation invocation = {NULL, arguments, count, items / group, group};
     wefft_status status = runtime->compile(runtime, &source, &invocation.kernel, NULL);

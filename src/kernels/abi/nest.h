@@ -19,6 +19,7 @@ typedef int64_t nest_int;
 #define MAX_DIRECT 16      /* ranks, this one included, into whose buffers one kernel can store */
 #define MOST_VALUES 16     /* that an execution brings for the caller's code, */
 #define MOST_BUFFERS 8     /* and so many buffers */
+#define COUNTERS_APART 32  /* words from a pair's ticket to its counts, which fill a cache line */
 #define SCALE_EXPONENT 126 /* 2 to this power, and its inverse, are normal floats */
 #define TWIDDLE_BITS 6     /* of the exponent, for each level of a twiddle table */
 
@@ -50,23 +51,26 @@ enum form_name {
     FORM_COUNT
 };
 
+/* What a step along the line, and one in each loop, add to a form. */
 struct form {
-    nest_int origin, line, loop[MAX_LOOPS];
+    nest_int line, loop[MAX_LOOPS];
 };
 
 /* An op is an element-wise operation that is fused into a load or a store, as the twiddle is. With
  * p the element's position: */
 enum op {
-    OP_GUARD = 1,    /* from p = limit on, elements load as 0 and are not stored */
-    OP_WEIGHT = 2,   /* multiply by a Gaussian integer: one for p = 0, < edge, = edge and > edge */
-    OP_PHASE = 4,    /* multiply by exp(sign 2 pi i (linear p + constant_term) / order) */
-    OP_CHIRP = 8,    /* add 2 p^2 to that exponent, with period - p for p past the edge */
-    OP_TABLE = 16,   /* multiply by element p of a table, conjugated if the sign is positive */
-    OP_SPLIT = 32,   /* make mode p of reals from modes p and edge - p of their pairs */
-    OP_JOIN = 64,    /* the reverse */
-    OP_RESUME = 128, /* despite the guard, they exist from p = resume up to end, and lie earlier */
-    OP_ZERO = 256,   /* despite the guard, a 0 is stored at p = limit */
-    OP_LEVELS = 512  /* the roots are in levels, as a twiddle's are, instead of one for each */
+    OP_GUARD = 1,     /* from p = limit on, elements load as 0 and are not stored */
+    OP_WEIGHT = 2,    /* multiply by a Gaussian integer: one for p = 0, < edge, = edge and > edge */
+    OP_PHASE = 4,     /* multiply by exp(sign 2 pi i (linear p + constant_term) / order) */
+    OP_CHIRP = 8,     /* add square p^2 to that exponent, with period - p for p past the edge */
+    OP_TABLE = 16,    /* multiply by element p of a table, conjugated if the sign is positive */
+    OP_SPLIT = 32,    /* make mode p of reals from modes p and edge - p of their pairs */
+    OP_JOIN = 64,     /* the reverse */
+    OP_RESUME = 128,  /* despite the guard, they exist from p = resume up to end, and lie earlier */
+    OP_ZERO = 256,    /* despite the guard, a 0 is stored at p = limit */
+    OP_LEVELS = 512,  /* the roots are in levels, as a twiddle's are, instead of one for each */
+    OP_PERMUTE = 1024 /* p lies at index 2p or, if that is past the end, at 2 (end - p) - 1; guards
+                         go by that */
 };
 
 #define OPS_WITH_ROOTS (OP_PHASE | OP_SPLIT | OP_JOIN)
@@ -74,12 +78,12 @@ enum op {
 /* The numbers that the ops of one load or store go by. */
 struct op_data {
     nest_int limit, edge, weight[4][2];
-    nest_int sign, order, linear, constant_term, period;
+    nest_int sign, order, square, linear, constant_term, period;
     nest_int order_bits, reciprocal; /* of the largest exponent; 2^64 / order */
     nest_int stride;                 /* of p in memory, for a split or a join */
 
     /* From p = resume on, the jumps are added to the address, to a callback's number and to
-     * FORM_SPLIT. */
+     * FORM_SPLIT. A permutation adds them once for each index by which it moves p. */
     nest_int resume, end, address_jump, number_jump, split_jump;
 };
 
@@ -100,6 +104,18 @@ struct numbering {
 /* Where FORM_EDGE can pass the edge: within lines, or only from one line to the next. */
 enum { RAGGED_ALONG = 1, RAGGED_ACROSS };
 
+/* A GPU can take two lines for one, as its real and its imaginary part, if their inputs are real or
+ * if only the real parts of their results are kept. */
+enum { TWINS_BY_INPUT = 1, TWINS_BY_RESULT };
+
+/* Where the partners lie that a GPU's split or join loads: in the element's own line, or so far off
+ * that tiles are taken from both ends of a section in turn, to find them in the cache. */
+#define PARTNERS_IN_LINE 1
+#define PARTNERS_OPPOSITE 2
+
+/* The side of a pass whose elements the cache should not keep. */
+enum { STREAMS_LOADS = 1, STREAMS_STORES };
+
 /* What shapes the code. A GPU kernel is built for one shape; the CPU kernel reads it as it runs.
  *   length, width   a tile is `width` lines of `length` elements
  *   items           work-items that share a line
@@ -110,8 +126,15 @@ enum { RAGGED_ALONG = 1, RAGGED_ACROSS };
  *   *_callback      0 for none, or the enum callback of the direction
  *   arithmetic      0 if elements are only moved, so that every bit survives
  *   ragged          0, RAGGED_ALONG or RAGGED_ACROSS
- *   minor           if not 0, the line is a plane, and this is the length of its second axis
+ *   sectioned       whether tiles start afresh with each `section` of lines
+ *   minor           if not 0, the line has several axes, and so many elements on all but the first
+ *   row             if not 0, those axes are packed in memory, and the last is this long
  *   filtered        transform, multiply by a table, and transform back
+ *   convolved       if not 0, the line has only so many elements, and Bluestein's method pads them
+ *   twins           0, TWINS_BY_INPUT or TWINS_BY_RESULT; the twins follow the tile's other lines
+ *   registers       if not 0, the most for a work-item, so that enough work-groups are resident
+ *   partners        0, PARTNERS_IN_LINE or PARTNERS_OPPOSITE
+ *   streams         0, STREAMS_LOADS or STREAMS_STORES
  *   wide            whether indices need 64 bits
  *   scale_exponent  0, or a power of two that is split off a scale beyond single precision
  * The rest are 0 but for the middle of an operator, which transforms, calls a function, and
@@ -127,6 +150,7 @@ enum { RAGGED_ALONG = 1, RAGGED_ACROSS };
     X(load_along) X(load_format) X(load_ops) X(load_callback)                                \
     X(store_along) X(store_format) X(store_ops) X(store_callback)                            \
     X(arithmetic) X(twiddled) X(ragged) X(scattered) X(wide) X(minor) X(filtered)              \
+    X(sectioned) X(row) X(convolved) X(twins) X(streams) X(partners) X(registers)                           \
     X(scale_exponent) X(inputs) X(outputs) X(there_ops) X(back_ops) X(pairs) X(reductions)
 /* clang-format on */
 
@@ -147,14 +171,22 @@ struct squares {
 };
 
 struct nest {
-    struct shape shape;
     nest_int lines; /* the product of the counts; a middle's last loops count its fields instead */
     nest_int first[MAX_LOOPS], count[MAX_LOOPS]; /* of each loop, fastest first */
+    nest_int origin[FORM_COUNT];                 /* of each form */
+
+    /* Ranks and slices differ in the above, the head. The rest may be built into a kernel. */
+    struct shape shape;
     struct form form[FORM_COUNT];
+    nest_int section;       /* in lines */
     nest_int edge;          /* elements with FORM_EDGE at or past this do not exist */
     nest_int minor_stride;  /* in memory; the forms' `line` is for the first axis of a plane */
     nest_int twiddle_order; /* the twiddle is exp(-2 pi i row column / twiddle_order) */
     nest_int twiddle_bits;  /* of the largest exponent */
+
+    /* The transform of a twin at t is twin_sign times the conjugate of that at -t - twin_shift. */
+    nest_int twin_sign, twin_shift;
+
     struct op_data load_op, store_op;
     struct numbering load_numbering, store_numbering;
 
@@ -165,6 +197,27 @@ struct nest {
     struct squares squares;
 };
 
+#define NEST_HEAD_WORDS (1 + 2 * MAX_LOOPS + FORM_COUNT)
+
+/* What of a pass, beside its shape, is built into its kernel: the nest but for its head; the counts
+ * too; the signs, and whether there is a scale. */
+#define FIXED_FORMS 1
+#define FIXED_COUNTS 2
+#define FIXED_SIGNS 4
+
+/* Two passes in one launch. Each takes the same blocks of the array in the same order, and the
+ * second follows the first so closely that it finds them in the cache. */
+struct pairing {
+    nest_int blocks, tiles[2]; /* of each pass in a block */
+    nest_int lead;             /* tiles by which the first is ahead; at least those of a block */
+
+    /* Between the passes, so many blocks lie in a ring. With 0, they lie where the second stores.
+     */
+    nest_int slots, slot_bytes;
+
+    nest_int items, cells; /* of a work-group, and of its local memory */
+};
+
 /* What the middle of an operator needs beside its nest. These ops go by FORM_LOAD_POSITION. */
 struct middle {
     struct op_data there_op, back_op;
@@ -173,7 +226,7 @@ struct middle {
 
 /* Where a launch's arrays start in their buffers, in bytes. */
 struct offsets {
-    nest_int in, in_imag, out, out_imag, peer[MAX_DIRECT];
+    nest_int in, in_imag, out, out_imag, ring, peer[MAX_DIRECT];
 };
 
 /* One destination of a scatter. It takes the part of FORM_STORE. */
@@ -181,6 +234,7 @@ struct target {
     nest_int slot;   /* 0 is the outbox, and 1 to MAX_DIRECT are the direct peers' buffers */
     nest_int stride; /* for the place within the target */
     nest_int jump;   /* in place of address_jump */
+    nest_int origin;
     struct form address;
 };
 

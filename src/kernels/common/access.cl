@@ -1,126 +1,16 @@
 /* Loading and storing one element of a pass, with all that is fused into it.
  *
- * Kernels only transform forward. A pass with the other sign conjugates as it loads and stores.
- *
- * Build constants:
- *   CALLBACKS       1 if the caller's source and callbacks.cl follow
- *   DIMENSIONS      at least as many as the problem has; indices on further axes are 0
- *   SCRATCH_CELLS   16-byte cells of local memory that callbacks get for each work-item
- *   FIXED           1 if the kernel serves only one pass. Then wefft_known_nest has its numbers,
- * but for those in which ranks and slices differ, and these say the rest: CONJUGATOR, SCALED,
- * EXIT_SIGN   as in struct ports; whether the scale is not 1; its sign */
-#if FIXED
-#define KNOWN(pointer) (&wefft_known_##pointer)
-#define KNOWN_CONJUGATOR(known, given) (known)
-#define KNOWN_SCALE(scaled, sign, given) ((scaled) ? (given) : CPLX(1, sign))
-#else
-#define KNOWN(pointer) pointer
-#define KNOWN_CONJUGATOR(known, given) (given)
-#define KNOWN_SCALE(scaled, sign, given) (given)
-#endif
-
-/* clang-format off */
-#define PEERS(X) \
-    X(0) X(1) X(2) X(3) X(4) X(5) X(6) X(7) X(8) X(9) X(a) X(b) X(c) X(d) X(e) X(f)
-/* clang-format on */
-#define PEER_PARAMETER(digit) , __global char *peer##digit
-#define NOTE_PEER(digit) slots[1 + 0x##digit] = peer##digit + offsets.peer[0x##digit];
-
-/* What an execution brings for the caller's code. */
-#if CALLBACKS
-struct given_values {
-    real of[MOST_VALUES];
-};
-/* clang-format off */
-#define BUFFERS(X) X(0) X(1) X(2) X(3) X(4) X(5) X(6) X(7)
-/* clang-format on */
-#define BUFFER_PARAMETER(digit) , __global char *buffer##digit
-#define NOTE_BUFFER(digit) buffer##digit,
-#define GIVEN_PARAMETERS , struct given_values given BUFFERS(BUFFER_PARAMETER)
-#define OPEN_GIVEN                       \
-    const real *const values = given.of; \
-    __global void *const buffers[MOST_BUFFERS] = {BUFFERS(NOTE_BUFFER)};
-#else
-#define GIVEN_PARAMETERS
-#define OPEN_GIVEN                \
-    const real *const values = 0; \
-    __global void *const *const buffers = 0;
-#endif
-
-/* A scatter's `out` is the outbox. */
-#define PASS_PARAMETERS                                                                       \
-    CONSTANT_PARAMETER(struct nest)                                                           \
-    nest, __global const cplx *restrict roots, __global const cplx *restrict twiddles,        \
-        __global const cplx *restrict load_roots, __global const cplx *restrict store_roots,  \
-        __global const cplx *restrict filter, __global const struct target *restrict targets, \
-        real conjugator, cplx scale, __global char *user, __global char *in,                  \
-        __global char *in_imag, __global char *out, __global char *out_imag,                  \
-        struct offsets offsets PEERS(PEER_PARAMETER) GIVEN_PARAMETERS
-
-struct ports {
-    __global char *in, *in_imag, *out, *out_imag, *user;
-    __global const cplx *load_roots, *store_roots; /* or an op's table */
-    __global const struct target *targets;
-    __global char *__local *slots;
-    __local long2 *scratch;
-    real conjugator; /* -1 to conjugate on entry, else 1 */
-    cplx scale;      /* for the real and the imaginary part, on exit */
-    real boost;      /* the power of two that follows it */
-    const real *values;
-    __global void *const *buffers;
-};
-
-#define BOOST(exponent) ((exponent) > 0 ? 0x1p126F : (exponent) < 0 ? 0x1p-126F : 1)
-
-/* The local memory of the ports, in a kernel with this many work-items. */
-#if VECTORS || shape_scattered
-#define SLOTS (1 + MAX_DIRECT)
-#else
-#define SLOTS 1
-#endif
-#define PORT_ARRAYS(X, items)                                        \
-    X(long2, scratch, [SCRATCH_CELLS ? SCRATCH_CELLS * (items) : 1]) \
-    X(__global char *, slots, [SLOTS])
-
-/* Declares `ports` in a kernel that has those arrays and these parameters. */
-#define OPEN_PORTS                                                         \
-    OPEN_GIVEN                                                             \
-    const struct ports ports = {in + offsets.in,                           \
-                                in_imag + offsets.in_imag,                 \
-                                out + offsets.out,                         \
-                                out_imag + offsets.out_imag,               \
-                                user,                                      \
-                                load_roots,                                \
-                                store_roots,                               \
-                                targets,                                   \
-                                slots,                                     \
-                                scratch + SCRATCH_CELLS * get_local_id(0), \
-                                KNOWN_CONJUGATOR(CONJUGATOR, conjugator),  \
-                                KNOWN_SCALE(SCALED, EXIT_SIGN, scale),     \
-                                BOOST(SHAPE(scale_exponent)),              \
-                                values,                                    \
-                                buffers}
-
-#define FILL_SLOTS        \
-    slots[0] = ports.out; \
-    PEERS(NOTE_PEER)
-
-/* A line's loop counters, and each form at its first element. */
-struct line {
-    integer counter[LOOP_CAPACITY], base[FORM_COUNT];
-};
-
+ * Kernels only transform forward. A pass with the other sign conjugates as it loads and stores. */
 INLINE void locate(__constant struct nest *nest, natural number, struct line *line)
 {
     EACH_LOOP (i) {
-        const natural count = (natural)nest->count[i];
+        const natural count = (natural)HEAD->count[i];
         const natural outer = i == SHAPE(loops) - 1 ? 0 : number / count;
-        line->counter[i] = (integer)nest->first[i] + (integer)(number - outer * count);
+        line->counter[i] = (integer)HEAD->first[i] + (integer)(number - outer * count);
         number = outer;
     }
     UNROLLED (form, FORM_COUNT) {
-        line->base[form] =
-            FIXED && !KNOWN(nest)->form[form].origin ? 0 : (integer)nest->form[form].origin;
+        line->base[form] = FIXED && !KNOWN(nest)->origin[form] ? 0 : (integer)nest->origin[form];
         EACH_LOOP (i)
             line->base[form] += line->counter[i] * (integer)KNOWN(nest)->form[form].loop[i];
     }
@@ -128,7 +18,8 @@ INLINE void locate(__constant struct nest *nest, natural number, struct line *li
 
 /* A form at element t of `line`. */
 #define AT(name, t) (line->base[name] + ALONG(name, t))
-#if shape_minor
+#undef ALONG
+#if shape_minor && !shape_row
 /* A plane's first axis is the slow digit of t before the transform, and the fast one after it. */
 #define MAJOR (shape_length / shape_minor)
 #define ON_PLANE(name, first, second)                              \
@@ -145,47 +36,14 @@ INLINE void locate(__constant struct nest *nest, natural number, struct line *li
 
 INLINE bool exists(__constant struct nest *nest, const struct line *line, int t)
 {
+    if (SHAPE(convolved)) return t < SHAPE(convolved);
     return SHAPE(ragged) != RAGGED_ALONG || AT(FORM_EDGE, t) < (integer)KNOWN(nest)->edge;
-}
-
-/* `first` is the number of the line's first element. Most indices are often those of that one, and
- * a compiler that knows it finds them once. */
-INLINE wefft_access describe(const struct ports *ports, __constant struct numbering *numbering,
-                             natural first, natural number, __global char *data,
-                             __global char *imag, integer address, long format)
-{
-    wefft_access at;
-    at.data = data;
-    at.imag = imag;
-    at.offset = address + numbering->first_field * numbering->field_stride;
-    at.user = ports->user;
-    at.scratch = ports->scratch;
-    at.values = ports->values;
-    at.buffers = ports->buffers;
-    at.format = (int)format;
-    at.totals = 0;
-    at.sums = at.maxima = 0;
-    const natural along = FIXED && numbering->line_axes ? number - first : 0;
-    number -= along;
-#define INDEX_ON(axis) \
-    (number / (natural)numbering->weight[axis] % (natural)numbering->length[axis])
-    UNROLLED (axis, NUMBERED_FIELD) {
-        const long period = numbering->period[axis];
-        at.index[axis] = axis >= DIMENSIONS ? 0
-                         : FIXED && numbering->line_axes >> axis & 1
-                             ? along / (natural)numbering->weight[axis]
-                             : INDEX_ON(axis);
-        at.wavenumber[axis] = at.index[axis] - (2 * at.index[axis] > period ? period : 0);
-    }
-    at.field = numbering->first_field + INDEX_ON(NUMBERED_FIELD);
-    at.field_stride = numbering->field_stride;
-    at.batch = number / (natural)numbering->weight[NUMBERED_BATCH];
-    at.member = number % (natural)numbering->length[NUMBERED_MEMBER];
-    return at;
 }
 
 INLINE cplx fetch(__constant struct nest *nest, const struct ports *ports, integer address)
 {
+    if (SHAPE(streams) == STREAMS_LOADS)
+        return read_once(ports->in, ports->in_imag, address, SHAPE(load_format));
     return read_element(ports->in, ports->in_imag, address, SHAPE(load_format));
 }
 
@@ -275,7 +133,7 @@ INLINE integer aim(__constant struct nest *nest, const struct ports *ports, cons
     __global const struct target *target =
         ports->targets + (KNOWN(nest)->cyclic ? remainder : quotient);
     integer address =
-        (integer)target->address.origin + t * (integer)target->address.line +
+        (integer)target->origin + t * (integer)target->address.line +
         (integer)(KNOWN(nest)->cyclic ? quotient : remainder) * (integer)target->stride;
     EACH_LOOP (i)
         address += line->counter[i] * (integer)target->address.loop[i];
@@ -283,15 +141,34 @@ INLINE integer aim(__constant struct nest *nest, const struct ports *ports, cons
     return address + jump_at(data, SHAPE(store_ops), p, target->jump);
 }
 
-INLINE void store(__constant struct nest *nest, const struct ports *ports, const struct line *line,
-                  int t, cplx z)
+INLINE bool is_zeroed(__constant struct nest *nest, const struct line *line, int t)
+{
+    return SHAPE(store_ops) & OP_ZERO &&
+           AT(FORM_STORE_POSITION, t) == (integer)KNOWN(nest)->store_op.limit;
+}
+
+INLINE bool is_stored(__constant struct nest *nest, const struct line *line, int t)
+{
+    return exists(nest, line, t) &&
+           (!is_dropped(&KNOWN(nest)->store_op, SHAPE(store_ops), AT(FORM_STORE_POSITION, t)) ||
+            is_zeroed(nest, line, t));
+}
+
+/* A store in two halves, for an element that is stored: the ops, and then the access. */
+INLINE cplx begin_store(__constant struct nest *nest, const struct ports *ports,
+                        const struct line *line, int t, cplx z)
+{
+    return is_zeroed(nest, line, t) ? CPLX(0, 0)
+                                    : apply_ops(&KNOWN(nest)->store_op, SHAPE(store_ops),
+                                                ports->store_roots, AT(FORM_STORE_POSITION, t), z);
+}
+
+INLINE void end_store(__constant struct nest *nest, const struct ports *ports,
+                      const struct line *line, int t, cplx z)
 {
     __constant struct op_data *data = &KNOWN(nest)->store_op;
     const long ops = SHAPE(store_ops);
     const integer p = AT(FORM_STORE_POSITION, t);
-    const bool zero = ops & OP_ZERO && p == (integer)data->limit;
-    if (!exists(nest, line, t) || (is_dropped(data, ops, p) && !zero)) return;
-    z = zero ? CPLX(0, 0) : apply_ops(data, ops, ports->store_roots, p, z);
     __global char *buffer = ports->out;
     const integer address = SHAPE(scattered)
                                 ? aim(nest, ports, line, t, &buffer)
@@ -306,5 +183,15 @@ INLINE void store(__constant struct nest *nest, const struct ports *ports, const
         return;
     }
 #endif
-    write_element(buffer, ports->out_imag, address, SHAPE(store_format), z);
+    if (SHAPE(streams) == STREAMS_STORES)
+        write_once(buffer, ports->out_imag, address, SHAPE(store_format), z);
+    else
+        write_element(buffer, ports->out_imag, address, SHAPE(store_format), z);
+}
+
+INLINE void store(__constant struct nest *nest, const struct ports *ports, const struct line *line,
+                  int t, cplx z)
+{
+    if (is_stored(nest, line, t))
+        end_store(nest, ports, line, t, begin_store(nest, ports, line, t, z));
 }

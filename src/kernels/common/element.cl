@@ -42,6 +42,51 @@ INLINE void write_element(__global char *buffer, __global char *imag, long addre
     }
 }
 
+/* The same for an element that will not be needed again, so that the cache may drop it first. */
+#if DOUBLE
+#define PTX_REAL ".f64 "
+#define IN_REGISTER "d"
+#else
+#define PTX_REAL ".f32 "
+#define IN_REGISTER "f"
+#endif
+
+INLINE cplx read_once(__global const char *buffer, __global const char *imag, long address,
+                      long format)
+{
+#if HAS_PTX && !UNALIGNED
+    real re, im = 0;
+    if (format == FORMAT_COMPLEX)
+        asm volatile("ld.global.cs.v2" PTX_REAL "{%0, %1}, [%2];"
+                     : "=" IN_REGISTER(re), "=" IN_REGISTER(im)
+                     : "l"((__global const cplx *)buffer + address));
+    if (format == FORMAT_REAL)
+        asm volatile("ld.global.cs" PTX_REAL "%0, [%1];"
+                     : "=" IN_REGISTER(re)
+                     : "l"((__global const real *)buffer + address));
+    if (format == FORMAT_COMPLEX || format == FORMAT_REAL) return CPLX(re, im);
+#endif
+    return read_element(buffer, imag, address, format);
+}
+
+INLINE void write_once(__global char *buffer, __global char *imag, long address, long format,
+                       cplx z)
+{
+#if HAS_PTX && !UNALIGNED
+    const real re = z.x, im = z.y;
+    if (format == FORMAT_COMPLEX)
+        asm volatile("st.global.cs.v2" PTX_REAL "[%0], {%1, %2};"
+                     :
+                     : "l"((__global cplx *)buffer + address), IN_REGISTER(re), IN_REGISTER(im));
+    if (format == FORMAT_REAL)
+        asm volatile("st.global.cs" PTX_REAL "[%0], %1;"
+                     :
+                     : "l"((__global real *)buffer + address), IN_REGISTER(re));
+    if (format == FORMAT_COMPLEX || format == FORMAT_REAL) return;
+#endif
+    write_element(buffer, imag, address, format, z);
+}
+
 /* ---- What callbacks see ---- */
 
 typedef real wefft_real;

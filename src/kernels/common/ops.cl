@@ -1,10 +1,19 @@
 /* The factors of enum op, as functions of an element's position p. */
 
+/* Makhoul's order for cosine transforms: the even indices upward, and then the odd ones downward.
+ */
+INLINE integer permuted(__constant struct op_data *data, integer p)
+{
+    const integer end = (integer)data->end;
+    return 2 * p < end ? 2 * p : 2 * (end - p) - 1;
+}
+
 /* These read their numbers whatever p is. A compiler may not move a read out of a condition, and
  * would then give each element branches of its own. */
 INLINE integer jump_at(__constant struct op_data *data, long ops, integer p, nest_int jump)
 {
     const integer resume = (integer)data->resume;
+    if (ops & OP_PERMUTE) return (permuted(data, p) - p) * (integer)jump;
     return ops & OP_RESUME && p >= resume ? (integer)jump : 0;
 }
 
@@ -14,6 +23,7 @@ INLINE bool is_dropped(__constant struct op_data *data, long ops, integer p)
     const integer limit = (integer)data->limit, resume = (integer)data->resume,
                   end = (integer)data->end;
     const bool resumed = ops & OP_RESUME && (natural)(p - resume) < (natural)(end - resume);
+    if (ops & OP_PERMUTE) return ops & OP_GUARD && (natural)permuted(data, p) >= (natural)limit;
     return ops & OP_GUARD && (p >= limit) & !resumed;
 }
 
@@ -31,8 +41,9 @@ INLINE ulong multiply_mod(__constant struct op_data *data, ulong a, ulong b, ulo
 INLINE natural chirp_exponent(__constant struct op_data *data, integer p)
 {
     if (data->period && p > data->edge) p = (integer)data->period - p;
-    const ulong factor = 2 * (ulong)p + data->linear;
-    if (sizeof p == 4 || p <= INT_MAX) return multiply_mod(data, p, factor, data->constant_term);
+    const ulong factor = data->square * (ulong)p + data->linear;
+    if (sizeof p == 4 || p <= INT_MAX / 2)
+        return multiply_mod(data, p, factor, data->constant_term);
     ulong product = 0;
     for (int shift = 56; shift >= 0; shift -= 4)
         product = multiply_mod(data, (ulong)p >> shift & 15, factor, 16 * product);
@@ -55,8 +66,10 @@ INLINE cplx phase(__constant struct op_data *data, long ops, __global const cplx
 INLINE cplx weight(__constant struct op_data *data, integer p)
 {
     const integer edge = (integer)data->edge;
-    __constant nest_int *parts = data->weight[p == 0 ? 0 : p < edge ? 1 : p == edge ? 2 : 3];
-    return CPLX((int)parts[0], (int)parts[1]);
+    cplx zone[4];
+    UNROLLED (i, 4)
+        zone[i] = CPLX((int)data->weight[i][0], (int)data->weight[i][1]);
+    return p == 0 ? zone[0] : p < edge ? zone[1] : p == edge ? zone[2] : zone[3];
 }
 
 INLINE cplx apply_ops(__constant struct op_data *data, long ops,

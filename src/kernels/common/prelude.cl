@@ -22,7 +22,7 @@ typedef float2 cplx;
 #define EACH_LOOP(i) for (int i = 0; i < SHAPE(loops); i++)
 #else
 #define SHAPE(field) shape_##field
-#define LOOP_CAPACITY shape_loops
+#define LOOP_CAPACITY (PAIR_ITEMS ? MAX_LOOPS : shape_loops)
 #define EACH_LOOP(i) UNROLLED (i, shape_loops)
 #endif
 

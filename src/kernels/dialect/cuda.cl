@@ -18,6 +18,8 @@
 #define get_global_id(axis) ((size_t)blockIdx.x * blockDim.x + threadIdx.x)
 #define barrier(fences) __syncthreads()
 #define mul_hi __umul64hi
+#define atomic_add(counter, term) atomicAdd((uint *)(counter), term)
+#define mem_fence(fences) __threadfence()
 #define vload2(place, reals) PAIR(cplx, (reals)[2 * (place)], (reals)[2 * (place) + 1])
 #define vstore2(z, place, reals) ((reals)[2 * (place)] = (z).x, (reals)[2 * (place) + 1] = (z).y)
 
@@ -74,21 +76,21 @@ template <class Pair> wefft_pair<Pair> operator-(Pair a)
 /* ---- Constants and local memory ---- */
 
 /* The struct comes by value, which puts it in the constant bank, and passes for a pointer. */
-template <class Struct> struct wefft_by_value {
-    Struct whole;
+template <class Struct, int count> struct wefft_by_value {
+    long words[count];
     operator const Struct *() const
     {
-        return &whole;
+        return (const Struct *)words;
     }
     const Struct *operator->() const
     {
-        return &whole;
+        return *this;
     }
 };
 #if __CUDA_ARCH__ >= 700
-#define CONSTANT_PARAMETER(type) const __grid_constant__ wefft_by_value<type>
+#define CONSTANT_PARAMETER(type, words) const __grid_constant__ wefft_by_value<type, words>
 #else
-#define CONSTANT_PARAMETER(type) const wefft_by_value<type>
+#define CONSTANT_PARAMETER(type, words) const wefft_by_value<type, words>
 #endif
 
 /* More than 48 KiB must be dynamic, so the host reads from wefft_local_bytes how much to give. */
@@ -101,6 +103,21 @@ extern __shared__ long2 wefft_local_memory[];
         list(LOCAL_MEMBER)  \
     };                      \
     __device__ unsigned wefft_local_bytes = sizeof(wefft_locals);
+
+/* ---- Assembly ---- */
+
+#ifdef __CUDACC_VER_MAJOR__
+#define HAS_PTX 1
+#else
+#define HAS_PTX 0
+#endif
+
+/* From Hopper on, a launch may start while the one ahead of it ends. */
+#if HAS_PTX && __CUDA_ARCH__ >= 900
+#define AWAIT_PREDECESSOR asm volatile("griddepcontrol.wait;" ::: "memory");
+#else
+#define AWAIT_PREDECESSOR
+#endif
 
 #define WEFFT_GLOBAL
 #define WEFFT_LOCAL

@@ -4,8 +4,18 @@
 /* A vector of two numbers. */
 #define PAIR(type, ...) ((type)(__VA_ARGS__))
 
-/* A kernel's parameter that points to a constant struct. */
-#define CONSTANT_PARAMETER(type) __constant type *
+/* A kernel's parameter that points to a constant struct, of which it reads so many 64-bit words. */
+#define CONSTANT_PARAMETER(type, words) __constant type *
+
+/* Whether the compiler is NVIDIA's, and takes its assembly language. */
+#if defined __NV_CL_C_VERSION || defined cl_nv_pragma_unroll
+#define HAS_PTX 1
+#else
+#define HAS_PTX 0
+#endif
+
+/* Comes before a kernel's first access to memory that the one ahead of it in the queue may use. */
+#define AWAIT_PREDECESSOR
 
 /* A kernel lists its arrays in local memory as X(type, name, extents). It gives that list to the
  * first of these before it, and to the second in its body. A program has one such list. */

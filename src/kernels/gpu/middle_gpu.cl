@@ -70,7 +70,7 @@ INLINE struct seat run_stages_back(__global const cplx *restrict roots, __local 
 #if shape_radix2
     STAGE_BACK(shape_radix1, shape_radix0)
 #endif
-    seat = take_seat(shape_store_along, seat.idle);
+    seat = take_seat(seat.group, shape_store_along, seat.idle);
     TAKE_BACK(shape_radix0, 1)
     return seat;
 }
@@ -99,14 +99,15 @@ wefft_middle(MIDDLE_PARAMETERS)
     OPEN_PORTS;
     OPEN_TURN;
     SHARE_SLOTS
+    AWAIT_PREDECESSOR
 
-    struct seat seat = take_seat(shape_load_along, false);
+    struct seat seat = take_seat(get_group_id(0), shape_load_along, false);
     struct line line;
     value v[REGISTERS];
     real totals[REDUCTIONS + 1];
-    const bool live = find_line(nest, seat, &line);
+    const bool live = find_line(nest, seat, 0, &line);
     seat.idle = INPUTS < FIELDS && seat.field >= INPUTS;
-    load_values(nest, &there, twiddles, &line, live, shared, seat, v);
+    load_values(nest, &there, twiddles, &line, live, tile, seat, v);
     run_stages(roots, tile, seat, v, false);
     HAND_ON(PENULTIMATE_RADIX, TURNS / PENULTIMATE_RADIX, true)
 

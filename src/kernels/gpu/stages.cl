@@ -30,34 +30,38 @@ enum { REGISTERS = MOST_HELD, FIRST_HELD = HELD(shape_radix0) };
             __VA_ARGS__;                                                                       \
         }                                                                                      \
     }
-#define EACH_VALUE(radix, statement) EACH_BUTTERFLY(radix, UNROLLED (r, radix) statement)
+#define EACH_VALUE(radix, ...) EACH_BUTTERFLY(radix, UNROLLED (r, radix) __VA_ARGS__)
 #define VALUE(radix) v[b * (radix) + r]
 #define TAKEN(radix) (j + r * BUTTERFLIES(radix))
 
 #define DFT_OF(radix) wefft_dft##radix
 #define DFT(radix) DFT_OF(radix)
 
-/* A work-item's field, its line among those of the field, and its number among those that share the
- * line. While a transform has no such field, it is idle, and only keeps to the barriers. */
-struct seat {
-    int field, line, item;
-    bool idle;
-};
+#define IS_SPARE (GROUP_ITEMS < PAIR_ITEMS && get_local_id(0) >= GROUP_ITEMS)
 
-INLINE struct seat take_seat(bool along, bool idle)
+INLINE struct seat take_seat(natural group, bool along, bool idle)
 {
     const uint field = FIELDS > 1 ? (uint)get_local_id(0) / (WIDTH * ITEMS) : 0;
     const uint id = get_local_id(0) - field * (WIDTH * ITEMS);
-    const struct seat seat = {(int)field, (int)(along ? id / ITEMS : id % WIDTH),
+    const struct seat seat = {group, (int)field, (int)(along ? id / ITEMS : id % WIDTH),
                               (int)(along ? id % ITEMS : id / WIDTH), idle};
     return seat;
 }
 
-INLINE bool find_line(__constant struct nest *nest, struct seat seat, struct line *line)
+/* The seat's line, or with a `twin` of 1 its twin. Returns whether there is one. */
+INLINE bool find_line(__constant struct nest *nest, struct seat seat, int twin, struct line *line)
 {
-    const natural number = (natural)get_group_id(0) * WIDTH + seat.line;
-    locate(nest, number + seat.field * (natural)nest->lines, line);
-    return number < (natural)nest->lines &&
+    const natural taken = shape_twins ? 2 * WIDTH : WIDTH;
+    const natural lines = (natural)(shape_sectioned ? KNOWN(nest)->section : HEAD->lines);
+    const natural tiles = (lines + taken - 1) / taken;
+    const natural section = shape_sectioned ? seat.group / tiles : 0;
+    const natural turn = seat.group - section * tiles;
+    const natural place = shape_partners != PARTNERS_OPPOSITE ? turn
+                          : turn % 2                          ? tiles - 1 - turn / 2
+                                                              : turn / 2;
+    const natural number = place * taken + twin * WIDTH + seat.line;
+    locate(nest, seat.field * (natural)HEAD->lines + section * lines + number, line);
+    return ((FIXED & FIXED_COUNTS && lines % taken == 0) || number < lines) &&
            (shape_ragged != RAGGED_ACROSS || line->base[FORM_EDGE] < (integer)KNOWN(nest)->edge);
 }
 
@@ -84,11 +88,6 @@ INLINE __local cplx *given_cell(__local cplx *tile, struct seat seat, int radix,
 #define GIVEN_CELL(radix, done) (*given_cell(tile, seat, radix, done, j, r))
 #define TAKEN_CELL(radix) GIVEN_CELL(radix, BUTTERFLIES(radix))
 
-INLINE cplx cplx_of(value v)
-{
-    return CPLX(v.re, v.im);
-}
-
 /* The r-th power of a butterfly's root. Most are one product away from two that are looked up. */
 INLINE value stage_root(__global const cplx *restrict roots, int r, int done, uint k)
 {
@@ -104,13 +103,14 @@ INLINE void twiddle(__constant struct nest *nest, __global const cplx *restrict 
 {
     const int bits = (int)KNOWN(nest)->twiddle_bits;
     const natural row = (natural)line->base[FORM_ROW];
-    for (int e = seat.field * ITEMS + seat.item; e < FIRST_HELD; e += FIELDS * ITEMS) {
+    for (int e = seat.field * ITEMS + seat.item; e < FIRST_HELD && !IS_SPARE; e += FIELDS * ITEMS) {
         const int t = e / shape_radix0 * ITEMS + e % shape_radix0 * BUTTERFLIES(shape_radix0);
         const natural exponent = row * (natural)ALONG(FORM_COLUMN, t);
         shared[e * WIDTH + seat.line] = root_of_unity(twiddles, bits, exponent);
     }
     const cplx first = root_of_unity(twiddles, bits, row * (natural)AT(FORM_COLUMN, seat.item));
     barrier(CLK_LOCAL_MEM_FENCE);
+    if (IS_SPARE) return;
     UNROLLED (e, FIRST_HELD)
         v[e] = times(v[e], value_of(multiply(first, shared[e * WIDTH + seat.line])));
 }
@@ -127,16 +127,18 @@ INLINE void twiddle(__constant struct nest *nest, __global const cplx *restrict 
     barrier(CLK_LOCAL_MEM_FENCE | ((last) ? CLK_GLOBAL_MEM_FENCE : 0));
 
 /* The stage that follows the stage `before`. */
-#define STAGE(before, done, radix, last)                          \
-    HAND_ON(before, done, last)                                   \
-    if (last) seat = take_seat(shape_store_along, seat.idle);     \
-    EACH_VALUE(radix, VALUE(radix) = value_of(TAKEN_CELL(radix))) \
-    ROTATE(radix, (done) * (before))                              \
+#define STAGE(before, done, radix, last)                                  \
+    HAND_ON(before, done, last)                                           \
+    if (last) seat = take_seat(seat.group, shape_store_along, seat.idle); \
+    EACH_VALUE(radix, VALUE(radix) = value_of(TAKEN_CELL(radix)))         \
+    ROTATE(radix, (done) * (before))                                      \
     EACH_BUTTERFLY(radix, DFT(radix)(v + b * radix))
 
 #define DONE2 (shape_radix0 * shape_radix1)
 #define DONE3 (DONE2 * shape_radix2)
 #define DONE4 (DONE3 * shape_radix3)
+#undef LAST_RADIX
+#undef PENULTIMATE_RADIX
 #if shape_radix5
 #define LAST_RADIX shape_radix5
 #define PENULTIMATE_RADIX shape_radix4
@@ -182,69 +184,3 @@ INLINE struct seat run_stages(__global const cplx *restrict roots, __local cplx 
 #endif
     return seat;
 }
-
-/* Mode t of the reals takes modes t and LENGTH - t of their pairs. The last comes from mode 0. */
-INLINE void split_and_store(__constant struct nest *nest, const struct ports *ports,
-                            __local cplx *tile, struct seat seat, const value *v)
-{
-    struct line line;
-    barrier(CLK_LOCAL_MEM_FENCE);
-    EACH_VALUE(END_RADIX, TAKEN_CELL(END_RADIX) = cplx_of(VALUE(END_RADIX)))
-    barrier(CLK_LOCAL_MEM_FENCE);
-    if (!find_line(nest, seat, &line)) return;
-#define STORE_MODE(t, z, partner)                                                             \
-    store(nest, ports, &line, t,                                                              \
-          mix_with_partner(&KNOWN(nest)->store_op, shape_store_ops, ports->store_roots, t, z, \
-                           partner))
-    EACH_VALUE(END_RADIX, {
-        const int t = TAKEN(END_RADIX);
-        STORE_MODE(t, cplx_of(VALUE(END_RADIX)), *cell(tile, seat, t ? LENGTH - t : 0));
-    })
-    if (seat.item == 0 && !seat.idle) STORE_MODE(LENGTH, cplx_of(v[0]), cplx_of(v[0]));
-}
-
-/* Gives the first stage its values. */
-INLINE void load_values(__constant struct nest *nest, const struct ports *ports,
-                        __global const cplx *restrict twiddles, const struct line *line, bool live,
-                        __local cplx *shared, struct seat seat, value *v)
-{
-    UNROLLED (e, REGISTERS)
-        v[e] = value_of(CPLX(0, 0));
-    if (live) {
-        EACH_VALUE(shape_radix0, VALUE(shape_radix0) =
-                                     value_of(begin_load(nest, ports, line, TAKEN(shape_radix0))))
-        EACH_VALUE(shape_radix0,
-                   VALUE(shape_radix0) = value_of(end_load(nest, ports, line, TAKEN(shape_radix0),
-                                                           cplx_of(VALUE(shape_radix0)))))
-    }
-    if (shape_arithmetic)
-        EACH_VALUE(shape_radix0, VALUE(shape_radix0) = on_entry(ports, VALUE(shape_radix0)))
-    if (shape_twiddled) twiddle(nest, twiddles, line, seat, shared, v);
-}
-
-/* Stores those of the last. */
-INLINE void store_values(__constant struct nest *nest, const struct ports *ports,
-                         __local cplx *tile, struct seat seat, value *v)
-{
-    struct line line;
-    if (shape_arithmetic) EACH_VALUE(END_RADIX, VALUE(END_RADIX) = on_exit(ports, VALUE(END_RADIX)))
-    if (shape_store_ops & OP_SPLIT)
-        split_and_store(nest, ports, tile, seat, v);
-    else if (find_line(nest, seat, &line))
-        EACH_VALUE(END_RADIX,
-                   store(nest, ports, &line, TAKEN(END_RADIX), cplx_of(VALUE(END_RADIX))))
-}
-
-#define TILE_ARRAYS(X)                                           \
-    X(cplx, tile, [shape_radix1 ? TILE_LINES * shape_pitch : 1]) \
-    X(cplx, shared, [shape_twiddled ? WIDTH * FIRST_HELD : 1])   \
-    PORT_ARRAYS(X, GROUP_ITEMS)
-
-#if shape_scattered
-#define SHARE_SLOTS             \
-    if (get_local_id(0) == 0) { \
-        FILL_SLOTS              \
-    }
-#else
-#define SHARE_SLOTS
-#endif

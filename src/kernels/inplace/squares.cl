@@ -13,6 +13,9 @@
 #define HELD (SIDE * SIDE / SEATS)
 #define BURST (ITEMS == 1 ? 1 : HELD < 8 ? HELD : 8) /* loads from each tile under way at once */
 
+#define BAND \
+    8 /* rows of tiles that take turns, so that neighbours meet in the cache on both sides */
+
 /* Runs over the cells (y, x) of both tiles in one burst of this work-item. */
 #define EACH_CELL(statement)                              \
     UNROLLED (k, 2)                                       \
@@ -32,7 +35,9 @@ struct pair {
 /* Tile row I pairs up with the half of the tile columns that follow I, going round. */
 INLINE struct pair find_pair(int side, uint tiles, natural number, bool real_square)
 {
-    const uint partners = tiles / 2 + 1, row = number / partners, distance = number % partners;
+    const uint partners = tiles / 2 + 1, top = number / (BAND * partners) * BAND;
+    const uint high = min((uint)BAND, tiles - top), within = number - (natural)top * partners;
+    const uint row = top + within % high, distance = within / high;
     const bool taken = 2 * distance == tiles && row >= distance;
     struct pair pair = {{(int)(row * SIDE), (int)((row + distance) % tiles * SIDE)}};
     UNROLLED (k, 2) {
@@ -71,6 +76,7 @@ __kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void wefft_squares(P
 {
     DECLARE_LOCAL(SQUARES_ARRAYS)
     OPEN_PORTS;
+    AWAIT_PREDECESSOR
 
     const uint d = get_local_id(0) % DEPTH, seat = get_local_id(0) / DEPTH;
     const uint tiles =

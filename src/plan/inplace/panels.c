@@ -48,7 +48,7 @@ static wefft_status transpose_panel(const struct panels *panels, int64_t panel)
     if (height == 0) return WEFFT_OK;
     draft_narrow(&copy, (int)panels->along, panel * panels->height, height);
     copy.loop[panels->across].step[transposed] = height * panels->tuple;
-    copy.pass.nest.form[transposed].origin =
+    copy.pass.nest.origin[transposed] =
         is_tail ? tail_address(panels) : slot_address(&panels->slots, panel * panels->n);
     draft_tidy(&copy);
     return in_place_add_pass(panels->in_place, copy);
@@ -139,7 +139,7 @@ wefft_status panels_add_steps(struct in_place *in_place, const struct draft *mat
     for (int64_t i = 0; i < matrix->loop[MATRICES].count; i++) {
         panels.matrix = *matrix;
         draft_narrow(&panels.matrix, MATRICES, i, 1);
-        panels.slots.address = panels.matrix.pass.nest.form[FORM_LOAD].origin;
+        panels.slots.address = panels.matrix.pass.nest.origin[FORM_LOAD];
         TRY(wide ? spread_lines(&panels) : transpose_panels(&panels));
         TRY(swap_lines(&panels));
         TRY(wide ? transpose_panels(&panels) : spread_lines(&panels));

@@ -32,8 +32,8 @@ static struct draft bare(const struct draft *copy, enum form_name from, enum for
         .pass = {.sign = copy->pass.sign, .scale = 1}, .line = copy->line, .loops = copy->loops};
     plain.pass.nest.shape.load_format = nest->shape.load_format;
     plain.pass.nest.shape.store_format = nest->shape.store_format;
-    plain.pass.nest.form[FORM_LOAD].origin = nest->form[from].origin;
-    plain.pass.nest.form[FORM_STORE].origin = nest->form[to].origin;
+    plain.pass.nest.origin[FORM_LOAD] = nest->origin[from];
+    plain.pass.nest.origin[FORM_STORE] = nest->origin[to];
     for (int i = 0; i < copy->loops; i++) {
         const struct loop *loop = &copy->loop[i];
         plain.loop[i] =
@@ -46,7 +46,7 @@ static struct draft bare(const struct draft *copy, enum form_name from, enum for
 static void copy_form(struct draft *to, enum form_name name, const struct draft *from,
                       enum form_name source)
 {
-    to->pass.nest.form[name].origin = from->pass.nest.form[source].origin;
+    to->pass.nest.origin[name] = from->pass.nest.origin[source];
     for (int i = 0; i < from->loops; i++)
         to->loop[i].step[name] = from->loop[i].step[source];
 }
@@ -119,7 +119,7 @@ static wefft_status swap_lines(struct in_place *in_place, const struct draft *co
     const int64_t width = copy->loop[0].count;
     struct line_swap swap = {.slots = {.count = span / width,
                                        .width = width,
-                                       .address = copy->pass.nest.form[FORM_LOAD].origin},
+                                       .address = copy->pass.nest.origin[FORM_LOAD]},
                              .repeats = loops < copy->loops ? copy->loop[loops].count : 1,
                              .stride = span,
                              .free_address = SCRATCH,
@@ -145,7 +145,7 @@ static wefft_status through_scratch(struct in_place *in_place, const struct draf
         struct draft there = *copy;
         if (count > 1) draft_narrow(&there, outer, first, min64(most, count - first));
         struct draft back = bare(&there, FORM_STORE, FORM_STORE);
-        there.pass.nest.form[FORM_STORE].origin = back.pass.nest.form[FORM_LOAD].origin = SCRATCH;
+        there.pass.nest.origin[FORM_STORE] = back.pass.nest.origin[FORM_LOAD] = SCRATCH;
         draft_tidy(&there);
         draft_tidy(&back);
         TRY(in_place_add_pass(in_place, there));
@@ -244,9 +244,9 @@ wefft_status permute_add_steps(struct in_place *in_place, struct draft copy)
         in_place_announce(in_place, "copy");
         return in_place_add_pass(in_place, copy);
     }
-    const struct form *form = copy.pass.nest.form;
+    const nest_int *origin = copy.pass.nest.origin;
     const bool packed = is_packed(&copy, FORM_LOAD) && is_packed(&copy, FORM_STORE) &&
-                        form[FORM_LOAD].origin == form[FORM_STORE].origin;
+                        origin[FORM_LOAD] == origin[FORM_STORE];
     const int64_t side = squares_side(&copy);
     int64_t span = 0;
     if (packed) moving_loops(&copy, &span);

@@ -18,9 +18,9 @@ static bool find_pair(const struct draft *copy, int pair[2])
 
 int64_t squares_side(const struct draft *copy)
 {
-    const struct form *form = copy->pass.nest.form;
+    const nest_int *origin = copy->pass.nest.origin;
     int pair[2];
-    if (form[FORM_LOAD].origin != form[FORM_STORE].origin || !find_pair(copy, pair)) return 0;
+    if (origin[FORM_LOAD] != origin[FORM_STORE] || !find_pair(copy, pair)) return 0;
     const struct loop *columns = &copy->loop[pair[0]], *rows = &copy->loop[pair[1]];
     const bool trade = columns->count == rows->count &&
                        columns->step[FORM_STORE] == rows->step[FORM_LOAD] &&

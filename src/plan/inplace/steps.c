@@ -42,7 +42,7 @@ void in_place_occupy(struct in_place *in_place, int64_t end)
 /* Returns the buffer in which one side of a draft lies, and makes its origin count from there. */
 static enum buffer find_side(struct in_place *in_place, struct draft *draft, enum form_name side)
 {
-    nest_int *origin = &draft->pass.nest.form[side].origin;
+    nest_int *origin = &draft->pass.nest.origin[side];
     if (*origin < SCRATCH) return BUFFER_DST;
     int64_t end = *origin + 1;
     for (int i = 0; i < draft->loops; i++)

@@ -6,6 +6,7 @@
 #include "plan/model/machine.h"
 #include "plan/planner.h"
 #include "problem/boxes.h"
+#include "tuning/tile.h"
 
 enum { MOST_RANKS = 1 << 16 };
 
@@ -34,6 +35,7 @@ static wefft_status find_largest_array(const wefft_problem *problem,
     struct machine machine;
     wefft_status status = machine_open(&(wefft_machine){.ranks = ranks}, &machine);
     machine.site.config = *config;
+    machine.site.longest_convolved = tile_longest_convolved(config);
     THEN(status, find_largest_workspace(&spec, &machine.site, largest));
     machine_close(&machine);
     return status;

@@ -2,7 +2,10 @@
 
 #include <math.h>
 
-#include "base/integer.h"
+#include "tuning/tile.h"
+
+#define CACHED_SHARE \
+    0.5 /* what a byte costs that stays in the cache, between the passes of a pair */
 
 /* A GPU hides a pass's arithmetic behind its loads and stores. A CPU takes them in turn, and its
  * passes measure 2 to 3.5 copies. */
@@ -16,7 +19,7 @@ static double copies_per_pass(const wefft_machine *machine)
 static double share_below(const struct nest *nest, enum form_name name, int64_t limit)
 {
     const struct form *form = &nest->form[name];
-    int64_t least = form->origin, span = form->line * (nest->shape.length - 1) + 1;
+    int64_t least = nest->origin[name], span = form->line * (tile_points(&nest->shape) - 1) + 1;
     for (int i = 0; i < nest->shape.loops; i++) {
         least += form->loop[i] * nest->first[i];
         span += form->loop[i] * (nest->count[i] - 1);
@@ -39,10 +42,12 @@ static double pass_bytes(const struct pass *pass, wefft_precision precision)
     const struct nest *nest = &pass->nest;
     const struct shape *shape = &nest->shape;
     const int64_t side = nest->squares.side;
-    double elements =
-        (double)nest->lines * (double)(pass->kind == PASS_SQUARES ? side * side : shape->length);
+    double elements = (double)nest->lines *
+                      (double)(pass->kind == PASS_SQUARES ? side * side : tile_points(shape));
     double loaded = (double)format_bytes((enum format)shape->load_format, precision);
     double stored = (double)format_bytes((enum format)shape->store_format, precision);
+    if (pass->kind == PASS_LEADER) stored *= CACHED_SHARE;
+    if (pass->kind == PASS_FOLLOWER) loaded *= CACHED_SHARE;
     if (shape->ragged) elements *= share_below(nest, FORM_EDGE, nest->edge);
     loaded *= share_kept(nest, FORM_LOAD_POSITION, shape->load_ops, &nest->load_op);
     stored *= share_kept(nest, FORM_STORE_POSITION, shape->store_ops, &nest->store_op);

@@ -10,9 +10,10 @@
 #include "plan/planner.h"
 #include "problem/boxes.h"
 #include "problem/summary.h"
+#include "tuning/tile.h"
 
-static const char *const buffer_names[BUFFER_COUNT] = {"",      "src",   "dst",   "work0",
-                                                       "work1", "work2", "fields"};
+static const char *const buffer_names[BUFFER_COUNT] = {"",      "src",   "dst",    "work0",
+                                                       "work1", "work2", "fields", "ring"};
 
 static void print_box(const char *title, wefft_box box, FILE *stream)
 {
@@ -97,6 +98,7 @@ static wefft_status plan_on(const wefft_problem *problem, const wefft_pointwise 
     const wefft_precision precision = spec.problem.precision;
     site->config =
         (struct kernel_config){precision, tuning_default(machine->given.cpu, precision), 0};
+    site->longest_convolved = tile_longest_convolved(&site->config);
     struct schedule schedules[MOST_TASKS];
     wefft_status status = planner_schedule_all(&spec, site, schedules);
     THEN(status, budget_check(&spec, site->rank, schedules, 0));

@@ -8,13 +8,6 @@
 #include "plan/strategy/formula.h"
 #include "problem/decomposition.h"
 
-static bool applies(const struct spec *spec, const struct site *site)
-{
-    (void)spec;
-    (void)site;
-    return true;
-}
-
 /* ---- The layouts on the way ---- */
 
 struct stops {
@@ -157,4 +150,4 @@ static wefft_status back(const struct spec *spec, struct builder *builder, const
     return WEFFT_OK;
 }
 
-const struct round_trip round_trip_by_axes = {applies, there, back};
+const struct round_trip round_trip_by_axes = {there, back};

@@ -14,7 +14,7 @@ static bool starts_as_a_matrix(const struct spec *spec)
     return spec->side[WEFFT_INPUT].view.kind == VIEW_DIGITS;
 }
 
-static bool applies(const struct spec *spec, const struct site *site)
+bool round_trip_is_a_line(const struct spec *spec, const struct site *site)
 {
     const struct axis *axis = spec->axis;
     if (spec->problem.ndim != 1 || axis->transform == TRANSFORM_NONE) return false;
@@ -145,4 +145,4 @@ static wefft_status back(const struct spec *spec, struct builder *builder, const
     return WEFFT_OK;
 }
 
-const struct round_trip round_trip_line = {applies, there, back};
+const struct round_trip round_trip_line = {there, back};

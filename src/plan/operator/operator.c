@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "plan/operator/round_trip.h"
+#include "plan/pairs.h"
 #include "problem/decomposition.h"
 
 struct trip {
@@ -16,8 +17,8 @@ static struct trip trip_of(const struct spec *spec, struct build build)
 {
     build.aligns = true;
     return (struct trip){spec, build,
-                         round_trip_line.applies(spec, build.site) ? &round_trip_line
-                                                                   : &round_trip_by_axes,
+                         round_trip_is_a_line(spec, build.site) ? &round_trip_line
+                                                                : &round_trip_by_axes,
                          .halfway.digits = false};
 }
 
@@ -29,7 +30,7 @@ static struct endpoint fields_of(const struct trip *trip, wefft_side side, int f
 static wefft_status open_builder(const struct trip *trip, struct endpoint start,
                                  struct endpoint end, struct builder **builder)
 {
-    return builder_open(&trip->build, trip->spec->problem.single_wire, &start, &end, builder);
+    return builder_open(&trip->build, trip->spec, &start, &end, builder);
 }
 
 /* ---- The middle ---- */
@@ -140,8 +141,8 @@ static int64_t callers_offset(const struct trip *trip, wefft_side side, int fiel
 
 /* Gives buffers to the steps from `first` on. They lead to a field's place in BUFFER_FIELDS, or
  * away from it; that place passes for their `dst` or `src`, and may serve as scratch. */
-static void assign_buffers(const struct trip *trip, struct buffer_rules rules, size_t first,
-                           enum buffer stand_in, const struct endpoint *one, int field)
+static wefft_status assign_buffers(const struct trip *trip, struct buffer_rules rules, size_t first,
+                                   enum buffer stand_in, const struct endpoint *one, int field)
 {
     struct schedule *schedule = trip->build.schedule;
     const bool there = stand_in == BUFFER_DST;
@@ -152,6 +153,7 @@ static void assign_buffers(const struct trip *trip, struct buffer_rules rules, s
     rules.shared_dst = there;
     rules.src_scratch = there ? -1 : scratch;
     rules.dst_scratch = there ? scratch : -1;
+    TRY(pairs_form(schedule, first, &trip->build.site->config));
     buffers_assign(schedule, first, &rules);
     for (size_t i = first; i < schedule->steps.count; i++) {
         struct step *step = &schedule->steps.at[i];
@@ -164,6 +166,7 @@ static void assign_buffers(const struct trip *trip, struct buffer_rules rules, s
     }
     schedule->work_bytes[BUFFER_FIELDS] =
         max64(schedule->work_bytes[BUFFER_FIELDS], max64(1, (field + 1) * bytes));
+    return WEFFT_OK;
 }
 
 /* `*moved` says whether there is anything ahead of the middle. */
@@ -225,14 +228,14 @@ wefft_status operator_schedule_by_field(const struct spec *spec, const struct si
     for (int field = 0; field < spec->pointwise.inputs && *done; field++) {
         const size_t first = schedule->steps.count;
         TRY(take_there(&trip, field, &one, done));
-        if (*done) assign_buffers(&trip, rules, first, BUFFER_DST, &one, field);
+        if (*done) TRY(assign_buffers(&trip, rules, first, BUFFER_DST, &one, field));
     }
     if (!*done) return WEFFT_OK;
     TRY(turn_in_place(&trip, &one));
     for (int field = 0; field < spec->pointwise.outputs; field++) {
         const size_t first = schedule->steps.count;
         TRY(take_back(&trip, field, &one));
-        assign_buffers(&trip, rules, first, BUFFER_SRC, &one, field);
+        TRY(assign_buffers(&trip, rules, first, BUFFER_SRC, &one, field));
     }
     return WEFFT_OK;
 }

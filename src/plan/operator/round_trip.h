@@ -11,8 +11,6 @@ struct halfway {
 };
 
 struct round_trip {
-    bool (*applies)(const struct spec *spec, const struct site *site);
-
     /* Makes all moves ahead of the middle, and describes it. */
     wefft_status (*there)(const struct spec *spec, struct builder *builder,
                           struct halfway *halfway);
@@ -22,6 +20,9 @@ struct round_trip {
 };
 
 extern const struct round_trip round_trip_line, round_trip_by_axes;
+
+/* Whether the first of those suits a problem; the other takes all the rest. */
+bool round_trip_is_a_line(const struct spec *spec, const struct site *site);
 
 /* Whether the lines along an axis of the builder's array are contiguous. */
 static inline bool round_trip_runs_along(const struct builder *builder, int axis)

@@ -16,6 +16,7 @@
 #include "base/integer.h"
 #include "plan/pass/digits.h"
 #include "plan/pass/fuse.h"
+#include "plan/pass/pair.h"
 
 enum { IN, OUT };
 
@@ -95,16 +96,18 @@ static void try_joint(const struct kernel_config *config, const struct patch *bo
 
 /* The axes to transform, in order. The input's fastest goes first and the output's last, so that
  * whichever does not reorder has contiguous lines. Returns their number. */
-static int order_axes(axis_set axes, const struct patch *box, const int fastest[2], int order[AXES])
+static int order_axes(const struct work *work, const struct patch *box, const int fastest[2],
+                      int order[AXES])
 {
     enum { FIRST, MIDDLE, LAST_OF_ALL };
     int count = 0;
     for (int group = FIRST; group <= LAST_OF_ALL; group++)
-        for (int axis = AXES - 1; axis >= 0; axis--) {
+        for (int i = 0; i < AXES; i++) {
+            const int axis = work->inward ? i : AXES - 1 - i;
             const int own = axis == fastest[IN]    ? FIRST
                             : axis == fastest[OUT] ? LAST_OF_ALL
                                                    : MIDDLE;
-            if (own == group && axes & AXIS(axis) && box->range[axis].count > 1)
+            if (own == group && work->axes & AXIS(axis) && box->range[axis].count > 1)
                 order[count++] = axis;
         }
     return count;
@@ -134,7 +137,7 @@ static struct tensor arrange(const struct kernel_config *config, const struct wo
     enum { NOT_YET = -1 };
     struct tensor tensor = {.reorder = NOT_YET};
     int order[AXES];
-    const int count = order_axes(work->axes, box, fastest, order);
+    const int count = order_axes(work, box, fastest, order);
     for (const int *axis = order; axis < order + count; axis++) {
         const int64_t n = box->range[*axis].count;
         const bool along = is_contiguous(*axis, fastest, fastest[side], tensor.reorder != NOT_YET);
@@ -189,9 +192,9 @@ static void bind_forms(const struct work *work, const struct tensor *tensor,
     const int first = side == IN ? FORM_LOAD : FORM_STORE;
     for (int f = first + 1; f < (side == IN ? FORM_STORE : FORM_COUNT); f++) {
         const struct axis_form *form = &work->form[f];
-        nest->form[f].origin = form->origin;
+        nest->origin[f] = form->origin;
         for (int axis = 0; axis < AXES; axis++)
-            nest->form[f].origin += form->weight[axis] * box->range[axis].start;
+            nest->origin[f] += form->weight[axis] * box->range[axis].start;
         for (int i = 0; i < tensor->count; i++) {
             const struct digit *digit = &tensor->digit[i];
             loops[i].step[f] =
@@ -229,11 +232,12 @@ static void draft_pass(const struct work *work, const struct tensor *tensor,
 {
     *draft = (struct draft){.pass = {.sign = work->sign, .scale = last ? work->scale : 1},
                             .line = {.count = 1, .axis = NO_AXIS},
-                            .elements = ends[OUT].elements};
+                            .elements = ends[OUT].elements,
+                            .mixed = work->mixed};
     struct nest *nest = &draft->pass.nest;
     struct loop loops[MAX_LOOPS] = {0};
-    nest->form[FORM_LOAD].origin = ends[IN].origin;
-    nest->form[FORM_STORE].origin = ends[OUT].origin;
+    nest->origin[FORM_LOAD] = ends[IN].origin;
+    nest->origin[FORM_STORE] = ends[OUT].origin;
     if (p == 0) {
         nest->shape.load_format = work->load.format;
         nest->shape.load_ops = work->load.ops;
@@ -296,6 +300,11 @@ wefft_status chain_plan(const struct kernel_config *config, const struct work *w
                         const struct patch *from, const struct patch *to, struct chain *chain)
 {
     struct patch box = *from;
+    struct kernel_config sized = *config;
+    if (work->stays || work->load.ops & (OP_CHIRP | OP_TABLE) ||
+        !pair_is_worth_it(config, patch_volume(from)))
+        sized.tuning.pair_bytes = 0;
+    config = &sized;
     for (int axis = 0; axis < AXES; axis++)
         if (work->length[axis]) box.range[axis] = (struct range){0, work->length[axis], 1};
     if (work->turn) box.range[BATCH_AXIS].count = max64(work->turn->inputs, work->turn->outputs);

@@ -3,7 +3,10 @@
 #include <math.h>
 
 #include "base/integer.h"
+#include "problem/factor.h"
 #include "tuning/radices.h"
+
+#define JOINT_GAIN 0.6 /* the share of a gain that is left with such long lines */
 
 enum { LONGEST_DIGIT = 4096, CANDIDATES = 3 };
 
@@ -31,11 +34,65 @@ static struct digits search(const struct kernel_config *config, int64_t n, int c
     return best;
 }
 
+/* What it saves if two digits with this product meet in the cache. Unless they are the whole of a
+ * contiguous axis, a block of theirs is a run wide. */
+static double gain_of(const struct kernel_config *config, int64_t product, bool along)
+{
+    const int64_t cell = format_bytes(FORMAT_COMPLEX, config->precision);
+    return tile_pair_gain(config, saturating_mul(product, along ? cell : config->tuning.run_bytes));
+}
+
+static struct digits with_gains(const struct kernel_config *config, struct digits digits,
+                                bool along)
+{
+    for (int i = digits.count - 2; i >= 0; i -= 2)
+        digits.cost -=
+            gain_of(config, digits.length[i] * digits.length[i + 1], along && digits.count == 2);
+    return digits;
+}
+
+static struct digits joined(struct digits first, struct digits second)
+{
+    for (int i = 0; i < second.count && first.count < MAX_LOOPS; i++)
+        first.length[first.count++] = second.length[i];
+    first.cost += second.cost;
+    return first;
+}
+
+static struct digits alone(const struct kernel_config *config, int64_t length, bool along)
+{
+    return (struct digits){1, {length}, tile_cost(config, length, along)};
+}
+
+/* Three digits, of which the first is so long that the others can meet in the cache. */
+static struct digits uneven(const struct kernel_config *config, int64_t n)
+{
+    struct digits best = {.cost = INFINITY};
+    int64_t length = max64(2, (int64_t)cbrt((double)n));
+    for (int tried = 0; length <= LONGEST_DIGIT && tried < 2 * CANDIDATES; length++) {
+        if (n % length != 0 || gain_of(config, n / length, false) == 0) continue;
+        tried++;
+        const struct digits rest = with_gains(config, search(config, n / length, 2, length), false);
+        const struct digits digits = joined(alone(config, length, false), rest);
+        if (digits.cost < best.cost) best = digits;
+    }
+    return best;
+}
+
+/* A prime that has no butterfly is a digit of its own, and comes last, where its odd count leaves
+ * the runs of the others aligned. */
 struct digits digits_choose(const struct kernel_config *config, int64_t n, bool along)
 {
-    struct digits best = {.count = 1, .length = {n}, .cost = tile_cost(config, n, along)};
-    for (int count = 2; count < best.cost && count <= MAX_LOOPS; count++) {
-        const struct digits digits = search(config, n, count, LONGEST_DIGIT);
+    const int64_t prime = radices_suffice(n) ? n : factor_largest_prime(n);
+    if (prime < n)
+        return joined(digits_choose(config, n / prime, false), alone(config, prime, false));
+    struct digits best = alone(config, n, along);
+    const double most_gain = tile_pair_gain(config, 0);
+    for (int count = 2; count * (1 - most_gain / 2) < best.cost && count <= MAX_LOOPS; count++) {
+        struct digits digits = with_gains(config, search(config, n, count, LONGEST_DIGIT), along);
+        if (digits.cost < best.cost) best = digits;
+        if (count != 3 || most_gain == 0) continue;
+        digits = uneven(config, n);
         if (digits.cost < best.cost) best = digits;
     }
     return best;
@@ -52,8 +109,11 @@ void digits_choose_joint(const struct kernel_config *config, int64_t n0, int64_t
              isfinite(first) && b < n1 && a * b <= LONGEST; b++) {
             if (n1 % b != 0) continue;
             const double last = tile_cost(config, n1 / b, false);
-            if (first + 1 + last >= joint[0].cost + joint[1].cost) continue;
-            const double middle = tile_joint_cost(config, a, b);
+            if (first + 1 - tile_pair_gain(config, 0) + last >= joint[0].cost + joint[1].cost)
+                continue;
+            const double middle =
+                tile_joint_cost(config, a, b) -
+                JOINT_GAIN * fmax(gain_of(config, n0 * b, true), gain_of(config, a * n1, false));
             if (first + middle + last >= joint[0].cost + joint[1].cost) continue;
             joint[0] = (struct digits){2, {n0 / a, a}, first + middle / 2};
             joint[1] = (struct digits){2, {b, n1 / b}, middle / 2 + last};

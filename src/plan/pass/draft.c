@@ -4,6 +4,8 @@
 #include <stdlib.h>
 
 #include "base/integer.h"
+#include "plan/pass/twins.h"
+#include "tuning/radices.h"
 
 enum { LEAST_LOOPS = 2 }; /* nests are padded to this depth, so that more of them share a kernel */
 
@@ -13,8 +15,7 @@ bool draft_may_overwrite(const struct draft *draft)
     bool same = nest->shape.load_format == nest->shape.store_format && !nest->shape.load_callback &&
                 !nest->shape.store_callback &&
                 (!(nest->shape.load_ops & (OP_SPLIT | OP_JOIN)) || nest->shape.pairs) &&
-                nest->form[FORM_LOAD].origin == nest->form[FORM_STORE].origin &&
-                !loop_moves(&draft->line);
+                nest->origin[FORM_LOAD] == nest->origin[FORM_STORE] && !loop_moves(&draft->line);
 
     for (int i = 0; i < draft->field_loops; i++)
         same = same && !loop_moves(&draft->field_loop[i]);
@@ -44,18 +45,34 @@ void draft_remove_loop(struct draft *draft, int i)
         draft->loop[i] = draft->loop[i + 1];
 }
 
-static bool continues(const struct loop *inner, const struct loop *outer)
+static bool is_mixed(const struct draft *draft, const struct loop *loop)
+{
+    return loop->axis != NO_AXIS && draft->mixed & AXIS(loop->axis);
+}
+
+bool loop_continues(const struct draft *draft, const struct loop *inner, const struct loop *outer)
 {
     for (int form = 0; form < FORM_COUNT; form++)
         if (outer->step[form] != inner->step[form] * inner->count) return false;
-    return true;
+    return is_mixed(draft, inner) == is_mixed(draft, outer);
+}
+
+struct loop loop_cut(struct loop *loop, int64_t count)
+{
+    struct loop outer = *loop;
+    outer.count = ceil_div(loop->count, count);
+    outer.weight *= count;
+    for (int form = 0; form < FORM_COUNT; form++)
+        outer.step[form] *= count;
+    loop->count = count;
+    return outer;
 }
 
 static void merge_loops(struct draft *draft)
 {
     sort_loops(draft, FORM_LOAD);
     for (int i = draft->loops - 1; i > 0; i--) {
-        if (!continues(&draft->loop[i - 1], &draft->loop[i])) continue;
+        if (!loop_continues(draft, &draft->loop[i - 1], &draft->loop[i])) continue;
         draft->loop[i - 1].count *= draft->loop[i].count;
         draft_remove_loop(draft, i);
     }
@@ -64,7 +81,7 @@ static void merge_loops(struct draft *draft)
 void draft_narrow(struct draft *draft, int i, int64_t first, int64_t count)
 {
     for (int form = 0; form < FORM_COUNT; form++)
-        draft->pass.nest.form[form].origin += first * draft->loop[i].step[form];
+        draft->pass.nest.origin[form] += first * draft->loop[i].step[form];
     draft->loop[i].count = count;
 }
 
@@ -96,11 +113,7 @@ static void cut_line(struct draft *draft, const struct tuning *tuning)
     nest->shape.ragged = loop->count % length != 0 ? RAGGED_ALONG : 0;
     loop->step[FORM_EDGE] = 1;
     draft->line = *loop;
-    draft->line.count = length;
-    loop->count = ceil_div(loop->count, length);
-    loop->weight *= length;
-    for (int form = 0; form < FORM_COUNT; form++)
-        loop->step[form] *= length;
+    *loop = loop_cut(&draft->line, length);
 }
 
 /* Whether no loop walks memory more finely than the line. */
@@ -119,9 +132,11 @@ static void align_tiles(struct draft *draft, const struct kernel_config *config)
     struct nest *nest = &draft->pass.nest;
     struct loop *row = draft->loop;
     int64_t run = 1;
-    if (draft->loops < 2 || config->tuning.vectors || nest->shape.scattered) return;
+    if (draft->loops < 2 || config->tuning.vectors || nest->shape.scattered || nest->shape.ragged ||
+        nest->shape.twins)
+        return;
     for (enum form_name form = FORM_LOAD; form <= FORM_STORE; form += FORM_STORE - FORM_LOAD) {
-        int64_t steps = draft->line.step[form] | nest->form[form].origin |
+        int64_t steps = draft->line.step[form] | nest->origin[form] |
                         config->tuning.run_bytes / format_bytes(FORMAT_COMPLEX, config->precision);
         for (int i = 1; i < draft->loops; i++)
             steps |= draft->loop[i].step[form];
@@ -159,8 +174,11 @@ void draft_write_nest(const struct draft *draft, const struct kernel_config *con
     }
     if (nest->form[FORM_ROW].line != 0) {
         const struct form row = nest->form[FORM_ROW];
+        const nest_int origin = nest->origin[FORM_ROW];
         nest->form[FORM_ROW] = nest->form[FORM_COLUMN];
+        nest->origin[FORM_ROW] = nest->origin[FORM_COLUMN];
         nest->form[FORM_COLUMN] = row;
+        nest->origin[FORM_COLUMN] = origin;
     }
     nest->shape.load_ops = draft_root_table(&nest->load_op, nest->shape.load_ops);
     nest->shape.store_ops = draft_root_table(&nest->store_op, nest->shape.store_ops);
@@ -170,8 +188,8 @@ void draft_write_nest(const struct draft *draft, const struct kernel_config *con
 /* The numbers beside the forms that a kernel converts to its own integers. */
 static int64_t largest_constant(const struct nest *nest)
 {
-    int64_t most =
-        max64(nest->twiddle_order, (nest->lines + nest->shape.width) * tile_fields(&nest->shape));
+    int64_t most = max64(nest->twiddle_order,
+                         (nest->lines + tile_lines(&nest->shape)) * tile_fields(&nest->shape));
     most = max64(most, max64(nest->edge, nest->divisor));
     for (int side = 0; side < 2; side++) {
         const struct op_data *data = side ? &nest->store_op : &nest->load_op;
@@ -187,11 +205,11 @@ static int64_t largest_constant(const struct nest *nest)
 void nest_choose_width(const struct kernel_config *config, struct nest *nest, int64_t reach)
 {
     reach = max64(reach, largest_constant(nest));
-    const int64_t minor = max64(1, nest->shape.minor);
+    const int64_t minor = nest->shape.row ? 1 : max64(1, nest->shape.minor);
     const int64_t points = nest->shape.length * (nest->shape.pairs ? 2 : 1);
     for (const struct form *form = nest->form; form < nest->form + FORM_COUNT; form++) {
-        int64_t most = llabs(form->origin) + llabs(form->line) * (points / minor - 1) +
-                       nest->minor_stride * (minor - 1);
+        int64_t most = llabs(nest->origin[form - nest->form]) +
+                       llabs(form->line) * (points / minor - 1) + nest->minor_stride * (minor - 1);
         for (int i = 0; i < nest->shape.loops; i++)
             most += llabs(form->loop[i]) * (nest->first[i] + nest->count[i] - 1);
         if (form == &nest->form[FORM_LOAD] && nest->shape.load_ops & OP_JOIN)
@@ -203,11 +221,48 @@ void nest_choose_width(const struct kernel_config *config, struct nest *nest, in
     nest->shape.wide = config->tuning.wide || reach > INT32_MAX;
 }
 
-wefft_status draft_fit(struct draft *draft, const struct kernel_config *config)
+/* Twins must be neighbours among lines that may be mixed, and there must be enough of those. */
+static void choose_twins(struct draft *draft)
+{
+    enum { FEWEST_LINES = 8 };
+    struct nest *nest = &draft->pass.nest;
+    int mixed = 0;
+    nest->section = 1;
+    while (mixed < draft->loops && is_mixed(draft, &draft->loop[mixed]))
+        nest->section *= draft->loop[mixed++].count;
+    if (nest->section < FEWEST_LINES) return;
+    twins_adopt(&draft->pass, draft->line.count);
+    nest->shape.sectioned = mixed < draft->loops;
+}
+
+/* The partners of a line lie in the one that mirrors it, among the loops along their axis. */
+static void find_partners(struct draft *draft, const struct kernel_config *config)
 {
     struct nest *nest = &draft->pass.nest;
     struct shape *shape = &nest->shape;
+    int along = 0;
+    int64_t lines = 1;
+    if (!(shape->load_ops & (OP_SPLIT | OP_JOIN)) || config->tuning.vectors) return;
+    if (shape->load_ops & OP_JOIN && draft->line.count == nest->load_op.edge &&
+        draft->line.count > 1 && draft->line.step[FORM_LOAD_POSITION] == 1 &&
+        radices_suffice(draft->line.count) && !shape->ragged) {
+        shape->partners = PARTNERS_IN_LINE;
+        return;
+    }
+    while (along < draft->loops && draft->loop[along].step[FORM_LOAD_POSITION])
+        lines *= draft->loop[along++].count;
+    const int64_t cell = format_bytes(FORMAT_COMPLEX, config->precision);
+    if (lines * draft->line.count * cell < config->tuning.lag_bytes || shape->scattered) return;
+    shape->partners = PARTNERS_OPPOSITE;
+    shape->sectioned = along < draft->loops;
+    nest->section = lines;
+}
+
+void draft_arrange(struct draft *draft, const struct kernel_config *config)
+{
+    struct shape *shape = &draft->pass.nest.shape;
     const bool transform = draft->line.count > 1;
+    if (config->tuning.vectors || !twins_suit(draft)) draft->mixed = 0;
     if (!shape->scattered) merge_loops(draft);
     if (!transform) cut_line(draft, &config->tuning);
 
@@ -215,16 +270,24 @@ wefft_status draft_fit(struct draft *draft, const struct kernel_config *config)
     shape->load_along = runs_along(draft, FORM_LOAD);
     shape->store_along = runs_along(draft, FORM_STORE);
     sort_loops(draft, shape->load_along ? FORM_STORE : FORM_LOAD);
+    choose_twins(draft);
     if (transform) align_tiles(draft, config);
+    find_partners(draft, config);
     for (int i = 0; i < draft->field_loops; i++)
         draft->loop[draft->loops++] = draft->field_loop[i];
     shape->arithmetic = transform || shape->twiddled || draft->pass.scale != 1 ||
                         draft->pass.conjugates || draft->pass.kind == PASS_MIDDLE;
-    draft_write_nest(draft, config, nest);
+}
 
-    if (!tile_fit(config, transform, shape))
+wefft_status draft_fit(struct draft *draft, const struct kernel_config *config)
+{
+    struct nest *nest = &draft->pass.nest;
+    const bool transform = draft->line.count > 1;
+    draft_arrange(draft, config);
+    draft_write_nest(draft, config, nest);
+    if (!tile_fit(config, transform, nest->lines, &nest->shape))
         return FAIL(WEFFT_UNSUPPORTED, "a line of %" PRId64 " elements does not fit the device",
-                    shape->length);
+                    nest->shape.length);
     nest_choose_width(config, nest, draft->reach);
     return WEFFT_OK;
 }

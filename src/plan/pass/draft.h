@@ -19,6 +19,7 @@ struct draft {
     int loops;
     int64_t elements;   /* that its destination must hold */
     int64_t jump[AXES]; /* what OP_RESUME adds to each local index, as stored */
+    axis_set mixed; /* the axes across which the problem mixes values anyway, so that twins may */
 
     /* A middle's loops over parts and fields. Once it is fitted, they are also its last loops. */
     struct loop field_loop[2];
@@ -30,6 +31,12 @@ static inline bool loop_moves(const struct loop *loop)
 {
     return loop->step[FORM_LOAD] != loop->step[FORM_STORE];
 }
+
+/* Whether two loops could be one. */
+bool loop_continues(const struct draft *draft, const struct loop *inner, const struct loop *outer);
+
+/* Leaves so many iterations in `loop`, and returns the loop that repeats them to cover the rest. */
+struct loop loop_cut(struct loop *loop, int64_t count);
 
 void draft_remove_loop(struct draft *draft, int i);
 
@@ -52,6 +59,9 @@ bool draft_may_overwrite(const struct draft *draft);
 /* Orders the loops, chooses the tile and completes `draft->pass`. The loops of a scatter keep their
  * axes; others are merged where they can be. */
 wefft_status draft_fit(struct draft *draft, const struct kernel_config *config);
+
+/* The part of that which comes before the nest is written. */
+void draft_arrange(struct draft *draft, const struct kernel_config *config);
 
 /* Sets `wide` if any number of the nest, or an address up to `reach`, may pass 31 bits. */
 void nest_choose_width(const struct kernel_config *config, struct nest *nest, int64_t reach);

@@ -8,6 +8,11 @@
  * the last digit of one axis, by the first of the next. */
 void fuse_plane(struct draft *first, const struct draft *second);
 
+/* A pass along contiguous lines or planes, and the pass along the next axis, become one that takes
+ * packed planes or cubes, if that is faster. Returns whether `second` now does the work of both. */
+bool fuse_packed(const struct kernel_config *config, const struct draft *first,
+                 struct draft *second);
+
 /* The last pass of a convolution's forward transform, and the first of its backward one, if they
  * work on the same lines. Returns whether `second` now does the work of both. */
 bool fuse_filter(const struct draft *first, struct draft *second);

@@ -11,7 +11,7 @@ static enum format format_in(const struct shape *shape, enum form_name form)
 
 static bool is_plain(const struct shape *shape, enum form_name form)
 {
-    if (shape->ragged || format_in(shape, form) == FORMAT_PLANAR) return false;
+    if (shape->ragged || shape->sectioned || format_in(shape, form) == FORMAT_PLANAR) return false;
     return form == FORM_LOAD ? !shape->load_ops && !shape->load_callback
                              : !shape->store_ops && !shape->store_callback && !shape->scattered;
 }
@@ -20,12 +20,12 @@ static bool is_plain(const struct shape *shape, enum form_name form)
 static struct patch patch_of(const struct nest *nest, enum form_name name)
 {
     const struct form *form = &nest->form[name];
-    struct patch patch = {.offset = form->origin};
+    struct patch patch = {.offset = nest->origin[name]};
     for (int axis = 0; axis < AXES; axis++) {
         const bool loop = axis < nest->shape.loops, line = axis == AXES - 1;
         patch.range[axis] = (struct range){0,
                                            loop   ? nest->count[axis]
-                                           : line ? nest->shape.length
+                                           : line ? tile_points(&nest->shape)
                                                   : 1,
                                            1};
         patch.stride[axis] = loop ? form->loop[axis] : form->line;

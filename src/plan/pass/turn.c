@@ -23,7 +23,7 @@ double turn_cost(const struct kernel_config *config, const struct turn *turn, bo
     if (turn->length == 1 || !radices_suffice(turn->length)) return INFINITY;
     struct shape shape = turn_shape(turn);
     shape.load_along = shape.store_along = along;
-    const double cost = tile_middle_cost(config, shape);
+    const double cost = tile_fused_cost(config, shape);
     return cost < 2 * digits_choose(config, turn->length, along).cost + 1 ? cost : INFINITY;
 }
 

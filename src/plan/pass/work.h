@@ -27,6 +27,7 @@ struct access {
  */
 struct work {
     axis_set axes;
+    axis_set mixed; /* as in a draft */
     int sign;
     int64_t length[AXES]; /* if not 0, what an op makes of an axis before the transforms */
     struct access load, store;
@@ -34,6 +35,7 @@ struct work {
     int64_t twiddle_order; /* 0 for no twiddle */
     double scale;
     bool stores_parts; /* of complex elements, as reals */
+    bool inward;       /* the slowest axis goes first, as a pass along the fastest will follow */
     bool stays;        /* every transform stores where it loads, and a copy at the end reorders */
     struct axis_form form[FORM_COUNT]; /* all but the addresses */
     const struct turn *turn;           /* if set, the work is that one pass */

@@ -1,12 +1,24 @@
 #include "plan/strategy/axis.h"
 
+#include "problem/factor.h"
 #include "tuning/radices.h"
+
+/* Whether the passes can take a length as it is, with a convolution on chip for each large prime. A
+ * short line is convolved whole, which takes one pass too. */
+static bool passes_suffice(const struct builder *builder, int64_t n)
+{
+    enum { SHORT_LINE = 512 };
+    const int64_t prime = radices_suffice(n) ? 0 : factor_largest_prime(n);
+    return prime == 0 ||
+           (n > SHORT_LINE && prime < n && prime <= builder_site(builder)->longest_convolved);
+}
 
 wefft_status axis_apply(struct builder *builder, int axis, struct formula formula, int64_t stored)
 {
-    if (formula_is_plain(&formula) && builder_format(builder) == FORMAT_COMPLEX)
+    const bool convolves = !passes_suffice(builder, formula.length);
+    if (!convolves && !formula.in.ops && !formula.out.ops &&
+        builder_format(builder) == FORMAT_COMPLEX)
         return formula.length > 1 ? builder_transform(builder, AXIS(axis), formula.sign) : WEFFT_OK;
-    const bool convolves = !radices_suffice(formula.length);
     const struct chirp chirp = convolves ? formula_to_convolution(&formula, 1) : (struct chirp){0};
     formula.in.position.weight[axis] = formula.out.position.weight[axis] = 1;
 
@@ -83,7 +95,7 @@ wefft_status axis_transform(struct builder *builder, int axis, const struct axis
     const bool by_parts =
         what->transform == TRANSFORM_R2R && builder_format(builder) == FORMAT_COMPLEX;
     if (by_parts) TRY(builder_see_parts(builder));
-    TRY(axis_apply(builder, axis, formula_of_axis(what, task), what->length[task->result]));
+    TRY(axis_apply(builder, axis, formula_of_whole_axis(what, task), what->length[task->result]));
     if (by_parts) builder_join_parts(builder);
     return WEFFT_OK;
 }

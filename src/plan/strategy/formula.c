@@ -121,11 +121,42 @@ static struct formula symmetric(const struct symmetry *kind, int64_t n)
     return formula;
 }
 
+/* The same in a DFT of n, for an axis that one rank has whole. If the indices with the half-sample
+ * shift are taken in Makhoul's order, m for j, then 2j + 1 is 4m + 1 or 4n less that. The latter
+ * changes at most the sign. With b on the other side, the angle is 2 pi (4m + 1)(2k + 2b) / 8n. */
+static struct formula permuted(const struct symmetry *kind, int64_t n)
+{
+    enum { EIGHTHS = 8 };
+    struct formula formula = dft(n, n, n, WEFFT_FORWARD, FORMAT_REAL);
+    const bool inputs = kind->in_shift == 1;
+    struct axis_op *moved = inputs ? &formula.in : &formula.out,
+                   *other = inputs ? &formula.out : &formula.in;
+    const int other_shift = inputs ? kind->out_shift : kind->in_shift;
+    formula.in.data = symmetric(kind, n).in.data;
+    formula.in.ops = OP_WEIGHT;
+    if (inputs) formula.in.data.edge = (n - 1) / 2;
+    if (kind->sine != (other_shift == 1)) {
+        if (!inputs) weigh(moved, (n - 1) / 2, 1, 0);
+        for (int part = 0; part < 2; part++)
+            moved->data.weight[BEYOND][part] *= -1;
+    }
+    set_order(moved, EIGHTHS * n, WEFFT_FORWARD);
+    set_order(other, EIGHTHS * n, WEFFT_FORWARD);
+    shift(moved, 4 * other_shift, 0);
+    shift(other, 2, other_shift);
+    moved->ops |= OP_PERMUTE;
+    moved->data.end = n;
+    moved->closes = -1;
+    return formula;
+}
+
 /* In half-complex order, place n - k holds the imaginary part of mode k. That is the real part of i
  * times mode n - k. */
-static struct formula real_to_real(wefft_r2r_kind kind, int64_t n)
+static struct formula real_to_real(wefft_r2r_kind kind, int64_t n, bool whole)
 {
-    if (kind >= WEFFT_DCT1) return symmetric(&symmetries[kind], n);
+    const struct symmetry *symmetry = &symmetries[kind];
+    if (kind >= WEFFT_DCT1)
+        return (whole && symmetry->extra == 0 ? permuted : symmetric)(symmetry, n);
     struct formula formula = dft(n, n, n, WEFFT_FORWARD, FORMAT_REAL);
     if (kind == WEFFT_HC2R)
         weigh_half_spectrum(&formula.in, n);
@@ -151,11 +182,11 @@ static int64_t keep_modes(struct axis_op *op, const struct axis *axis, bool stor
     return negative > 0 ? axis->n : op->data.limit + zero;
 }
 
-static struct formula whole_formula(const struct axis *axis, const struct task *task)
+static struct formula unpruned(const struct axis *axis, const struct task *task, bool whole)
 {
     const bool forward = task->direction == WEFFT_FORWARD;
     if (axis->transform == TRANSFORM_R2R)
-        return real_to_real(forward ? axis->r2r : symmetries[axis->r2r].inverse, axis->n);
+        return real_to_real(forward ? axis->r2r : symmetries[axis->r2r].inverse, axis->n, whole);
     if (axis->transform == TRANSFORM_REAL)
         return (forward ? real_to_complex : complex_to_real)(axis->n, task->sign);
     return formula_complex(axis->n, task->sign);
@@ -169,16 +200,29 @@ static void keep_points(struct formula *formula, const struct task *task, int64_
         formula->outputs = guard(&formula->out, points, formula->length);
 }
 
-struct formula formula_of_axis(const struct axis *axis, const struct task *task)
+static struct formula pruned(const struct axis *axis, const struct task *task, bool whole)
 {
     const bool forward = task->direction == WEFFT_FORWARD;
-    struct formula formula = whole_formula(axis, task);
+    struct formula formula = unpruned(axis, task, whole);
     struct axis_op *op = forward ? &formula.out : &formula.in;
     keep_points(&formula, task, axis->length[WEFFT_INPUT]);
     if (axis->modes < axis->n)
         *(forward ? &formula.outputs : &formula.inputs) =
             axis->transform == TRANSFORM_R2R ? guard(op, axis->modes, formula.length)
                                              : keep_modes(op, axis, forward);
+    return formula;
+}
+
+struct formula formula_of_axis(const struct axis *axis, const struct task *task)
+{
+    return pruned(axis, task, false);
+}
+
+struct formula formula_of_whole_axis(const struct axis *axis, const struct task *task)
+{
+    struct formula formula = pruned(axis, task, true);
+    if (formula.in.ops & OP_PERMUTE) formula.inputs = axis->n;
+    if (formula.out.ops & OP_PERMUTE) formula.outputs = axis->n;
     return formula;
 }
 
@@ -218,6 +262,8 @@ struct chirp formula_to_convolution(struct formula *formula, int ranks)
     const struct chirp chirp = {formula->length, formula->inputs, formula->outputs,
                                 factor_fast_length(formula->inputs + formula->outputs - 1, ranks),
                                 ranks > 1};
+    formula->in.data.square = formula->out.data.square =
+        formula->in.data.order / (2 * chirp.length);
     formula->length = chirp.padded;
     formula->in.ops |= OP_GUARD | OP_PHASE | OP_CHIRP;
     formula->out.ops |= OP_GUARD | OP_PHASE | OP_CHIRP;
@@ -232,8 +278,9 @@ struct axis_op formula_filter(const struct formula *formula)
 /* The table serves the forward sign. Negative lags wrap round to the end. */
 struct axis_op chirp_op(const struct chirp *chirp)
 {
-    struct axis_op op = {.ops = OP_PHASE | OP_CHIRP,
-                         .data = {.edge = chirp->outputs - 1, .period = chirp->padded}};
+    struct axis_op op = {
+        .ops = OP_PHASE | OP_CHIRP,
+        .data = {.square = QUARTERS / 2, .edge = chirp->outputs - 1, .period = chirp->padded}};
     set_order(&op, QUARTERS * chirp->length, WEFFT_BACKWARD);
     return op;
 }

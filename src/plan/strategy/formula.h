@@ -19,6 +19,10 @@ struct formula formula_complex(int64_t n, int sign);
 /* The axis must have a transform. */
 struct formula formula_of_axis(const struct axis *axis, const struct task *task);
 
+/* The same, but its ops may permute the axis, which halves the length of most cosine and sine
+ * transforms. */
+struct formula formula_of_whole_axis(const struct axis *axis, const struct task *task);
+
 /* For a real axis of even length, and an even number of points: the transform of its pairs, and the
  * OP_SPLIT that follows it or the OP_JOIN that comes first. */
 struct formula formula_of_pairs(const struct axis *axis, const struct task *task);

@@ -62,6 +62,7 @@ static wefft_status describe(struct cuda *cuda)
 /* What NVRTC builds depends on nothing but itself and its target. */
 static wefft_status find_compiler(struct cuda *cuda)
 {
+    enum { HOPPER = 9, FIRST_TO_CAPTURE_OVERLAPS = 12030 };
     int version = 0, major = 0, minor = 0;
     ASK(cuDriverGetVersion, &version);
     ASK(cuDeviceGetAttribute, &major, CUDA_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, cuda->gpu);
@@ -70,6 +71,8 @@ static wefft_status find_compiler(struct cuda *cuda)
     const struct nvrtc *nvrtc = &cuda->nvrtc;
     const int parts[] = {nvrtc->major, nvrtc->minor, nvrtc->target, nvrtc->native};
     cuda->runtime.info.identity = hash_bytes(HASH_SEED, parts, sizeof parts);
+    cuda->runtime.info.groups_may_wait = major == HOPPER && nvrtc->target / 10 == HOPPER;
+    cuda->overlaps_launches = nvrtc->target / 10 >= HOPPER && version >= FIRST_TO_CAPTURE_OVERLAPS;
     return WEFFT_OK;
 }
 

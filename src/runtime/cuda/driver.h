@@ -46,7 +46,8 @@ enum {
     CUDA_STREAM_NON_BLOCKING = 1,
     CUDA_STREAM_CAPTURE_MODE_RELAXED = 2,
     CUDA_EVENT_DISABLE_TIMING = 2,
-    CUDA_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES = 8
+    CUDA_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES = 8,
+    CUDA_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION = 6
 };
 
 /* CUmemAllocationProp */
@@ -59,6 +60,19 @@ struct cuda_allocation {
 /* CUmemAccessDesc */
 struct cuda_access {
     int location_type, location, flags;
+};
+
+/* CUlaunchAttribute */
+struct cuda_launch_attribute {
+    int name, padding, value[16];
+};
+
+/* CUlaunchConfig */
+struct cuda_launch {
+    unsigned grid[3], block[3], shared_bytes;
+    struct queue *stream;
+    const struct cuda_launch_attribute *attributes;
+    unsigned attribute_count;
 };
 
 /* CUDA_MEMCPY2D */
@@ -133,8 +147,7 @@ struct cuda_rectangle {
     X(cuModuleGetFunction, , struct cuda_function **, struct cuda_module *, const char *)       \
     X(cuModuleGetGlobal, _v2, void **, size_t *, struct cuda_module *, const char *)            \
     X(cuFuncSetAttribute, , struct cuda_function *, int, int)                                   \
-    X(cuLaunchKernel, , struct cuda_function *, unsigned, unsigned, unsigned, unsigned,         \
-      unsigned, unsigned, unsigned, struct queue *, void **, void **)
+    X(cuLaunchKernelEx, , const struct cuda_launch *, struct cuda_function *, void **, void **)
 /* clang-format on */
 
 #define CUDA_POINTER_TO(name, suffix, ...) int (*(name))(__VA_ARGS__);

@@ -17,8 +17,9 @@ struct cuda {
     struct runtime runtime;
     struct cuda_context *context;
     int gpu, max_pitch;
-    bool retains_primary; /* context, since the caller had none */
-    struct queue *side;   /* for small copies that must not wait for the caller's stream */
+    bool retains_primary;   /* context, since the caller had none */
+    bool overlaps_launches; /* of kernels that await their predecessors themselves */
+    struct queue *side;     /* for small copies that must not wait for the caller's stream */
     struct nvrtc nvrtc;
     LIST(struct mapping) mappings;
 };
@@ -40,10 +41,17 @@ static inline int cuda_pop_context(int code)
     return code;
 }
 
+static inline bool cuda_is_current(struct runtime *runtime)
+{
+    struct cuda_context *current = NULL;
+    return cuda_driver.cuCtxGetCurrent(&current) == 0 && current == cuda_of(runtime)->context;
+}
+
 /* Calls the driver in the runtime's context, whichever the thread has, and gives the code. */
-#define CUDA_CALL(runtime, name, ...)                             \
-    (cuda_driver.cuCtxPushCurrent(cuda_of(runtime)->context) == 0 \
-         ? cuda_pop_context(cuda_driver.name(__VA_ARGS__))        \
+#define CUDA_CALL(runtime, name, ...)                               \
+    (cuda_is_current(runtime) ? cuda_driver.name(__VA_ARGS__)       \
+     : cuda_driver.cuCtxPushCurrent(cuda_of(runtime)->context) == 0 \
+         ? cuda_pop_context(cuda_driver.name(__VA_ARGS__))          \
          : CUDA_ERR_INVALID_CONTEXT)
 
 /* The same, as a status. */

@@ -11,6 +11,7 @@ struct kernel {
     struct cuda_module *module;
     struct cuda_function *function;
     unsigned local_bytes;
+    bool starts_early;
 };
 
 static void free_kernel(struct runtime *self, struct kernel *kernel)
@@ -37,6 +38,7 @@ static wefft_status load_image(struct runtime *self, const struct source *source
 {
     struct kernel *made = calloc(1, sizeof *made);
     if (!made) return OUT_OF_HOST_MEMORY();
+    made->starts_early = source->gpu_pass && cuda_of(self)->overlaps_launches;
     int mode = CUDA_STREAM_CAPTURE_MODE_RELAXED;
     struct host_state host;
     host_state_save(&host);
@@ -44,7 +46,7 @@ static wefft_status load_image(struct runtime *self, const struct source *source
     wefft_status status = CUDA_DO(self, "loading a kernel", cuModuleLoadData, &made->module, image);
     THEN(status, CUDA_DO(self, "finding a kernel", cuModuleGetFunction, &made->function,
                          made->module, source->kernel));
-    if (source->lays_out_local) THEN(status, grant_local_memory(self, made));
+    if (source->gpu_pass) THEN(status, grant_local_memory(self, made));
     if (status == WEFFT_OK)
         *kernel = made;
     else
@@ -86,9 +88,16 @@ static wefft_status launch(struct runtime *self, const struct invocation *invoca
                     invocation->groups, invocation->argument_count);
     for (size_t i = 0; i < invocation->argument_count; i++)
         values[i] = (void *)invocation->arguments[i].value;
-    TRY(CUDA_DO(self, "launching a kernel", cuLaunchKernel, kernel->function,
-                (unsigned)invocation->groups, 1, 1, (unsigned)invocation->items, 1, 1,
-                kernel->local_bytes, self->queue, values, NULL));
+    static const struct cuda_launch_attribute early = {
+        .name = CUDA_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION, .value = {true}};
+    const struct cuda_launch how = {{(unsigned)invocation->groups, 1, 1},
+                                    {(unsigned)invocation->items, 1, 1},
+                                    kernel->local_bytes,
+                                    self->queue,
+                                    &early,
+                                    kernel->starts_early};
+    TRY(CUDA_DO(self, "launching a kernel", cuLaunchKernelEx, &how, kernel->function, values,
+                NULL));
     return done ? self->mark(self, done) : WEFFT_OK;
 }
 

@@ -58,8 +58,8 @@ static bool is_of_a_graph(struct runtime *self, const struct memory *memory, str
         access((const char *)memory, F_OK) == 0 || errno != EFAULT)
         return false;
     const size_t first = (uintptr_t)memory - ALIGNMENT;
-    *extent =
-        (struct extent){(const char *)memory - first, first, INT64_MAX - first, true, true, true};
+    *extent = (struct extent){
+        (const char *)memory - first, first, INT64_MAX - first, true, true, true, true};
     return true;
 }
 
@@ -68,14 +68,17 @@ static bool is_of_a_graph(struct runtime *self, const struct memory *memory, str
 static wefft_status inspect(struct runtime *self, const char *name, struct memory *memory,
                             struct extent *extent)
 {
-    static const int questions[] = {
-        CUDA_POINTER_ATTRIBUTE_MEMORY_TYPE,      CUDA_POINTER_ATTRIBUTE_IS_MANAGED,
-        CUDA_POINTER_ATTRIBUTE_DEVICE_ORDINAL,   CUDA_POINTER_ATTRIBUTE_ACCESS_FLAGS,
-        CUDA_POINTER_ATTRIBUTE_RANGE_START_ADDR, CUDA_POINTER_ATTRIBUTE_RANGE_SIZE};
-    int type = 0, managed = 0, gpu = 0, rights = 0;
+    static const int questions[] = {CUDA_POINTER_ATTRIBUTE_MEMORY_TYPE,
+                                    CUDA_POINTER_ATTRIBUTE_IS_MANAGED,
+                                    CUDA_POINTER_ATTRIBUTE_DEVICE_ORDINAL,
+                                    CUDA_POINTER_ATTRIBUTE_ACCESS_FLAGS,
+                                    CUDA_POINTER_ATTRIBUTE_RANGE_START_ADDR,
+                                    CUDA_POINTER_ATTRIBUTE_RANGE_SIZE,
+                                    CUDA_POINTER_ATTRIBUTE_IS_LEGACY_CUDA_IPC_CAPABLE};
+    int type = 0, managed = 0, gpu = 0, rights = 0, plain = 0;
     char *start = NULL;
     size_t bytes = 0;
-    void *answers[] = {&type, &managed, &gpu, &rights, &start, &bytes};
+    void *answers[] = {&type, &managed, &gpu, &rights, &start, &bytes, &plain};
     TRY(CUDA_DO(self, "asking about a pointer", cuPointerGetAttributes, COUNT_OF(questions),
                 questions, answers, memory));
     if (type == 0 && is_of_a_graph(self, memory, extent)) return WEFFT_OK;
@@ -98,6 +101,7 @@ static wefft_status inspect(struct runtime *self, const char *name, struct memor
                         .first = first,
                         .size = bytes - within,
                         .by_address = true,
+                        .may_have_holes = !plain,
                         .readable = true,
                         .unrestricted = managed || rights == CUDA_MEM_ACCESS_FLAGS_PROT_READWRITE};
     return WEFFT_OK;

@@ -47,13 +47,15 @@ static wefft_status report_log(const struct nvrtc *nvrtc, struct nvrtc_program *
 }
 
 static wefft_status build(const struct nvrtc *nvrtc, struct nvrtc_program *program,
-                          const char *ours)
+                          const struct source *source)
 {
-    char target[32], *words = strdup(ours), *rest = NULL;
+    char target[32], limit[32], *words = strdup(source->options), *rest = NULL;
     const char *options[MOST_OPTIONS] = {target, "-std=c++17", "-default-device"};
     int count = 3;
     if (!words) return OUT_OF_HOST_MEMORY();
     snprintf(target, sizeof target, "-arch=%s_%d", nvrtc->native ? "sm" : "compute", nvrtc->target);
+    snprintf(limit, sizeof limit, "-maxrregcount=%d", source->registers);
+    if (source->registers) options[count++] = limit;
     for (char *word = strtok_r(words, " ", &rest); word && count < MOST_OPTIONS;
          word = strtok_r(NULL, " ", &rest))
         options[count++] = word;
@@ -89,7 +91,7 @@ wefft_status nvrtc_compile(const struct nvrtc *nvrtc, const struct source *sourc
 {
     struct nvrtc_program *program = NULL;
     TRY(create_program(nvrtc, source, &program));
-    wefft_status status = build(nvrtc, program, source->options);
+    wefft_status status = build(nvrtc, program, source);
     THEN(status, get_image(nvrtc, program, image));
     nvrtc->nvrtcDestroyProgram(&program);
     return status;

@@ -1,4 +1,5 @@
 /* Building and launching kernels. */
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "base/host_state.h"
@@ -40,7 +41,13 @@ static wefft_status report_log(const struct opencl *opencl, cl_program program)
 static wefft_status build(const struct opencl *opencl, cl_program program,
                           const struct source *source, struct kernel **kernel)
 {
-    cl_int code = clBuildProgram(program, 1, &opencl->device, source->options, NULL, NULL);
+    char *limited = NULL;
+    if (source->registers && opencl_has_extension(opencl, "cl_nv_compiler_options") &&
+        asprintf(&limited, "%s -cl-nv-maxrregcount=%d", source->options, source->registers) < 0)
+        return OUT_OF_HOST_MEMORY();
+    cl_int code = clBuildProgram(program, 1, &opencl->device, limited ? limited : source->options,
+                                 NULL, NULL);
+    free(limited);
     if (code == CL_BUILD_PROGRAM_FAILURE) return report_log(opencl, program);
     TRY_CL(code, "building a kernel");
     *kernel = (struct kernel *)clCreateKernel(program, source->kernel, &code);

@@ -92,7 +92,7 @@ static wefft_status adopt_queue(cl_command_queue queue, struct opencl *opencl)
 
 static wefft_status find_limits(struct opencl *opencl)
 {
-    enum { COMPUTE_CAPABILITY_MAJOR_NV = 0x4000, AMPERE = 8 };
+    enum { COMPUTE_CAPABILITY_MAJOR_NV = 0x4000, AMPERE = 8, HOPPER = 9 };
     struct device_info *info = &opencl->runtime.info;
     cl_device_type type = 0;
     cl_device_fp_config doubles = 0;
@@ -114,6 +114,7 @@ static wefft_status find_limits(struct opencl *opencl)
 
     /* NVIDIA's driver reports 48 KiB, but gives static arrays all that the chip has. */
     info->may_have_more_local_bytes = generation >= AMPERE;
+    info->groups_may_wait = generation == HOPPER;
     return WEFFT_OK;
 }
 

@@ -48,9 +48,13 @@ static size_t __umul64hi(size_t a, size_t b)
     return (unsigned __int128)a * b >> 64;
 }
 
-static int atomicAdd(int *sum, int term)
+template <class Number> static Number atomicAdd(Number *sum, long term)
 {
     return (*sum += term) - term;
+}
+
+static void __threadfence()
+{
 }
 
 template <auto kernel, class... Parameter>

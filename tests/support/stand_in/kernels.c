@@ -152,21 +152,21 @@ static void run_launch(void *data)
     }
 }
 
-int cuLaunchKernel(struct cuda_function *function, unsigned blocks, unsigned blocks_y,
-                   unsigned blocks_z, unsigned threads, unsigned threads_y, unsigned threads_z,
-                   unsigned local_bytes, struct queue *stream, void **arguments, void **extra)
+int cuLaunchKernelEx(const struct cuda_launch *how, struct cuda_function *function,
+                     void **arguments, void **extra)
 {
     ENTER();
+    const unsigned blocks = how->grid[0], threads = how->block[0], local_bytes = how->shared_bytes;
     const struct stand_in_kernel *kernel = function->kernel;
     struct launch launch = {*function, blocks, threads, local_bytes, {0}};
     if (function->context != current_context()) return INVALID_HANDLE;
     if (blocks == 0 || threads == 0 || threads > MOST_ITEMS ||
-        blocks_y * blocks_z * threads_y * threads_z != 1 ||
+        how->grid[1] * how->grid[2] * how->block[1] * how->block[2] != 1 ||
         local_bytes > function->most_local_bytes || extra)
         return INVALID_VALUE;
     for (unsigned i = 0; kernel->sizes[i]; i++) {
         if (kernel->offsets[i] + kernel->sizes[i] > PARAMETER_BYTES) return INVALID_VALUE;
         memcpy(launch.parameters + kernel->offsets[i], arguments[i], kernel->sizes[i]);
     }
-    return enqueue(stream, run_launch, &launch, sizeof launch);
+    return enqueue(how->stream, run_launch, &launch, sizeof launch);
 }

@@ -1,0 +1,62 @@
+/* One tile of a pass on a GPU, from its loads to its stores. */
+
+/* Multiplies the spectrum by the table, and makes it the input of the stages once more. It is
+ * conjugated, so that they now transform backward. */
+INLINE void apply_filter(__constant struct nest *nest, __global const cplx *restrict filter,
+                         const struct line *line, bool live, __local cplx *tile, struct seat seat,
+                         value *v)
+{
+    if (live)
+        EACH_VALUE(LAST_RADIX, {
+            const int t = TAKEN(LAST_RADIX);
+            VALUE(LAST_RADIX) = times(VALUE(LAST_RADIX),
+                                      value_of(filter[shape_convolved ? t : AT(FORM_FILTER, t)]));
+            VALUE(LAST_RADIX).im = -VALUE(LAST_RADIX).im;
+        })
+    barrier(CLK_LOCAL_MEM_FENCE);
+    if (LAST_RADIX == shape_radix0) return;
+    EACH_VALUE(LAST_RADIX, TAKEN_CELL(LAST_RADIX) = cplx_of(VALUE(LAST_RADIX)))
+    barrier(CLK_LOCAL_MEM_FENCE);
+    EACH_VALUE(shape_radix0, VALUE(shape_radix0) = value_of(TAKEN_CELL(shape_radix0)))
+    barrier(CLK_LOCAL_MEM_FENCE);
+}
+
+/* For Bluestein's method, the spectrum of the chirp follows the roots, and the chirp follows that.
+ */
+#define APPLY_CHIRP(radix, z)                                                                     \
+    EACH_VALUE(radix, VALUE(radix) = value_of(TAKEN(radix) < shape_convolved                      \
+                                                  ? multiply(z, roots[2 * LENGTH + TAKEN(radix)]) \
+                                                  : CPLX(0, 0)))
+
+/* With a `count` above 0, it stores nothing until `counter` has reached that. */
+INLINE void wefft_run_tile(__constant struct nest *nest, TABLE_PARAMETERS(), struct ports ports,
+                           natural group, __local cplx *tile, __global uint *counter, uint count)
+{
+    ports.load_roots = load_roots;
+    ports.store_roots = store_roots;
+    ports.conjugator = KNOWN_CONJUGATOR(CONJUGATOR, conjugator);
+    ports.scale = KNOWN_SCALE(SCALED, EXIT_SIGN, scale);
+    ports.boost = BOOST(shape_scale_exponent);
+
+    struct seat seat = take_seat(group, shape_load_along, IS_SPARE);
+    struct line line;
+    value v[REGISTERS];
+    const bool live = find_line(nest, seat, 0, &line);
+    uint seen = count ? peek(counter) : 0;
+    load_values(nest, &ports, twiddles, &line, live, tile, seat, v);
+#if shape_convolved
+    APPLY_CHIRP(shape_radix0, cplx_of(VALUE(shape_radix0)))
+#endif
+#if shape_convolved || shape_filtered
+    run_stages(roots, tile, seat, v, false);
+    apply_filter(nest, shape_convolved ? roots + LENGTH : filter, &line, live, tile, seat, v);
+#endif
+    seat = run_stages(roots, tile, seat, v, true);
+#if shape_convolved
+    APPLY_CHIRP(LAST_RADIX, conjugate(cplx_of(VALUE(LAST_RADIX))))
+#endif
+    if (shape_scattered && !shape_radix1) barrier(CLK_LOCAL_MEM_FENCE); /* for the slots */
+    while (seen < count)
+        seen = peek(counter);
+    store_values(nest, &ports, tile, seat, v);
+}

@@ -1,0 +1,24 @@
+/* Cutting the array between two passes into blocks that neither needs to leave. */
+#ifndef WEFFT_PLAN_PASS_BLOCKS_H
+#define WEFFT_PLAN_PASS_BLOCKS_H
+
+#include "plan/pass/draft.h"
+
+struct blocks {
+    struct draft draft[2]; /* of one block */
+    struct loop loop[MAX_LOOPS]
+                    [2]; /* that count the blocks, as each pass sees them; finest first */
+    int loops;
+    int64_t count;
+};
+
+/* The smallest blocks that keep the runs of both passes whole, and are not tiny. Returns false if
+ * there would be only one. */
+bool blocks_find(const struct kernel_config *config, const struct draft *first,
+                 const struct draft *second, struct blocks *blocks);
+
+/* Lets every block lie at the start of the array between the passes, without gaps but with its rows
+ * aligned. Returns the elements that it takes; 0 if it cannot be done. */
+int64_t blocks_pack(const struct kernel_config *config, struct blocks *blocks);
+
+#endif

@@ -1,0 +1,23 @@
+/* Two passes that follow each other, as one launch in which they meet in the cache. That takes
+ * blocks of the array between them which neither needs to leave: the loops that both have count
+ * those. */
+#ifndef WEFFT_PLAN_PASS_PAIR_H
+#define WEFFT_PLAN_PASS_PAIR_H
+
+#include "plan/pass/draft.h"
+
+struct pair {
+    struct pass pass[2];
+    double gain; /* in copies; 0 if the passes cannot pair, and then nothing else is set */
+    bool may_overwrite;
+    int64_t ring_bytes;
+};
+
+/* A smaller array stays in the cache anyway. */
+bool pair_is_worth_it(const struct kernel_config *config, int64_t elements);
+
+/* The second draft loads what the first has stored. Neither has been fitted. */
+void pair_plan(const struct kernel_config *config, const struct draft *first,
+               const struct draft *second, struct pair *pair);
+
+#endif

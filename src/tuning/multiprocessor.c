@@ -1,0 +1,197 @@
+#include "tuning/multiprocessor.h"
+
+#include <math.h>
+
+#include "tuning/tile_class.h"
+
+enum {
+    BANK_BYTES = 128, /* one row of the banks of local memory */
+    WARP = 32,
+    REGISTER_FILE = 1 << 16, /* in words */
+    MOST_REGISTERS = 255,
+    MOST_RESIDENT_ITEMS = 2048,
+    MULTIPROCESSORS = 132
+};
+
+/* ---- Local memory ---- */
+
+/* With the factors of the twiddle. */
+static int64_t tile_cells(const struct shape *shape)
+{
+    const int64_t factors = shape->twiddled ? held_in(shape, shape->radix0) : 0;
+    return shape->width * (tile_fields(shape) * shape->pitch + factors);
+}
+
+static int64_t bytes_for(const struct kernel_config *config, int64_t cells, int64_t items,
+                         int64_t reductions)
+{
+    const int64_t pointers = 2 * (int64_t)BANK_BYTES, cell = tile_cell_bytes(config);
+    return cells * cell + items * (config->scratch_bytes + reductions * cell / 2) + pointers;
+}
+
+int64_t multiprocessor_local_bytes(const struct kernel_config *config, const struct shape *shape)
+{
+    return bytes_for(config, tile_cells(shape), group_items(shape), shape->reductions);
+}
+
+/* Neighbouring work-items should meet different banks, whether they take neighbouring lines or
+ * neighbouring butterflies of one line. */
+bool multiprocessor_lay_out(const struct kernel_config *config, struct shape *shape)
+{
+    const int64_t banks = BANK_BYTES / tile_cell_bytes(config);
+    const bool strided = shape->radix0 % 2 == 0 && (shape->load_along || shape->width < banks);
+    shape->gap = strided ? max64(banks, floor_pow2(shape->radix0)) : 0;
+    shape->pitch = shape->length + (strided ? (shape->length - 1) / shape->gap : 0);
+    if (shape->row)
+        shape->pitch = max64(shape->pitch, shape->length / shape->minor * (shape->minor | 1));
+    const int64_t skew = max64(1, banks / shape->width);
+    while (shape->width > 1 && shape->pitch % (2 * skew) != skew)
+        shape->pitch++;
+    return group_items(shape) <= config->tuning.max_items &&
+           multiprocessor_local_bytes(config, shape) <= config->tuning.local_bytes;
+}
+
+/* ---- Stages ---- */
+
+/* The last stage of a middle, its turn, is not counted among them. */
+struct stages {
+    int count;
+    int64_t first, last, turn; /* radices */
+    int64_t most_held, all_held;
+};
+
+static struct stages stages_of(const struct shape *shape)
+{
+#define FIELD_OF_SHAPE(name) shape->name
+    const int64_t radix[MAX_STAGES] = SHAPE_RADICES(FIELD_OF_SHAPE);
+    struct stages stages = {.first = radix[0]};
+    while (stages.count < MAX_STAGES && radix[stages.count])
+        stages.count++;
+    if (shape->inputs) stages.turn = radix[--stages.count];
+    stages.most_held = stages.turn * tile_fields(shape);
+    for (int stage = 0; stage < stages.count; stage++) {
+        stages.last = radix[stage];
+        stages.most_held = max64(stages.most_held, held_in(shape, radix[stage]));
+        stages.all_held += held_in(shape, radix[stage]);
+    }
+    return stages;
+}
+
+static bool transforms_twice(const struct shape *shape)
+{
+    return shape->filtered || shape->convolved;
+}
+
+static double price_work(const struct kernel_config *config, const struct shape *shape,
+                         const struct stages *stages)
+{
+    enum { SMALL_TURN = 4 }; /* with a larger radix, a function's loads wait for each other */
+    const double cell = (double)tile_cell_bytes(config);
+    const bool twice = transforms_twice(shape);
+    const double idle =
+        1 - (double)(stages->count * shape->length) / (double)(stages->all_held * shape->items);
+    const double runs =
+        is_along(shape) ? 0 : (double)config->tuning.run_bytes / (cell * (double)shape->width);
+    const int64_t lookups =
+        shape->twiddled ? ceil_div(held_in(shape, stages->first), shape->items) : 0;
+    const int exchanges = (stages->count - !stages->turn) * (twice || stages->turn ? 2 : 1) +
+                          (twice && stages->first != stages->last) + (shape->row || shape->twins);
+    const double padding = (double)shape->length / (double)tile_points(shape);
+    return 1 + (exchanges * (0.02 + 0.4 / cell) + 0.4 * idle) * padding + 0.5 * (padding - 1) +
+           0.2 * fmax(0, 1 - (double)group_items(shape) / WARP) + 0.06 * runs * runs +
+           0.02 * (double)lookups + 0.01 * (double)max64(0, stages->turn - SMALL_TURN) +
+           0.003 * (double)max64(0, stages->most_held - config->tuning.elements) * cell / 4;
+}
+
+/* ---- Residence ---- */
+
+/* The work-groups of so many items that share a multiprocessor; 0 if the registers do not suffice
+ * for one. The compiler takes nearly twice as many as the values need. */
+static int64_t resident_groups(const struct kernel_config *config, const struct shape *shape,
+                               int64_t held, int64_t items)
+{
+    enum { RESERVED_BYTES = 1024 };
+    const int64_t cell = tile_cell_bytes(config), padded = round_up(items, WARP);
+    const int64_t words =
+        max64(40, held * cell * (transforms_twice(shape) ? 19 : 15) / 32 - cell / 4);
+    const int64_t by_registers =
+        words > MOST_REGISTERS ? 0 : REGISTER_FILE / (round_up(words, 8) * padded);
+    const int64_t by_memory =
+        max64(1, config->tuning.local_bytes * 9 / 8 /
+                     (multiprocessor_local_bytes(config, shape) + RESERVED_BYTES));
+    return min64(min64(by_memory, by_registers), MOST_RESIDENT_ITEMS / padded);
+}
+
+/* Where only a few work-groups fit, the compiler must not take a few registers more and lose one.
+ * Each quarter of a multiprocessor has its own, and deals them out in eights. */
+static int64_t register_limit(int64_t groups, int64_t items)
+{
+    enum { FEW_GROUPS = 4, FEWEST_REGISTERS = 64, QUARTERS = 4, GRANULE = 8 };
+    if (groups < 2 || groups > FEW_GROUPS) return 0;
+    const int64_t warps = round_up(groups * ceil_div(items, WARP), QUARTERS);
+    const int64_t registers = REGISTER_FILE / (warps * WARP) / GRANULE * GRANULE;
+    return registers >= FEWEST_REGISTERS && registers < MOST_REGISTERS ? registers : 0;
+}
+
+/* Loads overlap arithmetic only if other work-groups are resident. */
+static double price_residence(const struct shape *shape, int64_t held, int64_t groups)
+{
+    enum { ENOUGH_WARPS = 12 };
+    const int64_t warps = max64(1, groups) * ceil_div(group_items(shape), WARP);
+    const double spills = groups == 0 || held > MOST_HELD ? 0.8 : 0;
+    const double stalls = groups <= 1 ? (shape->twiddled ? 0.3 : 0.2) : groups == 2 ? 0.03 : 0;
+    return spills + stalls + 0.02 * (double)max64(0, ENOUGH_WARPS - warps);
+}
+
+/* A pass with few tiles takes as long as one of them does. */
+static double price_scarcity(const struct shape *shape, int64_t held, int64_t lines)
+{
+    enum {
+        ENOUGH_GROUPS = 2 * MULTIPROCESSORS,
+        ENOUGH_ITEMS = 512 * MULTIPROCESSORS,
+        FEW_HELD = 8
+    };
+    const double groups = (double)ceil_div(lines, tile_lines(shape));
+    return 1e-4 * (double)(shape->width * shape->length) * fmax(0, 1 - groups / ENOUGH_GROUPS) +
+           0.02 * (double)max64(0, held - FEW_HELD) *
+               fmax(0, 1 - groups * (double)group_items(shape) / ENOUGH_ITEMS);
+}
+
+struct price multiprocessor_price(const struct kernel_config *config, const struct shape *shape,
+                                  int64_t lines)
+{
+    const struct stages stages = stages_of(shape);
+    const int64_t held = stages.most_held, items = group_items(shape);
+    const int64_t groups = resident_groups(config, shape, held, items);
+    const double work = price_work(config, shape, &stages);
+    return (struct price){
+        work, work + price_residence(shape, held, groups) + price_scarcity(shape, held, lines),
+        shape->inputs ? 0 : register_limit(groups, items)};
+}
+
+/* Both passes get the work-items, the registers and the local memory of the more demanding. A
+ * work-group also waits for its ticket, which only others can hide, and which small tiles do often.
+ */
+struct price multiprocessor_price_pair(const struct kernel_config *config,
+                                       const struct shape shape[2], double work,
+                                       struct pairing *pairing)
+{
+    const double enough = 0.64 * (double)config->tuning.local_bytes; /* in all resident tiles */
+    const int64_t items = pairing->items = max64(group_items(shape), group_items(shape + 1));
+    const int64_t held[2] = {stages_of(shape).most_held, stages_of(shape + 1).most_held};
+    const int64_t groups = min64(resident_groups(config, shape, held[0], items),
+                                 resident_groups(config, shape + 1, held[1], items));
+    struct price price = {work, work, register_limit(groups, items)};
+    pairing->cells = max64(tile_cells(shape), tile_cells(shape + 1));
+    if (bytes_for(config, pairing->cells, items, 0) > config->tuning.local_bytes)
+        price.total = INFINITY;
+    for (int i = 0; i < 2; i++) {
+        const double bytes = (double)(shape[i].width * shape[i].length * tile_cell_bytes(config));
+        price.total += price_residence(shape + i, held[i], groups) +
+                       0.1 * (1 - (double)group_items(shape + i) / (double)round_up(items, WARP)) +
+                       0.4 * fmax(0, 1 - (double)groups * bytes / enough) +
+                       0.04 * fmax(0, enough / 4 / bytes - 1) +
+                       0.2 / (double)max64(1, groups * groups);
+    }
+    return price;
+}

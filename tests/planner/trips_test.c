@@ -1,0 +1,137 @@
+/* How often a GPU's plan takes the array through memory, and what that needs. */
+#include "bounds.h"
+#include "draw.h"
+#include "plan/model/machine.h"
+#include "plan/planner.h"
+#include "tuning/tile.h"
+
+struct trips {
+    int64_t steps, pairs, workspace, twin_section; /* 0 without twins; else the lines that mix */
+};
+
+static struct trips trips_of(const wefft_problem *problem, wefft_direction direction,
+                             const char *tuning)
+{
+    struct machine machine;
+    struct spec spec;
+    struct schedule schedule = {0};
+    struct trips trips = {0};
+    ck_assert_int_eq(machine_open(&(wefft_machine){0}, &machine), WEFFT_OK);
+    struct site *site = &machine.site;
+    site->config.precision = problem->precision;
+    wefft_status status = tuning_parse(tuning, problem->precision, &site->config.tuning);
+    site->longest_convolved = tile_longest_convolved(&site->config);
+    THEN(status, planner_specify(problem, 1, &spec));
+    THEN(status, planner_schedule(&spec, spec_task(&spec, direction), site, &schedule));
+    ck_assert_msg(status == WEFFT_OK, "%s", error_text());
+    check_bounds(&spec, direction, site, &schedule);
+    EACH (const struct step, step, schedule.steps) {
+        const struct nest *nest = &step->local.at->nest;
+        trips.steps++;
+        trips.pairs += step->local.at->kind == PASS_LEADER;
+        if (nest->shape.twins)
+            trips.twin_section = nest->shape.sectioned ? nest->section : nest->lines;
+    }
+    for (enum buffer buffer = BUFFER_WORK; buffer < BUFFER_COUNT; buffer++)
+        trips.workspace += schedule.work_bytes[buffer];
+    schedule_free(&schedule);
+    machine_close(&machine);
+    return trips;
+}
+
+#define DCT2 .kind = WEFFT_R2R, .r2r = {WEFFT_DCT2, WEFFT_DCT2, WEFFT_DCT2}
+
+static const struct {
+    wefft_problem problem;
+    int64_t steps, workspace_mib; /* at most, in either direction */
+} known[] = {
+    {{.ndim = 1, .n = {1 << 24}}, 2, 0},
+    {{.ndim = 1, .n = {1 << 28}, .precision = WEFFT_F32}, 2, 0},
+    {{.ndim = 2, .n = {8192, 8192}}, 2, 0},
+    {{.ndim = 2, .n = {10000, 10000}}, 2, 0},
+    {{.ndim = 3, .n = {512, 512, 512}, .in_place = true}, 2, 0},
+    {{.ndim = 3, .n = {512, 512, 512}, .kind = WEFFT_R2C}, 2, 1028 + 16},
+    {{.ndim = 3, .n = {272, 272, 272}}, 2, 0},
+    {{.ndim = 3, .n = {32, 32, 32}}, 2, 0},
+    {{.ndim = 3, .n = {32, 32, 32}, .batch = 1024, .precision = WEFFT_F32}, 1, 0},
+    {{.ndim = 3, .n = {12, 12, 12}, .batch = 10}, 1, 0},
+    {{.ndim = 1, .n = {101 << 18}}, 3, 0},
+    {{.ndim = 3, .n = {512, 512, 512}, DCT2}, 3, 0},
+    {{.ndim = 2, .n = {4096, 4096}, DCT2}, 2, 128 + 16},
+};
+
+START_TEST(the_sizes_of_solvers_take_few)
+{
+    for (int way = 0; way < 2; way++) {
+        const struct trips trips =
+            trips_of(&known[_i].problem, way ? WEFFT_BACKWARD : WEFFT_FORWARD, "gpu");
+        ck_assert_int_le(trips.steps, known[_i].steps);
+        ck_assert_int_le(trips.workspace, known[_i].workspace_mib << 20);
+    }
+}
+END_TEST
+
+START_TEST(pairs_can_be_turned_off)
+{
+    ck_assert_int_eq(trips_of(&known[_i].problem, WEFFT_FORWARD, "gpu,pair_bytes=0").pairs, 0);
+}
+END_TEST
+
+/* A member of a batch may be far larger than the next, or hold a NaN. */
+START_TEST(twins_never_mix_separate_arrays)
+{
+    static const struct {
+        wefft_problem problem;
+        int64_t section;
+    } cases[] = {
+        {{.ndim = 2, .n = {64, 64}, DCT2}, 64},
+        {{.ndim = 2, .n = {64, 64}, DCT2, .batch = 5}, 64},
+        {{.ndim = 1, .n = {64}, DCT2, .batch = 64}, 0},
+        {{.ndim = 2, .n = {64, 64}, DCT2, .tuple = 16}, 0},
+        {{.ndim = 2,
+          .n = {64, 64},
+          .kind = WEFFT_R2R,
+          .r2r = {WEFFT_DCT2},
+          .axis = {0, WEFFT_AXIS_SKIP}},
+         0},
+    };
+    for (int i = 0; i < COUNT(cases); i++)
+        ck_assert_int_eq(trips_of(&cases[i].problem, WEFFT_FORWARD, "gpu").twin_section,
+                         cases[i].section);
+}
+END_TEST
+
+START_TEST(random_pairs_stay_within_their_buffers)
+{
+    int64_t pairs = 0;
+    for (int64_t i = 0; i < 300 * setting("TEST_EFFORT", 1); i++) {
+        wefft_problem problem = {.kind = (wefft_kind)draw(WEFFT_C2C, WEFFT_R2R),
+                                 .precision = toss() ? WEFFT_F64 : WEFFT_F32,
+                                 .ndim = (int)draw(1, 3),
+                                 .batch = draw(1, 3),
+                                 .in_place = toss()};
+        for (int axis = 0; axis < problem.ndim; axis++) {
+            problem.n[axis] = 1 + draw_length(INT64_C(1) << 18 / problem.ndim);
+            problem.n[axis] -= problem.n[axis] > 2;
+            if (problem.kind == WEFFT_R2R)
+                problem.r2r[axis] = (wefft_r2r_kind)draw(WEFFT_R2HC, WEFFT_DST4);
+        }
+        pairs +=
+            trips_of(&problem, toss() ? WEFFT_FORWARD : WEFFT_BACKWARD, "gpu,lag_bytes=4096").pairs;
+    }
+    ck_assert_int_gt(pairs, 30);
+}
+END_TEST
+
+static void add_tests(TCase *tests)
+{
+    tcase_add_loop_test(tests, the_sizes_of_solvers_take_few, 0, COUNT(known));
+    tcase_add_loop_test(tests, pairs_can_be_turned_off, 0, COUNT(known));
+    tcase_add_test(tests, twins_never_mix_separate_arrays);
+    tcase_add_test(tests, random_pairs_stay_within_their_buffers);
+}
+
+int main(void)
+{
+    return run_tests("trips", add_tests, true);
+}
