@@ -30,6 +30,15 @@ START_TEST(longer_lines)
 }
 END_TEST
 
+/* Rows that take several passes, so that a mode and its partner lie in different tiles. */
+START_TEST(long_real_rows)
+{
+    const wefft_problem problem = {
+        .kind = WEFFT_R2C, .ndim = 2, .n = {2, 2400}, .modes = {0, _i ? 1600 : 0}};
+    verify(&problem);
+}
+END_TEST
+
 /* Squares with edge tiles and with deep ones, a line swap with a cut cycle, and panels with a tail.
  */
 static const int64_t matrices[][3] = {{21, 21, 1}, {9, 9, 3}, {5, 135, 1}, {31, 13, 1}};
@@ -68,6 +77,7 @@ END_TEST
 void add_tests(TCase *tests)
 {
     if (ranks == 1) tcase_add_loop_test(tests, longer_lines, 0, COUNT(lengths));
+    if (ranks == 1) tcase_add_loop_test(tests, long_real_rows, 0, 2);
     tcase_add_loop_test(tests, each_sample, 0, sample_count());
     tcase_add_loop_test(tests, steps_in_place, ranks == 1 ? 0 : 3, COUNT(matrices));
     tcase_add_loop_test(tests, operators, 0, ranks == 1 ? COUNT(round_trips) : 1);

@@ -51,6 +51,27 @@ START_TEST(long_rows)
 }
 END_TEST
 
+/* Rows that fill whole vectors and leave some over, with all of their modes or some, and with rows
+ * too long for one tile. */
+START_TEST(many_rows)
+{
+    static const wefft_problem problems[] = {
+        {.ndim = 3, .n = {5, 37, 62}},
+        {.ndim = 3, .n = {18, 20, 96}, .modes = {12, 13, 64}},
+        {.ndim = 3, .n = {18, 20, 96}, .points = {9, 11, 50}},
+        {.ndim = 2, .n = {19, 1 << 16}},
+        {.ndim = 2, .n = {3, 3 << 15}, .modes = {0, 1 << 16}},
+    };
+    for (int i = 0; i < COUNT(problems); i++) {
+        wefft_problem problem = problems[i];
+        problem.kind = WEFFT_R2C;
+        problem.order = draw_order();
+        problem.precision = (wefft_precision)_i;
+        verify(&problem);
+    }
+}
+END_TEST
+
 START_TEST(in_place_rows_are_padded)
 {
     const wefft_problem problem = {
@@ -92,6 +113,7 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, every_short_length_to_real, WEFFT_R2HC, WEFFT_DST4 + 1);
     tcase_add_loop_test(tests, random_shapes, WEFFT_R2C, WEFFT_R2R + 1);
     tcase_add_test(tests, long_rows);
+    tcase_add_loop_test(tests, many_rows, WEFFT_F64, WEFFT_F32 + 1);
     tcase_add_loop_test(tests, odd_offsets, WEFFT_R2C, WEFFT_R2R + 1);
     tcase_add_test(tests, a_halo_of_one);
     tcase_add_test(tests, in_place_rows_are_padded);

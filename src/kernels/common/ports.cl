@@ -144,7 +144,7 @@ INLINE wefft_access describe(const struct ports *ports, __constant struct number
     (number / (natural)numbering->weight[axis] % (natural)numbering->length[axis])
     UNROLLED (axis, NUMBERED_FIELD) {
         const long period = numbering->period[axis];
-        at.index[axis] = axis >= DIMENSIONS ? 0
+        at.index[axis] = axis >= DIMENSIONS || (VECTORS && numbering->length[axis] == 1) ? 0
                          : FIXED && numbering->line_axes >> axis & 1
                              ? along / (natural)numbering->weight[axis]
                              : INDEX_ON(axis);

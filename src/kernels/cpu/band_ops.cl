@@ -100,51 +100,54 @@ OUTLINED void mix_lines(__constant struct nest *nest, __global const cplx *roots
     }
 }
 
-/* A negative address gives 0. */
-OUTLINED value gather_elements(__global const char *buffer, integers address)
+/* Whether element t of each line of a band exists, and both it and its partner are modes in memory
+ * that need no special care. */
+INLINE bool has_ordinary_modes(__constant struct nest *nest, const struct tile *tile, int w, int t)
 {
-    lanes pairs[2];
-    UNROLLED (w, LANES) {
-        const integer at = ((integer *)&address)[w];
-        ((cplx *)pairs)[w] = at < 0 ? CPLX(0, 0) : READ_COMPLEX(buffer, at);
+    const long m = nest->load_op.edge;
+    const long end = SHAPE(load_ops) & OP_GUARD ? min(m, nest->load_op.limit) : m;
+    const long first = SHAPE(load_ops) & OP_JOIN ? m - end + 1 : 1;
+    bool ordinary = w + LANES <= tile->lines;
+    for (const struct line *line = tile->line + w; line < tile->line + w + LANES && ordinary;
+         line++) {
+        const integer p = AT(FORM_LOAD_POSITION, t);
+        ordinary = exists(nest, line, t) && p >= first && p < end;
     }
-    return unzip(pairs[0], pairs[1]);
+    return ordinary;
 }
 
-/* Loads complex elements whose partners are in other tiles, as begin_load does. */
-OUTLINED void load_with_partners(__constant struct nest *nest, const struct ports *ports,
-                                 const struct tile *tile)
+/* Splits or joins elements `first` to `end` of a band, whose partners are in other tiles. */
+INLINE void load_with_partners(__constant struct nest *nest, const struct ports *ports,
+                               const struct tile *tile, int w, int first, int end)
 {
     __constant struct op_data *data = &nest->load_op;
-    const long ops = SHAPE(load_ops), m = data->edge, limit = ops & OP_GUARD ? data->limit : m + 1;
-    const int bands = (tile->lines + LANES - 1) / LANES, length = tile->length;
-    const bool along = SHAPE(load_along);
-    union per_line start, position, edge;
-    spread(nest, tile, FORM_LOAD, &start);
-    spread(nest, tile, FORM_LOAD_POSITION, &position);
-    spread(nest, tile, FORM_EDGE, &edge);
-    const long end = SHAPE(ragged) ? nest->edge : LONG_MAX / 2;
-    for (int w = tile->lines; w < bands * LANES; w++)
-        edge.of[w] = end;
-
-    for (int outer = 0; outer < (along ? bands : length); outer++)
-        for (int inner = 0; inner < (along ? length : bands); inner++) {
-            const int b = along ? outer : inner, t = along ? inner : outer;
-            const integers absent = edge.band[b] + ALONG(FORM_EDGE, t) >= end;
-            const integers p = (position.band[b] + ALONG(FORM_LOAD_POSITION, t)) & ~absent;
-            const integers first = start.band[b] + ALONG(FORM_LOAD, t) - p * data->stride;
-            const integers wraps = ops & OP_SPLIT ? p == 0 | p == m : (integers)0;
-            const integers own = p & ~wraps, other = (m - p) & ~wraps;
-            const integers dropped = absent | p >= limit;
-            value z = gather_elements(ports->in, (first + own * data->stride) | dropped);
-            value partner =
-                gather_elements(ports->in, (first + other * data->stride) |
-                                               (ops & OP_JOIN ? absent | other >= limit : dropped));
-            if (ops & OP_JOIN) {
-                z.im = CONVERT_LANES(p) == 0 ? 0 : z.im;
-                partner.im = CONVERT_LANES(p) == 0 ? 0 : partner.im;
-            }
-            mix_pair(ops, phases(data, ops, ports->load_roots, p), &z, &partner);
-            band_of(tile, b * LANES)[tile->cell[t]] = z;
+    const struct medium medium = medium_of(FORMAT_COMPLEX, 0);
+    const long step = nest->form[FORM_LOAD].line,
+               position_step = nest->form[FORM_LOAD_POSITION].line;
+    const long partner_step = step - 2 * position_step * data->stride;
+    integer own[LANES], other[LANES];
+    integers p;
+    for (int i = 0; i < LANES; i++) {
+        const struct line *line = &tile->line[w + i];
+        ((integer *)&p)[i] = AT(FORM_LOAD_POSITION, 0);
+        own[i] = AT(FORM_LOAD, 0);
+        other[i] = own[i] + (data->edge - 2 * AT(FORM_LOAD_POSITION, 0)) * data->stride;
+    }
+    const long ahead = (own[1] - own[0]) * tile->lines; /* the next tile */
+    const long partner_ahead = (other[1] - other[0]) * tile->lines;
+    for (int t = first; t < end; t++) {
+        lanes pairs[2][2];
+        UNROLLED (i, LANES) {
+            const integer at = own[i] + t * step, partner_at = other[i] + t * partner_step;
+            prefetch_at(medium, ports->in, at + ahead);
+            prefetch_at(medium, ports->in, partner_at + partner_ahead);
+            ((cplx *)pairs[0])[i] = READ_COMPLEX(ports->in, at);
+            ((cplx *)pairs[1])[i] = READ_COMPLEX(ports->in, partner_at);
         }
+        value z = unzip(pairs[0][0], pairs[0][1]), partner = unzip(pairs[1][0], pairs[1][1]);
+        mix_pair(SHAPE(load_ops),
+                 phases(data, SHAPE(load_ops), ports->load_roots, p + t * position_step), &z,
+                 &partner);
+        band_of(tile, w)[tile->cell[t]] = z;
+    }
 }

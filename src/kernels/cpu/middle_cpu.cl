@@ -15,24 +15,46 @@ INLINE void add_totals(const real *more, real *totals, real *lost)
     }
 }
 
-/* The outputs go where the second transform wants them. */
-OUTLINED void visit_tile(__constant struct nest *nest, const struct turn *turn,
-                         const struct ports *ports, const struct tile *tile, real *totals)
+/* Element t of the lines of a band. The outputs go where the second transform wants them. */
+INLINE void visit_cell(__constant struct nest *nest, const struct turn *turn,
+                       const struct ports *ports, const struct tile *tile, int w, int t,
+                       real *totals, real *lost)
 {
-    const int width = SHAPE(width);
-    real lost[REDUCTIONS + 1] = {0};
-    EACH_ELEMENT(false, tile->length, {
-        cplx in[INPUTS];
-        cplx out[OUTPUTS];
+    const long field = SHAPE(width) * 2 * tile->pitch; /* in reals */
+    __local const real *from = (__local real *)(band_of(tile, w) + t);
+    __local real *to = (__local real *)(band_of(tile, w) + tile->cell[t]) + INPUTS * field;
+    for (int i = 0; i < min(LANES, tile->lines - w); i++) {
+        cplx in[INPUTS], out[OUTPUTS];
         real reported[REDUCTIONS + 1];
         UNROLLED (f, INPUTS)
-            in[f] = get_lane(tile, f * width + w, t);
+            in[f] = CPLX(from[f * field + i], from[f * field + LANES + i]);
         start_totals(reported);
-        visit_element(nest, turn, ports, line, t, in, out, reported);
+        visit_element(nest, turn, ports, &tile->line[w + i], t, in, out, reported);
         add_totals(reported, totals, lost);
-        UNROLLED (f, OUTPUTS)
-            set_lane(tile, (INPUTS + f) * width + w, tile->cell[t], out[f]);
-    })
+        UNROLLED (f, OUTPUTS) {
+            to[f * field + i] = out[f].x;
+            to[f * field + LANES + i] = out[f].y;
+        }
+    }
+}
+
+/* The two loops are the same, but in the first the compiler knows that there is no op to test for
+ * at each point. */
+OUTLINED void visit_tile(__constant struct nest *restrict nest, const struct turn *restrict turn,
+                         const struct ports *restrict ports, const struct tile *restrict tile,
+                         real *restrict totals)
+{
+#define VISIT_CELLS                                                  \
+    for (int w = 0; w < tile->lines; w += LANES) {                   \
+        for (int t = 0; t < tile->length; t++)                       \
+            visit_cell(nest, turn, ports, tile, w, t, totals, lost); \
+    }
+    real lost[REDUCTIONS + 1] = {0};
+    if (!SHAPE(there_ops) && !SHAPE(back_ops) && !SHAPE(ragged)) {
+        VISIT_CELLS
+    } else {
+        VISIT_CELLS
+    }
 }
 
 __kernel __attribute__((reqd_work_group_size(1, 1, 1))) void wefft_middle(MIDDLE_PARAMETERS,

@@ -107,34 +107,55 @@ OUTLINED void find_stretch(__constant struct nest *nest, const struct ports *por
 
 /* ---- Loading and storing ---- */
 
+/* For what stretches cannot load. Of a split or a join, the ordinary modes of each band still go a
+ * cell at a time; they form one interval. */
+OUTLINED void load_elements(__constant struct nest *nest, const struct ports *ports,
+                            struct tile *tile)
+{
+    const struct medium medium = medium_of(SHAPE(load_format), ports->in_imag);
+    const bool along = SHAPE(load_along);
+    const bool mixes =
+        has_only(nest, MIXING_OPS | OP_GUARD | OP_LEVELS, false) && medium.format == FORMAT_COMPLEX;
+    int first[MOST_BANDS] = {0}, end[MOST_BANDS] = {0};
+    bool done = mixes;
+    locate_other_lines(nest, tile);
+    for (int b = 0; b * LANES < tile->lines && mixes; b++) {
+        for (end[b] = tile->length;
+             end[b] > 0 && !has_ordinary_modes(nest, tile, b * LANES, end[b] - 1);)
+            end[b]--;
+        while (first[b] < end[b] && !has_ordinary_modes(nest, tile, b * LANES, first[b]))
+            first[b]++;
+        if (end[b] > 0) load_with_partners(nest, ports, tile, b * LANES, first[b], end[b]);
+        done &= end[b] - first[b] == tile->length;
+    }
+    if (done) return;
+    EACH_ELEMENT(along, tile->length, {
+        if (t >= first[w / LANES] && t < end[w / LANES]) continue;
+        prefetch_at(medium, ports->in, AT(FORM_LOAD, t + AHEAD));
+        set_lane(tile, w, tile->cell[t], load(nest, ports, line, t));
+    })
+}
+
 OUTLINED void load_tile(__constant struct nest *nest, const struct ports *ports, struct tile *tile)
 {
     const long ops = SHAPE(load_ops);
-    const bool along = SHAPE(load_along);
     const bool joins_lines = ops & OP_JOIN && nest->form[FORM_LOAD_POSITION].line == 1 &&
                              tile->length == nest->load_op.edge;
+    const int end = tile->length + joins_lines;
     struct stretch part;
     part.medium = medium_of(SHAPE(load_format), ports->in_imag);
     clear_idle_lanes(tile);
-    if (has_only(nest, joins_lines ? OP_JOIN | OP_GUARD | OP_LEVELS : STRETCH_OPS, false)) {
-        const int end = tile->length + joins_lines;
-        for (part.first = 0; part.first < end; part.first = part.end) {
-            find_stretch(nest, ports, tile, end, false, &part);
-            load_stretch(tile, &part);
-            if (ops & (OP_WEIGHT | OP_PHASE | OP_TABLE))
-                apply_factors(nest, ports->load_roots, tile, &part, false);
-        }
-        if (joins_lines) mix_lines(nest, ports->load_roots, tile, false);
-    } else if (has_only(nest, MIXING_OPS | OP_GUARD | OP_LEVELS, false) &&
-               SHAPE(load_format) == FORMAT_COMPLEX) {
-        load_with_partners(nest, ports, tile);
-    } else {
-        locate_other_lines(nest, tile);
-        EACH_ELEMENT(along, tile->length, {
-            prefetch_at(part.medium, ports->in, AT(FORM_LOAD, t + AHEAD));
-            set_lane(tile, w, tile->cell[t], load(nest, ports, line, t));
-        })
+    if (!has_only(nest, joins_lines ? OP_JOIN | OP_GUARD | OP_LEVELS : STRETCH_OPS, false)) {
+        load_elements(nest, ports, tile);
+        return;
     }
+    for (part.first = 0; part.first < end; part.first = part.end) {
+        find_stretch(nest, ports, tile, end, false, &part);
+        load_stretch(tile, &part);
+        if (ops & (OP_WEIGHT | OP_PHASE | OP_TABLE))
+            apply_factors(nest, ports->load_roots, tile, &part, false);
+    }
+    if (joins_lines) mix_lines(nest, ports->load_roots, tile, false);
 }
 
 OUTLINED void store_tile(__constant struct nest *nest, const struct ports *ports, struct tile *tile)
