@@ -10,6 +10,7 @@
 static const wefft_problem rare[] = {
     {.ndim = 2, .n = {2, 9375}, .precision = WEFFT_F32, .order = WEFFT_TRANSPOSED},
     {.ndim = 2, .n = {2, 1024}, .precision = WEFFT_F32, .order = WEFFT_TRANSPOSED},
+    {.ndim = 2, .n = {2, 32L * 31}, .precision = WEFFT_F32, .order = WEFFT_TRANSPOSED},
     {.ndim = 2, .n = {2, 625}, .order = WEFFT_TRANSPOSED},
     {.ndim = 2, .n = {17L * 19, 23L * 29}},
     {.ndim = 2, .n = {2, 62}, .kind = WEFFT_R2C, .order = WEFFT_TRANSPOSED},
