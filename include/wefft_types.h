@@ -121,6 +121,10 @@ typedef struct {
      * so many points, with 0 for its Nyquist mode. An r2r axis keeps its first. */
     int64_t modes[WEFFT_MAX_DIMS];
     int64_t points[WEFFT_MAX_DIMS]; /* held by the input, the rest being zeros; default n */
+
+    /* The most bytes of workspace for any rank, at some cost in speed. The default is three times
+     * the largest box, and 32 MiB. */
+    int64_t workspace_limit;
 } wefft_problem;
 
 /* The caller's function in the middle of an operator. In `source`, which is OpenCL C or CUDA C++:

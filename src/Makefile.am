@@ -93,6 +93,11 @@ src_libinside_la_SOURCES = \
 	src/plan/operator/line.c \
 	src/plan/operator/operator.c src/plan/operator/operator.h \
 	src/plan/operator/round_trip.h \
+	src/plan/limit.c src/plan/limit.h \
+	src/plan/stages/balance.c src/plan/stages/balance.h \
+	src/plan/stages/long_axis.c src/plan/stages/long_axis.h \
+	src/plan/stages/stage.c src/plan/stages/stage.h \
+	src/plan/stages/stages.c src/plan/stages/stages.h \
 	src/plan/pairs.c src/plan/pairs.h \
 	src/plan/pass/blocks.c src/plan/pass/blocks.h \
 	src/plan/pass/chain.c src/plan/pass/chain.h \

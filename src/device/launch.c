@@ -69,7 +69,7 @@ static wefft_status prepare_pair(struct launch *launch)
     return runtime->clear(runtime, launch->counters, bytes);
 }
 
-wefft_status launch_prepare(struct launch *launch, const struct target *targets)
+wefft_status launch_prepare(struct launch *launch, const nest_int *targets)
 {
     struct runtime *runtime = launch->device->runtime;
     const struct pass *pass = launch->pass;
@@ -89,7 +89,9 @@ wefft_status launch_prepare(struct launch *launch, const struct target *targets)
     if (pass->kind == PASS_LEADER) TRY(prepare_pair(launch));
     if (!nest->shape.scattered) return WEFFT_OK;
     return runtime->make_table(runtime, targets + pass->first_target,
-                               pass->target_count * sizeof *targets, &launch->targets);
+                               pass->target_count * TARGET_WORDS((size_t)nest->shape.loops) *
+                                   sizeof *targets,
+                               &launch->targets);
 }
 
 void launch_free(struct launch *launch)

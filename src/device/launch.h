@@ -38,7 +38,7 @@ struct launch {
 
 /* Completes a launch whose first six fields are set; what they point to must outlive it. `targets`
  * are those of its step. Free it even if this fails. */
-wefft_status launch_prepare(struct launch *launch, const struct target *targets);
+wefft_status launch_prepare(struct launch *launch, const nest_int *targets);
 
 /* launch_prepare finds only the kernel for aligned ports, as few callers need the other. */
 wefft_status launch_find_kernel(struct launch *launch, bool unaligned);

@@ -94,6 +94,7 @@ static int what_to_fix(const struct spec *spec, const struct pass *pass)
     if (pass->kind == PASS_LEADER) return FIXED_FORMS | FIXED_COUNTS;
     if (nest->shape.radix0 <= 1 && pass->kind != PASS_MIDDLE) return 0;
     if (spec_is_operator(spec)) return FIXED_FORMS | FIXED_SIGNS;
+    if (nest->shape.scattered == SCATTERED_UNEVENLY) return 0; /* no two ranks would share it */
     return nest->lines * nest->shape.length > FEW_ELEMENTS && !spec->problem.low_memory
                ? FIXED_FORMS
                : 0;

@@ -8,8 +8,8 @@
 #include "base/text.h"
 #include "exchange/peer_buffers.h"
 #include "plan/inplace/budget.h"
+#include "plan/limit.h"
 #include "plan/model/advice.h"
-#include "plan/planner.h"
 #include "problem/fingerprint.h"
 #include "problem/own_boxes.h"
 #include "tuning/tile.h"
@@ -128,13 +128,23 @@ static wefft_status agree_on_site(wefft_plan *plan, struct site *site)
     return WEFFT_OK;
 }
 
+static wefft_status poll_ranks(const void *team, int64_t needs[NEEDS])
+{
+    TRY_MPI(MPI_Allreduce(MPI_IN_PLACE, needs, NEEDS, MPI_INT64_T, MPI_MAX,
+                          ((const struct team *)team)->comm));
+    return WEFFT_OK;
+}
+
+/* Collective. */
 static wefft_status find_schedules(wefft_plan *plan, const struct site *site)
 {
+    wefft_status status = WEFFT_OK;
     for (wefft_side side = WEFFT_INPUT; side <= WEFFT_OUTPUT; side++) {
         plan->box_bytes[side] = spec_box(&plan->spec, side, site->rank).bytes;
-        TRY(check_fits(plan, "this rank's box", (int64_t)plan->box_bytes[side]));
+        THEN(status, check_fits(plan, "this rank's box", (int64_t)plan->box_bytes[side]));
     }
-    TRY(planner_schedule_all(&plan->spec, site, plan->schedules));
+    TRY(team_agree(plan_team(plan), status));
+    TRY(limit_schedule_all(&plan->spec, site, poll_ranks, plan_team(plan), plan->schedules));
     for (enum buffer buffer = BUFFER_WORK; buffer < BUFFER_COUNT; buffer++) {
         plan->work_bytes[buffer] = round_up(
             schedules_work_bytes(plan->schedules, plan->spec.tasks, buffer), WORK_ALIGNMENT);

@@ -13,7 +13,7 @@ struct table {
     struct peer_buffer memory;
 };
 
-enum { CALLERS_TEXTS = 7, WORK_ALIGNMENT = 256 };
+enum { CALLERS_TEXTS = 7 };
 
 struct wefft_plan {
     wefft_context *context;

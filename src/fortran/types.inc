@@ -52,6 +52,7 @@ type, bind(c) :: wefft_problem
 
     integer(c_int) :: axis(WEFFT_MAX_DIMS) = 0
     integer(c_int64_t) :: modes(WEFFT_MAX_DIMS) = 0, points(WEFFT_MAX_DIMS) = 0
+    integer(c_int64_t) :: workspace_limit = 0
 end type
 
 type, bind(c) :: wefft_pointwise

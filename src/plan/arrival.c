@@ -12,20 +12,20 @@ static int only_axis(axis_set axes)
 
 /* The axis along which a rank's senders differ becomes the slowest. If it was the fastest, the axis
  * that is being dealt out takes its place: the pass has just transformed that, and can turn it for
- * nothing. Reals keep their fastest axis, as a transform may take them in pairs. */
+ * nothing. Reals keep their fastest axis, as a transform may take them in pairs; but the pieces of
+ * a fold are too uneven to be unpacked. */
 struct layout arrival_reorder(const struct layout *from, const struct layout *to,
                               enum format format)
 {
     const axis_set before = layout_whole_axes(from), after = layout_whole_axes(to);
-    const int gathered =
-        layout_is_folded(from) ? 1 - from->view.fold.axis : only_axis(after & ~before);
+    const int gathered = layout_is_folded(from) ? from->view.fold.rows : only_axis(after & ~before);
     const int *old = to->storage.order;
     if (gathered == NO_AXIS || layout_is_folded(to)) return *to;
     int fastest = AXES - 1;
     while (old[fastest] != gathered && to->n[old[fastest]] == 1)
         fastest--;
     const bool turns = old[fastest] == gathered;
-    if (turns && format == FORMAT_REAL) return *to;
+    if (turns && format == FORMAT_REAL && !layout_is_folded(from)) return *to;
 
     const int last = turns && !layout_is_folded(from) ? only_axis(before & ~after) : NO_AXIS;
     int order[AXES] = {gathered, [AXES - 2] = last, TUPLE_AXIS}, count = 1;
@@ -62,10 +62,18 @@ static bool next_arrival(struct arrivals *at)
             at->pairs = at->own_count * layout_patches(&at->reshape->from, at->peer, at->theirs);
             at->pair = 0;
         }
-        at->piece = patch_ascending(patch_within(&at->own[at->pair % at->own_count],
-                                                 &at->theirs[at->pair / at->own_count]));
-        at->volume = patch_volume(&at->piece);
+        const struct patch *own = &at->own[at->pair % at->own_count],
+                           *theirs = &at->theirs[at->pair / at->own_count];
+        at->volume = patch_overlap(own, theirs);
+        if (at->volume > 0) at->piece = patch_ascending(patch_within(own, theirs));
     }
+    return true;
+}
+
+static bool lands_in_runs(const struct reshape *reshape, int rank)
+{
+    for (struct arrivals at = arrivals_at(reshape, rank); next_arrival(&at);)
+        if (at.peer != rank && patch_extent(&at.piece) != at.piece.offset + at.volume) return false;
     return true;
 }
 
@@ -73,16 +81,21 @@ static bool next_arrival(struct arrivals *at)
 void arrival_survey(struct reshape *reshape)
 {
     const struct site *site = reshape->site;
+    struct patch own[MAX_DIRECT * MAX_PATCHES], theirs[MAX_PATCHES];
+    struct packing *owner[COUNT_OF(own)];
+    int count = 0;
     for (int rank = 0; rank < site->ranks && site->messages; rank++) {
         if (!site->slots[rank]) continue;
         struct packing *packing = &reshape->packing[site->slots[rank]];
-        *packing = (struct packing){reshape->into_result, 0};
-        for (struct arrivals at = arrivals_at(reshape, rank); next_arrival(&at);) {
-            if (at.peer < site->rank) packing->first += at.volume;
-            if (at.peer != rank && patch_extent(&at.piece) != at.piece.offset + at.volume)
-                packing->packed = true;
-        }
+        *packing = (struct packing){reshape->into_result || !lands_in_runs(reshape, rank), 0};
+        for (int more = packing->packed ? layout_patches(reshape->to, rank, own + count) : 0;
+             more > 0; more--)
+            owner[count++] = packing;
     }
+    for (int peer = 0; peer < site->rank && count > 0; peer++)
+        for (int source = layout_patches(&reshape->from, peer, theirs); source-- > 0;)
+            for (int i = 0; i < count; i++)
+                owner[i]->first += patch_overlap(&own[i], &theirs[source]);
 }
 
 static bool unpacks(const struct reshape *reshape)
@@ -156,22 +169,19 @@ static wefft_status add_pass(const struct reshape *reshape, const struct series 
 
 wefft_status arrival_unpack(const struct reshape *reshape, struct schedule *schedule)
 {
-    struct series open[MAX_PATCHES]; /* the latest; a sender may have a piece for each */
-    int64_t count = 0;
+    struct series open[MAX_PATCHES * MAX_PATCHES] = {
+        0}; /* for each patch of a sender and of this rank */
     if (!unpacks(reshape)) return WEFFT_OK;
     TRY(schedule_add_step(schedule, STEP_LOCAL, share_bytes(reshape)));
     struct step *step = LAST(schedule->steps);
     strcpy(step->name, "unpack");
     for (struct arrivals at = arrivals_at(reshape, reshape->site->rank); next_arrival(&at);) {
-        bool extended = false;
-        for (int64_t i = 0; i < min64(count, MAX_PATCHES) && !extended; i++)
-            extended = extend(&open[i], &at);
-        if (extended) continue;
-        struct series *oldest = &open[count++ % MAX_PATCHES];
-        if (count > MAX_PATCHES) TRY(add_pass(reshape, oldest, step));
-        *oldest = (struct series){at.piece, at.first, {.count = 1, .axis = NO_AXIS}};
+        struct series *series = &open[at.pair - 1];
+        if (series->loop.count > 0 && extend(series, &at)) continue;
+        if (series->loop.count > 0) TRY(add_pass(reshape, series, step));
+        *series = (struct series){at.piece, at.first, {.count = 1, .axis = NO_AXIS}};
     }
-    for (int64_t i = 0; i < min64(count, MAX_PATCHES); i++)
-        TRY(add_pass(reshape, &open[i], step));
+    for (size_t i = 0; i < COUNT_OF(open); i++)
+        if (open[i].loop.count > 0) TRY(add_pass(reshape, &open[i], step));
     return WEFFT_OK;
 }

@@ -59,3 +59,14 @@ void buffers_assign(struct schedule *schedule, size_t first, const struct buffer
         to = step->from;
     }
 }
+
+void buffers_rename(struct schedule *schedule, size_t first, enum buffer src, enum buffer dst)
+{
+    for (size_t at = first; at < schedule->steps.count; at++) {
+        struct step *step = &schedule->steps.at[at];
+        enum buffer *const named[] = {&step->from, &step->to,
+                                      step->kind == STEP_EXCHANGE ? &step->exchange.outbox : NULL};
+        for (size_t i = 0; i < COUNT_OF(named) && named[i]; i++)
+            *named[i] = *named[i] == BUFFER_SRC ? src : *named[i] == BUFFER_DST ? dst : *named[i];
+    }
+}

@@ -15,4 +15,7 @@ struct buffer_rules {
 /* For the steps from `first` on. */
 void buffers_assign(struct schedule *schedule, size_t first, const struct buffer_rules *rules);
 
+/* Lets those steps take `src` and `dst` for these buffers. */
+void buffers_rename(struct schedule *schedule, size_t first, enum buffer src, enum buffer dst);
+
 #endif

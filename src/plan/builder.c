@@ -53,11 +53,17 @@ wefft_status builder_transform(struct builder *builder, axis_set axes, int sign)
 
 wefft_status builder_twiddle(struct builder *builder, int64_t order, int sign)
 {
+    return builder_twiddle_axes(builder, 0, 1, order, sign);
+}
+
+wefft_status builder_twiddle_axes(struct builder *builder, int axis, int other, int64_t order,
+                                  int sign)
+{
     TRY(settle_if(builder, builder->work.axes || is_closed(builder)));
     builder->work.sign = sign;
     builder->work.twiddle_order = order;
-    builder->work.form[FORM_ROW].weight[0] = 1;
-    builder->work.form[FORM_COLUMN].weight[1] = 1;
+    builder->work.form[FORM_ROW].weight[axis] = 1;
+    builder->work.form[FORM_COLUMN].weight[other] = 1;
     return WEFFT_OK;
 }
 
@@ -247,13 +253,16 @@ static wefft_status store_result(struct builder *builder, double scale)
     builder->work.scale = scale;
     builder->work.store.callback = end->access.callback;
     builder->work.store.numbering = end->access.numbering;
+    builder->work.store.folded = end->access.folded;
     return settle_into(builder, end->layout, end->access.format);
 }
 
-/* Whether an exchange can leave the array just as the caller wants it. */
+/* Whether an exchange can leave the array just as the caller wants it. Messages from a fold are
+ * too uneven to be unpacked there. */
 static bool can_land_in_result(const struct builder *builder)
 {
     const struct endpoint *end = &builder->end;
+    if (builder->build.site->messages && layout_is_folded(&builder->layout)) return false;
     return !builder->build.in_place && redistribute_format(builder) == end->access.format &&
            !end->access.callback && layout_is_packed(&end->layout, builder->build.site->ranks);
 }

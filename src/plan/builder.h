@@ -51,8 +51,10 @@ wefft_status builder_move(struct builder *builder, const struct layout *layout);
 /* The axes must be whole, and of lengths for which the radices suffice. */
 wefft_status builder_transform(struct builder *builder, axis_set axes, int sign);
 
-/* Multiplies element (j, k) of axes 0 and 1 by exp(sign 2 pi i jk / order). */
+/* Multiplies element (j, k) of axes 0 and 1, or of these, by exp(sign 2 pi i jk / order). */
 wefft_status builder_twiddle(struct builder *builder, int64_t order, int sign);
+wefft_status builder_twiddle_axes(struct builder *builder, int axis, int other, int64_t order,
+                                  int sign);
 
 /* Applies ops ahead of the next transforms; the elements become complex. */
 wefft_status builder_add_load_op(struct builder *builder, const struct axis_op *op);

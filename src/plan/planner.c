@@ -1,5 +1,7 @@
 #include "plan/planner.h"
 
+#include <math.h>
+
 #include "base/integer.h"
 #include "plan/buffers.h"
 #include "plan/endpoint.h"
@@ -7,6 +9,7 @@
 #include "plan/inplace/steps.h"
 #include "plan/operator/operator.h"
 #include "plan/pairs.h"
+#include "plan/stages/stages.h"
 #include "plan/strategy/strategy.h"
 #include "problem/boxes.h"
 #include "problem/operator.h"
@@ -160,13 +163,26 @@ wefft_status planner_schedule(const struct spec *spec, const struct task *task,
     return status;
 }
 
-wefft_status planner_schedule_all(const struct spec *spec, const struct site *site,
+/* The ring of a pair may not crowd out the windows. */
+static wefft_status schedule_in_stages(const struct spec *spec, const struct task *task,
+                                       struct site site, double room, struct schedule *schedule)
+{
+    enum { LAGS = 16 };
+    if (room < LAGS * (double)site.config.tuning.lag_bytes) site.config.tuning.pair_bytes = 0;
+    TRY(stages_schedule(
+        &(struct staging){spec, task, &site, schedule, rules_for(spec, task, &site), room}));
+    schedule_name_steps(schedule);
+    return WEFFT_OK;
+}
+
+wefft_status planner_schedule_all(const struct spec *spec, const struct site *site, double room,
                                   struct schedule schedules[MOST_TASKS])
 {
     for (int i = 0; i < MOST_TASKS; i++)
         schedules[i] = (struct schedule){0};
     for (int i = 0; i < spec->tasks; i++)
-        TRY(planner_schedule(spec, &spec->task[i], site, &schedules[i]));
+        TRY(isinf(room) ? planner_schedule(spec, &spec->task[i], site, &schedules[i])
+                        : schedule_in_stages(spec, &spec->task[i], *site, room, &schedules[i]));
     return WEFFT_OK;
 }
 

@@ -50,10 +50,20 @@ static wefft_status add_exchange(struct builder *builder, struct scatter *scatte
     return arrival_unpack(&scatter->reshape, builder->build.schedule);
 }
 
+static int fastest_axis(const struct layout *layout)
+{
+    int place = AXES - 1;
+    while (place > 0 && layout->n[layout->storage.order[place]] == 1)
+        place--;
+    return layout->storage.order[place];
+}
+
 static wefft_status exchange_by_scatter(struct builder *builder, struct layout layout,
                                         bool into_result)
 {
     const struct site *site = builder->build.site;
+    const struct layout asked = layout;
+    const bool keeps_pairs = layout_is_folded(&builder->layout) && builder->format == FORMAT_REAL;
     if (site->messages && !into_result)
         layout = arrival_reorder(&builder->layout, &layout, builder->format);
 
@@ -78,6 +88,8 @@ static wefft_status exchange_by_scatter(struct builder *builder, struct layout l
     THEN(status, add_exchange(builder, &scatter));
     scatter_free(&scatter);
     deferred_restart(builder, &landed, format);
+    if (keeps_pairs && fastest_axis(&landed) != fastest_axis(&asked))
+        THEN(status, settle(builder, asked.storage.order));
     return status;
 }
 

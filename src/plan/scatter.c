@@ -1,6 +1,7 @@
 #include "plan/scatter.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/integer.h"
 
@@ -12,51 +13,88 @@ static int64_t wire_bytes(const struct scatter *scatter)
     return max64(1, format_bytes(scatter->reshape.format, scatter->reshape.site->config.precision));
 }
 
-/* Whether the group's pieces, in their order, are blocks or cyclic shares of its source along
- * `axis`. Completes the group if they are. */
-static bool deals_along(const struct scatter *scatter, struct group *group, int axis)
+/* Whether the two differ at most along `axis`. */
+static bool lie_abreast(const struct patch *a, const struct patch *b, int axis)
 {
-    const struct piece *pieces = &scatter->pieces.at[group->first_piece];
-    const struct range all = group->source.range[axis], first = pieces->landing.range[axis];
-    const int64_t parts = (int64_t)group->piece_count;
-    const bool cyclic = first.step != all.step;
-    if (cyclic && first.step != parts * all.step) return false;
-    int64_t dealt = 0;
-    for (int64_t i = 0; i < parts; i++) {
-        const struct patch *landing = &pieces[i].landing;
-        const struct range range = landing->range[axis];
-        if (range.start != all.start + i * (cyclic ? 1 : first.count) * all.step ||
-            range.step != first.step || landing->conjugated != pieces->landing.conjugated ||
-            (!cyclic && range.count > first.count) ||
-            patch_volume(landing) / range.count != patch_volume(&group->source) / all.count)
-            return false;
-        dealt += range.count;
-    }
-    if (dealt != all.count) return false;
-    group->axis = axis;
-    group->cyclic = cyclic;
-    group->divisor = cyclic ? parts : first.count;
-    return true;
+    struct patch moved = *b;
+    moved.range[axis] = a->range[axis];
+    return patch_same_box(a, &moved) && a->conjugated == b->conjugated &&
+           a->range[axis].step == b->range[axis].step;
 }
 
-/* One group for all pieces of `source` from `first_piece` on, or failing that one for each. */
-static wefft_status group_pieces(struct scatter *scatter, const struct patch *source,
-                                 size_t first_piece)
+/* How many of `most` pieces are blocks of `source` that follow each other along `axis`, or are all
+ * of its cyclic shares. */
+static int64_t count_dealt(const struct piece *pieces, int64_t most, const struct patch *source,
+                           int axis)
 {
-    struct group group = {.source = *source,
-                          .first_piece = first_piece,
-                          .piece_count = scatter->pieces.count - first_piece};
-    for (int axis = 0; axis < AXES && group.piece_count > 1; axis++)
-        if (deals_along(scatter, &group, axis)) return APPEND(scatter->groups, group);
+    const struct range all = source->range[axis], first = pieces->landing.range[axis];
+    const bool cyclic = first.step != all.step;
+    int64_t count = 1;
+    for (; count < most; count++) {
+        const struct range last = pieces[count - 1].landing.range[axis];
+        if (pieces[count].landing.range[axis].start !=
+                last.start + (cyclic ? 1 : last.count) * all.step ||
+            !lie_abreast(&pieces->landing, &pieces[count].landing, axis))
+            break;
+    }
+    return !cyclic || (first.start == all.start && first.step == count * all.step) ? count : 1;
+}
 
-    for (size_t i = first_piece; i < scatter->pieces.count; i++) {
-        group = (struct group){.source = patch_within(source, &scatter->pieces.at[i].landing),
-                               .first_piece = i,
-                               .piece_count = 1};
-        group.divisor = group.source.range[group.axis].count;
+static struct group group_of(const struct piece *pieces, int64_t count, const struct patch *source,
+                             int axis)
+{
+    struct patch all = pieces->landing;
+    struct range *range = &all.range[axis];
+    const int64_t block = range->count;
+    struct group group = {.piece_count = (size_t)count, .axis = axis};
+    group.cyclic = count > 1 && range->step != source->range[axis].step;
+    for (int64_t i = 1; i < count; i++) {
+        const int64_t own = pieces[i].landing.range[axis].count;
+        group.uneven |= !group.cyclic && (i < count - 1 ? own != block : own > block);
+        range->count += own;
+    }
+    if (group.cyclic) range->step = source->range[axis].step;
+    group.source = patch_within(source, &all);
+    group.divisor = group.cyclic ? count : group.uneven ? range->count : block;
+    return group;
+}
+
+/* Makes groups of the pieces of `source`, which are those from `first` on, each as long as it can
+ * be. */
+static wefft_status group_pieces(struct scatter *scatter, const struct patch *source, size_t first)
+{
+    while (first < scatter->pieces.count) {
+        const struct piece *pieces = &scatter->pieces.at[first];
+        const int64_t left = (int64_t)(scatter->pieces.count - first);
+        int axis = 0;
+        while (axis < AXES && count_dealt(pieces, left, source, axis) == 1)
+            axis++;
+        struct group group =
+            axis < AXES ? group_of(pieces, count_dealt(pieces, left, source, axis), source, axis)
+                        : group_of(pieces, 1, source, 0);
+        group.first_piece = first;
+        first += group.piece_count;
         TRY(APPEND(scatter->groups, group));
     }
     return WEFFT_OK;
+}
+
+/* Whether a patch of one rank is likelier to continue the same patch of the rank before it than the
+ * rank's own last. */
+static bool has_scattered_patches(const struct layout *layout)
+{
+    const axis_set cut = ~layout_whole_axes(layout) & (AXIS(AXES) - 1);
+    return layout->view.kind == VIEW_HERMITIAN ||
+           (layout_is_folded(layout) && cut != AXIS(layout->view.fold.flat));
+}
+
+/* It keeps the order of each peer's own pieces. Conjugated patches run against the ranks. */
+static int by_patch(const void *one, const void *other)
+{
+    const struct piece *a = one, *b = other;
+    if (a->patch != b->patch) return a->patch - b->patch;
+    if (a->landing.conjugated != b->landing.conjugated) return a->landing.conjugated ? 1 : -1;
+    return a->landing.conjugated ? b->peer - a->peer : a->peer - b->peer;
 }
 
 /* A piece travels in the order of the memory where it lands, even if that is backwards. */
@@ -96,9 +134,9 @@ static wefft_status cut_source(struct scatter *scatter, const struct patch *sour
         const int landings = layout_patches(reshape->to, peer, theirs);
         const uint8_t slot = reshape->site->slots[peer];
         for (int i = 0; i < landings; i++) {
-            struct piece piece = {peer, patch_within(&theirs[i], source)};
-            const int64_t volume = patch_volume(&piece.landing), bytes = volume * element;
+            const int64_t volume = patch_overlap(&theirs[i], source), bytes = volume * element;
             if (volume == 0) continue;
+            struct piece piece = {peer, i, patch_within(&theirs[i], source)};
             if (reshape->packing[slot].packed)
                 piece.landing = pack_for_wire(&piece.landing, reshape->to->storage.order,
                                               reshape->packing[slot].first + packed[slot]);
@@ -114,6 +152,9 @@ static wefft_status cut_source(struct scatter *scatter, const struct patch *sour
             TRY(APPEND(scatter->ready, send));
         }
     }
+    if (scatter->pieces.count > first_piece && has_scattered_patches(reshape->to))
+        qsort(scatter->pieces.at + first_piece, scatter->pieces.count - first_piece,
+              sizeof(struct piece), by_patch);
     return group_pieces(scatter, source, first_piece);
 }
 
@@ -215,6 +256,10 @@ static wefft_status add_target(const struct scatter *scatter, const struct group
     } else if (piece->peer != scatter->reshape.site->rank) {
         step->transport.direct_bytes += bytes;
     }
+    const struct range all = group->source.range[group->axis],
+                       own = piece->landing.range[group->axis];
+    target.start = (own.start - all.start) / all.step;
+    target.end = target.start + own.count;
     target.stride = place.stride[group->axis];
     target.origin = place.offset;
     target.address.line = address_step(&draft->line, group, &place);
@@ -223,7 +268,11 @@ static wefft_status add_target(const struct scatter *scatter, const struct group
     for (int axis = 0; axis < AXES; axis++)
         if (axis != group->axis) target.jump += draft->jump[axis] * place.stride[axis];
     *reach = max64(*reach, patch_extent(&place) + llabs(target.jump));
-    return APPEND(step->targets, target);
+    nest_int words[TARGET_WORDS(MAX_LOOPS)];
+    memcpy(words, &target, sizeof words);
+    for (size_t i = 0; i < TARGET_WORDS((size_t)draft->pass.nest.shape.loops); i++)
+        TRY(APPEND(step->targets, words[i]));
+    return WEFFT_OK;
 }
 
 wefft_status scatter_add_passes(const struct scatter *scatter, const struct group *group,
@@ -233,7 +282,8 @@ wefft_status scatter_add_passes(const struct scatter *scatter, const struct grou
     struct nest *nest = &pass->nest;
     pass->conjugates =
         group->source.conjugated != scatter->pieces.at[group->first_piece].landing.conjugated;
-    nest->shape.scattered = true;
+    nest->shape.scattered = group->uneven ? SCATTERED_UNEVENLY : SCATTERED_EVENLY;
+    nest->targets = group->uneven ? (int64_t)group->piece_count : 0;
     nest->divisor = group->divisor;
     nest->cyclic = group->cyclic;
     nest->store_op.split_jump = draft->jump[group->axis];

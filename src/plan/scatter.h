@@ -7,17 +7,17 @@
 
 /* The elements that go to one patch of one rank. */
 struct piece {
-    int peer;
+    int peer, patch;
     struct patch landing; /* in the peer's buffer */
 };
 
-/* Pieces that one pass can serve: they share out `source` evenly along one axis. */
+/* Pieces that one pass can serve: they share out `source` along one axis. */
 struct group {
     struct patch source;
     size_t first_piece, piece_count;
     int axis;
     int64_t divisor; /* as in struct nest */
-    bool cyclic;
+    bool cyclic, uneven;
 };
 
 struct scatter {

@@ -7,17 +7,20 @@
 #include "kernels/abi/nest.h"
 #include "problem/boxes.h"
 
-/* The workspace is three buffers for intermediate arrays, one for the fields of an operator, and
- * one for the blocks between the passes of a pair. */
+/* The workspace is three buffers for intermediate arrays, one for the fields of an operator, and a
+ * ring for the blocks of a pair. Between stages, an array rests in BUFFER_FIELDS or BUFFER_HOME. */
 enum buffer {
     BUFFER_NONE,
     BUFFER_SRC,
     BUFFER_DST,
     BUFFER_WORK,
     BUFFER_FIELDS = BUFFER_WORK + 3,
+    BUFFER_HOME,
     BUFFER_RING,
     BUFFER_COUNT
 };
+
+enum { WORK_ALIGNMENT = 256 }; /* of each of those */
 
 /* A work-group that transposes squares takes two tiles of side x side x depth cells. */
 struct square_tile {
@@ -32,9 +35,10 @@ struct pass {
     struct square_tile square_tile; /* for PASS_SQUARES, whose shape has no tile */
     int sign;                       /* of the exponents */
     double scale;
-    bool conjugates;                   /* the result, at the very end */
-    size_t table;                      /* of the schedule's, for OP_TABLE */
-    size_t first_target, target_count; /* of its step's targets, if it scatters */
+    bool conjugates; /* the result, at the very end */
+    size_t table;    /* of the schedule's, for OP_TABLE */
+    size_t first_target,
+        target_count; /* in its step's targets, the first in words, if it scatters */
 };
 
 typedef LIST(struct pass) pass_list;
@@ -71,7 +75,7 @@ struct transport {
  * others. */
 struct exchange_step {
     pass_list passes;
-    LIST(struct target) targets;
+    LIST(nest_int) targets; /* a table for each pass */
     struct transport transport;
     enum buffer outbox;
     enum buffer spare; /* stands in for a `to` that peers cannot reach, and is copied there */

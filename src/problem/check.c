@@ -190,6 +190,8 @@ wefft_status problem_check(wefft_problem *problem, int ranks)
     TRY(check_kind(problem));
     TRY(axes_check(problem));
     TRY(check_callbacks(problem));
+    if (problem->workspace_limit < 0)
+        return FAIL(WEFFT_INVALID, "workspace_limit is %" PRId64, problem->workspace_limit);
     for (size_t i = 0; i < sizeof problem->unused; i++)
         if (problem->unused[i])
             return FAIL(WEFFT_UNSUPPORTED, "problem sets a field that this wefft does not know");

@@ -65,19 +65,36 @@ struct layout layout_swapped(struct layout layout, int axis, int other)
     return layout;
 }
 
-struct layout layout_folded(struct layout layout, int64_t length, int fold_axis)
+struct layout layout_windowed(struct layout layout, const struct window *window)
 {
-    layout.view = (struct view){VIEW_FOLDED, .fold = {length, fold_axis}};
-
-    /* Axis 1 was unused, so it can take any place: it goes next to axis 0. */
-    const struct layout flat = layout;
-    int *next = layout.storage.order;
-    for (int place = 0; place < AXES; place++) {
-        if (flat.storage.order[place] == 0) *next++ = 1 - fold_axis;
-        if (flat.storage.order[place] != 1)
-            *next++ = flat.storage.order[place] == 0 ? fold_axis : flat.storage.order[place];
+    for (int axis = 0; axis < AXES; axis++) {
+        if (window->step[axis] <= 1) continue;
+        layout.window.first[axis] = window->first[axis];
+        layout.window.step[axis] = window->step[axis];
+        layout.storage.in_whole_share = true;
     }
     return layout;
+}
+
+struct layout layout_folded_along(struct layout layout, int flat, int64_t length, int fold_axis,
+                                  int rows_axis)
+{
+    const int unused = fold_axis + rows_axis - flat;
+    layout.view = (struct view){VIEW_FOLDED, .fold = {length, flat, fold_axis, rows_axis}};
+
+    /* The unused axis can take any place: it goes next to the other. */
+    const struct layout before = layout;
+    int *next = layout.storage.order;
+    for (const int *axis = before.storage.order; axis < before.storage.order + AXES; axis++) {
+        if (*axis == flat) *next++ = rows_axis;
+        if (*axis != unused) *next++ = *axis == flat ? fold_axis : *axis;
+    }
+    return layout;
+}
+
+struct layout layout_folded(struct layout layout, int64_t length, int fold_axis)
+{
+    return layout_folded_along(layout, 0, length, fold_axis, 1 - fold_axis);
 }
 
 struct layout layout_as_digits(struct layout layout)
@@ -121,58 +138,72 @@ struct layout layout_packed(struct layout layout, const int order[AXES])
 {
     for (int place = 0; place < AXES; place++)
         layout.storage.order[place] = order[place];
-    layout.storage.given_strides = false;
+    layout.storage.given_strides = layout.storage.in_whole_share = false;
     memset(layout.storage.pitch, 0, sizeof layout.storage.pitch);
     return layout;
 }
 
-static struct range cut_range(struct cut cut, int64_t n, int rank)
+static void cut_range(struct cut cut, int rank, struct range *range)
 {
-    const int64_t part = rank / cut.every % cut.parts;
-    if (cut.cyclic) return (struct range){part, ceil_div(max64(0, n - part), cut.parts), cut.parts};
+    const int64_t part = rank / cut.every % cut.parts, n = range->count;
     const int64_t block = ceil_div(n, cut.parts), start = min64(n, part * block);
-    return (struct range){start, min64(block, n - start), 1};
+    *range = cut.cyclic ? (struct range){part, ceil_div(max64(0, n - part), cut.parts), cut.parts}
+                        : (struct range){range->start + start * range->step,
+                                         min64(block, n - start), range->step};
 }
 
 /* The ranges of a rank's share, and any strides that the caller has given with them. */
-static struct patch find_share(const struct layout *layout, int rank)
+static void find_share(const struct layout *layout, int rank, struct patch *patch)
 {
     const struct distribution *distribution = &layout->distribution;
-    struct patch patch = {0};
     if (!distribution->given) {
-        for (int axis = 0; axis < AXES; axis++)
-            patch.range[axis] = cut_range(distribution->cut[axis], layout->n[axis], rank);
-        return patch;
+        for (int axis = 0; axis < AXES; axis++) {
+            patch->range[axis] = window_range(&distribution->dealt, axis, layout->n[axis]);
+            if (distribution->cut[axis].parts > 1)
+                cut_range(distribution->cut[axis], rank, &patch->range[axis]);
+            patch->stride[axis] = 0;
+        }
+        patch->offset = 0;
+        if (distribution->ranks && rank >= distribution->ranks) patch->range[0].count = 0;
+        patch->conjugated = false;
+        return;
     }
-    patch = distribution->given[rank];
-    const bool empty = patch_volume(&patch) == 0;
+    *patch = distribution->given[rank];
+    const bool empty = patch_volume(patch) == 0;
     for (int axis = 0; axis < AXES && !empty; axis++)
         if (distribution->given_whole & AXIS(axis)) /* its length may have changed since */
-            patch.range[axis] = (struct range){0, layout->n[axis], 1};
-    return patch;
+            patch->range[axis] = (struct range){0, layout->n[axis], 1};
 }
 
-static struct patch place_share(struct patch patch, const struct storage *storage)
+static void place_share(const struct storage *storage, struct patch *patch)
 {
-    if (!storage->given_strides) {
-        struct patch room = patch;
-        for (int axis = 0; axis < AXES; axis++)
-            if (storage->pitch[axis]) room.range[axis].count = storage->pitch[axis];
-        room = patch_packed(room, storage->order);
-        memcpy(patch.stride, room.stride, sizeof patch.stride);
+    int64_t stride = 1;
+    for (int place = AXES - 1; place >= 0 && !storage->given_strides; place--) {
+        const int axis = storage->order[place];
+        patch->stride[axis] = stride;
+        stride *= storage->pitch[axis] ? storage->pitch[axis] : patch->range[axis].count;
     }
-    if (storage->paired) patch.range[storage->real_axis].count /= 2;
+    if (!storage->given_strides) patch->offset = 0;
+    if (storage->paired) patch->range[storage->real_axis].count /= 2;
     for (int axis = 0; axis < AXES && storage->paired; axis++)
-        if (axis != storage->real_axis) patch.stride[axis] /= 2;
+        if (axis != storage->real_axis) patch->stride[axis] /= 2;
     for (int axis = 0; axis < TUPLE_AXIS && storage->by_parts; axis++)
-        patch.stride[axis] *= 2;
-    if (storage->by_parts) patch.range[TUPLE_AXIS].count *= 2;
-    return patch;
+        patch->stride[axis] *= 2;
+    if (storage->by_parts) patch->range[TUPLE_AXIS].count *= 2;
 }
 
+/* Planning asks this of every rank in every exchange, so the patch is made where it stands. */
 struct patch layout_patch(const struct layout *layout, int rank)
 {
-    return place_share(find_share(layout, rank), &layout->storage);
+    const bool placed = layout->storage.in_whole_share;
+    struct patch patch;
+    find_share(layout, rank, &patch);
+    if (placed) place_share(&layout->storage, &patch);
+    for (int axis = 0; axis < AXES; axis++)
+        if (layout->window.step[axis] > 1)
+            patch_narrow(&patch, axis, window_range(&layout->window, axis, layout->n[axis]));
+    if (!placed) place_share(&layout->storage, &patch);
+    return patch;
 }
 
 int64_t layout_volume(const struct layout *layout, int rank)
@@ -192,6 +223,7 @@ axis_set layout_whole_axes(const struct layout *layout)
 
 bool layout_is_packed(const struct layout *layout, int ranks)
 {
+    if (layout->storage.in_whole_share) return false;
     bool may_have_gaps = layout->storage.given_strides;
     for (int axis = 0; axis < AXES; axis++)
         may_have_gaps |= layout->storage.pitch[axis] != 0;
@@ -207,8 +239,10 @@ bool layout_is_packed(const struct layout *layout, int ranks)
 
 bool layout_can_pair(const struct layout *layout, int axis, int ranks)
 {
+    struct layout whole = *layout;
+    if (whole.storage.in_whole_share) whole.window = (struct window){0};
     for (int rank = 0; rank < ranks; rank++) {
-        const struct patch patch = layout_patch(layout, rank);
+        const struct patch patch = layout_patch(&whole, rank);
         for (int other = 0; other < AXES && patch_volume(&patch) > 0; other++)
             if (other == axis ? patch.stride[axis] != 1
                               : patch.range[other].count > 1 && patch.stride[other] % 2 != 0)

@@ -11,9 +11,17 @@ struct cut {
     bool cyclic; /* element by element, instead of in blocks of ceil(n / parts) */
 };
 
+/* A part of an array that takes about as much of every share: on each axis, the indices that leave
+ * `first` when divided by `step`. A step of 0 or 1 takes them all. */
+struct window {
+    int32_t first[AXES], step[AXES];
+};
+
 /* Which rank holds what: by the cuts, unless the caller has given a share for each rank. */
 struct distribution {
     struct cut cut[AXES];
+    int ranks;           /* if not 0, the cuts serve only so many, and the rest hold nothing */
+    struct window dealt; /* all that the cuts deal out */
     const struct patch *given;
     axis_set given_whole; /* the axes that those do not cut */
 };
@@ -23,15 +31,17 @@ struct storage {
     int order[AXES];     /* of the axes, slowest first */
     bool given_strides;  /* whether those of the given shares count, in place of `order` */
     int64_t pitch[AXES]; /* if not 0, the length that an axis takes in memory */
+    bool in_whole_share; /* the layout's window lies where it would if the rest were there too */
     int real_axis;
     bool paired;   /* neighbouring reals on that axis are one complex element */
     bool by_parts; /* the reverse: each complex element is two members of the tuple */
 };
 
-/* How a 1D array is taken for a matrix, of axes 0 and 1. */
+/* How one axis is taken for a matrix. But for a fold, that is axis 0, and its matrix has axes 0
+ * and 1. */
 enum view_kind {
     VIEW_PLAIN,
-    VIEW_FOLDED,   /* the shares are intervals of axis 0, which is wrapped into rows */
+    VIEW_FOLDED,   /* the shares are intervals of the axis, which is wrapped into rows */
     VIEW_DIGITS,   /* axes 0 and 1 are the fast and the slow digit of the index */
     VIEW_HERMITIAN /* the upper half of the spectrum of reals also stands for the other rows:
                       backwards, and conjugated */
@@ -42,7 +52,8 @@ struct view {
     union {
         struct {
             int64_t length; /* of a row */
-            int axis;       /* 0 or 1, which runs along the rows; the other counts them */
+            int flat;       /* the axis, and one of the next two; the other is unused */
+            int axis, rows; /* that runs along the rows, and that counts them */
         } fold;
 
         /* The first and the middle row hold each of their modes twice. */
@@ -65,6 +76,7 @@ struct layout {
     struct storage storage;
     struct view view;
     struct gap gap;
+    struct window window; /* of each share; the rest of it does not count */
 };
 
 /* The problem's batches and tuples of arrays with these lengths, in C order, and not yet cut. */
@@ -83,7 +95,13 @@ struct layout layout_padded(struct layout layout, int axis, int64_t length);
 struct layout layout_paired(struct layout layout, int axis);
 struct layout layout_by_parts(struct layout layout, bool by_parts);
 
+/* Each share keeps its place, but only the part in the window counts. An axis takes only one. */
+struct layout layout_windowed(struct layout layout, const struct window *window);
+
+/* Wraps axis `flat` into rows of `length`. The first form is for 1D arrays. */
 struct layout layout_folded(struct layout layout, int64_t length, int fold_axis);
+struct layout layout_folded_along(struct layout layout, int flat, int64_t length, int fold_axis,
+                                  int rows_axis);
 struct layout layout_as_digits(struct layout layout);
 struct layout layout_hermitian(struct layout layout, int64_t rows, bool twice);
 
@@ -97,6 +115,14 @@ static inline bool layout_is_folded(const struct layout *layout)
 
 /* The same shares without gaps, in this order of the axes. */
 struct layout layout_packed(struct layout layout, const int order[AXES]);
+
+/* The indices of a window on an axis of length `n`. */
+static inline struct range window_range(const struct window *window, int axis, int64_t n)
+{
+    const int64_t first = window->first[axis], step = window->step[axis];
+    return step > 1 ? (struct range){first, (n - first + step - 1) / step, step}
+                    : (struct range){0, n, 1};
+}
 
 /* A rank's share, leaving its view aside. */
 struct patch layout_patch(const struct layout *layout, int rank);

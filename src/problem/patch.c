@@ -1,6 +1,7 @@
 #include "problem/patch.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/integer.h"
 
@@ -32,10 +33,9 @@ struct patch patch_packed(struct patch patch, const int order[AXES])
     return patch;
 }
 
-/* The steps are equal, or one of them is 1. */
-static struct range common_range(struct range a, struct range b)
+/* The steps are equal, or that of `b` is 1. */
+static struct range common_steps(struct range a, struct range b)
 {
-    if (a.step < b.step) return common_range(b, a);
     const int64_t first = ceil_div(max64(0, b.start - a.start), a.step);
     const int64_t end = ceil_div(max64(0, b.start + b.count * b.step - a.start), a.step);
     const bool in_phase = (a.start - b.start) % b.step == 0;
@@ -43,16 +43,37 @@ static struct range common_range(struct range a, struct range b)
     return (struct range){a.start + first * a.step, count, a.step};
 }
 
+static inline struct range common_range(struct range a, struct range b)
+{
+    if (a.step > 1 || b.step > 1) return a.step < b.step ? common_steps(b, a) : common_steps(a, b);
+    const int64_t start = max64(a.start, b.start);
+    return (struct range){start, max64(0, min64(a.start + a.count, b.start + b.count) - start), 1};
+}
+
+void patch_narrow(struct patch *patch, int axis, struct range range)
+{
+    const struct range all = patch->range[axis], common = common_range(all, range);
+    const int64_t skipped = common.start - all.start;
+    patch->range[axis] = common;
+    patch->offset += (all.step > 1 ? skipped / all.step : skipped) * patch->stride[axis];
+    if (all.step == 1) patch->stride[axis] *= common.step;
+}
+
 struct patch patch_within(const struct patch *patch, const struct patch *other)
 {
     struct patch part = *patch;
-    for (int axis = 0; axis < AXES; axis++) {
-        const struct range all = patch->range[axis], common = common_range(all, other->range[axis]);
-        part.range[axis] = common;
-        part.offset += (common.start - all.start) / all.step * patch->stride[axis];
-        part.stride[axis] *= common.step / all.step;
-    }
+    for (int axis = 0; axis < AXES; axis++)
+        if (memcmp(&part.range[axis], &other->range[axis], sizeof(struct range)) != 0)
+            patch_narrow(&part, axis, other->range[axis]);
     return part;
+}
+
+int64_t patch_overlap(const struct patch *patch, const struct patch *other)
+{
+    int64_t volume = 1;
+    for (int axis = 0; axis < AXES && volume > 0; axis++)
+        volume *= common_range(patch->range[axis], other->range[axis]).count;
+    return volume;
 }
 
 bool patch_same_box(const struct patch *a, const struct patch *b)

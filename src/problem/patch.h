@@ -45,8 +45,14 @@ bool patch_same_box(const struct patch *a, const struct patch *b);
 /* Sorts the axes of `order` by falling stride. Those with one element keep their places. */
 void patch_sort_axes(const struct patch *patch, int order[AXES]);
 
+/* Keeps the elements whose index on an axis is in `range`, where they are. */
+void patch_narrow(struct patch *patch, int axis, struct range range);
+
 /* The elements of `patch` that are also in `other`, where `patch` has them. */
 struct patch patch_within(const struct patch *patch, const struct patch *other);
+
+/* The number of those. */
+int64_t patch_overlap(const struct patch *patch, const struct patch *other);
 
 /* The bytes of a patch, walked in this order of the axes. */
 struct region patch_region(const struct patch *patch, const int order[AXES], int64_t element_bytes);

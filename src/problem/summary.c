@@ -54,6 +54,8 @@ struct problem_text problem_summary(const wefft_problem *problem)
     if (problem->single_wire) text_append(text, capacity, ", single wire");
     text_append(text, capacity, problem->in_place ? ", in place" : ", out of place");
     if (problem->low_memory) text_append(text, capacity, ", low memory");
+    if (problem->workspace_limit)
+        text_append(text, capacity, ", workspace up to %" PRId64, problem->workspace_limit);
     return summary;
 }
 

@@ -35,11 +35,12 @@ static int reflect_patch(const struct layout *layout, const struct patch *half,
                                 &patches[count]);
 }
 
-/* Cuts axis 0 into a part of a row, whole rows and a part of a row. Its step divides a row. */
-static int fold_patch(const struct patch *flat, int64_t fold, int along, struct patch *patches)
+/* Cuts the axis into a part of a row, whole rows and a part of a row. Its step divides a row. */
+static int fold_patch(const struct patch *flat, const struct view *view, struct patch *patches)
 {
-    const struct range all = flat->range[0];
-    const int64_t full_row = fold / all.step;
+    const struct range all = flat->range[view->fold.flat];
+    const int64_t fold = view->fold.length, full_row = fold / all.step,
+                  stride = flat->stride[view->fold.flat];
     int count = 0;
     for (int64_t done = 0; done < all.count; count++) {
         const int64_t index = all.start + done * all.step, column = index % fold;
@@ -47,11 +48,11 @@ static int fold_patch(const struct patch *flat, int64_t fold, int along, struct 
         const int64_t rows = columns == full_row ? (all.count - done) / full_row : 1;
         struct patch *patch = &patches[count];
         *patch = *flat;
-        patch->range[along] = (struct range){column, columns, all.step};
-        patch->range[1 - along] = (struct range){index / fold, rows, 1};
-        patch->stride[along] = flat->stride[0];
-        patch->stride[1 - along] = flat->stride[0] * full_row;
-        patch->offset += done * flat->stride[0];
+        patch->range[view->fold.axis] = (struct range){column, columns, all.step};
+        patch->range[view->fold.rows] = (struct range){index / fold, rows, 1};
+        patch->stride[view->fold.axis] = stride;
+        patch->stride[view->fold.rows] = stride * full_row;
+        patch->offset += done * stride;
         done += rows * columns;
     }
     return count;
@@ -60,19 +61,17 @@ static int fold_patch(const struct patch *flat, int64_t fold, int along, struct 
 /* The parts on both sides of the gap, each by itself. */
 static int fold_share(const struct layout *layout, const struct patch *share, struct patch *patches)
 {
-    const int64_t fold = layout->view.fold.length;
+    if (layout->gap.length == 0) return fold_patch(share, &layout->view, patches);
     const struct range all = share->range[0];
     const int64_t before =
-        layout->gap.length == 0
-            ? all.count
-            : min64(all.count, ceil_div(max64(0, layout->gap.at - all.start), all.step));
+        min64(all.count, ceil_div(max64(0, layout->gap.at - all.start), all.step));
     struct patch low = *share, high = *share;
     low.range[0].count = before;
     high.range[0].start += before * all.step + layout->gap.length;
     high.range[0].count -= before;
     high.offset += before * share->stride[0];
-    const int count = fold_patch(&low, fold, layout->view.fold.axis, patches);
-    return count + fold_patch(&high, fold, layout->view.fold.axis, patches + count);
+    const int count = fold_patch(&low, &layout->view, patches);
+    return count + fold_patch(&high, &layout->view, patches + count);
 }
 
 int layout_patches(const struct layout *layout, int rank, struct patch patches[MAX_PATCHES])
@@ -107,12 +106,14 @@ struct axis_form layout_numbering(const struct layout *layout)
         form.weight[axis] = weight;
         weight *= layout->n[axis];
     }
-    const bool folded = layout_is_folded(layout);
-    if (folded || layout->view.kind == VIEW_DIGITS) {
-        const int fast = folded ? layout->view.fold.axis : 0;
-        form.weight[fast] = layout->n[TUPLE_AXIS];
-        form.weight[1 - fast] =
-            form.weight[fast] * (folded ? layout->view.fold.length : layout->n[0]);
+    const struct view *view = &layout->view;
+    if (view->kind == VIEW_DIGITS) {
+        form.weight[0] = layout->n[TUPLE_AXIS];
+        form.weight[1] = form.weight[0] * layout->n[0];
+    } else if (view->kind == VIEW_FOLDED) {
+        const int64_t unit = form.weight[view->fold.flat];
+        form.weight[view->fold.axis] = unit;
+        form.weight[view->fold.rows] = unit * view->fold.length;
     }
     return form;
 }

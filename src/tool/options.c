@@ -116,6 +116,7 @@ static const struct setting options[] = {
     PROBLEM("grid", "P0xP1", GRID, problem.grid, NULL, "ranks along the first two axes"),
     PROBLEM("in-place", "", FLAG, problem.in_place, NULL, "overwrite the input"),
     PROBLEM("low-memory", "", FLAG, problem.low_memory, NULL, "in place, with next to no workspace"),
+    PROBLEM("workspace-limit", "N", LARGE_COUNT, problem.workspace_limit, NULL, "bytes for any rank, at most"),
     PROBLEM("twiddle", "", FLAG, problem.twiddle, NULL, "fuse the twiddle into a transpose"),
     PROBLEM("single-wire", "", FLAG, problem.single_wire, NULL, "exchange in single precision"),
     PROBLEM("operator", "NAME", CHOICE, standard, operator_names, "of real fields: cross (u x omega, 2/3 rule), poisson or convolution"),

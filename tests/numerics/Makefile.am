@@ -14,14 +14,15 @@ quick_cases += tests/features-2-direct.case tests/amd.case tests/names.case \
 	tests/layouts-3-mpi.case tests/large-1-direct.case \
 	tests/large-4-mpi.case tests/inplace-1-direct.case tests/inplace-3-direct.case \
 	tests/inplace-2-mpi.case tests/memory-1-direct.case tests/host-1-mpi.case \
-	tests/host-2-direct.case tests/scale-2-shrunk.case
+	tests/host-2-direct.case tests/scale-2-shrunk.case tests/limits-1-short.case \
+	tests/limits-3-direct.case tests/limits-4-mpi.case
 standin_cases += tests/nvrtc.case tests/features-2-direct-standin.case \
 	tests/combined-3-shared-standin.case tests/callbacks-1-direct-standin.case \
 	tests/host-2-mpi-standin.case tests/inplace-2-direct-standin.case \
 	tests/exchange-3-aware-standin.case tests/exchange-3-peer-mock.case \
 	tests/combined-3-peer-mock.case tests/combined-2-aware-mock.case \
 	tests/axes-2-direct-standin.case tests/operators-2-direct-standin.case \
-	tests/pairs-1-direct-standin.case
+	tests/pairs-1-direct-standin.case tests/limits-3-aware-mock.case
 cuda_cases += tests/features-1-direct-cuda.case tests/features-2-direct-cuda.case \
 	tests/combined-1-direct-cuda.case tests/combined-2-mpi-cuda.case \
 	tests/combined-3-direct-cuda.case tests/fft-1-direct-cuda.case \
@@ -36,7 +37,7 @@ cuda_cases += tests/features-1-direct-cuda.case tests/features-2-direct-cuda.cas
 	tests/exchange-3-peer-cuda.case tests/exchange-2-staged-cuda.case \
 	tests/axes-1-direct-cuda.case tests/axes-3-direct-cuda.case \
 	tests/operators-1-direct-cuda.case tests/operators-3-direct-cuda.case \
-	tests/pairs-1-direct-cuda.case tests/pairs-2-direct-cuda.case
+	tests/pairs-1-direct-cuda.case tests/pairs-2-direct-cuda.case tests/limits-3-direct-cuda.case
 long_cases += tests/fft-2-small.case tests/features-1-direct.case tests/combined-2-gpu.case \
 	tests/combined-7-shared.case tests/fft-7-mpi.case tests/fft-3-short.case \
 	tests/fft-3-gpu.case tests/fft-4-mpi.case tests/fused-1-small.case \
@@ -58,12 +59,13 @@ long_cases += tests/fft-2-small.case tests/features-1-direct.case tests/combined
 	tests/axes-3-short.case tests/axes-2-mixed.case tests/operators-2-shared.case \
 	tests/operators-5-direct.case tests/operators-6-staged.case tests/operators-7-direct.case \
 	tests/operators-2-gpu.case tests/operators-1-small.case tests/operators-3-short.case \
-	tests/operators-2-mixed.case
+	tests/operators-2-mixed.case tests/limits-2-gpu.case tests/limits-7-shared.case \
+	tests/limits-2-mixed.case
 host_cases += tests/fft-3+1-direct.case tests/fft-2+2-shared.case tests/transpose-3+1-shared.case \
 	tests/transpose-1+1+1-staged.case tests/combined-2+1-direct.case \
 	tests/layouts-2+2-direct.case tests/real-1+2-direct.case tests/exchange-3+1-direct.case \
 	tests/exchange-2+2-shared.case tests/large-2+1-direct.case tests/inplace-3+1-direct.case \
-	tests/axes-2+1-direct.case tests/operators-2+1-direct.case
+	tests/limits-2+2-direct.case tests/axes-2+1-direct.case tests/operators-2+1-direct.case
 oclgrind_cases += tests/kernels-1-oclgrind_gpu.case tests/kernels-2-oclgrind_gpu.case \
 	tests/kernels-1-oclgrind_cpu.case tests/kernels-2-oclgrind_cpu.case
 sanitized_cases += tests/fft-3-short.case tests/transpose-4-shared.case tests/real-2-mpi.case \
@@ -82,6 +84,7 @@ check_PROGRAMS += tests/numerics/callbacks_test tests/numerics/combined_test \
 	tests/numerics/memory_test tests/numerics/real_test tests/numerics/scale_test \
 	tests/numerics/transpose_test
 check_PROGRAMS += tests/numerics/operators_test tests/numerics/pairs_test
+check_PROGRAMS += tests/numerics/limits_test
 check_PROGRAMS += tests/numerics/axes_test tests/numerics/names_sample tests/numerics/nvrtc_build
 endif
 

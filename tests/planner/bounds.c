@@ -1,5 +1,7 @@
 #include "bounds.h"
 
+#include <string.h>
+
 #include "base/integer.h"
 #include "draw.h"
 #include "problem/boxes.h"
@@ -71,11 +73,15 @@ static void check_targets(const struct audit *audit, const struct pass *pass)
     const int64_t splits =
         extreme_of(nest, &nest->form[FORM_SPLIT], nest->origin[FORM_SPLIT], 1) + 1;
     for (int64_t i = 0; i < (int64_t)pass->target_count; i++) {
-        const struct target *target = &step->exchange.targets.at[pass->first_target + (size_t)i];
+        const size_t words = TARGET_WORDS((size_t)nest->shape.loops);
+        struct target whole = {0}, *target = &whole;
+        memcpy(target, step->exchange.targets.at + pass->first_target + (size_t)i * words,
+               words * sizeof(nest_int));
         if (target->slot != 0 && target->slot != audit->site->slots[audit->site->rank]) continue;
         const int64_t capacity = target->slot ? step->bytes : step->exchange.outbox_bytes;
-        const int64_t places = nest->cyclic ? ceil_div(splits - i, nest->divisor)
-                                            : min64(nest->divisor, splits - i * nest->divisor);
+        const int64_t places = nest->targets  ? target->end - target->start
+                               : nest->cyclic ? ceil_div(splits - i, nest->divisor)
+                                              : min64(nest->divisor, splits - i * nest->divisor);
         const int64_t last = target->origin + (places - 1) * target->stride;
         if (places <= 0) continue;
         ENSURE(stays_within(audit, nest, &target->address, target->origin, nest->shape.store_format,

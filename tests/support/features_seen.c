@@ -86,7 +86,7 @@ static uint64_t none_or_each_member(int64_t set)
 #define KINDS_arithmetic FLAG
 #define KINDS_twiddled FLAG
 #define KINDS_ragged itself, FIRST(RAGGED_ACROSS + 1)
-#define KINDS_scattered FLAG
+#define KINDS_scattered itself, FIRST(SCATTERED_UNEVENLY + 1)
 #define KINDS_wide FLAG
 #define KINDS_minor FLAG
 #define KINDS_filtered FLAG
@@ -259,7 +259,7 @@ void features_note(const wefft_problem *problem, const wefft_pointwise *pointwis
 static uint64_t kinds_that_need_ranks(const struct field *field)
 {
     if (strstr(field->name, "format")) return BIT(FORMAT_NARROW) | BIT(FORMAT_NARROW_REAL);
-    return strstr(field->name, "scattered") ? BIT(1) : 0;
+    return strstr(field->name, "scattered") ? ~BIT(0) : 0;
 }
 
 const char *features_missing(void)

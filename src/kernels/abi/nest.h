@@ -104,6 +104,8 @@ struct numbering {
 /* Where FORM_EDGE can pass the edge: within lines, or only from one line to the next. */
 enum { RAGGED_ALONG = 1, RAGGED_ACROSS };
 
+enum { SCATTERED_EVENLY = 1, SCATTERED_UNEVENLY };
+
 /* A GPU can take two lines for one, as its real and its imaginary part, if their inputs are real or
  * if only the real parts of their results are kept. */
 enum { TWINS_BY_INPUT = 1, TWINS_BY_RESULT };
@@ -191,8 +193,9 @@ struct nest {
     struct numbering load_numbering, store_numbering;
 
     /* A scatter divides FORM_SPLIT by `divisor`. The quotient picks the target and the remainder
-     * is the place within it, or the other way round if `cyclic`. */
-    nest_int divisor, cyclic;
+     * is the place within it, or the other way round if `cyclic`. One with SCATTERED_UNEVENLY
+     * looks among its `targets` instead, for a FORM_SPLIT below `divisor`. */
+    nest_int divisor, cyclic, targets;
 
     struct squares squares;
 };
@@ -235,7 +238,11 @@ struct target {
     nest_int stride; /* for the place within the target */
     nest_int jump;   /* in place of address_jump */
     nest_int origin;
+    nest_int start, end; /* of its FORM_SPLIT */
     struct form address;
 };
+
+/* In a table of targets, each ends with the last loop that its nest has. */
+#define TARGET_WORDS(loops) (sizeof(struct target) / sizeof(nest_int) - MAX_LOOPS + (loops))
 
 #endif

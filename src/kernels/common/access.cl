@@ -120,21 +120,47 @@ INLINE value on_exit(const struct ports *ports, value v)
     return make_value(v.re * ports->scale.x * ports->boost, v.im * ports->scale.y * ports->boost);
 }
 
+INLINE integer split_at(__constant struct nest *nest, const struct line *line, int t)
+{
+    __constant struct op_data *data = &KNOWN(nest)->store_op;
+    return AT(FORM_SPLIT, t) +
+           jump_at(data, SHAPE(store_ops), AT(FORM_STORE_POSITION, t), data->split_jump);
+}
+
+#define TARGET(i) \
+    ((__global const struct target *)(ports->targets + (i) * (natural)TARGET_WORDS(SHAPE(loops))))
+
+/* Uneven targets are about the same size, so an estimate is off by little. */
+INLINE __global const struct target *
+find_target(__constant struct nest *nest, const struct ports *ports, natural split, natural *place)
+{
+    const natural divisor = (natural)KNOWN(nest)->divisor;
+    if (SHAPE(scattered) != SCATTERED_UNEVENLY) {
+        const natural quotient = split / divisor, remainder = split - quotient * divisor;
+        *place = KNOWN(nest)->cyclic ? quotient : remainder;
+        return TARGET(KNOWN(nest)->cyclic ? remainder : quotient);
+    }
+    const int count = (int)KNOWN(nest)->targets;
+    natural i = min(count - 1, (int)((float)split / (float)divisor * (float)count));
+    while (split < (natural)TARGET(i)->start)
+        i--;
+    while (split >= (natural)TARGET(i)->end)
+        i++;
+    *place = split - (natural)TARGET(i)->start;
+    return TARGET(i);
+}
+
 /* Finds the buffer of the target that takes element t, and returns the address there. */
 INLINE integer aim(__constant struct nest *nest, const struct ports *ports, const struct line *line,
                    int t, __global char **buffer)
 {
     __constant struct op_data *data = &KNOWN(nest)->store_op;
     const integer p = AT(FORM_STORE_POSITION, t);
-    const natural split =
-        (natural)(AT(FORM_SPLIT, t) + jump_at(data, SHAPE(store_ops), p, data->split_jump));
-    const natural divisor = (natural)KNOWN(nest)->divisor;
-    const natural quotient = split / divisor, remainder = split - quotient * divisor;
+    natural place;
     __global const struct target *target =
-        ports->targets + (KNOWN(nest)->cyclic ? remainder : quotient);
-    integer address =
-        (integer)target->origin + t * (integer)target->address.line +
-        (integer)(KNOWN(nest)->cyclic ? quotient : remainder) * (integer)target->stride;
+        find_target(nest, ports, (natural)split_at(nest, line, t), &place);
+    integer address = (integer)target->origin + t * (integer)target->address.line +
+                      (integer)place * (integer)target->stride;
     EACH_LOOP (i)
         address += line->counter[i] * (integer)target->address.loop[i];
     *buffer = ports->slots[target->slot];

@@ -68,15 +68,15 @@ struct given_values {
         real own##conjugator, cplx own##scale
 
 /* A scatter's `out` is the outbox. */
-#define PASS_PARAMETERS                                                                      \
-    NEST_PARAMETER nest, TABLE_PARAMETERS(), __global const struct target *restrict targets, \
-        __global char *user, __global char *in, __global char *in_imag, __global char *out,  \
+#define PASS_PARAMETERS                                                                     \
+    NEST_PARAMETER nest, TABLE_PARAMETERS(), __global const nest_int *restrict targets,     \
+        __global char *user, __global char *in, __global char *in_imag, __global char *out, \
         __global char *out_imag, struct offsets offsets PEERS(PEER_PARAMETER) GIVEN_PARAMETERS
 
 struct ports {
     __global char *in, *in_imag, *out, *out_imag, *user;
     __global const cplx *load_roots, *store_roots; /* or an op's table */
-    __global const struct target *targets;
+    __global const nest_int *targets;
     __global char *__local *slots;
     __local long2 *scratch;
     real conjugator; /* -1 to conjugate on entry, else 1 */

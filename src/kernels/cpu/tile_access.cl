@@ -2,7 +2,7 @@
  * breaks the even spacing of a line. Callbacks, and ops that are not listed here, go through
  * access.cl element by element. */
 #define MIXING_OPS (OP_SPLIT | OP_JOIN)
-#define STRETCH_OPS (OP_GUARD | OP_RESUME | OP_ZERO | FACTOR_OPS)
+#define STRETCH_OPS (OP_GUARD | OP_RESUME | OP_ZERO | OP_PERMUTE | FACTOR_OPS)
 
 INLINE bool has_only(__constant struct nest *nest, long ops, bool storing)
 {
@@ -18,17 +18,6 @@ INLINE int before_crossing(integer x, integer step, integer bound, int count)
     return (step > 0 ? bound - 1 - x : bound - x) / step + 1;
 }
 
-/* How many of `count` elements from t on go to one target. */
-INLINE int same_target(__constant struct nest *nest, const struct line *line, int t, int count)
-{
-    __constant struct op_data *data = &nest->store_op;
-    const long step = nest->form[FORM_SPLIT].line, divisor = nest->divisor;
-    if (nest->cyclic) return step % divisor == 0 ? count : 1;
-    const integer split = AT(FORM_SPLIT, t) + jump_at(data, SHAPE(store_ops),
-                                                      AT(FORM_STORE_POSITION, t), data->split_jump);
-    return before_crossing(split, step, (split / divisor + (step > 0)) * divisor, count);
-}
-
 INLINE enum fate fate_of(__constant struct nest *nest, const struct line *line, int t, bool storing)
 {
     const integer p = AT(POSITION_FORM, t);
@@ -37,19 +26,39 @@ INLINE enum fate fate_of(__constant struct nest *nest, const struct line *line, 
     return is_dropped(OP, ON_SIDE(ops), p) ? FATE_DROPPED : FATE_KEPT;
 }
 
+/* How many of `count` evenly spaced elements from t on go to one target. */
+INLINE int same_target(__constant struct nest *nest, const struct ports *ports,
+                       const struct line *line, int t, int count)
+{
+    const integer split = split_at(nest, line, t), step = split_at(nest, line, t + 1) - split;
+    if (nest->cyclic) return step % nest->divisor == 0 ? count : 1;
+    if (fate_of(nest, line, t, true) == FATE_DROPPED) return count;
+    natural place;
+    __global const struct target *target = find_target(nest, ports, split, &place);
+    return before_crossing(split, step, step > 0 ? target->end : target->start, count);
+}
+
 /* How many of `count` elements from t on share a fate, and are evenly spaced in one buffer. */
-INLINE int evenly_spaced(__constant struct nest *nest, const struct line *line, int t, int count,
-                         bool storing)
+INLINE int evenly_spaced(__constant struct nest *nest, const struct ports *ports,
+                         const struct line *line, int t, int count, bool storing)
 {
     const long ops = ON_SIDE(ops);
     const integer p = AT(POSITION_FORM, t), step = nest->form[POSITION_FORM].line;
     if (SHAPE(ragged))
         count = before_crossing(AT(FORM_EDGE, t), nest->form[FORM_EDGE].line, nest->edge, count);
-    if (ops & OP_GUARD) count = before_crossing(p, step, OP->limit, count);
+    if (ops & OP_PERMUTE) {
+        count =
+            before_crossing(p, step, OP->end, before_crossing(p, step, (OP->end + 1) / 2, count));
+        if (ops & OP_GUARD)
+            count = before_crossing(permuted(OP, p), 2 * p < OP->end ? 2 * step : -2 * step,
+                                    OP->limit, count);
+    } else if (ops & OP_GUARD) {
+        count = before_crossing(p, step, OP->limit, count);
+    }
     if (ops & OP_ZERO) count = before_crossing(p, step, OP->limit + 1, count);
     if (ops & OP_RESUME)
         count = before_crossing(p, step, OP->end, before_crossing(p, step, OP->resume, count));
-    return storing && SHAPE(scattered) ? same_target(nest, line, t, count) : count;
+    return storing && SHAPE(scattered) ? same_target(nest, ports, line, t, count) : count;
 }
 
 /* The buffer and the address of an element that is not dropped. */
@@ -66,7 +75,7 @@ OUTLINED integer find_element(__constant struct nest *nest, const struct ports *
 INLINE bool rows_break_alike(__constant struct nest *nest, bool storing)
 {
     return !(SHAPE(ragged) && nest->form[FORM_EDGE].loop[0]) &&
-           !(ON_SIDE(ops) & OP_GUARD && nest->form[POSITION_FORM].loop[0]) &&
+           !(ON_SIDE(ops) & (OP_GUARD | OP_PERMUTE) && nest->form[POSITION_FORM].loop[0]) &&
            !(storing && SHAPE(scattered) && nest->form[FORM_SPLIT].loop[0]);
 }
 
@@ -83,7 +92,7 @@ OUTLINED void find_stretch(__constant struct nest *nest, const struct ports *por
         __global char *buffer = 0;
         integer start = 0, step = 0, across = 0;
         lines = alike ? lines_in_row(nest, tile, w) : 1;
-        count = evenly_spaced(nest, line, t, count, storing);
+        count = evenly_spaced(nest, ports, line, t, count, storing);
         const enum fate fate = fate_of(nest, line, t, storing);
         if (fate != FATE_DROPPED) {
             start = find_element(nest, ports, line, t, storing, &buffer);

@@ -3,18 +3,18 @@
 
 #include "base/integer.h"
 #include "base/text.h"
+#include "plan/limit.h"
 #include "plan/model/machine.h"
-#include "plan/planner.h"
 #include "problem/boxes.h"
 #include "tuning/tile.h"
 
 enum { MOST_RANKS = 1 << 16 };
 
-static wefft_status find_largest_workspace(const struct spec *spec, const struct site *site,
+static wefft_status find_largest_workspace(const struct spec *spec, const struct machine *machine,
                                            int64_t *largest)
 {
     struct schedule schedules[MOST_TASKS];
-    const wefft_status status = planner_schedule_all(spec, site, schedules);
+    const wefft_status status = limit_schedule_on_paper(spec, machine, schedules);
     for (enum buffer buffer = BUFFER_WORK; buffer < BUFFER_COUNT; buffer++)
         *largest = max64(*largest, schedules_work_bytes(schedules, spec->tasks, buffer));
     planner_free_all(schedules);
@@ -36,7 +36,7 @@ static wefft_status find_largest_array(const wefft_problem *problem,
     wefft_status status = machine_open(&(wefft_machine){.ranks = ranks}, &machine);
     machine.site.config = *config;
     machine.site.longest_convolved = tile_longest_convolved(config);
-    THEN(status, find_largest_workspace(&spec, &machine.site, largest));
+    THEN(status, find_largest_workspace(&spec, &machine, largest));
     machine_close(&machine);
     return status;
 }

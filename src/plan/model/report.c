@@ -6,14 +6,14 @@
 #include "base/integer.h"
 #include "base/text.h"
 #include "plan/inplace/budget.h"
+#include "plan/limit.h"
 #include "plan/model/model.h"
-#include "plan/planner.h"
 #include "problem/boxes.h"
 #include "problem/summary.h"
 #include "tuning/tile.h"
 
-static const char *const buffer_names[BUFFER_COUNT] = {"",      "src",   "dst",    "work0",
-                                                       "work1", "work2", "fields", "ring"};
+static const char *const buffer_names[BUFFER_COUNT] = {"",      "src",    "dst",  "work0", "work1",
+                                                       "work2", "fields", "home", "ring"};
 
 static void print_box(const char *title, wefft_box box, FILE *stream)
 {
@@ -100,7 +100,7 @@ static wefft_status plan_on(const wefft_problem *problem, const wefft_pointwise 
         (struct kernel_config){precision, tuning_default(machine->given.cpu, precision), 0};
     site->longest_convolved = tile_longest_convolved(&site->config);
     struct schedule schedules[MOST_TASKS];
-    wefft_status status = planner_schedule_all(&spec, site, schedules);
+    wefft_status status = limit_schedule_on_paper(&spec, machine, schedules);
     THEN(status, budget_check(&spec, site->rank, schedules, 0));
     if (status == WEFFT_OK) print_plan(&spec, schedules, machine, stream);
     planner_free_all(schedules);

@@ -159,11 +159,9 @@ static wefft_status assign_buffers(const struct trip *trip, struct buffer_rules 
         struct step *step = &schedule->steps.at[i];
         step->offset[there ? BUFFER_SRC : BUFFER_DST] = offset;
         step->offset[BUFFER_FIELDS] = field * bytes;
-        if (step->from == stand_in) step->from = BUFFER_FIELDS;
-        if (step->to == stand_in) step->to = BUFFER_FIELDS;
-        if (step->kind == STEP_EXCHANGE && step->exchange.outbox == stand_in)
-            step->exchange.outbox = BUFFER_FIELDS;
     }
+    buffers_rename(schedule, first, there ? BUFFER_SRC : BUFFER_FIELDS,
+                   there ? BUFFER_FIELDS : BUFFER_DST);
     schedule->work_bytes[BUFFER_FIELDS] =
         max64(schedule->work_bytes[BUFFER_FIELDS], max64(1, (field + 1) * bytes));
     return WEFFT_OK;

@@ -220,7 +220,7 @@ static nest_int whole_line(const struct access *access, const struct axis_form *
                            const struct patch *box, const struct digit *digit)
 {
     const struct numbering *numbering = &access->numbering;
-    const bool whole = digit->count == box->range[digit->axis].count &&
+    const bool whole = digit->count == box->range[digit->axis].count && !access->folded &&
                        numbering->weight[0] > numbering->length[NUMBERED_MEMBER] &&
                        (!access->closes || position->weight[digit->axis]);
     return whole ? AXIS(digit->axis) : 0;

@@ -21,6 +21,7 @@ struct access {
     int64_t closes;
     int callback; /* 0, or an enum callback */
     struct numbering numbering;
+    bool folded; /* one of the caller's axes passes for a matrix */
 };
 
 /* Transforms along some whole axes, with what is fused into the first load and on the last store.

@@ -250,6 +250,20 @@ void formula_see_as_matrix(struct formula *formula, struct axis_form in, struct 
     formula->in.closes = formula->out.closes = 0;
 }
 
+struct axis_op formula_keep_one(int64_t position)
+{
+    return (struct axis_op){.ops = OP_GUARD | OP_RESUME,
+                            .data = {.resume = position, .end = position + 1},
+                            .closes = position};
+}
+
+struct axis_op formula_rotation(int64_t rate, int64_t order, int sign)
+{
+    struct axis_op op = {.ops = rate ? OP_PHASE : 0, .data = {.linear = rate}};
+    set_order(&op, order, sign);
+    return op;
+}
+
 /* ---- Convolutions ---- */
 
 bool formula_is_plain(const struct formula *formula)

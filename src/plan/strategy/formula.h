@@ -32,6 +32,13 @@ struct axis_op formula_pairing(const struct axis *axis, const struct task *task)
  * its place, and the exchanges close any gap. */
 void formula_see_as_matrix(struct formula *formula, struct axis_form in, struct axis_form out);
 
+/* The store op that keeps only this position, as the first. */
+struct axis_op formula_keep_one(int64_t position);
+
+/* The op that multiplies position p by exp(sign 2 pi i rate p / order), for rate p below the order.
+ */
+struct axis_op formula_rotation(int64_t rate, int64_t order, int sign);
+
 /* Whether it is a bare DFT that butterflies can do. */
 bool formula_is_plain(const struct formula *formula);
 
