@@ -90,18 +90,20 @@ wefft_status wefft_finish(wefft_context *context)
 
 /* ---- Buffers ---- */
 
-static wefft_status check_buffer_request(struct runtime *runtime, wefft_runtime kind, size_t bytes,
-                                         bool has_result)
+static wefft_status check_buffer_request(const struct device *device, wefft_runtime kind,
+                                         size_t bytes, bool has_result)
 {
-    const struct device_info *device = &runtime->info;
+    struct runtime *runtime = device->runtime;
     if (!has_result)
         return FAIL(WEFFT_INVALID, "%s is NULL", kind == WEFFT_CUDA ? "pointer" : "buffer");
     TRY(check_runtime(runtime, kind));
     if (bytes == 0) return FAIL(WEFFT_INVALID, "bytes is 0");
-    if (bytes > (size_t)device->largest_buffer)
+    const int64_t largest =
+        device_largest_buffer(device, bytes > INT64_MAX ? INT64_MAX : (int64_t)bytes);
+    if (bytes > (size_t)largest)
         return FAIL(WEFFT_NO_MEMORY,
                     "%zu bytes are more than the %s that one buffer of %s can hold", bytes,
-                    text_of_size(device->largest_buffer).text, device->name);
+                    text_of_size(largest).text, runtime->info.name);
     return runtime->check_live(runtime);
 }
 
@@ -110,7 +112,7 @@ static wefft_status create_buffer(wefft_context *context, wefft_runtime kind, si
 {
     if (!context) return FAIL(WEFFT_INVALID, "context is NULL");
     TRY(team_agree(&context->fabric.all,
-                   check_buffer_request(context->device.runtime, kind, bytes, has_result)));
+                   check_buffer_request(&context->device, kind, bytes, has_result)));
     return peer_buffer_create(&context->fabric, (int64_t)bytes, made);
 }
 

@@ -70,11 +70,57 @@ void device_close(struct device *device)
     *device = (struct device){0};
 }
 
+/* ---- Memory ---- */
+
+/* Waits for it. */
+static wefft_status transfer_now(struct runtime *runtime, const struct transfer *transfer)
+{
+    struct event *done = NULL;
+    wefft_status status = runtime->transfer(runtime, runtime->queue, transfer, &done);
+    if (done) ALSO(status, runtime->wait(runtime, done));
+    runtime->free_event(runtime, done);
+    return status;
+}
+
+/* NVIDIA's OpenCL promises a quarter of the memory, and honours all of it. The question must take
+ * none, as the caller's array may fill the device already. */
+int64_t device_largest_buffer(const struct device *device, int64_t wanted)
+{
+    struct runtime *runtime = device->runtime;
+    const int64_t promised = runtime->info.promised_buffer, all = runtime->info.memory_bytes;
+    if (wanted <= promised || all <= promised) return promised;
+    return runtime->accepts(runtime, wanted <= all ? wanted : promised + 1) ? all : promised;
+}
+
+/* A different byte goes to the far end, and to each place where that would land if an offset lost
+ * its top bits. All must come back. */
+wefft_status device_prove_buffer(const struct device *device, struct memory *memory, int64_t bytes)
+{
+    struct runtime *runtime = device->runtime;
+    bool sound = true;
+    for (int round = 0; round < 2 && bytes > runtime->info.promised_buffer; round++) {
+        char mark = 1;
+        for (int64_t at = bytes - 1; sound && at > 0; at -= floor_pow2(at), mark++) {
+            char byte = (char)(round == 0 ? mark : 0);
+            const struct transfer transfer = {memory, at, 1, 1, .host = &byte, .up = round == 0};
+            sound = transfer_now(runtime, &transfer) == WEFFT_OK && byte == mark;
+        }
+    }
+    if (sound) return WEFFT_OK;
+    return FAIL(WEFFT_NO_MEMORY, "%s are more than the %s that one buffer of %s can hold",
+                text_of_size(bytes).text, text_of_size(runtime->info.promised_buffer).text,
+                runtime->info.name);
+}
+
 wefft_status device_allocate(const struct device *device, int64_t bytes, struct memory **memory)
 {
-    if (device->runtime->allocate(device->runtime, bytes, memory) == WEFFT_OK) return WEFFT_OK;
-    return FAIL(WEFFT_NO_MEMORY, "%s has no room for %s: %s", device->runtime->info.name,
-                text_of_size(bytes).text, error_text());
+    struct runtime *runtime = device->runtime;
+    if (runtime->allocate(runtime, bytes, memory) != WEFFT_OK)
+        return FAIL(WEFFT_NO_MEMORY, "%s has no room for %s: %s", runtime->info.name,
+                    text_of_size(bytes).text, error_text());
+    const wefft_status status = device_prove_buffer(device, *memory, bytes);
+    if (status != WEFFT_OK) runtime_drop_memory(runtime, memory);
+    return status;
 }
 
 wefft_status device_copy(const struct device *device, struct place from, struct place to,
@@ -88,13 +134,9 @@ wefft_status device_copy(const struct device *device, struct place from, struct 
 wefft_status device_read(const struct device *device, struct memory *memory, void *host,
                          int64_t bytes)
 {
-    struct runtime *runtime = device->runtime;
-    const struct transfer transfer = {.memory = memory, .width = bytes, .rows = 1, .host = host};
-    struct event *done = NULL;
-    wefft_status status = runtime->transfer(runtime, runtime->queue, &transfer, &done);
-    if (done) ALSO(status, runtime->wait(runtime, done));
-    runtime->free_event(runtime, done);
-    return status;
+    return transfer_now(
+        device->runtime,
+        &(struct transfer){.memory = memory, .width = bytes, .rows = 1, .host = host});
 }
 
 void device_drain(const struct device *device)

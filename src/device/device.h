@@ -30,6 +30,12 @@ struct place {
 wefft_status device_configure(struct device *device);
 void device_close(struct device *device);
 
+/* The most that one buffer can hold, as far as that concerns one of `wanted` bytes. */
+int64_t device_largest_buffer(const struct device *device, int64_t wanted);
+
+/* If a new buffer is larger than the driver has promised, proves that all of it is there. */
+wefft_status device_prove_buffer(const struct device *device, struct memory *memory, int64_t bytes);
+
 wefft_status device_allocate(const struct device *device, int64_t bytes, struct memory **memory);
 
 /* Nothing if `bytes` is 0. */

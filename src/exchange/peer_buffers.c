@@ -86,10 +86,12 @@ wefft_status peer_buffer_create(struct fabric *fabric, int64_t bytes, struct pee
     struct runtime *runtime = fabric->device->runtime;
     *buffer = (struct peer_buffer){.number = ++fabric->buffers_made};
     wefft_status status = make_buffer(fabric, bytes, buffer);
-    if (status == WEFFT_OK)
-        status = fabric->exports && buffer->own ? runtime->acquire(runtime, buffer->own) : WEFFT_OK;
-    else
+    if (status != WEFFT_OK) {
         peer_buffer_drop(fabric, buffer);
+    } else if (fabric->exports && buffer->own) {
+        status = runtime->acquire(runtime, buffer->own);
+        THEN(status, device_prove_buffer(fabric->device, buffer->own, bytes));
+    }
     status = team_agree(&fabric->all, status);
     if (status == WEFFT_OK) return WEFFT_OK;
     peer_buffer_destroy(fabric, buffer->number); /* what has been acquired must be released first */

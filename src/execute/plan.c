@@ -46,11 +46,11 @@ static wefft_status gather_boxes(wefft_plan *plan, wefft_side side, const wefft_
 static wefft_status check_fits(const wefft_plan *plan, const char *what, int64_t bytes)
 {
     const struct device_info *device = &plan_runtime(plan)->info;
-    if (bytes <= device->largest_buffer) return WEFFT_OK;
-    const struct advice advice = advise_ranks(&plan->spec, &plan->config, device->largest_buffer);
+    const int64_t largest = device_largest_buffer(&plan->context->device, bytes);
+    if (bytes <= largest) return WEFFT_OK;
+    const struct advice advice = advise_ranks(&plan->spec, &plan->config, largest);
     return FAIL(WEFFT_NO_MEMORY, "%s takes %s, but one buffer of %s holds at most %s%s", what,
-                text_of_size(bytes).text, device->name, text_of_size(device->largest_buffer).text,
-                advice.text);
+                text_of_size(bytes).text, device->name, text_of_size(largest).text, advice.text);
 }
 
 int64_t plan_work_bytes(const wefft_plan *plan, enum buffer buffer)

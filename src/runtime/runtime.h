@@ -16,7 +16,8 @@ struct device_info {
     char address[40];  /* on the PCI bus; empty if it has none, or does not tell */
     uint64_t identity; /* a hash of the device's and the driver's names and versions */
     bool cpu, has_double;
-    int64_t largest_buffer, local_bytes, max_items;
+    int64_t memory_bytes, local_bytes, max_items;
+    int64_t promised_buffer; /* the largest that the driver reports; it may honour more */
     bool constants_by_value; /* kernels take a constant struct itself, and no table of it */
     bool builds_in_parallel; /* so that threads which compile and load at once gain time */
     bool groups_may_wait;    /* for those that have started, and then see what they have stored */
@@ -97,6 +98,10 @@ struct runtime {
     int (*count_gpus)(void); /* that could be dealt out to ranks */
 
     /* ---- Memory ---- */
+
+    /* Whether the driver would try to allocate so much, beyond its promise. Takes no memory.
+     * Not for a runtime that promises all of it. */
+    bool (*accepts)(struct runtime *self, int64_t bytes);
 
     /* It is really there on return; drivers would put the allocation off until the first use. */
     wefft_status (*allocate)(struct runtime *self, int64_t bytes, struct memory **memory);

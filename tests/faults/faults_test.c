@@ -376,12 +376,22 @@ static wefft_context *context_that_pretends(cl_device_info question, const void 
     return made;
 }
 
-/* The context must refuse the problem, and then do the same one in single precision. */
-static void refuse_double(wefft_context *weak, wefft_status wanted, const char *words)
+static wefft_problem small_problem(void)
 {
-    wefft_problem problem = {.ndim = 2, .n = {32L * ranks, 32}};
+    return (wefft_problem){.ndim = 2, .n = {32L * ranks, 32}};
+}
+
+/* The context must refuse the problem while the culprit has this fault, and then do the same one in
+ * single precision. */
+static void refuse_double(wefft_context *weak, struct fault fault, wefft_status wanted,
+                          const char *words)
+{
+    wefft_problem problem = small_problem();
     struct trial trial = {.comm = MPI_COMM_WORLD, .context = weak, .problem = &problem};
-    REQUIRE_FAILURE(wefft_plan_create(weak, &problem, &trial.plan), wanted, words);
+    if (is_culprit()) fault_arm(fault);
+    const wefft_status status = wefft_plan_create(weak, &problem, &trial.plan);
+    fault_disarm();
+    REQUIRE_FAILURE(status, wanted, words);
     require_culprit_named();
     problem.precision = WEFFT_F32;
     REQUIRE_OK(wefft_plan_create(weak, &problem, &trial.plan));
@@ -393,15 +403,41 @@ START_TEST(a_device_without_double_precision)
 {
     const cl_device_fp_config none = 0;
     refuse_double(context_that_pretends(CL_DEVICE_DOUBLE_FP_CONFIG, &none, sizeof none),
-                  WEFFT_UNSUPPORTED, "no double precision");
+                  (struct fault){0}, WEFFT_UNSUPPORTED, "no double precision");
 }
 END_TEST
 
-START_TEST(a_device_with_too_little_memory)
+static wefft_context *context_with_small_buffers(void)
 {
     const cl_ulong bytes = 15000;
-    refuse_double(context_that_pretends(CL_DEVICE_MAX_MEM_ALLOC_SIZE, &bytes, sizeof bytes),
-                  WEFFT_NO_MEMORY, "ranks would do");
+    return context_that_pretends(CL_DEVICE_MAX_MEM_ALLOC_SIZE, &bytes, sizeof bytes);
+}
+
+START_TEST(a_device_with_too_little_memory)
+{
+    refuse_double(context_with_small_buffers(),
+                  (struct fault){1, "clCreateBuffer", .lasting = true}, WEFFT_NO_MEMORY,
+                  "ranks would do");
+}
+END_TEST
+
+START_TEST(a_device_that_honours_more_than_it_reports)
+{
+    const wefft_problem problem = small_problem();
+    struct trial trial = {MPI_COMM_WORLD, context_with_small_buffers(), &problem, NULL, IN_BUFFERS};
+    cl_mem buffer = NULL;
+    REQUIRE_OK(wefft_plan_create(trial.context, &problem, &trial.plan));
+    trial_run(&trial, WEFFT_FORWARD);
+    REQUIRE_OK(wefft_buffer_create(trial.context, 100000, &buffer));
+    wefft_buffer_destroy(trial.context, buffer);
+
+    /* It may also take the order, and then not reach the far end. */
+    if (is_culprit()) fault_arm((struct fault){.turn = 1, .only = "clEnqueueRead"});
+    const wefft_status status = wefft_buffer_create(trial.context, 100000, &buffer);
+    fault_disarm();
+    REQUIRE_FAILURE(status, WEFFT_NO_MEMORY, "that one buffer of");
+    require_culprit_named();
+    wefft_context_destroy(trial.context);
 }
 END_TEST
 
@@ -421,4 +457,5 @@ void add_tests(TCase *tests)
     if (on_cuda) return; /* the rest pretend to be other OpenCL devices */
     tcase_add_test(tests, a_device_without_double_precision);
     tcase_add_test(tests, a_device_with_too_little_memory);
+    tcase_add_test(tests, a_device_that_honours_more_than_it_reports);
 }

@@ -53,7 +53,7 @@ static wefft_status describe(struct cuda *cuda)
     for (char *digit = info->address; *digit; digit++)
         *digit = (char)tolower(*digit);
     info->has_double = info->constants_by_value = info->builds_in_parallel = true;
-    info->largest_buffer = (int64_t)total;
+    info->memory_bytes = info->promised_buffer = (int64_t)total;
     info->local_bytes = local;
     info->max_items = items;
     return WEFFT_OK;

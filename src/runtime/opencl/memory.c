@@ -7,6 +7,15 @@ static void free_memory(struct runtime *self, struct memory *memory)
     if (memory) clReleaseMemObject((cl_mem)memory);
 }
 
+/* A driver checks the size at once, but finds the memory only at the first use. */
+static bool accepts(struct runtime *self, int64_t bytes)
+{
+    cl_mem buffer =
+        clCreateBuffer(opencl_of(self)->context, CL_MEM_READ_WRITE, (size_t)bytes, NULL, NULL);
+    free_memory(self, (struct memory *)buffer);
+    return buffer != NULL;
+}
+
 /* A CPU works on memory of wefft's: that has an address, and huge pages. PoCL would allocate its
  * own at the first use, and abort if it could not. */
 static wefft_status allocate(struct runtime *self, int64_t bytes, struct memory **memory)
@@ -118,6 +127,7 @@ static void unpin(struct runtime *self, struct pinned pinned)
 
 void opencl_add_memory(struct runtime *runtime)
 {
+    runtime->accepts = accepts;
     runtime->allocate = allocate;
     runtime->make_table = make_table;
     runtime->borrow = borrow;

@@ -96,19 +96,21 @@ static wefft_status find_limits(struct opencl *opencl)
     struct device_info *info = &opencl->runtime.info;
     cl_device_type type = 0;
     cl_device_fp_config doubles = 0;
-    cl_ulong largest = 0, local = 0;
+    cl_ulong largest = 0, memory = 0, local = 0;
     cl_uint generation = 0;
     size_t items = 0;
     ASK(opencl, CL_DEVICE_TYPE, type);
     ASK(opencl, CL_DEVICE_DOUBLE_FP_CONFIG, doubles);
     ASK(opencl, CL_DEVICE_MAX_MEM_ALLOC_SIZE, largest);
+    ASK(opencl, CL_DEVICE_GLOBAL_MEM_SIZE, memory);
     ASK(opencl, CL_DEVICE_LOCAL_MEM_SIZE, local);
     ASK(opencl, CL_DEVICE_MAX_WORK_GROUP_SIZE, items);
     if (opencl_has_extension(opencl, "cl_nv_device_attribute_query"))
         ASK(opencl, COMPUTE_CAPABILITY_MAJOR_NV, generation);
     info->cpu = (type & CL_DEVICE_TYPE_CPU) && !(type & CL_DEVICE_TYPE_GPU);
     info->has_double = doubles != 0;
-    info->largest_buffer = (int64_t)largest;
+    info->memory_bytes = (int64_t)memory;
+    info->promised_buffer = (int64_t)largest;
     info->local_bytes = (int64_t)local;
     info->max_items = (int64_t)items;
 
