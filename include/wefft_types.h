@@ -145,7 +145,7 @@ typedef struct {
 typedef struct {
     size_t input_bytes, output_bytes; /* wefft_box.bytes of each side */
     size_t workspace_bytes;
-    size_t table_bytes; /* that the plan keeps, for lengths with a prime factor above 31 */
+    size_t table_bytes; /* all else that the plan keeps on the device */
 } wefft_memory;
 
 /* A machine to plan for without running on it. Rates are in bytes per second. */

@@ -76,9 +76,13 @@ src_libinside_la_SOURCES = \
 	src/plan/builder.c src/plan/builder.h \
 	src/plan/deferred.c src/plan/deferred.h \
 	src/plan/endpoint.c src/plan/endpoint.h \
+	src/plan/inplace/axis.c src/plan/inplace/axis.h \
 	src/plan/inplace/budget.c src/plan/inplace/budget.h \
 	src/plan/inplace/exchange.c src/plan/inplace/exchange.h \
+	src/plan/inplace/groups.c src/plan/inplace/groups.h \
+	src/plan/inplace/job.h \
 	src/plan/inplace/lines.c src/plan/inplace/lines.h \
+	src/plan/inplace/long_rows.c src/plan/inplace/long_rows.h \
 	src/plan/inplace/panels.c src/plan/inplace/panels.h \
 	src/plan/inplace/permute.c src/plan/inplace/permute.h \
 	src/plan/inplace/squares.c src/plan/inplace/squares.h \
@@ -124,6 +128,7 @@ src_libinside_la_SOURCES = \
 	src/plan/strategy/strategy.c src/plan/strategy/strategy.h \
 	src/plan/strategy/three_step.c src/plan/strategy/three_step.h \
 	src/plan/strategy/transpose.c \
+	src/plan/tables.c src/plan/tables.h \
 	src/plan/traffic.c src/plan/traffic.h \
 	src/problem/axes.c src/problem/axes.h \
 	src/problem/boxes.c src/problem/boxes.h \

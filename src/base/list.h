@@ -14,6 +14,7 @@
     for (type *item = (list).at; item != NULL && item < (list).at + (list).count; item++)
 
 #define LAST(list) (&(list).at[(list).count - 1])
+#define LIST_BYTES(list) ((list).count * sizeof *(list).at)
 
 /* Evaluates to a status. */
 #define APPEND(list, value)                                                           \

@@ -7,7 +7,8 @@
 #include "device/pass_source.h"
 #include "device/program.h"
 #include "device/roots.h"
-#include "plan/inplace/squares.h"
+#include "plan/tables.h"
+#include "tuning/tile.h"
 
 wefft_status launch_find_kernel(struct launch *launch, bool unaligned)
 {
@@ -37,15 +38,6 @@ static wefft_status upload_nest(struct launch *launch)
     return runtime->make_table(runtime, &launch->pass->nest, sizeof(struct nest), &launch->nest);
 }
 
-int64_t launch_groups(const struct launch *launch)
-{
-    const struct pass *pass = launch->pass;
-    const struct pairing *pairing = &pass->pairing;
-    if (pass->kind == PASS_LEADER) return pairing->blocks * (pairing->tiles[0] + pairing->tiles[1]);
-    return pass->kind == PASS_SQUARES ? squares_groups(pass)
-                                      : tile_count(&pass->nest, pass->nest.lines);
-}
-
 static wefft_status prepare_middle(struct launch *launch)
 {
     struct runtime *runtime = launch->device->runtime;
@@ -55,20 +47,19 @@ static wefft_status prepare_middle(struct launch *launch)
     TRY(prepare_op(launch, &middle->there_op, shape->there_ops, &launch->there_roots));
     TRY(prepare_op(launch, &middle->back_op, shape->back_ops, &launch->back_roots));
     if (shape->reductions == 0) return WEFFT_OK;
-    return device_allocate(
-        launch->device, launch_groups(launch) * shape->reductions * spec_real_bytes(launch->spec),
-        &launch->partials);
+    return device_allocate(launch->device, tables_partial_bytes(launch->spec, launch->pass),
+                           &launch->partials);
 }
 
 static wefft_status prepare_pair(struct launch *launch)
 {
     struct runtime *runtime = launch->device->runtime;
-    const int64_t bytes =
-        (COUNTERS_APART + 4 * launch->pass->pairing.blocks) * (int64_t)sizeof(uint32_t);
+    const int64_t bytes = tables_counter_bytes(launch->pass);
     TRY(device_allocate(launch->device, bytes, &launch->counters));
     return runtime->clear(runtime, launch->counters, bytes);
 }
 
+/* plan/tables.c counts what this makes. */
 wefft_status launch_prepare(struct launch *launch, const nest_int *targets)
 {
     struct runtime *runtime = launch->device->runtime;
@@ -89,9 +80,7 @@ wefft_status launch_prepare(struct launch *launch, const nest_int *targets)
     if (pass->kind == PASS_LEADER) TRY(prepare_pair(launch));
     if (!nest->shape.scattered) return WEFFT_OK;
     return runtime->make_table(runtime, targets + pass->first_target,
-                               pass->target_count * TARGET_WORDS((size_t)nest->shape.loops) *
-                                   sizeof *targets,
-                               &launch->targets);
+                               (size_t)tables_target_bytes(pass), &launch->targets);
 }
 
 void launch_free(struct launch *launch)
@@ -220,7 +209,7 @@ wefft_status launch_enqueue(const struct launch *launch, const struct ports *por
         add(&arguments, (struct argument){(size_t)tile_local_bytes(launch->config, shape), NULL});
     }
     const struct invocation invocation = {launch->kernel[ports->unaligned], arguments.at,
-                                          arguments.count, launch_groups(launch), items};
+                                          arguments.count, pass_groups(pass), items};
     return launch->device->runtime->launch(launch->device->runtime, &invocation, done);
 }
 

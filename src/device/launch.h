@@ -45,8 +45,6 @@ wefft_status launch_find_kernel(struct launch *launch, bool unaligned);
 
 void launch_free(struct launch *launch);
 
-int64_t launch_groups(const struct launch *launch);
-
 /* `done` may be NULL. */
 wefft_status launch_enqueue(const struct launch *launch, const struct ports *ports,
                             struct event **done);

@@ -95,9 +95,7 @@ static int what_to_fix(const struct spec *spec, const struct pass *pass)
     if (nest->shape.radix0 <= 1 && pass->kind != PASS_MIDDLE) return 0;
     if (spec_is_operator(spec)) return FIXED_FORMS | FIXED_SIGNS;
     if (nest->shape.scattered == SCATTERED_UNEVENLY) return 0; /* no two ranks would share it */
-    return nest->lines * nest->shape.length > FEW_ELEMENTS && !spec->problem.low_memory
-               ? FIXED_FORMS
-               : 0;
+    return nest->lines * nest->shape.length > FEW_ELEMENTS ? FIXED_FORMS : 0;
 }
 
 static void define_factors(const char *prefix, int sign, double scale, bool conjugates,

@@ -5,8 +5,9 @@
 #include "base/integer.h"
 #include "device/program.h"
 #include "kernels/sources.h"
+#include "plan/tables.h"
 
-enum { FOLDED_ROWS = 2048, ITEMS = 32 };
+enum { ITEMS = 32 };
 
 wefft_status reducer_prepare(struct device *device, const struct spec *spec,
                              struct reducer *reducer)
@@ -19,7 +20,7 @@ wefft_status reducer_prepare(struct device *device, const struct spec *spec,
         "wefft_reduce",
         .gpu_pass = false};
     TRY(program_kernel(device, &source, &reducer->kernel));
-    return device_allocate(device, spec_real_bytes(spec) * FOLDED_ROWS * columns, &reducer->folded);
+    return device_allocate(device, tables_folded_bytes(spec), &reducer->folded);
 }
 
 void reducer_free(struct runtime *runtime, struct reducer *reducer)
@@ -33,7 +34,7 @@ wefft_status reducer_collect(const struct reducer *reducer, const struct launch 
     struct runtime *runtime = launch->device->runtime;
     const int32_t sums = launch->spec->pointwise.sums,
                   columns = sums + launch->spec->pointwise.maxima;
-    const int64_t rows = launch_groups(launch), folded_rows = min64(rows, FOLDED_ROWS);
+    const int64_t rows = pass_groups(launch->pass), folded_rows = min64(rows, FOLDED_ROWS);
     const int64_t count = folded_rows * columns, real_bytes = spec_real_bytes(launch->spec);
     const int64_t items = min64(ITEMS, launch->config->tuning.max_items);
     const struct argument arguments[] = {

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "base/integer.h"
+#include "plan/tables.h"
 
 struct root {
     long double re, im;
@@ -68,7 +69,7 @@ wefft_status roots_for_stages(struct runtime *runtime, const struct shape *shape
 {
 #define FIELD_OF_SHAPE(name) shape->name
     const int64_t radix[MAX_STAGES] = SHAPE_RADICES(FIELD_OF_SHAPE);
-    const int64_t length = shape->length, count = shape->convolved ? 3 * length : length;
+    const int64_t length = shape->length, count = tables_stage_roots(shape);
     const size_t bytes = (size_t)(count * format_bytes(FORMAT_COMPLEX, precision));
     void *roots = calloc(bytes, 1);
     if (!roots) return OUT_OF_HOST_MEMORY();
@@ -104,13 +105,13 @@ wefft_status roots_for_tile(struct runtime *runtime, const struct nest *nest, in
 wefft_status roots_in_levels(struct runtime *runtime, int64_t order, wefft_precision precision,
                              struct memory **table)
 {
-    enum { LEVELS = 2, LEVEL_SIZE = 1 << TWIDDLE_BITS };
+    enum { LEVEL_SIZE = 1 << TWIDDLE_BITS };
     union {
         double wide[2];
         float narrow[4];
-    } roots[LEVELS * LEVEL_SIZE + 1];
+    } roots[ROOTS_IN_LEVELS];
     int64_t count = 0, shift = bit_length(order - 1);
-    for (int level = 0; level < LEVELS; level++) {
+    for (int level = 0; level < LEVELS_OF_ROOTS; level++) {
         shift = max64(0, shift - TWIDDLE_BITS);
         for (int64_t digit = 0; digit < LEVEL_SIZE; digit++) {
             struct root root = exact_root(digit << shift, order);

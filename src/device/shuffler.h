@@ -6,9 +6,10 @@
 #include "plan/schedule.h"
 
 struct shuffler {
-    struct kernel *do_moves, *follow_tracks;
-    struct memory *moves, *stops;
-    int64_t items;
+    struct device *device;
+    int64_t value_bytes, items;
+    struct kernel *do_moves[2], *follow_tracks[2]; /* for aligned values, and for unaligned ones */
+    struct memory *moves, *tracks, *sources;
 };
 
 /* Free the shuffler even if this fails. */
@@ -16,8 +17,12 @@ wefft_status shuffler_prepare(struct device *device, const struct kernel_config 
                               const struct schedule *schedule, struct shuffler *shuffler);
 void shuffler_free(struct runtime *runtime, struct shuffler *shuffler);
 
+/* shuffler_prepare finds only those for aligned values. The others take complex values that are
+ * aligned as their parts are. */
+wefft_status shuffler_find_kernels(struct shuffler *shuffler, bool unaligned);
+
 /* For a STEP_MOVES or a STEP_LINES, with the places of its plane. */
-wefft_status shuffler_enqueue(struct runtime *runtime, const struct shuffler *shuffler,
-                              const struct step *step, struct place buffer, struct place scratch);
+wefft_status shuffler_enqueue(const struct shuffler *shuffler, const struct step *step,
+                              struct place buffer, struct place scratch, bool unaligned);
 
 #endif

@@ -10,6 +10,7 @@
 #include "plan/inplace/budget.h"
 #include "plan/limit.h"
 #include "plan/model/advice.h"
+#include "plan/tables.h"
 #include "problem/fingerprint.h"
 #include "problem/own_boxes.h"
 #include "tuning/tile.h"
@@ -85,12 +86,8 @@ static wefft_status list_tables(wefft_plan *plan)
 
 int64_t plan_table_bytes(const wefft_plan *plan)
 {
-    int64_t bytes = 0;
-    EACH (const struct table, table, plan->tables) {
-        const struct spec spec = spec_of_chirp(&plan->spec, &table->chirp);
-        bytes += (int64_t)spec_box(&spec, WEFFT_OUTPUT, plan_team(plan)->rank).bytes;
-    }
-    return bytes;
+    return tables_bytes(&plan->spec, plan_team(plan)->rank, plan->schedules,
+                        !plan_runtime(plan)->info.constants_by_value);
 }
 
 /* Callbacks may take half of the local memory from the smallest tile that is worth running. */
@@ -151,7 +148,7 @@ static wefft_status find_schedules(wefft_plan *plan, const struct site *site)
         TRY(check_fits(plan, "an intermediate array", plan->work_bytes[buffer]));
     }
     TRY(list_tables(plan));
-    return budget_check(&plan->spec, site->rank, plan->schedules, plan_table_bytes(plan));
+    return budget_check(&plan->spec, site->rank, plan->schedules);
 }
 
 /* An execution may have to build kernels, long after the caller's texts have gone. */

@@ -50,6 +50,8 @@ void plan_destroy(wefft_plan *plan);
 
 /* NULL if it has none for that chirp. */
 struct table *plan_table(const wefft_plan *plan, const struct chirp *chirp);
+
+/* All that it keeps on the device beside its workspace. */
 int64_t plan_table_bytes(const wefft_plan *plan);
 
 /* Of one buffer, a multiple of WORK_ALIGNMENT; and of them all. */

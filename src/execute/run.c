@@ -1,6 +1,7 @@
 #include "execute/run.h"
 
 #include "base/clock.h"
+#include "base/integer.h"
 #include "exchange/direct/direct.h"
 #include "exchange/peer_buffers.h"
 #include "exchange/pipeline.h"
@@ -12,7 +13,9 @@ struct run {
     const struct execution *execution;
     struct fabric *fabric;
     struct runtime *runtime;
+    const struct schedule *schedule;
     struct place places[BUFFER_COUNT];
+    int64_t group_offset; /* into the schedule's home */
     wefft_status status;
 };
 
@@ -33,7 +36,11 @@ struct place plan_place(const wefft_plan *plan, const struct execution *executio
 
 static struct run start_run(const wefft_plan *plan, const struct execution *execution)
 {
-    struct run run = {plan, execution, &plan->context->fabric, plan_runtime(plan),
+    struct run run = {plan,
+                      execution,
+                      &plan->context->fabric,
+                      plan_runtime(plan),
+                      &plan->schedules[execution->task - plan->spec.task],
                       .status = WEFFT_OK};
     struct place next = execution->workspace;
     run.places[BUFFER_SRC] = plan_place(plan, execution, BUFFER_SRC);
@@ -53,8 +60,10 @@ static struct run start_run(const wefft_plan *plan, const struct execution *exec
 static struct place place_for(const struct run *run, const struct step *step, enum buffer buffer)
 {
     struct place place = run->places[buffer];
-    place.offset += step->offset[buffer];
-    place.imag_offset += step->offset[buffer];
+    const int64_t offset =
+        step->offset[buffer] + (buffer == run->schedule->home ? run->group_offset : 0);
+    place.offset += offset;
+    place.imag_offset += offset;
     return place;
 }
 
@@ -63,24 +72,38 @@ static struct place plane_of(struct place place, int plane)
     return plane ? (struct place){.memory = place.imag, .offset = place.imag_offset} : place;
 }
 
-/* A real transform takes arrays that are aligned as reals, but keeps complex elements in them. */
+static bool is_shuffle(const struct step *step)
+{
+    return step->kind == STEP_MOVES || step->kind == STEP_LINES;
+}
+
+/* A real transform takes arrays that are aligned as reals, but keeps complex elements in them. A
+ * group starts at a whole value, and a shuffle moves whole ones. */
 static bool is_unaligned(const struct run *run, const struct step *step)
 {
     const wefft_kind kind = run->plan->spec.problem.kind;
-    const enum buffer outbox = step->kind == STEP_EXCHANGE ? step->exchange.outbox : BUFFER_NONE;
-    const int64_t offsets = place_for(run, step, step->from).offset |
-                            place_for(run, step, step->to).offset |
-                            place_for(run, step, outbox).offset;
-    return (kind == WEFFT_R2C || kind == WEFFT_R2R) &&
+    const enum buffer buffers[] = {step->from, step->to,
+                                   step->kind == STEP_EXCHANGE ? step->exchange.outbox
+                                   : is_shuffle(step)          ? BUFFER_WORK
+                                                               : BUFFER_NONE};
+    int64_t offsets = 0;
+    for (size_t i = 0; i < COUNT_OF(buffers); i++)
+        offsets |= run->places[buffers[i]].offset + step->offset[buffers[i]];
+    return (kind == WEFFT_R2C || (kind == WEFFT_R2R && !is_shuffle(step))) &&
            offsets % (2 * spec_real_bytes(&run->plan->spec)) != 0;
 }
 
-wefft_status plan_find_kernels(const wefft_plan *plan, const struct execution *execution)
+wefft_status plan_find_kernels(wefft_plan *plan, const struct execution *execution)
 {
     const struct run run = start_run(plan, execution);
-    EACH (const struct prepared_step, prepared, plan_executable(plan, execution->task)->steps)
+    struct executable *executable = &plan->executables[execution->task - plan->spec.task];
+    EACH (const struct prepared_step, prepared, executable->steps) {
+        const bool unaligned = is_unaligned(&run, prepared->step);
         for (size_t i = 0; i < step_passes(prepared->step)->count; i++)
-            TRY(launch_find_kernel(&prepared->launches[i], is_unaligned(&run, prepared->step)));
+            TRY(launch_find_kernel(&prepared->launches[i], unaligned));
+        if (is_shuffle(prepared->step))
+            TRY(shuffler_find_kernels(&executable->shuffler, unaligned));
+    }
     return WEFFT_OK;
 }
 
@@ -207,12 +230,14 @@ static void run_shuffle(struct run *run, const struct prepared_step *prepared)
 {
     const struct step *step = prepared->step;
     const struct executable *executable = plan_executable(run->plan, run->execution->task);
-    THEN(run->status, shuffler_enqueue(run->runtime, &executable->shuffler, step,
-                                       plane_of(run->places[step->from], step->shuffle.plane),
-                                       plane_of(run->places[BUFFER_WORK], step->shuffle.plane)));
+    const int plane = step->shuffle.plane;
+    THEN(run->status,
+         shuffler_enqueue(&executable->shuffler, step,
+                          plane_of(place_for(run, step, step->from), plane),
+                          plane_of(run->places[BUFFER_WORK], plane), is_unaligned(run, step)));
 }
 
-static void run_steps(struct run *run)
+static void run_step(struct run *run, const struct prepared_step *prepared)
 {
     static void (*const runners[])(struct run *,
                                    const struct prepared_step *) = {[STEP_LOCAL] = run_local,
@@ -220,12 +245,34 @@ static void run_steps(struct run *run)
                                                                     [STEP_MOVES] = run_shuffle,
                                                                     [STEP_LINES] = run_shuffle,
                                                                     [STEP_SWAP] = run_swap};
+    runners[prepared->step->kind](run, prepared);
+}
+
+/* Runs a step, or all of the series that it starts. Returns the last step that it has run. */
+static const struct prepared_step *run_series(struct run *run, const struct prepared_step *first)
+{
+    const struct groups *groups = &first->step->groups;
+    if (groups->count == 0) {
+        run_step(run, first);
+        return first;
+    }
+    for (size_t group = 0; group < groups->count; group++) {
+        run->group_offset = run->schedule->group_offsets.at[groups->first + group];
+        for (size_t i = 0; i < groups->steps; i++)
+            run_step(run, first + i);
+    }
+    run->group_offset = 0;
+    return first + groups->steps - 1;
+}
+
+static void run_steps(struct run *run)
+{
     const struct executable *executable = plan_executable(run->plan, run->execution->task);
     double *seconds = run->execution->step_seconds;
     if (seconds) THEN(run->status, run->runtime->finish(run->runtime));
     double start = clock_seconds();
     EACH (const struct prepared_step, prepared, executable->steps) {
-        runners[prepared->step->kind](run, prepared);
+        prepared = run_series(run, prepared);
         if (!seconds || (prepared < LAST(executable->steps) && prepared[1].step->continues))
             continue;
         THEN(run->status, run->runtime->finish(run->runtime));

@@ -22,7 +22,7 @@ struct place plan_place(const wefft_plan *plan, const struct execution *executio
                         enum buffer buffer);
 
 /* Builds the kernels that only some executions need, if this is one of them. */
-wefft_status plan_find_kernels(const wefft_plan *plan, const struct execution *execution);
+wefft_status plan_find_kernels(wefft_plan *plan, const struct execution *execution);
 
 /* Collective. Fails if `status` does on any rank, or if the ranks do not ask for the same. `task`
  * may then be NULL. Only for host arrays is there a `lent`, which stays set if it is on all ranks.

@@ -28,6 +28,11 @@ bool builder_transforms(const struct builder *builder)
     return builder->work.axes != 0;
 }
 
+bool builder_is_in_place(const struct builder *builder)
+{
+    return builder->build.in_place || builder->build.intermediates;
+}
+
 const struct layout *builder_result(const struct builder *builder)
 {
     return &builder->end.layout;
@@ -323,7 +328,7 @@ wefft_status builder_run(const struct build *build, const struct spec *spec,
     struct builder *builder = NULL;
     wefft_status status = builder_open(build, spec, &source, &end, &builder);
     THEN(status, moves(spec, task, builder));
-    THEN(status, builder_finish(builder, task->scale));
+    THEN(status, builder_finish(builder, builder->has_scaled ? 1 : task->scale));
     free(builder);
     if (status != WEFFT_OK) schedule_free(build->schedule);
     return status;

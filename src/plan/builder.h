@@ -39,6 +39,9 @@ enum format builder_format(const struct builder *builder);
 /* Whether any transform has been put off. */
 bool builder_transforms(const struct builder *builder);
 
+/* Whether all is done within the caller's buffer. */
+bool builder_is_in_place(const struct builder *builder);
+
 /* Where the task must leave the array. */
 const struct layout *builder_result(const struct builder *builder);
 

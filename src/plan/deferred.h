@@ -12,7 +12,8 @@ struct builder {
     axis_set mixed;    /* as in a draft */
     size_t first_step; /* of the schedule that is the builder's own */
     struct endpoint end;
-    bool has_moved; /* the array is no longer where it started */
+    bool has_moved;  /* the array is no longer where it started */
+    bool has_scaled; /* a transform in place has applied the task's scale */
 
     struct layout held;   /* where the array is in memory */
     struct work work;     /* what has been put off */

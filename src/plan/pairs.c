@@ -27,9 +27,9 @@ static wefft_status merge(struct schedule *schedule, size_t at, const struct pai
     return WEFFT_OK;
 }
 
-wefft_status pairs_form(struct schedule *schedule, size_t first, const struct kernel_config *config)
+static wefft_status form(struct schedule *schedule, size_t first, size_t count,
+                         const struct kernel_config *config, bool rings)
 {
-    const size_t count = schedule->steps.count - first;
     if (count < 2 || !config_pairs(config)) return WEFFT_OK;
     const struct step *steps = schedule->steps.at + first;
     struct option *options = calloc(count, sizeof *options);
@@ -38,6 +38,7 @@ wefft_status pairs_form(struct schedule *schedule, size_t first, const struct ke
     for (size_t i = 1; i < count; i++) {
         if (steps[i - 1].draft && steps[i].draft)
             pair_plan(config, steps[i - 1].draft, steps[i].draft, &options[i].pair);
+        if (!rings && options[i].pair.ring_bytes > 0) options[i].pair.gain = 0;
         const double with = options[i].pair.gain + (i > 1 ? options[i - 2].gain : 0);
         options[i].gain = with > options[i - 1].gain ? with : options[i - 1].gain;
     }
@@ -48,4 +49,22 @@ wefft_status pairs_form(struct schedule *schedule, size_t first, const struct ke
     }
     free(options);
     return status;
+}
+
+wefft_status pairs_form(struct schedule *schedule, size_t first, const struct kernel_config *config)
+{
+    return form(schedule, first, schedule->steps.count - first, config, true);
+}
+
+/* Most steps in place have no draft, so each run of those that have is taken by itself. */
+wefft_status pairs_form_in_place(struct schedule *schedule, const struct kernel_config *config)
+{
+    for (size_t end = schedule->steps.count; end > 0;) {
+        size_t first = end - 1;
+        while (first > 0 && schedule->steps.at[first - 1].draft)
+            first--;
+        TRY(form(schedule, first, end - first, config, false));
+        end = first;
+    }
+    return WEFFT_OK;
 }

@@ -31,6 +31,7 @@ static wefft_status find_intermediates(struct spec *spec)
     for (int i = 0; i < spec->tasks && spec->problem.low_memory && !budget_obstacle(spec); i++)
         TRY(build(spec, &spec->task[i], (struct build){&site, &none, .intermediates = &found}));
     spec->intermediates = found;
+    spec->intermediates.outside_boxes = found.count > 0 && budget_freezes_boxes(spec);
     return WEFFT_OK;
 }
 
@@ -72,6 +73,32 @@ static bool is_fast(const struct schedule *schedule)
     return schedule_named_steps(schedule) <= 2;
 }
 
+/* Between the caller's buffer and the home: all of one side, with the padding of its rows. */
+static wefft_status copy_side(struct in_place *in_place, wefft_side side, enum buffer from,
+                              enum buffer to)
+{
+    const int64_t bytes = spec_used_bytes(in_place->spec, side, in_place->site->rank);
+    const bool reals = spec_format(in_place->spec, side) == WEFFT_REALS;
+    if (from == to) return WEFFT_OK;
+    return in_place_copy(in_place, from, to, reals ? FORMAT_REAL : in_place->format,
+                         bytes / spec_value_bytes(in_place->spec, side));
+}
+
+/* A rank whose buffer cannot hold its intermediate shares works in a workspace that can. */
+static wefft_status build_in_place(struct in_place *in_place, const struct task *task)
+{
+    struct schedule *schedule = in_place->schedule;
+    struct site swapping = *in_place->site; /* its own rounds see to it that messages are runs */
+    swapping.messages = false;
+    schedule->value_bytes = in_place->value_bytes;
+    schedule->work_bytes[BUFFER_HOME] = budget_home_bytes(in_place->spec, swapping.rank);
+    schedule->home = schedule->work_bytes[BUFFER_HOME] ? BUFFER_HOME : BUFFER_DST;
+    TRY(copy_side(in_place, task->source, BUFFER_DST, schedule->home));
+    TRY(build(in_place->spec, task, (struct build){&swapping, schedule, .in_place = in_place}));
+    TRY(copy_side(in_place, task->result, schedule->home, BUFFER_DST));
+    return pairs_form_in_place(schedule, &swapping.config);
+}
+
 /* Plans in place if the problem has `low_memory` or if that is the faster way, and says whether it
  * has. All ranks say the same. */
 static wefft_status try_in_place(const struct spec *spec, const struct task *task,
@@ -79,20 +106,22 @@ static wefft_status try_in_place(const struct spec *spec, const struct task *tas
 {
     const bool low_memory = spec->problem.low_memory;
     if (!(low_memory || may_be_faster_in_place(spec)) || budget_obstacle(spec)) return WEFFT_OK;
-    TRY(budget_check_padding(spec));
+    const struct budget budget = budget_of(spec);
+    wefft_status status = budget_check_padding(&budget);
+    if (status != WEFFT_OK) return spec->intermediates.outside_boxes ? WEFFT_OK : status;
+    const struct endpoint output =
+        (task->result == WEFFT_OUTPUT ? endpoint_result : endpoint_source)(spec, task);
     struct in_place in_place = {.spec = spec,
                                 .site = site,
-                                .format = endpoint_source(spec, task).access.format,
+                                .budget = budget,
+                                .format = output.access.format,
                                 .schedule = schedule,
-                                .value_bytes = spec_value_bytes(spec, task->source),
-                                .planes = spec_planes(spec, task->source),
-                                .scratch = budget_scratch(spec, &site->config.tuning, site->rank)};
-    struct site swapping = *site; /* its own rounds see to it that messages are runs */
-    swapping.messages = false;
-    const wefft_status status =
-        build(spec, task, (struct build){&swapping, schedule, .in_place = &in_place});
+                                .value_bytes = spec_value_bytes(spec, WEFFT_OUTPUT),
+                                .planes = spec_planes(spec, WEFFT_OUTPUT),
+                                .scratch =
+                                    budget_scratch(&budget, &site->config.tuning, site->rank)};
+    status = build_in_place(&in_place, task);
     *done = status == WEFFT_OK && (low_memory || is_fast(schedule));
-    schedule->value_bytes = in_place.value_bytes;
     if (!*done) schedule_free(schedule);
     return status == WEFFT_UNSUPPORTED && spec->ranks == 1 ? WEFFT_OK : status;
 }

@@ -5,7 +5,7 @@
 #include "plan/schedule.h"
 #include "plan/site.h"
 
-/* A spec whose boxes are final: with `low_memory` they must also hold what the exchanges bring. */
+/* A spec whose boxes are final: with `low_memory` they may also hold what the exchanges bring. */
 wefft_status planner_specify(const wefft_problem *problem, int ranks, struct spec *spec);
 
 /* The same, or that of an operator if `pointwise` is not NULL. */

@@ -151,7 +151,9 @@ void schedule_free(struct schedule *schedule)
         schedule_drop_step(schedule);
     free(schedule->steps.at);
     free(schedule->moves.at);
-    free(schedule->stops.at);
+    free(schedule->tracks.at);
+    free(schedule->sources.at);
+    free(schedule->group_offsets.at);
     free(schedule->chirps.at);
     *schedule = (struct schedule){0};
 }

@@ -15,7 +15,7 @@ enum buffer {
     BUFFER_DST,
     BUFFER_WORK,
     BUFFER_FIELDS = BUFFER_WORK + 3,
-    BUFFER_HOME,
+    BUFFER_HOME, /* with `low_memory`, it may stand in for the caller's buffer */
     BUFFER_RING,
     BUFFER_COUNT
 };
@@ -86,7 +86,8 @@ struct exchange_step {
     bool from_source;
 };
 
-/* Moves values unchanged, within one plane of `dst` and of the scratch, which is BUFFER_WORK. */
+/* Moves values unchanged, within one plane of the array and of the scratch, which is BUFFER_WORK.
+ */
 struct shuffle_step {
     int plane;
     struct shuffle launch;
@@ -100,6 +101,13 @@ struct swap_step {
     LIST(struct peer_copy) copies;
 };
 
+/* A series of steps in place may run several times: on each of some groups of lines, which start at
+ * these of the schedule's offsets into its home. */
+struct groups {
+    size_t first, count; /* 0 for a step that is in no series */
+    size_t steps;        /* of the series, from this one on */
+};
+
 enum step_kind { STEP_LOCAL, STEP_EXCHANGE, STEP_MOVES, STEP_LINES, STEP_SWAP };
 
 enum { STEP_NAME_CAPACITY = 96 };
@@ -110,6 +118,7 @@ struct step {
     enum step_kind kind;
     char name[STEP_NAME_CAPACITY];
     bool continues; /* the step before it */
+    struct groups groups;
     enum buffer from, to;
     int64_t offset[BUFFER_COUNT]; /* in bytes, of the one field of each buffer that it works on */
     int64_t bytes;                /* that `to` must hold; 0 for a part */
@@ -139,8 +148,11 @@ struct schedule {
     LIST(struct chirp) chirps; /* the tables that its passes need; the same on all ranks */
     LIST(struct step) steps;
     struct middle_plan middle;
-    LIST(struct move) moves; /* the tables of all shuffles, */
-    LIST(int64_t) stops;
+    enum buffer home;            /* in which steps in place find the array */
+    LIST(int64_t) group_offsets; /* in bytes */
+    LIST(struct move) moves;     /* the tables of all shuffles, */
+    LIST(struct track) tracks;
+    LIST(slot_int) sources;
     int64_t value_bytes;              /* and the size of what they count */
     int64_t work_bytes[BUFFER_COUNT]; /* of the buffers from BUFFER_WORK on */
 };

@@ -42,8 +42,9 @@ static int64_t padded_volume(const struct spec *spec, wefft_side side, int rank)
 
 static int64_t side_bytes(const struct spec *spec, wefft_side side, int rank)
 {
-    const int64_t values =
-        max64(spec_intermediate_volume(spec, rank), padded_volume(spec, side, rank));
+    const int64_t held =
+        spec->intermediates.outside_boxes ? 0 : spec_intermediate_volume(spec, rank);
+    const int64_t values = max64(held, padded_volume(spec, side, rank));
     const int64_t least = max64(1, values) * spec_value_bytes(spec, side);
     return spec_planes(spec, side) * max64(spec_used_bytes(spec, side, rank), least);
 }

@@ -38,8 +38,9 @@ struct task {
 
 enum { MOST_TASKS = 2, MOST_INTERMEDIATES = 4 * MOST_TASKS, NO_AXIS = -1 };
 
-/* With `low_memory`, the layouts after each exchange of each task. The boxes must hold them. */
+/* With `low_memory`, the layouts after each exchange of each task. */
 struct intermediates {
+    bool outside_boxes; /* else the boxes grow to hold them */
     int count;
     struct layout layout[MOST_INTERMEDIATES];
 };

@@ -76,7 +76,6 @@ static void check_memory(const wefft_problem *problem, const wefft_plan *plan)
     REQUIRE_OK(wefft_plan_box(plan, WEFFT_OUTPUT, &output));
     REQUIRE(memory.input_bytes == input.bytes && memory.output_bytes == output.bytes);
     REQUIRE(memory.workspace_bytes == wefft_plan_workspace_bytes(plan));
-    REQUIRE((memory.table_bytes > 0) == (problem->n[0] == 149));
 }
 
 /* As wefft_cl.h declares it for the device. */

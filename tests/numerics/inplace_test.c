@@ -1,4 +1,4 @@
-/* Transposes and complex transforms with `low_memory`, against the reference. */
+/* Transposes and transforms with `low_memory`, against the reference. */
 #include <stdlib.h>
 #include <string.h>
 
@@ -18,6 +18,7 @@ static wefft_problem varied(wefft_problem problem)
     problem.twiddle = problem.kind == WEFFT_TRANSPOSE && toss();
     problem.outer_batch[1] = draw(0, 3) ? 0 : 2;
     if (!problem.tuple && !draw(0, 3)) problem.tuple = draw(2, 5);
+    if (problem.kind == WEFFT_R2C || problem.kind == WEFFT_R2R) return with_low_memory(problem);
     const bool real = problem.kind == WEFFT_TRANSPOSE && !problem.twiddle && toss();
     problem.input_format = real ? WEFFT_REALS : draw(0, 2) ? WEFFT_INTERLEAVED : WEFFT_PLANAR;
     problem.output_format = problem.input_format;
@@ -149,6 +150,64 @@ START_TEST(more_axes_on_any_grid)
 }
 END_TEST
 
+/* With a scratch so small that the lines go in groups. */
+START_TEST(real_axes_and_any_lengths)
+{
+    static const int64_t longest[] = {0, 200, 100, 22, 9};
+    static const wefft_kind kinds[] = {WEFFT_R2C, WEFFT_R2C, WEFFT_R2R, WEFFT_C2C};
+    limit_scratch(WAY_SCRATCH);
+    for (int64_t i = 0; i < 72 * effort() / ranks; i++) {
+        wefft_problem problem = {.kind = kinds[i % COUNT(kinds)],
+                                 .ndim = (int)draw(ranks > 1 ? 2 : 1, 4)};
+        for (int axis = 0; axis < problem.ndim; axis++) {
+            const bool mixed = problem.kind != WEFFT_R2R && axis < problem.ndim - 1 && !draw(0, 4);
+            problem.n[axis] = draw(1, longest[problem.ndim]);
+            if (mixed) problem.axis[axis] = WEFFT_AXIS_R2R;
+            if (mixed || problem.kind == WEFFT_R2R)
+                problem.r2r[axis] = (wefft_r2r_kind)draw(0, WEFFT_DST4);
+            if (problem.r2r[axis] == WEFFT_DCT1) problem.n[axis]++;
+        }
+        if (problem.ndim > 1) problem.order = draw_order();
+        draw_grid(&problem);
+        verify_low_memory(problem);
+    }
+}
+END_TEST
+
+/* Each way with a real row, by a word of its step and the workspace that it may take. */
+static const struct {
+    wefft_problem problem;
+    const char *step;
+    size_t workspace;
+} real_rows[] = {
+    {{.ndim = 2, .n = {30, 96}}, "split", 0},
+    {{.ndim = 2, .n = {30, 75}}, "fft 75", 0},
+    {{.ndim = 2, .n = {75, 26}, .tuple = 2}, "at a time", WAY_SCRATCH},
+    {{.ndim = 2, .n = {9, 74}, .batch = 5}, "axis of 74", WAY_SCRATCH},
+    {{.ndim = 1, .n = {131072}}, "from both ends", WAY_SCRATCH},
+    {{.ndim = 2, .n = {3, 101250}, .batch = 2}, "fft", WAY_SCRATCH},
+};
+
+/* Arrays that are aligned only as reals take other kernels. */
+START_TEST(each_way_with_a_real_row)
+{
+    wefft_problem problem = with_low_memory(real_rows[_i].problem);
+    wefft_plan *plan = NULL;
+    problem.kind = WEFFT_R2C;
+    problem.forward_scale = 0.3;
+    problem.backward_scale = -7;
+    limit_scratch(WAY_SCRATCH);
+    if (!sampled(&problem)) return;
+    REQUIRE_OK(wefft_plan_create(context, &problem, &plan));
+    require_step(plan, real_rows[_i].step);
+    require(wefft_plan_workspace_bytes(plan) <= real_rows[_i].workspace, "the workspace is %zu",
+            wefft_plan_workspace_bytes(plan));
+    wefft_plan_destroy(plan);
+    verify_in(&problem, IN_BUFFERS);
+    verify_in(&problem, AT_ODD_OFFSETS);
+}
+END_TEST
+
 /* Those with gaps are small enough for a workspace. */
 START_TEST(the_callers_boxes)
 {
@@ -206,15 +265,16 @@ START_TEST(small_problems_of_other_kinds)
 {
     const wefft_problem problems[] = {
         with_low_memory((wefft_problem){.ndim = 1, .n = {1009}}),
-        with_low_memory((wefft_problem){.kind = WEFFT_R2C, .ndim = 2, .n = {12, 10}})};
+        with_low_memory((wefft_problem){.kind = WEFFT_R2C, .ndim = 1, .n = {120}}),
+        with_low_memory((wefft_problem){.ndim = 2, .n = {12, 10}, .modes = {7}})};
     for (int i = 0; i < COUNT(problems); i++)
         verify(&problems[i]);
 
     const wefft_problem large =
-        with_low_memory((wefft_problem){.ndim = 2, .n = {4099L * ranks, 1024}});
+        with_low_memory((wefft_problem){.ndim = 1, .n = {4099L * 401 * ranks}});
     wefft_plan *plan = NULL;
     REQUIRE_FAILURE(wefft_plan_create(context, &large, &plan), WEFFT_UNSUPPORTED,
-                    "because a length has a prime factor above 13");
+                    "has a prime factor above 31");
 }
 END_TEST
 
@@ -226,6 +286,8 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, random_shapes);
     tcase_add_test(tests, one_axis_in_each_order);
     tcase_add_test(tests, more_axes_on_any_grid);
+    tcase_add_test(tests, real_axes_and_any_lengths);
+    if (ranks == 1) tcase_add_loop_test(tests, each_way_with_a_real_row, 0, COUNT(real_rows));
     tcase_add_test(tests, the_callers_boxes);
     tcase_add_loop_test(tests, squares_need_no_workspace, 0, ranks == 1 ? 8 : 1);
     tcase_add_test(tests, small_problems_of_other_kinds);

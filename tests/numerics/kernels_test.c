@@ -74,8 +74,21 @@ START_TEST(operators)
 }
 END_TEST
 
+/* A pass overwrites even and odd rows with their modes, and the other way round. */
+START_TEST(real_rows_in_place)
+{
+    const wefft_problem problem = {.kind = WEFFT_R2C,
+                                   .ndim = 2,
+                                   .n = {9L * ranks, 44 + _i},
+                                   .in_place = true,
+                                   .low_memory = true};
+    verify_in(&problem, IN_BUFFERS);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
+    tcase_add_loop_test(tests, real_rows_in_place, 0, 2);
     if (ranks == 1) tcase_add_loop_test(tests, longer_lines, 0, COUNT(lengths));
     if (ranks == 1) tcase_add_loop_test(tests, long_real_rows, 0, 2);
     tcase_add_loop_test(tests, each_sample, 0, sample_count());

@@ -8,12 +8,14 @@
 static const char *const tunings[] = {"gpu,local_bytes=32768,tile_bytes=4096,lag_bytes=4096",
                                       "gpu,lag_bytes=1024,room_bytes=1"};
 
-/* Blocks that are planes; ragged strips; a ring whose rows it pads; and a ring of strips. */
+/* Blocks that are planes; ragged strips; a ring whose rows it pads; a ring of strips; and the
+ * rows and columns of real planes with no workspace at all. */
 static const wefft_problem sorts[] = {
     {.ndim = 3, .n = {6, 60, 72}, .in_place = true},
     {.ndim = 2, .n = {1024, 21}, .axis = {0, WEFFT_AXIS_SKIP}},
     {.ndim = 3, .n = {16, 10, 80}, .kind = WEFFT_R2C, .modes = {0, 7}},
     {.ndim = 2, .n = {600, 70}, .kind = WEFFT_R2R, .r2r = {WEFFT_DST2, WEFFT_DCT4}},
+    {.ndim = 3, .n = {6, 60, 126}, .kind = WEFFT_R2C, .in_place = true, .low_memory = true},
 };
 
 /* A pair takes its two sets of counters in turn, so the third run finds out if they are cleared. */

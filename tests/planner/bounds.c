@@ -167,7 +167,7 @@ static bool holds_run(const struct audit *audit, int64_t address, int64_t width)
 {
     const bool scratch = address >= SCRATCH;
     return address >= 0 && (address - scratch * SCRATCH + width) * audit->schedule->value_bytes <=
-                               audit->capacity[scratch ? BUFFER_WORK : BUFFER_DST];
+                               audit->capacity[scratch ? BUFFER_WORK : audit->schedule->home];
 }
 
 static void check_moves(const struct audit *audit)
@@ -182,13 +182,32 @@ static void check_moves(const struct audit *audit)
     }
 }
 
+static void check_slot(const struct audit *audit, slot_int slot)
+{
+    const struct shuffle *shuffle = &audit->step->shuffle.launch;
+    const int64_t address = slot_address(&shuffle->slots, slot);
+    const int64_t stride = address >= SCRATCH ? shuffle->scratch_stride : shuffle->stride;
+    ENSURE(slot >= 0 &&
+           holds_run(audit, address, (shuffle->repeats - 1) * stride + shuffle->slots.width));
+}
+
+/* Follows them as the kernel does. */
 static void check_tracks(const struct audit *audit)
 {
     const struct shuffle *shuffle = &audit->step->shuffle.launch;
-    const int64_t *stops = audit->schedule->stops.at;
-    for (int64_t i = stops[shuffle->first]; i < stops[shuffle->first + shuffle->count]; i++) {
-        const int64_t stride = stops[i] >= SCRATCH ? shuffle->scratch_stride : shuffle->stride;
-        ENSURE(holds_run(audit, stops[i], (shuffle->repeats - 1) * stride + shuffle->width));
+    const struct source_rule *rule = &shuffle->rule;
+    for (int64_t i = 0; i < shuffle->count; i++) {
+        const struct track *track = &audit->schedule->tracks.at[shuffle->first + i];
+        slot_int slot = track->first;
+        for (slot_int link = 1; link < track->links; link++) {
+            check_slot(audit, slot);
+            ENSURE(slot >= rule->first && slot - rule->first < rule->count);
+            slot = rule->digits ? source_by_digits(rule, slot)
+                                : audit->schedule->sources.at[rule->origin + slot - rule->first];
+        }
+        ENSURE(slot == track->last);
+        check_slot(audit, slot);
+        check_slot(audit, track->end);
     }
 }
 
@@ -232,7 +251,12 @@ void check_bounds(const struct spec *spec, wefft_direction direction, const stru
         audit.step = step;
         for (int buffer = 0; buffer < BUFFER_COUNT; buffer++)
             audit.capacity[buffer] -= step->offset[buffer];
+        int64_t farthest = 0; /* of its groups */
+        for (size_t i = 0; i < step->groups.count; i++)
+            farthest = max64(farthest, schedule->group_offsets.at[step->groups.first + i]);
+        audit.capacity[schedule->home] -= farthest;
         check_step(&audit);
+        audit.capacity[schedule->home] += farthest;
         for (int buffer = 0; buffer < BUFFER_COUNT; buffer++)
             audit.capacity[buffer] += step->offset[buffer];
     }

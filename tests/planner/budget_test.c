@@ -6,17 +6,24 @@
 #include "draw.h"
 #include "plan/inplace/budget.h"
 #include "plan/planner.h"
+#include "plan/tables.h"
 #include "problem/boxes.h"
 
 enum { MIB = 1 << 20 };
 
-static int64_t data_bytes(const wefft_problem *problem, const wefft_box *box)
+/* A row of reals counts with its padding. */
+static int64_t data_bytes(const wefft_problem *problem, wefft_side side, const wefft_box *box)
 {
-    int64_t bytes = (problem->precision == WEFFT_F32 ? 8 : 16) * max64(1, problem->batch);
-    for (int axis = 0; axis < box->ndim; axis++)
-        bytes *= box->count[axis];
-    return bytes;
+    const bool reals = problem->kind == WEFFT_R2R;
+    int64_t bytes = (problem->precision == WEFFT_F32 ? 4 : 8) * max64(1, problem->batch);
+    for (int axis = 0; axis < box->ndim; axis++) {
+        const bool row = problem->kind == WEFFT_R2C && side == WEFFT_INPUT && axis == box->ndim - 1;
+        bytes *= row ? box->count[axis] / 2 + 1 : box->count[axis];
+    }
+    return reals ? bytes : 2 * bytes;
 }
+
+static int64_t kept_tables; /* by the last plan */
 
 /* If the rank can plan the problem, it must keep to the bound and to the usual boxes. */
 static wefft_status plan_with_low_memory(wefft_problem problem, int rank, int ranks)
@@ -37,21 +44,22 @@ static wefft_status plan_with_low_memory(wefft_problem problem, int rank, int ra
     wefft_status status = planner_specify(&problem, ranks, &spec);
     THEN(status, planner_schedule(&spec, spec_task(&spec, WEFFT_FORWARD), &site, &schedules[0]));
     THEN(status, planner_schedule(&spec, spec_task(&spec, WEFFT_BACKWARD), &site, &schedules[1]));
-    THEN(status, budget_check(&spec, rank, schedules, 0));
+    THEN(status, budget_check(&spec, rank, schedules));
     if (status == WEFFT_OK) {
         check_bounds(&spec, WEFFT_FORWARD, &site, &schedules[0]);
         check_bounds(&spec, WEFFT_BACKWARD, &site, &schedules[1]);
     }
 
-    int64_t data = 0, all = (int64_t)spec_box(&spec, WEFFT_INPUT, rank).bytes;
+    kept_tables = tables_bytes(&spec, rank, schedules, true);
+    int64_t data = 0, all = (int64_t)spec_box(&spec, WEFFT_INPUT, rank).bytes + kept_tables;
     for (wefft_side side = WEFFT_INPUT; side <= WEFFT_OUTPUT; side++) {
         const wefft_box box = spec_box(&spec, side, rank), same = spec_box(&usual, side, rank);
         ck_assert(memcmp(box.start, same.start, sizeof box.start) == 0 &&
                   memcmp(box.count, same.count, sizeof box.count) == 0 &&
                   memcmp(box.step, same.step, sizeof box.step) == 0 &&
                   memcmp(box.stride, same.stride, sizeof box.stride) == 0);
-        data = max64(data, data_bytes(&problem, &box));
-        all += 48 * (int64_t)schedules[side].moves.count + 8 * (int64_t)schedules[side].stops.count;
+        const wefft_box largest = spec_box(&spec, side, 0);
+        data = max64(data, data_bytes(&problem, side, &largest));
     }
     for (int buffer = BUFFER_WORK; buffer < BUFFER_COUNT; buffer++)
         all += max64(schedules[0].work_bytes[buffer], schedules[1].work_bytes[buffer]);
@@ -62,6 +70,7 @@ static wefft_status plan_with_low_memory(wefft_problem problem, int rank, int ra
 }
 
 #define TRANSPOSE(rows, columns) .kind = WEFFT_TRANSPOSE, .ndim = 2, .n = {rows, columns}
+#define REAL(...) .kind = WEFFT_R2C, .ndim = 3, .n = {__VA_ARGS__}
 
 static const struct {
     int ranks;
@@ -89,14 +98,32 @@ static const struct {
     {63, {.ndim = 3, .n = {64, 64, 65536}, .grid = {63, 1}}},
     {64, {.ndim = 3, .n = {2048, 2048, 2048}}},
     {60, {.ndim = 1, .n = {INT64_C(1) << 34}}},
+    {1, {.ndim = 1, .n = {INT64_C(1) << 32}}},
+    {1, {.ndim = 1, .n = {INT64_C(1) << 33}, .precision = WEFFT_F32}},
+    {4, {.ndim = 1, .n = {(INT64_C(1) << 20) * 17 * 31}}},
+    {4, {.ndim = 2, .n = {2, 1 << 26}}},
+    {8, {.ndim = 3, .n = {858, 1485, 864}}},
+    {8, {.ndim = 3, .n = {1050, 1400, 1400}}},
+    {16, {.ndim = 3, .n = {1000, 1024, 1024}}},
+    {3, {.ndim = 2, .n = {10007, 20011}}},
+    {1, {REAL(2048, 2048, 2048)}},
+    {1, {REAL(700, 800, 2049), .order = WEFFT_TRANSPOSED}},
+    {1, {REAL(5, 3, 1 << 26)}},
+    {8, {REAL(858, 1485, 864)}},
+    {7, {REAL(300, 200, 320)}}, /* its boxes are as released, and too small for one rank */
+    {16, {REAL(1024, 1024, 1125), .grid = {4, 4}, .order = WEFFT_TRANSPOSED}},
+    {12, {REAL(1200, 1200, 4094), .grid = {4, 3}}},
+    {4, {.kind = WEFFT_R2R, .ndim = 2, .n = {30000, 16385}, .r2r = {WEFFT_DCT2, WEFFT_DCT1}}},
 };
 
 START_TEST(large_problems_keep_to_the_bound)
 {
     const int ranks = large[_i].ranks;
-    for (int rank = ranks - 1; rank >= 0; rank -= (int)max64(1, ranks - 1))
+    for (int rank = ranks - 1; rank >= 0; rank -= (int)max64(1, ranks - 1)) {
         ck_assert_msg(plan_with_low_memory(large[_i].problem, rank, ranks) == WEFFT_OK, "%s",
                       error_text());
+        if (ranks <= 16) ck_assert_int_le(kept_tables, 8L * MIB);
+    }
 }
 END_TEST
 
@@ -106,18 +133,53 @@ START_TEST(what_cannot_is_refused_with_the_reason)
         wefft_problem problem;
         const char *reason;
     } cases[] = {
-        {{.ndim = 1, .n = {100000007}}, "prime factor above 13"},
-        {{.ndim = 2, .n = {2, 1 << 26}}, "share between two exchanges"},
-        {{.ndim = 2, .n = {8192, 8192}, .kind = WEFFT_R2C}, "real transform"},
+        {{.ndim = 1, .n = {100000007}}, "prime factor above 31"},
+        {{.ndim = 3, .n = {4, 5, 1 << 22}, .grid = {4, 1}}, "share between two exchanges"},
+        {{.ndim = 1, .n = {1 << 26}, .kind = WEFFT_R2C}, "the ranks share one axis"},
+        {{.ndim = 2, .n = {4, 14348907}, .kind = WEFFT_R2C}, "a whole line"},
         {{.ndim = 2, .n = {8192, 8192}, .single_wire = true}, "single_wire"},
     };
     for (int i = 0; i < COUNT(cases); i++) {
         ck_assert_int_eq(plan_with_low_memory(cases[i].problem, 0, 4), WEFFT_UNSUPPORTED);
         ck_assert_msg(strstr(error_text(), cases[i].reason), "%s", error_text());
     }
-    const wefft_problem uneven_pencils = {.ndim = 3, .n = {64, 64, 65536}};
-    ck_assert_int_eq(plan_with_low_memory(uneven_pencils, 0, 63), WEFFT_UNSUPPORTED);
+    const wefft_problem uneven_pencils = {.ndim = 3, .n = {4, 6, 1 << 22}, .grid = {4, 2}};
+    ck_assert_int_eq(plan_with_low_memory(uneven_pencils, 0, 8), WEFFT_UNSUPPORTED);
     ck_assert_msg(strstr(error_text(), "another grid may do"), "%s", error_text());
+}
+END_TEST
+
+/* Version 0.1 ran this with a workspace, in buffers of the size of the boxes. */
+START_TEST(released_boxes_do_not_grow)
+{
+    wefft_problem problem = {REAL(30, 20, 32), .in_place = true};
+    struct spec usual, spec;
+    ck_assert(planner_specify(&problem, 7, &usual) == WEFFT_OK);
+    problem.low_memory = true;
+    ck_assert(planner_specify(&problem, 7, &spec) == WEFFT_OK);
+    ck_assert(budget_home_bytes(&spec, 6) > 0);
+    for (int rank = 0; rank < 7; rank++)
+        ck_assert_uint_eq(spec_box(&spec, WEFFT_INPUT, rank).bytes,
+                          spec_box(&usual, WEFFT_INPUT, rank).bytes);
+}
+END_TEST
+
+START_TEST(arrays_that_fill_a_gpu_take_few_passes)
+{
+    const wefft_problem problems[] = {
+        {REAL(2048, 2048, 2048), .low_memory = true},
+        {.ndim = 1, .n = {INT64_C(1) << 33}, .precision = WEFFT_F32, .low_memory = true}};
+    const wefft_precision precision = problems[_i].precision;
+    const uint8_t slot = 1;
+    const struct site site = {
+        .ranks = 1, .config = {precision, tuning_default(false, precision)}, .slots = &slot};
+    struct spec spec;
+    struct schedule schedules[MOST_TASKS];
+    ck_assert(planner_specify(&problems[_i], 1, &spec) == WEFFT_OK);
+    ck_assert(planner_schedule_all(&spec, &site, schedules) == WEFFT_OK);
+    for (int task = 0; task < MOST_TASKS; task++)
+        ck_assert_uint_le(schedules[task].steps.count, 4);
+    planner_free_all(schedules);
 }
 END_TEST
 
@@ -125,6 +187,8 @@ static void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, large_problems_keep_to_the_bound, 0, COUNT(large));
     tcase_add_test(tests, what_cannot_is_refused_with_the_reason);
+    tcase_add_test(tests, released_boxes_do_not_grow);
+    tcase_add_loop_test(tests, arrays_that_fill_a_gpu_take_few_passes, 0, 2);
 }
 
 int main(void)

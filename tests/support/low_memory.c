@@ -41,13 +41,18 @@ wefft_problem way_problem(int way)
                            .low_memory = true};
 }
 
+void require_step(const wefft_plan *plan, const char *words)
+{
+    bool found = false;
+    for (size_t i = 0; i < wefft_plan_step_count(plan, WEFFT_FORWARD); i++)
+        found = found || strstr(wefft_plan_step_name(plan, WEFFT_FORWARD, i), words);
+    require(found, "the plan has no step \"%s\"", words);
+}
+
 void require_way(int way, const wefft_problem *problem)
 {
     wefft_plan *plan = NULL;
-    bool found = false;
     REQUIRE_OK(wefft_plan_create(context, problem, &plan));
-    for (size_t i = 0; i < wefft_plan_step_count(plan, WEFFT_FORWARD); i++)
-        found = found || strstr(wefft_plan_step_name(plan, WEFFT_FORWARD, i), ways[way].step);
+    require_step(plan, ways[way].step);
     wefft_plan_destroy(plan);
-    require(found, "way %d has no step \"%s\"", way, ways[way].step);
 }

@@ -18,4 +18,7 @@ wefft_problem way_problem(int way);
 /* Collective. The forward plan must have a step with the name that is peculiar to the way. */
 void require_way(int way, const wefft_problem *problem);
 
+/* Collective. The name of some forward step must have these words. */
+void require_step(const wefft_plan *plan, const char *words);
+
 #endif

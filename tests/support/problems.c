@@ -15,7 +15,7 @@ static void draw_shape(int64_t elements, wefft_problem *problem)
     elements = 1 + (elements >> draw(0, 6));
     for (int axis = 0; axis < problem->ndim; axis++) {
         const int64_t most = 1 + (int64_t)pow((double)elements, 1.0 / (problem->ndim - axis));
-        problem->n[axis] = problem->low_memory ? draw_smooth(most) : draw_length(most);
+        problem->n[axis] = draw_length(most);
         if (problem->kind == WEFFT_R2R) problem->r2r[axis] = (wefft_r2r_kind)draw(0, WEFFT_DST4);
         if (problem->r2r[axis] == WEFFT_DCT1 && problem->n[axis] == 1) problem->n[axis] = 2;
         elements = 1 + elements / problem->n[axis];
@@ -111,8 +111,7 @@ void draw_any_problem(int64_t elements, bool with_axes, struct drawn *drawn)
     wefft_problem *problem = &drawn->problem;
     *problem = (wefft_problem){
         .kind = (wefft_kind)draw(WEFFT_C2C, with_axes ? WEFFT_R2R : WEFFT_TRANSPOSE)};
-    problem->low_memory =
-        (problem->kind == WEFFT_C2C || problem->kind == WEFFT_TRANSPOSE) && one_in(3);
+    problem->low_memory = one_in(3);
     draw_shape(elements, problem);
     if (with_axes) draw_axes(problem);
     draw_options(problem);

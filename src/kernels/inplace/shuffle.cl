@@ -1,6 +1,13 @@
 /* Moving values unchanged, as the tables of abi/move.h say. Build constants:
  *   WORD    an integer type of the size of a value
+ *   HALF    instead, one of half that size, if values are aligned only as their halves are
  *   ITEMS   in a work-group, which takes a slice of a run or a line at a time */
+#ifdef HALF
+typedef struct {
+    HALF low, high;
+} WORD;
+#endif
+
 #define SLICE (SLICE_BYTES / (int)sizeof(WORD))
 #define ALIGNMENT 128 /* in bytes; a multiple of the sectors of a GPU's memory */
 
@@ -59,24 +66,31 @@ do_moves(__global const struct move *restrict moves, SHUFFLE_PARAMETERS)
 }
 
 __kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void
-follow_tracks(__global const long *restrict stops, SHUFFLE_PARAMETERS)
+follow_tracks(__global const struct track *restrict tracks, SHUFFLE_PARAMETERS,
+              __global const slot_int *restrict sources)
 {
     const size_t group = get_group_id(0), parts = shuffle.parts, count = shuffle.count;
-    const long first = (long)(group % parts) * SLICE, width = shuffle.width - first;
-    const long track = shuffle.first + group / parts % count, repeat = group / parts / count;
+    const long first = (long)(group % parts) * SLICE, width = shuffle.slots.width - first;
+    const long repeat = group / parts / count;
+    const struct track track = tracks[shuffle.first + group / parts % count];
     buffer += (repeat * shuffle.stride + first) * sizeof(WORD);
     scratch += (repeat * shuffle.scratch_stride + first) * sizeof(WORD);
 
-    const long start = stops[track], last = stops[track + 1] - 1;
-    const bool cycle = stops[start] == stops[last];
+#define LINE(slot) AT(slot_address(&shuffle.slots, slot))
+    const bool cycle = track.first == track.end;
+    __global WORD *to = LINE(track.first);
     WORD kept[HELD], held[HELD];
-    if (cycle) take(kept, AT(stops[start]), AT(stops[last - 1]), width);
+    if (cycle) take(kept, to, LINE(track.last), width);
     WAIT_FOR_LOADS;
-    for (long stop = start; stop < last - cycle; stop++) {
-        __global WORD *to = AT(stops[stop]);
-        take(held, AT(stops[stop + 1]), to, width);
+    for (slot_int slot = track.first, left = track.links; left > cycle; left--) {
+        slot = left == 1             ? track.end
+               : shuffle.rule.digits ? source_by_digits(&shuffle.rule, slot)
+                                     : sources[shuffle.rule.origin + slot - shuffle.rule.first];
+        __global WORD *from = LINE(slot);
+        take(held, from, to, width);
         WAIT_FOR_LOADS;
         give(held, to, width);
+        to = from;
     }
-    if (cycle) give(kept, AT(stops[last - 1]), width);
+    if (cycle) give(kept, to, width);
 }

@@ -2,10 +2,14 @@
 
 #include "base/integer.h"
 #include "base/text.h"
+#include "plan/tables.h"
 #include "problem/boxes.h"
 #include "problem/factor.h"
+#include "tuning/radices.h"
 
 enum { LEAST_ALLOWANCE = 32 << 20, ALLOWED_PERCENT = 3 };
+
+/* ---- Sizes ---- */
 
 static int64_t larger_box_bytes(const struct spec *spec, int rank)
 {
@@ -13,35 +17,99 @@ static int64_t larger_box_bytes(const struct spec *spec, int rank)
                  spec_used_bytes(spec, WEFFT_OUTPUT, rank) * spec_planes(spec, WEFFT_OUTPUT));
 }
 
-static int64_t allowance(const struct spec *spec, int rank)
+static int64_t allowance_for(int64_t share)
 {
-    return max64(LEAST_ALLOWANCE, larger_box_bytes(spec, rank) / 100 * ALLOWED_PERCENT);
+    return max64(LEAST_ALLOWANCE, share / 100 * ALLOWED_PERCENT);
+}
+
+struct budget budget_of(const struct spec *spec)
+{
+    int64_t share = 0;
+    for (int rank = 0; rank < spec->ranks; rank++)
+        share = max64(share, larger_box_bytes(spec, rank));
+    return (struct budget){spec, share, allowance_for(share)};
 }
 
 /* In wefft's own format, over all planes. */
-static int64_t element_bytes(const struct spec *spec)
+static int64_t element_bytes(const struct spec *spec, wefft_side side)
 {
-    const wefft_format format = spec_format(spec, WEFFT_INPUT);
+    const wefft_format format = spec_format(spec, side);
     return format == WEFFT_BYTES ? 1 : spec_real_bytes(spec) * (format == WEFFT_REALS ? 1 : 2);
 }
 
-static int64_t padding(const struct spec *spec, int rank)
+/* A real transform exchanges only its modes. */
+static int64_t intermediate_bytes(const struct spec *spec, int rank)
 {
-    const int64_t bytes = spec_intermediate_volume(spec, rank) * element_bytes(spec);
-    return max64(0, bytes - larger_box_bytes(spec, rank));
+    return spec_intermediate_volume(spec, rank) * element_bytes(spec, WEFFT_OUTPUT);
+}
+
+int64_t budget_home_bytes(const struct spec *spec, int rank)
+{
+    const int64_t bytes = intermediate_bytes(spec, rank);
+    return spec->intermediates.outside_boxes && bytes > larger_box_bytes(spec, rank) ? bytes : 0;
+}
+
+/* Of the caller's buffer. */
+static int64_t buffer_bytes(const struct spec *spec, int rank)
+{
+    return max64(larger_box_bytes(spec, rank),
+                 spec->intermediates.outside_boxes ? 0 : intermediate_bytes(spec, rank));
+}
+
+/* What a rank takes of the allowance before it has any scratch. */
+static int64_t padding(const struct budget *budget, int rank)
+{
+    const struct spec *spec = budget->spec;
+    return max64(0, buffer_bytes(spec, rank) + budget_home_bytes(spec, rank) - budget->share);
 }
 
 /* Of what the padding leaves, a third is kept for tables, or half if many ranks make them long. */
-int64_t budget_scratch(const struct spec *spec, const struct tuning *tuning, int rank)
+int64_t budget_scratch(const struct budget *budget, const struct tuning *tuning, int rank)
 {
     enum { FEW_RANKS = 8 };
-    const int64_t left = allowance(spec, rank) - padding(spec, rank);
-    const int64_t bytes = left - left / (spec->ranks > FEW_RANKS ? 2 : 3);
-    return max64(1, min64(tuning->room_bytes, bytes) / element_bytes(spec));
+    const int64_t left = budget->allowance - padding(budget, rank);
+    const int64_t bytes = left - left / (budget->spec->ranks > FEW_RANKS ? 2 : 3);
+    return max64(1, min64(tuning->room_bytes, bytes) / element_bytes(budget->spec, WEFFT_OUTPUT));
 }
 
+/* ---- What can be done in place ---- */
+
+/* Whether some axis is real, or has a length that `takes` does not. */
+static bool has_axis_beyond(const struct spec *spec, bool (*takes)(int64_t n))
+{
+    for (const struct axis *axis = spec->axis; axis < spec->axis + spec->problem.ndim; axis++)
+        if (axis->transform != TRANSFORM_NONE &&
+            (axis->transform != TRANSFORM_COMPLEX || !takes(axis->n)))
+            return true;
+    return false;
+}
+
+/* Whether each row of reals lies just where its modes do, if those are packed in the same order. */
+static bool has_padded_rows(const struct spec *spec)
+{
+    const struct layout *reals = &spec->side[WEFFT_INPUT];
+    const int row = spec->real_axis;
+    struct layout modes = layout_packed(*reals, reals->storage.order);
+    if (!(layout_whole_axes(reals) & AXIS(row))) return false;
+    modes.n[row] = spec->axis[row].length[WEFFT_OUTPUT];
+    for (int rank = 0; rank < spec->ranks; rank++) {
+        const struct patch given = layout_patch(reals, rank), packed = layout_patch(&modes, rank);
+        for (int axis = 0; axis < AXES && patch_volume(&given) > 0; axis++) {
+            const bool within = axis == row || axis == TUPLE_AXIS;
+            const int64_t stride = packed.stride[axis];
+            if (given.range[axis].count > 1 &&
+                (given.stride[axis] != (within ? 1 : 2) * stride ||
+                 (!within && stride < modes.n[row] * modes.n[TUPLE_AXIS])))
+                return false;
+        }
+    }
+    return true;
+}
+
+/* The padding of real rows is none. */
 static bool has_gaps(const struct spec *spec, wefft_side side)
 {
+    if (side == WEFFT_INPUT && spec->real_axis != NO_AXIS) return false;
     for (int rank = 0; rank < spec->ranks && spec->side[side].distribution.given; rank++) {
         const struct patch patch = layout_patch(&spec->side[side], rank);
         if (patch_extent(&patch) != patch_volume(&patch)) return true;
@@ -55,65 +123,84 @@ static const char gaps_obstacle[] = "elements must change places in a box with g
 const char *budget_obstacle(const struct spec *spec)
 {
     const wefft_problem *problem = &spec->problem;
-    for (const struct axis *axis = spec->axis; axis < spec->axis + problem->ndim; axis++)
-        if (axis->transform == TRANSFORM_REAL || axis->transform == TRANSFORM_R2R)
-            return "it is a real transform";
-    for (const struct axis *axis = spec->axis; axis < spec->axis + problem->ndim; axis++)
-        if (axis->transform == TRANSFORM_COMPLEX && !factor_is_smooth(axis->n))
-            return "a length has a prime factor above 13";
+    const bool real = spec->real_axis != NO_AXIS;
     for (const struct axis *axis = spec->axis; axis < spec->axis + problem->ndim; axis++)
         if (axis_is_pruned(axis)) return "modes or points is set";
-    if (problem->input_format != problem->output_format)
+    if (problem->ndim == 1 && spec->ranks > 1 && has_axis_beyond(spec, radices_suffice))
+        return "the ranks share one axis, which is real or has a prime factor above 31";
+    if (real ? problem->output_format != WEFFT_INTERLEAVED
+             : problem->input_format != problem->output_format)
         return "its input and output have different formats";
+    if (real && !has_padded_rows(spec))
+        return "its real rows are not whole, contiguous and padded to the size of their modes";
     for (wefft_side side = WEFFT_INPUT; side <= WEFFT_OUTPUT; side++) {
-        if (spec_value_bytes(spec, side) * spec_planes(spec, side) != element_bytes(spec))
+        if (spec_value_bytes(spec, side) * spec_planes(spec, side) != element_bytes(spec, side))
             return "callbacks keep its values in another size";
         if (spec->ranks > 1 && has_gaps(spec, side)) return gaps_obstacle;
     }
     return problem->single_wire && spec->ranks > 1 ? "single_wire is set" : NULL;
 }
 
-static wefft_status refuse(const struct spec *spec, int rank, int64_t bytes, const char *reason)
+/* Version 0.1 gave real axes and primes above 13 an ordinary workspace, if that was within each
+ * rank's own allowance, and added nothing to their boxes. So those may grow only if it was not. It
+ * held any intermediate share that the box could not, and beside that an outbox or a spare box. */
+bool budget_freezes_boxes(const struct spec *spec)
 {
-    return FAIL(WEFFT_UNSUPPORTED,
-                "low_memory allows rank %d %s beside its %s of data, but it needs %s, because %s",
-                rank, text_of_size(allowance(spec, rank)).text,
-                text_of_size(larger_box_bytes(spec, rank)).text, text_of_size(bytes).text, reason);
+    if (!has_axis_beyond(spec, factor_is_smooth)) return false;
+    for (int rank = 0; rank < spec->ranks; rank++) {
+        const int64_t box = larger_box_bytes(spec, rank), share = intermediate_bytes(spec, rank);
+        if (share > box && share + min64(box, share / 3) > allowance_for(box)) return false;
+    }
+    return true;
 }
 
-#define PADDING_OBSTACLE "its share between two exchanges is that much larger than its boxes"
+/* ---- Refusals ---- */
 
-wefft_status budget_check_padding(const struct spec *spec)
+static wefft_status refuse(const struct budget *budget, int rank, int64_t bytes, const char *reason)
 {
-    for (int rank = 0; rank < spec->ranks; rank++)
-        if (padding(spec, rank) > allowance(spec, rank) / 4 * 3)
-            return refuse(spec, rank, padding(spec, rank) + allowance(spec, rank) / 4,
-                          spec->problem.grid[1] > 1 ? PADDING_OBSTACLE "; another grid may do"
-                                                    : PADDING_OBSTACLE);
+    return FAIL(WEFFT_UNSUPPORTED,
+                "low_memory allows %s beside the largest share of %s, but rank %d needs %s, "
+                "because %s",
+                text_of_size(budget->allowance).text, text_of_size(budget->share).text, rank,
+                text_of_size(bytes).text, reason);
+}
+
+#define PADDING_OBSTACLE "its share between two exchanges is that much larger than any box"
+
+static const char *padding_obstacle(const struct spec *spec)
+{
+    return spec->problem.grid[1] > 1 ? PADDING_OBSTACLE "; another grid may do" : PADDING_OBSTACLE;
+}
+
+wefft_status budget_check_padding(const struct budget *budget)
+{
+    for (int rank = 0; rank < budget->spec->ranks; rank++)
+        if (padding(budget, rank) > budget->allowance / 4 * 3)
+            return refuse(budget, rank, padding(budget, rank) + budget->allowance / 4,
+                          padding_obstacle(budget->spec));
     return WEFFT_OK;
 }
 
-static int64_t table_bytes(const struct schedule *schedule)
+static const char *reason_for_excess(const struct spec *spec, const struct schedule *schedule)
 {
-    size_t bytes =
-        schedule->moves.count * sizeof(struct move) + schedule->stops.count * sizeof(int64_t);
-    EACH (const struct step, step, schedule->steps)
-        bytes += step_passes(step)->count * sizeof(struct nest);
-    return (int64_t)bytes;
+    const char *obstacle = budget_obstacle(spec);
+    if (obstacle) return obstacle;
+    if (has_gaps(spec, WEFFT_INPUT) || has_gaps(spec, WEFFT_OUTPUT)) return gaps_obstacle;
+    if (schedule->home == BUFFER_NONE && spec->ranks > 1) return padding_obstacle(spec);
+    if (has_axis_beyond(spec, radices_suffice) &&
+        schedule->work_bytes[BUFFER_WORK] > (int64_t)LIST_BYTES(schedule->moves) * spec->tasks)
+        return "it must hold a whole line of an axis that is real or has a prime factor above 31";
+    return "its pieces are too many for their size";
 }
 
-wefft_status budget_check(const struct spec *spec, int rank, const struct schedule *schedules,
-                          int64_t chirp_bytes)
+wefft_status budget_check(const struct spec *spec, int rank, const struct schedule *schedules)
 {
     if (!spec->problem.low_memory) return WEFFT_OK;
-    int64_t bytes = padding(spec, rank) + chirp_bytes;
-    for (int task = 0; task < spec->tasks; task++)
-        bytes += table_bytes(&schedules[task]);
+    const struct budget budget = budget_of(spec);
+    int64_t bytes =
+        buffer_bytes(spec, rank) - budget.share + tables_bytes(spec, rank, schedules, true);
     for (enum buffer buffer = BUFFER_WORK; buffer < BUFFER_COUNT; buffer++)
         bytes += schedules_work_bytes(schedules, spec->tasks, buffer);
-    if (bytes <= allowance(spec, rank)) return WEFFT_OK;
-    const char *reason = budget_obstacle(spec);
-    if (!reason && (has_gaps(spec, WEFFT_INPUT) || has_gaps(spec, WEFFT_OUTPUT)))
-        reason = gaps_obstacle;
-    return refuse(spec, rank, bytes, reason ? reason : "its pieces are too many for their size");
+    if (bytes <= budget.allowance) return WEFFT_OK;
+    return refuse(&budget, rank, bytes, reason_for_excess(spec, schedules));
 }

@@ -83,7 +83,7 @@ wefft_status in_place_add_exchange(struct in_place *in_place, const struct layou
     struct swap swap = {site, from, to, 1};
     for (int rank = 0; rank < site->ranks; rank++) {
         const int64_t values = layout_volume(from, rank) + layout_volume(to, rank);
-        const int64_t scratch = budget_scratch(in_place->spec, &site->config.tuning, rank);
+        const int64_t scratch = budget_scratch(&in_place->budget, &site->config.tuning, rank);
         swap.rounds = max64(swap.rounds, swap_rounds(values, scratch));
     }
     return swap_add_steps(in_place, &swap);

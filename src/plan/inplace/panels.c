@@ -67,16 +67,18 @@ static wefft_status swap_lines(const struct panels *panels)
     struct in_place *in_place = panels->in_place;
     const int64_t n = panels->n, count = panels->count;
     const int64_t taken = (panels->height + panels->tail) * n * panels->tuple;
+    const slot_int shift = panels->tail ? 0 : (slot_int)n;
     struct line_swap swap = {.slots = panels->slots,
+                             .rule = {.first = panels->wide ? 0 : shift,
+                                      .count = (slot_int)(count * n),
+                                      .origin = panels->wide ? shift : 0},
                              .repeats = 1,
-                             .free_address = SCRATCH + taken,
                              .free_count = in_place->scratch - taken};
-    TRY(lines_open(&swap));
-    for (int64_t line = 0; line < count * n; line++) {
-        const int64_t other = line % n * count + line / n + (panels->tail ? 0 : n);
-        swap.source[panels->wide ? line : other] = panels->wide ? other : line;
-    }
-    return lines_finish(in_place, &swap);
+    const int64_t fast = panels->wide ? n : count, slow = panels->wide ? count : n;
+    swap.slots.cut_address = SCRATCH + taken;
+    lines_add_digit(&swap.rule, fast, slow);
+    lines_add_digit(&swap.rule, slow, 1);
+    return lines_swap(in_place, &swap);
 }
 
 /* Between `packed` and element (`column`, `row`) of the transpose of the tall matrix. */

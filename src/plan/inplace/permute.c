@@ -3,8 +3,8 @@
  *   passes
  *     1    two digits of equal count trade places: squares are transposed
  *     1    the fastest digit stays, and is long: a line swap
- *     2    a matrix whose sides have a long common divisor g, as with a ratio of 1:k. Seen as
- *          a x g x b x g, the two g trade places, and then comes a swap of lines of g
+ *     2    the digits that are fastest before and after have a long common divisor g, as in a
+ *          matrix with a ratio of 1:k. The two g trade places, and then comes a swap of lines of g
  *     2    the digits that move span little memory: to the scratch and back, a part at a time
  *   2, 3   any other matrix: by panels
  *
@@ -78,14 +78,20 @@ static wefft_status permute_then_call(struct in_place *in_place, struct draft co
     return permute_add_steps(in_place, call);
 }
 
-/* Does `first`, which loads as `copy` does and has its ops, and then moves the elements on. */
-static wefft_status permute_by_way_of(struct in_place *in_place, const struct draft *first,
-                                      const struct draft *copy)
+/* What is left of `copy` after `first`, which loads as it does and has its loops and ops. */
+static struct draft rest_after(const struct draft *first, const struct draft *copy)
 {
     struct draft rest = bare(copy, FORM_STORE, FORM_STORE);
     copy_form(&rest, FORM_LOAD, first, FORM_STORE);
+    draft_tidy(&rest);
+    return rest;
+}
+
+static wefft_status permute_by_way_of(struct in_place *in_place, const struct draft *first,
+                                      const struct draft *copy)
+{
     TRY(permute_add_steps(in_place, *first));
-    return permute_add_steps(in_place, rest);
+    return permute_add_steps(in_place, rest_after(first, copy));
 }
 
 /* Whether each loop steps over just the loops that are faster on that side. */
@@ -110,6 +116,29 @@ static int moving_loops(const struct draft *copy, int64_t *span)
     return loops;
 }
 
+/* The loop of a packed copy that has this step where it stores. */
+static int stored_with_step(const struct draft *copy, int64_t step)
+{
+    int i = 0;
+    while (copy->loop[i].step[FORM_STORE] != step)
+        i++;
+    return i;
+}
+
+/* The neighbouring values that stay together. */
+static int64_t tuple_of(const struct draft *copy)
+{
+    return loop_moves(copy->loop) ? 1 : copy->loop[0].count;
+}
+
+static bool suits_lines(const struct in_place *in_place, const struct draft *copy)
+{
+    int64_t span = 0;
+    const int64_t tuple = tuple_of(copy);
+    return tuple > 1 && moving_loops(copy, &span) <= 1 + MOST_SLOT_DIGITS &&
+           lines_are_suitable(in_place, span / tuple, tuple);
+}
+
 /* ---- The ways. Each takes a tidy copy with at most one loop beyond those that move. ---- */
 
 static wefft_status swap_lines(struct in_place *in_place, const struct draft *copy)
@@ -119,19 +148,18 @@ static wefft_status swap_lines(struct in_place *in_place, const struct draft *co
     const int64_t width = copy->loop[0].count;
     struct line_swap swap = {.slots = {.count = span / width,
                                        .width = width,
-                                       .address = copy->pass.nest.origin[FORM_LOAD]},
+                                       .address = copy->pass.nest.origin[FORM_LOAD],
+                                       .cut_address = SCRATCH},
+                             .rule = {.count = (slot_int)(span / width)},
                              .repeats = loops < copy->loops ? copy->loop[loops].count : 1,
                              .stride = span,
-                             .free_address = SCRATCH,
                              .free_count = in_place->scratch};
-    TRY(lines_open(&swap));
-    for (int64_t line = 0; line < swap.slots.count; line++) {
-        int64_t address = 0, rest = line;
-        for (int i = 1; i < loops; rest /= copy->loop[i++].count)
-            address += rest % copy->loop[i].count * copy->loop[i].step[FORM_STORE];
-        swap.source[address / width] = line;
+    for (int64_t step = width; step < span;) {
+        const struct loop *loop = &copy->loop[stored_with_step(copy, step)];
+        lines_add_digit(&swap.rule, loop->count, loop->step[FORM_LOAD] / width);
+        step *= loop->count;
     }
-    return lines_finish(in_place, &swap);
+    return lines_swap(in_place, &swap);
 }
 
 static wefft_status through_scratch(struct in_place *in_place, const struct draft *copy)
@@ -154,25 +182,30 @@ static wefft_status through_scratch(struct in_place *in_place, const struct draf
     return WEFFT_OK;
 }
 
-/* Cuts loop `i` into a fast part of `count`, and a slow part that becomes the last loop. */
-static void split_loop(struct draft *copy, int i, int64_t count)
+static int64_t common_divisor(int64_t a, int64_t b)
 {
-    struct loop *fast = &copy->loop[i], *slow = &copy->loop[copy->loops++];
-    *slow = *fast;
-    slow->count /= count;
-    for (int form = 0; form < FORM_COUNT; form++)
-        slow->step[form] *= count;
-    fast->count = count;
+    return b == 0 ? a : common_divisor(b, a % b);
 }
 
-static wefft_status by_squares(struct in_place *in_place, struct draft matrix, int64_t side)
+/* Finds the squares that bring the longest run of the result together. Returns whether one more
+ * pass would do the rest, and then leaves `copy` with their loops. */
+static bool find_squares(const struct in_place *in_place, struct draft *copy, struct draft *squares)
 {
-    split_loop(&matrix, COLUMNS, side);
-    split_loop(&matrix, ROWS, side);
-    struct draft squares = unmoved(matrix);
-    squares.loop[COLUMNS].step[FORM_STORE] = matrix.loop[ROWS].step[FORM_LOAD];
-    squares.loop[ROWS].step[FORM_STORE] = matrix.loop[COLUMNS].step[FORM_LOAD];
-    return permute_by_way_of(in_place, &squares, &matrix);
+    const int64_t tuple = tuple_of(copy);
+    const int columns = tuple > 1, rows = stored_with_step(copy, tuple);
+    const int64_t side = common_divisor(copy->loop[columns].count, copy->loop[rows].count);
+    struct draft cut = *copy;
+    if (side == 1 || copy->loops + 2 > MAX_LOOPS || !lines_are_suitable(in_place, 1, side * tuple))
+        return false;
+    cut.loop[cut.loops++] = loop_cut(&cut.loop[columns], side);
+    cut.loop[cut.loops++] = loop_cut(&cut.loop[rows], side);
+    *squares = unmoved(cut);
+    squares->loop[columns].step[FORM_STORE] = cut.loop[rows].step[FORM_LOAD];
+    squares->loop[rows].step[FORM_STORE] = cut.loop[columns].step[FORM_LOAD];
+    const struct draft rest = rest_after(squares, &cut);
+    if (moves(&rest) && !squares_side(&rest) && !suits_lines(in_place, &rest)) return false;
+    *copy = cut;
+    return true;
 }
 
 /* Brings the digit that should be the slowest of those that move to its place. */
@@ -205,27 +238,18 @@ static bool as_matrix(const struct draft *copy, struct draft *matrix)
     return loop == end;
 }
 
-static int64_t common_divisor(int64_t a, int64_t b)
+static wefft_status permute_packed(struct in_place *in_place, struct draft *copy)
 {
-    return b == 0 ? a : common_divisor(b, a % b);
-}
-
-static wefft_status permute_packed(struct in_place *in_place, const struct draft *copy)
-{
-    struct draft matrix;
+    struct draft matrix, squares;
     int64_t span = 0;
     moving_loops(copy, &span);
-    const bool is_matrix = as_matrix(copy, &matrix);
-    const int64_t tuple = loop_moves(copy->loop) ? 1 : copy->loop[0].count;
-    const bool by_lines = tuple > 1 && lines_are_suitable(in_place, span / tuple, tuple);
+    const bool is_matrix = as_matrix(copy, &matrix), by_lines = suits_lines(in_place, copy);
     const struct draft ops = unmoved(*copy);
     if (has_ops(copy) && (by_lines || !is_matrix)) return permute_by_way_of(in_place, &ops, copy);
     if (by_lines) return swap_lines(in_place, copy);
-
-    const int64_t side =
-        is_matrix ? common_divisor(matrix.loop[ROWS].count, matrix.loop[COLUMNS].count) : 1;
-    if (side > 1 && lines_are_suitable(in_place, span / (side * tuple), side * tuple))
-        return by_squares(in_place, matrix, side);
+    if (find_squares(in_place, copy, &squares)) return permute_by_way_of(in_place, &squares, copy);
+    if (!in_place->spec->problem.low_memory)
+        return FAIL(WEFFT_UNSUPPORTED, "a workspace is faster than any way in place");
     if (span <= in_place->scratch) return through_scratch(in_place, copy);
     if (!is_matrix) return by_slowest_digit(in_place, copy);
     /* A load callback must see each element at its first place, which a wide one has left by then.

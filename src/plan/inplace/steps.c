@@ -2,6 +2,7 @@
 
 #include <stdarg.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/integer.h"
@@ -19,7 +20,7 @@ wefft_status in_place_add_step(struct in_place *in_place, enum step_kind kind, i
 {
     TRY(schedule_add_step(in_place->schedule, kind, 0));
     struct step *step = LAST(in_place->schedule->steps);
-    step->from = step->to = BUFFER_DST;
+    step->from = step->to = in_place->schedule->home;
     step->may_overwrite = true;
     step->continues = !in_place->named;
     if (kind == STEP_SWAP) step->swap.plane = plane;
@@ -43,7 +44,7 @@ void in_place_occupy(struct in_place *in_place, int64_t end)
 static enum buffer find_side(struct in_place *in_place, struct draft *draft, enum form_name side)
 {
     nest_int *origin = &draft->pass.nest.origin[side];
-    if (*origin < SCRATCH) return BUFFER_DST;
+    if (*origin < SCRATCH) return in_place->schedule->home;
     int64_t end = *origin + 1;
     for (int i = 0; i < draft->loops; i++)
         end += (draft->loop[i].count - 1) * draft->loop[i].step[side];
@@ -60,6 +61,45 @@ wefft_status in_place_add_pass(struct in_place *in_place, struct draft draft)
     step->to = find_side(in_place, &draft, FORM_STORE);
     TRY(draft_fit(&draft, &in_place->site->config));
     return APPEND(step->local, draft.pass);
+}
+
+wefft_status in_place_offer_for_pair(struct in_place *in_place, const struct draft *draft)
+{
+    struct step *step = LAST(in_place->schedule->steps);
+    step->draft = malloc(sizeof *draft);
+    if (!step->draft) return OUT_OF_HOST_MEMORY();
+    *step->draft = *draft;
+    return WEFFT_OK;
+}
+
+void in_place_repeat(struct in_place *in_place, size_t first_step, size_t first_offset)
+{
+    struct schedule *schedule = in_place->schedule;
+    const size_t count = schedule->group_offsets.count - first_offset;
+    if (count == 1 && schedule->group_offsets.at[first_offset] == 0) return;
+    for (size_t i = first_step; i < schedule->steps.count; i++) {
+        struct step *step = &schedule->steps.at[i];
+        step->groups = (struct groups){first_offset, count, schedule->steps.count - i};
+        step->continues |= i > first_step;
+        free(step->draft);
+        step->draft = NULL;
+    }
+}
+
+wefft_status in_place_copy(struct in_place *in_place, enum buffer from, enum buffer to,
+                           enum format format, int64_t count)
+{
+    struct draft copy = {.pass = {.sign = WEFFT_FORWARD, .scale = 1},
+                         .line = {.count = 1},
+                         .loop = {{.count = count, .step = {[FORM_LOAD] = 1, [FORM_STORE] = 1}}},
+                         .loops = 1};
+    copy.pass.nest.shape.load_format = copy.pass.nest.shape.store_format = format;
+    if (count == 0) return WEFFT_OK;
+    in_place_announce(in_place, "copy");
+    TRY(in_place_add_pass(in_place, copy));
+    LAST(in_place->schedule->steps)->from = from;
+    LAST(in_place->schedule->steps)->to = to;
+    return WEFFT_OK;
 }
 
 /* Whether the run is the move's next row. Extends the move if so. */

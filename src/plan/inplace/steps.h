@@ -2,13 +2,15 @@
 #ifndef WEFFT_PLAN_INPLACE_STEPS_H
 #define WEFFT_PLAN_INPLACE_STEPS_H
 
+#include "plan/inplace/budget.h"
 #include "plan/pass/draft.h"
 #include "plan/site.h"
 
 struct in_place {
     const struct spec *spec;
     const struct site *site;
-    enum format format; /* of the elements */
+    struct budget budget;
+    enum format format; /* of the values: of the modes, if it is a real transform */
     struct schedule *schedule;
     int64_t value_bytes; /* in one plane */
     int planes;
@@ -22,11 +24,21 @@ struct in_place {
 void in_place_announce(struct in_place *in_place, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
 
-/* Adds a step from the caller's buffer to the same, to be filled in through LAST. */
+/* Adds a step from the schedule's home to the same, to be filled in through LAST. */
 wefft_status in_place_add_step(struct in_place *in_place, enum step_kind kind, int plane);
 
 /* Adds the step of a draft. Its addresses, like those of a move, may lie in the scratch. */
 wefft_status in_place_add_pass(struct in_place *in_place, struct draft draft);
+
+/* Lets the last step pair with a neighbour. It must be this pass, over the whole array. */
+wefft_status in_place_offer_for_pair(struct in_place *in_place, const struct draft *draft);
+
+/* Makes the steps from `first_step` on a series, for the groups from `first_offset` on. */
+void in_place_repeat(struct in_place *in_place, size_t first_step, size_t first_offset);
+
+/* Copies the first elements of one buffer to another. */
+wefft_status in_place_copy(struct in_place *in_place, enum buffer from, enum buffer to,
+                           enum format format, int64_t count);
 
 /* Notes that the values below `end` are in use, if that is an address in the scratch. */
 void in_place_occupy(struct in_place *in_place, int64_t end);

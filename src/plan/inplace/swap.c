@@ -160,19 +160,20 @@ static bool find_slots(const struct exchange *exchange, int64_t *held)
  * each nearly always do, and if not, smaller pages waste less. */
 static wefft_status choose_pages(struct exchange *exchange)
 {
-    enum { MOST_SLOTS = 1 << 24 };
+    enum { MOST_PAGES = 1 << 24 };
     const int64_t capacity = max64(exchange->in.values, exchange->out.values);
     const int64_t streams = (int64_t)(exchange->in.list.count + exchange->out.list.count);
     const int64_t spare_values = min64(capacity, exchange->in_place->scratch / 4);
     bool found = false;
     for (int64_t width = floor_pow2(spare_values / (streams + 2)); !found; width /= 2) {
-        if (width == 0 || capacity / width > MOST_SLOTS)
+        if (width == 0 || capacity / width > MOST_PAGES)
             return FAIL(WEFFT_UNSUPPORTED, "an exchange has too many pieces for its scratch");
         const int64_t spares = max64(streams + 2, spare_values / width), own = capacity / width;
         exchange->slots = (struct slots){.count = spares + own,
                                          .width = width,
                                          .spares = spares,
-                                         .spare_address = exchange->out.end};
+                                         .spare_address = exchange->out.end,
+                                         .cut_address = SCRATCH};
         exchange->pages = exchange->in.values / width;
         free(exchange->slot_of);
         exchange->slot_of = calloc(2 * (size_t)(own + 1), sizeof *exchange->slot_of);
@@ -257,15 +258,16 @@ static wefft_status sort_pages(const struct exchange *exchange, int plane)
     struct in_place *in_place = exchange->in_place;
     const struct slots *slots = &exchange->slots;
     struct line_swap swap = {.slots = *slots,
+                             .rule = {.first = (slot_int)slots->spares,
+                                      .count = (slot_int)exchange->pages,
+                                      .origin = (slot_int)in_place->schedule->sources.count},
                              .repeats = 1,
-                             .free_address = SCRATCH,
                              .free_count = slots->spare_address - SCRATCH};
-    TRY(lines_open(&swap));
-    for (int64_t page = 0; page < exchange->pages; page++)
-        swap.source[slots->spares + page] = exchange->slot_of[page];
-    const wefft_status status = lines_add_steps(in_place, &swap, plane);
-    free(swap.source);
-    TRY(status);
+    for (int64_t page = 0; page < exchange->pages; page++) {
+        const slot_int source = (slot_int)exchange->slot_of[page];
+        TRY(APPEND(in_place->schedule->sources, source));
+    }
+    TRY(lines_add_steps(in_place, &swap, plane));
 
     const int64_t whole = exchange->pages * slots->width, rest = exchange->in.values - whole;
     TRY(in_place_add_step(in_place, STEP_MOVES, plane));

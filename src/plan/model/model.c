@@ -67,6 +67,7 @@ struct step_cost model_step(const struct step *step, const struct machine *machi
     double device_bytes = shuffles ? 2 * (double)step->shuffle.moved_bytes : 0;
     EACH (const struct pass, pass, *step_passes(step))
         device_bytes += pass_bytes(pass, machine->site.config.precision);
+    if (step->groups.count > 0) device_bytes *= (double)step->groups.count;
     EACH (const struct send, send, transport->sends)
         *(machine->network.links[send->peer].off_node ? &cost.network_bytes : &cost.node_bytes) +=
             send->bytes;

@@ -8,6 +8,7 @@
 #include "plan/inplace/budget.h"
 #include "plan/limit.h"
 #include "plan/model/model.h"
+#include "plan/tables.h"
 #include "problem/boxes.h"
 #include "problem/summary.h"
 #include "tuning/tile.h"
@@ -58,8 +59,8 @@ static void print_schedule(const char *title, const struct schedule *schedule,
         const struct step_cost cost = whole_cost(schedule, step, machine);
         const bool series = step < LAST(schedule->steps) && step[1].continues;
         fprintf(stream, "  %-*s %-6s -> %-6s", width, step->name,
-                buffer_names[series ? BUFFER_DST : step->from],
-                buffer_names[series ? BUFFER_DST : step->to]);
+                buffer_names[series ? schedule->home : step->from],
+                buffer_names[series ? schedule->home : step->to]);
         if (step->kind == STEP_EXCHANGE || cost.node_bytes + cost.network_bytes > 0)
             fprintf(stream, " %11s %11s %8" PRId64, text_of_size(cost.node_bytes).text,
                     text_of_size(cost.network_bytes).text, cost.messages);
@@ -84,6 +85,8 @@ static void print_plan(const struct spec *spec, const struct schedule *schedules
     print_box("output", spec_box(spec, WEFFT_OUTPUT, given->rank), stream);
     if (spec_is_operator(spec)) print_box("middle", schedules->middle.table.box, stream);
     fprintf(stream, "workspace %s\n", text_of_size(workspace).text);
+    fprintf(stream, "tables    %s\n",
+            text_of_size(tables_bytes(spec, given->rank, schedules, true)).text);
     for (int i = 0; i < spec->tasks; i++)
         print_schedule(spec->task[i].direction == WEFFT_FORWARD ? "forward" : "backward",
                        &schedules[i], machine, stream);
@@ -101,7 +104,7 @@ static wefft_status plan_on(const wefft_problem *problem, const wefft_pointwise 
     site->longest_convolved = tile_longest_convolved(&site->config);
     struct schedule schedules[MOST_TASKS];
     wefft_status status = limit_schedule_on_paper(&spec, machine, schedules);
-    THEN(status, budget_check(&spec, site->rank, schedules, 0));
+    THEN(status, budget_check(&spec, site->rank, schedules));
     if (status == WEFFT_OK) print_plan(&spec, schedules, machine, stream);
     planner_free_all(schedules);
     return status;

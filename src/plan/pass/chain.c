@@ -71,6 +71,7 @@ static struct digits digits_for(const struct kernel_config *config, const struct
                                 int64_t n, bool along)
 {
     if (needs_whole_lines(work)) return (struct digits){.count = 1, .length = {n}};
+    if (work->stays) return digits_choose_in_place(config, n, along);
     const struct digits digits = digits_choose(config, n, along);
     struct digits reversed = digits;
     for (int i = 0; i < digits.count; i++)
@@ -301,8 +302,7 @@ wefft_status chain_plan(const struct kernel_config *config, const struct work *w
 {
     struct patch box = *from;
     struct kernel_config sized = *config;
-    if (work->stays || work->load.ops & (OP_CHIRP | OP_TABLE) ||
-        !pair_is_worth_it(config, patch_volume(from)))
+    if (work->load.ops & (OP_CHIRP | OP_TABLE) || !pair_is_worth_it(config, patch_volume(from)))
         sized.tuning.pair_bytes = 0;
     config = &sized;
     for (int axis = 0; axis < AXES; axis++)

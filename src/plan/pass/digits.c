@@ -98,6 +98,49 @@ struct digits digits_choose(const struct kernel_config *config, int64_t n, bool 
     return best;
 }
 
+/* In place, one pass can exchange two digits of equal length, or move long runs in any way. */
+static double reversal_cost(const struct digits *digits, bool along)
+{
+    const int64_t first = digits->length[0], last = digits->length[digits->count - 1];
+    if (digits->count == 1) return 0;
+    return !along || (first == last && digits->count <= 3) ? 1 : 2;
+}
+
+/* Digits whose first and last are `end`, with the best of those for the rest between them. */
+static struct digits between_ends(const struct kernel_config *config, int64_t n, int64_t end)
+{
+    enum { MOST_INNER = 2 };
+    const struct digits first = alone(config, end, false), last = alone(config, end, true);
+    struct digits best = {.cost = INFINITY};
+    for (int count = 0; count <= MOST_INNER && isfinite(first.cost); count++) {
+        const struct digits inner = search(config, n / end / end, count, LONGEST_DIGIT);
+        if (isinf(inner.cost) || (count > 0 && n == end * end)) continue;
+        struct digits digits = with_gains(config, joined(joined(first, inner), last), true);
+        digits.cost += reversal_cost(&digits, true);
+        if (digits.cost < best.cost) best = digits;
+    }
+    return best;
+}
+
+struct digits digits_choose_in_place(const struct kernel_config *config, int64_t n, bool along)
+{
+    const int64_t run = config->tuning.run_bytes / format_bytes(FORMAT_COMPLEX, config->precision);
+    const struct digits whole = alone(config, n, along);
+    struct digits best = digits_choose(config, n, along);
+    if (isinf(best.cost)) return best;
+    best.cost += reversal_cost(&best, along);
+    if (whole.cost < best.cost) best = whole;
+    int tried = 0;
+    for (int64_t end = LONGEST_DIGIT;
+         along && best.count > 1 && end >= max64(2, run) && tried < 2 * CANDIDATES; end--) {
+        if (n % (end * end) != 0) continue;
+        const struct digits digits = between_ends(config, n, end);
+        if (digits.cost < best.cost) best = digits;
+        tried++;
+    }
+    return best;
+}
+
 void digits_choose_joint(const struct kernel_config *config, int64_t n0, int64_t n1,
                          struct digits joint[2])
 {

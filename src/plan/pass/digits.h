@@ -14,6 +14,9 @@ struct digits {
  * contiguous on both sides of its passes, which lets a single pass take much longer lines. */
 struct digits digits_choose(const struct kernel_config *config, int64_t n, bool along);
 
+/* The same for passes that store where they load. The cost includes reversing the digits. */
+struct digits digits_choose_in_place(const struct kernel_config *config, int64_t n, bool along);
+
 /* Two axes in three passes, of which the second takes the last digit of one and the first of the
  * other. Half of that pass's cost goes to each. */
 void digits_choose_joint(const struct kernel_config *config, int64_t n0, int64_t n1,

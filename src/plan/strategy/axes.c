@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "plan/inplace/axis.h"
 #include "plan/strategy/axis.h"
 #include "problem/decomposition.h"
 
@@ -78,7 +79,9 @@ wefft_status axes_transform(const struct spec *spec, const struct task *task,
         const bool real_is_due = task->direction == WEFFT_FORWARD ? axes & real : axes == real;
         const int axis = real_is_due ? spec->real_axis
                                      : next_axis(spec, task, builder_layout(builder), axes & ~real);
-        TRY(axis_transform(builder, axis, &spec->axis[axis], task, last));
+        TRY(builder_is_in_place(builder) && !is_plain(spec, task, axis)
+                ? in_place_transform_axis(spec, task, builder, axis, last && axes == AXIS(axis))
+                : axis_transform(builder, axis, &spec->axis[axis], task, last));
         axes &= ~AXIS(axis);
     }
     return WEFFT_OK;

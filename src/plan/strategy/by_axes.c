@@ -25,6 +25,7 @@ static axis_set axes_that_wait(const struct spec *spec, const struct task *task,
     for (int k = 0; k < spec->problem.ndim; k++)
         if (at_end & ~real & AXIS(k) && axes_growth(spec, task, k) > 1) growing |= AXIS(k);
     if (real & ~at_end && backward) return 0;
+    if (real && backward && builder_is_in_place(builder)) return real; /* for its padded rows */
     if (growing) return backward ? growing | real : growing;
     if (!builder_site(builder)->messages || real || both == 0 || (at_start | at_end) == axes)
         return 0;

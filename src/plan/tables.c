@@ -1,0 +1,96 @@
+#include "plan/tables.h"
+
+#include <string.h>
+
+#include "plan/inplace/squares.h"
+#include "tuning/tile.h"
+
+int64_t pass_groups(const struct pass *pass)
+{
+    const struct pairing *pairing = &pass->pairing;
+    if (pass->kind == PASS_LEADER) return pairing->blocks * (pairing->tiles[0] + pairing->tiles[1]);
+    return pass->kind == PASS_SQUARES ? squares_groups(pass)
+                                      : tile_count(&pass->nest, pass->nest.lines);
+}
+
+int64_t tables_counter_bytes(const struct pass *leader)
+{
+    return (COUNTERS_APART + 4 * leader->pairing.blocks) * (int64_t)sizeof(uint32_t);
+}
+
+int64_t tables_target_bytes(const struct pass *pass)
+{
+    return (int64_t)(pass->target_count * TARGET_WORDS((size_t)pass->nest.shape.loops) *
+                     sizeof(nest_int));
+}
+
+int64_t tables_partial_bytes(const struct spec *spec, const struct pass *middle)
+{
+    return pass_groups(middle) * middle->nest.shape.reductions * spec_real_bytes(spec);
+}
+
+int64_t tables_folded_bytes(const struct spec *spec)
+{
+    return spec_real_bytes(spec) * FOLDED_ROWS * (spec->pointwise.sums + spec->pointwise.maxima);
+}
+
+static int64_t roots_of_op(const struct op_data *data, int64_t ops)
+{
+    return !(ops & OPS_WITH_ROOTS) ? 0 : ops & OP_LEVELS ? ROOTS_IN_LEVELS : data->order;
+}
+
+static int64_t roots_of_pass(const struct pass *pass, const struct middle *middle)
+{
+    const struct nest *nest = &pass->nest;
+    const struct shape *shape = &nest->shape;
+    const int64_t side = pass->kind == PASS_SQUARES ? pass->square_tile.side : 0;
+    return (shape->radix1 > 1 || shape->convolved ? tables_stage_roots(shape) : 0) +
+           (shape->twiddled ? ROOTS_IN_LEVELS + side * side : 0) +
+           roots_of_op(&nest->load_op, shape->load_ops) +
+           roots_of_op(&nest->store_op, shape->store_ops) +
+           roots_of_op(&middle->there_op, shape->there_ops) +
+           roots_of_op(&middle->back_op, shape->back_ops);
+}
+
+/* What launch_prepare makes. */
+static int64_t pass_bytes(const struct spec *spec, const struct schedule *schedule,
+                          const struct pass *pass, bool nests)
+{
+    int64_t bytes = 2 * spec_real_bytes(spec) * roots_of_pass(pass, &schedule->middle.kernel);
+    if (nests) bytes += (int64_t)sizeof(struct nest);
+    if (pass->nest.shape.scattered) bytes += tables_target_bytes(pass);
+    if (pass->kind == PASS_LEADER) bytes += tables_counter_bytes(pass);
+    if (pass->kind == PASS_MIDDLE)
+        bytes += (int64_t)sizeof(struct middle) + tables_partial_bytes(spec, pass);
+    return bytes;
+}
+
+/* Equal chirps share the table of the first. */
+static bool is_first(const struct schedule *schedules, const struct chirp *chirp)
+{
+    for (const struct schedule *schedule = schedules;; schedule++)
+        EACH (const struct chirp, other, schedule->chirps)
+            if (memcmp(other, chirp, sizeof *chirp) == 0) return other == chirp;
+}
+
+static int64_t chirp_bytes(const struct spec *user, int rank, const struct chirp *chirp)
+{
+    const struct spec spec = spec_of_chirp(user, chirp);
+    return (int64_t)spec_box(&spec, WEFFT_OUTPUT, rank).bytes;
+}
+
+int64_t tables_bytes(const struct spec *spec, int rank, const struct schedule *schedules,
+                     bool nests)
+{
+    int64_t bytes = tables_folded_bytes(spec);
+    for (const struct schedule *own = schedules; own < schedules + spec->tasks; own++) {
+        bytes +=
+            (int64_t)(LIST_BYTES(own->moves) + LIST_BYTES(own->tracks) + LIST_BYTES(own->sources));
+        EACH (const struct chirp, chirp, own->chirps)
+            if (is_first(schedules, chirp)) bytes += chirp_bytes(spec, rank, chirp);
+        EACH (const struct step, step, own->steps)
+            EACH (const struct pass, pass, *step_passes(step))
+                bytes += pass_bytes(spec, own, pass, nests);
+    }
+    return bytes;
+}
