@@ -233,7 +233,7 @@ shaped_files = src/kernels/common/access.cl src/kernels/gpu/stages.cl src/kernel
 	src/kernels/gpu/whole_tile.cl
 src/kernels/next.text.c: $(shaped_files)
 	$(AM_V_GEN)for name in REGISTERS FIRST_HELD wefft_known_nest \
-	    `cd $(srcdir) && sed -n 's/^INLINE [^(]*[ *]\([a-z_]*\)(.*/\1/p' $(shaped_files)`; do \
+	    `cd $(srcdir) && sed -En 's/^(INLINE [^(]*[ *])?([a-z_]+)\(.*/\2/p' $(shaped_files)`; do \
 	    printf '#undef %s\n#define %s wefft_next_%s\n' $$name $$name $$name; done | $(embed)
 
 # What the CUDA dialect defines may be a macro of an OpenCL driver's too, and must stay there.

@@ -1,4 +1,5 @@
 /* The bound of `low_memory`, on paper, for more ranks and more elements than any test can run. */
+#include <math.h>
 #include <string.h>
 
 #include "base/integer.h"
@@ -176,7 +177,7 @@ START_TEST(arrays_that_fill_a_gpu_take_few_passes)
     struct spec spec;
     struct schedule schedules[MOST_TASKS];
     ck_assert(planner_specify(&problems[_i], 1, &spec) == WEFFT_OK);
-    ck_assert(planner_schedule_all(&spec, &site, schedules) == WEFFT_OK);
+    ck_assert(planner_schedule_all(&spec, &site, INFINITY, schedules) == WEFFT_OK);
     for (int task = 0; task < MOST_TASKS; task++)
         ck_assert_uint_le(schedules[task].steps.count, 4);
     planner_free_all(schedules);

@@ -104,7 +104,8 @@ START_TEST(bricks_of_an_uneven_cube)
     struct patch bricks[8];
     ck_assert_int_eq(planner_specify(&problem, COUNT(bricks), &spec), WEFFT_OK);
     for (int rank = 0; rank < COUNT(bricks); rank++) {
-        const wefft_box box = {.start = {INT64_C(129) * (rank / 4), INT64_C(129) * (rank / 2 % 2),
+        const wefft_box box = {.ndim = 3,
+                               .start = {INT64_C(129) * (rank / 4), INT64_C(129) * (rank / 2 % 2),
                                          INT64_C(129) * (rank % 2)},
                                .count = {129, 129, 129},
                                .stride = {INT64_C(129) * 129, 129, 1}};
