@@ -1,0 +1,1 @@
+"""What setup.py needs to build the package. None of it is installed."""

@@ -1,0 +1,151 @@
+"""The arrays of any other library, through __cuda_array_interface__ or DLPack."""
+
+import sys
+import weakref
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from wefft import _cuda, _dlpack
+from wefft._arrays.base import Library, Place, View, check_alignment, room_for
+from wefft._arrays.host import NumPy
+from wefft._layout import Layout
+
+# DLPack's sorts of device.
+ON_HOST = (1, 3)  # pageable, and pinned
+ON_CUDA = (2, 13)  # device memory, and managed
+
+# Neither protocol tells where an allocation ends, so only those that were made here are known.
+_allocations: weakref.WeakValueDictionary[tuple[int, int], Any] = weakref.WeakValueDictionary()
+
+
+class DeviceArray:
+    """CUDA memory, for a library that has no `from_dlpack` but takes one of the two protocols."""
+
+    def __init__(self, owner: object, gpu: int, address: int, layout: Layout) -> None:
+        self.shape, self.strides, self.dtype = self._layout = layout
+        self._owner, self._gpu, self._address = owner, gpu, address
+
+    @property
+    def __cuda_array_interface__(self) -> dict[str, Any]:
+        return {
+            "version": 3,
+            "data": (0 if self._layout.is_empty else self._address, False),
+            "shape": self.shape,
+            "strides": self.strides,
+            "typestr": self.dtype.str,
+            "stream": None,  # a call that takes or gives one of these waits for the device
+        }
+
+    def __dlpack_device__(self) -> tuple[int, int]:
+        return ON_CUDA[0], self._gpu
+
+    def __dlpack__(
+        self,
+        *,
+        stream: int | None = None,
+        max_version: tuple[int, int] | None = None,
+        dl_device: tuple[int, int] | None = None,
+        copy: bool | None = None,
+    ) -> object:
+        device, strides = self.__dlpack_device__(), self._layout.element_strides
+        if copy or dl_device not in (None, device):
+            raise BufferError("a wefft.DeviceArray can only be exported where it lies")
+        kind, size = self.dtype.kind, self.dtype.itemsize
+        return _dlpack.wrap(self, self._address, device, self.shape, strides, kind, size)
+
+
+def _converted(array: Any, like: Any) -> Any:
+    """As an array of the library of `like`, if that has a way to take it."""
+    if hasattr(like, "__array_namespace__"):
+        return like.__array_namespace__().from_dlpack(array)
+    package = sys.modules.get(type(like).__module__.partition(".")[0])
+    convert = getattr(package, "from_dlpack", None)
+    return convert(array) if convert else array
+
+
+class ForeignHost(NumPy):
+    def __init__(self, like: Any) -> None:
+        self._like = like
+
+    def view(self, array: Any, written: bool) -> View:
+        return super().view(array if type(array) is np.ndarray else np.from_dlpack(array), written)
+
+    def allocate(self, size: int) -> View:
+        view = super().allocate(size)
+        _allocations[view.address, size] = view.array
+        return view
+
+    def ends_at(self, view: View, size: int) -> bool:
+        return (view.address, size) in _allocations
+
+    def export(self, array: Any) -> Any:
+        return _converted(array, self._like)
+
+
+def _view_by_interface(array: Any, interface: dict[str, Any]) -> View:
+    if interface.get("mask") is not None:
+        raise TypeError("the array has a mask")
+    layout = Layout.c_order(tuple(interface["shape"]), np.dtype(interface["typestr"]))
+    if interface.get("strides") is not None:
+        layout = layout._replace(strides=tuple(interface["strides"]))
+    address, read_only = interface["data"]
+    return View(array, address or 0, layout, not read_only, stream=interface.get("stream") or None)
+
+
+def _view_by_dlpack(array: Any) -> View:
+    """The producer puts its work ahead of the legacy stream's, but does not name its own."""
+    try:
+        capsule = array.__dlpack__(stream=_cuda.LEGACY_STREAM, max_version=(1, 0))
+    except TypeError:  # from before DLPack had versions
+        capsule = array.__dlpack__(stream=_cuda.LEGACY_STREAM)
+    address, shape, strides, name, writable = _dlpack.read(capsule)
+    layout = Layout.c_order(shape, np.dtype(name))
+    if strides is not None:
+        layout = layout._replace(strides=tuple(s * layout.dtype.itemsize for s in strides))
+    return View((array, capsule), address, layout, writable)
+
+
+class ForeignCuda(Library):
+    def __init__(self, like: Any) -> None:
+        self._like = like
+        if hasattr(like, "__dlpack_device__"):
+            gpu = int(like.__dlpack_device__()[1])
+        else:
+            address = like.__cuda_array_interface__["data"][0]
+            gpu = _cuda.gpu_of(address) if address else _cuda.current_gpu()
+        self.place = Place("cuda", gpu)
+
+    def view(self, array: Any, written: bool) -> View:
+        interface = getattr(array, "__cuda_array_interface__", None)
+        return _view_by_interface(array, interface) if interface else _view_by_dlpack(array)
+
+    def allocate(self, size: int) -> View:
+        memory = _cuda.Allocation(_cuda.Gpu(self.place.device), size)
+        _allocations[memory.address, size] = memory
+        return View(memory, memory.address, Layout.c_order((size,), np.dtype(np.uint8)))
+
+    def recast(self, view: View, layout: Layout) -> Any:
+        check_alignment(view.address, layout)
+        return DeviceArray(view.array, self.place.device, view.address, layout)
+
+    def ends_at(self, view: View, size: int) -> bool:
+        return (view.address, size) in _allocations
+
+    def to_host(self, view: View) -> NDArray[Any]:
+        block, copy, low = room_for(view.layout)
+        if block.size:
+            stream = view.stream or _cuda.LEGACY_STREAM
+            gpu = _cuda.Gpu(self.place.device)
+            gpu.copy(block.ctypes.data, view.address + low, block.size, stream)
+        return copy
+
+    def upload(self, block: NDArray[np.uint8]) -> View:
+        view = self.allocate(block.size)
+        gpu = _cuda.Gpu(self.place.device)
+        gpu.copy(view.address, block.ctypes.data, block.size, _cuda.LEGACY_STREAM)
+        return view
+
+    def export(self, array: Any) -> Any:
+        return _converted(array, self._like)

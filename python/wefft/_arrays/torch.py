@@ -1,0 +1,75 @@
+"""PyTorch's tensors, on the host or on a GPU."""
+
+from typing import Any
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+
+from wefft._arrays.base import HOST, Library, Place, View, check_alignment
+from wefft._cuda import LEGACY_STREAM
+from wefft._layout import Layout
+
+NAMES = (
+    *("bool", "int8", "int16", "int32", "int64", "uint8", "uint16", "uint32", "uint64"),
+    *("float16", "float32", "float64", "complex64", "complex128"),
+)
+TO_NUMPY = {getattr(torch, name): np.dtype(name) for name in NAMES if hasattr(torch, name)}
+TO_TORCH = {ours: theirs for theirs, ours in TO_NUMPY.items()}
+
+
+class PyTorch(Library):
+    def __init__(self, device: Any = None) -> None:
+        if device is None:
+            device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
+        if device.type == "cuda" and device.index is None:
+            device = torch.device("cuda", torch.cuda.current_device())
+        if device.type not in ("cpu", "cuda"):
+            raise ValueError(f"the tensor is on {device}; wefft takes those on a CPU or under CUDA")
+        self._device = device
+        self.place = Place("cuda", device.index) if device.type == "cuda" else HOST
+
+    def view(self, array: Any, written: bool) -> View:
+        if array.requires_grad and torch.is_grad_enabled():
+            raise ValueError("the tensor requires a gradient, which wefft cannot give; detach it")
+        if array.layout != torch.strided or array.dtype not in TO_NUMPY:
+            raise TypeError(f"wefft takes no tensor of {array.dtype} in {array.layout} layout")
+        if array.is_conj() or array.is_neg():  # its memory holds other values
+            if written:
+                raise ValueError("the tensor is lazily conjugated or negated, so cannot be written")
+            array = array.resolve_conj().resolve_neg()
+        dtype = TO_NUMPY[array.dtype]
+        strides = tuple([stride * dtype.itemsize for stride in array.stride()])
+        stream = None
+        if self.place is not HOST:
+            stream = torch.cuda.current_stream(self._device).cuda_stream or LEGACY_STREAM
+        layout = Layout(tuple(array.shape), strides, dtype)
+        return View(array, array.data_ptr(), layout, stream=stream)
+
+    def allocate(self, size: int) -> View:
+        return self.view(torch.empty(size, dtype=torch.uint8, device=self._device), True)
+
+    def recast(self, view: View, layout: Layout) -> Any:
+        if layout.dtype not in TO_TORCH:
+            raise TypeError(f"PyTorch has no type for {layout.dtype}")
+        storage = view.array.untyped_storage()
+        offset = view.address - storage.data_ptr()
+        check_alignment(offset, layout)
+        tensor = torch.empty(0, dtype=TO_TORCH[layout.dtype], device=self._device)
+        first = offset // layout.dtype.itemsize
+        return tensor.set_(storage, first, layout.shape, layout.element_strides)
+
+    def ends_at(self, view: View, size: int) -> bool:
+        storage = view.array.untyped_storage()
+        return bool(storage.data_ptr() + storage.nbytes() == view.address + size)
+
+    def to_host(self, view: View) -> NDArray[Any]:
+        array: NDArray[Any] = view.array.detach().cpu().numpy()
+        return array
+
+    def filled(self, layout: Layout, size: int, source: Library, values: View) -> Any:
+        tensor = self.recast(self.allocate(size), layout)
+        if isinstance(source, PyTorch):
+            return tensor.copy_(values.array.detach())
+        # A copy, as PyTorch takes neither negative strides nor what is read-only.
+        return tensor.copy_(torch.from_numpy(np.array(source.to_host(values), layout.dtype)))

@@ -1,0 +1,10 @@
+def read(capsule: object) -> tuple[int, tuple[int, ...], tuple[int, ...] | None, str, bool]: ...
+def wrap(
+    owner: object,
+    address: int,
+    device: tuple[int, int],
+    shape: tuple[int, ...],
+    strides: tuple[int, ...],
+    kind: str,
+    size: int,
+) -> object: ...

@@ -1,0 +1,272 @@
+"""Plans and operators."""
+
+from __future__ import annotations
+
+import contextlib
+from collections.abc import Callable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple, SupportsFloat, TypeVar
+
+from mpi4py import MPI
+
+from wefft import _core, _handles, _ranks
+from wefft._arrays import library_like
+from wefft._arrays.host import NUMPY
+from wefft._box import Box
+from wefft._call import Call, End, MisplacedError, Trip
+from wefft._context import Context, Workspace
+from wefft._errors import MPIError
+from wefft._handles import Closable, Handle
+from wefft._keywords import Integers, OperatorKeywords, ProblemKeywords, Source, known
+from wefft._problem import SIDES, Problem
+from wefft._structs import CONSTANTS, Struct, choice
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+Array = TypeVar("Array")
+Values = SupportsFloat | Sequence[SupportsFloat]
+DIRECTIONS = CONSTANTS["wefft_direction"]
+
+
+class Results(NamedTuple):
+    """What an operator's function has reported, over all points and ranks."""
+
+    sums: tuple[float, ...]
+    maxima: tuple[float, ...]
+
+
+class _Planned(Closable):
+    """What plans and operators have in common."""
+
+    context: Context
+    input: Box
+    output: Box
+    grid: tuple[int, int]
+    """The ranks along the first two axes."""
+    workspace_bytes: int
+    _may_move = False
+
+    def _create(
+        self,
+        read: Callable[[], Problem],
+        comm: MPI.Comm | None,
+        like: Any,
+        context: Context | None,
+    ) -> None:
+        if context is not None and not isinstance(context, Context):
+            raise TypeError(f"context is {context!r}, which is not a wefft.Context")
+        with context._handle if context else contextlib.nullcontext():
+            ranks = context._comm if context else _ranks.communicator(comm)
+            with _ranks.together(ranks):
+                self._problem = read()
+                usual = context._library if context else NUMPY
+                self._library = usual if like is None else library_like(like)
+                if context and comm is not None:
+                    raise TypeError("a context has its own communicator, so give no comm with it")
+                if context and not context._takes(self._library.place):
+                    raise ValueError(context._misplaced("like", self._library.place))
+            _handles.close_dropped(ranks)
+            self.comm = context.comm if context else ranks
+            self._build(context or Context._shared(ranks, self._library))
+
+    def _build(self, context: Context) -> None:
+        with context._handle as within:
+            try:
+                pointer = _core.plan_create(within, *self._problem._addresses)
+            except Exception:
+                context._handle.close_if_idle()
+                raise
+            self._handle = Handle(self, context._comm, pointer, _core.plan_destroy, context._handle)
+        self.context = context
+        self.grid = _core.plan_grid(pointer)
+        self.workspace_bytes = _core.plan_workspace_bytes(pointer)
+        self.input, self.output = (self._box(pointer, side) for side in SIDES)
+
+    def _box(self, pointer: int, side: str) -> Box:
+        box = Struct("wefft_box")
+        _core.plan_box(pointer, SIDES[side], box.address)
+        return Box(box, self._problem._side(side), self._library, self.comm)
+
+    def _trip(self, direction: str, stores: Sequence[str], boxes: Sequence[Box]) -> Trip:
+        problem = self._problem._problem
+        ends = [End.of(side, getattr(self, side)) for side in SIDES]
+        source, result = ends if direction == "forward" else ends[::-1]
+        in_place = problem["in_place"] or problem["low_memory"]
+        writes_source = in_place or problem["destroy_input"]
+        has_store = any(problem[name] for name in stores)
+        return Trip(
+            DIRECTIONS[direction], source, result, in_place, writes_source, has_store, boxes
+        )
+
+    def _execute(
+        self,
+        trip: Trip,
+        array: Any,
+        out: Any,
+        values: Values,
+        buffers: Sequence[Any],
+        workspace: Workspace | None,
+    ) -> Any:
+        """The ranks already agree within each execution, so a call that succeeds pays nothing more.
+
+        One that has found a fault joins in with an execution that is refused. All ranks then know
+        of it, and compare their causes.
+        """
+        with self._handle as pointer:
+            context, fault = self.context, None
+            try:
+                call = Call(context, trip, array, out)
+                call.describe(values, buffers, workspace)
+            except Exception as error:
+                fault = error
+            try:
+                if fault is None:
+                    call.run(pointer)
+                else:
+                    _core.Execution().run(pointer)
+            except MPIError:
+                raise
+            except Exception:
+                if not self._move(fault):
+                    _ranks.agree(context._comm, fault)
+                    raise
+            else:
+                return call.result()
+            finally:
+                del fault  # in a cycle with this frame, it would keep the arrays
+        return self._execute(trip, array, out, values, buffers, workspace)
+
+    def _move(self, fault: Exception | None) -> bool:
+        """Collective. Takes a plan that was not told where to run to its first device arrays."""
+        library = fault.library if self._may_move and isinstance(fault, MisplacedError) else None
+        runtimes = self.context._comm.allgather(library and library.place.runtime)
+        if library is None or len(set(runtimes)) > 1:
+            return False
+        old = self._handle
+        self._build(Context._shared(self.context._comm, library))
+        self._may_move = False
+        old.close()
+        return True
+
+    def steps(self, direction: str = "forward") -> list[str]:
+        """A line of text for each step that this rank takes."""
+        with self._handle as pointer:
+            return _core.plan_steps(pointer, choice("direction", direction, DIRECTIONS))
+
+    def __repr__(self) -> str:
+        shapes = (f"{box.dtype} {box.global_shape}" for box in (self.input, self.output))
+        state = "closed" if self.closed else f"on {self.context.device_name}"
+        return f"<wefft.{type(self).__name__}: {' to '.join(shapes)}, {state}>"
+
+
+class Plan(_Planned):
+    """Collective. A transform of the global lengths `n`, in both directions.
+
+    The keywords are the fields of wefft_problem, with strings for enums, and `dtype` and `norm`.
+    `like` names the arrays that are to come, and so the device. Without it or a `context`, the plan
+    starts where wefft chooses, and moves to the device of the first device arrays that it gets.
+    """
+
+    def __init__(
+        self,
+        n: Integers,
+        *,
+        comm: MPI.Comm | None = None,
+        like: Any = None,
+        context: Context | None = None,
+        **keywords: Unpack[ProblemKeywords],
+    ) -> None:
+        given: Mapping[str, Any] = keywords
+        self._create(
+            lambda: Problem(n, **known(given, ProblemKeywords, "a plan")), comm, like, context
+        )
+        self._may_move = like is None and context is None and not given.get("caller_workspace")
+        boxes = (self.input, self.output)
+        self._forward = self._trip("forward", ["forward_store"], boxes)
+        self._backward = self._trip("backward", ["backward_store"], boxes)
+
+    def forward(
+        self,
+        array: Array,
+        out: Array | None = None,
+        *,
+        values: Values = (),
+        buffers: Sequence[Any] = (),
+        workspace: Workspace | None = None,
+    ) -> Array:
+        """Collective. From this rank's box of the input to its box of the output.
+
+        Returns `out`, or a new array of the same library, or in place one on the same memory.
+        Callbacks see `values` and `buffers`.
+        """
+        result: Array = self._execute(self._forward, array, out, values, buffers, workspace)
+        return result
+
+    def backward(
+        self,
+        array: Array,
+        out: Array | None = None,
+        *,
+        values: Values = (),
+        buffers: Sequence[Any] = (),
+        workspace: Workspace | None = None,
+    ) -> Array:
+        """Collective. The same from the output to the input. Unscaled, unless `norm` says so."""
+        result: Array = self._execute(self._backward, array, out, values, buffers, workspace)
+        return result
+
+
+class Operator(_Planned):
+    """Collective. A transform, `function` at each point or mode, and the transform back.
+
+    `source` defines the function, in OpenCL C or under CUDA in CUDA C++. The keywords are those of
+    a plan, and the fields of wefft_pointwise.
+    """
+
+    table: Box
+    """The points or modes at which this rank runs the function, laid out as `at->offset` counts."""
+
+    def __init__(
+        self,
+        n: Integers,
+        source: Source,
+        function: str,
+        *,
+        comm: MPI.Comm | None = None,
+        like: Any = None,
+        context: Context | None = None,
+        **keywords: Unpack[OperatorKeywords],
+    ) -> None:
+        def read() -> Problem:
+            if source is None or function is None:
+                raise TypeError("an operator needs its source, and the name of its function")
+            return Problem(n, source, function, **keywords)
+
+        self._create(read, comm, like, context)
+        box = Struct("wefft_box")
+        with self._handle as pointer:
+            _core.operator_box(pointer, box.address)
+        self.table = Box(box, self._problem._table(box), self._library)
+        boxes = (self.input, self.output, self.table)
+        self._forward = self._trip("forward", ["forward_store", "backward_store"], boxes)
+
+    def __call__(
+        self,
+        array: Array,
+        out: Array | None = None,
+        *,
+        values: Values = (),
+        buffers: Sequence[Any] = (),
+        workspace: Workspace | None = None,
+    ) -> Array:
+        """Collective. As Plan.forward. The function and callbacks see `values` and `buffers`."""
+        result: Array = self._execute(self._forward, array, out, values, buffers, workspace)
+        return result
+
+    def results(self) -> Results:
+        """Collective. Waits for the device, and gives the reports of the latest execution."""
+        pointwise = self._problem._pointwise
+        assert pointwise
+        with self._handle as pointer:
+            sums, maxima = _core.operator_results(pointer, pointwise["sums"], pointwise["maxima"])
+        return Results(tuple(sums), tuple(maxima))

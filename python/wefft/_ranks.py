@@ -1,0 +1,64 @@
+"""Ranks fail together."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from mpi4py import MPI
+
+from wefft import _core
+from wefft._errors import DeviceError, MPIError, NoDeviceError
+
+# Other ranks may not have the module that defines an exception, so it travels as one of these.
+SORTS = (
+    *(ValueError, TypeError, MemoryError, NotImplementedError, OSError, ImportError),
+    *(NoDeviceError, DeviceError, MPIError),
+)
+
+
+def check_mpi() -> None:
+    if not MPI.Is_initialized() or MPI.Is_finalized():
+        raise RuntimeError("MPI is not running")
+
+
+def communicator(comm: MPI.Comm | None) -> MPI.Intracomm:
+    """Ranks cannot agree without one, so these errors are local."""
+    check_mpi()
+    if not _core.mpi_has_started() or _core.built_for_open_mpi() != (
+        "Open MPI" in MPI.Get_library_version() or MPI.get_vendor()[0] == "Open MPI"
+    ):
+        raise RuntimeError(
+            f"mpi4py runs on {MPI.get_vendor()[0]}, but wefft was built with another MPI; "
+            "install it again with MPICC set to the compiler of mpi4py's"
+        )
+    if comm is None:
+        return MPI.COMM_WORLD
+    if not isinstance(comm, MPI.Comm):
+        raise TypeError(f"comm is {comm!r}, which is not a communicator of mpi4py")
+    if comm == MPI.COMM_NULL or comm.Is_inter():
+        raise ValueError(f"comm is {'an intercommunicator' if comm else 'COMM_NULL'}")
+    return MPI.Intracomm(comm)
+
+
+def agree(comm: MPI.Intracomm, failure: Exception | None) -> None:
+    """Collective. Raises the failure of the lowest rank that has one, on all ranks."""
+    report = None
+    if failure is not None:
+        sort = next((sort for sort in SORTS if isinstance(failure, sort)), None)
+        report = (sort or RuntimeError, str(failure) if sort else repr(failure))
+    for rank, theirs in enumerate(comm.allgather(report)):
+        if theirs:
+            sort, message = theirs
+            # A traceback need not repeat the message, but shows where anything else has come from.
+            cause = failure if report and report[0] is RuntimeError else None
+            raise sort(f"rank {rank}: {message}" if comm.size > 1 else message) from cause
+
+
+@contextmanager
+def together(comm: MPI.Intracomm) -> Iterator[None]:
+    """Collective. The block, which must make no collective call, fails on all ranks or on none."""
+    try:
+        yield
+    except Exception as failure:
+        agree(comm, failure)
+    else:
+        agree(comm, None)
