@@ -2,6 +2,7 @@
 noinst_PROGRAMS += bench/bare_exchange bench/transposes
 bench_bare_exchange_LDADD =
 bench_transposes_LDADD = libwefft.la
+EXTRA_DIST += bench/python_call.py bench/python_peer.py
 
 if CAN_RUN_FFTW_MPI
 noinst_PROGRAMS += bench/dropin
