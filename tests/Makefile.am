@@ -23,6 +23,7 @@ include tests/numerics/Makefile.am
 include tests/interfaces/Makefile.am
 include tests/faults/Makefile.am
 include tests/planner/Makefile.am
+include tests/python/Makefile.am
 
 $(quick_cases) $(host_cases) $(long_cases) $(oclgrind_cases) $(scale_cases) $(cuda_cases) \
 $(standin_cases):
@@ -49,7 +50,7 @@ check-scale:
 	$(MAKE) $(AM_MAKEFLAGS) -j1 check TESTS='$(scale_cases)'
 
 clean-local:
-	rm -rf tests/cache tests/*.log tests/*.trs
+	rm -rf tests/cache tests/python-env tests/*.log tests/*.trs
 
 if HAVE_TESTS
 TESTS = $(quick_cases)

@@ -1,0 +1,51 @@
+#!/usr/bin/env bash
+# Whole Python jobs: the example, and the ways in which a job can end. None may hang.
+# shellcheck source=tests/support/script.sh
+. "$(dirname "$0")/../support/script.sh"
+
+top=$(cd "$(dirname "$0")/../.." && pwd)
+python=${TEST_PYTHON:-$PWD/tests/python-env/bin/python}
+MPIRUN="timeout 100 $MPIRUN"
+cd "$scratch"
+
+expect 0 '^t = 0.10: energy 0.12495311751[678]$' \
+    on 3 "$python" -m mpi4py "$top/examples/navier_stokes.py" numpy 48 0.1
+expect 0 'PNG' head -c 4 navier_stokes.png
+
+# job STATUS PATTERN CODE: on 2 ranks, once a plan has run.
+job() {
+    expect "$1" "$2" on 2 "$python" -m mpi4py -c "
+import gc, sys, wefft
+from mpi4py import MPI
+rank = MPI.COMM_WORLD.rank
+plan = wefft.Plan((8, 8))
+plan.forward(plan.input.zeros())
+$3"
+}
+
+job 0 'left open' 'print("left open")'
+job 0 '^sum 1$' '
+if rank == 0:
+    del plan
+    gc.collect()
+total = MPI.COMM_WORLD.allreduce(rank)
+print(f"sum {total}\n", end="")'
+job 0 'MPI is not running' '
+MPI.Finalize()
+try:
+    plan.forward(plan.input.zeros())
+except RuntimeError as error:
+    print(error)
+plan.close()'
+job 1 'ZeroDivisionError' '
+with plan:
+    plan.forward(plan.input.zeros() + 1 / rank)'
+expect 1 'ValueError: rank 1: the array has the shape' on 2 "$python" -c '
+import wefft
+with wefft.Plan((8, 8)) as plan:
+    plan.forward(plan.input.zeros()[plan.comm.rank :])'
+
+expect 0 '^\(2, 8\)$' env MPI4PY_RC_INITIALIZE=0 "$python" -c '
+import wefft
+print(wefft.Problem((8, 8)).box("input", ranks=4).shape)'
+expect 1 'wefft.*NoDeviceError' env WEFFT_DEVICE=9:9 "$python" -c 'import wefft; wefft.Plan(8)'

@@ -1,0 +1,8 @@
+#!/usr/bin/env bash
+# One rank of the Python package's tests, in the environment that "make check-python" has made.
+set -euo pipefail
+top=$(realpath "$(dirname "$0")/../..")
+
+export STAND_IN_GPUS=2
+exec "${TEST_PYTHON:-tests/python-env/bin/python}" -B -m mpi4py -m pytest -q \
+    --tb=short --color=no -rs -c "$top/pyproject.toml" "$top/tests/python"
