@@ -181,6 +181,9 @@ def numpy_dtype(dtype: Any) -> np.dtype[Any]:
     """Also takes PyTorch's."""
     try:
         of_torch = type(dtype).__module__ == "torch"
-        return np.dtype(str(dtype).removeprefix("torch.") if of_torch else dtype)
+        known: np.dtype[Any] = np.dtype(str(dtype).removeprefix("torch.") if of_torch else dtype)
     except TypeError:
         raise TypeError(f"dtype is {dtype!r}, which NumPy does not know") from None
+    if known.hasobject or not known.itemsize:
+        raise TypeError(f"dtype is {known}, which is no plain value")
+    return known

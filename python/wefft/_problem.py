@@ -37,6 +37,13 @@ def _text(source: Any) -> Any:
     return Path(source).read_text(encoding="utf8") if isinstance(source, os.PathLike) else source
 
 
+def _refuse_default(name: str, value: Any) -> None:
+    """The C library would take 0 for the default, and None stands for that."""
+    for entry in entries(value):
+        if not entry:
+            raise ValueError(f"{name} is {value}; it cannot be {entry}")
+
+
 class Problem:
     """A transform, or with `source` an operator, on paper. It needs neither a job nor a device."""
 
@@ -56,16 +63,15 @@ class Problem:
         self._problem = Struct("wefft_problem")
         self._pointwise = Struct("wefft_pointwise") if is_operator else None
         self._problem["n"] = lengths = entries(n)
+        _refuse_default("n", lengths)
         self._problem["ndim"] = self._ndim = len(lengths)
         self._given = given = self._normalised(given)
 
         later = ("dtype", "norm", "r2r", "input_box", "output_box")
         for name in [name for name in given if name not in later]:
-            struct = self._struct_with(name)
-            struct[name] = given[name]
-            # To the C library, 0 is the default.
-            if name in (*COUNTS, "forward_scale", "backward_scale") and 0 in entries(given[name]):
-                raise ValueError(f"{name} is {given[name]}; it cannot be 0")
+            self._struct_with(name)[name] = given[name]
+            if name in (*COUNTS, "forward_scale", "backward_scale"):
+                _refuse_default(name, given[name])
         if "dtype" in given:
             self._set_dtype(numpy_dtype(given["dtype"]))
         if "r2r" in given:
@@ -200,7 +206,7 @@ class Problem:
 
     def _side(self, side: str) -> Side:
         outer = self._problem["outer_batch"][: len(self._given.get("outer_batch", ()))]
-        batches, domain = [self._count("batch"), *(n or None for n in outer)], side
+        batches, domain = [self._count("batch"), *outer], side
         if self._pointwise:
             domain = "output" if self._pointwise.word("side") == "input" else "input"
             names = ("src_fields", "inputs") if side == "input" else ("dst_fields", "outputs")

@@ -58,6 +58,7 @@ def test_ordinary_variants_of_values():
         ({"modes": [4]}, ValueError, "modes has 1 entries, but there are 2 axes"),
         ({"modes": 7}, ValueError, r"modes\[1\] is 7"),
         ({"batch": 0}, ValueError, "batch is 0; it cannot be 0"),
+        ({"batch": (2, None)}, ValueError, "batch is None; it cannot be None"),
         ({"forward_scale": 0.0}, ValueError, "forward_scale is 0.0; it cannot be 0"),
         ({"in_place": "no"}, TypeError, "in_place is 'no', which is neither True nor False"),
         ({"dtype": int}, TypeError, "dtype is int64; it must be float32"),
@@ -90,6 +91,8 @@ def test_bad_arguments_of_a_box(make):
         box.array(np.zeros(5))
     with pytest.raises(TypeError, match="complex128, which does not fit float64"):
         box.array(1j, float)
+    with pytest.raises(TypeError, match="dtype is object, which is no plain value"):
+        box.empty(object)
     with all_raise(ValueError, from_rank(LAST) + r"the array has the shape \(1,\)"):
         box.gather(np.zeros(1) if WORLD.rank == LAST else box.zeros())
     with all_raise(ValueError, "root is -1"):

@@ -32,7 +32,9 @@ def hold_up_cupy():
 
 @needs("cupy")
 @pytest.mark.parametrize("wrap", [lambda array: array, CudaInterface], ids=["cupy", "interface"])
-def test_cupys_current_stream(make, wrap):
+@pytest.mark.parametrize("ours_first", [False, True])
+def test_cupys_current_stream(make, wrap, ours_first):
+    """The stream that is waited for runs first on the stand-in, and must itself wait."""
     plan = make(SHAPE, **REAL)
     values = plan.input.array(WHOLE[plan.input.slices])
     for stream in (cupy.cuda.Stream(non_blocking=True), cupy.cuda.Stream(null=True)):
@@ -47,6 +49,8 @@ def test_cupys_current_stream(make, wrap):
             copy[...] = u_hat
             if WORLD.size == 1:
                 assert not (u.as_it_lies().any() if ON_STAND_IN else stream.done)
+            if ours_first:
+                plan.context.finish()
             assert_close(cupy.asnumpy(copy), SPECTRUM, plan.output)
 
 
