@@ -3,7 +3,8 @@
     mpirun -n 2 python -m mpi4py bench/python_peer.py [--side 256]
 
 Both take slabs, leave the spectrum transposed, scale the forward transform, and work on arrays of
-their own making. mpi4py-fft plans with FFTW_MEASURE. They take turns, so they meet the same noise.
+their own making. mpi4py-fft plans with FFTW_MEASURE, with and without `collapse`, and the faster
+counts. All take turns, so they meet the same noise.
 """
 
 import argparse
@@ -33,13 +34,16 @@ def main() -> None:
     arguments = parser.parse_args()
     shape = (arguments.side,) * 3
 
-    peer = mpi4py_fft.PFFT(WORLD, shape, dtype=float, grid=(-1,), collapse=True)
+    peer, collapsed = (
+        mpi4py_fft.PFFT(WORLD, shape, dtype=float, grid=(-1,), collapse=collapse)
+        for collapse in (False, True)
+    )
     with wefft.Plan(shape, kind="r2c", order="transposed", norm="forward") as plan:
         if not WORLD.allreduce(peer.shape(True) == plan.output.shape, MPI.LAND):
             raise SystemExit("the two deal out this side differently; take a multiple of the ranks")
         values = np.random.default_rng(WORLD.rank).uniform(-1, 1, plan.input.shape)
         u, u_hat = plan.input.array(values), plan.output.empty()
-        peer.forward.input_array[...] = values
+        peer.forward.input_array[...] = collapsed.forward.input_array[...] = values
         expected = peer.forward()
         differences = [plan.forward(u, u_hat) - expected, expected]
         error, size = (WORLD.allreduce(float(np.vdot(z, z).real)) for z in differences)
@@ -48,6 +52,7 @@ def main() -> None:
         calls: dict[str, Callable[[], object]] = {
             "wefft": lambda: plan.backward(plan.forward(u, u_hat), u),
             "mpi4py-fft": lambda: (peer.forward(), peer.backward()),
+            "collapsed": lambda: (collapsed.forward(), collapsed.backward()),
         }
         peer.backward()
         rounds = [[timed(call) for call in calls.values()] for _ in range(arguments.repeats + 1)]
@@ -59,7 +64,7 @@ def main() -> None:
         for name, times in zip(calls, zip(*rounds[1:], strict=True), strict=True):
             medians.append(statistics.median(times))
             print(f"{name:12}{1e3 * medians[-1]:8.1f} ms (at best {1e3 * min(times):.1f})")
-        print(f"wefft is {medians[1] / medians[0]:.2f} times as fast")
+        print(f"wefft is {min(medians[1:]) / medians[0]:.2f} times as fast")
         print(f"the spectra differ by {(error / size) ** 0.5:.1e}")
     if (error / size) ** 0.5 > 2e-15:
         raise SystemExit("WRONG")
