@@ -111,7 +111,7 @@ class HostDLPack(Wrapper):
 
     @classmethod
     def from_dlpack(cls, array):
-        return cls(np.from_dlpack(array))
+        return cls(np.asarray(array))  # wefft hands over an array of NumPy
 
 
 class CudaWrapper(Wrapper):

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from wefft import _cuda, _dlpack
 from wefft._arrays.base import Library, Place, View, check_alignment, room_for
-from wefft._arrays.host import NumPy
+from wefft._arrays.host import NumPy, as_numpy
 from wefft._layout import Layout
 
 # DLPack's sorts of device.
@@ -65,12 +65,27 @@ def _converted(array: Any, like: Any) -> Any:
     return convert(array) if convert else array
 
 
+def _view_by_dlpack(array: Any, stream: int | None) -> View:
+    """The producer puts its work ahead of that stream's, but does not name its own."""
+    try:
+        capsule = array.__dlpack__(stream=stream, max_version=(1, 0))
+    except TypeError:  # from before DLPack had versions
+        capsule = array.__dlpack__(stream=stream)
+    address, shape, strides, name, writable = _dlpack.read(capsule)
+    layout = Layout.c_order(shape, np.dtype(name))
+    if strides is not None:
+        layout = layout._replace(strides=tuple(s * layout.dtype.itemsize for s in strides))
+    return View((array, capsule), address, layout, writable)
+
+
 class ForeignHost(NumPy):
     def __init__(self, like: Any) -> None:
         self._like = like
 
     def view(self, array: Any, written: bool) -> View:
-        return super().view(array if type(array) is np.ndarray else np.from_dlpack(array), written)
+        if type(array) is not np.ndarray:  # numpy.from_dlpack often makes it read-only
+            array = as_numpy(_view_by_dlpack(array, None))
+        return super().view(array, written)
 
     def allocate(self, size: int) -> View:
         view = super().allocate(size)
@@ -94,19 +109,6 @@ def _view_by_interface(array: Any, interface: dict[str, Any]) -> View:
     return View(array, address or 0, layout, not read_only, stream=interface.get("stream") or None)
 
 
-def _view_by_dlpack(array: Any) -> View:
-    """The producer puts its work ahead of the legacy stream's, but does not name its own."""
-    try:
-        capsule = array.__dlpack__(stream=_cuda.LEGACY_STREAM, max_version=(1, 0))
-    except TypeError:  # from before DLPack had versions
-        capsule = array.__dlpack__(stream=_cuda.LEGACY_STREAM)
-    address, shape, strides, name, writable = _dlpack.read(capsule)
-    layout = Layout.c_order(shape, np.dtype(name))
-    if strides is not None:
-        layout = layout._replace(strides=tuple(s * layout.dtype.itemsize for s in strides))
-    return View((array, capsule), address, layout, writable)
-
-
 class ForeignCuda(Library):
     def __init__(self, like: Any) -> None:
         self._like = like
@@ -119,7 +121,9 @@ class ForeignCuda(Library):
 
     def view(self, array: Any, written: bool) -> View:
         interface = getattr(array, "__cuda_array_interface__", None)
-        return _view_by_interface(array, interface) if interface else _view_by_dlpack(array)
+        if interface:
+            return _view_by_interface(array, interface)
+        return _view_by_dlpack(array, _cuda.LEGACY_STREAM)
 
     def allocate(self, size: int) -> View:
         memory = _cuda.Allocation(_cuda.Gpu(self.place.device), size)

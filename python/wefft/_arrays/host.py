@@ -1,5 +1,6 @@
 """NumPy's arrays."""
 
+from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
@@ -9,6 +10,21 @@ from wefft._arrays.base import HOST, Library, View
 from wefft._layout import Layout
 
 ALIGNMENT = 128  # so that no vector of a CPU's kernels straddles two cache lines
+
+
+def as_numpy(view: View) -> NDArray[Any]:
+    """An array on that host memory, which keeps it alive."""
+    shape, strides, dtype = view.layout
+    if view.layout.is_empty:  # it may have no address
+        return np.empty(shape, dtype)
+    interface = {
+        "version": 3,
+        "data": (view.address, not view.writable),
+        "shape": shape,
+        "strides": strides,
+        "typestr": dtype.str,
+    }
+    return np.asarray(SimpleNamespace(owner=view.array, __array_interface__=interface))
 
 
 def _allocation(view: View) -> tuple[NDArray[Any], int]:
@@ -37,7 +53,7 @@ class NumPy(Library):
     def recast(self, view: View, layout: Layout) -> Any:
         owner, offset = _allocation(view)
         if not owner.flags.forc or offset + layout.reach[1] > owner.nbytes:  # a view itself
-            return np.asarray(_Reinterpreted(view, layout))
+            return as_numpy(view._replace(layout=layout))
         return np.ndarray(layout.shape, layout.dtype, owner, offset, layout.strides)
 
     def ends_at(self, view: View, size: int) -> bool:
@@ -51,18 +67,6 @@ class NumPy(Library):
         array = self.recast(self.allocate(size), layout)
         array[...] = source.to_host(values)
         return array
-
-
-class _Reinterpreted:
-    def __init__(self, view: View, layout: Layout) -> None:
-        self.owner = view.array
-        self.__array_interface__ = {
-            "version": 3,
-            "data": (view.address, False),
-            "shape": layout.shape,
-            "strides": layout.strides,
-            "typestr": layout.dtype.str,
-        }
 
 
 NUMPY = NumPy()
