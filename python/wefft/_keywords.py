@@ -64,6 +64,7 @@ class ProblemKeywords(TypedDict, total=False):
     output_value_bytes: SupportsIndex
     caller_workspace: bool
     measure: bool
+    workspace_limit: SupportsIndex
 
 
 class OperatorKeywords(ProblemKeywords, total=False):
