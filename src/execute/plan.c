@@ -132,15 +132,18 @@ static wefft_status poll_ranks(const void *team, int64_t needs[NEEDS])
     return WEFFT_OK;
 }
 
-/* Collective. */
+static wefft_status find_boxes(wefft_plan *plan, int rank)
+{
+    for (wefft_side side = WEFFT_INPUT; side <= WEFFT_OUTPUT; side++) {
+        plan->box_bytes[side] = spec_box(&plan->spec, side, rank).bytes;
+        TRY(check_fits(plan, "this rank's box", (int64_t)plan->box_bytes[side]));
+    }
+    return WEFFT_OK;
+}
+
+/* Collective, but the ranks must then agree on the outcome. */
 static wefft_status find_schedules(wefft_plan *plan, const struct site *site)
 {
-    wefft_status status = WEFFT_OK;
-    for (wefft_side side = WEFFT_INPUT; side <= WEFFT_OUTPUT; side++) {
-        plan->box_bytes[side] = spec_box(&plan->spec, side, site->rank).bytes;
-        THEN(status, check_fits(plan, "this rank's box", (int64_t)plan->box_bytes[side]));
-    }
-    TRY(team_agree(plan_team(plan), status));
     TRY(limit_schedule_all(&plan->spec, site, poll_ranks, plan_team(plan), plan->schedules));
     for (enum buffer buffer = BUFFER_WORK; buffer < BUFFER_COUNT; buffer++) {
         plan->work_bytes[buffer] = round_up(
@@ -184,6 +187,7 @@ wefft_status plan_schedule(wefft_context *context, const struct spec *spec, cons
     TRY(team_agree(team, set_config(made, settings)));
     struct site site;
     TRY(agree_on_site(made, &site));
+    TRY(team_agree(team, find_boxes(made, site.rank)));
     return team_agree(team, find_schedules(made, &site));
 }
 
