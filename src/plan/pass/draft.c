@@ -246,7 +246,8 @@ static void find_partners(struct draft *draft, const struct kernel_config *confi
     if (shape->load_ops & OP_JOIN && draft->line.count == nest->load_op.edge &&
         draft->line.count > 1 && draft->line.step[FORM_LOAD_POSITION] == 1 &&
         radices_suffice(draft->line.count) && !shape->ragged) {
-        shape->partners = PARTNERS_IN_LINE;
+        /* A middle is bound by its traffic through local memory, and had better load twice. */
+        if (draft->pass.kind != PASS_MIDDLE) shape->partners = PARTNERS_IN_LINE;
         return;
     }
     while (along < draft->loops && draft->loop[along].step[FORM_LOAD_POSITION])
