@@ -13,14 +13,14 @@ static int only_axis(axis_set axes)
 /* The axis along which a rank's senders differ becomes the slowest. If it was the fastest, the axis
  * that is being dealt out takes its place: the pass has just transformed that, and can turn it for
  * nothing. Reals keep their fastest axis, as a transform may take them in pairs; but the pieces of
- * a fold are too uneven to be unpacked. */
+ * a fold are too uneven to be unpacked. A tuple is always the fastest of all. */
 struct layout arrival_reorder(const struct layout *from, const struct layout *to,
                               enum format format)
 {
     const axis_set before = layout_whole_axes(from), after = layout_whole_axes(to);
     const int gathered = layout_is_folded(from) ? from->view.fold.rows : only_axis(after & ~before);
     const int *old = to->storage.order;
-    if (gathered == NO_AXIS || layout_is_folded(to)) return *to;
+    if (gathered == NO_AXIS || gathered == TUPLE_AXIS || layout_is_folded(to)) return *to;
     int fastest = AXES - 1;
     while (old[fastest] != gathered && to->n[old[fastest]] == 1)
         fastest--;

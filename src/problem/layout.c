@@ -181,7 +181,7 @@ static void place_share(const struct storage *storage, struct patch *patch)
     for (int place = AXES - 1; place >= 0 && !storage->given_strides; place--) {
         const int axis = storage->order[place];
         patch->stride[axis] = stride;
-        stride *= storage->pitch[axis] ? storage->pitch[axis] : patch->range[axis].count;
+        stride *= max64(1, storage->pitch[axis] ? storage->pitch[axis] : patch->range[axis].count);
     }
     if (!storage->given_strides) patch->offset = 0;
     if (storage->paired) patch->range[storage->real_axis].count /= 2;

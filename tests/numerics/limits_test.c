@@ -68,8 +68,24 @@ START_TEST(long_axes)
 }
 END_TEST
 
+/* Windows have so few lines that the ranks must share out the members of a tuple. */
+START_TEST(tuples_dealt_out)
+{
+    for (int64_t batch = 1; batch <= 3; batch++)
+        for (int64_t tuple = 2; tuple <= 5; tuple++) {
+            wefft_problem problem = {.ndim = 1,
+                                     .n = {INT64_C(4) * ranks * ranks},
+                                     .batch = batch,
+                                     .tuple = tuple,
+                                     .order = _i ? WEFFT_CYCLIC : WEFFT_NATURAL};
+            verify_limited(&problem);
+        }
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, any_fields_together, 0, 2);
     tcase_add_test(tests, long_axes);
+    tcase_add_loop_test(tests, tuples_dealt_out, 0, 2);
 }

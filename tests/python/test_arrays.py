@@ -115,7 +115,7 @@ def test_a_wrong_device_on_one_rank(plan, library):
 
 def test_in_place_spares_what_follows_the_array(make, xp):
     """The padding of the last row would be the first of the next array."""
-    plan = make(SHAPE, in_place=True, **REAL)
+    plan = make(SHAPE, kind="r2c", in_place=True)
     values = np.ones((2, *plan.input.shape[:2], 8))
     values[0, ..., :6] = WHOLE[plan.input.slices]
     stack = xp.array(values)

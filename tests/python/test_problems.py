@@ -112,8 +112,9 @@ def test_paper_agrees_with_a_plan(make, context):
             real.strides,
             real.nbytes,
         )
-    needs = (plan.input.nbytes, plan.output.nbytes, plan.workspace_bytes, 0)
-    assert context.memory(problem) == needs
+    memory = context.memory(problem)
+    assert memory[:3] == (plan.input.nbytes, plan.output.nbytes, plan.workspace_bytes)
+    assert 0 < memory.table_bytes < 1 << 20
     assert plan.grid == (WORLD.size, 1)
     assert plan.steps() != plan.steps("backward")
 
