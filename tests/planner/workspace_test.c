@@ -171,6 +171,28 @@ START_TEST(three_shares_suffice)
 }
 END_TEST
 
+/* Three buffers each hold a convolution, of complex values and a little over twice the length.
+ * With several axes, a rank may also need one whole line of that. */
+START_TEST(large_primes_have_a_bound_too)
+{
+    for (int64_t i = 0; i < 60 * setting("TEST_EFFORT", 1); i++) {
+        const wefft_machine machine = draw_machine(9);
+        wefft_problem problem = draw_problem(machine.ranks);
+        int64_t line = 0;
+        for (int axis = 0; axis < problem.ndim; axis++) {
+            problem.n[axis] += draw(0, problem.n[axis] / 2);
+            if (problem.ndim > 1)
+                line = max64(line, problem.n[axis] * (problem.precision == WEFFT_F32 ? 8 : 16));
+        }
+        const struct outcome outcome = plan_on(&problem, machine, NULL);
+        ck_assert_msg(outcome.status == WEFFT_OK &&
+                          outcome.workspace <= 14 * outcome.share + 7 * line + (32 << 20),
+                      "%s on %d ranks: %.2f shares", outcome.name.text, machine.ranks,
+                      (double)outcome.workspace / (double)outcome.share);
+    }
+}
+END_TEST
+
 START_TEST(a_limit_is_met_or_the_least_is_named)
 {
     for (int64_t i = 0; i < 10 * setting("TEST_EFFORT", 1); i++) {
@@ -205,6 +227,7 @@ static void add_tests(TCase *tests)
     tcase_add_loop_test(tests, shapes_that_would_idle_ranks, 0, 2);
     tcase_add_loop_test(tests, bricks_of_an_uneven_cube, 0, 2);
     tcase_add_test(tests, three_shares_suffice);
+    tcase_add_test(tests, large_primes_have_a_bound_too);
     tcase_add_test(tests, a_limit_is_met_or_the_least_is_named);
     tcase_add_test(tests, a_line_on_very_many_ranks);
 }
