@@ -6,7 +6,7 @@
 #include "operators.h"
 
 /* What chance would seldom find: many stages, a plane, large butterflies, roots in levels, a large
- * prime factor, partners far off, squares with a vast scale. */
+ * prime factor, partners far off, a single point, squares with a vast scale. */
 static const wefft_problem rare[] = {
     {.ndim = 2, .n = {2, 9375}, .precision = WEFFT_F32, .order = WEFFT_TRANSPOSED},
     {.ndim = 2, .n = {2, 1024}, .precision = WEFFT_F32, .order = WEFFT_TRANSPOSED},
@@ -18,6 +18,7 @@ static const wefft_problem rare[] = {
     {.ndim = 2, .n = {2, 9000}, .kind = WEFFT_R2R, .r2r = {WEFFT_DHT, WEFFT_DCT4}},
     {.ndim = 3, .n = {1, 1, 37L * 16}},
     {.ndim = 3, .n = {2, 1, 2048}, .kind = WEFFT_R2C},
+    {.ndim = 1, .n = {1}},
     {.ndim = 2,
      .n = {9, 14},
      .kind = WEFFT_TRANSPOSE,
@@ -48,6 +49,13 @@ static void draw_into_pool(int i, struct drawn *drawn)
     *drawn = (struct drawn){0};
     if (i < COUNT(rare)) {
         drawn->problem = rare[i];
+    } else if (i == COUNT(rare)) { /* and squares with callbacks */
+        drawn->problem = (wefft_problem){.ndim = 2,
+                                         .n = {64, 64},
+                                         .kind = WEFFT_TRANSPOSE,
+                                         .in_place = true,
+                                         .low_memory = true};
+        add_scaling_callbacks(&drawn->problem);
     } else if (place < 0) {
         draw_any_problem(20000, i % 4 == 3, drawn);
     } else if (place < COUNT(rare_operators)) {
