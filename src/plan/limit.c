@@ -57,9 +57,9 @@ static int64_t limit_of(const struct spec *spec)
     return min64(saturating_mul(largest, SHARES), INT64_MAX - SLACK) + SLACK;
 }
 
-static bool has_stages(const struct spec *spec)
+static bool can_shrink(const struct spec *spec)
 {
-    return !spec->problem.low_memory && !spec_is_operator(spec) && !spec->chirp.padded;
+    return !spec_is_operator(spec) && !spec->chirp.padded;
 }
 
 /* A window may be in three buffers at once. Each try then shrinks the room by as much as the last
@@ -76,7 +76,7 @@ static wefft_status search_rooms(struct search *search)
     const int64_t unstaged = needs[NEED_ALL];
     int64_t least = unstaged;
     double room = margin * (double)limit / 3, best = INFINITY;
-    for (int i = 0; i < TRIES && has_stages(spec) && needs[NEED_ALL] > limit && !needs[NEED_FAILED];
+    for (int i = 0; i < TRIES && can_shrink(spec) && needs[NEED_ALL] > limit && !needs[NEED_FAILED];
          i++) {
         TRY(try_room(search, room));
         if ((double)needs[NEED_ALL] < worthwhile * (double)least) {
@@ -91,13 +91,15 @@ static wefft_status search_rooms(struct search *search)
     if (!strict) return best == search->room ? WEFFT_OK : try_room(search, best);
 
     /* What is named must be found again, whatever the limit. */
-    if (has_stages(spec)) TRY(try_room(search, 0));
+    if (can_shrink(spec)) TRY(try_room(search, 0));
     if (needs[NEED_ALL] <= limit || needs[NEED_FAILED]) return WEFFT_OK;
     least = min64(unstaged, needs[NEED_ALL]);
     return FAIL(WEFFT_UNSUPPORTED,
                 "workspace_limit is %" PRId64 ", but the least that would do is %" PRId64 " (%s)%s",
                 limit, least, text_of_size(least).text,
-                spec->problem.in_place && has_stages(spec) ? "; low_memory may need less" : "");
+                spec->problem.in_place && !spec->problem.low_memory && can_shrink(spec)
+                    ? "; low_memory may need less"
+                    : "");
 }
 
 wefft_status limit_schedule_all(const struct spec *spec, const struct site *site, limit_poll *poll,

@@ -204,14 +204,27 @@ static wefft_status schedule_in_stages(const struct spec *spec, const struct tas
     return WEFFT_OK;
 }
 
+/* One scratch may take the room of three windows. A very small one would make countless rounds. */
+static wefft_status schedule_in_less_scratch(const struct spec *spec, const struct task *task,
+                                             struct site site, double room,
+                                             struct schedule *schedule)
+{
+    enum { MOST_SHRINKING = 16 };
+    const int64_t bytes = max64((int64_t)(3 * room), budget_of(spec).allowance / MOST_SHRINKING);
+    site.config.tuning.room_bytes = min64(site.config.tuning.room_bytes, bytes);
+    return planner_schedule(spec, task, &site, schedule);
+}
+
 wefft_status planner_schedule_all(const struct spec *spec, const struct site *site, double room,
                                   struct schedule schedules[MOST_TASKS])
 {
     for (int i = 0; i < MOST_TASKS; i++)
         schedules[i] = (struct schedule){0};
     for (int i = 0; i < spec->tasks; i++)
-        TRY(isinf(room) ? planner_schedule(spec, &spec->task[i], site, &schedules[i])
-                        : schedule_in_stages(spec, &spec->task[i], *site, room, &schedules[i]));
+        TRY(isinf(room)
+                ? planner_schedule(spec, &spec->task[i], site, &schedules[i])
+                : (spec->problem.low_memory ? schedule_in_less_scratch : schedule_in_stages)(
+                      spec, &spec->task[i], *site, room, &schedules[i]));
     return WEFFT_OK;
 }
 

@@ -20,8 +20,8 @@ wefft_status planner_adopt_boxes(struct spec *spec, wefft_side side, const struc
 wefft_status planner_schedule(const struct spec *spec, const struct task *task,
                               const struct site *site, struct schedule *schedule);
 
-/* One for each task. With a finite `room`, as in struct staging, they go in stages. Free them even
- * if this fails. */
+/* One for each task. With a finite `room`, as in struct staging, they go in stages, or with
+ * `low_memory` take less scratch. Free them even if this fails. */
 wefft_status planner_schedule_all(const struct spec *spec, const struct site *site, double room,
                                   struct schedule schedules[MOST_TASKS]);
 void planner_free_all(struct schedule schedules[MOST_TASKS]);

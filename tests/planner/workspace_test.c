@@ -213,6 +213,18 @@ START_TEST(a_limit_is_met_or_the_least_is_named)
 }
 END_TEST
 
+START_TEST(low_memory_takes_less_scratch_under_a_limit)
+{
+    const wefft_machine machine = {.ranks = 8, .ranks_per_node = 4};
+    wefft_problem problem = {
+        .kind = (wefft_kind)_i, .ndim = 3, .n = {1024, 1000, 1024}, .low_memory = true};
+    problem.workspace_limit = plan_on(&problem, machine, NULL).workspace / 4;
+    const struct outcome outcome = plan_on(&problem, machine, NULL);
+    ck_assert_msg(outcome.status == WEFFT_OK, "%s", error_text());
+    ck_assert(outcome.workspace > 0 && outcome.workspace <= problem.workspace_limit);
+}
+END_TEST
+
 START_TEST(a_line_on_very_many_ranks)
 {
     const wefft_problem problem = {.ndim = 1, .n = {INT64_C(1) << 40}};
@@ -229,6 +241,8 @@ static void add_tests(TCase *tests)
     tcase_add_test(tests, three_shares_suffice);
     tcase_add_test(tests, large_primes_have_a_bound_too);
     tcase_add_test(tests, a_limit_is_met_or_the_least_is_named);
+    tcase_add_loop_test(tests, low_memory_takes_less_scratch_under_a_limit, WEFFT_C2C,
+                        WEFFT_R2R + 1);
     tcase_add_test(tests, a_line_on_very_many_ranks);
 }
 
