@@ -67,7 +67,7 @@ static struct stages stages_of(const struct shape *shape)
     struct stages stages = {.first = radix[0]};
     while (stages.count < MAX_STAGES && radix[stages.count])
         stages.count++;
-    if (shape->inputs) stages.turn = radix[--stages.count];
+    if (shape->inputs && stages.count > 0) stages.turn = radix[--stages.count];
     stages.most_held = stages.turn * tile_fields(shape);
     for (int stage = 0; stage < stages.count; stage++) {
         stages.last = radix[stage];

@@ -166,7 +166,7 @@ static void explore(const struct kernel_config *config, const struct shape *shap
         try_stages(search);
         return;
     }
-    const int64_t least = 2 * shape->length - 1, step = 2 * floor_pow2(least) / EIGHTHS;
+    const int64_t least = 2 * shape->length - 1, step = ceil_div(2 * floor_pow2(least), EIGHTHS);
     if (shape->minor || shape->inputs || shape->filtered || least > LONGEST_PADDED) return;
     search->shape.convolved = shape->length;
     for (int64_t padded = round_up(least, step); padded <= EIGHTHS * step; padded += step) {
@@ -192,8 +192,10 @@ double tile_fit_pair(const struct kernel_config *config, struct shape *const sha
     const struct shape given[2] = {*shapes[0], *shapes[1]};
     struct search search[2];
     double least = INFINITY;
-    for (int i = 0; i < 2; i++)
+    for (int i = 0; i < 2; i++) {
         explore(config, given + i, INT64_MAX, MOST_CANDIDATES, search + i);
+        if (search[i].count == 0) return INFINITY;
+    }
     for (int at = 0; at < search[0].count * search[1].count; at++) {
         const struct candidate *const candidate[2] = {&search[0].best[at / search[1].count],
                                                       &search[1].best[at % search[1].count]};
@@ -214,9 +216,8 @@ double tile_fit_pair(const struct kernel_config *config, struct shape *const sha
     }
 
     /* What a small device loses in every pass is not the pair's fault. */
-    const double apart =
-        isfinite(least) ? search[0].best->price.total + search[1].best->price.total : 0;
-    return felt * fmax(0, least - fmax(usual, apart));
+    const double apart = search[0].best->price.total + search[1].best->price.total;
+    return isfinite(least) ? felt * fmax(0, least - fmax(usual, apart)) : INFINITY;
 }
 
 static bool fit_copy(const struct kernel_config *config, struct shape *shape)

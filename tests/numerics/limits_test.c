@@ -44,7 +44,7 @@ END_TEST
 /* One axis has nearly all of the points, so its lines pass for matrices. */
 START_TEST(long_axes)
 {
-    static const int64_t lengths[] = {1024, 1080, 2401, 4096, 3 * 5 * 7 * 11};
+    static const int64_t lengths[] = {1024, 1080, 2401, 4096, 3L * 5 * 7 * 11};
     for (int64_t i = 0; i < 12 * setting("TEST_EFFORT", 1); i++) {
         wefft_problem problem = {.kind = (wefft_kind)draw(WEFFT_C2C, WEFFT_R2R),
                                  .ndim = (int)draw(1, 3)};

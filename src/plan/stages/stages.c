@@ -12,6 +12,11 @@ static double largest_share(const struct staging *staging, const struct layout *
     return balance_largest_volume(layout, staging->site->ranks);
 }
 
+static int last_of(axis_set axes)
+{
+    return bit_length(axes >> 1);
+}
+
 /* The axes of `left` that may come next in this layout, or wherever they are whole if it is NULL.
  */
 static axis_set ready_in(const struct staging *staging, axis_set left, const struct layout *layout)
@@ -33,7 +38,7 @@ static struct layout next_shares(const struct staging *staging, const struct sta
     const struct layout *present = builder_layout(builder);
     const axis_set free = stage_free_axes(staging, 0), ready = ready_in(staging, left, NULL);
     const int ranks = staging->site->ranks;
-    axis_set whole = AXIS(bit_length(ready) - 1);
+    axis_set whole = AXIS(last_of(ready));
     struct layout best = balance_shares(present, &stage->windows, free & ~whole, ranks);
     const double enough = tolerance * largest_share(staging, &best);
     for (int axis = AXES - 1; axis >= 0; axis--) {
@@ -177,7 +182,7 @@ static int next_axis(const struct staging *staging, const struct rest *from, axi
     const axis_set at_hand = ready_in(staging, left, &from->array.layout);
     const axis_set ready = at_hand ? at_hand : ready_in(staging, left, NULL);
     const axis_set at_end = axes_whole(staging->spec, staging->spec->side[staging->task->result]);
-    return bit_length(!at_hand && ready & ~at_end ? ready & ~at_end : ready) - 1;
+    return last_of(!at_hand && ready & ~at_end ? ready & ~at_end : ready);
 }
 
 /* Takes as many of the axes as the room allows, but at least one. With none left, it only moves. */
