@@ -261,3 +261,13 @@ void check_bounds(const struct spec *spec, wefft_direction direction, const stru
             audit.capacity[buffer] += step->offset[buffer];
     }
 }
+
+size_t schedule_host_bytes(const struct schedule *schedule)
+{
+    size_t bytes = 0;
+    EACH (const struct step, step, schedule->steps)
+        bytes += LIST_BYTES(*step_passes(step)) + LIST_BYTES(step_transport(step)->sends) +
+                 LIST_BYTES(step_transport(step)->receives) +
+                 (step->kind == STEP_EXCHANGE ? LIST_BYTES(step->exchange.targets) : 0);
+    return bytes;
+}

@@ -8,4 +8,7 @@
 void check_bounds(const struct spec *spec, wefft_direction direction, const struct site *site,
                   const struct schedule *schedule);
 
+/* What the lists of its steps take. */
+size_t schedule_host_bytes(const struct schedule *schedule);
+
 #endif

@@ -401,13 +401,7 @@ static struct expense expense_of(const wefft_problem *problem, int ranks)
         const clock_t start = clock();
         struct planned planned = plan_for(problem, WEFFT_FORWARD, 1, ranks, 4);
         expense.seconds = fmin(expense.seconds, (double)(clock() - start) / CLOCKS_PER_SEC);
-        expense.bytes = 0;
-#define BYTES_OF(list) (double)((list).count * sizeof *(list).at)
-        EACH (const struct step, step, planned.schedule.steps)
-            expense.bytes += BYTES_OF(*step_passes(step)) +
-                             (step->kind == STEP_EXCHANGE ? BYTES_OF(step->exchange.targets) : 0) +
-                             BYTES_OF(step_transport(step)->sends) +
-                             BYTES_OF(step_transport(step)->receives);
+        expense.bytes = (double)schedule_host_bytes(&planned.schedule);
         schedule_free(&planned.schedule);
     }
     return expense;

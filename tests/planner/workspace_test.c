@@ -17,17 +17,6 @@ struct outcome {
     double seconds, bytes;    /* that planning took, and that its schedules hold */
 };
 
-static double bytes_of(const struct schedule *schedule)
-{
-#define BYTES_OF(list) (double)((list).count * sizeof *(list).at)
-    double bytes = BYTES_OF(schedule->steps);
-    EACH (const struct step, step, schedule->steps)
-        bytes += BYTES_OF(*step_passes(step)) + BYTES_OF(step_transport(step)->sends) +
-                 BYTES_OF(step_transport(step)->receives) +
-                 (step->kind == STEP_EXCHANGE ? BYTES_OF(step->exchange.targets) : 0);
-    return bytes;
-}
-
 /* `own` is NULL, or the boxes of all ranks on both sides. */
 static struct outcome plan_on(const wefft_problem *problem, wefft_machine given,
                               const struct patch *own)
@@ -50,7 +39,8 @@ static struct outcome plan_on(const wefft_problem *problem, wefft_machine given,
     outcome.seconds = (double)(clock() - start) / CLOCKS_PER_SEC;
     for (int i = 0; i < spec.tasks && outcome.status == WEFFT_OK; i++) {
         check_bounds(&spec, spec.task[i].direction, site, &schedules[i]);
-        outcome.bytes += bytes_of(&schedules[i]);
+        outcome.bytes +=
+            (double)(LIST_BYTES(schedules[i].steps) + schedule_host_bytes(&schedules[i]));
         outcome.share =
             max64(outcome.share, (int64_t)spec_box(&spec, spec.task[i].source, 0).bytes);
     }

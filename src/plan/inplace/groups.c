@@ -119,8 +119,7 @@ static wefft_status plan_group(const struct axis_job *job, const struct group *g
 /* A group's workspace has two buffers at most, which follow each other in the scratch. */
 static int64_t start_of(const struct schedule *part, enum buffer buffer)
 {
-    enum { ALIGNMENT = 256 };
-    return buffer > BUFFER_WORK ? round_up(part->work_bytes[BUFFER_WORK], ALIGNMENT) : 0;
+    return buffer > BUFFER_WORK ? round_up(part->work_bytes[BUFFER_WORK], WORK_ALIGNMENT) : 0;
 }
 
 static int64_t workspace_of(const struct schedule *part)

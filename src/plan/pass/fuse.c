@@ -1,5 +1,4 @@
 #include "plan/pass/fuse.h"
-#include <math.h>
 
 /* The loop of `draft` that stores as `loop` of the next pass loads, or NULL. */
 static const struct loop *feeder_of(const struct draft *draft, const struct loop *loop)

@@ -23,7 +23,8 @@ axis_set stage_free_axes(const struct staging *staging, axis_set axes)
     return (AXIS(AXES) - 1) & ~axes & ~(has_parts(spec) ? AXIS(TUPLE_AXIS) : 0);
 }
 
-double stage_inflation(const struct staging *staging, const struct layout *array, int axis)
+/* How many complex values the transform along an axis takes for each that the array has of it. */
+static double inflation_of(const struct staging *staging, const struct layout *array, int axis)
 {
     const struct axis *what = &staging->spec->axis[axis];
     const struct formula formula = formula_of_whole_axis(what, staging->task);
@@ -66,7 +67,7 @@ static struct holdings holdings_of(const struct staging *staging, axis_set whole
     for (int axis = 0; axis < AXES; axis++) {
         holdings.count[2][axis] = from->n[axis];
         if (!(stage->axes & AXIS(axis))) continue;
-        const double own = stage_inflation(staging, from, axis),
+        const double own = inflation_of(staging, from, axis),
                      grows = fmax(1, axes_growth(staging->spec, staging->task, axis));
         growth *= grows;
         inflation = fmax(inflation, own / grows);

@@ -31,9 +31,6 @@ struct stage {
 /* The axes that windows and cuts may divide while `axes` are transformed. */
 axis_set stage_free_axes(const struct staging *staging, axis_set axes);
 
-/* How many complex values the transform along an axis takes for each that the array has of it. */
-double stage_inflation(const struct staging *staging, const struct layout *array, int axis);
-
 int64_t stage_most_windows(int ranks);
 
 /* Sets the fewest windows that keep within the room, as far as that can be done if lines of `whole`

@@ -1,5 +1,6 @@
 #include "plan/stages/stages.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "base/integer.h"
@@ -121,8 +122,7 @@ static struct layout home_layout(const struct staging *staging, const int64_t n[
         if (!changed) return side;
         if (side.distribution.given && changed & ~side.distribution.given_whole) continue;
         memcpy(side.n, n, (size_t)spec->problem.ndim * sizeof *n);
-        if (largest_share(staging, &side) <=
-            tolerance * (own < largest_share(staging, &even) ? own : largest_share(staging, &even)))
+        if (largest_share(staging, &side) <= tolerance * fmin(own, largest_share(staging, &even)))
             return side;
     }
     return even;
