@@ -1,7 +1,5 @@
 #include "plan/deferred.h"
 
-#include <stdlib.h>
-
 #include "plan/inplace/work.h"
 #include "plan/pass/fuse.h"
 
@@ -64,9 +62,7 @@ wefft_status deferred_add_steps(struct builder *builder, struct draft *drafts, i
         TRY(schedule_add_step(builder->build.schedule, STEP_LOCAL,
                               draft->elements * format_bytes(format, config->precision)));
         struct step *step = LAST(builder->build.schedule->steps);
-        step->draft = malloc(sizeof *draft);
-        if (!step->draft) return OUT_OF_HOST_MEMORY();
-        *step->draft = *draft;
+        TRY(draft_keep_in(step, draft));
         step->may_overwrite = draft_may_overwrite(draft);
         TRY(draft_fit(draft, config));
         TRY(APPEND(step->local, draft->pass));

@@ -145,6 +145,14 @@ int64_t schedules_work_bytes(const struct schedule *schedules, int count, enum b
     return bytes;
 }
 
+int64_t schedules_workspace_bytes(const struct schedule *schedules, int count)
+{
+    int64_t bytes = 0;
+    for (enum buffer buffer = BUFFER_WORK; buffer < BUFFER_COUNT; buffer++)
+        bytes += schedules_work_bytes(schedules, count, buffer);
+    return bytes;
+}
+
 void schedule_free(struct schedule *schedule)
 {
     while (schedule->steps.count > 0)

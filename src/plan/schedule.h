@@ -171,6 +171,7 @@ const struct step *schedule_named_step(const struct schedule *schedule, size_t n
 
 /* The size of a workspace buffer that serves all of these schedules. */
 int64_t schedules_work_bytes(const struct schedule *schedules, int count, enum buffer buffer);
+int64_t schedules_workspace_bytes(const struct schedule *schedules, int count); /* of all buffers */
 
 void schedule_free(struct schedule *schedule);
 

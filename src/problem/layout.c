@@ -65,6 +65,17 @@ struct layout layout_swapped(struct layout layout, int axis, int other)
     return layout;
 }
 
+struct layout layout_with_slowest(struct layout layout, int axis)
+{
+    int *order = layout.storage.order, place = 0;
+    while (order[place] != axis)
+        place++;
+    for (; place > 0; place--)
+        order[place] = order[place - 1];
+    order[0] = axis;
+    return layout;
+}
+
 struct layout layout_windowed(struct layout layout, const struct window *window)
 {
     for (int axis = 0; axis < AXES; axis++) {

@@ -91,6 +91,7 @@ struct layout layout_given(struct layout layout, const struct patch *patches, in
 struct layout layout_with_fields(struct layout layout, int64_t fields);
 
 struct layout layout_swapped(struct layout layout, int axis, int other);
+struct layout layout_with_slowest(struct layout layout, int axis);
 struct layout layout_padded(struct layout layout, int axis, int64_t length);
 struct layout layout_paired(struct layout layout, int axis);
 struct layout layout_by_parts(struct layout layout, bool by_parts);

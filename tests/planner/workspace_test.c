@@ -44,8 +44,7 @@ static struct outcome plan_on(const wefft_problem *problem, wefft_machine given,
         outcome.share =
             max64(outcome.share, (int64_t)spec_box(&spec, spec.task[i].source, 0).bytes);
     }
-    for (enum buffer buffer = BUFFER_WORK; buffer < BUFFER_COUNT; buffer++)
-        outcome.workspace += schedules_work_bytes(schedules, spec.tasks, buffer);
+    outcome.workspace = schedules_workspace_bytes(schedules, spec.tasks);
     planner_free_all(schedules);
     machine_close(&machine);
     return outcome;

@@ -197,10 +197,9 @@ wefft_status budget_check(const struct spec *spec, int rank, const struct schedu
 {
     if (!spec->problem.low_memory) return WEFFT_OK;
     const struct budget budget = budget_of(spec);
-    int64_t bytes =
-        buffer_bytes(spec, rank) - budget.share + tables_bytes(spec, rank, schedules, true);
-    for (enum buffer buffer = BUFFER_WORK; buffer < BUFFER_COUNT; buffer++)
-        bytes += schedules_work_bytes(schedules, spec->tasks, buffer);
+    const int64_t bytes = buffer_bytes(spec, rank) - budget.share +
+                          tables_bytes(spec, rank, schedules, true) +
+                          schedules_workspace_bytes(schedules, spec->tasks);
     if (bytes <= budget.allowance) return WEFFT_OK;
     return refuse(&budget, rank, bytes, reason_for_excess(spec, schedules));
 }

@@ -65,11 +65,7 @@ wefft_status in_place_add_pass(struct in_place *in_place, struct draft draft)
 
 wefft_status in_place_offer_for_pair(struct in_place *in_place, const struct draft *draft)
 {
-    struct step *step = LAST(in_place->schedule->steps);
-    step->draft = malloc(sizeof *draft);
-    if (!step->draft) return OUT_OF_HOST_MEMORY();
-    *step->draft = *draft;
-    return WEFFT_OK;
+    return draft_keep_in(LAST(in_place->schedule->steps), draft);
 }
 
 void in_place_repeat(struct in_place *in_place, size_t first_step, size_t first_offset)

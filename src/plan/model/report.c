@@ -76,9 +76,7 @@ static void print_plan(const struct spec *spec, const struct schedule *schedules
                        const struct machine *machine, FILE *stream)
 {
     const wefft_machine *given = &machine->given;
-    int64_t workspace = 0;
-    for (enum buffer buffer = BUFFER_WORK; buffer < BUFFER_COUNT; buffer++)
-        workspace += schedules_work_bytes(schedules, spec->tasks, buffer);
+    const int64_t workspace = schedules_workspace_bytes(schedules, spec->tasks);
     fprintf(stream, "%s\nrank %d of %d, %d to a node\n\n", spec_summary(spec).text, given->rank,
             given->ranks, given->ranks_per_node);
     print_box("input", spec_box(spec, WEFFT_INPUT, given->rank), stream);

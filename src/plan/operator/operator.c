@@ -110,13 +110,7 @@ wefft_status operator_build(const struct build *build, const struct spec *spec)
 /* Where the way there leaves one field, as one of so many that follow each other. */
 static struct endpoint stacked(struct endpoint one, int fields)
 {
-    int *order = one.layout.storage.order;
-    int place = AXES - 1;
-    while (order[place] != BATCH_AXIS)
-        place--;
-    for (; place > 0; place--)
-        order[place] = order[place - 1];
-    order[0] = BATCH_AXIS;
+    one.layout = layout_with_slowest(one.layout, BATCH_AXIS);
     one.layout.n[BATCH_AXIS] = fields;
     return one;
 }

@@ -292,3 +292,11 @@ wefft_status draft_fit(struct draft *draft, const struct kernel_config *config)
     nest_choose_width(config, nest, draft->reach);
     return WEFFT_OK;
 }
+
+wefft_status draft_keep_in(struct step *step, const struct draft *draft)
+{
+    step->draft = malloc(sizeof *draft);
+    if (!step->draft) return OUT_OF_HOST_MEMORY();
+    *step->draft = *draft;
+    return WEFFT_OK;
+}

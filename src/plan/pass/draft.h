@@ -56,6 +56,9 @@ void draft_write_nest(const struct draft *draft, const struct kernel_config *con
 /* Whether each element is stored where it was loaded. */
 bool draft_may_overwrite(const struct draft *draft);
 
+/* Leaves a copy with the step that runs this pass, so that a neighbour may be joined with it. */
+wefft_status draft_keep_in(struct step *step, const struct draft *draft);
+
 /* Orders the loops, chooses the tile and completes `draft->pass`. The loops of a scatter keep their
  * axes; others are merged where they can be. */
 wefft_status draft_fit(struct draft *draft, const struct kernel_config *config);

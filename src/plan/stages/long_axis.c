@@ -125,17 +125,6 @@ static struct rest as_matrix(struct rest rest, int axis, int64_t length, int alo
     return rest;
 }
 
-static struct layout with_slowest(struct layout layout, int axis)
-{
-    int *order = layout.storage.order, place = 0;
-    while (order[place] != axis)
-        place++;
-    for (; place > 0; place--)
-        order[place] = order[place - 1];
-    order[0] = axis;
-    return layout;
-}
-
 static struct matrix matrix_of(const struct staging *staging, const struct stage *stage, int axis)
 {
     const struct layout *from = &stage->from.array.layout;
@@ -181,7 +170,7 @@ static wefft_status fill_columns(const struct staging *staging, const struct mat
 {
     const enum format format =
         from->array.access.format == FORMAT_REAL ? FORMAT_REAL : FORMAT_COMPLEX;
-    struct layout layout = with_slowest(matrix->columns_whole, matrix->slow);
+    struct layout layout = layout_with_slowest(matrix->columns_whole, matrix->slow);
     layout.n[matrix->slow] = ceil_div(matrix->formula.inputs, matrix->columns);
     *columns = stage_rest_in(staging, BUFFER_HOME, &layout, format);
 
@@ -197,7 +186,7 @@ static wefft_status fill_columns(const struct staging *staging, const struct mat
     }
     layout.n[matrix->slow] = matrix->rows / matrix->rounds;
     layout.n[matrix->part] = matrix->rounds;
-    columns->array.layout = with_slowest(layout, matrix->part);
+    columns->array.layout = layout_with_slowest(layout, matrix->part);
     return WEFFT_OK;
 }
 
