@@ -116,12 +116,14 @@ static int64_t cover(const char *tuning, const char *folder)
     return kernels;
 }
 
+/* What the first pools lack by chance comes from further ones, which cost builds only for that. */
 START_TEST(each_field_takes_each_kind_of_value)
 {
+    enum { MOST_POOLS = 30 };
     int64_t kernels = 0;
     unsetenv("TEST_ONE_IN");
-    for (int i = 0; i < COUNT(tunings); i++)
-        kernels += cover(tunings[i], NULL);
+    for (int i = 0; i < COUNT(tunings) || (i < MOST_POOLS && *features_missing()); i++)
+        kernels += cover(tunings[i % COUNT(tunings)], NULL);
     if (rank == 0) printf("%lld kernels\n", (long long)kernels);
     require(!*features_missing(), "no kernel had%s", features_missing());
 }
