@@ -85,6 +85,7 @@ src_libinside_la_SOURCES = \
 	src/plan/inplace/long_rows.c src/plan/inplace/long_rows.h \
 	src/plan/inplace/panels.c src/plan/inplace/panels.h \
 	src/plan/inplace/permute.c src/plan/inplace/permute.h \
+	src/plan/inplace/row_padding.c src/plan/inplace/row_padding.h \
 	src/plan/inplace/squares.c src/plan/inplace/squares.h \
 	src/plan/inplace/steps.c src/plan/inplace/steps.h \
 	src/plan/inplace/swap.c src/plan/inplace/swap.h \

@@ -6,6 +6,7 @@
 #include "plan/buffers.h"
 #include "plan/endpoint.h"
 #include "plan/inplace/budget.h"
+#include "plan/inplace/row_padding.h"
 #include "plan/inplace/steps.h"
 #include "plan/operator/operator.h"
 #include "plan/pairs.h"
@@ -93,9 +94,11 @@ static wefft_status build_in_place(struct in_place *in_place, const struct task 
     schedule->value_bytes = in_place->value_bytes;
     schedule->work_bytes[BUFFER_HOME] = budget_home_bytes(in_place->spec, swapping.rank);
     schedule->home = schedule->work_bytes[BUFFER_HOME] ? BUFFER_HOME : BUFFER_DST;
+    TRY(row_padding_save(in_place));
     TRY(copy_side(in_place, task->source, BUFFER_DST, schedule->home));
     TRY(build(in_place->spec, task, (struct build){&swapping, schedule, .in_place = in_place}));
     TRY(copy_side(in_place, task->result, schedule->home, BUFFER_DST));
+    TRY(row_padding_restore(in_place));
     return pairs_form_in_place(schedule, &swapping.config);
 }
 

@@ -14,7 +14,7 @@ enum buffer {
     BUFFER_SRC,
     BUFFER_DST,
     BUFFER_WORK,
-    BUFFER_FIELDS = BUFFER_WORK + 3,
+    BUFFER_FIELDS = BUFFER_WORK + 3, /* with `low_memory`, it saves the padding of rows */
     BUFFER_HOME, /* with `low_memory`, it may stand in for the caller's buffer */
     BUFFER_RING,
     BUFFER_COUNT

@@ -229,6 +229,48 @@ START_TEST(the_callers_boxes)
 }
 END_TEST
 
+/* The padding of their rows is a gap, which uneven output boxes cover in part, or not at all. */
+START_TEST(the_callers_real_rows)
+{
+    limit_scratch(WAY_SCRATCH);
+    for (int64_t i = 0; i < 24 * effort(); i++) {
+        wefft_problem problem =
+            with_low_memory((wefft_problem){.kind = WEFFT_R2C,
+                                            .ndim = 3,
+                                            .n = {draw(1, 7), draw(1, 7), 1 + i % 8},
+                                            .order = WEFFT_TRANSPOSED,
+                                            .tuple = i % 3 + 1});
+        wefft_box boxes[2];
+        draw_grid(&problem);
+        for (wefft_side side = WEFFT_INPUT; side <= WEFFT_OUTPUT; side++)
+            REQUIRE_OK(wefft_problem_box(&problem, ranks, rank, side, &boxes[side]));
+        if (toss()) boxes[WEFFT_OUTPUT] = draw_brick(&problem, WEFFT_OUTPUT);
+        problem.input_box = &boxes[WEFFT_INPUT];
+        problem.output_box = &boxes[WEFFT_OUTPUT];
+        verify(&problem);
+    }
+}
+END_TEST
+
+/* Half of the first rank's buffer is padding, and its output box is empty. */
+START_TEST(too_much_padding_to_save)
+{
+    const int64_t rows = (INT64_C(1) << 24) * (ranks - 1), more = rows / (ranks - 1) * ranks;
+    const wefft_box in = {.ndim = 2, .start = {rank * rows}, .count = {rows, 2}, .stride = {4, 1}};
+    const wefft_box out = {
+        .ndim = 2, .start = {rank ? (rank - 1) * more : 0}, .count = {rank ? more : 0, 2}};
+    const wefft_problem problem = with_low_memory((wefft_problem){.kind = WEFFT_R2C,
+                                                                  .ndim = 2,
+                                                                  .n = {rows * ranks, 2},
+                                                                  .axis = {WEFFT_AXIS_SKIP},
+                                                                  .input_box = &in,
+                                                                  .output_box = &out});
+    wefft_plan *plan = NULL;
+    REQUIRE_FAILURE(wefft_plan_create(context, &problem, &plan), WEFFT_UNSUPPORTED,
+                    "must save the padding");
+}
+END_TEST
+
 /* Each rank has squares of its own: stacked or side by side, and with or without gaps. */
 START_TEST(squares_need_no_workspace)
 {
@@ -289,6 +331,8 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, real_axes_and_any_lengths);
     if (ranks == 1) tcase_add_loop_test(tests, each_way_with_a_real_row, 0, COUNT(real_rows));
     tcase_add_test(tests, the_callers_boxes);
+    tcase_add_test(tests, the_callers_real_rows);
+    if (ranks > 3) tcase_add_test(tests, too_much_padding_to_save);
     tcase_add_loop_test(tests, squares_need_no_workspace, 0, ranks == 1 ? 8 : 1);
     tcase_add_test(tests, small_problems_of_other_kinds);
 }

@@ -49,6 +49,23 @@ int64_t budget_home_bytes(const struct spec *spec, int rank)
     return spec->intermediates.outside_boxes && bytes > larger_box_bytes(spec, rank) ? bytes : 0;
 }
 
+struct row_padding budget_row_padding(const struct spec *spec, int rank)
+{
+    const struct layout *reals = &spec->side[WEFFT_INPUT];
+    const int row = spec->real_axis;
+    if (row == NO_AXIS || !reals->distribution.given) return (struct row_padding){0};
+    const int64_t filled = reals->n[row] * reals->n[TUPLE_AXIS];
+    const int64_t pitch = 2 * spec->axis[row].length[WEFFT_OUTPUT] * reals->n[TUPLE_AXIS];
+    const int64_t covered = spec_used_bytes(spec, WEFFT_OUTPUT, rank) / spec_real_bytes(spec);
+    const int64_t later = layout_volume(reals, rank) / filled - covered / pitch - 2;
+    if (later < 0) return (struct row_padding){0}; /* the box ends with the last row's last real */
+    const int64_t next = (covered / pitch + 1) * pitch;
+    const int64_t width = min64(pitch - filled, next - covered);
+    return (struct row_padding){{next - width, width, 1, pitch},
+                                {next + filled, pitch - filled, later, pitch},
+                                (width + later * (pitch - filled)) * spec_real_bytes(spec)};
+}
+
 /* Of the caller's buffer. */
 static int64_t buffer_bytes(const struct spec *spec, int rank)
 {
@@ -60,7 +77,8 @@ static int64_t buffer_bytes(const struct spec *spec, int rank)
 static int64_t padding(const struct budget *budget, int rank)
 {
     const struct spec *spec = budget->spec;
-    return max64(0, buffer_bytes(spec, rank) + budget_home_bytes(spec, rank) - budget->share);
+    const int64_t beside = budget_home_bytes(spec, rank) + budget_row_padding(spec, rank).bytes;
+    return max64(0, buffer_bytes(spec, rank) + beside - budget->share);
 }
 
 /* Of what the padding leaves, a third is kept for tables, or half if many ranks make them long. */
@@ -106,7 +124,7 @@ static bool has_padded_rows(const struct spec *spec)
     return true;
 }
 
-/* The padding of real rows is none. */
+/* The padding of real rows does not count, as it can be saved. */
 static bool has_gaps(const struct spec *spec, wefft_side side)
 {
     if (side == WEFFT_INPUT && spec->real_axis != NO_AXIS) return false;
@@ -167,8 +185,10 @@ static wefft_status refuse(const struct budget *budget, int rank, int64_t bytes,
 
 #define PADDING_OBSTACLE "its share between two exchanges is that much larger than any box"
 
-static const char *padding_obstacle(const struct spec *spec)
+static const char *padding_obstacle(const struct spec *spec, int rank)
 {
+    if (2 * budget_row_padding(spec, rank).bytes > allowance_for(larger_box_bytes(spec, rank)))
+        return "it must save the padding of the real rows that lie past its output box";
     return spec->problem.grid[1] > 1 ? PADDING_OBSTACLE "; another grid may do" : PADDING_OBSTACLE;
 }
 
@@ -177,16 +197,17 @@ wefft_status budget_check_padding(const struct budget *budget)
     for (int rank = 0; rank < budget->spec->ranks; rank++)
         if (padding(budget, rank) > budget->allowance / 4 * 3)
             return refuse(budget, rank, padding(budget, rank) + budget->allowance / 4,
-                          padding_obstacle(budget->spec));
+                          padding_obstacle(budget->spec, rank));
     return WEFFT_OK;
 }
 
-static const char *reason_for_excess(const struct spec *spec, const struct schedule *schedule)
+static const char *reason_for_excess(const struct spec *spec, int rank,
+                                     const struct schedule *schedule)
 {
     const char *obstacle = budget_obstacle(spec);
     if (obstacle) return obstacle;
     if (has_gaps(spec, WEFFT_INPUT) || has_gaps(spec, WEFFT_OUTPUT)) return gaps_obstacle;
-    if (schedule->home == BUFFER_NONE && spec->ranks > 1) return padding_obstacle(spec);
+    if (schedule->home == BUFFER_NONE && spec->ranks > 1) return padding_obstacle(spec, rank);
     if (has_axis_beyond(spec, radices_suffice) &&
         schedule->work_bytes[BUFFER_WORK] > (int64_t)LIST_BYTES(schedule->moves) * spec->tasks)
         return "it must hold a whole line of an axis that is real or has a prime factor above 31";
@@ -201,5 +222,5 @@ wefft_status budget_check(const struct spec *spec, int rank, const struct schedu
                           tables_bytes(spec, rank, schedules, true) +
                           schedules_workspace_bytes(schedules, spec->tasks);
     if (bytes <= budget.allowance) return WEFFT_OK;
-    return refuse(&budget, rank, bytes, reason_for_excess(spec, schedules));
+    return refuse(&budget, rank, bytes, reason_for_excess(spec, rank, schedules));
 }

@@ -21,6 +21,20 @@ bool budget_freezes_boxes(const struct spec *spec);
 /* If so, the workspace in which a rank works instead; and else 0. */
 int64_t budget_home_bytes(const struct spec *spec, int rank);
 
+/* Equal runs of reals in the caller's buffer. */
+struct gaps {
+    int64_t first, width, count, pitch;
+};
+
+/* What a rank must save of the padding between the real rows of a caller's box: all that lies past
+ * the output box. That may end within the padding of the first of those rows. */
+struct row_padding {
+    struct gaps first_row, later_rows;
+    int64_t bytes;
+};
+
+struct row_padding budget_row_padding(const struct spec *spec, int rank);
+
 /* Refuses a problem whose intermediate layouts leave some rank too little for its scratch. */
 wefft_status budget_check_padding(const struct budget *budget);
 
