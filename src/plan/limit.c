@@ -18,13 +18,24 @@ struct search {
     const struct site *peer; /* on paper, the rank that stands in for the poll; or NULL */
 };
 
+static int64_t collective_steps(const struct search *search)
+{
+    int64_t count = 0;
+    for (int task = 0; task < search->spec->tasks; task++)
+        EACH (const struct step, step, search->schedules[task].steps)
+            count += step->kind == STEP_EXCHANGE || step->kind == STEP_SWAP;
+    return count;
+}
+
 /* Raises the needs to those of the site's schedules, which stay in the search. */
 static wefft_status add_needs(struct search *search, const struct site *site)
 {
     const struct spec *spec = search->spec;
     planner_free_all(search->schedules);
     const wefft_status status = planner_schedule_all(spec, site, search->room, search->schedules);
-    int64_t own[NEEDS] = {[NEED_FAILED] = status != WEFFT_OK};
+    const int64_t steps = collective_steps(search);
+    int64_t own[NEEDS] = {
+        [NEED_FAILED] = status != WEFFT_OK, [NEED_STEPS] = steps, [NEED_NEGATED_STEPS] = -steps};
     for (enum buffer buffer = BUFFER_WORK; buffer < BUFFER_COUNT; buffer++) {
         const int64_t bytes =
             round_up(schedules_work_bytes(search->schedules, spec->tasks, buffer), WORK_ALIGNMENT);
@@ -40,10 +51,16 @@ static wefft_status try_room(struct search *search, double room)
 {
     search->room = room;
     memset(search->needs, 0, sizeof search->needs);
+    search->needs[NEED_NEGATED_STEPS] = INT64_MIN;
     if (search->peer) TRY(add_needs(search, search->peer));
     const wefft_status status = add_needs(search, search->site);
     if (search->poll) TRY(search->poll(search->state, search->needs));
-    return status;
+    const int64_t most = search->needs[NEED_STEPS], fewest = -search->needs[NEED_NEGATED_STEPS];
+    if (search->needs[NEED_FAILED] || most == fewest) return status;
+    return FAIL(WEFFT_UNSUPPORTED,
+                "a fault in wefft: some ranks have planned %" PRId64
+                " exchanges, and others %" PRId64,
+                most, fewest);
 }
 
 static int64_t limit_of(const struct spec *spec)

@@ -6,11 +6,13 @@
 #include "plan/planner.h"
 
 enum {
-    NEED_ALL,
-    NEED_RESTS,
-    NEED_FAILED,
+    NEED_ALL,           /* bytes of workspace, */
+    NEED_RESTS,         /* and of its rests */
+    NEED_FAILED,        /* 0 or 1 */
+    NEED_STEPS,         /* that all ranks must take together, */
+    NEED_NEGATED_STEPS, /* and the same with a minus, which finds the fewest */
     NEEDS
-}; /* bytes of workspace, of its rests, and 0 or 1 */
+};
 
 /* Turns a rank's needs into the most of any rank. All ranks call it together. */
 typedef wefft_status limit_poll(const void *state, int64_t needs[NEEDS]);

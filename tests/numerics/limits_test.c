@@ -41,6 +41,21 @@ START_TEST(any_fields_together)
 }
 END_TEST
 
+/* Some stages are then a lone exchange within `dst`, in which a rank receives nothing. */
+START_TEST(ranks_with_empty_shares)
+{
+    for (int64_t i = 0; i < 12; i++) {
+        wefft_problem problem = {.kind = (wefft_kind)(i % 3),
+                                 .ndim = 2,
+                                 .n = {1 + i / 3 % 2, 2 + i / 6},
+                                 .order = WEFFT_TRANSPOSED,
+                                 .in_place = true};
+        problem.workspace_limit = least_limit(problem);
+        verify(&problem);
+    }
+}
+END_TEST
+
 /* One axis has nearly all of the points, so its lines pass for matrices. */
 START_TEST(long_axes)
 {
@@ -86,6 +101,7 @@ END_TEST
 void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, any_fields_together, 0, 2);
+    tcase_add_test(tests, ranks_with_empty_shares);
     tcase_add_test(tests, long_axes);
     tcase_add_loop_test(tests, tuples_dealt_out, 0, 2);
 }

@@ -182,22 +182,45 @@ START_TEST(large_primes_have_a_bound_too)
 }
 END_TEST
 
+static void check_least_limit(wefft_problem problem, wefft_machine machine)
+{
+    problem.workspace_limit = 1;
+    struct outcome outcome = plan_on(&problem, machine, NULL);
+    if (outcome.status != WEFFT_OK) {
+        static const char words[] = "the least that would do is ";
+        const char *least = strstr(error_text(), words);
+        ck_assert_msg(outcome.status == WEFFT_UNSUPPORTED && least, "%s, rank %d of %d: %s",
+                      outcome.name.text, machine.rank, machine.ranks, error_text());
+        problem.workspace_limit = strtoll(least + strlen(words), NULL, 10);
+        outcome = plan_on(&problem, machine, NULL);
+    }
+    ck_assert_msg(outcome.status == WEFFT_OK, "%s: %s", outcome.name.text, error_text());
+    ck_assert_int_le(outcome.workspace, problem.workspace_limit);
+}
+
 START_TEST(a_limit_is_met_or_the_least_is_named)
 {
     for (int64_t i = 0; i < 10 * setting("TEST_EFFORT", 1); i++) {
         const wefft_machine machine = draw_machine(4);
-        wefft_problem problem = draw_problem(machine.ranks);
-        problem.workspace_limit = 1;
-        struct outcome outcome = plan_on(&problem, machine, NULL);
-        if (outcome.status != WEFFT_OK) {
-            static const char words[] = "the least that would do is ";
-            const char *least = strstr(error_text(), words);
-            ck_assert_msg(outcome.status == WEFFT_UNSUPPORTED && least, "%s", error_text());
-            problem.workspace_limit = strtoll(least + strlen(words), NULL, 10);
-            outcome = plan_on(&problem, machine, NULL);
-        }
-        ck_assert_msg(outcome.status == WEFFT_OK, "%s: %s", outcome.name.text, error_text());
-        ck_assert_int_le(outcome.workspace, problem.workspace_limit);
+        check_least_limit(draw_problem(machine.ranks), machine);
+    }
+}
+END_TEST
+
+/* Planning fails if the rank, whose shares are often empty, has not as many as the first. */
+START_TEST(all_ranks_take_every_exchange_of_the_stages)
+{
+    for (int64_t i = 0; i < 300 * setting("TEST_EFFORT", 1); i++) {
+        const int ranks = (int)draw(2, 7);
+        wefft_problem problem = {.kind = (wefft_kind)draw(WEFFT_C2C, WEFFT_R2R),
+                                 .ndim = (int)draw(2, 7),
+                                 .order = toss() ? WEFFT_TRANSPOSED : WEFFT_NATURAL,
+                                 .in_place = i % 4 != 0};
+        for (int axis = 0; axis < problem.ndim; axis++)
+            problem.n[axis] = draw(1, 5);
+        if (problem.ndim > 2 && toss()) problem.grid[0] = 1;
+        check_least_limit(problem, (wefft_machine){ranks, (int)draw(1, ranks - 1), 1 << draw(0, 3),
+                                                   .gpu_aware = toss()});
     }
 }
 END_TEST
@@ -230,6 +253,7 @@ static void add_tests(TCase *tests)
     tcase_add_test(tests, three_shares_suffice);
     tcase_add_test(tests, large_primes_have_a_bound_too);
     tcase_add_test(tests, a_limit_is_met_or_the_least_is_named);
+    tcase_add_test(tests, all_ranks_take_every_exchange_of_the_stages);
     tcase_add_loop_test(tests, low_memory_takes_less_scratch_under_a_limit, WEFFT_C2C,
                         WEFFT_R2R + 1);
     tcase_add_test(tests, a_line_on_very_many_ranks);

@@ -185,7 +185,7 @@ wefft_status stage_add_window(const struct staging *staging, const struct rest *
 {
     struct schedule *schedule = staging->schedule;
     const size_t first = schedule->steps.count;
-    for (int detour = 0; detour < 2; detour++) {
+    for (bool detour = false;; detour = true) {
         const struct build build = {staging->site, schedule, .detour = detour};
         struct builder *builder = NULL;
         wefft_status status =
@@ -195,7 +195,10 @@ wefft_status stage_add_window(const struct staging *staging, const struct rest *
         free(builder);
         TRY(status);
         if (from->buffer != to->buffer) TRY(pairs_form(schedule, first, &staging->site->config));
-        if (from->buffer != to->buffer || schedule->steps.count != first + 1 ||
+
+        /* A lone step cannot stay in its buffer. If it is still alone after a detour, it is an
+         * exchange that brings this rank nothing. */
+        if (detour || from->buffer != to->buffer || schedule->steps.count != first + 1 ||
             LAST(schedule->steps)->may_overwrite)
             break;
         schedule_drop_step(schedule);
