@@ -117,8 +117,7 @@ START_TEST(ranks_that_disagree_on_measuring_fail_together)
     wefft_problem problem = square;
     wefft_plan *plan = NULL;
     problem.measure = rank == 0;
-    if (ranks > 1)
-        REQUIRE_FAILURE(wefft_plan_create(context, &problem, &plan), WEFFT_INVALID, "measure");
+    REQUIRE_FAILURE(wefft_plan_create(context, &problem, &plan), WEFFT_INVALID, "measure");
 }
 END_TEST
 
@@ -143,6 +142,6 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, all_ranks_follow_the_wisdom_until_it_is_forgotten);
     tcase_add_test(tests, a_failed_import_changes_nothing);
     tcase_add_test(tests, measured_plans_are_right_and_remembered);
-    tcase_add_test(tests, ranks_that_disagree_on_measuring_fail_together);
+    if (ranks > 1) tcase_add_test(tests, ranks_that_disagree_on_measuring_fail_together);
     tcase_add_test(tests, measuring_runs_no_callback);
 }
