@@ -63,8 +63,10 @@ static wefft_status transfer(const wefft_plan *plan, wefft_side side, struct mem
     return WEFFT_OK;
 }
 
-/* Lets the transfer of a side overlap a step, if that is one pass that can be sliced. A step that
- * is both the first and the last takes both transfers only if they want the same slices. */
+/* Lets the transfer of a side overlap a step, if that is one pass that can be sliced. One that
+ * starts within the array, as on the padding of rows, may move as many bytes but not the same. A
+ * step that is both the first and the last takes both transfers only if they want the same slices.
+ */
 static bool join(const wefft_plan *plan, wefft_side side, enum form_name form,
                  const struct step *step, struct overlap *overlap)
 {
