@@ -46,7 +46,8 @@ wefft_status device_configure(struct device *device)
     const int64_t local_bytes = find_local_bytes(device);
     const char *settings = text_from_environment("WEFFT_TUNING");
     for (wefft_precision precision = WEFFT_F64; precision <= WEFFT_F32; precision++) {
-        struct tuning tuning = tuning_default(info->cpu, precision);
+        struct tuning tuning =
+            info->cpu ? tuning_for_cpu(info->vector_bytes) : tuning_default(false, precision);
         if (settings && tuning_parse(settings, precision, &tuning) != WEFFT_OK)
             return FAIL(WEFFT_INVALID, "WEFFT_TUNING: %s", error_text());
         if (tuning.vectors && info->kind == WEFFT_CUDA)

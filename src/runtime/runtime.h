@@ -17,6 +17,7 @@ struct device_info {
     uint64_t identity; /* a hash of the device's and the driver's names and versions */
     bool cpu, has_double;
     int64_t memory_bytes, local_bytes, max_items;
+    int64_t vector_bytes;    /* of a CPU's registers */
     int64_t promised_buffer; /* the largest that the driver reports; it may honour more */
     bool constants_by_value; /* kernels take a constant struct itself, and no table of it */
     bool builds_in_parallel; /* so that threads which compile and load at once gain time */

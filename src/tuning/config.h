@@ -25,6 +25,12 @@ static inline bool config_pairs(const struct kernel_config *config)
     return config->tuning.pair_bytes > 0 && !config->tuning.vectors;
 }
 
+/* Of a CPU's vectors. */
+static inline int64_t config_lanes(const struct kernel_config *config)
+{
+    return config->tuning.vectors / (config->precision == WEFFT_F32 ? 4 : 8);
+}
+
 static inline int64_t format_bytes(enum format format, wefft_precision precision)
 {
     const int64_t real = precision == WEFFT_F32 ? 4 : 8;

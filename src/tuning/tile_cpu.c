@@ -5,6 +5,10 @@
 #include "tuning/radices.h"
 #include "tuning/tile_class.h"
 
+/* Contiguous lines need no neighbours. They share a tile's fixed cost while it fits the L1 cache.
+ */
+enum { NEAR_BYTES = 16 * 1024 };
+
 /* Splits n into `stages` falling radices from `menu`, with the first as small as it can be. */
 static bool split_evenly(int64_t n, int stages, const int64_t *menu, int64_t *radix)
 {
@@ -18,11 +22,6 @@ static bool split_evenly(int64_t n, int stages, const int64_t *menu, int64_t *ra
             return true;
     }
     return false;
-}
-
-static int64_t lanes(const struct kernel_config *config)
-{
-    return 2 * (int64_t)VECTOR_BYTES / tile_cell_bytes(config);
 }
 
 /* An operator's inputs and outputs each have bands of their own. */
@@ -41,10 +40,12 @@ static int64_t local_bytes(const struct kernel_config *config, const struct shap
 static bool fit_width(const struct kernel_config *config, struct shape *shape)
 {
     const struct tuning *tuning = &config->tuning;
-    const int64_t cell = tile_cell_bytes(config), band = lanes(config);
+    const int64_t cell = tile_cell_bytes(config), band = config_lanes(config);
     const int64_t wanted =
         max64(tuning->run_bytes, tuning->tile_bytes / (fields(shape) * shape->length)) / cell;
-    const int64_t bands = shape->load_along && shape->store_along ? 1 : MOST_BANDS;
+    const int64_t near = NEAR_BYTES / (fields(shape) * shape->length * band * cell);
+    const int64_t bands =
+        min64(MOST_BANDS, shape->load_along && shape->store_along ? max64(1, near) : MOST_BANDS);
     shape->items = 1;
     shape->pitch = shape->length + 1;
     for (shape->width = band * floor_pow2(min64(bands, wanted / band)); shape->width >= band;

@@ -16,10 +16,10 @@ static const struct tuning gpu_tunings[] = {
     [WEFFT_F64] = {0,       200 * KIB, 1024,  32 * KIB,  128, 25,    16,       1,     64,   16 * MIB, IN_PLACE(64), 9 * MIB, 7 * MIB, 0},
     [WEFFT_F32] = {0,       200 * KIB, 1024,  32 * KIB,  128, 32,    16,       1,     64,   16 * MIB, IN_PLACE(64), 9 * MIB, 7 * MIB, 0},
 };
-static const struct tuning cpu_tunings[] = {
-    [WEFFT_F64] = {1,       2 * MIB,   1,     256 * KIB, 256, 16,    16,       0,     64,   4 * MIB,  IN_PLACE(32), 0,       7 * MIB, 0},
-    [WEFFT_F32] = {1,       2 * MIB,   1,     256 * KIB, 256, 16,    16,       0,     64,   4 * MIB,  IN_PLACE(32), 0,       7 * MIB, 0},
-};
+/* With AVX2's 16 registers, a butterfly of 16 spends half of its time on spills. */
+static const struct tuning
+    cpu256 =      {32,      2 * MIB,   1,     256 * KIB, 256, 13,    16,       0,     64,   4 * MIB,  IN_PLACE(32), 0,       7 * MIB, 0},
+    cpu512 =      {64,      2 * MIB,   1,     256 * KIB, 256, 16,    16,       0,     64,   4 * MIB,  IN_PLACE(32), 0,       7 * MIB, 0};
 /* clang-format on */
 
 #define SETTING(name, least, most)                        \
@@ -47,9 +47,14 @@ static const struct setting {
     SETTING(wide, 0, 1), /* last: it is for tests, and never measured */
 };
 
+struct tuning tuning_for_cpu(int64_t register_bytes)
+{
+    return register_bytes < WIDEST_VECTOR ? cpu256 : cpu512;
+}
+
 struct tuning tuning_default(bool cpu, wefft_precision precision)
 {
-    return (cpu ? cpu_tunings : gpu_tunings)[precision];
+    return cpu ? cpu512 : gpu_tunings[precision];
 }
 
 static bool is_word(const char *text, size_t length, const char *word)
@@ -78,8 +83,14 @@ wefft_status tuning_parse(const char *text, wefft_precision precision, struct tu
 {
     while (*text) {
         const size_t length = strcspn(text, ",");
-        if (is_word(text, length, "cpu") || is_word(text, length, "gpu"))
-            *tuning = tuning_default(text[0] == 'c', precision);
+        if (is_word(text, length, "gpu"))
+            *tuning = gpu_tunings[precision];
+        else if (is_word(text, length, "cpu"))
+            *tuning = tuning_for_cpu(tuning->vectors ? tuning->vectors : WIDEST_VECTOR);
+        else if (is_word(text, length, "cpu256"))
+            *tuning = cpu256;
+        else if (is_word(text, length, "cpu512"))
+            *tuning = cpu512;
         else
             TRY(apply_setting(text, length, tuning));
         text += length + (text[length] == ',');

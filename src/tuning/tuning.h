@@ -5,7 +5,7 @@
 #include "base/error.h"
 
 struct tuning {
-    int64_t vectors;     /* 1: one work-item takes a tile, a line in each vector lane */
+    int64_t vectors;     /* their bytes, if one work-item takes a tile, a line in each lane; or 0 */
     int64_t local_bytes; /* the most local memory that a work-group may take */
     int64_t max_items;   /* the most work-items in a work-group */
     int64_t tile_bytes;  /* the size that a tile should have */
@@ -23,11 +23,16 @@ struct tuning {
     int64_t wide;      /* 1: indices have 64 bits even where 32 would do */
 };
 
-#define VECTOR_BYTES INT64_C(64)
+#define WIDEST_VECTOR INT64_C(64) /* in bytes */
 
+/* For a CPU whose registers have so many bytes. */
+struct tuning tuning_for_cpu(int64_t register_bytes);
+
+/* For a GPU, or for a CPU with the widest vectors. */
 struct tuning tuning_default(bool cpu, wefft_precision precision);
 
-/* Applies settings such as "gpu,tile_bytes=16384". A class name brings in all of its values. */
+/* Applies settings such as "gpu,tile_bytes=16384". A class name brings in all of its values; "cpu"
+ * keeps the width of the vectors, if there are any. */
 wefft_status tuning_parse(const char *text, wefft_precision precision, struct tuning *tuning);
 
 /* Settings such as "tile_bytes=16384,elements=8"; empty for none. */

@@ -15,7 +15,9 @@ quick_cases += tests/features-2-direct.case tests/amd.case tests/names.case \
 	tests/large-4-mpi.case tests/inplace-1-direct.case tests/inplace-3-direct.case \
 	tests/inplace-2-mpi.case tests/memory-1-direct.case tests/host-1-mpi.case \
 	tests/host-2-direct.case tests/scale-2-shrunk.case tests/limits-1-short.case \
-	tests/limits-3-direct.case tests/limits-4-mpi.case
+	tests/limits-3-direct.case tests/limits-4-mpi.case \
+	tests/fft-1-cpu256.case tests/fft-1-cpu512.case tests/layouts-1-cpu256.case \
+	tests/layouts-1-cpu512.case
 standin_cases += tests/nvrtc.case tests/features-2-direct-standin.case \
 	tests/combined-3-shared-standin.case tests/callbacks-1-direct-standin.case \
 	tests/host-2-mpi-standin.case tests/inplace-2-direct-standin.case \
@@ -60,7 +62,8 @@ long_cases += tests/fft-2-small.case tests/features-1-direct.case tests/combined
 	tests/operators-5-direct.case tests/operators-6-staged.case tests/operators-7-direct.case \
 	tests/operators-2-gpu.case tests/operators-1-small.case tests/operators-3-short.case \
 	tests/operators-2-mixed.case tests/limits-2-gpu.case tests/limits-7-shared.case \
-	tests/limits-2-mixed.case
+	tests/limits-2-mixed.case tests/real-2-cpu256.case tests/real-2-cpu512.case \
+	tests/kernels-2-cpu256.case tests/kernels-2-cpu512.case
 host_cases += tests/fft-3+1-direct.case tests/fft-2+2-shared.case tests/transpose-3+1-shared.case \
 	tests/transpose-1+1+1-staged.case tests/combined-2+1-direct.case \
 	tests/layouts-2+2-direct.case tests/real-1+2-direct.case tests/exchange-3+1-direct.case \

@@ -362,7 +362,9 @@ START_TEST(the_smallest_tunings_take_every_radix)
 {
     static const int64_t primes[] = {2, 2, 2, 3, 3, 5, 7, 11, 13, 17, 19, 23, 29, 31};
     const wefft_precision precision = (wefft_precision)(_i % 2);
-    struct kernel_config config = {precision, tuning_default(_i / 2, precision), 0};
+    static const char *const classes[] = {"gpu", "cpu256", "cpu512"};
+    struct kernel_config config = {.precision = precision};
+    ck_assert_int_eq(tuning_parse(classes[_i / 2], precision, &config.tuning), WEFFT_OK);
     ck_assert_int_eq(
         tuning_parse("local_bytes=8192,max_items=1,max_radix=13", precision, &config.tuning),
         WEFFT_OK);
@@ -489,7 +491,7 @@ static void add_tests(TCase *tests)
     tcase_add_test(tests, callbacks_are_told_of_arrays_past_32_bits);
     tcase_add_test(tests, a_join_reaches_its_last_mode);
     tcase_add_test(tests, random_problems_on_many_ranks);
-    tcase_add_loop_test(tests, the_smallest_tunings_take_every_radix, 0, 4);
+    tcase_add_loop_test(tests, the_smallest_tunings_take_every_radix, 0, 6);
     tcase_add_test(tests, a_line_of_the_largest_radices_is_spread_evenly);
     tcase_add_loop_test(tests, planning_grows_no_faster_than_the_ranks, 0, COUNT(vast));
     tcase_add_test(tests, wisdom_keys_stay_those_of_version_1);

@@ -3,11 +3,11 @@
 #if !VECTORS
 typedef real lanes;
 #elif DOUBLE
-#define LANES 8
-typedef double8 lanes;
+#define LANES VECTORS
+typedef VECTOR_OF(double, LANES) lanes;
 #else
-#define LANES 16
-typedef float16 lanes;
+#define LANES VECTORS
+typedef VECTOR_OF(float, LANES) lanes;
 #endif
 
 typedef struct {

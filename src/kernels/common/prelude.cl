@@ -1,7 +1,7 @@
 /* What all kernels share. Build constants:
  *   DOUBLE    1 or 0, the precision of the arithmetic
- *   VECTORS   1 for the CPU kernel, which reads its shape as it runs; 0 for a GPU kernel, which
- * gets each field of struct shape as a constant named shape_FIELD */
+ *   VECTORS   the lanes of the CPU kernel, which reads its shape as it runs; 0 for a GPU kernel,
+ *             which gets each field of struct shape as a constant named shape_FIELD */
 #if DOUBLE
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
 typedef double real;
@@ -17,6 +17,8 @@ typedef float2 cplx;
     _Pragma("unroll") for (int counter = 0; counter < (count); counter++)
 
 #if VECTORS
+#define JOINED(a, b) a##b
+#define VECTOR_OF(name, count) JOINED(name, count)
 #define SHAPE(field) (nest->shape.field)
 #define LOOP_CAPACITY MAX_LOOPS
 #define EACH_LOOP(i) for (int i = 0; i < SHAPE(loops); i++)

@@ -160,7 +160,8 @@ INLINE void finish_block(const struct stages *stages, __global const cplx *roots
 /* The twiddle of a cell is that of its block's first cell, times a ratio that all blocks share. */
 INLINE void transform_band(__constant struct nest *nest, const struct ports *ports,
                            __global const cplx *roots, __global const cplx *twiddles,
-                           const struct stages *stages, band cells, integers row, integers column)
+                           const struct stages *stages, band cells, integers row, integers column,
+                           struct lookahead *next)
 {
     const int length = SHAPE(length), block = stages->block, bits = nest->twiddle_bits;
     const integers origin = row * column, step = row * nest->form[FORM_COLUMN].line;
@@ -179,6 +180,7 @@ INLINE void transform_band(__constant struct nest *nest, const struct ports *por
             for (int i = first + 1; i < end; i++)
                 cells[i] = times(cells[i], times(root, ratios[i - first]));
         }
+        prefetch_further(next, end - first);
         finish_block(stages, roots, cells, end);
     }
 }

@@ -1,9 +1,18 @@
 /* The tile of a CPU, and the fast ways between it and memory. A tile is a few bands of LANES lines,
  * with a line in each vector lane and the real parts apart from the imaginary parts. */
 #define MOST_LINES (MOST_BANDS * LANES)
-#define RUN (LANES / 2) /* elements in one vector, when their parts are interleaved */
-#define SHORT_LINE 512  /* up to this length, a band prefetches the whole of the next */
-#define AHEAD 12        /* rows of a band that are prefetched; many more would evict each other */
+#define CACHE_LINE (64 / (int)sizeof(cplx)) /* in elements */
+#define SHORT_LINE 512 /* up to this length, a band prefetches the whole of the next */
+#define AHEAD 12       /* rows of a band that are prefetched; many more would evict each other */
+
+/* The elements in one vector, when their parts are interleaved. */
+#if LANES == 4
+#define RUN 2
+#elif LANES == 8
+#define RUN 4
+#else
+#define RUN 8
+#endif
 
 /* Unless told, LLVM splits 512-bit vectors in two, and then runs out of registers. */
 #define OUTLINED static __attribute__((noinline, min_vector_width(512)))
@@ -15,14 +24,13 @@
 #endif
 
 typedef __local value *band;
+typedef VECTOR_OF(long, LANES) integers;
 #if DOUBLE
-typedef double4 half_lanes;
-typedef long8 integers;
-#define CONVERT_LANES convert_double8
+typedef VECTOR_OF(double, RUN) half_lanes;
+#define CONVERT_LANES VECTOR_OF(convert_double, LANES)
 #else
-typedef float8 half_lanes;
-typedef long16 integers;
-#define CONVERT_LANES convert_float16
+typedef VECTOR_OF(float, RUN) half_lanes;
+#define CONVERT_LANES VECTOR_OF(convert_float, LANES)
 #endif
 
 /* In memory, vectors need not be aligned. */
@@ -35,6 +43,29 @@ union per_line {
     integers band[MOST_BANDS];
 };
 
+/* What is left to prefetch of the next tile: runs of so many bytes, `step` apart. */
+struct lookahead {
+    __global char *run;
+    long step;
+    int runs, bytes, done; /* bytes of the first run */
+};
+
+/* A little of this between the butterflies keeps the memory busy while they run. */
+INLINE void prefetch_further(struct lookahead *next, int cells)
+{
+    struct lookahead rest = *next;
+    for (int bytes = cells * sizeof(value); bytes > 0 && rest.runs > 0;) {
+        const int end = min(rest.bytes, rest.done + bytes);
+        for (bytes -= end - rest.done; rest.done < end; rest.done += CACHE_LINE * sizeof(cplx))
+            PREFETCH(rest.run + rest.done);
+        if (rest.done < rest.bytes) break;
+        rest.done = 0;
+        rest.run += rest.step;
+        rest.runs--;
+    }
+    *next = rest;
+}
+
 /* The last tile may have fewer lines than its bands could hold. Element t is loaded into cell[t] of
  * its band, and stored from cell t. A band has one cell to spare. Until the pass looks at single
  * lines, line[w] is only filled in where a run of the fastest loop begins. */
@@ -42,6 +73,7 @@ struct tile {
     int lines, length, pitch;
     band bands;
     __local ushort *cell;
+    struct lookahead next;
     struct line line[MOST_LINES];
 };
 
@@ -79,7 +111,7 @@ INLINE lanes zip(half_lanes re, half_lanes im)
 /* Each round rotates the bits of (row, lane) by one place, until the two have changed places. */
 INLINE void transpose(lanes row[LANES])
 {
-    UNROLLED (round, LANES == 8 ? 3 : 4) {
+    UNROLLED (round, LANES == 4 ? 2 : LANES == 8 ? 3 : 4) {
         value pair[LANES / 2];
         UNROLLED (i, LANES / 2)
             pair[i] = unzip(row[2 * i], row[2 * i + 1]);
@@ -127,7 +159,8 @@ INLINE lanes read_run(struct medium medium, __global char *buffer, integer addre
 {
     if (medium.format == FORMAT_COMPLEX) return *(__global loose_lanes *)PLACE_IN(buffer);
 #if DOUBLE
-    if (medium.format == FORMAT_NARROW) return convert_double8(as_float8(HALF_IN(buffer)));
+    if (medium.format == FORMAT_NARROW)
+        return CONVERT_LANES(VECTOR_OF(as_float, LANES)(HALF_IN(buffer)));
 #endif
     return zip(HALF_IN(buffer), medium.format == FORMAT_PLANAR ? HALF_IN(medium.imag) : 0);
 }
@@ -138,7 +171,7 @@ INLINE void write_run(struct medium medium, __global char *buffer, integer addre
         *(__global loose_lanes *)PLACE_IN(buffer) = run;
 #if DOUBLE
     } else if (medium.format == FORMAT_NARROW) {
-        HALF_IN(buffer) = as_double4(convert_float8(run));
+        HALF_IN(buffer) = VECTOR_OF(as_double, RUN)(VECTOR_OF(convert_float, LANES)(run));
 #endif
     } else {
         HALF_IN(buffer) = run.even;
@@ -197,9 +230,9 @@ INLINE bool lies_along(const struct tile *tile, const struct stretch *stretch, i
 
 /* Moves bands that lie abreast row by row, so that the runs in memory are long. */
 INLINE void move_across(const struct tile *tile, const struct stretch *stretch, int w, int bands,
-                        bool storing)
+                        long format, bool storing)
 {
-    const struct medium medium = stretch->medium;
+    const struct medium medium = medium_of(format, stretch->medium.imag);
     const integer step = stretch->step.of[w];
     const int pitch = tile->pitch, end = stretch->end, rows_ahead = max(2, AHEAD / bands);
     const band cells = band_of(tile, w);
@@ -210,8 +243,8 @@ INLINE void move_across(const struct tile *tile, const struct stretch *stretch, 
         const integer ahead =
             t + rows_ahead < end ? rows_ahead * step : tile->lines; /* next tile */
         for (integer at = row; at < row + bands * LANES; at += LANES, cell += pitch) {
-            prefetch_at(medium, buffer, at + ahead);
-            prefetch_at(medium, buffer, at + ahead + RUN);
+            UNROLLED (i, LANES / CACHE_LINE)
+                prefetch_at(medium, buffer, at + ahead + i * CACHE_LINE);
             if (storing) {
                 const value v = *cell;
                 write_run(medium, buffer, at, zip(v.re.lo, v.im.lo));
@@ -225,29 +258,37 @@ INLINE void move_across(const struct tile *tile, const struct stretch *stretch, 
 
 /* Moves a band whose lines are contiguous, a run of each at a time: transposed, those are the real
  * and the imaginary parts of RUN cells. Returns the first element that is left. */
-INLINE int move_along(const struct tile *tile, const struct stretch *stretch, int w, bool storing)
+INLINE int move_along(const struct tile *tile, const struct stretch *stretch, int w, long format,
+                      bool storing)
 {
-    const struct medium medium = stretch->medium;
+    const struct medium medium = medium_of(format, stretch->medium.imag);
     const int first = stretch->first, end = stretch->end;
     const band cells = band_of(tile, w);
-    const integer across = stretch->start.of[w + 1] - stretch->start.of[w];
-    const integer ahead = end - first <= SHORT_LINE ? LANES * across : AHEAD / 2 * RUN;
+    __local const ushort *cell = tile->cell;
+    __global char *buffer[LANES];
+    integer origin[LANES];
+    UNROLLED (i, LANES) {
+        buffer[i] = stretch->buffer[w + i];
+        origin[i] = stretch->start.of[w + i] - first;
+    }
+    const integer ahead =
+        end - first <= SHORT_LINE ? LANES * (origin[1] - origin[0]) : AHEAD / 2 * CACHE_LINE;
+    const bool prefetches = storing || tile->next.runs == 0;
     int t = first;
     for (; t + RUN <= end; t += RUN) {
         lanes row[LANES];
-        for (int i = w; i < w + LANES; i++)
-            prefetch_at(medium, stretch->buffer[i], stretch->start.of[i] + (t - first) + ahead);
+        UNROLLED (i, LANES)
+            if (prefetches && t % CACHE_LINE < RUN)
+                prefetch_at(medium, buffer[i], origin[i] + t + ahead);
         UNROLLED (i, LANES)
             row[i] = storing ? ((__local lanes *)(cells + t))[i]
-                             : read_run(medium, stretch->buffer[w + i],
-                                        stretch->start.of[w + i] + (t - first));
+                             : read_run(medium, buffer[i], origin[i] + t);
         transpose(row);
         UNROLLED (i, LANES) {
             if (storing)
-                write_run(medium, stretch->buffer[w + i], stretch->start.of[w + i] + (t - first),
-                          row[i]);
+                write_run(medium, buffer[i], origin[i] + t, row[i]);
             else
-                ((__local lanes *)(cells + tile->cell[t + i / 2]))[i % 2] = row[i];
+                ((__local lanes *)(cells + cell[t + i / 2]))[i % 2] = row[i];
         }
     }
     return t;
@@ -277,21 +318,11 @@ INLINE void move_singly(const struct tile *tile, const struct stretch *stretch, 
     }
 }
 
-/* Formats are told apart outside the loop only for the one that matters most. */
-INLINE void move_rest(const struct tile *tile, const struct stretch *stretch, int first_line,
-                      int end_line, int t, bool storing)
-{
-    const long format = stretch->medium.format;
-    if (format == FORMAT_COMPLEX)
-        move_singly(tile, stretch, first_line, end_line, t, FORMAT_COMPLEX, storing);
-    else
-        move_singly(tile, stretch, first_line, end_line, t, format, storing);
-}
-
 /* Bands that fit neither fast way move together, as their elements may still share cache lines. */
-INLINE void move_stretch(const struct tile *tile, const struct stretch *stretch, bool storing)
+INLINE void move_stretch(const struct tile *tile, const struct stretch *stretch, long format,
+                         bool storing)
 {
-    const bool runs = has_runs(stretch->medium.format);
+    const bool runs = has_runs(format);
     for (int w = 0, end; w < tile->lines; w = end) {
         const int bands = runs ? bands_abreast(tile, stretch, w) : 0;
         int t = stretch->first;
@@ -302,25 +333,34 @@ INLINE void move_stretch(const struct tile *tile, const struct stretch *stretch,
             continue;
         }
         if (bands > 0) {
-            move_across(tile, stretch, w, bands, storing);
+            move_across(tile, stretch, w, bands, format, storing);
             continue;
         }
         if (runs && lies_along(tile, stretch, w))
-            t = move_along(tile, stretch, w, storing);
+            t = move_along(tile, stretch, w, format, storing);
         else
             while (end < tile->lines && !is_band_dropped(tile, stretch, end) &&
                    !(runs && (bands_abreast(tile, stretch, end) || lies_along(tile, stretch, end))))
                 end += LANES;
-        move_rest(tile, stretch, w, min(end, tile->lines), t, storing);
+        move_singly(tile, stretch, w, min(end, tile->lines), t, format, storing);
     }
+}
+
+/* Formats are told apart outside the loops only for the one that matters most. */
+INLINE void move_any_stretch(const struct tile *tile, const struct stretch *stretch, bool storing)
+{
+    if (stretch->medium.format == FORMAT_COMPLEX)
+        move_stretch(tile, stretch, FORMAT_COMPLEX, storing);
+    else
+        move_stretch(tile, stretch, stretch->medium.format, storing);
 }
 
 OUTLINED void load_stretch(const struct tile *tile, const struct stretch *stretch)
 {
-    move_stretch(tile, stretch, false);
+    move_any_stretch(tile, stretch, false);
 }
 
 OUTLINED void store_stretch(const struct tile *tile, const struct stretch *stretch)
 {
-    move_stretch(tile, stretch, true);
+    move_any_stretch(tile, stretch, true);
 }

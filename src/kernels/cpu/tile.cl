@@ -71,9 +71,9 @@ INLINE void clear_idle_lanes(const struct tile *tile)
 
 /* ---- Arithmetic ---- */
 
-OUTLINED void transform_tile(__constant struct nest *nest, const struct ports *ports,
+OUTLINED void transform_tile(__constant struct nest *nest, const struct ports *restrict ports,
                              __global const cplx *roots, __global const cplx *twiddles,
-                             const struct stages *stages, const struct tile *tile)
+                             const struct stages *restrict stages, struct tile *restrict tile)
 {
     const bool scales = ports->scale.x != 1 || ports->scale.y != 1 || ports->boost != 1;
     union per_line rows, columns;
@@ -85,9 +85,9 @@ OUTLINED void transform_tile(__constant struct nest *nest, const struct ports *p
         const band cells = band_of(tile, w);
         if (stages->count != 1)
             transform_band(nest, ports, roots, twiddles, stages, cells, rows.band[w / LANES],
-                           columns.band[w / LANES]);
-        for (int t = 0; t < tile->length && scales; t++)
-            cells[t] = on_exit(ports, cells[t]);
+                           columns.band[w / LANES], &tile->next);
+        for (band cell = cells, end = cells + tile->length; cell < end && scales; cell++)
+            *cell = on_exit(ports, *cell);
     }
 }
 

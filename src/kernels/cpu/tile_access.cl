@@ -145,6 +145,23 @@ OUTLINED void load_elements(__constant struct nest *nest, const struct ports *po
     })
 }
 
+/* A thread's next tile most likely follows along the fastest loop. Lines of one butterfly have no
+ * time to hide a prefetch in, and guarded ones may not be all there. */
+INLINE struct lookahead lookahead_of(__constant struct nest *nest, const struct ports *ports,
+                                     const struct tile *tile, struct medium medium)
+{
+    const long across = nest->form[FORM_LOAD].loop[0], along = nest->form[FORM_LOAD].line;
+    if (SHAPE(radix1) <= 1 || !has_only(nest, ~OP_GUARD, false) || !has_runs(medium.format) ||
+        medium.format == FORMAT_PLANAR || (along != 1 && across != 1))
+        return (struct lookahead){0};
+    const long first = tile->line[0].base[FORM_LOAD] + tile->lines * across;
+    return (struct lookahead){.run = ports->in + first * medium.element_bytes,
+                              .step = (along == 1 ? across : along) * medium.element_bytes,
+                              .runs = along == 1 ? tile->lines : tile->length,
+                              .bytes =
+                                  (along == 1 ? tile->length : tile->lines) * medium.element_bytes};
+}
+
 OUTLINED void load_tile(__constant struct nest *nest, const struct ports *ports, struct tile *tile)
 {
     const long ops = SHAPE(load_ops);
@@ -153,6 +170,7 @@ OUTLINED void load_tile(__constant struct nest *nest, const struct ports *ports,
     const int end = tile->length + joins_lines;
     struct stretch part;
     part.medium = medium_of(SHAPE(load_format), ports->in_imag);
+    tile->next = lookahead_of(nest, ports, tile, part.medium);
     clear_idle_lanes(tile);
     if (!has_only(nest, joins_lines ? OP_JOIN | OP_GUARD | OP_LEVELS : STRETCH_OPS, false)) {
         load_elements(nest, ports, tile);

@@ -107,7 +107,7 @@ static void cut_line(struct draft *draft, const struct tuning *tuning)
     while (length >= 4 * loop->count)
         length = ceil_div(length, 4);
     const int64_t fields = floor_pow2(nest->shape.inputs + nest->shape.outputs);
-    length = max64(1, min64(length, tuning->local_bytes / (8 * VECTOR_BYTES * fields)));
+    length = max64(1, min64(length, tuning->local_bytes / (8 * WIDEST_VECTOR * fields)));
 
     nest->edge = loop->count;
     nest->shape.ragged = loop->count % length != 0 ? RAGGED_ALONG : 0;

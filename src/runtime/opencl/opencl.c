@@ -97,7 +97,7 @@ static wefft_status find_limits(struct opencl *opencl)
     cl_device_type type = 0;
     cl_device_fp_config doubles = 0;
     cl_ulong largest = 0, memory = 0, local = 0;
-    cl_uint generation = 0;
+    cl_uint generation = 0, floats = 0;
     size_t items = 0;
     ASK(opencl, CL_DEVICE_TYPE, type);
     ASK(opencl, CL_DEVICE_DOUBLE_FP_CONFIG, doubles);
@@ -105,6 +105,7 @@ static wefft_status find_limits(struct opencl *opencl)
     ASK(opencl, CL_DEVICE_GLOBAL_MEM_SIZE, memory);
     ASK(opencl, CL_DEVICE_LOCAL_MEM_SIZE, local);
     ASK(opencl, CL_DEVICE_MAX_WORK_GROUP_SIZE, items);
+    ASK(opencl, CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT, floats);
     if (opencl_has_extension(opencl, "cl_nv_device_attribute_query"))
         ASK(opencl, COMPUTE_CAPABILITY_MAJOR_NV, generation);
     info->cpu = (type & CL_DEVICE_TYPE_CPU) && !(type & CL_DEVICE_TYPE_GPU);
@@ -113,6 +114,7 @@ static wefft_status find_limits(struct opencl *opencl)
     info->promised_buffer = (int64_t)largest;
     info->local_bytes = (int64_t)local;
     info->max_items = (int64_t)items;
+    info->vector_bytes = (int64_t)(floats * sizeof(cl_float));
 
     /* NVIDIA's driver reports 48 KiB, but gives static arrays all that the chip has. */
     info->may_have_more_local_bytes = generation >= AMPERE;
