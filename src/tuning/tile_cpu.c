@@ -5,9 +5,8 @@
 #include "tuning/radices.h"
 #include "tuning/tile_class.h"
 
-/* Contiguous lines need no neighbours. They share a tile's fixed cost while it fits the L1 cache.
- */
-enum { NEAR_BYTES = 16 * 1024 };
+/* Contiguous lines need no neighbours. They only share a tile's fixed cost, while it fits L1. */
+enum { L1_TILE_BYTES = 16 * 1024 };
 
 /* Splits n into `stages` falling radices from `menu`, with the first as small as it can be. */
 static bool split_evenly(int64_t n, int stages, const int64_t *menu, int64_t *radix)
@@ -43,9 +42,9 @@ static bool fit_width(const struct kernel_config *config, struct shape *shape)
     const int64_t cell = tile_cell_bytes(config), band = config_lanes(config);
     const int64_t wanted =
         max64(tuning->run_bytes, tuning->tile_bytes / (fields(shape) * shape->length)) / cell;
-    const int64_t near = NEAR_BYTES / (fields(shape) * shape->length * band * cell);
+    const int64_t in_l1 = max64(1, L1_TILE_BYTES / (fields(shape) * shape->length * band * cell));
     const int64_t bands =
-        min64(MOST_BANDS, shape->load_along && shape->store_along ? max64(1, near) : MOST_BANDS);
+        shape->load_along && shape->store_along ? min64(in_l1, MOST_BANDS) : MOST_BANDS;
     shape->items = 1;
     shape->pitch = shape->length + 1;
     for (shape->width = band * floor_pow2(min64(bands, wanted / band)); shape->width >= band;

@@ -16,7 +16,7 @@ static const struct tuning gpu_tunings[] = {
     [WEFFT_F64] = {0,       200 * KIB, 1024,  32 * KIB,  128, 25,    16,       1,     64,   16 * MIB, IN_PLACE(64), 9 * MIB, 7 * MIB, 0},
     [WEFFT_F32] = {0,       200 * KIB, 1024,  32 * KIB,  128, 32,    16,       1,     64,   16 * MIB, IN_PLACE(64), 9 * MIB, 7 * MIB, 0},
 };
-/* With AVX2's 16 registers, a butterfly of 16 spends half of its time on spills. */
+/* With AVX2's 16 registers, a butterfly of 16 spills, and smaller ones are faster. */
 static const struct tuning
     cpu256 =      {32,      2 * MIB,   1,     256 * KIB, 256, 13,    16,       0,     64,   4 * MIB,  IN_PLACE(32), 0,       7 * MIB, 0},
     cpu512 =      {64,      2 * MIB,   1,     256 * KIB, 256, 16,    16,       0,     64,   4 * MIB,  IN_PLACE(32), 0,       7 * MIB, 0};
