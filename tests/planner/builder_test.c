@@ -1,4 +1,4 @@
-/* Moves that no strategy makes yet, but that the builder must take. */
+/* Moves that no strategy makes yet, but that the builder must take; and kernels' keys. */
 #include <stdlib.h>
 
 #include "base/text.h"
