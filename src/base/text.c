@@ -58,17 +58,3 @@ uint64_t hash_bytes(uint64_t hash, const void *bytes, size_t size)
         hash = (hash ^ ((const unsigned char *)bytes)[i]) * UINT64_C(0x100000001b3);
     return hash;
 }
-
-/* Each word is scrambled before it joins, or a change in one could cancel a change in the next. */
-uint64_t hash_text(uint64_t hash, const char *text)
-{
-    const uint64_t odd = UINT64_C(0x9e3779b97f4a7c15);
-    size_t left = strlen(text) + 1;
-    for (uint64_t word = 0; left >= sizeof word; text += sizeof word, left -= sizeof word) {
-        memcpy(&word, text, sizeof word);
-        word = (word ^ word >> 32) * odd;
-        word = (word ^ word >> 29) * odd;
-        hash = (hash ^ word ^ word >> 32) * odd;
-    }
-    return hash_bytes(hash, text, left);
-}

@@ -29,7 +29,4 @@ struct size_text text_of_size(int64_t bytes);
 #define HASH_SEED UINT64_C(0xcbf29ce484222325)
 uint64_t hash_bytes(uint64_t hash, const void *bytes, size_t size);
 
-/* Another hash, of a text and its end, that is several times as fast on long ones. */
-uint64_t hash_text(uint64_t hash, const char *text);
-
 #endif

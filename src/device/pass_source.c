@@ -160,7 +160,7 @@ uint64_t pass_texts_hash(const struct pass_texts *texts)
     const char *const all[] = {texts->options, texts->known, texts->next};
     uint64_t hash = HASH_SEED;
     for (size_t i = 0; i < COUNT_OF(all); i++)
-        hash = hash_text(hash, all[i]);
+        hash = hash_bytes(hash, all[i], strlen(all[i]));
     return hash;
 }
 

@@ -7,6 +7,11 @@
 #include "base/text.h"
 #include "device/cache.h"
 
+static uint64_t hash_text(uint64_t hash, const char *text)
+{
+    return hash_bytes(hash, text, strlen(text) + 1);
+}
+
 static uint64_t program_key(const struct runtime *runtime, const struct source *source)
 {
     uint64_t key = hash_text(runtime->info.identity, source->options);

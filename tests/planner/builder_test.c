@@ -1,7 +1,4 @@
-/* Moves that no strategy makes yet, but that the builder must take; and kernels' keys. */
-#include <stdlib.h>
-
-#include "base/text.h"
+/* Moves that no strategy makes yet, but that the builder must take. */
 #include "draw.h"
 #include "plan/builder.h"
 
@@ -66,37 +63,10 @@ START_TEST(too_many_intermediates_are_refused)
 }
 END_TEST
 
-static int compare_keys(const void *a, const void *b)
-{
-    const uint64_t first = *(const uint64_t *)a, second = *(const uint64_t *)b;
-    return (first > second) - (first < second);
-}
-
-/* The texts of two kernels may differ in nothing but a few digits, at any even spacing. */
-START_TEST(kernels_that_differ_in_a_few_digits_have_different_keys)
-{
-    enum { DIGITS = 4, TEXTS = 10000 };
-    static uint64_t keys[TEXTS];
-    const int first = _i % 8, spacing = 1 + _i / 8;
-    for (int number = 0; number < TEXTS; number++) {
-        char text[] = "{0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0}";
-        for (int d = 0, rest = number; d < DIGITS; d++, rest /= 10)
-            text[first + d * spacing] = (char)('0' + rest % 10);
-        keys[number] = hash_text(HASH_SEED, text);
-    }
-    qsort(keys, TEXTS, sizeof *keys, compare_keys);
-    int repeats = 0;
-    for (int i = 1; i < TEXTS; i++)
-        repeats += keys[i] == keys[i - 1];
-    ck_assert_int_eq(repeats, 0);
-}
-END_TEST
-
 static void add_tests(TCase *tests)
 {
     tcase_add_test(tests, a_filter_is_not_fused_across_an_exchange);
     tcase_add_test(tests, too_many_intermediates_are_refused);
-    tcase_add_loop_test(tests, kernels_that_differ_in_a_few_digits_have_different_keys, 0, 72);
 }
 
 int main(void)
