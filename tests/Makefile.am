@@ -10,6 +10,7 @@ EXTRA_DIST += tests/run-case tests/on-hosts
 quick_cases =
 long_cases =
 host_cases =
+kernel_cases =
 oclgrind_cases =
 sanitized_cases =
 scale_cases =
@@ -21,27 +22,29 @@ check_LTLIBRARIES =
 include tests/support/Makefile.am
 include tests/numerics/Makefile.am
 include tests/interfaces/Makefile.am
-include tests/faults/Makefile.am
 include tests/planner/Makefile.am
+include tests/faults/Makefile.am
 include tests/python/Makefile.am
 
 $(quick_cases) $(host_cases) $(long_cases) $(oclgrind_cases) $(scale_cases) $(cuda_cases) \
-$(standin_cases):
+$(standin_cases) $(kernel_cases):
 	@:
 
 .PHONY: check-build check-cuda check-hosts check-long check-oclgrind check-sanitized check-scale
-.PHONY: check-standin
+.PHONY: check-kernels check-standin
 check-build: all $(check_LTLIBRARIES) $(check_PROGRAMS) $(EXTRA_PROGRAMS)
 check-cuda:
 	$(MAKE) $(AM_MAKEFLAGS) check TESTS='$(cuda_cases)'
 check-standin:
 	$(MAKE) $(AM_MAKEFLAGS) check TESTS='$(standin_cases)'
+check-kernels:
+	$(MAKE) $(AM_MAKEFLAGS) check TESTS='$(kernel_cases)'
 check-hosts:
 	$(MAKE) $(AM_MAKEFLAGS) check TESTS='$(host_cases)'
 	@grep -h '^skipped: ' $(host_cases:.case=.log) | sort -u
 check-long:
 	TEST_EFFORT=10 TEST_SECONDS=7200 POCL_WORK_GROUP_SPECIALIZATION=1 \
-		$(MAKE) $(AM_MAKEFLAGS) check TESTS='$(quick_cases) $(long_cases)'
+		$(MAKE) $(AM_MAKEFLAGS) check TESTS='$(quick_cases) $(kernel_cases) $(long_cases)'
 check-oclgrind:
 	$(MAKE) $(AM_MAKEFLAGS) check TESTS='$(oclgrind_cases)'
 check-sanitized: # in a build with the sanitizers

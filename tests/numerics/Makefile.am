@@ -1,11 +1,11 @@
 # Results against the reference. The slowest case comes first, so that others run beside it.
-quick_cases += tests/features-2-direct.case tests/amd.case tests/names.case \
+quick_cases += tests/features-2-direct.case tests/names.case \
 	tests/operators-1-direct.case tests/axes-1-direct.case tests/axes-3-direct.case \
 	tests/axes-4-mpi.case tests/operators-3-direct.case tests/operators-4-mpi.case \
 	tests/combined-1-direct.case tests/combined-3-direct.case tests/combined-4-mpi.case \
 	tests/fft-1-direct.case tests/fft-2-direct.case tests/fft-3-direct.case \
 	tests/fft-4-direct.case tests/fft-7-direct.case tests/fft-3-shared.case \
-	tests/fft-1-short.case tests/fft-1-gpu.case tests/transpose-1-direct.case \
+	tests/fft-1-short.case tests/transpose-1-direct.case \
 	tests/transpose-2-staged.case tests/transpose-3-direct.case tests/transpose-4-shared.case \
 	tests/transpose-7-direct.case tests/real-1-direct.case tests/real-2-mpi.case \
 	tests/real-3-direct.case tests/real-1-short.case tests/layouts-1-direct.case \
@@ -15,9 +15,9 @@ quick_cases += tests/features-2-direct.case tests/amd.case tests/names.case \
 	tests/large-4-mpi.case tests/inplace-1-direct.case tests/inplace-3-direct.case \
 	tests/inplace-2-mpi.case tests/memory-1-direct.case tests/host-1-mpi.case \
 	tests/host-2-direct.case tests/scale-2-shrunk.case tests/limits-1-short.case \
-	tests/limits-3-direct.case tests/limits-4-mpi.case \
-	tests/fft-1-cpu256.case tests/fft-1-cpu512.case tests/layouts-1-cpu256.case \
-	tests/layouts-1-cpu512.case
+	tests/limits-3-direct.case tests/limits-4-mpi.case
+kernel_cases += tests/fft-1-gpu.case tests/amd.case tests/fft-1-cpu256.case \
+	tests/fft-1-cpu512.case tests/layouts-1-cpu256.case tests/layouts-1-cpu512.case
 standin_cases += tests/nvrtc.case tests/features-2-direct-standin.case \
 	tests/combined-3-shared-standin.case tests/callbacks-1-direct-standin.case \
 	tests/host-2-mpi-standin.case tests/inplace-2-direct-standin.case \

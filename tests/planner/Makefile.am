@@ -1,6 +1,6 @@
 # Suites that only plan, and need neither MPI_Init nor a device.
-quick_cases += tests/planner.case tests/budget.case tests/builder.case tests/layers.case \
-	tests/traffic.case tests/round_trips.case tests/trips.case tests/workspace.case
+quick_cases += tests/workspace.case tests/planner.case tests/budget.case tests/builder.case \
+	tests/layers.case tests/traffic.case tests/round_trips.case tests/trips.case
 sanitized_cases += tests/traffic.case tests/planner.case tests/budget.case tests/trips.case
 EXTRA_DIST += tests/planner/layers_test.sh
 
