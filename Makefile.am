@@ -11,7 +11,7 @@ cmakedir = $(libdir)/cmake/wefft
 cmake_DATA = wefft-config.cmake wefft-config-version.cmake
 dist_man_MANS = doc/wefft.1
 
-EXTRA_DIST = README.md doc quickstart MANIFEST.in pyproject.toml python setup.py
+EXTRA_DIST = NEWS README.md doc quickstart MANIFEST.in pyproject.toml python setup.py
 CLEANFILES =
 
 include src/Makefile.am

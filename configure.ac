@@ -1,5 +1,5 @@
 AC_PREREQ([2.69])
-AC_INIT([wefft], [0.1.0])
+AC_INIT([wefft], [0.2.0])
 AC_CONFIG_SRCDIR([include/wefft.h])
 AC_CONFIG_AUX_DIR([m4])
 AC_CONFIG_MACRO_DIR([m4])

@@ -287,7 +287,7 @@ static double time_operator(wefft_context *context, wefft_plan *plan, bool has_t
         entries(context, table.at, table.count * sizeof *table.at);
     wefft_execution execution = {WEFFT_FORWARD};
     arrays_assign(context, from.array, to.array, &execution);
-    arrays_assign_buffer(context, 0, entries.array, &execution);
+    if (has_table) arrays_assign_table(context, entries.array, &execution);
     const double time = median_ms([] {},
                                   [&] {
                                       check(wefft_execute_with(plan, &execution));

@@ -57,11 +57,8 @@ static unsigned blocks(const wefft_kernel_box &box)
 // Ranks take the GPUs of their node in turn.
 static void choose_gpu()
 {
-    MPI_Comm node;
     int place = 0, gpus = 0;
-    MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node);
-    MPI_Comm_rank(node, &place);
-    MPI_Comm_free(&node);
+    check(wefft_local_rank(MPI_COMM_WORLD, &place));
     check(cudaGetDeviceCount(&gpus));
     check(cudaSetDevice(place % gpus));
 }

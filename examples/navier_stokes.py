@@ -13,7 +13,7 @@ library, side, end = [*sys.argv[1:], *["numpy", "48", "2"][len(sys.argv) - 1 :]]
 xp, n, nu, world = importlib.import_module(library), int(side), 1 / 1600, MPI.COMM_WORLD
 if library == "cupy":  # a GPU for each rank of the node
     gpus = xp.cuda.runtime.getDeviceCount()
-    xp.cuda.Device(world.Split_type(MPI.COMM_TYPE_SHARED).rank % gpus).use()
+    xp.cuda.Device(wefft.local_rank() % gpus).use()
 
 CROSS = """void product(const wefft_access *at, const wefft_real *in, wefft_real *out) {
     for (int i = 0; i < 3; i++)

@@ -1,7 +1,8 @@
 /* wefft: FFTs and transposes across MPI ranks, on OpenCL or CUDA devices.
  *
  * Every rank of the context must make a call marked "collective", and all get the same status.
- * Only a NULL context or plan is a local error. A context and its plans serve one thread at a time.
+ * Only a NULL context or plan, or a call in a forked child, is a local error. A context and its
+ * plans serve one thread at a time.
  *
  * Functions that take a struct are inline wrappers that pass its size to a `_sized` function, so
  * that a built program keeps working when the struct grows. */
@@ -39,6 +40,10 @@ const char *wefft_version(void);
 const char *wefft_error_message(void);
 
 /* ---- Contexts ---- */
+
+/* Collective over `comm`. This process's rank within its node, for choosing a GPU. It is the
+ * launcher's number if there is one, so it also serves for a part of the job or MPI_COMM_SELF. */
+wefft_status wefft_local_rank(MPI_Comm comm, int *rank);
 
 /* Collective. Duplicates `comm` and retains `queue`, which must be in order. With a NULL queue,
  * wefft chooses a device: GPUs first, dealt out by rank within the node. */
@@ -194,8 +199,9 @@ static inline wefft_status wefft_operator_memory(wefft_context *context,
                                        pointwise, sizeof *pointwise, memory, sizeof *memory);
 }
 
-/* The points or modes at which this rank runs the function. A table that is laid out like this has
- * the function's own entry at `at->offset`. */
+/* The points or modes at which this rank runs the function, and so the layout of its tables. The
+ * components of a table lie `batch_stride` entries apart, so a table has batch_stride * components
+ * entries. `bytes` is the size of one component whose entries have the type of the fields. */
 static inline wefft_status wefft_operator_box(const wefft_plan *plan, wefft_box *box)
 {
     return wefft_operator_box_sized(plan, box, sizeof *box);
@@ -244,6 +250,12 @@ typedef struct {
     void *dst_host, *host_buffers[WEFFT_MAX_BUFFERS];
     size_t host_buffer_bytes[WEFFT_MAX_BUFFERS];
     bool host_buffer_read_only[WEFFT_MAX_BUFFERS]; /* so that it is not copied back */
+
+    /* The tables that an operator has declared: as buffers, as device pointers under CUDA, or on
+     * the host beside `src_host` and `dst_host`. A rank whose box is empty may leave them out. */
+    cl_mem tables[WEFFT_MAX_TABLES];
+    const void *table_pointers[WEFFT_MAX_TABLES], *host_tables[WEFFT_MAX_TABLES];
+    size_t host_table_bytes[WEFFT_MAX_TABLES];
 } wefft_execution;
 
 /* Collective. Forward maps the input box to the output box, and backward the reverse. In place,

@@ -13,6 +13,7 @@
 #define WEFFT_MAX_OUTER 3   /* batch axes beyond the first */
 #define WEFFT_MAX_FIELDS 32 /* on each side of an operator */
 #define WEFFT_MAX_REPORTS 8 /* sums, and as many maxima, that its function can report */
+#define WEFFT_MAX_TABLES 8  /* that its function can read */
 #define WEFFT_MAX_VALUES 16 /* that an execution can bring for callbacks and functions, */
 #define WEFFT_MAX_BUFFERS 8 /* and so many buffers */
 
@@ -55,7 +56,8 @@ typedef enum {
 typedef enum { WEFFT_AXIS_DEFAULT, WEFFT_AXIS_FOURIER, WEFFT_AXIS_R2R, WEFFT_AXIS_SKIP } wefft_axis;
 
 /* How the values of one side lie in memory. The real sides of WEFFT_R2C and WEFFT_R2R need no
- * choice. Otherwise only a transpose takes WEFFT_REALS or WEFFT_BYTES, and then on both sides. */
+ * choice. Otherwise only a transpose takes WEFFT_REALS, and a transpose or a reshape WEFFT_BYTES,
+ * and then on both sides. */
 typedef enum {
     WEFFT_INTERLEAVED, /* each real part is followed by its imaginary part */
     WEFFT_PLANAR,      /* all real parts, and all imaginary parts from wefft_box.bytes / 2 on */
@@ -127,9 +129,13 @@ typedef struct {
     int64_t workspace_limit;
 } wefft_problem;
 
+/* The type of the entries of an operator's table. They have the plan's precision. */
+typedef enum { WEFFT_TABLE_NONE, WEFFT_TABLE_REAL, WEFFT_TABLE_COMPLEX } wefft_table;
+
 /* The caller's function in the middle of an operator. In `source`, which is OpenCL C or CUDA C++:
  *     void function(const wefft_access *at, const wefft_complex *in, wefft_complex *out)
- * with wefft_real on a real side. */
+ * with wefft_real on a real side. Each table adds a parameter at the end, `const wefft_real *` or
+ * `const wefft_complex *`, which points to the table's components at the function's point. */
 typedef struct {
     wefft_side side;     /* WEFFT_INPUT: it runs on the grid. WEFFT_OUTPUT: in the spectrum. */
     int inputs, outputs; /* fields; default 1 */
@@ -139,6 +145,10 @@ typedef struct {
 
     /* Held by `src` and `dst`; default `inputs` and `outputs`. With a callback, any number. */
     int src_fields, dst_fields;
+
+    /* The tables that each execution must bring; see wefft_operator_box for their layout. */
+    wefft_table tables[WEFFT_MAX_TABLES];
+    int components[WEFFT_MAX_TABLES]; /* entries of each table for one point; default 1 */
 } wefft_pointwise;
 
 /* Device memory that a problem needs on one rank, in bytes. */

@@ -4,12 +4,13 @@ noinst_LTLIBRARIES = src/libinside.la
 
 libwefft_la_SOURCES =
 libwefft_la_LIBADD = src/libinside.la
-libwefft_la_LDFLAGS = -version-info 0:0:0 -no-undefined
+libwefft_la_LDFLAGS = -version-info 1:0:1 -no-undefined
 
 src_libinside_la_SOURCES = \
 	src/api/check_execution.c src/api/check_execution.h \
 	src/api/context.c \
 	src/api/execute.c \
+	src/api/handles.h \
 	src/api/library.c \
 	src/api/operator.c \
 	src/api/plan.c \
@@ -18,13 +19,16 @@ src_libinside_la_SOURCES = \
 	src/api/wisdom.c \
 	src/base/clock.h \
 	src/base/error.c src/base/error.h \
+	src/base/fork.c src/base/fork.h \
 	src/base/host_state.c src/base/host_state.h \
 	src/base/integer.h \
 	src/base/list.c src/base/list.h \
 	src/base/pages.c src/base/pages.h \
 	src/base/symbols.h \
 	src/base/text.c src/base/text.h \
+	src/device/build_log.c src/device/build_log.h \
 	src/device/cache.c src/device/cache.h \
+	src/device/cache_trim.c src/device/cache_trim.h \
 	src/device/device.c src/device/device.h \
 	src/device/launch.c src/device/launch.h \
 	src/device/pass_source.c src/device/pass_source.h \
@@ -45,6 +49,7 @@ src_libinside_la_SOURCES = \
 	src/exchange/mpi/messages.c \
 	src/exchange/mpi/pointers.c src/exchange/mpi/pointers.h \
 	src/exchange/mpi/trial.c src/exchange/mpi/trial.h \
+	src/exchange/notice.c src/exchange/notice.h \
 	src/exchange/peer_buffers.c src/exchange/peer_buffers.h \
 	src/exchange/pipeline.c src/exchange/pipeline.h \
 	src/exchange/probe.c src/exchange/probe.h \
@@ -133,6 +138,7 @@ src_libinside_la_SOURCES = \
 	src/plan/traffic.c src/plan/traffic.h \
 	src/problem/axes.c src/problem/axes.h \
 	src/problem/boxes.c src/problem/boxes.h \
+	src/problem/buffer_use.c src/problem/buffer_use.h \
 	src/problem/check.c src/problem/check.h \
 	src/problem/decomposition.c src/problem/decomposition.h \
 	src/problem/factor.c src/problem/factor.h \

@@ -2,6 +2,7 @@
 
 #include <stdio.h>
 
+#include "base/integer.h"
 #include "exchange/peer_buffers.h"
 
 wefft_status check_direction(const wefft_plan *plan, wefft_direction direction,
@@ -168,16 +169,75 @@ static wefft_status check_events(struct runtime *runtime, const struct execution
     return WEFFT_OK;
 }
 
-static wefft_status check_given(const wefft_plan *plan, const struct given *given)
+/* ---- Buffers and tables ---- */
+
+/* What messages call one of an execution's buffers and tables: "table" and 0, for example. */
+struct label {
+    const char *noun;
+    int number;
+};
+
+static struct label label_of(int i)
 {
-    for (int i = -1; i < MOST_BUFFERS; i++) {
-        struct place data = {.memory = i < 0 ? given->user : given->buffers[i]};
-        struct span span = {0};
-        char name[32] = "callback_data";
-        if (!data.memory) continue;
-        if (i >= 0) snprintf(name, sizeof name, "buffers[%d]", i);
-        TRY(check_buffer(plan, (struct need){name, 0, 1, ANY_ACCESS}, &data.memory, &data.offset,
-                         &span));
+    return i < FIRST_TABLE ? (struct label){"buffer", i} : (struct label){"table", i - FIRST_TABLE};
+}
+
+/* Nothing is known of a plain buffer's size or type. */
+static struct need need_of(const wefft_plan *plan, int i)
+{
+    if (i < FIRST_TABLE) return (struct need){NULL, 0, 1, ANY_ACCESS};
+    const wefft_pointwise *pointwise = &plan->spec.pointwise;
+    const struct table_box *table = &plan->schedules->middle.table;
+    const bool is_complex = pointwise->tables[i - FIRST_TABLE] == WEFFT_TABLE_COMPLEX;
+    const int64_t entry = spec_real_bytes(&plan->spec) * (is_complex ? 2 : 1);
+    const int64_t entries = table->kernel_box.items * pointwise->components[i - FIRST_TABLE];
+    return (struct need){NULL, (size_t)(entries * entry), (size_t)entry, READING};
+}
+
+/* `present` has a bit for each buffer and table that the execution brings, wherever it lies. */
+static wefft_status check_complete(const wefft_plan *plan, const struct task *task,
+                                   unsigned present)
+{
+    const unsigned used = plan_executable(plan, task)->buffers_used;
+    const int tables = spec_table_count(&plan->spec);
+    for (int table = 0; table < WEFFT_MAX_TABLES; table++) {
+        const bool is_there = present >> (FIRST_TABLE + table) & 1;
+        if (is_there && table >= tables)
+            return FAIL(WEFFT_INVALID, "table %d is given, but the plan declares %d", table,
+                        tables);
+        if (!is_there && table < tables && need_of(plan, FIRST_TABLE + table).bytes > 0)
+            return FAIL(WEFFT_INVALID, "the operator declares table %d, but it is not given",
+                        table);
+    }
+
+    /* The code may use some of its buffers only now and then, so one of them is enough. */
+    if (used == 0 || used & present) return WEFFT_OK;
+    return FAIL(WEFFT_INVALID, "the plan's function or callbacks use at->buffers, but the "
+                               "execution brings none of the buffers that they name");
+}
+
+/* Checks those that are on the device, and sets their bits in `present`. `written` has `count`
+ * spans that the execution writes to. */
+static wefft_status check_given(const wefft_plan *plan, const struct given *given,
+                                const struct span *written, size_t count, unsigned *present)
+{
+    struct place data = {.memory = given->user};
+    struct span span = {0};
+    if (data.memory)
+        TRY(check_buffer(plan, (struct need){"callback_data", 0, 1, ANY_ACCESS}, &data.memory,
+                         &data.offset, &span));
+    for (int i = 0; i < BUFFERS_AND_TABLES; i++) {
+        if (!given->buffers[i]) continue;
+        char name[32];
+        struct need need = need_of(plan, i);
+        snprintf(name, sizeof name, "%ss[%d]", label_of(i).noun, label_of(i).number);
+        need.name = name;
+        data = (struct place){.memory = given->buffers[i]};
+        TRY(check_buffer(plan, need, &data.memory, &data.offset, &span));
+        for (size_t other = 0; other < count; other++)
+            if (overlap(span, written[other]))
+                return FAIL(WEFFT_INVALID, "%s overlaps an array that the plan writes to", name);
+        *present |= 1U << i;
     }
     return WEFFT_OK;
 }
@@ -195,7 +255,11 @@ wefft_status check_execution(const wefft_plan *plan, struct execution *execution
         if (overlap(workspace, src[plane]) || overlap(workspace, dst[plane]))
             return FAIL(WEFFT_INVALID, "workspace overlaps src or dst");
     }
-    TRY(check_given(plan, &execution->given));
+    const struct span written[] = {workspace, dst[0], dst[1], src[0], src[1]};
+    const size_t kept = plan->spec.problem.destroy_input ? 0 : COUNT_OF(src);
+    unsigned present = 0;
+    TRY(check_given(plan, &execution->given, written, COUNT_OF(written) - kept, &present));
+    TRY(check_complete(plan, execution->task, present));
     if (plan_team(plan)->size > 1 || execution->step_seconds) TRY(runtime->check_live(runtime));
     return check_events(runtime, execution);
 }
@@ -208,21 +272,29 @@ static struct span host_span(const void *address, size_t bytes)
 }
 
 /* A device works on copies, so a change to one array would not show in another. */
-static wefft_status check_host_buffer(const struct host_arrays *host, int i, struct span src,
-                                      struct span dst)
+static wefft_status check_host_buffer(const wefft_plan *plan, const struct host_arrays *host, int i,
+                                      struct span src, struct span dst)
 {
     const struct host_buffer *buffer = &host->buffers[i];
     const struct span own = host_span(buffer->bytes, buffer->size);
+    const struct label label = label_of(i);
+    const size_t least = need_of(plan, i).bytes;
     if (buffer->size == 0 || buffer->size > INT64_MAX)
-        return FAIL(WEFFT_INVALID, "host_buffers[%d] is set, but host_buffer_bytes[%d] is %zu", i,
-                    i, buffer->size);
-    if (overlap(own, dst) || (overlap(own, src) && !buffer->read_only))
-        return FAIL(WEFFT_INVALID, "host_buffers[%d] overlaps src or dst", i);
-    for (const struct host_buffer *other = host->buffers; other < buffer; other++)
+        return FAIL(WEFFT_INVALID, "host_%ss[%d] is set, but host_%s_bytes[%d] is %zu", label.noun,
+                    label.number, label.noun, label.number, buffer->size);
+    if (buffer->size < least)
+        return FAIL(WEFFT_INVALID, "host_%ss[%d] has %zu bytes, but needs %zu", label.noun,
+                    label.number, buffer->size, least);
+    if (overlap(own, dst) ||
+        (overlap(own, src) && (!buffer->read_only || plan->spec.problem.destroy_input)))
+        return FAIL(WEFFT_INVALID, "host_%ss[%d] overlaps src or dst", label.noun, label.number);
+    for (int k = 0; k < i; k++) {
+        const struct host_buffer *other = &host->buffers[k];
         if (overlap(own, host_span(other->bytes, other->size)) &&
             !(buffer->read_only && other->read_only))
-            return FAIL(WEFFT_INVALID, "host_buffers[%d] overlaps host_buffers[%d]", i,
-                        (int)(other - host->buffers));
+            return FAIL(WEFFT_INVALID, "host_%ss[%d] overlaps host_%ss[%d]", label.noun,
+                        label.number, label_of(k).noun, label_of(k).number);
+    }
     return WEFFT_OK;
 }
 
@@ -235,13 +307,17 @@ wefft_status check_host_execution(const wefft_plan *plan, struct execution *exec
     if (!host->src || !host->dst)
         return FAIL(WEFFT_INVALID, "%s is NULL", host->src ? "dst" : "src");
     TRY(check_workspace(plan, &execution->workspace, &workspace));
-    TRY(check_given(plan, &execution->given));
-    for (int i = 0; i < MOST_BUFFERS; i++) {
+    unsigned present = 0;
+    TRY(check_given(plan, &execution->given, &workspace, 1, &present));
+    for (int i = 0; i < BUFFERS_AND_TABLES; i++) {
         if (!host->buffers[i].bytes) continue;
         if (execution->given.buffers[i])
-            return FAIL(WEFFT_INVALID, "buffer %d is given both on the host and on the device", i);
-        TRY(check_host_buffer(host, i, src, dst));
+            return FAIL(WEFFT_INVALID, "%s %d is given both on the host and on the device",
+                        label_of(i).noun, label_of(i).number);
+        TRY(check_host_buffer(plan, host, i, src, dst));
+        present |= 1U << i;
     }
+    TRY(check_complete(plan, execution->task, present));
     TRY(plan_runtime(plan)->check_live(plan_runtime(plan)));
     return check_placement(plan, src, dst);
 }

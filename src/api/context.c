@@ -2,19 +2,38 @@
 #include "execute/context.h"
 
 #include "api/check_execution.h"
+#include "api/handles.h"
 #include "api/sized.h"
 #include "base/text.h"
+#include "exchange/launcher.h"
 #include "exchange/peer_buffers.h"
 #include "exchange/routes.h"
 #include "runtime/cuda/cuda.h"
 #include "runtime/opencl/opencl.h"
 #include "wefft.h"
 
+wefft_status wefft_local_rank(MPI_Comm comm, int *rank)
+{
+    struct team all, node = {.comm = MPI_COMM_NULL};
+    struct local_rank local = {0};
+    TRY(fork_check());
+    wefft_status status = team_duplicate(comm, &all);
+    THEN(status, team_agree(&all, rank ? WEFFT_OK : FAIL(WEFFT_INVALID, "rank is NULL")));
+    THEN(status, team_of_node(&all, &node));
+    THEN(status, launcher_local_rank(&node, &local));
+    if (rank) *rank = local.rank;
+    team_free(&node);
+    team_free(&all);
+    return status;
+}
+
 wefft_status wefft_context_create_on(MPI_Comm comm, wefft_runtime runtime, void *stream,
                                      wefft_context **context)
 {
     wefft_status status = context ? WEFFT_OK : FAIL(WEFFT_INVALID, "context is NULL");
     if (context) *context = NULL;
+    TRY(fork_check());
+    fork_watch();
     if (runtime != WEFFT_OPENCL && runtime != WEFFT_CUDA)
         status = FAIL(WEFFT_INVALID, "runtime is %d, which is not a wefft_runtime", (int)runtime);
     return context_create(comm, runtime == WEFFT_CUDA ? cuda_open : opencl_open, stream, status,
@@ -28,7 +47,7 @@ wefft_status wefft_context_create(MPI_Comm comm, cl_command_queue queue, wefft_c
 
 void wefft_context_destroy(wefft_context *context)
 {
-    if (context) context_destroy(context);
+    if (is_usable(context)) context_destroy(context);
 }
 
 wefft_runtime wefft_context_runtime(const wefft_context *context)
@@ -84,7 +103,7 @@ wefft_status wefft_context_machine_sized(const wefft_context *context, wefft_mac
 
 wefft_status wefft_finish(wefft_context *context)
 {
-    if (!context) return FAIL(WEFFT_INVALID, "context is NULL");
+    TRY(check_handle(context, "context"));
     return context_finish(context);
 }
 
@@ -110,7 +129,7 @@ static wefft_status check_buffer_request(const struct device *device, wefft_runt
 static wefft_status create_buffer(wefft_context *context, wefft_runtime kind, size_t bytes,
                                   bool has_result, struct peer_buffer *made)
 {
-    if (!context) return FAIL(WEFFT_INVALID, "context is NULL");
+    TRY(check_handle(context, "context"));
     TRY(team_agree(&context->fabric.all,
                    check_buffer_request(&context->device, kind, bytes, has_result)));
     return peer_buffer_create(&context->fabric, (int64_t)bytes, made);
@@ -134,7 +153,8 @@ wefft_status wefft_malloc(wefft_context *context, size_t bytes, void **pointer)
 
 void wefft_free(wefft_context *context, void *pointer)
 {
-    const struct peer_buffer *found = context ? peer_buffer_find(&context->fabric, pointer) : NULL;
+    const struct peer_buffer *found =
+        is_usable(context) ? peer_buffer_find(&context->fabric, pointer) : NULL;
     if (found) peer_buffer_destroy(&context->fabric, found->number);
 }
 

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "api/check_execution.h"
+#include "api/handles.h"
 #include "api/sized.h"
 #include "execute/host.h"
 #include "wefft.h"
@@ -21,6 +22,10 @@ static wefft_status check_handles(const struct runtime *runtime, const wefft_exe
         if (given->buffers[i]) TRY(check_runtime(runtime, WEFFT_OPENCL));
         if (given->buffer_pointers[i]) TRY(check_runtime(runtime, WEFFT_CUDA));
     }
+    for (int i = 0; i < WEFFT_MAX_TABLES; i++) {
+        if (given->tables[i]) TRY(check_runtime(runtime, WEFFT_OPENCL));
+        if (given->table_pointers[i]) TRY(check_runtime(runtime, WEFFT_CUDA));
+    }
     if (given->src || given->dst || given->src_imag || given->dst_imag || given->callback_data ||
         given->workspace)
         TRY(check_runtime(runtime, WEFFT_OPENCL));
@@ -38,6 +43,8 @@ static bool is_on_host(const wefft_execution *given)
     bool any = given->src_host || given->dst_host;
     for (int i = 0; i < MOST_BUFFERS; i++)
         any = any || given->host_buffers[i];
+    for (int i = 0; i < WEFFT_MAX_TABLES; i++)
+        any = any || given->host_tables[i];
     return any;
 }
 
@@ -54,6 +61,9 @@ static wefft_status execute_on_host(wefft_plan *plan, const wefft_execution *giv
     for (int i = 0; i < MOST_BUFFERS; i++)
         host.buffers[i] = (struct host_buffer){given->host_buffers[i], given->host_buffer_bytes[i],
                                                given->host_buffer_read_only[i]};
+    for (int i = 0; i < WEFFT_MAX_TABLES; i++)
+        host.buffers[FIRST_TABLE + i] =
+            (struct host_buffer){(char *)given->host_tables[i], given->host_table_bytes[i], true};
     if (status == WEFFT_OK &&
         (!is_empty(ours->src) || !is_empty(ours->dst) || ours->wait_count > 0 || ours->done))
         status =
@@ -68,7 +78,7 @@ wefft_status wefft_execute_with_sized(wefft_plan *plan, const wefft_execution *e
                                       size_t execution_size)
 {
     wefft_execution given = {0};
-    if (!plan) return FAIL(WEFFT_INVALID, "plan is NULL");
+    TRY(check_handle(plan, "plan"));
     wefft_status status = sized_read("execution", execution, execution_size, &given, sizeof given);
     struct event *done = NULL;
     struct execution ours = {
@@ -85,6 +95,8 @@ wefft_status wefft_execute_with_sized(wefft_plan *plan, const wefft_execution *e
         .done = given.done ? &done : NULL};
     for (int i = 0; i < MOST_BUFFERS; i++)
         ours.given.buffers[i] = either(given.buffers[i], given.buffer_pointers[i]);
+    for (int i = 0; i < WEFFT_MAX_TABLES; i++)
+        ours.given.buffers[FIRST_TABLE + i] = either(given.tables[i], given.table_pointers[i]);
     memcpy(ours.given.values, given.values, sizeof given.values);
     if (given.done) *given.done = NULL;
     THEN(status, check_handles(plan_runtime(plan), &given));
@@ -116,7 +128,7 @@ wefft_status wefft_execute_host(wefft_plan *plan, wefft_direction direction, con
 {
     const wefft_execution given = {.src_host = src, .dst_host = dst};
     struct execution ours = {0};
-    if (!plan) return FAIL(WEFFT_INVALID, "plan is NULL");
+    TRY(check_handle(plan, "plan"));
     wefft_status status = check_direction(plan, direction, &ours.task);
     if (status == WEFFT_OK && plan->spec.problem.caller_workspace)
         status = FAIL(WEFFT_INVALID, "a plan with caller_workspace needs wefft_execute_with");

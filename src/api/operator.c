@@ -1,4 +1,5 @@
 /* The calls that only an operator takes, once it is made. */
+#include "api/handles.h"
 #include "api/sized.h"
 #include "execute/results.h"
 #include "wefft.h"
@@ -26,8 +27,8 @@ wefft_status wefft_operator_kernel_box(const wefft_plan *plan, wefft_kernel_box 
 
 wefft_status wefft_operator_results(wefft_plan *plan, double *sums, double *maxima)
 {
+    TRY(check_handle(plan, "plan"));
     wefft_status status = check_operator(plan);
-    if (!plan) return status;
     if (status == WEFFT_OK && !plan->has_run)
         status =
             FAIL(WEFFT_INVALID, "the operator has not run yet, or has failed when it last did");

@@ -1,4 +1,5 @@
 /* Creating and destroying plans. */
+#include "api/handles.h"
 #include "api/sized.h"
 #include "execute/create.h"
 #include "wefft.h"
@@ -36,7 +37,7 @@ static wefft_status create(wefft_context *context, const struct request *request
 {
     wefft_plan *made = NULL;
     if (plan) *plan = NULL;
-    if (!context) return FAIL(WEFFT_INVALID, "context is NULL");
+    TRY(check_handle(context, "context"));
     if (!plan) status = FAIL(WEFFT_INVALID, "plan is NULL");
     THEN(status, context->device.runtime->check_live(context->device.runtime));
     status = plan_create(context, &request->problem, request->pointwise, status, &made);
@@ -51,7 +52,7 @@ static wefft_status count_memory(wefft_context *context, const struct request *r
                                  wefft_status status, wefft_memory *memory, size_t memory_size)
 {
     wefft_plan *plan = NULL;
-    if (!context) return FAIL(WEFFT_INVALID, "context is NULL");
+    TRY(check_handle(context, "context"));
     if (!memory) status = FAIL(WEFFT_INVALID, "memory is NULL");
     status = plan_outline(context, &request->problem, request->pointwise, status, &plan);
     if (status == WEFFT_OK) {
@@ -104,5 +105,5 @@ wefft_status wefft_operator_memory_sized(wefft_context *context, const wefft_pro
 
 void wefft_plan_destroy(wefft_plan *plan)
 {
-    plan_destroy(plan);
+    if (is_usable(plan)) plan_destroy(plan);
 }

@@ -1,10 +1,14 @@
 #include "base/text.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
+
+#include "base/integer.h"
 
 void text_append(char *text, size_t capacity, const char *format, ...)
 {
@@ -38,6 +42,25 @@ wefft_status text_read_switch(const char *name, int *value)
     *value = strcmp(text, "1") == 0;
     if (*value || strcmp(text, "0") == 0) return WEFFT_OK;
     return FAIL(WEFFT_INVALID, "%s is \"%s\"; it takes 0 or 1", name, text);
+}
+
+wefft_status text_read_size(const char *name, int64_t least, int64_t *bytes)
+{
+    static const char prefixes[] = "KMGT";
+    const char *text = text_from_environment(name);
+    if (!text) return WEFFT_OK;
+    int64_t count = 0;
+    const char *unit = text_read_count(text, &count);
+    if (unit) {
+        unit += strspn(unit, " ");
+        const char *prefix = *unit ? strchr(prefixes, toupper((unsigned char)*unit)) : NULL;
+        const char *rest = prefix ? unit + 1 : unit;
+        *bytes = saturating_mul(count, INT64_C(1) << (prefix ? 10 * (prefix - prefixes + 1) : 0));
+        if (*bytes >= least && (!*rest || !strcasecmp(rest, prefix && rest[1] ? "iB" : "B")))
+            return WEFFT_OK;
+    }
+    return FAIL(WEFFT_INVALID, "%s is \"%s\"; it takes a size from %s on, such as 61440, 60K or 4M",
+                name, text, text_of_size(least).text);
 }
 
 struct size_text text_of_size(int64_t bytes)

@@ -18,6 +18,10 @@ const char *text_from_environment(const char *name);
 /* A variable that takes 0 or 1. Leaves `value` alone if it is not set. */
 wefft_status text_read_switch(const char *name, int *value);
 
+/* A variable that takes a number of bytes, such as 61440, 60K or 4 MiB, of at least `least`.
+ * Leaves `bytes` alone if it is not set. */
+wefft_status text_read_size(const char *name, int64_t least, int64_t *bytes);
+
 struct size_text {
     char text[32];
 };

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -12,13 +13,20 @@
 
 #include "base/clock.h"
 #include "base/text.h"
+#include "device/cache_trim.h"
 
 enum { PATIENCE_SECONDS = 60, LARGEST_ENTRY = 1 << 28, SUFFIX_CAPACITY = 16 };
 
 /* Drivers crash on damaged binaries, so each is checked before it is handed over. */
 struct header {
-    uint64_t key, size, checksum; /* a size of 0 records that the build failed */
+    uint64_t key, size, checksum;
 };
+
+wefft_status cache_read_limit(int64_t *bytes)
+{
+    *bytes = INT64_C(256) << 20;
+    return text_read_size("WEFFT_CACHE_BYTES", 0, bytes);
+}
 
 void cache_open(uint64_t key, struct cache_entry *entry)
 {
@@ -36,12 +44,6 @@ void cache_open(uint64_t key, struct cache_entry *entry)
     }
 }
 
-void cache_unlock(struct cache_entry *entry)
-{
-    if (entry->lock >= 0) close(entry->lock);
-    entry->lock = -1;
-}
-
 static void make_parents(char *path)
 {
     for (char *slash = strchr(path + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
@@ -51,57 +53,102 @@ static void make_parents(char *path)
     }
 }
 
+struct path {
+    char text[PATH_MAX + SUFFIX_CAPACITY];
+};
+
+static struct path path_with(const struct cache_entry *entry, const char *suffix)
+{
+    struct path path;
+    snprintf(path.text, sizeof path.text, "%s%s", entry->path, suffix);
+    return path;
+}
+
+/* Also false where the file system has no locks. */
+static bool is_held(int file, int sort)
+{
+    return flock(file, sort | LOCK_NB) != 0 && errno == EWOULDBLOCK;
+}
+
 void cache_lock(struct cache_entry *entry)
 {
-    char path[PATH_MAX + SUFFIX_CAPACITY];
     if (!entry->path[0]) return;
     make_parents(entry->path);
-    snprintf(path, sizeof path, "%s.lock", entry->path);
-    entry->lock = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
-    entry->writable = entry->lock >= 0;
+    const int file = open(path_with(entry, ".lock").text, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
+    entry->writable = file >= 0;
+    if (file < 0 || !is_held(file, LOCK_EX)) {
+        entry->lock = file;
+        return;
+    }
     const double deadline = clock_seconds() + PATIENCE_SECONDS;
-    while (entry->lock >= 0 && flock(entry->lock, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK &&
-           clock_seconds() < deadline)
+    while (is_held(file, LOCK_SH) && clock_seconds() < deadline)
         clock_nap(5000);
+    close(file);
 }
 
-static bool read_checked(FILE *file, uint64_t key, struct binary *found)
+/* Those who wait have the file open, so its name can go. */
+void cache_unlock(struct cache_entry *entry)
+{
+    if (entry->lock < 0) return;
+    unlink(path_with(entry, ".lock").text);
+    close(entry->lock);
+    entry->lock = -1;
+}
+
+static struct binary read_checked(FILE *file, uint64_t key)
 {
     struct header header;
-    if (fread(&header, sizeof header, 1, file) != 1 || header.key != key ||
+    if (fread(&header, sizeof header, 1, file) != 1 || header.key != key || header.size == 0 ||
         header.size > LARGEST_ENTRY)
-        return false;
-    unsigned char *bytes = header.size ? malloc(header.size) : NULL;
-    const bool whole = header.size == 0 || (bytes && fread(bytes, header.size, 1, file) == 1);
-    if (!whole || hash_bytes(HASH_SEED, bytes, header.size) != header.checksum) {
-        free(bytes);
-        return false;
-    }
-    *found = (struct binary){bytes, header.size};
-    return true;
+        return (struct binary){0};
+    unsigned char *bytes = malloc(header.size);
+    if (bytes && fread(bytes, header.size, 1, file) == 1 &&
+        hash_bytes(HASH_SEED, bytes, header.size) == header.checksum)
+        return (struct binary){bytes, header.size};
+    free(bytes);
+    return (struct binary){0};
 }
 
-bool cache_read(const struct cache_entry *entry, struct binary *found)
+/* Many file systems keep no access times. Setting one costs a write, so it is done seldom. */
+static void note_use(int file)
 {
-    *found = (struct binary){0};
+    enum { HOUR = 3600 };
+    static const struct timespec access_only[] = {{.tv_nsec = UTIME_NOW}, {.tv_nsec = UTIME_OMIT}};
+    struct stat facts;
+    if (fstat(file, &facts) == 0 && facts.st_atime < time(NULL) - HOUR) futimens(file, access_only);
+}
+
+struct binary cache_read(const struct cache_entry *entry)
+{
     FILE *file = fopen(entry->path, "rbe");
-    if (!file) return false;
-    const bool sound = read_checked(file, entry->key, found);
+    if (!file) return (struct binary){0};
+    const struct binary found = read_checked(file, entry->key);
+    note_use(fileno(file));
     fclose(file);
-    return sound;
+    return found;
 }
 
-void cache_write(const struct cache_entry *entry, const struct binary *binary)
+/* Listing the folder is slow on a cluster's file system. So a process trims the cache at its first
+ * write, and then leaves room for what it will write before it looks again. */
+static void trim_if_due(const struct cache_entry *entry, int64_t written, int64_t limit)
 {
-    char path[PATH_MAX + SUFFIX_CAPACITY];
-    const unsigned char *bytes = binary->bytes;
-    const size_t size = binary->size;
-    if (!entry->writable) return;
-    snprintf(path, sizeof path, "%s.XXXXXX", entry->path);
-    const int file = mkostemp(path, O_CLOEXEC);
+    static _Atomic int64_t room;
+    if (atomic_fetch_sub(&room, written) >= written) return;
+    room = limit / 8;
+    struct path folder = path_with(entry, "");
+    *strrchr(folder.text, '/') = '\0';
+    cache_trim(folder.text, limit - limit / 8);
+}
+
+void cache_write(const struct cache_entry *entry, const struct binary *binary, int64_t limit)
+{
+    struct path draft = path_with(entry, ".XXXXXX");
+    const int file = entry->writable ? mkostemp(draft.text, O_CLOEXEC) : -1;
     if (file < 0) return;
-    const struct header header = {entry->key, size, hash_bytes(HASH_SEED, bytes, size)};
+    const struct header header = {entry->key, binary->size,
+                                  hash_bytes(HASH_SEED, binary->bytes, binary->size)};
     const bool whole = write(file, &header, sizeof header) == (ssize_t)sizeof header &&
-                       (size == 0 || write(file, bytes, size) == (ssize_t)size);
-    if (close(file) != 0 || !whole || rename(path, entry->path) != 0) unlink(path);
+                       write(file, binary->bytes, binary->size) == (ssize_t)binary->size;
+    if (close(file) != 0 || !whole || rename(draft.text, entry->path) != 0) unlink(draft.text);
+    trim_if_due(entry, (int64_t)(sizeof header + binary->size), limit);
 }

@@ -11,19 +11,24 @@ struct cache_entry {
     uint64_t key;
     char path[PATH_MAX]; /* empty if there is no cache */
     int lock;            /* a descriptor, or -1 */
-    bool writable;       /* known once it has been locked */
+    bool writable;       /* known after cache_lock */
 };
+
+/* The most bytes that the cache may hold, from WEFFT_CACHE_BYTES. Fails if that is not a size. */
+wefft_status cache_read_limit(int64_t *bytes);
 
 void cache_open(uint64_t key, struct cache_entry *entry);
 
-/* Waits, for a bounded time, until no other process is building this entry. */
+/* Takes the entry's lock if it is free. Otherwise waits, for a bounded time, until its holder has
+ * finished, and returns without it. So if a build fails, the others try side by side. */
 void cache_lock(struct cache_entry *entry);
 void cache_unlock(struct cache_entry *entry);
 
-/* False if the entry is missing or damaged. A binary with no bytes says that it did not build. */
-bool cache_read(const struct cache_entry *entry, struct binary *found);
+/* The binary has no bytes if the entry is missing or damaged. */
+struct binary cache_read(const struct cache_entry *entry);
 
-/* Readers see the whole entry or none of it. */
-void cache_write(const struct cache_entry *entry, const struct binary *binary);
+/* Readers see the whole entry or none of it. Removes the least recently used entries if the cache
+ * has grown past `limit` bytes. */
+void cache_write(const struct cache_entry *entry, const struct binary *binary, int64_t limit);
 
 #endif

@@ -5,6 +5,7 @@
 
 #include "base/integer.h"
 #include "base/text.h"
+#include "device/cache.h"
 #include "device/program.h"
 #include "kernels/sources.h"
 
@@ -23,7 +24,7 @@ static bool local_memory_works(struct device *device, int64_t bytes)
     const uint32_t ends[2] = {0, last};
     const struct argument arguments[] = {ARGUMENT(ends), MEMORY_ARGUMENT(memory)};
     struct invocation invocation = {NULL, arguments, COUNT_OF(arguments), 1, COUNT_OF(ends)};
-    wefft_status status = program_try_kernel(device, &source, &invocation.kernel);
+    wefft_status status = program_kernel(device, &source, &invocation.kernel);
     THEN(status, device_allocate(device, sizeof words, &memory));
     THEN(status, runtime->launch(runtime, &invocation, NULL));
     THEN(status, device_read(device, memory, words, sizeof words));
@@ -43,13 +44,12 @@ static int64_t find_local_bytes(struct device *device)
 wefft_status device_configure(struct device *device)
 {
     const struct device_info *info = &device->runtime->info;
+    TRY(cache_read_limit(&device->cache_bytes));
     const int64_t local_bytes = find_local_bytes(device);
-    const char *settings = text_from_environment("WEFFT_TUNING");
     for (wefft_precision precision = WEFFT_F64; precision <= WEFFT_F32; precision++) {
         struct tuning tuning =
             info->cpu ? tuning_for_cpu(info->vector_bytes) : tuning_default(false, precision);
-        if (settings && tuning_parse(settings, precision, &tuning) != WEFFT_OK)
-            return FAIL(WEFFT_INVALID, "WEFFT_TUNING: %s", error_text());
+        TRY(tuning_from_environment(precision, &tuning));
         if (tuning.vectors && info->kind == WEFFT_CUDA)
             return FAIL(WEFFT_INVALID,
                         "WEFFT_TUNING asks for the CPU's kernels, which CUDA cannot run");

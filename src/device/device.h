@@ -15,6 +15,7 @@ struct device {
     struct runtime *runtime;
     struct kernel_config config[2]; /* by wefft_precision */
     LIST(struct built_kernel) kernels;
+    int64_t cache_bytes; /* the limit of the cache on disk */
 };
 
 /* Where an array starts. */

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/integer.h"
+#include "device/build_log.h"
 #include "device/pass_source.h"
 #include "device/program.h"
 #include "device/roots.h"
@@ -19,7 +20,7 @@ wefft_status launch_find_kernel(struct launch *launch, bool unaligned)
                     launch->middle, launch->pass, unaligned, &texts);
     const wefft_status status = program_kernel(launch->device, &source, &launch->kernel[unaligned]);
     if (status != WEFFT_OK && pass_has_callers_code(launch->pass))
-        pass_source_renumber_log(&source, launch->spec);
+        build_log_explain(&source, launch->spec, launch->pass);
     return status;
 }
 
@@ -131,13 +132,17 @@ static void add_factors(const struct launch *launch, int sign, double scale, boo
 }
 
 /* As MIDDLE_PARAMETERS in pointwise.cl. */
-static void add_middle(const struct launch *launch, struct arguments *arguments)
+static void add_middle(const struct launch *launch, const struct given *given,
+                       struct arguments *arguments)
 {
     add(arguments, MEMORY_ARGUMENT(launch->middle_table));
     add(arguments, MEMORY_ARGUMENT(launch->there_roots));
     add(arguments, MEMORY_ARGUMENT(launch->back_roots));
     add_factors(launch, launch->middle->sign, launch->middle->scale, false, arguments);
     add(arguments, MEMORY_ARGUMENT(launch->partials));
+    add(arguments, ARGUMENT(launch->middle->table.box.batch_stride));
+    for (int i = 0; i < spec_table_count(launch->spec); i++)
+        add(arguments, MEMORY_ARGUMENT(given->buffers[FIRST_TABLE + i]));
 }
 
 /* The nest, and then as TABLE_PARAMETERS in ports.cl. */
@@ -196,7 +201,7 @@ wefft_status launch_enqueue(const struct launch *launch, const struct ports *por
     arguments.count = arguments.reals_used = 0;
     arguments.wide = launch->config->precision == WEFFT_F64;
     add_pass(launch, ports, &offsets, &arguments);
-    if (pass->kind == PASS_MIDDLE) add_middle(launch, &arguments);
+    if (pass->kind == PASS_MIDDLE) add_middle(launch, ports->given, &arguments);
     if (pass->kind == PASS_LEADER) {
         items = pass->pairing.items;
         add_tables(launch + 1, &arguments);

@@ -5,9 +5,11 @@
 #include "device/device.h"
 #include "plan/schedule.h"
 
+enum { FIRST_TABLE = MOST_BUFFERS, BUFFERS_AND_TABLES = FIRST_TABLE + WEFFT_MAX_TABLES };
+
 /* What an execution brings for the caller's code. */
 struct given {
-    struct memory *user, *buffers[MOST_BUFFERS];
+    struct memory *user, *buffers[BUFFERS_AND_TABLES];
     double values[MOST_VALUES];
 };
 

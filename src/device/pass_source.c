@@ -35,40 +35,16 @@ static void describe_function(const struct spec *spec, const struct shape *shape
         text_append(options, OPTIONS_CAPACITY, " -DWEFFT_FUNCTION=%s", pointwise->function);
 }
 
-static int64_t count_lines(const char *text)
+/* A macro with parameters is not a portable build option, so it goes into the text. */
+static void list_tables(const struct spec *spec, struct pass_texts *texts)
 {
-    int64_t lines = 0;
-    for (; *text; text++)
-        lines += *text == '\n';
-    return lines;
-}
-
-/* NVIDIA's OpenCL compiler ignores #line, and counts the lines of all sources together. */
-static void renumber_log(const struct source *source, const char *callers, const char *name)
-{
-    static const char mark[] = "<kernel>:";
-    char log[ERROR_CAPACITY] = "";
-    const char *rest = error_text();
-    int64_t before = 0;
-    const char *const *text = source->texts;
-    for (; *text && *text != callers; text++)
-        before += count_lines(*text);
-    if (!*text) return;
-    for (const char *found = rest; (found = strstr(found, mark)); found++) {
-        int64_t line = 0;
-        const char *after = text_read_count(found + strlen(mark), &line);
-        if (!after || line <= before || line > before + count_lines(callers) + 1) continue;
-        text_append(log, sizeof log, "%.*s%s:%" PRId64, (int)(found - rest), rest, name,
-                    line - before);
-        rest = after;
-    }
-    error_set("%s%s", log, rest);
-}
-
-void pass_source_renumber_log(const struct source *source, const struct spec *spec)
-{
-    renumber_log(source, spec->problem.callback_source, "callback_source");
-    renumber_log(source, spec->pointwise.source, "source");
+    const wefft_pointwise *pointwise = &spec->pointwise;
+    text_append(texts->known, sizeof texts->known, "#define WEFFT_TABLES(X)");
+    for (int i = 0; i < spec_table_count(spec); i++)
+        text_append(texts->known, sizeof texts->known, " X(%d, %s, %d)", i,
+                    source_value_type(pointwise->tables[i] == WEFFT_TABLE_REAL),
+                    pointwise->components[i]);
+    text_append(texts->known, sizeof texts->known, "\n");
 }
 
 static void define_shape(const struct pass *pass, char *options)
@@ -255,6 +231,7 @@ struct source pass_source(wefft_runtime runtime, const struct kernel_config *con
     if (pass->kind == PASS_LEADER) define_follower(pass, fixed, texts);
     if (pass_calls_back(pass)) name_callbacks(&spec->problem, options);
     if (pass->kind == PASS_MIDDLE) describe_function(spec, &pass->nest.shape, options);
+    if (pass->kind == PASS_MIDDLE) list_tables(spec, texts);
 
     struct source source = {.texts = {source_dialect(runtime), callers ? source_rename : "",
                                       source_nest, texts->known, source_radices, source_prelude,

@@ -22,10 +22,6 @@ struct source pass_source(wefft_runtime runtime, const struct kernel_config *con
                           const struct spec *spec, const struct middle_plan *middle,
                           const struct pass *pass, bool unaligned, struct pass_texts *texts);
 
-/* Makes the build log in the thread's message count the lines of each of the caller's texts from
- * its own start. */
-void pass_source_renumber_log(const struct source *source, const struct spec *spec);
-
 static inline bool pass_uses_vectors(const struct kernel_config *config, const struct pass *pass)
 {
     return config->tuning.vectors && pass->kind != PASS_SQUARES;

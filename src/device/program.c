@@ -20,44 +20,38 @@ static uint64_t program_key(const struct runtime *runtime, const struct source *
     return key;
 }
 
-/* A program that has once built is not recorded as a failure: the trouble must be a passing one. */
-static wefft_status compile(struct runtime *runtime, const struct source *source,
-                            const struct cache_entry *entry, bool has_built, struct kernel **kernel)
+static wefft_status compile(const struct device *device, const struct source *source,
+                            const struct cache_entry *entry, struct kernel **kernel)
 {
+    struct runtime *runtime = device->runtime;
     struct binary binary = {0};
     const wefft_status status =
         runtime->compile(runtime, source, kernel, entry->writable ? &binary : NULL);
-    const bool rejected = status == WEFFT_INVALID;
-    if ((rejected && !has_built) || binary.bytes) cache_write(entry, &binary);
+    if (binary.bytes) cache_write(entry, &binary, device->cache_bytes);
     free(binary.bytes);
-    if (!rejected) return status;
+    if (status != WEFFT_INVALID) return status;
     return FAIL(WEFFT_DEVICE_ERROR, "a kernel does not build for %s:\n%s", runtime->info.name,
                 error_text());
 }
 
-/* The first rank to want a program builds it while the others wait. The lock is held for nothing
- * else, so they all load it at once. If that rank has failed, they all try for themselves at once,
- * as each needs the log; only a trial takes its word. */
-static wefft_status obtain(struct runtime *runtime, const struct source *source, bool trial,
+/* The first rank to want a program builds it while the others wait, and then they all load it at
+ * once. A failure is never recorded, since its cause may pass. */
+static wefft_status obtain(const struct device *device, const struct source *source,
                            struct kernel **kernel)
 {
+    struct runtime *runtime = device->runtime;
     struct cache_entry entry;
-    struct binary found;
     cache_open(program_key(runtime, source), &entry);
-    bool known = cache_read(&entry, &found);
-    if (!known) {
+    struct binary found = cache_read(&entry);
+    if (!found.bytes) {
         cache_lock(&entry);
-        known = cache_read(&entry, &found);
-        if (known) cache_unlock(&entry);
+        found = cache_read(&entry);
+        if (found.bytes) cache_unlock(&entry);
     }
     *kernel = found.bytes ? runtime->load(runtime, source, &found) : NULL;
+    entry.writable |= found.bytes != NULL;
     free(found.bytes);
-    if (*kernel) return WEFFT_OK;
-    if (known && found.size == 0 && trial)
-        return FAIL(WEFFT_DEVICE_ERROR, "a trial kernel is known not to build for %s",
-                    runtime->info.name);
-    entry.writable |= known;
-    const wefft_status status = compile(runtime, source, &entry, found.size > 0, kernel);
+    const wefft_status status = *kernel ? WEFFT_OK : compile(device, source, &entry, kernel);
     cache_unlock(&entry);
     return status;
 }
@@ -82,29 +76,17 @@ static wefft_status keep(struct device *device, struct built_kernel built)
     return status;
 }
 
-static wefft_status find(struct device *device, const struct source *source, bool trial,
-                         struct kernel **kernel)
+wefft_status program_kernel(struct device *device, const struct source *source,
+                            struct kernel **kernel)
 {
     struct built_kernel built = {.key = kernel_key(device->runtime, source)};
     built.kernel = known_kernel(device, built.key);
     if (!built.kernel) {
-        TRY(obtain(device->runtime, source, trial, &built.kernel));
+        TRY(obtain(device, source, &built.kernel));
         TRY(keep(device, built));
     }
     *kernel = built.kernel;
     return WEFFT_OK;
-}
-
-wefft_status program_kernel(struct device *device, const struct source *source,
-                            struct kernel **kernel)
-{
-    return find(device, source, false, kernel);
-}
-
-wefft_status program_try_kernel(struct device *device, const struct source *source,
-                                struct kernel **kernel)
-{
-    return find(device, source, true, kernel);
 }
 
 /* ---- On a thread of its own ---- */
@@ -117,7 +99,7 @@ static void *run_job(void *argument)
     cpu_set_t all;
     memset(&all, 0xff, sizeof all);
     sched_setaffinity(0, sizeof all, &all);
-    obtain(job->device->runtime, &job->source, false, &job->kernel);
+    obtain(job->device, &job->source, &job->kernel);
     return NULL;
 }
 

@@ -10,10 +10,6 @@
 wefft_status program_kernel(struct device *device, const struct source *source,
                             struct kernel **kernel);
 
-/* The same for a trial of what the device can do: a failure is an answer, and is remembered. */
-wefft_status program_try_kernel(struct device *device, const struct source *source,
-                                struct kernel **kernel);
-
 /* Builds a kernel on a thread of its own, for program_kernel to find after the join. That call is
  * left to report a failure. Set the first two fields, and zero the rest. */
 struct program_job {

@@ -1,7 +1,6 @@
 #include "exchange/settings.h"
 
 #include <string.h>
-#include <strings.h>
 
 #include "base/integer.h"
 #include "base/text.h"
@@ -18,22 +17,10 @@ static wefft_status read_fastest_route(int *fastest)
 
 static wefft_status read_packet_bytes(int64_t *bytes)
 {
-    static const struct {
-        const char *name;
-        int bits;
-    } units[] = {{"", 0},     {"B", 0},  {"K", 10},  {"KB", 10},
-                 {"KiB", 10}, {"M", 20}, {"MB", 20}, {"MiB", 20}};
-    const char *text = text_from_environment("WEFFT_PACKET_BYTES");
-    if (!text) return WEFFT_OK;
-    const char *unit = text_read_count(text, bytes);
-    for (size_t i = 0; unit && i < COUNT_OF(units); i++) {
-        if (strcasecmp(unit + strspn(unit, " "), units[i].name) != 0) continue;
-        *bytes = min64(GPU_CHUNK_BYTES, saturating_mul(*bytes, INT64_C(1) << units[i].bits));
-        if (*bytes >= LEAST_PACKET_BYTES) return WEFFT_OK;
-    }
-    return FAIL(
-        WEFFT_INVALID,
-        "WEFFT_PACKET_BYTES is \"%s\"; it takes a size from 1K on, such as 61440, 60K or 4M", text);
+    int64_t given = 0;
+    TRY(text_read_size("WEFFT_PACKET_BYTES", LEAST_PACKET_BYTES, &given));
+    if (given) *bytes = min64(GPU_CHUNK_BYTES, given);
+    return WEFFT_OK;
 }
 
 wefft_status settings_read(const struct team *all, const struct team *node,

@@ -24,7 +24,7 @@ static wefft_status make_table(const wefft_plan *plan, struct table *table)
 {
     const struct spec spec = spec_of_chirp(&plan->spec, &table->chirp);
     wefft_plan *maker = NULL;
-    wefft_status status = plan_schedule(plan->context, &spec, "", &maker);
+    wefft_status status = plan_schedule(plan->context, &spec, "", PLAN_TO_RUN, &maker);
     THEN(status, plan_build(maker));
     THEN(status, peer_buffer_create(&plan->context->fabric,
                                     (int64_t)plan_box_bytes(maker, WEFFT_OUTPUT), &table->memory));

@@ -1,28 +1,13 @@
 #include "execute/context.h"
 
-#include <stdatomic.h>
 #include <stdlib.h>
 
 #include "base/text.h"
 #include "exchange/launcher.h"
+#include "exchange/notice.h"
 #include "exchange/routes.h"
 #include "execute/plan.h"
 #include "execute/wisdom_store.h"
-
-/* Collective. Speaks once in the life of the process. */
-static wefft_status report_fallback(const wefft_context *context, bool fell_back)
-{
-    static atomic_flag said = ATOMIC_FLAG_INIT;
-    const struct team *all = &context->fabric.all;
-    int count = fell_back;
-    TRY_MPI(MPI_Allreduce(MPI_IN_PLACE, &count, 1, MPI_INT, MPI_SUM, all->comm));
-    if (count > 0 && all->rank == 0 && !atomic_flag_test_and_set(&said))
-        fprintf(stderr,
-                "wefft: %d of %d ranks found no GPU and run on the CPU "
-                "(WEFFT_DEVICE=cpu accepts that; WEFFT_DEVICE=gpu makes it an error)\n",
-                count, all->size);
-    return WEFFT_OK;
-}
 
 /* Collective. */
 static wefft_status open_context(wefft_context *context, runtime_opener *open, void *queue)
@@ -37,7 +22,8 @@ static wefft_status open_context(wefft_context *context, runtime_opener *open, v
     THEN(status, device_configure(&context->device));
     THEN(status, wisdom_store_import_from_environment(context));
     TRY(team_agree(&fabric->all, status));
-    TRY(report_fallback(context, fell_back));
+    TRY(notice_fallback(fabric, fell_back));
+    TRY(notice_idle_gpus(fabric));
     return routes_open(fabric);
 }
 

@@ -6,7 +6,7 @@
 #include "plan/planner.h"
 
 static wefft_status schedule_tuned(wefft_context *context, const wefft_problem *problem,
-                                   const wefft_pointwise *pointwise, bool may_measure,
+                                   const wefft_pointwise *pointwise, enum plan_use use,
                                    wefft_status status, wefft_plan **plan)
 {
     struct spec spec;
@@ -15,15 +15,15 @@ static wefft_status schedule_tuned(wefft_context *context, const wefft_problem *
     THEN(status, planner_specify_either(problem, pointwise, context->fabric.all.size, &spec));
     TRY(team_agree(&context->fabric.all, status));
     TRY(wisdom_store_find(context, &spec, &settings, &known));
-    TRY(plan_schedule(context, &spec, settings.text, plan));
+    TRY(plan_schedule(context, &spec, settings.text, use, plan));
     (*plan)->tuned_by = known ? "wisdom matched" : "no wisdom matched";
-    if (known || !may_measure || !spec.problem.measure) return WEFFT_OK;
+    if (known || use == PLAN_TO_COUNT || !spec.problem.measure) return WEFFT_OK;
 
     plan_destroy(*plan);
     *plan = NULL;
     TRY(measure_tuning(context, &spec, &settings));
     TRY(wisdom_store_add(context, &spec, &settings));
-    TRY(plan_schedule(context, &spec, settings.text, plan));
+    TRY(plan_schedule(context, &spec, settings.text, use, plan));
     (*plan)->tuned_by = "measured";
     return WEFFT_OK;
 }
@@ -31,7 +31,7 @@ static wefft_status schedule_tuned(wefft_context *context, const wefft_problem *
 wefft_status plan_outline(wefft_context *context, const wefft_problem *problem,
                           const wefft_pointwise *pointwise, wefft_status status, wefft_plan **plan)
 {
-    return schedule_tuned(context, problem, pointwise, false, status, plan);
+    return schedule_tuned(context, problem, pointwise, PLAN_TO_COUNT, status, plan);
 }
 
 /* The problem is worded as in a wisdom file, so that a near miss can be seen. */
@@ -47,7 +47,7 @@ static void announce(const wefft_plan *plan)
 wefft_status plan_create(wefft_context *context, const wefft_problem *problem,
                          const wefft_pointwise *pointwise, wefft_status status, wefft_plan **plan)
 {
-    TRY(schedule_tuned(context, problem, pointwise, true, status, plan));
+    TRY(schedule_tuned(context, problem, pointwise, PLAN_TO_RUN, status, plan));
     TRY(plan_build(*plan));
     announce(*plan);
     return WEFFT_OK;

@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "problem/buffer_use.h"
+
 static wefft_status prepare_step(const struct network *network, struct launch pattern,
                                  struct memory *const *tables, struct prepared_step *prepared)
 {
@@ -22,6 +24,27 @@ static wefft_status prepare_step(const struct network *network, struct launch pa
     return traffic_plan(network, step_transport(step), &prepared->traffic);
 }
 
+static wefft_status find_buffers_used(const struct spec *spec, const struct schedule *schedule,
+                                      unsigned *buffers)
+{
+    const wefft_problem *problem = &spec->problem;
+    const char *load = NULL, *store = NULL, *function = NULL;
+    EACH (const struct step, step, schedule->steps)
+        EACH (const struct pass, pass, *step_passes(step)) {
+            const struct shape *shape = &pass->nest.shape;
+            if (shape->load_callback)
+                load = shape->load_callback == CALLBACK_FORWARD ? problem->forward_load
+                                                                : problem->backward_load;
+            if (shape->store_callback)
+                store = shape->store_callback == CALLBACK_FORWARD ? problem->forward_store
+                                                                  : problem->backward_store;
+            if (pass->kind == PASS_MIDDLE) function = spec->pointwise.function;
+        }
+    if (load) TRY(buffer_use_add(problem->callback_source, load, buffers));
+    if (store) TRY(buffer_use_add(problem->callback_source, store, buffers));
+    return function ? buffer_use_add(spec->pointwise.source, function, buffers) : WEFFT_OK;
+}
+
 wefft_status executable_prepare(const struct schedule *schedule, const struct network *network,
                                 struct launch pattern, struct memory *const *tables,
                                 struct executable *executable)
@@ -32,6 +55,7 @@ wefft_status executable_prepare(const struct schedule *schedule, const struct ne
         TRY(APPEND(executable->steps, prepared));
         TRY(prepare_step(network, pattern, tables, LAST(executable->steps)));
     }
+    TRY(find_buffers_used(pattern.spec, schedule, &executable->buffers_used));
     return shuffler_prepare(pattern.device, pattern.config, schedule, &executable->shuffler);
 }
 

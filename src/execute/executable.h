@@ -17,6 +17,7 @@ struct prepared_step {
 struct executable {
     LIST(struct prepared_step) steps;
     struct shuffler shuffler;
+    unsigned buffers_used; /* a bit for each that is named by the caller's code on this rank */
 };
 
 /* `pattern` has the device, the config and the spec of all launches, and `tables` one for each

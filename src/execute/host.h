@@ -8,7 +8,7 @@
 
 struct host_arrays {
     char *src, *dst;
-    struct host_buffer buffers[MOST_BUFFERS];
+    struct host_buffer buffers[BUFFERS_AND_TABLES];
 };
 
 /* Collective. The arrays stand in for the execution's. `status` is that of checking both. */

@@ -12,7 +12,7 @@ wefft_status host_buffers_open(const wefft_plan *plan, const struct host_buffer 
                                struct given *given)
 {
     struct runtime *runtime = plan_runtime(plan);
-    for (int i = 0; i < MOST_BUFFERS; i++) {
+    for (int i = 0; i < BUFFERS_AND_TABLES; i++) {
         const struct host_buffer *buffer = &buffers[i];
         struct memory **memory = &given->buffers[i];
         if (!buffer->bytes) continue;
@@ -31,7 +31,7 @@ wefft_status host_buffers_fetch(const wefft_plan *plan, const struct host_buffer
                                 const struct given *given)
 {
     struct runtime *runtime = plan_runtime(plan);
-    for (int i = 0; i < MOST_BUFFERS; i++) {
+    for (int i = 0; i < BUFFERS_AND_TABLES; i++) {
         const struct host_buffer *buffer = &buffers[i];
         if (!buffer->bytes || buffer->read_only) continue;
         if (host_can_lend(plan, buffer->bytes)) {
@@ -47,7 +47,7 @@ wefft_status host_buffers_fetch(const wefft_plan *plan, const struct host_buffer
 void host_buffers_close(const wefft_plan *plan, const struct host_buffer *buffers,
                         struct given *given)
 {
-    for (int i = 0; i < MOST_BUFFERS; i++) {
+    for (int i = 0; i < BUFFERS_AND_TABLES; i++) {
         if (!buffers[i].bytes || !given->buffers[i]) continue;
         device_drain(&plan->context->device);
         runtime_drop_memory(plan_runtime(plan), &given->buffers[i]);

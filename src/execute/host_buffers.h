@@ -1,4 +1,5 @@
-/* The buffers that an execution brings for the caller's code, if they lie on the host. */
+/* The buffers and tables that an execution brings for the caller's code, if they lie on the host.
+ */
 #ifndef WEFFT_EXECUTE_HOST_BUFFERS_H
 #define WEFFT_EXECUTE_HOST_BUFFERS_H
 

@@ -38,6 +38,7 @@ static struct spec stand_in(struct spec spec)
     if (!spec_is_operator(&spec)) return spec;
     wefft_pointwise *pointwise = &spec.pointwise;
     pointwise->source = pointwise->function = NULL;
+    pointwise->tables[0] = WEFFT_TABLE_NONE;
     if (pointwise->src_fields != pointwise->inputs || pointwise->dst_fields != pointwise->outputs)
         problem->input_box = problem->output_box = NULL; /* they have no room for other fields */
     spec.side[WEFFT_INPUT].n[BATCH_AXIS] = pointwise->src_fields = pointwise->inputs;
@@ -158,7 +159,7 @@ static wefft_status try_tuning(struct search *search, const struct tuning *tunin
     *verdict = SLOWER;
     search->settings = tuning_difference(&search->start, tuning);
     wefft_status status =
-        plan_schedule(search->context, &search->spec, search->settings.text, &plan);
+        plan_schedule(search->context, &search->spec, search->settings.text, PLAN_TO_RUN, &plan);
     THEN(status, run_trial(search, tuning, plan, verdict));
     plan_destroy(plan);
     return status;

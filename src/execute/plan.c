@@ -47,6 +47,7 @@ static wefft_status gather_boxes(wefft_plan *plan, wefft_side side, const wefft_
 static wefft_status check_fits(const wefft_plan *plan, const char *what, int64_t bytes)
 {
     const struct device_info *device = &plan_runtime(plan)->info;
+    if (plan->use == PLAN_TO_COUNT) return WEFFT_OK;
     const int64_t largest = device_largest_buffer(&plan->context->device, bytes);
     if (bytes <= largest) return WEFFT_OK;
     const struct advice advice = advise_ranks(&plan->spec, &plan->config, largest);
@@ -172,12 +173,12 @@ static wefft_status keep_texts(wefft_plan *plan)
 }
 
 wefft_status plan_schedule(wefft_context *context, const struct spec *spec, const char *settings,
-                           wefft_plan **plan)
+                           enum plan_use use, wefft_plan **plan)
 {
     const struct team *team = &context->fabric.all;
     wefft_plan *made = *plan = calloc(1, sizeof *made);
     if (made) {
-        *made = (wefft_plan){.context = context, .next = context->plans, .spec = *spec};
+        *made = (wefft_plan){.context = context, .next = context->plans, .use = use, .spec = *spec};
         context->plans = made;
     }
     TRY(team_agree(team, made ? keep_texts(made) : OUT_OF_HOST_MEMORY()));

@@ -15,9 +15,13 @@ struct table {
 
 enum { CALLERS_TEXTS = 7 };
 
+/* A plan that only counts its memory need not fit the device. */
+enum plan_use { PLAN_TO_RUN, PLAN_TO_COUNT };
+
 struct wefft_plan {
     wefft_context *context;
     wefft_plan *next;
+    enum plan_use use;
     struct spec spec; /* the boxes in its problem are only tested, once the plan is made */
     char *texts[CALLERS_TEXTS]; /* the plan's copies, to which its spec points */
     struct patch *given[2];     /* the caller's boxes of all ranks, by wefft_side */
@@ -43,7 +47,7 @@ struct wefft_plan {
 /* Collective. A plan with no kernel and no memory yet, with these settings on top of the device's
  * tuning. Destroy it even if this fails. */
 wefft_status plan_schedule(wefft_context *context, const struct spec *spec, const char *settings,
-                           wefft_plan **plan);
+                           enum plan_use use, wefft_plan **plan);
 
 /* Accepts NULL. */
 void plan_destroy(wefft_plan *plan);

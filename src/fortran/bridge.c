@@ -1,16 +1,24 @@
 /* What Fortran cannot say in its own words: a C communicator, and a C stream. */
 #include <wefft.h>
 
-wefft_status wefft_fortran_context_create(int comm, wefft_runtime runtime, void *stream,
-                                          wefft_context **context)
+/* MPI may not be asked about a handle unless it is running; wefft reports that case itself. */
+static MPI_Comm from_fortran(int comm)
 {
-    /* MPI may not be asked about a handle unless it is running; wefft reports that case itself. */
     int started = 0, finished = 0;
     MPI_Initialized(&started);
     MPI_Finalized(&finished);
-    return wefft_context_create_on(started && !finished ? MPI_Comm_f2c((MPI_Fint)comm)
-                                                        : MPI_COMM_NULL,
-                                   runtime, stream, context);
+    return started && !finished ? MPI_Comm_f2c((MPI_Fint)comm) : MPI_COMM_NULL;
+}
+
+wefft_status wefft_fortran_local_rank(int comm, int *rank)
+{
+    return wefft_local_rank(from_fortran(comm), rank);
+}
+
+wefft_status wefft_fortran_context_create(int comm, wefft_runtime runtime, void *stream,
+                                          wefft_context **context)
+{
+    return wefft_context_create_on(from_fortran(comm), runtime, stream, context);
 }
 
 wefft_status wefft_fortran_describe(const wefft_problem *problem, size_t problem_size,

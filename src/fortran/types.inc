@@ -2,6 +2,7 @@
 
 integer(c_int), parameter :: WEFFT_MAX_DIMS = 8, WEFFT_MAX_OUTER = 3, WEFFT_MAX_FIELDS = 32
 integer(c_int), parameter :: WEFFT_MAX_REPORTS = 8, WEFFT_MAX_VALUES = 16, WEFFT_MAX_BUFFERS = 8
+integer(c_int), parameter :: WEFFT_MAX_TABLES = 8
 
 enum, bind(c)
     enumerator :: WEFFT_OK = 0, WEFFT_INVALID, WEFFT_UNSUPPORTED, WEFFT_NO_MEMORY, WEFFT_NO_DEVICE
@@ -17,6 +18,7 @@ enum, bind(c)
     enumerator :: WEFFT_AXIS_DEFAULT = 0, WEFFT_AXIS_FOURIER, WEFFT_AXIS_R2R, WEFFT_AXIS_SKIP
     enumerator :: WEFFT_INTERLEAVED = 0, WEFFT_PLANAR, WEFFT_REALS, WEFFT_BYTES
     enumerator :: WEFFT_ROUTE_DIRECT = 0, WEFFT_ROUTE_SHARED, WEFFT_ROUTE_MPI
+    enumerator :: WEFFT_TABLE_NONE = 0, WEFFT_TABLE_REAL, WEFFT_TABLE_COMPLEX
 end enum
 
 type, bind(c) :: wefft_box
@@ -59,6 +61,7 @@ type, bind(c) :: wefft_pointwise
     integer(c_int) :: side = 0, inputs = 0, outputs = 0
     type(c_ptr) :: source = c_null_ptr, function = c_null_ptr ! text, as for callbacks
     integer(c_int) :: sums = 0, maxima = 0, src_fields = 0, dst_fields = 0
+    integer(c_int), dimension(WEFFT_MAX_TABLES) :: tables = 0, components = 0
 end type
 
 type, bind(c) :: wefft_memory
@@ -109,4 +112,8 @@ type, bind(c) :: wefft_execution
     type(c_ptr) :: host_buffers(WEFFT_MAX_BUFFERS) = c_null_ptr
     integer(c_size_t) :: host_buffer_bytes(WEFFT_MAX_BUFFERS) = 0
     logical(c_bool) :: host_buffer_read_only(WEFFT_MAX_BUFFERS) = .false.
+
+    type(c_ptr), dimension(WEFFT_MAX_TABLES) :: tables = c_null_ptr, table_pointers = c_null_ptr
+    type(c_ptr) :: host_tables(WEFFT_MAX_TABLES) = c_null_ptr
+    integer(c_size_t) :: host_table_bytes(WEFFT_MAX_TABLES) = 0
 end type

@@ -9,8 +9,13 @@ module wefft
     implicit none
     private :: output_unit, MPI_Comm, create_from_integer, create_from_type, from_c
     private :: create_on_from_integer, create_on_from_type
+    private :: local_rank_from_integer, local_rank_from_type
 
     include 'types.inc'
+
+    interface wefft_local_rank
+        module procedure local_rank_from_integer, local_rank_from_type
+    end interface
 
     interface wefft_context_create
         module procedure create_from_integer, create_from_type
@@ -178,6 +183,25 @@ contains
         type(c_ptr), intent(in) :: stream
         type(c_ptr), intent(out) :: context
         status = create_on_from_integer(comm%MPI_VAL, runtime, stream, context)
+    end function
+
+    integer(c_int) function local_rank_from_integer(comm, rank) result(status)
+        integer, intent(in) :: comm
+        integer(c_int), intent(out) :: rank
+        interface
+            integer(c_int) function wefft_fortran_local_rank(comm, rank) bind(c)
+                import
+                integer(c_int), value :: comm
+                integer(c_int), intent(out) :: rank
+            end function
+        end interface
+        status = wefft_fortran_local_rank(int(comm, c_int), rank)
+    end function
+
+    integer(c_int) function local_rank_from_type(comm, rank) result(status)
+        type(MPI_Comm), intent(in) :: comm
+        integer(c_int), intent(out) :: rank
+        status = local_rank_from_integer(comm%MPI_VAL, rank)
     end function
 
     integer(c_int) function create_from_integer(comm, queue, context) result(status)

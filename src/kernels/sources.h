@@ -12,6 +12,12 @@ static inline const char *source_dialect(wefft_runtime runtime)
     return runtime == WEFFT_CUDA ? source_cuda : source_opencl;
 }
 
+/* The name of a value's type in the caller's code. */
+static inline const char *source_value_type(bool real)
+{
+    return real ? "wefft_real" : "wefft_complex";
+}
+
 extern const char source_nest[], source_radices[], source_move[];
 
 extern const char source_prelude[], source_constants[], source_butterfly[], source_element[],

@@ -122,10 +122,10 @@ struct table_box spec_table_box(const struct spec *spec, const struct layout *ta
 {
     struct table_box boxes = {box_of(spec, table, digit, rank),
                               kernel_box_of(spec, spec->pointwise.side, table, digit, rank)};
-    boxes.box.batch_stride = 0;
+    boxes.box.batch_stride = max64(1, layout_volume(table, rank));
     for (int outer = 0; outer < WEFFT_MAX_OUTER; outer++)
         boxes.box.outer_stride[outer] = 0;
-    boxes.box.bytes = (size_t)(max64(1, layout_volume(table, rank)) * spec_real_bytes(spec) *
+    boxes.box.bytes = (size_t)(boxes.box.batch_stride * spec_real_bytes(spec) *
                                (spec_middle_is_real(spec) ? 1 : 2));
     if (digit && boxes.kernel_box.axis[0].period) boxes.kernel_box.axis[0].period = spec->axis[0].n;
     return boxes;

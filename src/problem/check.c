@@ -92,11 +92,17 @@ static wefft_status check_kind(wefft_problem *problem)
     return WEFFT_OK;
 }
 
+static bool is_reshape(const wefft_problem *problem)
+{
+    return axes_last(problem, WEFFT_AXIS_FOURIER) < 0 && axes_last(problem, WEFFT_AXIS_R2R) < 0;
+}
+
 static wefft_status check_format(const wefft_problem *problem, const char *field, bool real,
                                  wefft_format *format)
 {
     if ((unsigned)*format > WEFFT_BYTES)
         return FAIL(WEFFT_INVALID, "%s is %d, which is not a wefft_format", field, (int)*format);
+    if (*format == WEFFT_BYTES && is_reshape(problem)) return WEFFT_OK;
     if (real && *format == WEFFT_INTERLEAVED) *format = WEFFT_REALS;
     if (problem->kind != WEFFT_TRANSPOSE &&
         (real ? *format != WEFFT_REALS : *format > WEFFT_PLANAR))
@@ -117,6 +123,7 @@ static wefft_status widen_bytes(wefft_problem *problem)
     problem->input_format = problem->output_format = unit == 8   ? WEFFT_INTERLEAVED
                                                      : unit == 4 ? WEFFT_REALS
                                                                  : WEFFT_BYTES;
+    if (problem->kind != WEFFT_TRANSPOSE) problem->kind = unit == 4 ? WEFFT_R2R : WEFFT_C2C;
     return WEFFT_OK;
 }
 
@@ -133,6 +140,8 @@ static wefft_status check_formats(wefft_problem *problem)
     if (problem->kind == WEFFT_TRANSPOSE && *in != *out &&
         (*in > WEFFT_PLANAR || *out > WEFFT_PLANAR))
         return FAIL(WEFFT_INVALID, "a transpose cannot turn input_format into output_format");
+    if ((*in == WEFFT_BYTES) != (*out == WEFFT_BYTES))
+        return FAIL(WEFFT_INVALID, "both sides must be WEFFT_BYTES, or neither");
     if (problem->twiddle && *in > WEFFT_PLANAR)
         return FAIL(WEFFT_INVALID, "twiddle is set, but the elements are not complex");
     if (problem->single_wire && problem->precision != WEFFT_F64)

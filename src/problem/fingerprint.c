@@ -21,7 +21,7 @@ static const struct field {
     size_t offset, size;
 } shared_fields[] = {
     POINTWISE(inputs), POINTWISE(outputs), POINTWISE(side), POINTWISE(sums), POINTWISE(maxima),
-    POINTWISE(src_fields), POINTWISE(dst_fields),
+    POINTWISE(src_fields), POINTWISE(dst_fields), POINTWISE(tables), POINTWISE(components),
     VALUE(kind), VALUE(precision), VALUE(ndim), VALUE(n), VALUE(batch), VALUE(order),
     VALUE(in_place), VALUE(low_memory), VALUE(twiddle), VALUE(grid), VALUE(flip_sign),
     VALUE(destroy_input), VALUE(single_wire), VALUE(forward_scale), VALUE(backward_scale),

@@ -180,9 +180,11 @@ static void find_share(const struct layout *layout, int rank, struct patch *patc
         return;
     }
     *patch = distribution->given[rank];
-    const bool empty = patch_volume(patch) == 0;
-    for (int axis = 0; axis < AXES && !empty; axis++)
-        if (distribution->given_whole & AXIS(axis)) /* its length may have changed since */
+    if (layout->storage.given_strides && patch_volume(patch) == 0) return;
+
+    /* An axis that is whole may have been halved, pruned or padded since the boxes were given. */
+    for (int axis = 0; axis < AXES; axis++)
+        if (distribution->given_whole & AXIS(axis) && patch->range[axis].count > 0)
             patch->range[axis] = (struct range){0, layout->n[axis], 1};
 }
 

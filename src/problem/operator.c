@@ -1,5 +1,7 @@
 #include "problem/operator.h"
 
+#include <stdio.h>
+
 #include "base/integer.h"
 #include "problem/check.h"
 
@@ -16,6 +18,20 @@ static wefft_status check_fields(const char *field, int *count, int standard)
     return check_range(field, *count, WEFFT_MAX_FIELDS);
 }
 
+static wefft_status check_table(wefft_pointwise *pointwise, int i)
+{
+    const wefft_table type = pointwise->tables[i];
+    char field[32];
+    snprintf(field, sizeof field, "components[%d]", i);
+    if ((unsigned)type > WEFFT_TABLE_COMPLEX)
+        return FAIL(WEFFT_INVALID, "tables[%d] is %d, which is not a wefft_table", i, (int)type);
+    if (!type && pointwise->components[i])
+        return FAIL(WEFFT_INVALID, "%s is set, but tables[%d] has no type", field, i);
+    if (type && i > 0 && !pointwise->tables[i - 1])
+        return FAIL(WEFFT_INVALID, "tables[%d] has a type, but tables[%d] has none", i, i - 1);
+    return type ? check_fields(field, &pointwise->components[i], 1) : WEFFT_OK;
+}
+
 static wefft_status check_pointwise(wefft_pointwise *pointwise)
 {
     if (pointwise->side != WEFFT_INPUT && pointwise->side != WEFFT_OUTPUT)
@@ -26,6 +42,8 @@ static wefft_status check_pointwise(wefft_pointwise *pointwise)
     TRY(check_fields("dst_fields", &pointwise->dst_fields, pointwise->outputs));
     TRY(check_range("sums", pointwise->sums, WEFFT_MAX_REPORTS));
     TRY(check_range("maxima", pointwise->maxima, WEFFT_MAX_REPORTS));
+    for (int i = 0; i < WEFFT_MAX_TABLES; i++)
+        TRY(check_table(pointwise, i));
     if (!pointwise->source || !pointwise->function)
         return FAIL(WEFFT_INVALID, "the operator's %s is NULL",
                     pointwise->source ? "function" : "source");

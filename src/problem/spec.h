@@ -93,6 +93,15 @@ static inline bool spec_middle_is_real(const struct spec *spec)
            (spec->problem.kind == WEFFT_R2C && spec->pointwise.side == WEFFT_INPUT);
 }
 
+/* The number of tables that an operator's function reads. */
+static inline int spec_table_count(const struct spec *spec)
+{
+    int count = 0;
+    while (count < WEFFT_MAX_TABLES && spec->pointwise.tables[count])
+        count++;
+    return count;
+}
+
 /* The sides are wefft's own, and there are no intermediates: planner_specify adds those. */
 wefft_status spec_create(const wefft_problem *problem, int ranks, struct spec *spec);
 

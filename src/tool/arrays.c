@@ -39,14 +39,10 @@ static bool load_cuda(void)
 /* Collective. If this comes to nothing, the library meets the same trouble, and names it. */
 static void choose_gpu(void)
 {
-    MPI_Comm node = MPI_COMM_NULL;
     int place = 0, gpus = 0;
     void *primary = NULL;
-    MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node);
-    MPI_Comm_rank(node, &place);
-    MPI_Comm_free(&node);
-    if (load_cuda() && cuda.init(0) == 0 && cuda.count(&gpus) == 0 && gpus > 0 &&
-        cuda.retain_primary(&primary, place % gpus) == 0)
+    if (wefft_local_rank(MPI_COMM_WORLD, &place) == WEFFT_OK && load_cuda() && cuda.init(0) == 0 &&
+        cuda.count(&gpus) == 0 && gpus > 0 && cuda.retain_primary(&primary, place % gpus) == 0)
         cuda.set_current(primary);
 }
 
@@ -117,11 +113,10 @@ void arrays_assign(const wefft_context *context, void *src, void *dst, wefft_exe
     }
 }
 
-void arrays_assign_buffer(const wefft_context *context, int which, void *array,
-                          wefft_execution *execution)
+void arrays_assign_table(const wefft_context *context, void *table, wefft_execution *execution)
 {
     if (on_cuda(context))
-        execution->buffer_pointers[which] = array;
+        execution->table_pointers[0] = table;
     else
-        execution->buffers[which] = array;
+        execution->tables[0] = table;
 }

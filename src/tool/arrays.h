@@ -22,8 +22,7 @@ bool array_copy(const wefft_context *context, void *from, void *to, size_t bytes
 /* Sets `src` and `dst`, or their pointers. */
 void arrays_assign(const wefft_context *context, void *src, void *dst, wefft_execution *execution);
 
-/* The same for one of the `buffers`. */
-void arrays_assign_buffer(const wefft_context *context, int which, void *array,
-                          wefft_execution *execution);
+/* The same for an operator's first table. */
+void arrays_assign_table(const wefft_context *context, void *table, wefft_execution *execution);
 
 #endif

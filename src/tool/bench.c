@@ -47,7 +47,7 @@ static bool transform(struct bench *bench, wefft_direction direction, double *st
     wefft_execution execution = {.direction = direction};
     arrays_assign(bench->context, buffer_of(bench, forward ? WEFFT_INPUT : WEFFT_OUTPUT),
                   buffer_of(bench, forward ? WEFFT_OUTPUT : WEFFT_INPUT), &execution);
-    arrays_assign_buffer(bench->context, 0, bench->table, &execution);
+    arrays_assign_table(bench->context, bench->table, &execution);
     execution.step_seconds = step_seconds;
     return succeeded(wefft_execute_with(bench->plan, &execution));
 }

@@ -5,8 +5,8 @@
 
 #include "tool.h"
 
-/* A line has the names of the host and the device, a warning, and at worst each peer by itself. */
-enum { NAMES_ROOM = 2048, ADDRESS_ROOM = 64, PEER_ROOM = sizeof ",2147483647" };
+/* A line has the names of the host and the device, and at worst each peer by itself. */
+enum { NAMES_ROOM = 2048, PEER_ROOM = sizeof ",2147483647" };
 
 static bool takes_way(const wefft_context *context, int rank, const char *wanted)
 {
@@ -50,35 +50,7 @@ static void print_ways(const wefft_context *context, FILE *stream)
     }
 }
 
-/* Collective. For the first rank of a node, the GPUs that its ranks see and those that they use.
- * A device with no address counts as one of its own. */
-struct node_use {
-    int ranks, gpus, used;
-};
-
-static struct node_use count_use(const wefft_context *context)
-{
-    struct node_use use = {.gpus = wefft_context_gpu_count(context)};
-    MPI_Comm node = MPI_COMM_NULL;
-    int place = 0, first_user = 1;
-    MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node);
-    MPI_Comm_rank(node, &place);
-    MPI_Comm_size(node, &use.ranks);
-    for (int other = 0; other < use.ranks; other++) {
-        char address[ADDRESS_ROOM];
-        snprintf(address, sizeof address, "%s", wefft_context_device_address(context));
-        MPI_Bcast(address, sizeof address, MPI_CHAR, other, node);
-        if (other < place && *address &&
-            strcmp(address, wefft_context_device_address(context)) == 0)
-            first_user = 0;
-    }
-    MPI_Allreduce(&first_user, &use.used, 1, MPI_INT, MPI_SUM, node);
-    MPI_Allreduce(MPI_IN_PLACE, &use.gpus, 1, MPI_INT, MPI_MAX, node);
-    MPI_Comm_free(&node);
-    return place == 0 ? use : (struct node_use){0};
-}
-
-static void print_rank(const wefft_context *context, struct node_use use, FILE *stream)
+static void print_rank(const wefft_context *context, FILE *stream)
 {
     char host[MPI_MAX_PROCESSOR_NAME] = "";
     int length = 0;
@@ -87,9 +59,6 @@ static void print_rank(const wefft_context *context, struct node_use use, FILE *
     const char *address = wefft_context_device_address(context);
     if (*address) fprintf(stream, " at %s", address);
     print_ways(context, stream);
-    if (use.used < use.ranks && use.used < use.gpus)
-        fprintf(stream, "\nwarning: on %s, %d ranks share %d of %d GPUs, and the rest are idle",
-                host, use.ranks, use.used, use.gpus);
 }
 
 /* Collective. One rank at a time, so that the lines come in order. */
@@ -106,12 +75,11 @@ int info_run(wefft_context *context, const struct request *request)
 {
     (void)request;
     const size_t room = NAMES_ROOM + PEER_ROOM * (size_t)world_size();
-    const struct node_use use = count_use(context);
     char *line = room <= INT_MAX ? calloc(room, 1) : NULL;
     FILE *stream = line ? fmemopen(line, room - 1, "w") : NULL;
     bool written = stream != NULL;
     if (written) {
-        print_rank(context, use, stream);
+        print_rank(context, stream);
         fclose(stream);
     }
     written = insist(written, "out of memory") && written;

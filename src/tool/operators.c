@@ -19,10 +19,10 @@ static const char source[] = SOURCE(
         if (square > 0) *out = *in * (-1 / square);
     }
 
-    void convolution(const wefft_access *at, const wefft_complex *in, wefft_complex *out)
+    void convolution(const wefft_access *at, const wefft_complex *in, wefft_complex *out,
+                     const wefft_complex *g)
     {
-        const wefft_complex g = ((WEFFT_GLOBAL const wefft_complex *)at->buffers[0])[at->offset];
-        *out = WEFFT_COMPLEX(g.x * in->x - g.y * in->y, g.x * in->y + g.y * in->x);
+        *out = WEFFT_COMPLEX(g->x * in->x - g->y * in->y, g->x * in->y + g->y * in->x);
     }
 );
 /* clang-format on */
@@ -30,7 +30,8 @@ static const char source[] = SOURCE(
 static const wefft_pointwise functions[] = {
     [OPERATOR_CROSS] = {WEFFT_INPUT, 6, 3, source, .function = "cross_product"},
     [OPERATOR_POISSON] = {WEFFT_OUTPUT, 1, 1, source, .function = "poisson"},
-    [OPERATOR_CONVOLUTION] = {WEFFT_OUTPUT, 1, 1, source, .function = "convolution"}};
+    [OPERATOR_CONVOLUTION] = {WEFFT_OUTPUT, 1, 1, source, .function = "convolution",
+                              .tables = {WEFFT_TABLE_COMPLEX}}};
 
 wefft_pointwise standard_operator(enum standard_operator which, wefft_problem *problem)
 {

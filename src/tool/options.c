@@ -1,10 +1,12 @@
 /* The command line: one table drives both the parser and the help. */
+#include <ctype.h>
 #include <getopt.h>
 #include <inttypes.h>
 #include <limits.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 #include "definition.h"
 #include "tool.h"
@@ -61,6 +63,7 @@ enum type {
     COUNT,
     INDEX,
     LARGE_COUNT,
+    BYTES,
     LENGTHS,
     OUTER,
     GRID,
@@ -74,6 +77,7 @@ static const char *const good_values[] = {
     [COUNT] = "a whole number from 1 to 2147483647",
     [INDEX] = "a whole number from 0 to 2147483647",
     [LARGE_COUNT] = "a whole number from 1 on, such as 3 or 2^20",
+    [BYTES] = "a number of bytes from 1 on, such as 2^20, 1e9, 512M or 1.5GiB",
     [LENGTHS] = "a whole number, or one for each axis, such as 341 or 64x64x32",
     [OUTER] = "up to three whole numbers, such as 4 or 4x2",
     [GRID] = "two numbers of ranks, such as 4x2",
@@ -116,7 +120,7 @@ static const struct setting options[] = {
     PROBLEM("grid", "P0xP1", GRID, problem.grid, NULL, "ranks along the first two axes"),
     PROBLEM("in-place", "", FLAG, problem.in_place, NULL, "overwrite the input"),
     PROBLEM("low-memory", "", FLAG, problem.low_memory, NULL, "in place, with next to no workspace"),
-    PROBLEM("workspace-limit", "N", LARGE_COUNT, problem.workspace_limit, NULL, "bytes for any rank, at most"),
+    PROBLEM("workspace-limit", "N", BYTES, problem.workspace_limit, NULL, "bytes for any rank, at most, such as 1e9 or 1G"),
     PROBLEM("twiddle", "", FLAG, problem.twiddle, NULL, "fuse the twiddle into a transpose"),
     PROBLEM("single-wire", "", FLAG, problem.single_wire, NULL, "exchange in single precision"),
     PROBLEM("operator", "NAME", CHOICE, standard, operator_names, "of real fields: cross (u x omega, 2/3 rule), poisson or convolution"),
@@ -133,7 +137,7 @@ static const struct setting options[] = {
     PLAN("route", "ROUTE", CHOICE, machine.route, route_names, "in a node: direct (default), shared or mpi"),
     PLAN("peer-copies", "", FLAG, machine.peer_copies, NULL, "direct takes copy engines, as between GPUs under OpenCL"),
     PLAN("gpu-aware", "", FLAG, machine.gpu_aware, NULL, "MPI takes device pointers"),
-    PLAN("packet-bytes", "N", LARGE_COUNT, machine.packet_bytes, NULL, "of a message between nodes, at most"),
+    PLAN("packet-bytes", "N", BYTES, machine.packet_bytes, NULL, "of a message between nodes, at most"),
     PLAN("cpu", "", FLAG, machine.cpu, NULL, "plan for CPU devices"),
     PLAN("device-rate", "GB/S", GIGA, machine.device_rate, NULL, "of a copy, read plus written (default 3000)"),
     PLAN("node-rate", "GB/S", GIGA, machine.node_rate, NULL, "from a rank to its node (default 20)"),
@@ -200,6 +204,22 @@ static bool read_amount(const char *text, double unit, double *amount)
     return !*rest && isfinite(*amount) && *amount > 0;
 }
 
+/* K, M, G and T are powers of 1024, with or without B or iB. */
+static bool read_bytes(const char *text, int64_t *bytes)
+{
+    static const char prefixes[] = "KMGT";
+    if (read_lengths(text, bytes, 1) == 1) return *bytes > 0;
+    char *unit = NULL;
+    double amount = strtod(text, &unit);
+    unit += strspn(unit, " ");
+    const char *prefix = *unit ? strchr(prefixes, toupper((unsigned char)*unit)) : NULL;
+    if (prefix) amount = ldexp(amount, 10 * (int)(prefix - prefixes + 1));
+    if (prefix) unit += strcasecmp(unit + 1, "iB") == 0 ? 2 : 1;
+    if (!(amount >= 1 && amount < 0x1p63) || (*unit && strcasecmp(unit, "B") != 0)) return false;
+    *bytes = (int64_t)amount;
+    return true;
+}
+
 static bool read_value(const struct setting *option, const char *text, void *field)
 {
     switch (option->type) {
@@ -214,6 +234,7 @@ static bool read_value(const struct setting *option, const char *text, void *fie
     case COUNT: return read_ints(text, 1, 1, field);
     case INDEX: return read_ints(text, 1, 0, field);
     case LARGE_COUNT: return read_lengths(text, field, 1) == 1 && *(int64_t *)field > 0;
+    case BYTES: return read_bytes(text, field);
     case OUTER: return read_lengths(text, field, WEFFT_MAX_OUTER) > 0;
     case GRID: return read_ints(text, 2, 1, field);
     case PATH: *(const char **)field = text; return *text;

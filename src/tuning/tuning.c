@@ -98,6 +98,13 @@ wefft_status tuning_parse(const char *text, wefft_precision precision, struct tu
     return WEFFT_OK;
 }
 
+wefft_status tuning_from_environment(wefft_precision precision, struct tuning *tuning)
+{
+    const char *text = text_from_environment("WEFFT_TUNING");
+    if (!text || tuning_parse(text, precision, tuning) == WEFFT_OK) return WEFFT_OK;
+    return FAIL(WEFFT_INVALID, "WEFFT_TUNING: %s", error_text());
+}
+
 wefft_status tuning_adjust(const char *text, struct tuning *tuning)
 {
     const struct tuning limits = *tuning;

@@ -35,6 +35,9 @@ struct tuning tuning_default(bool cpu, wefft_precision precision);
  * keeps the width of the vectors, if there are any. */
 wefft_status tuning_parse(const char *text, wefft_precision precision, struct tuning *tuning);
 
+/* The same for the text of WEFFT_TUNING, if that is set. */
+wefft_status tuning_from_environment(wefft_precision precision, struct tuning *tuning);
+
 /* Settings such as "tile_bytes=16384,elements=8"; empty for none. */
 struct tuning_text {
     char text[384];

@@ -32,11 +32,11 @@ for variable in PALS_LOCAL_RANKID FLUX_TASK_LOCAL_ID MV2_COMM_WORLD_LOCAL_RANK S
 done
 expect 0 '^rank 2 on .*: GPU 2 ' told SLURM_LOCALID 0
 also '^rank 1 on .*: GPU 1 '
-lacks warning
-expect 0 '^warning: on .*, 3 ranks share 1 of 3 GPUs, and the rest are idle' told SLURM_LOCALID '3 * r'
+lacks idle
+expect 0 '^wefft: on .*, 3 ranks share 1 of 3 GPUs, and the rest are idle' told SLURM_LOCALID '3 * r'
 
 expect 0 '^rank 0 on .*: GPU 1 ' with_gpus 3 3 MOCK_INTEGRATED=0 ./wefft info
-lacks 'GPU 0|warning'
+lacks 'GPU 0|idle'
 expect 0 '^rank 0 on .*: GPU 0 ' with_gpus 1 1 MOCK_INTEGRATED=0 ./wefft info
 
 # Only ranks of one GPU import each other's memory. Between GPUs with peer access, CUDA copies.
@@ -48,15 +48,13 @@ for access in 0 1; do
     expect 0 'correct$' with_gpus 2 4 STAND_IN_PEER_ACCESS="$access" ./wefft bench 48x40 --repeats 1
 done
 
-# A trial that fails is made once for all ranks and all later jobs, and nobody loads under a lock.
+# Nobody loads a kernel under a lock.
 export WEFFT_CACHE_DIR=$scratch/cache
 expect 0 'a kernel loads$' with_gpus 1 4 MOCK_LOCAL_WORDS=41000 ./wefft info
 lacks 'under a lock'
-[[ $(grep -c 'does not build' "$scratch/output") == 1 ]] || fail "the trial was not made just once"
-expect 0 '^rank 3' with_gpus 1 4 MOCK_LOCAL_WORDS=41000 ./wefft info
-lacks 'does not build'
 
-# A driver's bad moment does not turn a trial that has worked into one that is known to fail.
-sha256sum "$WEFFT_CACHE_DIR"/*.bin >"$scratch/sums"
-expect 0 'does not build' with_gpus 1 1 MOCK_LOCAL_WORDS=1 ./wefft info
-expect 0 'OK$' sha256sum --check "$scratch/sums"
+# A trial may fail for a passing reason. The next job makes it again, and gets the larger tiles.
+rm -r "$WEFFT_CACHE_DIR"
+large=(WEFFT_TUNING=gpu ./wefft bench 8192 --repeats 1)
+expect 0 'twiddle \+ fft' with_gpus 1 1 MOCK_LOCAL_WORDS=1 "${large[@]}"
+expect 0 'ms  fft 8192 ' with_gpus 1 1 MOCK_LOCAL_WORDS=99999 "${large[@]}"

@@ -1,7 +1,10 @@
 /* Bad input on one rank gives every rank an error that names the cause, and breaks nothing. */
 #include <math.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #include "trial.h"
 
@@ -337,8 +340,42 @@ START_TEST(bad_questions)
     REQUIRE_FAILURE(wefft_problem_box(&sound, 2, 2, WEFFT_INPUT, &box), WEFFT_INVALID, "rank is 2");
     REQUIRE_FAILURE(wefft_problem_memory(context, &sound, is_culprit() ? NULL : &memory),
                     WEFFT_INVALID, "memory is NULL");
-    REQUIRE_FAILURE(wefft_problem_memory(context, &huge, &memory), WEFFT_NO_MEMORY,
-                    "ranks would do");
+    wefft_plan_destroy(plan);
+    REQUIRE_FAILURE(wefft_plan_create(context, &huge, &plan), WEFFT_NO_MEMORY, "ranks would do");
+    REQUIRE_OK(wefft_problem_memory(context, &huge, &memory));
+    REQUIRE_OK(wefft_problem_box(&huge, ranks, rank, WEFFT_INPUT, &box));
+    REQUIRE(memory.input_bytes == box.bytes);
+    REQUIRE_FAILURE(wefft_local_rank(MPI_COMM_WORLD, is_culprit() ? NULL : &(int){0}),
+                    WEFFT_INVALID, "rank is NULL");
+}
+END_TEST
+
+static bool names_the_fork(wefft_status status)
+{
+    return status == WEFFT_UNSUPPORTED && strstr(wefft_error_message(), "forked");
+}
+
+START_TEST(a_forked_child_is_refused)
+{
+    static double src[2 * 30 * 28], dst[2 * 30 * 28];
+    wefft_context *another = NULL;
+    wefft_plan *plan = NULL, *other = NULL;
+    int status = -1;
+    REQUIRE_OK(wefft_plan_create(context, &sound, &plan));
+    const pid_t child = fork();
+    if (child == 0) {
+        signal(SIGALRM, SIG_DFL);
+        alarm(60);
+        const bool refused = names_the_fork(wefft_execute_host(plan, WEFFT_FORWARD, src, dst)) &&
+                             names_the_fork(wefft_plan_create(context, &sound, &other)) &&
+                             names_the_fork(wefft_context_create(MPI_COMM_SELF, NULL, &another)) &&
+                             names_the_fork(wefft_finish(context));
+        wefft_plan_destroy(plan);
+        wefft_context_destroy(context);
+        _exit(!refused);
+    }
+    REQUIRE(waitpid(child, &status, 0) == child && status == 0);
+    REQUIRE_OK(wefft_execute_host(plan, WEFFT_FORWARD, src, dst));
     wefft_plan_destroy(plan);
 }
 END_TEST
@@ -393,6 +430,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, bad_workspaces);
     tcase_add_test(tests, advice_on_ranks_is_true);
     tcase_add_test(tests, bad_questions);
+    tcase_add_test(tests, a_forked_child_is_refused);
     tcase_add_loop_test(tests, a_bad_variable_on_one_rank, 0, COUNT(bad_variables));
     tcase_add_test(tests, a_queue_that_runs_out_of_order);
 }

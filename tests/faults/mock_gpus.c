@@ -81,6 +81,8 @@ cl_int clGetDeviceInfo(cl_device_id device, cl_device_info param_name, size_t pa
                       "cl_khr_fp64 cl_nv_device_attribute_query cl_khr_external_memory_opaque_fd");
     case CL_DEVICE_HOST_UNIFIED_MEMORY:
         return ANSWER(cl_bool, number == setting("MOCK_INTEGRATED", -1));
+    case CL_DEVICE_LOCAL_MEM_SIZE:
+        return ANSWER(cl_ulong, getenv("MOCK_LOCAL_WORDS") ? 48 << 10 : 1 << 19);
     case CAPABILITY: return ANSWER(cl_uint, getenv("MOCK_LOCAL_WORDS") ? 8 : 7);
     case BUS: return ANSWER(cl_uint, (cl_uint)number + 1);
     case SLOT:

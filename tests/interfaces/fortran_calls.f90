@@ -40,7 +40,9 @@ contains
     end subroutine
 
     subroutine check_text()
-        integer(c_int) :: route
+        integer(c_int) :: route, local_rank
+        call succeed(wefft_local_rank(MPI_COMM_WORLD, local_rank))
+        call require(local_rank == rank, 'the local rank')
         call require(verify(wefft_version(), '0123456789.') == 0, 'the version')
         call require(index(wefft_opencl_header(), 'wefft_locate') > 0, 'the OpenCL header')
         call require(len(wefft_context_device_name(context)) > 0, 'the device')
@@ -111,8 +113,8 @@ contains
     ! Scales the one mode of a constant by a value and a table, and counts the modes.
     subroutine check_operator()
         character(*), parameter :: text = &
-            'void f(const wefft_access *at, const double2 *in, double2 *out) {' // &
-            '*out = *in * at->values[1] * ((global double *)at->buffers[0])[at->offset];' // &
+            'void f(const wefft_access *at, const double2 *in, double2 *out, const double *t) {' // &
+            '*out = *in * at->values[1] * *t;' // &
             'wefft_report_sum(at, 0, 1); wefft_report_max(at, 0, in->x); }' // c_null_char
         character(len(text)), target :: source = text
         character(2), target :: name = 'f' // c_null_char
@@ -126,6 +128,7 @@ contains
         real(c_double) :: sums(1), maxima(1)
         problem = wefft_problem(ndim=2, n=8, in_place=.true.)
         pointwise = wefft_pointwise(WEFFT_OUTPUT, 1, 1, c_loc(source), c_loc(name), sums=1, maxima=1)
+        pointwise%tables(1) = WEFFT_TABLE_REAL
         call succeed(wefft_operator_create(context, problem, pointwise, plan))
         call succeed(wefft_operator_memory(context, problem, pointwise, memory))
         call require(memory%workspace_bytes == wefft_plan_workspace_bytes(plan), 'its workspace')
@@ -137,8 +140,9 @@ contains
         allocate (table(items%items), source=0.5_c_double)
         execution = wefft_execution(WEFFT_FORWARD, src_host=c_loc(u), dst_host=c_loc(u))
         execution%values(2) = 3
-        execution%host_buffers(1) = c_loc(table)
-        execution%host_buffer_bytes(1) = 8 * size(table)
+        call require(wefft_execute_with(plan, execution) == WEFFT_INVALID, 'a missing table')
+        execution%host_tables(1) = c_loc(table)
+        execution%host_table_bytes(1) = 8 * size(table)
         call succeed(wefft_execute_with(plan, execution))
         call succeed(wefft_operator_results(plan, sums, maxima))
         call require(all(abs([u - 96, sums - (64, 0), maxima - (64, 0)]) < 1e-12), 'the operator')

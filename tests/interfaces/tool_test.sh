@@ -26,6 +26,15 @@ expect 0 'exchange .* 960 MiB +240 ' "${cube[@]}"
 expect 0 'exchange .* 960 MiB +30 ' "${cube[@]}" --gpu-aware
 expect 0 'exchange .* 960 MiB +16395 ' "${cube[@]}" --packet-bytes '60*2^10'
 expect 1 'packet_bytes is 5; it must be at least' "${cube[@]}" --packet-bytes 5
+for size in 1G 1g 1GiB '1 GB' 1024M 0.5e1G 1e9 2^30; do
+    expect 0 'workspace up to (1073741824|5368709120|1000000000)$' ./wefft plan 64 --workspace-limit "$size"
+done
+for size in 0 0.5 -1G 1Q G 1Gi nan 1e30; do
+    expect 2 'not a value for --workspace-limit' ./wefft plan 64 --workspace-limit="$size"
+done
+expect 0 'fft 4096 ' ./wefft plan 4096 --batch 64
+expect 0 'twiddle \+ fft' env WEFFT_TUNING=local_bytes=16384 ./wefft plan 4096 --batch 64
+expect 1 'WEFFT_TUNING: "tiles=1" is not' env WEFFT_TUNING=tiles=1 ./wefft plan 64
 # A cosine transform is padded on chip, and moves only its own 2 x 8 MiB.
 expect 0 'predicted total +16\.7[0-9]+' ./wefft plan 64 --batch 2^14 --kind r2r --r2r dct2 --device-rate 1
 expect 0 '128x128 pencils' ./wefft plan 4096x4096x4096 --ranks 16384

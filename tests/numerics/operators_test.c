@@ -185,6 +185,9 @@ START_TEST(a_bad_operator_on_one_rank)
     REFUSE_FUNCTION(inputs = -1, WEFFT_INVALID, "inputs is -1");
     REFUSE_FUNCTION(outputs = 33, WEFFT_UNSUPPORTED, "outputs is 33");
     REFUSE_FUNCTION(sums = 9, WEFFT_UNSUPPORTED, "sums is 9");
+    REFUSE_FUNCTION(tables[0] = (wefft_table)3, WEFFT_INVALID, "tables[0] is 3");
+    REFUSE_FUNCTION(tables[1] = WEFFT_TABLE_REAL, WEFFT_INVALID, "tables[0] has none");
+    REFUSE_FUNCTION(components[0] = 2, WEFFT_INVALID, "tables[0] has no type");
     REFUSE_FUNCTION(source = NULL, WEFFT_INVALID, "source is NULL");
     REFUSE_FUNCTION(function = NULL, WEFFT_INVALID, "function is NULL");
     REFUSE_FUNCTION(function = "a b", WEFFT_INVALID, "not the name of a function");
@@ -199,6 +202,7 @@ START_TEST(a_bad_operator_on_one_rank)
                     WEFFT_INVALID, "pointwise is NULL");
     if (ranks == 1) return;
     REFUSE_FUNCTION(inputs = 2, WEFFT_INVALID, "inputs differs");
+    REFUSE_FUNCTION(tables[0] = WEFFT_TABLE_REAL, WEFFT_INVALID, "tables differs");
     REFUSE_FUNCTION(maxima = 2, WEFFT_INVALID, "maxima differs");
 }
 END_TEST

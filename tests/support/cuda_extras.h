@@ -9,6 +9,7 @@ struct cuda_graph;
 /* clang-format off */
 #define CUDA_EXTRA_FUNCTIONS(X)                                                         \
     X(cuCtxSetCurrent, , struct cuda_context *)                                         \
+    X(cuCtxSynchronize, , void)                                                         \
     X(cuMemAllocManaged, , void **, size_t, unsigned)                                   \
     X(cuMemAllocAsync, , void **, size_t, struct queue *)                               \
     X(cuMemFreeAsync, , void *, struct queue *)                                         \

@@ -150,7 +150,7 @@ static void visit_schedule(const wefft_plan *plan, const struct schedule *schedu
 static void visit_spec(const struct spec *spec, visitor *visit, void *state)
 {
     wefft_plan *plan = NULL;
-    if (plan_schedule(context, spec, "", &plan) == WEFFT_OK) {
+    if (plan_schedule(context, spec, "", PLAN_TO_RUN, &plan) == WEFFT_OK) {
         for (int task = 0; task < spec->tasks; task++)
             visit_schedule(plan, &plan->schedules[task], visit, state);
         EACH (const struct table, table, plan->tables) {

@@ -4,7 +4,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { SUMS = 2, MAXIMA = 1, TABLE = 5, VISITS = 7 }; /* the last two are buffers */
+enum { SUMS = 2, MAXIMA = 1, VISITS = 7 }; /* the last is a buffer */
+
+/* A point's entry is spread over two tables: e and 3e in one of reals, and -ie in a complex one. */
+enum { TABLES = 2 };
 
 /* values[0] to [2] weigh the product, the table and the loads. */
 static const char source[] =
@@ -24,8 +27,9 @@ static const char source[] =
     "wefft_real load_real(const wefft_access *at) { return load(at).x; }\n"
     "void store_real(const wefft_access *at, wefft_real x) { store(at, WEFFT_COMPLEX(x, 0)); }\n"
     "#ifdef WEFFT_INPUTS\n"
-    "void mix(const wefft_access *at, const wefft_complex *in, wefft_complex *out) {\n"
-    "    const wefft_real entry = ((WEFFT_GLOBAL const float *)at->buffers[5])[at->offset];\n"
+    "void mix(const wefft_access *at, const wefft_complex *in, wefft_complex *out,\n"
+    "         const wefft_real *pair, const wefft_complex *z) {\n"
+    "    const wefft_real entry = pair[1] - pair[0] + z->y;\n"
     "    for (int o = 0; o < WEFFT_OUTPUTS; o++) {\n"
     "        const wefft_complex a = in[o % WEFFT_INPUTS], b = in[(o + 1) % WEFFT_INPUTS];\n"
     "        out[o] = WEFFT_COMPLEX(at->values[1] * entry, 0) + at->values[0] * b.x * a;\n"
@@ -38,10 +42,11 @@ static const char source[] =
     "    wefft_report_sum(at, 1, in[0].x < 0 ? -in[0].x : in[0].x);\n"
     "    wefft_report_max(at, 0, in[WEFFT_INPUTS - 1].x);\n"
     "}\n"
-    "void mix_real(const wefft_access *at, const wefft_real *in, wefft_real *out) {\n"
+    "void mix_real(const wefft_access *at, const wefft_real *in, wefft_real *out,\n"
+    "              const wefft_real *pair, const wefft_complex *z) {\n"
     "    wefft_complex from[WEFFT_INPUTS], to[WEFFT_OUTPUTS];\n"
     "    for (int f = 0; f < WEFFT_INPUTS; f++) from[f] = WEFFT_COMPLEX(in[f], 0);\n"
-    "    mix(at, from, to);\n"
+    "    mix(at, from, to, pair, z);\n"
     "    for (int o = 0; o < WEFFT_OUTPUTS; o++) out[o] = to[o].x;\n"
     "}\n"
     "#endif\n";
@@ -61,6 +66,9 @@ void add_test_function(wefft_problem *problem, wefft_pointwise *pointwise, bool 
     const bool real = side_is_real(problem, outer_side(pointwise));
     pointwise->source = source;
     pointwise->function = side_is_real(problem, pointwise->side) ? "mix_real" : "mix";
+    pointwise->tables[0] = WEFFT_TABLE_REAL;
+    pointwise->components[0] = 2;
+    pointwise->tables[1] = WEFFT_TABLE_COMPLEX;
     pointwise->maxima = pointwise->sums ? MAXIMA : 0;
     pointwise->sums = pointwise->sums ? SUMS : 0;
     problem->callback_source = callbacks ? source : NULL;
@@ -203,8 +211,8 @@ struct table {
     const wefft_problem *problem;
     wefft_side side;
     wefft_box box;
-    size_t bytes; /* of each of the two */
-    float *entries;
+    size_t bytes, table_bytes; /* of the visits, and of either table */
+    void *entries[TABLES];
     int32_t *visits, *expected;
 };
 
@@ -221,11 +229,22 @@ static int64_t point_at(const struct table *table, int64_t number)
     return number < n && 2 * (number - n + length) > length ? number - n + length : -1;
 }
 
+static void set_real(const struct table *table, int which, int64_t place, float value)
+{
+    if (table->problem->precision == WEFFT_F64)
+        ((double *)table->entries[which])[place] = value;
+    else
+        ((float *)table->entries[which])[place] = value;
+}
+
 static void fill_entry(void *state, int64_t number, int64_t place)
 {
     const struct table *table = state;
     const int64_t point = point_at(table, number);
-    table->entries[place] = point < 0 ? NAN : table_entry(point);
+    const float entry = point < 0 ? NAN : table_entry(point);
+    set_real(table, 0, place, entry);
+    set_real(table, 0, place + table->box.batch_stride, 3 * entry);
+    set_real(table, 1, 2 * place + 1, -entry);
     table->expected[place] = point >= 0;
 }
 
@@ -234,9 +253,12 @@ static struct table table_of(const struct operator_trial *test)
     const wefft_problem *problem = test->trial.problem;
     struct table table = {problem, test->pointwise.side, .bytes = 0};
     REQUIRE_OK(wefft_operator_box(test->trial.plan, &table.box));
-    table.bytes = table.box.bytes / (problem->precision == WEFFT_F64 ? 2 : 1) /
-                  (side_is_real(problem, table.side) ? 1 : 2);
-    table.entries = allocate(table.bytes);
+    const size_t points = (size_t)table.box.batch_stride;
+    table.bytes = points * sizeof *table.visits;
+    table.table_bytes = 2 * points * (problem->precision == WEFFT_F64 ? 8 : 4);
+    REQUIRE(table.box.bytes == table.table_bytes / (side_is_real(problem, table.side) ? 2 : 1));
+    for (int i = 0; i < TABLES; i++)
+        table.entries[i] = allocate(table.table_bytes);
     table.visits = allocate(table.bytes);
     table.expected = allocate(table.bytes);
     wefft_problem single = *problem;
@@ -255,16 +277,20 @@ static void execute(const struct operator_trial *test, struct table *table, stru
     memcpy(execution.values, test->values, sizeof test->values);
     if (on_host) execution.host_buffers[VISITS] = table->visits;
     if (!on_host) execution.buffers[VISITS] = buffer_with(context, table->visits, table->bytes);
-    if (on_host && toss())
-        execution.host_buffers[TABLE] = table->entries;
-    else
-        execution.buffers[TABLE] = buffer_with(context, table->entries, table->bytes);
-    execution.host_buffer_bytes[TABLE] = execution.host_buffer_bytes[VISITS] = table->bytes;
-    execution.host_buffer_read_only[TABLE] = true;
+    execution.host_buffer_bytes[VISITS] = table->bytes;
+    const bool tables_on_host = on_host && toss();
+    for (int i = 0; i < TABLES; i++) {
+        execution.host_table_bytes[i] = table->table_bytes;
+        if (tables_on_host)
+            execution.host_tables[i] = table->entries[i];
+        else
+            execution.tables[i] = buffer_with(context, table->entries[i], table->table_bytes);
+    }
     trial_execute(&test->trial, execution, src, dst);
     if (!on_host) read_buffer(context, execution.buffers[VISITS], table->visits, table->bytes);
-    for (int i = 0; i < WEFFT_MAX_BUFFERS; i++)
-        if (execution.buffers[i]) free_buffer(execution.buffers[i]);
+    if (!on_host) free_buffer(execution.buffers[VISITS]);
+    for (int i = 0; i < TABLES && !tables_on_host; i++)
+        free_buffer(execution.tables[i]);
 }
 
 /* ---- Trials ---- */
@@ -344,8 +370,8 @@ void verify_operator_in(const wefft_problem *problem, const wefft_pointwise *poi
     const double error = array_error(MPI_COMM_WORLD, dst, wanted);
     const bool fenced = array_kept_within_box(src, dst);
     const bool once = memcmp(table.visits, table.expected, table.bytes) == 0;
-    void *const used[] = {wanted,        src->data,    dst->data,
-                          table.entries, table.visits, table.expected};
+    void *const used[] = {wanted,           src->data,    dst->data,     table.entries[0],
+                          table.entries[1], table.visits, table.expected};
     for (int i = 0; i < COUNT(used); i++)
         free(used[i]);
     require(error <= bound_of(problem), "%s: the error is %g", name, error);

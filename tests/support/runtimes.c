@@ -147,6 +147,8 @@ wefft_status execute_with(wefft_plan *plan, wefft_execution execution)
     execution.callback_pointer = take_pointer(&execution.callback_data, NULL, false);
     for (int i = 0; i < WEFFT_MAX_BUFFERS; i++)
         execution.buffer_pointers[i] = take_pointer(&execution.buffers[i], NULL, false);
+    for (int i = 0; i < WEFFT_MAX_TABLES; i++)
+        execution.table_pointers[i] = take_pointer(&execution.tables[i], NULL, false);
     return wefft_execute_with(plan, &execution);
 }
 

@@ -47,20 +47,54 @@ typedef wefft_complex wefft_field;
 #define WEFFT_FROM_FIELD(z) (z)
 #endif
 #define WEFFT_EACH(count) _Pragma("unroll") for (int wefft_f = 0; wefft_f < (count); wefft_f++)
+#define WEFFT_READ_TABLE(number, type, components) \
+    type wefft_entries##number[components];        \
+    WEFFT_EACH(components)                         \
+    wefft_entries##number[wefft_f] =               \
+        wefft_given->wefft_table##number[wefft_at->offset + wefft_f * wefft_given->wefft_stride];
+#define WEFFT_TABLE_ARGUMENT(number, type, components) , (const type *)wefft_entries##number
+#define WEFFT_TABLE_TYPE(number, type, components) , const type *
 
 static inline __attribute__((always_inline)) void
-wefft_call_function(const wefft_access *wefft_at, const wefft_complex *wefft_from,
-                    wefft_complex *wefft_to)
+wefft_call_function(const wefft_access *wefft_at, const wefft_tables *wefft_given,
+                    const wefft_complex *wefft_from, wefft_complex *wefft_to)
 {
     wefft_field wefft_in[WEFFT_INPUTS], wefft_out[WEFFT_OUTPUTS];
     WEFFT_EACH(WEFFT_INPUTS) wefft_in[wefft_f] = WEFFT_TO_FIELD(wefft_from[wefft_f]);
     WEFFT_EACH(WEFFT_OUTPUTS) wefft_out[wefft_f] = WEFFT_TO_FIELD(WEFFT_COMPLEX(0, 0));
 #ifdef WEFFT_FUNCTION
-    WEFFT_FUNCTION(wefft_at, (const wefft_field *)wefft_in, wefft_out);
+    WEFFT_TABLES(WEFFT_READ_TABLE)
+    WEFFT_FUNCTION(wefft_at, (const wefft_field *)wefft_in,
+                   wefft_out WEFFT_TABLES(WEFFT_TABLE_ARGUMENT));
 #else
     WEFFT_EACH(WEFFT_INPUTS + WEFFT_OUTPUTS)
     wefft_out[wefft_f % WEFFT_OUTPUTS] += wefft_in[wefft_f % WEFFT_INPUTS];
 #endif
     WEFFT_EACH(WEFFT_OUTPUTS) wefft_to[wefft_f] = WEFFT_FROM_FIELD(wefft_out[wefft_f]);
 }
+#endif
+
+/* ---- Their types. These checks come after the calls, which report a name that is missing. ---- */
+
+#define WEFFT_LOAD_TYPE_0(f) WEFFT_CHECK_TYPE(wefft_complex, f, (const wefft_access *))
+#define WEFFT_LOAD_TYPE_1(f) WEFFT_CHECK_TYPE(wefft_real, f, (const wefft_access *))
+#define WEFFT_STORE_TYPE_0(f) WEFFT_CHECK_TYPE(void, f, (const wefft_access *, wefft_complex))
+#define WEFFT_STORE_TYPE_1(f) WEFFT_CHECK_TYPE(void, f, (const wefft_access *, wefft_real))
+
+#ifdef WEFFT_FORWARD_LOAD
+WEFFT_CALL(LOAD_TYPE, WEFFT_REAL_INPUT, WEFFT_FORWARD_LOAD)
+#endif
+#ifdef WEFFT_BACKWARD_LOAD
+WEFFT_CALL(LOAD_TYPE, WEFFT_REAL_OUTPUT, WEFFT_BACKWARD_LOAD)
+#endif
+#ifdef WEFFT_FORWARD_STORE
+WEFFT_CALL(STORE_TYPE, WEFFT_REAL_OUTPUT, WEFFT_FORWARD_STORE)
+#endif
+#ifdef WEFFT_BACKWARD_STORE
+WEFFT_CALL(STORE_TYPE, WEFFT_REAL_INPUT, WEFFT_BACKWARD_STORE)
+#endif
+#ifdef WEFFT_FUNCTION
+WEFFT_CHECK_TYPE(void, WEFFT_FUNCTION,
+                 (const wefft_access *, const wefft_field *,
+                  wefft_field *WEFFT_TABLES(WEFFT_TABLE_TYPE)))
 #endif

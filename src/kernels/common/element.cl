@@ -157,6 +157,5 @@ INLINE void wefft_report_max(const wefft_access *at, int which, wefft_real x)
 }
 
 /* In callbacks.cl, which follows the caller's source. */
-INLINE void wefft_call_function(const wefft_access *at, const cplx *in, cplx *out);
 INLINE cplx wefft_call_load(bool forward, const wefft_access *at);
 INLINE void wefft_call_store(bool forward, const wefft_access *at, cplx z);

@@ -2,30 +2,48 @@
  * function, and the ops that start the second. Build constants, beside those of callbacks.cl:
  *   PARTS            2 if the parts of a complex field have lines of their own, else 1
  *   SUMS, MAXIMA     that the function reports
+ *   WEFFT_TABLES(X)  X(number, type, components) for each of the function's tables
  *   THERE_EXPONENT   as scale_exponent, for the first transform
  *   THERE_CONJUGATOR, THERE_SCALED, THERE_EXIT_SIGN   likewise, as in access.cl */
 #define INPUTS (WEFFT_INPUTS * PARTS)
 #define OUTPUTS (WEFFT_OUTPUTS * PARTS)
 #define REDUCTIONS (SUMS + MAXIMA)
 
+#define CALLERS_TABLE(number, type, components) __global const type *restrict wefft_table##number
+#define TABLE_PARAMETER(...) , CALLERS_TABLE(__VA_ARGS__)
+#define TABLE_MEMBER(...) CALLERS_TABLE(__VA_ARGS__);
+#define NOTE_TABLE(number, type, components) , wefft_table##number
+
+typedef struct {
+    long wefft_stride; /* from one component of a table to the next, in entries */
+    WEFFT_TABLES(TABLE_MEMBER)
+} wefft_tables;
+
+/* In callbacks.cl, which follows the caller's source. */
+INLINE void wefft_call_function(const wefft_access *at, const wefft_tables *tables, const cplx *in,
+                                cplx *out);
+
 /* The pass's own conjugator and scale are those of the second transform. Each work-group leaves its
  * sums and maxima in `partials`. */
 #define MIDDLE_PARAMETERS                                                                    \
     PASS_PARAMETERS, __constant struct middle *restrict middle,                              \
         __global const cplx *restrict there_roots, __global const cplx *restrict back_roots, \
-        real there_conjugator, cplx there_scale, __global real *partials
+        real there_conjugator, cplx there_scale, __global real *partials,                    \
+        long table_stride WEFFT_TABLES(TABLE_PARAMETER)
 
 struct turn {
     __constant struct middle *middle;
     __global const cplx *there_roots, *back_roots;
+    wefft_tables tables;
 };
 
 /* Declares `turn`, and `there`, the ports of the first transform. */
-#define OPEN_TURN                                                            \
-    const struct turn turn = {middle, there_roots, back_roots};              \
-    struct ports there = ports;                                              \
-    there.conjugator = KNOWN_CONJUGATOR(THERE_CONJUGATOR, there_conjugator); \
-    there.scale = KNOWN_SCALE(THERE_SCALED, THERE_EXIT_SIGN, there_scale);   \
+#define OPEN_TURN                                                                  \
+    const struct turn turn = {                                                     \
+        middle, there_roots, back_roots, {table_stride WEFFT_TABLES(NOTE_TABLE)}}; \
+    struct ports there = ports;                                                    \
+    there.conjugator = KNOWN_CONJUGATOR(THERE_CONJUGATOR, there_conjugator);       \
+    there.scale = KNOWN_SCALE(THERE_SCALED, THERE_EXIT_SIGN, there_scale);         \
     there.boost = BOOST(THERE_EXPONENT)
 
 INLINE void start_totals(real *totals)
@@ -61,7 +79,7 @@ INLINE void visit_point(__constant struct nest *nest, const struct turn *turn,
     at.totals = totals;
     at.sums = SUMS;
     at.maxima = MAXIMA;
-    wefft_call_function(&at, in, out);
+    wefft_call_function(&at, &turn->tables, in, out);
     if (zero) return;
     UNROLLED (f, OUTPUTS) {
         const cplx z = out[f / PARTS];

@@ -119,6 +119,9 @@ extern __shared__ long2 wefft_local_memory[];
 #define AWAIT_PREDECESSOR
 #endif
 
+#define WEFFT_CHECK_TYPE(result, function, parameters) \
+    static_assert(sizeof(static_cast<result(*) parameters>(function)) > 0);
+
 #define WEFFT_GLOBAL
 #define WEFFT_LOCAL
 #define WEFFT_CONSTANT const

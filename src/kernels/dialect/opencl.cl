@@ -23,6 +23,10 @@
 #define DECLARE_LOCAL(list) list(LOCAL_ARRAY)
 #define LOCAL_ARRAY(type, name, extents) type __local name extents;
 
+/* Fails to compile unless the function has just this type. A mere call would convert the arguments,
+ * with a warning at most. */
+#define WEFFT_CHECK_TYPE(result, function, parameters) result function parameters;
+
 /* For callbacks that are to build under both runtimes. */
 #define WEFFT_GLOBAL __global
 #define WEFFT_LOCAL __local

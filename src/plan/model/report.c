@@ -99,6 +99,7 @@ static wefft_status plan_on(const wefft_problem *problem, const wefft_pointwise 
     const wefft_precision precision = spec.problem.precision;
     site->config =
         (struct kernel_config){precision, tuning_default(machine->given.cpu, precision), 0};
+    TRY(tuning_from_environment(precision, &site->config.tuning));
     site->longest_convolved = tile_longest_convolved(&site->config);
     struct schedule schedules[MOST_TASKS];
     wefft_status status = limit_schedule_on_paper(&spec, machine, schedules);

@@ -30,7 +30,7 @@ static wefft_status create_program(const struct nvrtc *nvrtc, const struct sourc
     return nvrtc_status(code, "creating a program");
 }
 
-/* Only a rejected source is worth remembering; anything else is the installation's fault. */
+/* Any failure but a rejected source is the installation's fault. */
 static wefft_status report_log(const struct nvrtc *nvrtc, struct nvrtc_program *program, int code)
 {
     size_t size = 0;

@@ -87,6 +87,13 @@ void drain_all(void)
         drain(stream, INT64_MAX);
 }
 
+int cuCtxSynchronize(void)
+{
+    ENTER();
+    drain_all();
+    return unsafe_call();
+}
+
 int cuStreamCreate(struct queue **stream, unsigned flags)
 {
     ENTER();
