@@ -17,6 +17,7 @@ from wefft._context import Context, Memory, Workspace
 from wefft._errors import DeviceError, MPIError, NoDeviceError
 from wefft._plan import Operator, Plan, Results
 from wefft._problem import Problem
+from wefft._ranks import local_rank
 
 __version__: str = _core.version()
 __all__ = [
@@ -32,4 +33,5 @@ __all__ = [
     "Problem",
     "Results",
     "Workspace",
+    "local_rank",
 ]

@@ -13,6 +13,7 @@ from wefft import _ranks
 from wefft._arrays import library_like, library_of
 from wefft._arrays.base import Library
 from wefft._arrays.host import NUMPY
+from wefft._handles import Communicator
 from wefft._layout import Layout, Shape
 from wefft._structs import Struct, integer
 
@@ -39,7 +40,7 @@ class Box:
     """
 
     def __init__(
-        self, box: Struct, side: Side, library: Library = NUMPY, comm: MPI.Intracomm | None = None
+        self, box: Struct, side: Side, library: Library = NUMPY, comm: Communicator | None = None
     ) -> None:
         ndim, size = box["ndim"], side.dtype.itemsize
         self.start: Shape = box["start"][:ndim]
@@ -141,8 +142,7 @@ class Box:
         source = library_of(values, "values")
         view = source.view(values, False)
         shape, _, given = view.layout
-        pairs = zip(shape[::-1], self.shape[::-1], strict=False)
-        if len(shape) > len(self.shape) or any(n not in (1, ours) for n, ours in pairs):
+        if not view.layout.broadcasts_to(self.shape):
             raise ValueError(f"values has the shape {shape}, but the box has {self.shape}")
         if not np.can_cast(given, layout.dtype, "same_kind"):
             raise TypeError(f"values has the dtype {given}, which does not fit {layout.dtype}")
@@ -154,7 +154,10 @@ class Box:
         """Collective. All ranks' arrays as one of NumPy's on rank `root`, and None elsewhere."""
         if self._comm is None:
             raise ValueError("only the input or the output of a plan can be gathered")
-        comm = _ranks.communicator(self._comm)
+        with self._comm.handle:
+            return self._gather(self._comm.comm, array, root)
+
+    def _gather(self, comm: MPI.Intracomm, array: Any, root: int) -> NDArray[Any] | None:
         with _ranks.together(comm):
             root = integer("root", root, np.dtype(np.intc))
             if not 0 <= root < comm.size:

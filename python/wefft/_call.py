@@ -1,11 +1,11 @@
 """One execution: from the caller's arrays to what the C library takes, and back."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from wefft import _core
+from wefft import _core, _given
 from wefft._arrays import library_of
 from wefft._arrays.base import HOST, Library, View
 from wefft._box import Box
@@ -38,7 +38,8 @@ class Trip(NamedTuple):
     in_place: bool
     writes_source: bool
     has_store: bool  # a callback, which may read the result's array or leave some of it alone
-    boxes: Sequence[Box]
+    boxes: Sequence[Box]  # after which the caller may lay out a buffer
+    tables: Sequence[Box]
 
 
 class MisplacedError(ValueError):
@@ -87,7 +88,8 @@ def _flaw(library: Library, view: View, end: End, written: bool) -> str | None:
 def _holds_result(given: View, trip: Trip) -> bool:
     source, result = trip.source.layout, trip.result.layout
     alike = source.shape == result.shape and source.has_strides(result.strides)
-    return alike and _has_type(given.layout.dtype, trip.result)
+    writable = given.writable and not given.layout.overlaps
+    return writable and alike and _has_type(given.layout.dtype, trip.result)
 
 
 class Call:
@@ -109,7 +111,9 @@ class Call:
             _check_form("out", self._target[1], trip.result, False)
             if not self._target[1].writable:
                 raise ValueError("out is read-only")
-        elif trip.in_place and given.writable and _holds_result(given, trip):
+            if self._target[1].layout.overlaps:
+                raise ValueError("the elements of out overlap, as those of a broadcast array do")
+        elif trip.in_place and _holds_result(given, trip):
             self._out, self._target = array, (library, given)
 
         if trip.in_place and not given.layout.is_empty:
@@ -117,7 +121,10 @@ class Call:
         else:
             self._prepare_result()
             self._src = self._dst if trip.in_place else self._source(given)
-        self._views = [given, self._dst]
+        self._views = [given, self._src, self._dst]
+        self._written = [self._target] if self._target else []
+        if trip.writes_source and self._src is given:
+            self._written.append((library, given))
 
     def _beside(self, name: str, array: Any, written: bool) -> tuple[Library, View]:
         library = library_of(array, name)
@@ -143,7 +150,17 @@ class Call:
 
     def _source(self, given: View) -> View:
         library, end = self._library, self._trip.source
-        if self._serves("the array", library, given, end, self._trip.writes_source):
+        written, has_out = self._trip.writes_source, self._trip.in_place and self._target
+        laid_out = given.layout.has_strides(end.layout.strides) and not given.layout.is_empty
+        if (
+            written
+            and not given.writable
+            and library.place is not HOST
+            and laid_out
+            and not has_out
+        ):
+            given = library.copy(given, end.size)
+        if self._serves("the array", library, given, end, written):
             return given
         block = library.allocate(end.size)
         if not given.layout.is_empty:
@@ -178,6 +195,7 @@ class Call:
         """For a result that will lie in memory other than that of `out`, if there is one."""
         layout = self._trip.result.layout
         if self._target is None:
+            self._library.check_export(layout, self._trip.result.size)
             self._result = self._library.recast(self._dst, layout)
         elif not layout.is_empty:
             library, target = self._target
@@ -185,36 +203,36 @@ class Call:
             self._copy = library.to_host(target), staged
 
     def _buffer(self, name: str, array: Any) -> View | None:
-        """A function sees only an address, so it takes the order in memory on trust."""
         if array is None:
             return None
-        view = self._beside(name, array, False)[1]
-        layout = view.layout
-        if layout.dtype.hasobject:
-            raise TypeError(f"{name} holds Python objects")
-        boxes = [box._layout for box in self._trip.boxes if box.shape == layout.shape]
-        wanted = [box.of_type(layout.dtype) for box in boxes]
-        if not boxes:
-            wanted = [Layout.c_order(layout.shape, layout.dtype)]
-        if not any(layout.has_strides(each.strides) for each in wanted):
-            raise ValueError(
-                f"{name} has the strides {layout.strides}, but needs {wanted[-1].strides}: "
-                + ("those of the box with its shape" if boxes else "C order")
-            )
-        if view.offset:
-            raise ValueError(f"{name} does not begin where its OpenCL buffer does")
-        self._views.append(view)
-        return None if layout.is_empty else view
+        library, view = self._beside(name, array, False)
+        used = _given.buffer(name, library, view, self._trip.boxes)
+        self._views.append(used)
+        if used is view:
+            self._written.append((library, view))
+        return used
 
-    def describe(self, values: Any, buffers: Iterable[Any], workspace: Workspace | None) -> None:
+    def _table(self, name: str, array: Any, box: Box) -> View | None:
+        library, view = self._beside(name, array, False)
+        used = _given.table(name, library, view, box)
+        self._views += [view, used] if used else []
+        return used
+
+    def describe(self, values: Any, tables: Any, buffers: Any, workspace: Workspace | None) -> None:
         """Completes the execution. The last step that may fail on this rank alone."""
-        if not isinstance(buffers, list | tuple):
-            raise TypeError(f"buffers is a {type(buffers).__name__}, and must be a list of arrays")
         numbers = [real(f"values[{i}]", value) for i, value in enumerate(entries(values))]
-        views = [self._buffer(f"buffers[{i}]", array) for i, array in enumerate(buffers)]
-        for name, count in (("values", len(numbers)), ("buffers", len(views))):
-            if count > LIMITS[f"max_{name}"]:
-                raise ValueError(f"there are {count} {name}; the most is {LIMITS[f'max_{name}']}")
+        for name, given in (("values", numbers), ("buffers", _given.listed("buffers", buffers))):
+            if len(given) > (most := LIMITS[f"max_{name}"]):
+                raise ValueError(f"there are {len(given)} {name}; the most is {most}")
+        boxes = self._trip.tables
+        if len(_given.listed("tables", tables)) != len(boxes):
+            raise ValueError(
+                f"the operator declares {len(boxes)} tables, but the call gives {len(tables)}"
+            )
+        extras = (
+            [self._buffer(f"buffers[{i}]", array) for i, array in enumerate(buffers)],
+            [self._table(f"tables[{i}]", array, boxes[i]) for i, array in enumerate(tables)],
+        )
 
         context, src, dst = self._context, self._src, self._dst
         self._execution = execution = _core.Execution(self._trip.direction, numbers)
@@ -224,20 +242,22 @@ class Call:
             with workspace._handle as pointer:
                 execution.with_workspace(RUNTIMES[context.runtime], pointer)
 
-        addresses = [view.address if view else 0 for view in views]
+        addresses = [[view.address if view else 0 for view in views] for views in extras]
         if self._library.place is HOST:
-            spans = [
-                (v.address, v.layout.reach[1], v.writable) if v else (0, 0, False) for v in views
-            ]
-            execution.on_host(src.address, dst.address, spans)
+            spans = [[(v.address, v.layout.reach[1]) if v else (0, 0) for v in vs] for vs in extras]
+            execution.on_host(src.address, dst.address, *spans)
         elif context._stream:
-            execution.on_cuda(src.address, dst.address, addresses)
+            execution.on_cuda(src.address, dst.address, *addresses)
             self._streams = {view.stream for view in self._views}
             context._stream.wait_for(self._streams)
         else:
             self._events = context._opencl.events_before(self._views)
             events = [event.int_ptr for event in self._events]
-            execution.on_opencl(src.address, src.offset, dst.address, dst.offset, addresses, events)
+            execution.on_opencl(
+                src.address, src.offset, dst.address, dst.offset, addresses[0], addresses[1], events
+            )
+        for library, view in self._written:
+            library.note_write(view)
 
     def run(self, plan: int) -> None:
         """Collective."""

@@ -15,9 +15,9 @@ from wefft._arrays import library_like
 from wefft._arrays.base import HOST, Library, Place
 from wefft._arrays.host import NUMPY
 from wefft._errors import NoDeviceError
-from wefft._handles import Closable, Handle
+from wefft._handles import Closable, Communicator, Handle
 from wefft._problem import Problem
-from wefft._structs import CONSTANTS, Struct, integer
+from wefft._structs import CONSTANTS, Struct, size
 
 if TYPE_CHECKING:
     from wefft._arrays.opencl import PyOpenCL
@@ -66,7 +66,7 @@ class Context(Closable):
         wanted = (library.place, _queue_of(library))
         suitable = {
             handle: context
-            for handle in _handles.open_contexts()
+            for handle in _handles.own_roots()
             if handle.ends_with_children
             and isinstance(context := handle.owner(), Context)
             and context._request == wanted
@@ -80,6 +80,7 @@ class Context(Closable):
         return context
 
     def _open(self, comm: MPI.Intracomm, library: Library) -> None:
+        _ranks.note_driver()
         self.comm = comm
         self._library = library
         self._request = (library.place, _queue_of(library))
@@ -97,12 +98,14 @@ class Context(Closable):
         self._comm = comm.Dup()  # the caller may free the other
         destroy = functools.partial(_destroy, self._comm, self._stream)
         self._handle = Handle(self, self._comm, pointer, destroy)
+        self._for_boxes = Communicator(self._comm)
         self.device_name: str = _core.context_device_name(pointer)
 
     def _open_cuda(self, gpu: int | None) -> int:
+        local_rank = _ranks.local_rank(self.comm)
         with contextlib.ExitStack() as on_failure:
             with _ranks.together(self.comm):
-                self._gpu = _cuda.current_gpu() if gpu is None else gpu
+                self._gpu = _cuda.current_gpu(local_rank) if gpu is None else gpu
                 stream = _cuda.Stream(self._gpu)
                 on_failure.callback(stream.close)
             with stream.gpu:
@@ -196,13 +199,13 @@ class Context(Closable):
 class Workspace(Closable):
     """Collective. Device memory that the plans of a context with `caller_workspace` can share."""
 
-    def __init__(self, context: Context, nbytes: SupportsIndex) -> None:
+    def __init__(self, context: Context, nbytes: SupportsIndex | float) -> None:
         if not isinstance(context, Context):
             raise TypeError(f"context is {context!r}, which is not a wefft.Context")
         self.context = context
         with context._handle as pointer:
             with _ranks.together(context._comm):
-                self.nbytes = integer("nbytes", nbytes, np.dtype(np.uintp))
+                self.nbytes = size("nbytes", nbytes, np.dtype(np.uintp))
             buffer = _core.buffer_create(pointer, max(1, self.nbytes))
             destroy = functools.partial(_core.buffer_destroy, pointer)
             self._handle = Handle(self, context._comm, buffer, destroy, context._handle)

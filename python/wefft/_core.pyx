@@ -21,7 +21,7 @@ cdef extern from "<wefft.h>" nogil:
     #define OPEN_MPI 0
     #endif
     """
-    enum: OPEN_MPI, WEFFT_MAX_VALUES, WEFFT_MAX_BUFFERS, WEFFT_MAX_REPORTS
+    enum: OPEN_MPI, WEFFT_MAX_VALUES, WEFFT_MAX_BUFFERS, WEFFT_MAX_TABLES, WEFFT_MAX_REPORTS
     ctypedef struct _comm
     ctypedef _comm *MPI_Comm
     MPI_Comm MPI_Comm_f2c(int)
@@ -60,10 +60,14 @@ cdef extern from "<wefft.h>" nogil:
         void *buffer_pointers[WEFFT_MAX_BUFFERS]
         void *host_buffers[WEFFT_MAX_BUFFERS]
         size_t host_buffer_bytes[WEFFT_MAX_BUFFERS]
-        bint host_buffer_read_only[WEFFT_MAX_BUFFERS]
+        cl_mem tables[WEFFT_MAX_TABLES]
+        const void *table_pointers[WEFFT_MAX_TABLES]
+        const void *host_tables[WEFFT_MAX_TABLES]
+        size_t host_table_bytes[WEFFT_MAX_TABLES]
 
     const char *wefft_version()
     const char *wefft_error_message()
+    wefft_status wefft_local_rank(MPI_Comm, int *)
     wefft_status wefft_context_create_on(MPI_Comm, wefft_runtime, void *, wefft_context **)
     wefft_runtime wefft_context_runtime(const wefft_context *)
     cl_command_queue wefft_context_queue(const wefft_context *)
@@ -168,6 +172,14 @@ def declared_constants():
 
 
 # ---- Contexts ----
+
+def local_rank(int fortran_comm):
+    cdef int rank = 0
+    with nogil:
+        status = wefft_local_rank(MPI_Comm_f2c(fortran_comm), &rank)
+    check(status)
+    return rank
+
 
 def context_create(int fortran_comm, wefft_runtime runtime, uintptr_t stream):
     cdef wefft_context *context = NULL
@@ -345,24 +357,31 @@ cdef class Execution:
     def __dealloc__(self):
         free(self.events)
 
-    def on_host(self, uintptr_t src, uintptr_t dst, buffers):
+    def on_host(self, uintptr_t src, uintptr_t dst, buffers, tables):
+        """Each buffer and table is an address and a size."""
         self.fields.src_host, self.fields.dst_host = <void *>src, <void *>dst
-        for i, (address, size, writable) in zip(range(WEFFT_MAX_BUFFERS), buffers):
+        for i, (address, size) in zip(range(WEFFT_MAX_BUFFERS), buffers):
             self.fields.host_buffers[i] = <void *><uintptr_t>address
             self.fields.host_buffer_bytes[i] = size
-            self.fields.host_buffer_read_only[i] = not writable
+        for i, (address, size) in zip(range(WEFFT_MAX_TABLES), tables):
+            self.fields.host_tables[i] = <void *><uintptr_t>address
+            self.fields.host_table_bytes[i] = size
 
-    def on_cuda(self, uintptr_t src, uintptr_t dst, buffers):
+    def on_cuda(self, uintptr_t src, uintptr_t dst, buffers, tables):
         self.fields.src_pointer, self.fields.dst_pointer = <void *>src, <void *>dst
         for i, address in zip(range(WEFFT_MAX_BUFFERS), buffers):
             self.fields.buffer_pointers[i] = <void *><uintptr_t>address
+        for i, address in zip(range(WEFFT_MAX_TABLES), tables):
+            self.fields.table_pointers[i] = <void *><uintptr_t>address
 
     def on_opencl(self, uintptr_t src, size_t src_offset, uintptr_t dst, size_t dst_offset,
-                  buffers, list events):
+                  buffers, tables, list events):
         self.fields.src, self.fields.src_offset = <cl_mem>src, src_offset
         self.fields.dst, self.fields.dst_offset = <cl_mem>dst, dst_offset
         for i, address in zip(range(WEFFT_MAX_BUFFERS), buffers):
             self.fields.buffers[i] = <cl_mem><uintptr_t>address
+        for i, address in zip(range(WEFFT_MAX_TABLES), tables):
+            self.fields.tables[i] = <cl_mem><uintptr_t>address
         cdef void *room = realloc(self.events, (len(events) + 1) * sizeof(cl_event))
         if not room:
             raise MemoryError

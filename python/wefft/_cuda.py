@@ -48,11 +48,14 @@ def _primary_context(ordinal: int) -> c_void_p:
     return _create("cuDevicePrimaryCtxRetain", device)
 
 
-def current_gpu() -> int:
-    device = c_int(0)
+def current_gpu(local_rank: int = 0) -> int:
+    """That of the current CUDA context. Without one, the GPUs are dealt out by `local_rank`."""
+    number = c_int(0)
     if _create("cuCtxGetCurrent"):
-        _call("cuCtxGetDevice", byref(device))
-    return device.value
+        _call("cuCtxGetDevice", byref(number))
+        return number.value
+    _call("cuDeviceGetCount", byref(number))
+    return local_rank % number.value
 
 
 def gpu_of(address: int) -> int:
@@ -79,6 +82,11 @@ class Gpu:
 
     def __exit__(self, *exception: object) -> None:
         _create("cuCtxPopCurrent_v2")
+
+    def synchronize(self) -> None:
+        """Waits for all of its streams."""
+        with self:
+            _call("cuCtxSynchronize")
 
     def copy(self, to: int, source: int, size: int, stream: int) -> None:
         """Complete on return."""

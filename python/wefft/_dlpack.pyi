@@ -1,4 +1,6 @@
-def read(capsule: object) -> tuple[int, tuple[int, ...], tuple[int, ...] | None, str, bool]: ...
+def read(
+    capsule: object,
+) -> tuple[int, tuple[int, ...], tuple[int, ...] | None, str, bool | None]: ...
 def wrap(
     owner: object,
     address: int,
@@ -7,4 +9,5 @@ def wrap(
     strides: tuple[int, ...],
     kind: str,
     size: int,
+    versioned: bool,
 ) -> object: ...

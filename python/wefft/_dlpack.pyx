@@ -40,7 +40,7 @@ cdef struct DLManagedTensor:
 cdef struct DLManagedTensorVersioned:
     uint32_t major, minor
     void *manager
-    void *deleter
+    void (*deleter)(DLManagedTensorVersioned *) noexcept nogil
     uint64_t flags
     DLTensor tensor
 
@@ -55,11 +55,12 @@ CODES = {kind: code for code, kind in KINDS.items()}
 def read(capsule):
     """The address, shape, strides in elements or None, type, and whether it may be written.
 
+    The last is None for a capsule without a version, which cannot say.
     The capsule is not consumed, so the memory is valid for as long as that lives.
     """
     cdef DLManagedTensorVersioned *versioned
     cdef DLTensor *tensor
-    writable = True
+    writable = None
     if PyCapsule_IsValid(capsule, b"dltensor_versioned"):
         versioned = <DLManagedTensorVersioned *>PyCapsule_GetPointer(capsule, b"dltensor_versioned")
         if versioned.major != 1:
@@ -75,35 +76,52 @@ def read(capsule):
             f"{KINDS[tensor.dtype.code]}{tensor.dtype.bits // 8}", writable)
 
 
-cdef void delete(DLManagedTensor *managed) noexcept nogil:
+cdef void release(void *owner, void *managed) noexcept nogil:
     if Py_IsInitialized():
         with gil:
-            Py_DECREF(<object>managed.manager)
+            Py_DECREF(<object>owner)
     free(managed)
+
+
+cdef void delete(DLManagedTensor *managed) noexcept nogil:
+    release(managed.manager, managed)
+
+
+cdef void delete_versioned(DLManagedTensorVersioned *managed) noexcept nogil:
+    release(managed.manager, managed)
 
 
 cdef void delete_unless_consumed(PyObject *capsule) noexcept:
     if dying_capsule_is_valid(capsule, b"dltensor"):
         delete(<DLManagedTensor *>dying_capsule_pointer(capsule, b"dltensor"))
+    elif dying_capsule_is_valid(capsule, b"dltensor_versioned"):
+        delete_versioned(
+            <DLManagedTensorVersioned *>dying_capsule_pointer(capsule, b"dltensor_versioned"))
 
 
-def wrap(owner, uintptr_t address, tuple device, tuple shape, tuple strides, str kind, int size):
-    """A capsule that keeps `owner` alive. The strides count elements."""
+def wrap(owner, uintptr_t address, tuple device, tuple shape, tuple strides, str kind, int size,
+         bint versioned):
+    """A capsule of writable memory that keeps `owner` alive. The strides count elements."""
     if kind not in CODES:
         raise BufferError(f"DLPack has no type of the kind {kind!r}")
     cdef int ndim = len(shape)
-    cdef DLManagedTensor *managed = <DLManagedTensor *>calloc(
-        1, sizeof(DLManagedTensor) + 2 * ndim * sizeof(int64_t))
+    cdef void *managed = calloc(1, sizeof(DLManagedTensorVersioned) + 2 * ndim * sizeof(int64_t))
     if not managed:
         raise MemoryError
-    cdef int64_t *numbers = <int64_t *>(managed + 1)
+    cdef int64_t *numbers = <int64_t *>(<DLManagedTensorVersioned *>managed + 1)
+    cdef DLTensor tensor
     try:
         for i, number in enumerate(shape + strides[:ndim]):
             numbers[i] = number
-        managed.tensor = DLTensor(<void *>address, DLDevice(device[0], device[1]), ndim,
-                                  DLDataType(CODES[kind], 8 * size, 1), numbers, numbers + ndim, 0)
-        managed.manager, managed.deleter = <void *>owner, delete
-        capsule = new_capsule(managed, b"dltensor", delete_unless_consumed)
+        tensor = DLTensor(<void *>address, DLDevice(device[0], device[1]), ndim,
+                          DLDataType(CODES[kind], 8 * size, 1), numbers, numbers + ndim, 0)
+        if versioned:
+            (<DLManagedTensorVersioned *>managed)[0] = DLManagedTensorVersioned(
+                1, 0, <void *>owner, delete_versioned, 0, tensor)
+            capsule = new_capsule(managed, b"dltensor_versioned", delete_unless_consumed)
+        else:
+            (<DLManagedTensor *>managed)[0] = DLManagedTensor(tensor, <void *>owner, delete)
+            capsule = new_capsule(managed, b"dltensor", delete_unless_consumed)
     except BaseException:
         free(managed)
         raise

@@ -7,11 +7,12 @@ left at the end goes with the process.
 
 from __future__ import annotations
 
+import contextlib
 import threading
 import uuid
 import weakref
 from collections.abc import Callable
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, NoReturn
 
 from mpi4py import MPI
 
@@ -21,14 +22,7 @@ if TYPE_CHECKING:
     from typing_extensions import Self
 
 
-class _Open(threading.local):
-    """Each thread has its own, as its collective calls have no order among those of others."""
-
-    def __init__(self) -> None:
-        self.contexts: list[Handle] = []
-
-
-_open = _Open()
+_roots: list[Handle] = []  # those that are open and have no parent
 
 
 class Handle:
@@ -44,6 +38,7 @@ class Handle:
     ) -> None:
         """Collective."""
         self.owner = weakref.ref(owner)
+        self.thread = threading.current_thread()
         self.ranks = comm.size
         self.token: int = comm.bcast(uuid.uuid4().int)  # the same on all of them
         self.lock: threading.RLock = parent.lock if parent else threading.RLock()
@@ -53,7 +48,7 @@ class Handle:
         self._pointer = pointer
         self._destroy = destroy
         self._parent = parent
-        self._siblings: list[Handle] = parent.children if parent else _open.contexts
+        self._siblings: list[Handle] = parent.children if parent else _roots
         self._siblings.append(self)
 
     @property
@@ -74,6 +69,8 @@ class Handle:
 
     def close(self) -> None:
         """Collective."""
+        if _ranks.is_forked():  # the object is the parent's
+            return
         with self.lock:
             pointer, self._pointer = self._pointer, 0
             if not pointer:
@@ -98,15 +95,42 @@ def common(comm: MPI.Intracomm, handles: list[Handle]) -> list[Handle]:
     return [ours[token] for token in first if all(token in theirs for theirs in others)]
 
 
-def open_contexts() -> list[Handle]:
-    return list(_open.contexts)
+def own_roots() -> list[Handle]:
+    """Those of this thread. Its collective calls have no order among those of other threads."""
+    return [root for root in list(_roots) if root.thread is threading.current_thread()]
 
 
-def close_dropped(comm: MPI.Intracomm) -> None:
-    """Collective."""
-    handles = [each for context in _open.contexts for each in (*context.children, context)]
-    for handle in common(comm, [handle for handle in handles if handle.owner() is None]):
-        handle.close()
+def close_dropped(comm: MPI.Intracomm, context: Handle | None = None) -> None:
+    """Collective. Covers this thread, the threads that have ended, and the context in use."""
+    ended = [root for root in list(_roots) if not root.thread.is_alive()]
+    handles: list[Handle] = []
+    with contextlib.ExitStack() as locks:
+        for root in dict.fromkeys([*own_roots(), *ended, *filter(None, [context])]):
+            if root.lock.acquire(blocking=False):  # else another thread is using it
+                locks.callback(root.lock.release)
+                handles += [*root.children, root]
+        for handle in common(comm, [handle for handle in handles if handle.owner() is None]):
+            handle.close()
+
+
+class Communicator:
+    """A duplicate for boxes, which may outlive both their plan and the caller's communicator."""
+
+    def __init__(self, comm: MPI.Intracomm) -> None:
+        """Collective."""
+        self.comm = duplicate = comm.Dup()
+        self.handle = Handle(self, duplicate, 1, lambda _: duplicate.Free())
+
+    def __deepcopy__(self, memo: Any) -> Self:
+        return self
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """It means nothing in another process, so a pickled box has none."""
+        return _nothing, ()
+
+
+def _nothing() -> None:
+    pass
 
 
 class Closable:
@@ -119,6 +143,16 @@ class Closable:
     @property
     def closed(self) -> bool:
         return self._handle.closed
+
+    def __copy__(self) -> Self:
+        """There is only one object in the C library, and it lives as long as this one."""
+        return self
+
+    def __reduce__(self) -> NoReturn:
+        raise TypeError(
+            f"a wefft.{type(self).__name__} holds memory on a device, so it cannot be pickled or "
+            "deep-copied; make a new one"
+        )
 
     def __enter__(self) -> Self:
         return self

@@ -64,7 +64,7 @@ class ProblemKeywords(TypedDict, total=False):
     output_value_bytes: SupportsIndex
     caller_workspace: bool
     measure: bool
-    workspace_limit: SupportsIndex
+    workspace_limit: SupportsIndex | float
 
 
 class OperatorKeywords(ProblemKeywords, total=False):
@@ -77,6 +77,8 @@ class OperatorKeywords(ProblemKeywords, total=False):
     dst_fields: SupportsIndex | None
     sums: SupportsIndex
     maxima: SupportsIndex
+    tables: Words | None
+    components: Integers | None
 
 
 class MachineKeywords(TypedDict, total=False):
@@ -91,7 +93,7 @@ class MachineKeywords(TypedDict, total=False):
     node_rate: SupportsFloat
     network_rate: SupportsFloat
     latency: SupportsFloat
-    packet_bytes: SupportsIndex
+    packet_bytes: SupportsIndex | float
     gpu_aware: bool
     peer_copies: bool
 

@@ -35,6 +35,20 @@ class Layout(NamedTuple):
     def element_strides(self) -> Shape:
         return tuple(stride // self.dtype.itemsize for stride in self.strides)
 
+    @property
+    def overlaps(self) -> bool:
+        """Whether elements may share memory, as those of a broadcast array do."""
+        span = self.dtype.itemsize
+        for stride, n in sorted(zip(map(abs, self.strides), self.shape, strict=True)):
+            if n > 1 and stride < span:
+                return not self.is_empty
+            span += (n - 1) * stride
+        return False
+
+    def broadcasts_to(self, shape: Shape) -> bool:
+        pairs = zip(self.shape[::-1], shape[::-1], strict=False)
+        return len(self.shape) <= len(shape) and all(n in (1, other) for n, other in pairs)
+
     def has_strides(self, strides: Shape) -> bool:
         """Libraries differ in what they give as the strides that are never taken."""
         if self.strides == strides or self.is_empty:

@@ -10,6 +10,7 @@ from mpi4py import MPI
 
 from wefft import _core, _handles, _ranks
 from wefft._arrays import library_like
+from wefft._arrays.base import Library
 from wefft._arrays.host import NUMPY
 from wefft._box import Box
 from wefft._call import Call, End, MisplacedError, Trip
@@ -45,6 +46,7 @@ class _Planned(Closable):
     """The ranks along the first two axes."""
     workspace_bytes: int
     _may_move = False
+    _library: Library
 
     def _create(
         self,
@@ -60,34 +62,44 @@ class _Planned(Closable):
             with _ranks.together(ranks):
                 self._problem = read()
                 usual = context._library if context else NUMPY
-                self._library = usual if like is None else library_like(like)
+                library = usual if like is None else library_like(like)
                 if context and comm is not None:
                     raise TypeError("a context has its own communicator, so give no comm with it")
-                if context and not context._takes(self._library.place):
-                    raise ValueError(context._misplaced("like", self._library.place))
-            _handles.close_dropped(ranks)
+                if context and not context._takes(library.place):
+                    raise ValueError(context._misplaced("like", library.place))
+            _handles.close_dropped(ranks, context._handle if context else None)
             self.comm = context.comm if context else ranks
-            self._build(context or Context._shared(ranks, self._library))
+            self._build(context or Context._shared(ranks, library), library)
 
-    def _build(self, context: Context) -> None:
-        with context._handle as within:
-            try:
-                pointer = _core.plan_create(within, *self._problem._addresses)
-            except Exception:
-                context._handle.close_if_idle()
-                raise
-            self._handle = Handle(self, context._comm, pointer, _core.plan_destroy, context._handle)
-        self.context = context
+    def _build(self, context: Context, library: Library) -> None:
+        """Collective. Changes nothing if it fails."""
+        with context._handle as within, contextlib.ExitStack() as on_failure:
+            on_failure.callback(context._handle.close_if_idle)
+            pointer = _core.plan_create(within, *self._problem._addresses)
+            handle = Handle(self, context._comm, pointer, _core.plan_destroy, context._handle)
+            on_failure.callback(handle.close)
+            boxes = [self._box(pointer, side, context, library) for side in SIDES]
+            with _ranks.together(context._comm):  # later, a box would fail on its own rank alone
+                for box in boxes:
+                    library.check_export(box._layout, box.nbytes)
+            on_failure.pop_all()
+        self._handle, self.context, self._library = handle, context, library
+        self.input, self.output = boxes
         self.grid = _core.plan_grid(pointer)
         self.workspace_bytes = _core.plan_workspace_bytes(pointer)
-        self.input, self.output = (self._box(pointer, side) for side in SIDES)
 
-    def _box(self, pointer: int, side: str) -> Box:
+    def _box(self, pointer: int, side: str, context: Context, library: Library) -> Box:
         box = Struct("wefft_box")
         _core.plan_box(pointer, SIDES[side], box.address)
-        return Box(box, self._problem._side(side), self._library, self.comm)
+        return Box(box, self._problem._side(side), library, context._for_boxes)
 
-    def _trip(self, direction: str, stores: Sequence[str], boxes: Sequence[Box]) -> Trip:
+    def _trip(
+        self,
+        direction: str,
+        stores: Sequence[str],
+        boxes: Sequence[Box],
+        tables: Sequence[Box] = (),
+    ) -> Trip:
         problem = self._problem._problem
         ends = [End.of(side, getattr(self, side)) for side in SIDES]
         source, result = ends if direction == "forward" else ends[::-1]
@@ -95,7 +107,7 @@ class _Planned(Closable):
         writes_source = in_place or problem["destroy_input"]
         has_store = any(problem[name] for name in stores)
         return Trip(
-            DIRECTIONS[direction], source, result, in_place, writes_source, has_store, boxes
+            DIRECTIONS[direction], source, result, in_place, writes_source, has_store, boxes, tables
         )
 
     def _execute(
@@ -104,6 +116,7 @@ class _Planned(Closable):
         array: Any,
         out: Any,
         values: Values,
+        tables: Sequence[Any],
         buffers: Sequence[Any],
         workspace: Workspace | None,
     ) -> Any:
@@ -116,7 +129,7 @@ class _Planned(Closable):
             context, fault = self.context, None
             try:
                 call = Call(context, trip, array, out)
-                call.describe(values, buffers, workspace)
+                call.describe(values, tables, buffers, workspace)
             except Exception as error:
                 fault = error
             try:
@@ -134,7 +147,7 @@ class _Planned(Closable):
                 return call.result()
             finally:
                 del fault  # in a cycle with this frame, it would keep the arrays
-        return self._execute(trip, array, out, values, buffers, workspace)
+        return self._execute(trip, array, out, values, tables, buffers, workspace)
 
     def _move(self, fault: Exception | None) -> bool:
         """Collective. Takes a plan that was not told where to run to its first device arrays."""
@@ -143,7 +156,7 @@ class _Planned(Closable):
         if library is None or len(set(runtimes)) > 1:
             return False
         old = self._handle
-        self._build(Context._shared(self.context._comm, library))
+        self._build(Context._shared(self.context._comm, library), library)
         self._may_move = False
         old.close()
         return True
@@ -199,7 +212,7 @@ class Plan(_Planned):
         Returns `out`, or a new array of the same library, or in place one on the same memory.
         Callbacks see `values` and `buffers`.
         """
-        result: Array = self._execute(self._forward, array, out, values, buffers, workspace)
+        result: Array = self._execute(self._forward, array, out, values, (), buffers, workspace)
         return result
 
     def backward(
@@ -212,7 +225,7 @@ class Plan(_Planned):
         workspace: Workspace | None = None,
     ) -> Array:
         """Collective. The same from the output to the input. Unscaled, unless `norm` says so."""
-        result: Array = self._execute(self._backward, array, out, values, buffers, workspace)
+        result: Array = self._execute(self._backward, array, out, values, (), buffers, workspace)
         return result
 
 
@@ -224,7 +237,9 @@ class Operator(_Planned):
     """
 
     table: Box
-    """The points or modes at which this rank runs the function, laid out as `at->offset` counts."""
+    """The points or modes at which this rank runs the function."""
+    tables: tuple[Box, ...]
+    """The same for each table that was declared, with its type and any axis of components."""
 
     def __init__(
         self,
@@ -247,8 +262,11 @@ class Operator(_Planned):
         with self._handle as pointer:
             _core.operator_box(pointer, box.address)
         self.table = Box(box, self._problem._table(box), self._library)
+        self.tables = tuple(Box(*table, self._library) for table in self._problem._tables(box))
         boxes = (self.input, self.output, self.table)
-        self._forward = self._trip("forward", ["forward_store", "backward_store"], boxes)
+        self._forward = self._trip(
+            "forward", ["forward_store", "backward_store"], boxes, self.tables
+        )
 
     def __call__(
         self,
@@ -256,11 +274,15 @@ class Operator(_Planned):
         out: Array | None = None,
         *,
         values: Values = (),
+        tables: Sequence[Any] = (),
         buffers: Sequence[Any] = (),
         workspace: Workspace | None = None,
     ) -> Array:
-        """Collective. As Plan.forward. The function and callbacks see `values` and `buffers`."""
-        result: Array = self._execute(self._forward, array, out, values, buffers, workspace)
+        """Collective. As Plan.forward, with an array in `tables` for each that was declared.
+
+        A table of another type or order, or one that must be broadcast, is converted in each call.
+        """
+        result: Array = self._execute(self._forward, array, out, values, tables, buffers, workspace)
         return result
 
     def results(self) -> Results:

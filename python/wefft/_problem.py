@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 import math
 import os
 from collections.abc import Mapping
@@ -29,7 +30,6 @@ if TYPE_CHECKING:
 
 SIDES = CONSTANTS["wefft_side"]
 CALLBACKS = ("forward_load", "forward_store", "backward_load", "backward_store")
-PER_AXIS = ("axis", "modes", "points")
 COUNTS = ("batch", "outer_batch", "tuple", "inputs", "outputs", "src_fields", "dst_fields")
 
 
@@ -42,6 +42,21 @@ def _refuse_default(name: str, value: Any) -> None:
     for entry in entries(value):
         if not entry:
             raise ValueError(f"{name} is {value}; it cannot be {entry}")
+
+
+def _refuse_zero(name: str, values: list[Any]) -> None:
+    """The same where None may stand for the default of one entry."""
+    if any(entry is not None and not entry for entry in values):
+        raise ValueError(f"{name} is {values}; it cannot be 0")
+
+
+def _grid(ranks: list[Any]) -> list[Any]:
+    """As in mpi4py-fft, -1 takes the ranks that are left, and further axes may have 1 rank."""
+    if len(ranks) == 1 and ranks[0] == -1:
+        return [None, 1]
+    if all(count == 1 for count in ranks[2:]):
+        ranks = ranks[:2]
+    return [None if count == -1 else count for count in ranks]
 
 
 class Problem:
@@ -65,15 +80,22 @@ class Problem:
         self._problem["n"] = lengths = entries(n)
         _refuse_default("n", lengths)
         self._problem["ndim"] = self._ndim = len(lengths)
-        self._given = given = self._normalised(given)
+        given = self._normalised(given)
+        self._given = frozenset(given)
+        self._components = [count is not None for count in given.get("components", ())]
+        self._outer_axes = len(given.get("outer_batch", ()))
+        self._moved: np.dtype[Any] | None = None  # the type of values that go as plain bytes
 
-        later = ("dtype", "norm", "r2r", "input_box", "output_box")
+        later = ("dtype", "norm", "r2r", "modes", "points", "input_box", "output_box")
         for name in [name for name in given if name not in later]:
             self._struct_with(name)[name] = given[name]
             if name in (*COUNTS, "forward_scale", "backward_scale"):
                 _refuse_default(name, given[name])
+        self._members = self._count("tuple")
+        for name in given.keys() & {"modes", "points"}:
+            self._set_kept(name, given[name])
         if "dtype" in given:
-            self._set_dtype(numpy_dtype(given["dtype"]))
+            self._set_dtype(numpy_dtype(given["dtype"]), given.get("precision"))
         if "r2r" in given:
             self._set_r2r(given["r2r"])
         if "norm" in given:
@@ -92,8 +114,16 @@ class Problem:
         )
 
     def _normalised(self, given: dict[str, Any]) -> dict[str, Any]:
-        for name in given.keys() & PER_AXIS:
-            given[name] = self._for_each_axis(name, given[name])
+        if "axis" in given:
+            given["axis"] = self._for_each_axis("axis", given["axis"])
+        if "grid" in given:
+            given["grid"] = _grid(entries(given["grid"]))
+        if "tables" in given:
+            given["tables"] = entries(given["tables"])
+        if "components" in given:
+            counts, tables = given["components"], len(given.get("tables", [None]))
+            given["components"] = [counts] * tables if is_single(counts) else list(counts)
+            _refuse_zero("components", given["components"])
         if "outer_batch" in given:
             given["outer_batch"] = entries(given["outer_batch"])
         if "batch" in given and not is_single(given["batch"]):  # a shape, slowest axis first
@@ -113,19 +143,38 @@ class Problem:
             raise ValueError(f"{name} has {len(values)} entries, but there are {self._ndim} axes")
         return values
 
-    def _set_dtype(self, dtype: np.dtype[Any]) -> None:
+    def _set_kept(self, name: str, counts: Any) -> None:
+        """One number is for the axes that are transformed, if there are any."""
+        if is_single(counts) and set(self._sorts()) != {"skip"}:
+            counts = [None if sort == "skip" else counts for sort in self._sorts()]
+        self._problem[name] = counts = self._for_each_axis(name, counts)
+        _refuse_zero(name, counts)
+
+    def _set_dtype(self, dtype: np.dtype[Any], given_precision: Any) -> None:
         problem = self._problem
         if dtype.char not in "fdFD":
-            raise TypeError(
-                f"dtype is {dtype}; it must be float32, float64, complex64 or complex128"
-            )
+            self._set_moved(dtype)
+            return
         precision = "f32" if dtype.char in "fF" else "f64"
-        if "precision" in self._given and problem.word("precision") != precision:
-            raise ValueError(f"dtype is {dtype}, but precision is {self._given['precision']!r}")
+        if given_precision is not None and problem.word("precision") != precision:
+            raise ValueError(f"dtype is {dtype}, but precision is {given_precision!r}")
         problem["precision"] = precision
         if problem.word("kind") == "transpose" and dtype.kind == "f":
-            for name in ("input_format", "output_format"):
-                problem[name] = self._given.get(name, "reals")
+            for name in {"input_format", "output_format"} - self._given:
+                problem[name] = "reals"
+
+    def _set_moved(self, dtype: np.dtype[Any]) -> None:
+        problem = self._problem
+        if set(self._sorts()) != {"skip"} or problem["twiddle"]:
+            raise TypeError(
+                f"dtype is {dtype}; it must be float32, float64, complex64 or complex128, "
+                "unless the plan only moves values"
+            )
+        if self._given & {"input_format", "output_format"}:
+            raise ValueError(f"dtype is {dtype}, so there can be no input_format or output_format")
+        problem["input_format"] = problem["output_format"] = "bytes"
+        problem["tuple"] = (self._members or 1) * dtype.itemsize
+        self._moved = dtype
 
     def _set_r2r(self, kinds: Any) -> None:
         if is_single(kinds) and "r2r" in self._sorts():
@@ -144,12 +193,19 @@ class Problem:
         for name, half in (("forward_scale", forward_half), ("backward_scale", 2 - forward_half)):
             problem[name] = (problem[name] or 1) / (1, math.sqrt(size), size)[half]
 
+    def _own_axes(self, slices: list[Any]) -> list[Any]:
+        """`Box.slices` also has whole slices for planes, batches and fields, and for the tuple."""
+        own = slices[: len(slices) - (len(slices) > self._ndim and self._members is not None)]
+        others = [*own[: -self._ndim], *slices[len(own) :]]
+        whole = all(isinstance(cut, slice) and cut == slice(None) for cut in others)
+        return own[-self._ndim :] if whole else slices
+
     def _own_box(self, side: str, share: Any) -> Struct:
         name = f"{side}_box"
         if isinstance(share, Box):
             share = {field: getattr(share, field) for field in ("start", "count", "step", "stride")}
         elif not isinstance(share, Mapping):
-            slices, lengths = entries(share), self._lengths(side)
+            slices, lengths = self._own_axes(entries(share)), self._lengths(side)
             if len(slices) != len(lengths) or not all(isinstance(s, slice) for s in slices):
                 raise TypeError(f"{name} is {share!r}; it must be {len(lengths)} slices, or a dict")
             ranges = [range(n)[cut] for n, cut in zip(lengths, slices, strict=True)]
@@ -205,7 +261,7 @@ class Problem:
         return next((self._struct_with(n)[n] for n in names if n in self._given), None)
 
     def _side(self, side: str) -> Side:
-        outer = self._problem["outer_batch"][: len(self._given.get("outer_batch", ()))]
+        outer = self._problem["outer_batch"][: self._outer_axes]
         batches, domain = [self._count("batch"), *outer], side
         if self._pointwise:
             domain = "output" if self._pointwise.word("side") == "input" else "input"
@@ -216,9 +272,9 @@ class Problem:
         if size := self._problem[f"{domain}_value_bytes"]:
             dtype = np.dtype(f"u{size}" if size in (1, 2, 4, 8) else f"V{size}")
         return values._replace(
-            dtype=dtype,
+            dtype=dtype if self._moved is None else self._moved,
             batches=batches,
-            members=self._count("tuple"),
+            members=self._members,
             planar=form == "planar",
             opaque=size > 0,
         )
@@ -230,6 +286,20 @@ class Problem:
             return values
         n = self._problem["n"][0]  # two axes count all positions of a 1D transform
         return values._replace(lengths=(n,), periods=(n if values.periods[0] else 0,))
+
+    def _tables(self, box: Struct) -> list[tuple[Struct, Side]]:
+        """For each table that an operator declares, from the box of its function."""
+        assert self._pointwise
+        points, tables = self._table(box), []
+        for i, count in enumerate(self._pointwise["components"]):
+            if (sort := self._pointwise.word("tables", i)) == "none":
+                break
+            dtype = points.real if sort == "real" else np.result_type(points.real, np.complex64)
+            has_axis = i < len(self._components) and self._components[i]
+            own = copy.copy(box)
+            own["bytes"] = box["batch_stride"] * (count or 1) * dtype.itemsize
+            tables.append((own, points._replace(dtype=dtype, batches=[count] if has_axis else [])))
+        return tables
 
     @property
     def _addresses(self) -> tuple[int, int]:

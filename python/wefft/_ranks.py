@@ -1,5 +1,6 @@
 """Ranks fail together."""
 
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -15,7 +16,25 @@ SORTS = (
 )
 
 
+_driver_process: int | None = None
+
+
+def note_driver() -> None:
+    """Call this before a driver starts. A child that is forked later lacks its threads."""
+    global _driver_process
+    _driver_process = os.getpid()
+
+
+def is_forked() -> bool:
+    return _driver_process not in (None, os.getpid())
+
+
 def check_mpi() -> None:
+    if is_forked():
+        raise RuntimeError(
+            "this process was forked from one that uses wefft, and neither MPI nor a device "
+            'survives a fork; use multiprocessing.get_context("spawn")'
+        )
     if not MPI.Is_initialized() or MPI.Is_finalized():
         raise RuntimeError("MPI is not running")
 
@@ -36,7 +55,12 @@ def communicator(comm: MPI.Comm | None) -> MPI.Intracomm:
         raise TypeError(f"comm is {comm!r}, which is not a communicator of mpi4py")
     if comm == MPI.COMM_NULL or comm.Is_inter():
         raise ValueError(f"comm is {'an intercommunicator' if comm else 'COMM_NULL'}")
-    return MPI.Intracomm(comm)
+    return comm if isinstance(comm, MPI.Intracomm) else MPI.Intracomm(comm)
+
+
+def local_rank(comm: MPI.Comm | None = None) -> int:
+    """Collective. This process's rank within its node, for choosing a GPU."""
+    return _core.local_rank(communicator(comm).py2f())
 
 
 def agree(comm: MPI.Intracomm, failure: Exception | None) -> None:

@@ -1,6 +1,7 @@
 """The structs and enums of wefft_types.h, as the compiler has laid them out."""
 
 import ctypes
+import math
 import numbers
 import operator
 from collections import defaultdict
@@ -10,6 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from wefft import _core
+from wefft._arrays import check_no_gradient
 
 
 class Field(NamedTuple):
@@ -40,6 +42,7 @@ CONSTANTS["wefft_precision"].update(
     double=CONSTANTS["wefft_precision"]["f64"], single=CONSTANTS["wefft_precision"]["f32"]
 )
 LIMITS = CONSTANTS["limits"]
+SIZE_FIELDS = ("workspace_limit", "packet_bytes")
 
 
 def integer(name: str, value: Any, dtype: np.dtype[Any]) -> int:
@@ -54,10 +57,17 @@ def integer(name: str, value: Any, dtype: np.dtype[Any]) -> int:
 
 def real(name: str, value: Any) -> float:
     """Also takes what a reduction of CuPy or PyTorch gives, an array with no axes."""
+    check_no_gradient(name, value)
     scalar = value.item() if getattr(value, "ndim", None) == 0 else value
     if not isinstance(scalar, numbers.Real):
         raise TypeError(f"{name} is {value!r}, which is not a real number")
     return float(scalar)
+
+
+def size(name: str, value: Any, dtype: np.dtype[Any]) -> int:
+    """A number of bytes, which may be written as 1e9 or 0.8 * free."""
+    is_float = isinstance(value, float | np.floating) and 1 <= value < math.inf
+    return integer(name, math.floor(value) if is_float else value, dtype)
 
 
 def choice(name: str, value: Any, choices: Mapping[str, int]) -> int:
@@ -83,10 +93,25 @@ class Struct:
     """Starts as zeros, and checks each value against the C type of its field."""
 
     def __init__(self, name: str) -> None:
-        self.fields = FIELDS[name]
+        self._name, self.fields = name, FIELDS[name]
         self._memory = np.zeros(SIZES[name], np.uint8)
-        self._pointees: dict[str, object] = {}
+        self._pointees: dict[str, Any] = {}
         self.address: int = self._memory.ctypes.data
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A copy gets memory of its own. Fields go by name, so a later release can read them."""
+        numbers = {name: self[name] for name in self.fields if name not in self._pointees}
+        pointees = {
+            name: value if isinstance(value, Struct) else value.value.decode()
+            for name, value in self._pointees.items()
+        }
+        return Struct, (self._name,), (numbers, pointees)
+
+    def __setstate__(self, state: tuple[dict[str, Any], dict[str, Any]]) -> None:
+        for name, value in state[0].items():
+            self._place(name)[...] = value
+        for name, value in state[1].items():
+            self[name] = value
 
     def _place(self, name: str) -> np.ndarray[Any, Any]:
         field = self.fields[name]
@@ -131,4 +156,4 @@ class Struct:
         if field.type.endswith("*"):
             self._pointees[name] = value
             return int(value.address)
-        return integer(label, value, field.dtype)
+        return (size if name in SIZE_FIELDS else integer)(label, value, field.dtype)

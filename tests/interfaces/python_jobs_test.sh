@@ -45,6 +45,25 @@ import wefft
 with wefft.Plan((8, 8)) as plan:
     plan.forward(plan.input.zeros()[plan.comm.rank :])'
 
+# With no OpenCL driver, plans for NumPy arrays run under CUDA, and each rank takes its own GPU.
+if command -v g++ >/dev/null; then
+    mkdir no-drivers
+    on_two_gpus=(env -u WEFFT_DEVICE -u OCL_ICD_FILENAMES OCL_ICD_VENDORS="$PWD/no-drivers"
+        STAND_IN_GPUS=2 LD_LIBRARY_PATH="$STAND_IN" WEFFT_NVRTC="$STAND_IN/libnvrtc.so.12" "$python")
+    expect 0 '^\[0, 1\] \[0, 1\] \[0, 1\]$' on 2 "${on_two_gpus[@]}" -c '
+import wefft
+from mpi4py import MPI
+contexts = wefft.Context(), wefft.Context(MPI.COMM_SELF)
+found = [MPI.COMM_WORLD.gather(n) for n in (*(c._gpu for c in contexts), wefft.local_rank())]
+if found[0]:
+    print(*found)'
+    lacks 'idle'
+    expect 0 '2 ranks share 1 of 2 GPUs' on 2 env PYTHONPATH="$top/tests/python" "${on_two_gpus[@]}" -Bc '
+import fake_cupy, wefft
+wefft.Context(), wefft.Context()'
+    [[ $(grep -c idle "$scratch/output") == 1 ]] || fail "the warning was not given just once"
+fi
+
 expect 0 '^\(2, 8\)$' env MPI4PY_RC_INITIALIZE=0 "$python" -c '
 import wefft
 print(wefft.Problem((8, 8)).box("input", ranks=4).shape)'

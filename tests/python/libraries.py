@@ -28,6 +28,9 @@ if ON_STAND_IN:
     sys.modules["cupy"] = importlib.import_module("fake_cupy")
     sys.modules["cupy"].__name__ = "cupy"
 cupy, torch, cl_array = optional("cupy"), optional("torch"), optional("pyopencl.array")
+os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")  # the ranks may share a GPU
+if jax := optional("jax"):
+    jax.config.update("jax_enable_x64", True)
 GPUS = count_gpus()
 ON_CUDA = GPUS > 0
 
@@ -143,16 +146,14 @@ class CudaInterface(CudaWrapper):
 
 
 class CudaDLPack(CudaWrapper):
-    def __dlpack__(self, stream):
-        """As before DLPack had versions."""
+    def __dlpack__(self, stream, max_version=None):
         inner = self.inner
         if not ON_STAND_IN:
-            return inner.__dlpack__(stream=stream)
+            return inner.__dlpack__(stream=stream, max_version=max_version)
         cupy.cuda.get_current_stream().synchronize()
         size, device = inner.dtype.itemsize, self.__dlpack_device__()
-        strides = tuple(stride // size for stride in inner.strides)
-        kind = inner.dtype.kind
-        return _dlpack.wrap(inner, inner.data.ptr, device, inner.shape, strides, kind, size)
+        layout = inner.shape, tuple(stride // size for stride in inner.strides), inner.dtype.kind
+        return _dlpack.wrap(inner, inner.data.ptr, device, *layout, size, bool(max_version))
 
     def __dlpack_device__(self):
         return 2, self.inner.data.device_id
@@ -180,4 +181,6 @@ if ON_CUDA:
         LIBRARIES["torch-cuda"] = TorchOnCuda
 elif cl_array:
     LIBRARIES["pyopencl"] = PyOpenCL
+if missing := [name for name in os.environ.get("TEST_NEEDS", "").split() if not optional(name)]:
+    raise ImportError(f"TEST_NEEDS names what is not installed: {missing}")
 MAIN = [name for name in ("cupy", "torch-cuda") if name in LIBRARIES] or ["numpy"]

@@ -8,7 +8,7 @@ import pytest
 
 import wefft
 from checks import LAST, WORLD, all_raise, assert_close, assert_transforms, from_rank, noise, wide
-from libraries import LIBRARIES, TorchOnHost, torch
+from libraries import LIBRARIES
 
 SHAPE = (4, 7, 6)
 REAL = {"kind": "r2c", "order": "transposed"}
@@ -133,6 +133,8 @@ def test_a_plan_follows_its_first_device_arrays(library):
             assert plan.context.queue.context != library.like.context
         assert_transforms(library, plan, np.fft.rfftn, back)
         assert_close(plan.forward(WHOLE[plan.input.slices]), SPECTRUM, plan.output)
+        for made in (plan.input.zeros(), plan.output.wavenumbers[0]):
+            assert type(made) is (np.ndarray if library.on_host else type(library.like))
 
 
 def test_a_call_keeps_no_array(plan, library):
@@ -196,19 +198,16 @@ def test_a_read_only_out_is_refused(plan):
         plan.forward(plan.input.zeros(), out)
 
 
-# ---- PyTorch's ----
+def test_an_out_whose_elements_overlap_is_refused(plan):
+    good = plan.output.empty()
+    for strides in ((0, *good.strides[1:]), (16, 16, 16)):
+        bad = np.lib.stride_tricks.as_strided(plan.output.empty(), strides=strides)
+        with all_raise(ValueError, from_rank(0) + "the elements of out overlap"):
+            plan.forward(plan.input.zeros(), bad if WORLD.rank == 0 else good)
 
 
-def test_lazy_and_tracked_tensors(plan, library):
-    if not isinstance(library, TorchOnHost):
-        pytest.skip("needs PyTorch")
-    modes = plan.output.array(SPECTRUM.astype(complex)[plan.output.slices], like=library.like)
-    assert_close(library.numpy(plan.backward(modes.conj())), back(SPECTRUM.conj()), plan.input)
-    u = library.array(WHOLE[plan.input.slices])
-    with all_raise(ValueError, "lazily conjugated"):
-        plan.forward(u, out=modes.conj())
-    with all_raise(ValueError, "requires a gradient"):
-        plan.forward(u.requires_grad_())
-    with torch.no_grad():
-        assert_close(library.numpy(plan.forward(u)), SPECTRUM, plan.output)
-    assert wefft.Problem(4, dtype=torch.float32).box("input").dtype == np.complex64
+def test_in_place_does_not_write_to_elements_that_overlap(make):
+    plan, row = make(SHAPE, in_place=True), np.ones(6, complex)
+    u = np.lib.stride_tricks.as_strided(row, plan.input.shape, (0, 0, 16))
+    assert_close(plan.forward(u), np.fft.fftn(np.ones(SHAPE)), plan.output)
+    assert (row == 1).all()

@@ -1,6 +1,10 @@
 """Closing, dropping, communicators and threads."""
 
+import copy
+import gc
+import multiprocessing
 import os
+import pickle
 import sys
 import threading
 
@@ -60,12 +64,77 @@ def test_nothing_is_left_behind(context):
         with all_raise(ValueError, "modes"):
             wefft.Plan(SHAPE, modes=99)
         wefft.Plan(SHAPE, **REAL)
+        gc.collect()
         wefft.Plan(SHAPE, **REAL).close()
-        return len(os.listdir("/proc/self/fd")), _handles.open_contexts()
+        return len(os.listdir("/proc/self/fd")), len(_handles.own_roots())
 
-    descriptors, contexts = cycle()
-    assert contexts == [context._handle]
-    assert cycle() == (descriptors, contexts)
+    cycle()
+    assert cycle() == cycle() == cycle()
+    owners = [root.owner() for root in _handles.own_roots()]
+    assert [owner for owner in owners if isinstance(owner, wefft.Context)] == [context]
+
+
+@pytest.mark.skipif(MPI.Query_thread() < MPI.THREAD_SERIALIZED, reason="needs threads in MPI")
+@pytest.mark.parametrize("own_context", [False, True])
+def test_plans_that_other_threads_have_dropped_are_freed(context, own_context):
+    handles = []
+
+    def drop_one():
+        handles.append(wefft.Plan(SHAPE, context=context if own_context else None)._handle)
+
+    for _ in range(3):
+        thread = threading.Thread(target=drop_one)
+        thread.start()
+        thread.join()
+    assert [handle.closed for handle in handles] == [True, True, False]
+    wefft.Plan(SHAPE).close()
+    assert handles[-1].closed
+
+
+def test_copies_of_a_plan(context):
+    plan = copy.copy(wefft.Plan(SHAPE, context=context, like=np, **REAL))
+    wefft.Plan(SHAPE, context=context).close()
+    with plan:
+        assert_close(plan.forward(WHOLE[plan.input.slices]), SPECTRUM, plan.output)
+        for duplicate in (copy.deepcopy, pickle.dumps):
+            with pytest.raises(TypeError, match=r"wefft\.Plan .* cannot be pickled or deep-copied"):
+                duplicate(plan)
+        whole = copy.deepcopy(plan.input).gather(WHOLE[plan.input.slices])
+        assert WORLD.rank > 0 or np.array_equal(whole, WHOLE)
+        assert pickle.loads(pickle.dumps(plan.input)).slices == plan.input.slices
+
+
+@pytest.mark.parametrize(
+    "duplicate", [copy.copy, copy.deepcopy, lambda problem: pickle.loads(pickle.dumps(problem))]
+)
+def test_copies_of_a_problem(context, duplicate):
+    def problem(n):
+        mine = np.s_[: n * (WORLD.rank == 0), :]
+        return wefft.Problem((n, n), "// " + "-" * n, "f", inputs=2, side="output", input_box=mine)
+
+    copies = {n: duplicate(problem(n)) for n in (16, 32, 64)}
+    for n, made in copies.items():
+        assert made.describe() == problem(n).describe()
+        assert context.memory(made) == context.memory(problem(n))
+
+
+@pytest.mark.filterwarnings("ignore:.*fork")
+def test_a_forked_child_gets_an_error(make):
+    plan = make(SHAPE, like=np, **REAL)
+
+    def child():
+        for call in (lambda: plan.forward(plan.input.zeros()), lambda: wefft.Plan(4)):
+            with pytest.raises(RuntimeError, match=r"forked .*spawn"):
+                call()
+        plan.close()
+
+    process = multiprocessing.get_context("fork").Process(target=child)
+    process.start()
+    process.join(60)
+    status = process.exitcode
+    process.kill()
+    assert status == 0
+    assert_close(plan.forward(WHOLE[plan.input.slices]), SPECTRUM, plan.output)
 
 
 def test_an_exception_on_one_rank_leaves_a_block_at_once(context):
@@ -81,14 +150,23 @@ def test_an_exception_on_one_rank_leaves_a_block_at_once(context):
 def test_a_part_of_the_job():
     part = WORLD.Split(WORLD.rank % 2)
     plan = wefft.Plan(SHAPE, comm=part, **REAL)
-    whole = plan.input.gather(WHOLE[plan.input.slices])
-    assert np.array_equal(whole, WHOLE) if part.rank == 0 else whole is None
+    is_first = part.rank == 0
     part.Free()
+    others = [WORLD.Dup() for _ in range(3)]  # one of which takes its handle
+
+    def assert_gathers():
+        whole = plan.input.gather(WHOLE[plan.input.slices])
+        assert np.array_equal(whole, WHOLE) if is_first else whole is None
+
     with plan:
+        assert_gathers()
         u_hat = plan.forward(WHOLE[plan.input.slices])
         assert np.allclose(u_hat, SPECTRUM[plan.output.slices], 0, 1e-13)
         with pytest.raises(ValueError, match="shape"):
             plan.forward(WHOLE[0])
+    assert_gathers()
+    for other in others:
+        other.Free()
 
 
 def test_bad_communicators(context):

@@ -38,7 +38,7 @@ def test_a_product_on_the_grid(make, xp, in_place):
 
 
 @pytest.mark.parametrize("shape", [SHAPE, (360,)])
-def test_a_table_in_the_spectrum(make, library, shape):
+def test_buffers_in_the_spectrum(make, library, shape):
     weigh = make(shape, WEIGH, "weigh", side="output", norm="backward", like=library.like)
     u, gains = noise(shape, complex), noise(shape, float, seed=2)
     table, seen = weigh.table.array(gains[weigh.table.slices], float), weigh.table.zeros(float)
@@ -85,7 +85,7 @@ def test_bad_values_and_buffers_on_one_rank(make, xp):
         ({"buffers": [table] * 9}, ValueError, "there are 9 buffers; the most is 8"),
         ({"buffers": table}, TypeError, "buffers is a .* must be a list of arrays"),
         ({"buffers": ["table"]}, TypeError, r"buffers\[0\] is a str, which is not an array"),
-        ({"buffers": [spaced]}, ValueError, r"buffers\[0\] has the strides .* of the box"),
+        ({"buffers": [spaced]}, ValueError, r"buffers\[0\] has .* wefft cannot tell whether"),
         ({"workspace": table}, ValueError, "workspace is not a wefft.Workspace"),
     ):
         with all_raise(sort, from_rank(LAST) + cause):

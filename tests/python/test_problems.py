@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import wefft
-from checks import LAST, WORLD, all_raise, from_rank
+from checks import LAST, WORLD, all_raise, from_rank, noise
 from wefft import _keywords, _structs
 
 ELSEWHERE = {"n", "ndim", "source", "function", "bytes", "unused"}  # arguments, or not the caller's
@@ -45,6 +45,57 @@ def test_ordinary_variants_of_values():
 
 
 @pytest.mark.parametrize(
+    ("variant", "plain"),
+    [
+        ({"modes": 5, "axis": ("skip", None, None)}, {"modes": (8, 5, 5)}),
+        ({"points": 5, "axis": (None, "skip", None)}, {"points": (5, 8, 5)}),
+        ({"workspace_limit": 1e9}, {"workspace_limit": 10**9}),
+        ({"grid": (-1,)}, {"grid": (16, 1)}),
+        ({"grid": (2, -1)}, {"grid": (2, 8)}),
+        ({"grid": (-1, 2, 1)}, {"grid": (8, 2)}),
+        ({"grid": (-1, -1)}, {"grid": None}),
+    ],
+    ids=str,
+)
+def test_ordinary_variants_of_keywords(variant, plain):
+    described = [
+        wefft.Problem((8, 8, 8), **k).describe(ranks=16) for k in (variant, variant | plain)
+    ]
+    assert described[0] == described[1]
+
+
+@pytest.mark.parametrize("keywords", [{"batch": 2}, {"batch": (2, 3), "tuple": 2}], ids=str)
+def test_the_slices_of_a_batch_serve_as_a_box(make, keywords):
+    columns = make((6, 8), order="transposed", **keywords).output
+    assert make((6, 8), input_box=columns.slices, **keywords).input.slices == columns.slices
+    with all_raise(TypeError, "it must be 2 slices"):
+        make((6, 8), input_box=(slice(1), *columns.slices), **keywords)
+
+
+@pytest.mark.parametrize("dtype", [bool, "i1", "u2", "f2", "i4", "i8", "f4", "f8", "c16"])
+@pytest.mark.parametrize("members", [None, 3])
+def test_a_reshape_moves_values_of_any_type(make, xp, dtype, members):
+    """The recipe for mpi4py-fft's `redistribute`, and a transpose."""
+    shape, kind = (7, 5), "r2r" if np.dtype(dtype).char in "fd" else "c2c"
+    columns = wefft.Problem(shape, order="transposed").box("output", WORLD.size, WORLD.rank)
+    for keywords in (
+        {"kind": kind, "axis": "skip", "output_box": columns.slices},
+        {"kind": "transpose"},
+    ):
+        plan = make(shape, dtype=dtype, tuple=members, batch=2, like=xp.like, **keywords)
+        whole = (50 * abs(noise(plan.input.global_shape, complex)) // 20).astype(dtype)
+        result = plan.forward(plan.input.array(whole[plan.input.slices]))
+        assert xp.numpy(result).dtype == dtype
+        assert np.array_equal(xp.numpy(result), whole[plan.output.slices])
+        assert np.array_equal(xp.numpy(plan.backward(result)), whole[plan.input.slices])
+
+
+def test_the_memory_of_a_problem_that_does_not_fit(context):
+    problem = wefft.Problem((3 << 12, 1 << 14, 1 << 12))
+    assert context.memory(problem).input_bytes == (3 << 42) // WORLD.size
+
+
+@pytest.mark.parametrize(
     ("keywords", "sort", "cause"),
     [
         ({"n": (8, 6.0)}, TypeError, r"n\[1\] is 6.0, which is not an integer"),
@@ -57,6 +108,9 @@ def test_ordinary_variants_of_values():
         ({"inputs": 2}, TypeError, "a plan takes no keyword 'inputs'"),
         ({"modes": [4]}, ValueError, "modes has 1 entries, but there are 2 axes"),
         ({"modes": 7}, ValueError, r"modes\[1\] is 7"),
+        ({"modes": 0}, ValueError, r"modes is \[0, 0\]; it cannot be 0"),
+        ({"points": (None, 0)}, ValueError, r"points is \[None, 0\]; it cannot be 0"),
+        ({"workspace_limit": 0.5}, TypeError, "workspace_limit is 0.5"),
         ({"batch": 0}, ValueError, "batch is 0; it cannot be 0"),
         ({"batch": (2, None)}, ValueError, "batch is None; it cannot be None"),
         ({"forward_scale": 0.0}, ValueError, "forward_scale is 0.0; it cannot be 0"),

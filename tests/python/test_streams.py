@@ -7,7 +7,17 @@ import pytest
 
 import wefft
 from checks import WORLD, all_raise, assert_close, from_rank
-from libraries import GPUS, LIBRARIES, ON_CUDA, ON_STAND_IN, CudaInterface, cl_array, cupy, torch
+from libraries import (
+    GPUS,
+    LIBRARIES,
+    ON_CUDA,
+    ON_STAND_IN,
+    CudaDLPack,
+    CudaInterface,
+    cl_array,
+    cupy,
+    torch,
+)
 from test_arrays import REAL, SHAPE, SPECTRUM, WHOLE
 from wefft import _dlpack
 from wefft._arrays.foreign import DeviceArray
@@ -52,6 +62,32 @@ def test_cupys_current_stream(make, wrap, ours_first):
             if ours_first:
                 plan.context.finish()
             assert_close(cupy.asnumpy(copy), SPECTRUM, plan.output)
+
+
+class Unordered(CudaInterface):
+    """It names no stream, though its work is on one that does not order with the legacy stream."""
+
+    @property
+    def __cuda_array_interface__(self):
+        return {**super().__cuda_array_interface__, "stream": None}
+
+
+class UnorderedWithDLPack(Unordered, CudaDLPack):
+    """As JAX's arrays are."""
+
+
+@needs("cupy")
+@pytest.mark.parametrize("wrap", [Unordered, UnorderedWithDLPack])
+def test_an_array_that_names_no_stream_is_waited_for(make, wrap):
+    plan = make(SHAPE, **REAL)
+    values, u = plan.input.array(WHOLE[plan.input.slices]), plan.input.zeros()
+    u_hat = plan.forward(u)
+    cupy.cuda.get_current_stream().synchronize()
+    with cupy.cuda.Stream(non_blocking=True):
+        hold_up_cupy()
+        u[...] = values
+        plan.forward(wrap(u), wrap(u_hat))
+    assert_close(cupy.asnumpy(u_hat), SPECTRUM, plan.output)
 
 
 @needs("torch-cuda")
@@ -135,7 +171,8 @@ def test_dlpack_against_numpys():
     """No GPU is needed to hold both directions of the capsules against another implementation."""
     array = SPECTRUM.astype(np.complex64).transpose(1, 0, 2)[1:, ::2]
     expected = (array.ctypes.data, array.shape, tuple(s // 8 for s in array.strides), "c8")
-    assert _dlpack.read(array.__dlpack__()) == (*expected, True)
+    assert _dlpack.read(array.__dlpack__()) == (*expected, None)
+    assert _dlpack.read(array.__dlpack__(max_version=(1, 0))) == (*expected, True)
     array.flags.writeable = False
     assert _dlpack.read(array.__dlpack__(max_version=(1, 0))) == (*expected, False)
 
@@ -145,9 +182,10 @@ def test_dlpack_against_numpys():
 
     ours = OnHost(array, 0, array.ctypes.data, Layout(array.shape, array.strides, array.dtype))
     before = sys.getrefcount(ours)
-    theirs, unused = np.from_dlpack(ours), ours.__dlpack__()
+    theirs, unused = np.from_dlpack(ours), [ours.__dlpack__(max_version=v) for v in (None, (1, 0))]
+    assert theirs.flags.writeable
     assert (theirs.ctypes.data, theirs.strides) == (array.ctypes.data, array.strides)
     assert np.array_equal(theirs, array)
-    assert sys.getrefcount(ours) == before + 2
+    assert sys.getrefcount(ours) == before + 3
     del theirs, unused
     assert sys.getrefcount(ours) == before

@@ -34,6 +34,16 @@ def _opencl(queue: Any) -> Library:
     return PyOpenCL(queue)
 
 
+def check_no_gradient(name: str, value: Any) -> None:
+    """Refuses what PyTorch or JAX is differentiating. wefft would take it for a constant."""
+    if _is_a(value, "torch", "Tensor"):
+        from wefft._arrays import torch
+
+        torch.check_no_gradient(name, value)
+    elif _is_a(value, "jax.core", "Tracer"):
+        raise ValueError(f"{name} is being traced by JAX; wefft cannot run under jit, grad or vmap")
+
+
 def library_of(array: Any, name: str) -> Library:
     if isinstance(array, np.ndarray | np.generic | list | tuple | int | float | complex):
         return NUMPY
@@ -43,6 +53,7 @@ def library_of(array: Any, name: str) -> Library:
         return _torch(array.device)
     if _is_a(array, "pyopencl.array", "Array"):
         return _opencl(array.queue)
+    check_no_gradient(name, array)
     if hasattr(array, "__dlpack_device__"):
         sort = int(array.__dlpack_device__()[0])
         if sort not in foreign.ON_HOST + foreign.ON_CUDA:

@@ -1,5 +1,6 @@
 """What wefft needs of an array library."""
 
+import ctypes
 from abc import ABC, abstractmethod
 from typing import Any, Literal, NamedTuple
 
@@ -69,6 +70,18 @@ class Library(ABC):
         staged = np.ndarray(layout.shape, layout.dtype, block, 0, layout.strides)
         staged[...] = source.to_host(values)
         return self.recast(self.upload(block), layout)
+
+    def copy(self, view: View, size: int) -> View:
+        """The same layout in a new allocation of `size` bytes, for an array that is read-only."""
+        block = self.allocate(size)
+        ctypes.memmove(block.address, view.address, view.layout.reach[1])
+        return block._replace(layout=view.layout)
+
+    def note_write(self, view: View) -> None:  # noqa: B027, as most libraries need not know
+        """Tells the library that wefft is about to write to the array."""
+
+    def check_export(self, layout: Layout, size: int) -> None:  # noqa: B027
+        """Raises if `export` would, for an array with this layout in so many bytes."""
 
     def export(self, array: Any) -> Any:
         """What the caller gets for an array from `recast`, once that holds its values."""

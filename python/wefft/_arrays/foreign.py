@@ -2,7 +2,8 @@
 
 import sys
 import weakref
-from typing import Any
+from collections.abc import Callable
+from typing import Any, ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -53,35 +54,61 @@ class DeviceArray:
         if copy or dl_device not in (None, device):
             raise BufferError("a wefft.DeviceArray can only be exported where it lies")
         kind, size = self.dtype.kind, self.dtype.itemsize
-        return _dlpack.wrap(self, self._address, device, self.shape, strides, kind, size)
+        versioned = max_version is not None and max_version[0] >= 1
+        return _dlpack.wrap(self, self._address, device, self.shape, strides, kind, size, versioned)
 
 
-def _converted(array: Any, like: Any) -> Any:
-    """As an array of the library of `like`, if that has a way to take it."""
-    if hasattr(like, "__array_namespace__"):
-        return like.__array_namespace__().from_dlpack(array)
-    package = sys.modules.get(type(like).__module__.partition(".")[0])
-    convert = getattr(package, "from_dlpack", None)
-    return convert(array) if convert else array
+class _Foreign(Library):
+    """Results go to the library through its `from_dlpack`, if it has one."""
+
+    _exported: ClassVar[set[tuple[object, Place, Layout]]] = set()
+
+    def __init__(self, like: Any) -> None:
+        if hasattr(like, "__array_namespace__"):
+            package = like.__array_namespace__()
+        else:
+            package = sys.modules.get(type(like).__module__.partition(".")[0])
+        self._from_dlpack: Callable[[Any], Any] | None = getattr(package, "from_dlpack", None)
+
+    def ends_at(self, view: View, size: int) -> bool:
+        return (view.address, size) in _allocations
+
+    def check_export(self, layout: Layout, size: int) -> None:
+        """Only a trial can tell, so there is one for each layout."""
+        key = (self._from_dlpack, self.place, layout)
+        if self._from_dlpack and key not in self._exported:
+            self.export(self.recast(self.allocate(size), layout))
+            self._exported.add(key)
+
+    def export(self, array: Any) -> Any:
+        try:
+            return self._from_dlpack(array) if self._from_dlpack else array
+        except Exception as error:
+            raise NotImplementedError(
+                f"the arrays' library cannot make one of {array.dtype} with the shape "
+                f"{array.shape} and the strides {array.strides}, which the plan needs: {error}"
+            ) from error
 
 
-def _view_by_dlpack(array: Any, stream: int | None) -> View:
-    """The producer puts its work ahead of that stream's, but does not name its own."""
+def _view_by_dlpack(array: Any, stream: int | None, writable: bool = False) -> View:
+    """The producer puts its work ahead of that stream's, but does not name its own.
+
+    A capsule without a version cannot say that it is read-only, so `writable` says it instead.
+    """
     try:
         capsule = array.__dlpack__(stream=stream, max_version=(1, 0))
     except TypeError:  # from before DLPack had versions
         capsule = array.__dlpack__(stream=stream)
-    address, shape, strides, name, writable = _dlpack.read(capsule)
+    address, shape, strides, name, flagged = _dlpack.read(capsule)
     layout = Layout.c_order(shape, np.dtype(name))
     if strides is not None:
         layout = layout._replace(strides=tuple(s * layout.dtype.itemsize for s in strides))
-    return View((array, capsule), address, layout, writable)
+    if isinstance(array, getattr(sys.modules.get("jax"), "Array", ())):
+        flagged = False  # immutable, whatever its capsule says
+    return View((array, capsule), address, layout, writable if flagged is None else flagged)
 
 
-class ForeignHost(NumPy):
-    def __init__(self, like: Any) -> None:
-        self._like = like
-
+class ForeignHost(_Foreign, NumPy):
     def view(self, array: Any, written: bool) -> View:
         if type(array) is not np.ndarray:  # numpy.from_dlpack often makes it read-only
             array = as_numpy(_view_by_dlpack(array, None))
@@ -92,11 +119,12 @@ class ForeignHost(NumPy):
         _allocations[view.address, size] = view.array
         return view
 
-    def ends_at(self, view: View, size: int) -> bool:
-        return (view.address, size) in _allocations
-
     def export(self, array: Any) -> Any:
-        return _converted(array, self._like)
+        """A library that cannot have gaps between rows, as JAX cannot, gets a copy in C order."""
+        try:
+            return super().export(array)
+        except NotImplementedError:
+            return super().export(np.array(array, order="C"))
 
 
 def _view_by_interface(array: Any, interface: dict[str, Any]) -> View:
@@ -109,9 +137,9 @@ def _view_by_interface(array: Any, interface: dict[str, Any]) -> View:
     return View(array, address or 0, layout, not read_only, stream=interface.get("stream") or None)
 
 
-class ForeignCuda(Library):
+class ForeignCuda(_Foreign):
     def __init__(self, like: Any) -> None:
-        self._like = like
+        super().__init__(like)
         if hasattr(like, "__dlpack_device__"):
             gpu = int(like.__dlpack_device__()[1])
         else:
@@ -120,10 +148,15 @@ class ForeignCuda(Library):
         self.place = Place("cuda", gpu)
 
     def view(self, array: Any, written: bool) -> View:
-        interface = getattr(array, "__cuda_array_interface__", None)
-        if interface:
+        """Work that is still to write the array must come before wefft's."""
+        interface = getattr(array, "__cuda_array_interface__", None) or {}
+        if interface.get("stream"):
             return _view_by_interface(array, interface)
-        return _view_by_dlpack(array, _cuda.LEGACY_STREAM)
+        if hasattr(array, "__dlpack__") and not isinstance(array, DeviceArray):
+            writable = bool(interface) and not interface["data"][1]
+            return _view_by_dlpack(array, _cuda.LEGACY_STREAM, writable)
+        _cuda.Gpu(self.place.device).synchronize()  # the work may be on any stream
+        return _view_by_interface(array, interface)
 
     def allocate(self, size: int) -> View:
         memory = _cuda.Allocation(_cuda.Gpu(self.place.device), size)
@@ -134,8 +167,10 @@ class ForeignCuda(Library):
         check_alignment(view.address, layout)
         return DeviceArray(view.array, self.place.device, view.address, layout)
 
-    def ends_at(self, view: View, size: int) -> bool:
-        return (view.address, size) in _allocations
+    def copy(self, view: View, size: int) -> View:
+        block, stream = self.allocate(size), view.stream or _cuda.LEGACY_STREAM
+        _cuda.Gpu(self.place.device).copy(block.address, view.address, view.layout.reach[1], stream)
+        return block._replace(layout=view.layout)
 
     def to_host(self, view: View) -> NDArray[Any]:
         block, copy, low = room_for(view.layout)
@@ -150,6 +185,3 @@ class ForeignCuda(Library):
         gpu = _cuda.Gpu(self.place.device)
         gpu.copy(view.address, block.ctypes.data, block.size, _cuda.LEGACY_STREAM)
         return view
-
-    def export(self, array: Any) -> Any:
-        return _converted(array, self._like)

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 import torch
 from numpy.typing import NDArray
+from torch.autograd import forward_ad
 
 from wefft._arrays.base import HOST, Library, Place, View, check_alignment
 from wefft._cuda import LEGACY_STREAM
@@ -16,6 +17,14 @@ NAMES = (
 )
 TO_NUMPY = {getattr(torch, name): np.dtype(name) for name in NAMES if hasattr(torch, name)}
 TO_TORCH = {ours: theirs for theirs, ours in TO_NUMPY.items()}
+
+
+def check_no_gradient(name: str, tensor: Any) -> None:
+    """The result would be right, but its gradient silently wrong."""
+    if tensor.requires_grad and torch.is_grad_enabled():
+        raise ValueError(f"{name} requires a gradient, which wefft cannot give; detach it")
+    if forward_ad.unpack_dual(tensor).tangent is not None:
+        raise ValueError(f"{name} has a forward-mode tangent, which wefft cannot carry; detach it")
 
 
 class PyTorch(Library):
@@ -30,8 +39,7 @@ class PyTorch(Library):
         self.place = Place("cuda", device.index) if device.type == "cuda" else HOST
 
     def view(self, array: Any, written: bool) -> View:
-        if array.requires_grad and torch.is_grad_enabled():
-            raise ValueError("the tensor requires a gradient, which wefft cannot give; detach it")
+        check_no_gradient("the tensor", array)
         if array.layout != torch.strided or array.dtype not in TO_NUMPY:
             raise TypeError(f"wefft takes no tensor of {array.dtype} in {array.layout} layout")
         if array.is_conj() or array.is_neg():  # its memory holds other values
@@ -52,12 +60,16 @@ class PyTorch(Library):
     def recast(self, view: View, layout: Layout) -> Any:
         if layout.dtype not in TO_TORCH:
             raise TypeError(f"PyTorch has no type for {layout.dtype}")
-        storage = view.array.untyped_storage()
-        offset = view.address - storage.data_ptr()
+        offset = view.address - view.array.untyped_storage().data_ptr()
         check_alignment(offset, layout)
-        tensor = torch.empty(0, dtype=TO_TORCH[layout.dtype], device=self._device)
+        # Views share their version counter, so a write through either tensor shows in both.
+        alias = view.array.detach().as_strided((0,), (1,), 0).view(TO_TORCH[layout.dtype])
         first = offset // layout.dtype.itemsize
-        return tensor.set_(storage, first, layout.shape, layout.element_strides)
+        return alias.as_strided(layout.shape, layout.element_strides, first).detach()
+
+    def note_write(self, view: View) -> None:
+        """Autograd then refuses to use values of the tensor that it has saved."""
+        torch.autograd.graph.increment_version(view.array)
 
     def ends_at(self, view: View, size: int) -> bool:
         storage = view.array.untyped_storage()
