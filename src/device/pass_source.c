@@ -217,12 +217,11 @@ struct source pass_source(wefft_runtime runtime, const struct kernel_config *con
     const bool callers = pass_has_callers_code(pass);
     const int fixed = vectors ? 0 : what_to_fix(spec, pass);
     *options = *texts->known = *texts->next = '\0';
-    text_append(options, OPTIONS_CAPACITY,
-                "-w -DDOUBLE=%d -DVECTORS=%" PRId64
-                " -DUNALIGNED=%d -DCALLBACKS=%d -DSCRATCH_CELLS=%" PRId64,
-                config->precision == WEFFT_F64, vectors ? config_lanes(config) : 0,
-                unaligned || vectors, callers,
-                callers ? ceil_div(config->scratch_bytes, SCRATCH_CELL) : 0);
+    text_append(
+        options, OPTIONS_CAPACITY,
+        "-DDOUBLE=%d -DVECTORS=%" PRId64 " -DUNALIGNED=%d -DCALLBACKS=%d -DSCRATCH_CELLS=%" PRId64,
+        config->precision == WEFFT_F64, vectors ? config_lanes(config) : 0, unaligned || vectors,
+        callers, callers ? ceil_div(config->scratch_bytes, SCRATCH_CELL) : 0);
     text_append(options, OPTIONS_CAPACITY, " -DFIXED=%d -DDIMENSIONS=%d", fixed,
                 callers && !vectors ? spec->problem.ndim : WEFFT_MAX_DIMS);
     if (!vectors) define_shape(pass, options);

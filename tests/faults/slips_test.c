@@ -10,6 +10,8 @@ static const char source[] =
     "void on_doubles(const wefft_access *at, const double2 *in, double2 *out) {}\n"
     "static inline void in_other_words(wefft_access const *const at, const double2 in[1],\n"
     "                                  wefft_complex out[]) {}\n"
+    "wefft_complex returns(const wefft_access *at, const wefft_complex *in, wefft_complex *out)\n"
+    "{ return *in; }\n"
     "void weigh(const wefft_access *at, const wefft_complex *in, wefft_complex *out,\n"
     "           const wefft_real *table) { *out = (table[0] + table[1]) * *in; }\n"
     "wefft_real entry(const wefft_access *at) { return *(WEFFT_GLOBAL float *)at->buffers[2]; }\n"
@@ -39,6 +41,7 @@ static const struct {
     {"weigh", ON_MODES ", const wefft_complex *table0)", WEFFT_OUTPUT, WEFFT_F64,
      WEFFT_TABLE_COMPLEX},
     {"weigh", "void weigh" ON_MODES ")", WEFFT_OUTPUT, WEFFT_F64, WEFFT_TABLE_NONE},
+    {"returns", "void returns" ON_MODES ")", WEFFT_OUTPUT, WEFFT_F64, WEFFT_TABLE_NONE},
     {"misspelt", "void misspelt" ON_MODES ")", WEFFT_OUTPUT, WEFFT_F64, WEFFT_TABLE_NONE},
 };
 

@@ -52,8 +52,24 @@ typedef wefft_complex wefft_field;
     WEFFT_EACH(components)                         \
     wefft_entries##number[wefft_f] =               \
         wefft_given->wefft_table##number[wefft_at->offset + wefft_f * wefft_given->wefft_stride];
-#define WEFFT_TABLE_ARGUMENT(number, type, components) , (const type *)wefft_entries##number
-#define WEFFT_TABLE_TYPE(number, type, components) , const type *
+#define WEFFT_TABLE_ARGUMENT(number, type, components) , wefft_entries##number
+
+#ifdef WEFFT_FUNCTION
+/* Only a call can check the function's type: drivers differ in the address space that they give a
+ * parameter such as `out[3]`. Returning its result refuses a function that has one. */
+#ifndef __CUDACC_RTC__
+#pragma clang diagnostic error "-Wincompatible-pointer-types"
+#pragma clang diagnostic ignored "-Wincompatible-pointer-types-discards-qualifiers"
+#pragma clang diagnostic error "-Wreturn-type"
+#endif
+static inline __attribute__((always_inline)) void
+wefft_call_checked(const wefft_access *wefft_at, const wefft_tables *wefft_given,
+                   const wefft_field wefft_in[], wefft_field wefft_out[])
+{
+    WEFFT_TABLES(WEFFT_READ_TABLE)
+    return WEFFT_FUNCTION(wefft_at, wefft_in, wefft_out WEFFT_TABLES(WEFFT_TABLE_ARGUMENT));
+}
+#endif
 
 static inline __attribute__((always_inline)) void
 wefft_call_function(const wefft_access *wefft_at, const wefft_tables *wefft_given,
@@ -63,9 +79,7 @@ wefft_call_function(const wefft_access *wefft_at, const wefft_tables *wefft_give
     WEFFT_EACH(WEFFT_INPUTS) wefft_in[wefft_f] = WEFFT_TO_FIELD(wefft_from[wefft_f]);
     WEFFT_EACH(WEFFT_OUTPUTS) wefft_out[wefft_f] = WEFFT_TO_FIELD(WEFFT_COMPLEX(0, 0));
 #ifdef WEFFT_FUNCTION
-    WEFFT_TABLES(WEFFT_READ_TABLE)
-    WEFFT_FUNCTION(wefft_at, (const wefft_field *)wefft_in,
-                   wefft_out WEFFT_TABLES(WEFFT_TABLE_ARGUMENT));
+    wefft_call_checked(wefft_at, wefft_given, wefft_in, wefft_out);
 #else
     WEFFT_EACH(WEFFT_INPUTS + WEFFT_OUTPUTS)
     wefft_out[wefft_f % WEFFT_OUTPUTS] += wefft_in[wefft_f % WEFFT_INPUTS];
@@ -74,7 +88,7 @@ wefft_call_function(const wefft_access *wefft_at, const wefft_tables *wefft_give
 }
 #endif
 
-/* ---- Their types. These checks come after the calls, which report a name that is missing. ---- */
+/* ---- The callbacks' types. This follows the calls, which report a name that is missing. ---- */
 
 #define WEFFT_LOAD_TYPE_0(f) WEFFT_CHECK_TYPE(wefft_complex, f, (const wefft_access *))
 #define WEFFT_LOAD_TYPE_1(f) WEFFT_CHECK_TYPE(wefft_real, f, (const wefft_access *))
@@ -92,9 +106,4 @@ WEFFT_CALL(STORE_TYPE, WEFFT_REAL_OUTPUT, WEFFT_FORWARD_STORE)
 #endif
 #ifdef WEFFT_BACKWARD_STORE
 WEFFT_CALL(STORE_TYPE, WEFFT_REAL_INPUT, WEFFT_BACKWARD_STORE)
-#endif
-#ifdef WEFFT_FUNCTION
-WEFFT_CHECK_TYPE(void, WEFFT_FUNCTION,
-                 (const wefft_access *, const wefft_field *,
-                  wefft_field *WEFFT_TABLES(WEFFT_TABLE_TYPE)))
 #endif

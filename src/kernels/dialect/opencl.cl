@@ -1,6 +1,12 @@
 /* The kernels are OpenCL C, but for what CUDA C++ cannot be taught to read. This file and cuda.cl
  * each define that: */
 
+/* Some drivers print the number of warnings on stderr. The option -w would also silence those that
+ * callbacks.cl turns into errors. */
+#pragma clang diagnostic ignored "-Weverything"
+#pragma clang diagnostic error "-Wimplicit-function-declaration"
+#pragma clang diagnostic error "-Wint-conversion"
+
 /* A vector of two numbers. */
 #define PAIR(type, ...) ((type)(__VA_ARGS__))
 
@@ -23,8 +29,8 @@
 #define DECLARE_LOCAL(list) list(LOCAL_ARRAY)
 #define LOCAL_ARRAY(type, name, extents) type __local name extents;
 
-/* Fails to compile unless the function has just this type. A mere call would convert the arguments,
- * with a warning at most. */
+/* Fails to compile unless the function has just this type. A mere call would convert numbers, and
+ * copy a real into both parts of a complex value. */
 #define WEFFT_CHECK_TYPE(result, function, parameters) result function parameters;
 
 /* For callbacks that are to build under both runtimes. */

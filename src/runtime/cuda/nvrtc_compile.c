@@ -50,8 +50,8 @@ static wefft_status build(const struct nvrtc *nvrtc, struct nvrtc_program *progr
                           const struct source *source)
 {
     char target[32], limit[32], *words = strdup(source->options), *rest = NULL;
-    const char *options[MOST_OPTIONS] = {target, "-std=c++17", "-default-device"};
-    int count = 3;
+    const char *options[MOST_OPTIONS] = {target, "-std=c++17", "-default-device", "-w"};
+    int count = 4;
     if (!words) return OUT_OF_HOST_MEMORY();
     snprintf(target, sizeof target, "-arch=%s_%d", nvrtc->native ? "sm" : "compute", nvrtc->target);
     snprintf(limit, sizeof limit, "-maxrregcount=%d", source->registers);

@@ -120,7 +120,7 @@ static wefft_status choose_device(int64_t node_rank, cl_device_id *device, bool 
     return WEFFT_OK;
 }
 
-static wefft_status open_queue(cl_device_id device, cl_command_queue *queue)
+static wefft_status open_queue(cl_device_id device, cl_context *context, cl_command_queue *queue)
 {
     cl_platform_id platform = NULL;
     TRY_CL(clGetDeviceInfo(device, CL_DEVICE_PLATFORM, sizeof(cl_platform_id), &platform, NULL),
@@ -129,17 +129,17 @@ static wefft_status open_queue(cl_device_id device, cl_command_queue *queue)
     const cl_context_properties properties[] = {CL_CONTEXT_PLATFORM,
                                                 (cl_context_properties)platform, 0};
     cl_int code = CL_SUCCESS;
-    cl_context context = clCreateContext(properties, 1, &device, NULL, NULL, &code);
+    *context = clCreateContext(properties, 1, &device, NULL, NULL, &code);
     TRY_CL(code, "creating an OpenCL context");
-    *queue = clCreateCommandQueue(context, device, 0, &code);
-    clReleaseContext(context); /* the queue holds on to it */
+    *queue = clCreateCommandQueue(*context, device, 0, &code);
     return opencl_status(code, "creating a command queue");
 }
 
 /* Neither setenv nor a driver's start-up is safe in parallel. */
 static pthread_mutex_t start_lock = PTHREAD_MUTEX_INITIALIZER;
 
-wefft_status choose_queue(int node_rank, int node_ranks, cl_command_queue *queue, bool *fell_back)
+wefft_status choose_queue(int node_rank, int node_ranks, cl_context *context,
+                          cl_command_queue *queue, bool *fell_back)
 {
     struct host_state host;
     cl_device_id device = NULL;
@@ -147,7 +147,7 @@ wefft_status choose_queue(int node_rank, int node_ranks, cl_command_queue *queue
     host_state_save(&host);
     share_cores(node_ranks);
     wefft_status status = choose_device(node_rank, &device, fell_back);
-    THEN(status, open_queue(device, queue));
+    THEN(status, open_queue(device, context, queue));
     host_state_restore(&host);
     pthread_mutex_unlock(&start_lock);
     return status;

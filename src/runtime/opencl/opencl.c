@@ -155,11 +155,13 @@ wefft_status opencl_open(void *queue, struct local_rank local, bool *fell_back,
     opencl_add_queues(&opencl->runtime);
     opencl_add_kernels(&opencl->runtime);
 
+    cl_context context = NULL;
     cl_command_queue chosen = NULL;
     wefft_status status =
-        queue ? WEFFT_OK : choose_queue(local.rank, local.ranks, &chosen, fell_back);
+        queue ? WEFFT_OK : choose_queue(local.rank, local.ranks, &context, &chosen, fell_back);
     THEN(status, open_on(queue ? queue : chosen, opencl));
     if (chosen) clReleaseCommandQueue(chosen);
+    if (context) clReleaseContext(context); /* not before the runtime has retained it */
     if (status == WEFFT_OK)
         *runtime = &opencl->runtime;
     else
