@@ -40,6 +40,7 @@ src_libinside_la_SOURCES = \
 	src/device/roots.c src/device/roots.h \
 	src/device/shuffler.c src/device/shuffler.h \
 	src/exchange/carrier.c src/exchange/carrier.h \
+	src/exchange/choice.c src/exchange/choice.h \
 	src/exchange/descriptors.c src/exchange/descriptors.h \
 	src/exchange/direct/copies.c \
 	src/exchange/direct/direct.c src/exchange/direct/direct.h \
@@ -48,7 +49,8 @@ src_libinside_la_SOURCES = \
 	src/exchange/launcher.c src/exchange/launcher.h \
 	src/exchange/mpi/messages.c \
 	src/exchange/mpi/pointers.c src/exchange/mpi/pointers.h \
-	src/exchange/mpi/trial.c src/exchange/mpi/trial.h \
+	src/exchange/mpi/proof.c src/exchange/mpi/proof.h \
+	src/exchange/mpi/support.c src/exchange/mpi/support.h \
 	src/exchange/notice.c src/exchange/notice.h \
 	src/exchange/peer_buffers.c src/exchange/peer_buffers.h \
 	src/exchange/pipeline.c src/exchange/pipeline.h \
@@ -58,6 +60,8 @@ src_libinside_la_SOURCES = \
 	src/exchange/settings.c src/exchange/settings.h \
 	src/exchange/shared/shared.c src/exchange/shared/shared.h \
 	src/exchange/team.c src/exchange/team.h \
+	src/exchange/timing.c src/exchange/timing.h \
+	src/exchange/trial.c src/exchange/trial.h \
 	src/execute/build.c src/execute/build.h \
 	src/execute/context.c src/execute/context.h \
 	src/execute/create.c src/execute/create.h \
@@ -159,7 +163,9 @@ src_libinside_la_SOURCES = \
 	src/runtime/cuda/nvrtc_compile.c \
 	src/runtime/cuda/nvrtc_open.c \
 	src/runtime/cuda/queues.c \
+	src/runtime/cuda/sharing.c \
 	src/runtime/opencl/choose.c src/runtime/opencl/choose.h \
+	src/runtime/opencl/drivers.c src/runtime/opencl/drivers.h \
 	src/runtime/opencl/internal.c src/runtime/opencl/internal.h \
 	src/runtime/opencl/kernels.c \
 	src/runtime/opencl/memory.c \
@@ -177,7 +183,12 @@ src_libinside_la_SOURCES = \
 	src/tuning/tile_cpu.c \
 	src/tuning/tile_gpu.c \
 	src/tuning/tuning.c src/tuning/tuning.h \
-	src/tuning/wisdom.c src/tuning/wisdom.h
+	src/tuning/wisdom.c src/tuning/wisdom.h \
+	src/verify/definition.c src/verify/definition.h \
+	src/verify/dense.c src/verify/dense.h \
+	src/verify/known_answer.c src/verify/known_answer.h \
+	src/verify/samples.c src/verify/samples.h \
+	src/verify/verdict.c src/verify/verdict.h
 
 # Each kernel file, and each header that kernels read, becomes a C string named source_FILE.
 kernel_files = \
@@ -268,7 +279,6 @@ wefft_SOURCES = \
 	src/tool/arrays.c src/tool/arrays.h \
 	src/tool/bench.c \
 	src/tool/data.c src/tool/data.h \
-	src/tool/definition.c src/tool/definition.h \
 	src/tool/info.c \
 	src/tool/main.c \
 	src/tool/operators.c src/tool/operators.h \
@@ -278,6 +288,7 @@ wefft_SOURCES = \
 	src/tool/selftest.c \
 	src/tool/separate.c src/tool/separate.h \
 	src/tool/tool.h \
-	src/tool/tune.c
+	src/tool/tune.c \
+	src/verify/definition.c src/verify/definition.h
 wefft_CPPFLAGS = $(PUBLIC_CPPFLAGS)
 wefft_LDADD = libwefft.la

@@ -10,6 +10,7 @@ EXTRA_DIST += tests/run-case tests/on-hosts
 quick_cases =
 long_cases =
 host_cases =
+intel_cases =
 kernel_cases =
 oclgrind_cases =
 sanitized_cases =
@@ -27,11 +28,11 @@ include tests/faults/Makefile.am
 include tests/python/Makefile.am
 
 $(quick_cases) $(host_cases) $(long_cases) $(oclgrind_cases) $(scale_cases) $(cuda_cases) \
-$(standin_cases) $(kernel_cases):
+$(standin_cases) $(kernel_cases) $(intel_cases):
 	@:
 
 .PHONY: check-build check-cuda check-hosts check-long check-oclgrind check-sanitized check-scale
-.PHONY: check-kernels check-standin
+.PHONY: check-intel check-kernels check-standin
 check-build: all $(check_LTLIBRARIES) $(check_PROGRAMS) $(EXTRA_PROGRAMS)
 check-cuda:
 	$(MAKE) $(AM_MAKEFLAGS) check TESTS='$(cuda_cases)'
@@ -39,6 +40,8 @@ check-standin:
 	$(MAKE) $(AM_MAKEFLAGS) check TESTS='$(standin_cases)'
 check-kernels:
 	$(MAKE) $(AM_MAKEFLAGS) check TESTS='$(kernel_cases)'
+check-intel:
+	$(MAKE) $(AM_MAKEFLAGS) check TESTS='$(intel_cases)'
 check-hosts:
 	$(MAKE) $(AM_MAKEFLAGS) check TESTS='$(host_cases)'
 	@grep -h '^skipped: ' $(host_cases:.case=.log) | sort -u

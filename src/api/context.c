@@ -10,6 +10,7 @@
 #include "exchange/routes.h"
 #include "runtime/cuda/cuda.h"
 #include "runtime/opencl/opencl.h"
+#include "verify/verdict.h"
 #include "wefft.h"
 
 wefft_status wefft_local_rank(MPI_Comm comm, int *rank)
@@ -36,8 +37,15 @@ wefft_status wefft_context_create_on(MPI_Comm comm, wefft_runtime runtime, void 
     fork_watch();
     if (runtime != WEFFT_OPENCL && runtime != WEFFT_CUDA)
         status = FAIL(WEFFT_INVALID, "runtime is %d, which is not a wefft_runtime", (int)runtime);
-    return context_create(comm, runtime == WEFFT_CUDA ? cuda_open : opencl_open, stream, status,
-                          context);
+    runtime_opener *open = runtime == WEFFT_CUDA ? cuda_open : opencl_open;
+    wefft_context *made = NULL;
+    TRY(context_create(comm, open, stream, status, &made));
+    status = verdict_require(made, open);
+    if (status == WEFFT_OK && context)
+        *context = made;
+    else
+        context_destroy(made);
+    return status;
 }
 
 wefft_status wefft_context_create(MPI_Comm comm, cl_command_queue queue, wefft_context **context)

@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "base/text.h"
+
 static int compare_ranks(const void *rank, const void *neighbour)
 {
     return *(const int *)rank - ((const struct neighbour *)neighbour)->rank;
@@ -21,11 +23,25 @@ bool fabric_uses(const struct fabric *fabric, enum way way)
     return false;
 }
 
-bool fabric_stages_in_node(const struct fabric *fabric)
+bool fabric_stages(const struct fabric *fabric, bool off_node)
 {
-    for (int i = 0; i < fabric->node.size; i++)
-        if (fabric_takes(fabric, i, WAY_STAGED)) return true;
+    const struct link *links = fabric->network.links;
+    for (const struct link *link = links; link < links + fabric->all.size; link++)
+        if (link->off_node == off_node && link->way == WAY_STAGED) return true;
     return false;
+}
+
+void fabric_replace_way(struct fabric *fabric, bool off_node, enum way old, enum way new)
+{
+    struct link *links = fabric->network.links;
+    for (struct link *link = links; link < links + fabric->all.size; link++)
+        if (link->off_node == off_node && link->way == old) link->way = (uint8_t) new;
+}
+
+void fabric_note_obstacle(struct fabric *fabric, int neighbour, const char *reason)
+{
+    char *obstacle = fabric->neighbours[neighbour].obstacle;
+    if (!*obstacle) text_append(obstacle, sizeof fabric->neighbours->obstacle, "%s", reason);
 }
 
 wefft_status fabric_announce(struct fabric *fabric, struct notice notice)

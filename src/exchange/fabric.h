@@ -11,6 +11,12 @@
 struct neighbour {
     int rank;           /* in the whole team */
     struct pinned ring; /* the one that it sends from, if the route is shared */
+
+    /* While the routes are chosen: the fastest way so far, its time and that of the latest trial,
+     * which are 0 if untimed; and why the pair is not direct, if this rank knows. */
+    enum way fastest;
+    double seconds, latest;
+    char obstacle[128];
 };
 
 /* What a rank tells its node about a buffer. */
@@ -78,8 +84,12 @@ static inline bool fabric_is_direct_peer(const struct fabric *fabric, int neighb
 /* Whether any other rank is reached in this way. */
 bool fabric_uses(const struct fabric *fabric, enum way way);
 
-/* Whether a rank of this node is reached by WAY_STAGED. */
-bool fabric_stages_in_node(const struct fabric *fabric);
+/* These look only at the other nodes' ranks, or only at this node's. */
+bool fabric_stages(const struct fabric *fabric, bool off_node);
+void fabric_replace_way(struct fabric *fabric, bool off_node, enum way old, enum way new);
+
+/* Keeps the first reason why a neighbour is not direct. */
+void fabric_note_obstacle(struct fabric *fabric, int neighbour, const char *reason);
 
 /* Collective over the node. Fills `notices`. */
 wefft_status fabric_announce(struct fabric *fabric, struct notice notice);

@@ -6,8 +6,6 @@
 
 #include "base/text.h"
 
-enum { NOTICE_CAPACITY = 512 };
-
 wefft_status notice_once(const struct team *all, atomic_flag *said, const char *text)
 {
     int first = *text ? all->rank : all->size;

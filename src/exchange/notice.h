@@ -6,6 +6,8 @@
 
 #include "exchange/fabric.h"
 
+enum { NOTICE_CAPACITY = 512 };
+
 /* Of the ranks that have a `text`, the lowest prints it on stderr. It does so once in the life of
  * its process, for which the caller keeps `said`. */
 wefft_status notice_once(const struct team *all, atomic_flag *said, const char *text);

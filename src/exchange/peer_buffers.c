@@ -7,54 +7,73 @@
 
 void peer_buffer_drop(const struct fabric *fabric, struct peer_buffer *buffer)
 {
-    runtime_drop_memory(fabric->device->runtime, &buffer->own);
     for (int slot = 0; slot < MAX_DIRECT; slot++) {
         runtime_drop_memory(fabric->device->runtime, &buffer->peer[slot]);
         if (buffer->mapped[slot]) runtime_drop_memory(fabric->cuda, &buffer->mapped[slot]);
     }
+    runtime_drop_memory(fabric->device->runtime, &buffer->own);
 }
 
-/* Makes the memory of a rank of the node, which may be this one, reachable as its way needs. */
-static bool import(const struct fabric *fabric, int neighbour, int descriptor, int64_t bytes,
+/* Under OpenCL, CUDA maps the memory that MPI and copy engines reach by its address. */
+static bool map(const struct fabric *fabric, int neighbour, const struct memory_export *exported,
+                struct peer_buffer *buffer)
+{
+    struct runtime *cuda = fabric->cuda;
+    if (!cuda) return true;
+    struct memory **mapped = &buffer->mapped[neighbour % MAX_DIRECT];
+    *mapped = exported->descriptor >= 0 ? cuda->import(cuda, exported) : NULL;
+    return *mapped != NULL;
+}
+
+/* Makes the memory of a direct peer reachable, as its way needs. */
+static bool import(const struct fabric *fabric, int neighbour, const struct memory_export *exported,
                    struct peer_buffer *buffer)
 {
-    struct runtime *runtime = fabric->device->runtime, *cuda = fabric->cuda;
-    const int slot = neighbour % MAX_DIRECT;
-    const bool own = neighbour == fabric->node.rank,
-               copies = fabric_takes(fabric, neighbour, WAY_COPIES);
-    struct memory **memory = own ? &buffer->own : &buffer->peer[slot];
-    if (!copies && !(*memory = runtime->import(runtime, descriptor, bytes))) return false;
-    if (!cuda || !(own || copies)) return true;
-    buffer->mapped[slot] = cuda->import(cuda, descriptor, bytes);
-    return buffer->mapped[slot] != NULL;
+    struct runtime *runtime = fabric->device->runtime;
+    if (fabric_takes(fabric, neighbour, WAY_COPIES))
+        return map(fabric, neighbour, exported, buffer);
+    buffer->peer[neighbour % MAX_DIRECT] = runtime->import(runtime, exported);
+    return buffer->peer[neighbour % MAX_DIRECT] != NULL;
 }
 
-/* Collective over the node. */
-static bool hand_round(struct fabric *fabric, int own, int64_t bytes, struct peer_buffer *buffer)
+/* Collective over the node. A descriptor travels beside the rest of its export, over a socket. */
+static bool hand_round(struct fabric *fabric, const struct memory_export *own,
+                       struct peer_buffer *buffer)
 {
     const struct team *node = &fabric->node;
-    bool sound = fabric_announce(fabric, (struct notice){.value = bytes}) == WEFFT_OK;
+    bool sound = true;
     for (int distance = 1; distance < node->size; distance++) {
         const int to = (node->rank + distance) % node->size;
         const int from = (node->rank + node->size - distance) % node->size;
-        int theirs = -1;
+        struct memory_export theirs = {0};
+        sound &= MPI_Sendrecv(own, sizeof *own, MPI_BYTE, to, 0, &theirs, sizeof theirs, MPI_BYTE,
+                              from, 0, node->comm, MPI_STATUS_IGNORE) == MPI_SUCCESS;
+        const bool has_descriptor = theirs.descriptor >= 0;
         sound &= descriptors_shift(node, &fabric->sockets, distance,
-                                   fabric_is_direct_peer(fabric, to) ? own : -1, &theirs);
-        if (theirs < 0) continue;
-        sound &= import(fabric, from, theirs, fabric->notices[from].value, buffer);
-        close(theirs);
+                                   fabric_is_direct_peer(fabric, to) ? own->descriptor : -1,
+                                   &theirs.descriptor);
+        const bool arrived = theirs.bytes > 0 && has_descriptor == (theirs.descriptor >= 0);
+        if (arrived && fabric_is_direct_peer(fabric, from))
+            sound &= import(fabric, from, &theirs, buffer);
+        if (theirs.descriptor >= 0) close(theirs.descriptor);
     }
-    return sound;
+
+    /* A rank that has failed frees its memory next, and its handle must not be opened after that.
+     */
+    return MPI_Barrier(node->comm) == MPI_SUCCESS && sound;
 }
 
 bool peer_buffer_share(struct fabric *fabric, int64_t bytes, struct peer_buffer *buffer)
 {
     struct runtime *runtime = fabric->device->runtime;
-    const bool wanted = fabric->exports && bytes > 0;
-    const int own = wanted ? runtime->create_shared(runtime, &bytes) : -1;
-    bool sound = !wanted || (own >= 0 && import(fabric, fabric->node.rank, own, bytes, buffer));
-    if (fabric->node_shares) sound &= hand_round(fabric, own, bytes, buffer);
-    if (own >= 0) close(own);
+    struct memory_export own = {.descriptor = -1};
+    bool sound = true;
+    if (fabric->exports && bytes > 0) {
+        buffer->own = runtime->create_shared(runtime, bytes, &own);
+        sound = buffer->own && map(fabric, fabric->node.rank, &own, buffer);
+    }
+    if (fabric->node_shares) sound &= hand_round(fabric, &own, buffer);
+    if (own.descriptor >= 0) close(own.descriptor);
     return sound;
 }
 
@@ -134,6 +153,17 @@ void peer_buffer_destroy(struct fabric *fabric, int64_t number)
     peer_buffer_drop(fabric, buffer);
     *buffer = *LAST(fabric->buffers);
     fabric->buffers.count--;
+}
+
+void peer_buffer_abandon(struct fabric *fabric, int64_t number)
+{
+    struct peer_buffer *buffer = peer_buffer_numbered(fabric, number);
+    if (!buffer) return;
+    if (fabric->cuda)
+        buffer->mapped[fabric->node.rank % MAX_DIRECT] = NULL; /* the mapping keeps the memory */
+    else if (buffer->address)
+        buffer->own = NULL;
+    peer_buffer_destroy(fabric, number);
 }
 
 void peer_buffers_close(struct fabric *fabric)

@@ -11,6 +11,9 @@ wefft_status peer_buffer_create(struct fabric *fabric, int64_t bytes, struct pee
 void peer_buffer_destroy(struct fabric *fabric, int64_t number);
 void peer_buffers_close(struct fabric *fabric);
 
+/* Destroys a buffer, but never frees the memory at its address, which MPI may still be using. */
+void peer_buffer_abandon(struct fabric *fabric, int64_t number);
+
 /* NULL for a buffer that peer_buffer_create did not make. */
 const struct peer_buffer *peer_buffer_find(const struct fabric *fabric,
                                            const struct memory *memory);

@@ -141,6 +141,17 @@ static bool passes_are_over(struct pipeline *pipeline, size_t passes)
     return pipeline->events_over > passes;
 }
 
+/* MPI may still touch the bytes of a request that it could not cancel. */
+static void cancel_requests(struct flight *flight)
+{
+    for (int i = 0; i < flight->request_count; i++) {
+        if (flight->requests[i] == MPI_REQUEST_NULL) continue;
+        MPI_Cancel(&flight->requests[i]);
+        MPI_Request_free(&flight->requests[i]);
+    }
+    flight->request_count = 0;
+}
+
 /* Whether the flight's transfer and messages are over, for better or worse. */
 static bool is_over(struct pipeline *pipeline, struct flight *flight)
 {
@@ -152,7 +163,7 @@ static bool is_over(struct pipeline *pipeline, struct flight *flight)
     const int code = MPI_Testall(flight->request_count, flight->requests, &complete, ignored);
     THEN(pipeline->status, mpi_status(code, "MPI_Testall"));
     if (!complete && code == MPI_SUCCESS) return false;
-    flight->request_count = 0;
+    cancel_requests(flight); /* those that a failure has left */
     return true;
 }
 
@@ -209,6 +220,21 @@ static void give_way(const struct runtime *runtime, int idle_polls)
         clock_nap(50);
 }
 
+static bool gives_up(struct pipeline *pipeline)
+{
+    const double deadline = pipeline->shipment->deadline;
+    if (deadline == 0) return false;
+    if (pipeline->status != WEFFT_MPI_ERROR && clock_seconds() < deadline) return false;
+    if (pipeline->status != WEFFT_MPI_ERROR)
+        pipeline->status = FAIL(WEFFT_MPI_ERROR, "a test message was not delivered in time");
+    for (int i = 0; i < LANES * MOST_BATCHES; i++) {
+        struct flight *flight = &pipeline->fabric->flights[i];
+        cancel_requests(flight);
+        is_over(pipeline, flight); /* waits for its transfer */
+    }
+    return true;
+}
+
 static void run_lanes(struct pipeline *pipeline)
 {
     struct progress lanes[LANES];
@@ -222,7 +248,7 @@ static void run_lanes(struct pipeline *pipeline)
             moved |= advance(pipeline, lane);
             over &= lane->begun[STAGES - 1] == lane->lane->batches.count;
         }
-        if (over) return;
+        if (over || gives_up(pipeline)) return;
         idle = moved ? 0 : idle + (idle < PATIENT_POLLS);
         if (idle > 0) give_way(pipeline->runtime, idle);
     }

@@ -15,6 +15,9 @@ struct shipment {
 
     /* Event k follows k passes of the step. From the first on, the landing may be written. */
     struct event *const *events;
+
+    /* For a trial: the clock's time at which to give up, as it then also does when MPI fails. */
+    double deadline; /* or 0 */
 };
 
 /* Returns when every chunk has left or landed. Once `status` holds a failure, the device is left

@@ -15,14 +15,21 @@ wefft_status rings_open(struct fabric *fabric)
     return team_agree(&fabric->all, status);
 }
 
+static void close_ring(struct runtime *runtime, struct pinned *ring)
+{
+    runtime->unpin(runtime, *ring);
+    *ring = (struct pinned){0};
+}
+
 void rings_close(struct fabric *fabric)
 {
     struct runtime *runtime = fabric->device->runtime;
     if (!runtime) return;
     runtime->free_queue(runtime, fabric->downloads);
     runtime->free_queue(runtime, fabric->uploads);
+    fabric->downloads = fabric->uploads = NULL;
     for (int i = 0; fabric->neighbours && i < fabric->node.size; i++)
-        runtime->unpin(runtime, fabric->neighbours[i].ring);
-    runtime->unpin(runtime, fabric->outgoing);
-    runtime->unpin(runtime, fabric->incoming);
+        close_ring(runtime, &fabric->neighbours[i].ring);
+    close_ring(runtime, &fabric->outgoing);
+    close_ring(runtime, &fabric->incoming);
 }

@@ -3,14 +3,10 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "exchange/choice.h"
 #include "exchange/direct/proof.h"
-#include "exchange/mpi/pointers.h"
-#include "exchange/mpi/trial.h"
 #include "exchange/peer_buffers.h"
-#include "exchange/pipeline.h"
 #include "exchange/rings.h"
-#include "exchange/settings.h"
-#include "exchange/shared/shared.h"
 
 static wefft_status allocate_tables(struct fabric *fabric)
 {
@@ -31,8 +27,8 @@ static wefft_status allocate_tables(struct fabric *fabric)
     return OUT_OF_HOST_MEMORY();
 }
 
-/* Collective over the node. Every pair starts out staged, and each later proof may do better. */
-static wefft_status meet_neighbours(struct fabric *fabric, const struct settings *settings)
+/* Collective over the node. Every pair starts out staged. */
+static wefft_status meet_neighbours(struct fabric *fabric)
 {
     for (int rank = 0; rank < fabric->all.size; rank++)
         fabric->network.links[rank] = (struct link){WAY_STAGED, .off_node = true};
@@ -42,26 +38,6 @@ static wefft_status meet_neighbours(struct fabric *fabric, const struct settings
         *fabric_link(fabric, i) =
             (struct link){.way = i == fabric->node.rank ? WAY_STORES : WAY_STAGED};
     }
-    if (fabric->node.size == 1 || settings->fastest == WEFFT_ROUTE_MPI) return WEFFT_OK;
-    descriptors_connect(&fabric->node, &fabric->sockets);
-    return settings->fastest == WEFFT_ROUTE_DIRECT ? direct_prove(fabric, settings->separate)
-                                                   : WEFFT_OK;
-}
-
-/* Collective. */
-static bool any_uses(const struct fabric *fabric, enum way way)
-{
-    return !team_all(&fabric->all, !fabric_uses(fabric, way));
-}
-
-/* Collective. For the pairs that are not direct. */
-static wefft_status open_slower_routes(struct fabric *fabric, const struct settings *settings)
-{
-    const bool may_share = !team_all(&fabric->node, !fabric_stages_in_node(fabric)) &&
-                           settings->fastest != WEFFT_ROUTE_MPI;
-    if (!team_all(&fabric->all, !may_share)) TRY(shared_open(fabric, may_share));
-    if (any_uses(fabric, WAY_STAGED)) TRY(pointers_open(fabric, settings->gpu_aware));
-    if (any_uses(fabric, WAY_STAGED)) TRY(rings_open(fabric));
     return WEFFT_OK;
 }
 
@@ -72,7 +48,7 @@ static void close_cuda(struct fabric *fabric)
     fabric->cuda = NULL;
 }
 
-/* Collective. */
+/* Collective. Also closes what was opened for ways that no pair has kept. */
 static void describe_site(struct fabric *fabric)
 {
     uint8_t *slots = (uint8_t *)fabric->site.slots;
@@ -82,8 +58,11 @@ static void describe_site(struct fabric *fabric)
     const bool copies = fabric_uses(fabric, WAY_COPIES),
                pointers = fabric_uses(fabric, WAY_POINTERS);
     fabric->site.by_address = copies || pointers;
+    const bool rings = fabric_uses(fabric, WAY_SHARED) || fabric_uses(fabric, WAY_STAGED);
+    fabric->site.messages = !team_all(&fabric->all, !fabric->site.by_address && !rings);
     if (!fabric->site.by_address) close_cuda(fabric);
-    fabric->exports = fabric->cuda || fabric_uses(fabric, WAY_STORES);
+    if (!rings) rings_close(fabric);
+    direct_count_peers(fabric);
 }
 
 wefft_status routes_open(struct fabric *fabric)
@@ -94,18 +73,10 @@ wefft_status routes_open(struct fabric *fabric)
     TRY(team_agree(&fabric->all, allocate_tables(fabric)));
     fabric->site.gpus_only = fabric->network.gpus_only = team_all(&fabric->all, !runtime->info.cpu);
     if (fabric->all.size > 1) fabric->sharing = runtime->find_sharing(runtime);
-    TRY(team_agree(&fabric->all, meet_neighbours(fabric, &settings)));
-
-    fabric->site.messages = any_uses(fabric, WAY_STAGED) || any_uses(fabric, WAY_COPIES);
-    if (fabric->site.messages) {
-        TRY(team_agree(&fabric->all, pipeline_open(fabric)));
-        TRY(open_slower_routes(fabric, &settings));
-    }
+    TRY(team_agree(&fabric->all, meet_neighbours(fabric)));
+    if (fabric->all.size > 1) TRY(choice_of_ways(fabric, &settings));
     describe_site(fabric);
-    if (settings.packet_bytes != INT64_MAX)
-        fabric->network.packet_bytes = settings.packet_bytes;
-    else if (fabric->node.size < fabric->all.size)
-        TRY(trial_choose_packets(fabric));
+    if (settings.packet_bytes) fabric->network.packet_bytes = settings.packet_bytes;
     return WEFFT_OK;
 }
 

@@ -32,9 +32,11 @@ wefft_status settings_read(const struct team *all, const struct team *node,
     THEN(status, text_read_switch("WEFFT_GPU_AWARE", &settings->gpu_aware));
     THEN(status, read_packet_bytes(&settings->packet_bytes));
     TRY(team_agree(all, status));
+    settings->route_is_set = !team_all(all, !text_from_environment("WEFFT_ROUTE"));
     TRY_MPI(MPI_Allreduce(MPI_IN_PLACE, &settings->fastest, 1, MPI_INT, MPI_MAX, node->comm));
     TRY_MPI(MPI_Allreduce(MPI_IN_PLACE, &settings->separate, 1, MPI_INT, MPI_MAX, node->comm));
     TRY_MPI(
         MPI_Allreduce(MPI_IN_PLACE, &settings->packet_bytes, 1, MPI_INT64_T, MPI_MIN, all->comm));
+    if (settings->packet_bytes == INT64_MAX) settings->packet_bytes = 0;
     return WEFFT_OK;
 }

@@ -8,9 +8,10 @@ enum { NOT_SET = -1 };
 
 struct settings {
     int fastest;          /* the wefft_route that all ranks of the node allow */
+    int route_is_set;     /* on any rank, so that no route is timed against another */
     int separate;         /* whether any of them has WEFFT_SEPARATE_GPUS=1 */
     int gpu_aware;        /* this rank's: 0, 1 or NOT_SET */
-    int64_t packet_bytes; /* the least that any rank has set, or INT64_MAX */
+    int64_t packet_bytes; /* the least that any rank has set, or 0 */
 };
 
 /* Collective. */

@@ -152,8 +152,8 @@ static struct shipment shipment_of(const struct run *run, const struct prepared_
                                    struct place outbox, struct place landing)
 {
     return (struct shipment){
-        &prepared->traffic,       outbox,          landing, address_of(run, outbox),
-        address_of(run, landing), prepared->events};
+        &prepared->traffic,       outbox,           landing,      address_of(run, outbox),
+        address_of(run, landing), prepared->events, .deadline = 0};
 }
 
 /* Messages leave only memory of wefft's, or of a kind that MPI has been tried on. */

@@ -16,6 +16,7 @@ struct device_info {
     char address[40];  /* on the PCI bus; empty if it has none, or does not tell */
     uint64_t identity; /* a hash of the device's and the driver's names and versions */
     bool cpu, has_double;
+    bool tested; /* wefft has been, with this driver and compiler */
     int64_t memory_bytes, local_bytes, max_items;
     int64_t vector_bytes;    /* of a CPU's registers */
     int64_t promised_buffer; /* the largest that the driver reports; it may honour more */
@@ -90,6 +91,13 @@ struct sharing_id {
     int64_t way, device[2];
 };
 
+/* What another process of the node needs in order to import some memory. */
+struct memory_export {
+    int64_t bytes;  /* 0 if there is no memory */
+    int descriptor; /* or -1, and then `handle` names the memory */
+    char handle[64];
+};
+
 /* Calls without a queue use the runtime's own. Those that free something accept NULL. */
 struct runtime {
     struct device_info info;
@@ -132,14 +140,16 @@ struct runtime {
 
     struct sharing_id (*find_sharing)(struct runtime *self);
 
-    /* Whether the device has peer access to that of a sharing_id. */
-    bool (*reaches)(struct runtime *self, const int64_t device[2]);
+    /* Fails, with the reason, if the device is known to have no peer access to that of a
+     * sharing_id. */
+    wefft_status (*check_peer)(struct runtime *self, const int64_t device[2]);
 
-    /* Returns a descriptor of new memory, or -1. May round `bytes` up. */
-    int (*create_shared)(struct runtime *self, int64_t *bytes);
+    /* New memory of at least `bytes`, or NULL. The caller closes any descriptor, even then. */
+    struct memory *(*create_shared)(struct runtime *self, int64_t bytes,
+                                    struct memory_export *exported);
 
-    /* NULL on failure. The descriptor stays the caller's. */
-    struct memory *(*import)(struct runtime *self, int descriptor, int64_t bytes);
+    /* NULL on failure. A descriptor stays the caller's. */
+    struct memory *(*import)(struct runtime *self, const struct memory_export *exported);
 
     /* Each acquisition needs its release before the memory goes; a release too many does no harm.
      */
@@ -148,8 +158,8 @@ struct runtime {
 
     /* ---- Memory by address, for MPI and for copy engines ---- */
 
-    /* Of memory from `allocate` or `import`, or NULL. Under CUDA it takes any, and gives NULL
-     * unless that is of the kind that `allocate` gives. */
+    /* Of memory from `allocate` or `create_shared`, or NULL. Under CUDA it takes any, and gives
+     * NULL unless that is of the plain kind that those give. */
     char *(*address)(struct runtime *self, struct memory *memory);
 
     /* For SHARING_OPENCL_NVIDIA: a CUDA runtime on the same GPU, which runs no kernels. What it

@@ -2,9 +2,9 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "../verify/definition.h"
 #include "arrays.h"
 #include "data.h"
-#include "definition.h"
 #include "results.h"
 #include "separate.h"
 

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "definition.h"
+#include "../verify/definition.h"
 #include "tool.h"
 
 enum { STRETCH = 1024, TRANSFORM_SAMPLES = 8, TRANSPOSE_SAMPLES = 512 };

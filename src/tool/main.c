@@ -98,6 +98,7 @@ static int run_job(int (*run)(wefft_context *, const struct request *),
                    const struct request *request)
 {
     wefft_context *context = NULL;
+    if (run == selftest_run) setenv("WEFFT_VERIFY", "1", 0);
     const int result = arrays_open_context(request->runtime, &context) == WEFFT_OK
                            ? run(context, request)
                            : complain(wefft_error_message());

@@ -8,7 +8,7 @@
 #include <string.h>
 #include <strings.h>
 
-#include "definition.h"
+#include "../verify/definition.h"
 #include "tool.h"
 
 const char *const order_names[] = {"natural", "transposed", "cyclic", NULL};

@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <math.h>
 
-#include "definition.h"
+#include "../verify/definition.h"
 
 /* The customary count, 5 N log2 N or half of that for reals, whatever the algorithm really does. */
 static double gigaflops(const struct results *results)

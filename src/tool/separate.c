@@ -3,7 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "definition.h"
+#include "../verify/definition.h"
 #include "tool.h"
 
 enum { MOST_FIELDS = 6 };

@@ -43,10 +43,13 @@ expect 0 '^rank 0 on .*: GPU 0 ' with_gpus 1 1 MOCK_INTEGRATED=0 ./wefft info
 within='direct \(stores within one GPU\) to 2$'
 expect 0 "^rank 0 .*GPU 0 .*; shared \(.*\) to 1,3; $within" with_gpus 2 4 ./wefft info
 expect 0 "^rank 0 .*; direct \(copy engines between GPUs\) to 1,3; $within" \
-    with_gpus 2 4 STAND_IN_PEER_ACCESS=1 ./wefft info
+    with_gpus 2 4 STAND_IN_PEER_ACCESS=1 WEFFT_ROUTE=direct ./wefft info
 for access in 0 1; do
-    expect 0 'correct$' with_gpus 2 4 STAND_IN_PEER_ACCESS="$access" ./wefft bench 48x40 --repeats 1
+    expect 0 'correct$' with_gpus 2 4 STAND_IN_PEER_ACCESS="$access" WEFFT_ROUTE=direct \
+        ./wefft bench 48x40 --repeats 1
 done
+expect 0 'correct$' with_gpus 2 2 STAND_IN_PEER_ACCESS=1 STAND_IN_SLOW=peers ./wefft bench 48x40 --repeats 1
+also 'their peer access was slower in a trial$'
 
 # Nobody loads a kernel under a lock.
 export WEFFT_CACHE_DIR=$scratch/cache

@@ -348,7 +348,8 @@ START_TEST(a_route_that_cannot_be_had_is_not_taken)
     REQUIRE_OK(wefft_context_route(trial.context, ranks - 1, &route));
     wefft_machine machine;
     REQUIRE_OK(wefft_context_machine(context, &machine));
-    REQUIRE(is_culprit() || route == WEFFT_ROUTE_MPI || (_i < 2 && !machine.cpu));
+    const bool direct_does_without = on_cuda || (_i < 2 && !machine.cpu);
+    REQUIRE(is_culprit() || route == WEFFT_ROUTE_MPI || direct_does_without);
     REQUIRE_OK(wefft_plan_create(trial.context, &problem, &trial.plan));
     trial_run(&trial, WEFFT_FORWARD);
     wefft_context_destroy(trial.context);

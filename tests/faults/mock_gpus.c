@@ -14,9 +14,9 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#pragma GCC visibility push(default)
+#include "mock.h"
 
-#define NEXT(name) (__extension__(__typeof__(name) *) dlsym(RTLD_NEXT, #name))
+#pragma GCC visibility push(default)
 
 enum { MOST_GPUS = 8 };
 
@@ -52,17 +52,6 @@ cl_int clGetDeviceIDs(cl_platform_id platform, cl_device_type device_type, cl_ui
         return CL_DEVICE_NOT_FOUND;
     return NEXT(clGetDeviceIDs)(platform, CL_DEVICE_TYPE_CPU, num_entries, devices, num_devices);
 }
-
-static cl_int answer(const void *value, size_t size, size_t room, void *to, size_t *told)
-{
-    if (told) *told = size;
-    if (to && room < size) return CL_INVALID_VALUE;
-    if (to) memcpy(to, value, size);
-    return CL_SUCCESS;
-}
-
-#define ANSWER(type, ...) \
-    answer(&(type){__VA_ARGS__}, sizeof(type), param_value_size, param_value, param_value_size_ret)
 
 cl_int clGetDeviceInfo(cl_device_id device, cl_device_info param_name, size_t param_value_size,
                        void *param_value, size_t *param_value_size_ret)

@@ -1,10 +1,22 @@
-/* Preloaded, this gives the answers of other MPIs. Variables:
+/* Preloaded, this gives the answers and the faults of other MPIs. Variables:
  *   MOCK_MPI          the name and version
  *   MOCK_MPI_AWARE    1 if it reports support for CUDA
- *   MOCK_MPI_DAMAGES  1 if long synchronous messages leave without their last byte */
+ *   MOCK_MPI_DAMAGES  1 if long synchronous messages leave without their last byte
+ *   MOCK_UCX          the minor version of the UCX 1 that it runs on, if any
+ *   MOCK_UCX_CUDA     0 if that has no module for CUDA
+ *   MOCK_MPI_SLOW     "device" or "host": each chunk that leaves such memory takes 100 ms
+ *   MOCK_MPI_FAULT    what rank 1 does with device memory: a "send" or a "receive" fails, or a
+ *                     message is "lost". With "large", only sends of more than 1 MiB fail. */
+#include <dlfcn.h>
 #include <mpi.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "mock.h"
+#include "runtime/cuda/driver.h"
 
 #pragma GCC visibility push(default)
 
@@ -12,11 +24,17 @@
 int MPIX_Query_cuda_support(void);
 int MPIX_GPU_query_support(int gpu_type, int *is_supported);
 /* NOLINTEND(readability-redundant-declaration) */
+void ucp_get_version(unsigned *major, unsigned *minor, unsigned *release);
+
+static bool is_set(const char *name, const char *value)
+{
+    const char *text = getenv(name);
+    return text && strcmp(text, value) == 0;
+}
 
 int MPIX_Query_cuda_support(void)
 {
-    const char *aware = getenv("MOCK_MPI_AWARE");
-    return aware && *aware == '1';
+    return is_set("MOCK_MPI_AWARE", "1");
 }
 
 #ifdef MPICH
@@ -34,9 +52,60 @@ int MPI_Get_library_version(char *version, int *resultlen)
     return MPI_SUCCESS;
 }
 
+/* ---- UCX ---- */
+
+void ucp_get_version(unsigned *major, unsigned *minor, unsigned *release)
+{
+    const char *text = getenv("MOCK_UCX");
+    *major = 1;
+    *minor = text ? (unsigned)strtoul(text, NULL, 10) : 0;
+    *release = 0;
+}
+
+void *dlopen(const char *file, int mode)
+{
+    const bool core = file && strcmp(file, "libucp.so.0") == 0;
+    const bool module = file && strcmp(file, "libuct_cuda.so.0") == 0;
+    if (!(mode & RTLD_NOLOAD) || !(core || module)) return NEXT(dlopen)(file, mode);
+    if (!getenv("MOCK_UCX") || (module && is_set("MOCK_UCX_CUDA", "0"))) return NULL;
+    return NEXT(dlopen)(NULL, RTLD_LAZY);
+}
+
+/* ---- Messages ---- */
+
+static bool is_on_device(const void *address)
+{
+    int (*ask)(unsigned, const int *, void **, const void *) = NULL;
+    int type = 0;
+    void *driver = dlopen("libcuda.so.1", RTLD_LAZY | RTLD_NOLOAD), *answer = &type;
+    void *symbol = driver ? dlsym(driver, "cuPointerGetAttributes") : NULL;
+    memcpy(&ask, &symbol, sizeof symbol);
+    if (ask) ask(1, &(int){CUDA_POINTER_ATTRIBUTE_MEMORY_TYPE}, &answer, address);
+    return type == CUDA_MEMORYTYPE_DEVICE;
+}
+
+static bool has_fault(const char *fault, const void *address, MPI_Comm comm)
+{
+    int rank = 0;
+    PMPI_Comm_rank(comm, &rank);
+    return rank == 1 && is_set("MOCK_MPI_FAULT", fault) && is_on_device(address);
+}
+
 int MPI_Issend(const void *buf, int count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm,
                MPI_Request *request)
 {
+    if (has_fault("send", buf, comm) || (count > 1 << 20 && has_fault("large", buf, comm)))
+        return MPI_ERR_OTHER;
+    if (has_fault("lost", buf, comm)) dest = MPI_PROC_NULL;
+    if (getenv("MOCK_MPI_SLOW") && is_set("MOCK_MPI_SLOW", is_on_device(buf) ? "device" : "host"))
+        usleep(100000);
     const int lost = getenv("MOCK_MPI_DAMAGES") && count > 1 << 16;
     return PMPI_Issend(buf, count - lost, datatype, dest, tag, comm, request);
+}
+
+int MPI_Irecv(void *buf, int count, MPI_Datatype datatype, int source, int tag, MPI_Comm comm,
+              MPI_Request *request)
+{
+    if (has_fault("receive", buf, comm)) return MPI_ERR_OTHER;
+    return PMPI_Irecv(buf, count, datatype, source, tag, comm, request);
 }

@@ -14,7 +14,6 @@ static struct entry {
     size_t bytes;
 } entries[BOOKS_ROOM];
 static int entry_count;
-static size_t exported; /* and not yet imported by its own rank, which is the first to do that */
 
 static void enter(const struct memory *memory, size_t bytes)
 {
@@ -37,17 +36,11 @@ static wefft_status make_table_entered(struct runtime *self, const void *data, s
     return WEFFT_OK;
 }
 
-static int create_shared_entered(struct runtime *self, int64_t *bytes)
+static struct memory *create_shared_entered(struct runtime *self, int64_t bytes,
+                                            struct memory_export *exported)
 {
-    exported = (size_t)*bytes;
-    return plain.create_shared(self, bytes);
-}
-
-static struct memory *import_entered(struct runtime *self, int descriptor, int64_t bytes)
-{
-    struct memory *memory = plain.import(self, descriptor, bytes);
-    enter(memory, exported);
-    exported = 0;
+    struct memory *memory = plain.create_shared(self, bytes, exported);
+    enter(memory, (size_t)bytes);
     return memory;
 }
 
@@ -66,7 +59,6 @@ static void open_books(void)
     runtime->allocate = allocate_entered;
     runtime->make_table = make_table_entered;
     runtime->create_shared = create_shared_entered;
-    runtime->import = import_entered;
     runtime->free_memory = free_entered;
 }
 

@@ -29,13 +29,35 @@ expect 0 'correct$' on 2 "${whole[@]}" STAND_IN_COMPILER=/bin/false ./wefft benc
 
 ways=("shared \\(through the host's shared memory\\)" 'direct \(stores into another GPU\)')
 for access in 0 1; do
-    several=("${whole[@]}" STAND_IN_GPUS=2 STAND_IN_PEER_ACCESS="$access")
+    several=("${whole[@]}" STAND_IN_GPUS=2 STAND_IN_PEER_ACCESS="$access" WEFFT_ROUTE=direct)
     expect 0 "rank 2 .* at 0000:0a:00.0; direct \\(stores within one GPU\\) to 0; ${ways[access]} to 1" \
         on 3 "${several[@]}" "${info[@]}"
     also "rank 1 .* at 0000:0b:00.0; ${ways[access]} to 0,2"
+    notices=$(grep -c 'ranks 0 and 1 are on one node, but .*; their GPUs have no peer access$' "$scratch/output" || true)
+    ((notices == 1 - access)) || fail "there are $notices notices"
     expect 0 '100%' on 3 "${several[@]}" TEST_RUNTIME=cuda tests/interfaces/cuda_test
 done
-expect 0 "${ways[1]} to 1" on 2 "${whole[@]}" WEFFT_SEPARATE_GPUS=1 "${info[@]}"
+expect 0 "${ways[1]} to 1" on 2 "${whole[@]}" WEFFT_SEPARATE_GPUS=1 WEFFT_ROUTE=direct "${info[@]}"
+
+# A wrapper script shows each rank only its own GPU.
+# shellcheck disable=SC2016 # for the inner shell
+hidden=(bash -c 'STAND_IN_FIRST_GPU=${OMPI_COMM_WORLD_RANK:-$PMI_RANK} WEFFT_ROUTE=direct exec "$@"' -)
+expect 0 "rank 1 .* at 0000:0b:00.0; ${ways[1]} to 0" on 2 "${whole[@]}" STAND_IN_PEER_ACCESS=1 "${hidden[@]}" "${info[@]}"
+expect 0 'correct$' on 2 "${whole[@]}" STAND_IN_PEER_ACCESS=1 "${hidden[@]}" ./wefft bench 12x20 --runtime cuda --repeats 1
+expect 0 "${ways[0]} to 0" on 2 "${whole[@]}" "${hidden[@]}" "${info[@]}"
+also 'exchange through the host .*; a test pattern did not get through$'
+
+# Each pair of GPUs keeps its faster way, unless WEFFT_ROUTE decides. Ranks on one GPU stay direct.
+peers=("${whole[@]}" STAND_IN_GPUS=2 STAND_IN_PEER_ACCESS=1)
+expect 0 "rank 2 .*; direct \\(stores within one GPU\\) to 0; ${ways[0]} to 1" on 3 "${peers[@]}" STAND_IN_SLOW=peers "${info[@]}"
+also 'their peer access was slower in a trial$'
+expect 0 'correct$' on 3 "${peers[@]}" STAND_IN_SLOW=peers ./wefft bench 12x20 --runtime cuda --repeats 1
+expect 0 "${ways[1]} to 1" on 2 "${peers[@]}" STAND_IN_SLOW=peers WEFFT_ROUTE=direct "${info[@]}"
+expect 0 "${ways[1]} to 1" on 2 "${peers[@]}" STAND_IN_SLOW=host "${info[@]}"
+lacks 'wefft: '
+expect 0 'correct$' on 3 "${peers[@]}" STAND_IN_SLOW=host ./wefft bench 12x20 --runtime cuda --repeats 1
+expect 0 "${ways[0]} to 1" on 2 "${peers[@]}" WEFFT_ROUTE=shared "${info[@]}"
+lacks 'wefft: '
 
 # ---- What is missing ----
 

@@ -45,6 +45,7 @@ template <class R, class... A, class... B> constexpr bool alike(R (*)(A...), int
 CUDA_FUNCTIONS(SAME) NVRTC_FUNCTIONS(SAME)
 static_assert(sizeof(cuda_allocation) == sizeof(CUmemAllocationProp));
 static_assert(sizeof(cuda_access) == sizeof(CUmemAccessDesc));
+static_assert(sizeof(cuda_ipc_handle) == sizeof(CUipcMemHandle));
 static_assert(sizeof(cuda_launch) == sizeof(CUlaunchConfig));
 static_assert(sizeof(cuda_launch_attribute) == sizeof(CUlaunchAttribute));
 static_assert(sizeof(cuda_rectangle) == sizeof(CUDA_MEMCPY2D));'

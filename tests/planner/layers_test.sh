@@ -20,6 +20,7 @@ may_use plan '(base|problem|kernels/abi|tuning)/'
 may_use device '(base|problem|kernels|tuning|plan)/|runtime/runtime'
 may_use exchange '(base|problem|kernels|tuning|plan|device)/|runtime/runtime|mpi'
 may_use execute '(base|problem|kernels|tuning|plan|device|exchange)/|runtime/runtime|mpi'
+may_use verify '(base|device|exchange|execute)/|wefft\.h|definition\.h'
 
 ! grep -rlE --include='*.[ch]' '\b(cl_[a-z]+|cl[A-Z][A-Za-z]+|CL_[A-Z]+)' "$src" |
     grep -Ev '/src/(runtime/opencl|api|tool|fortran)/' >"$scratch/output" || fail "these use OpenCL"

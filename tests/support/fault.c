@@ -375,12 +375,12 @@ static enum role role_of(const char *name)
 {
     static const char *const names[] = {
         [MAKES] = " cuMemAlloc cuMemHostAlloc cuMemCreate cuMemImportFromShareableHandle "
-                  "cuMemAddressReserve "
+                  "cuMemAddressReserve cuIpcOpenMemHandle "
                   "cuStreamCreate cuEventCreate cuModuleLoadData nvrtcCreateProgram ",
         [TAKES] = " cuMemHostRegister cuMemMap ",
         [FREES] =
             " cuMemFree cuMemFreeHost cuMemRelease cuMemAddressFree cuMemHostUnregister cuMemUnmap "
-            "cuStreamDestroy cuEventDestroy cuModuleUnload ",
+            "cuIpcCloseMemHandle cuStreamDestroy cuEventDestroy cuModuleUnload ",
         [FREES_BY_ADDRESS] = " nvrtcDestroyProgram ",
         [WAITS] = " cuStreamSynchronize cuEventSynchronize ",
         [NEVER_FAILS] =
@@ -414,14 +414,15 @@ static int after_call(const char *name, uintptr_t first, int code)
     return role == WAITS && fails(name) ? CUDA_ERR_OUT_OF_MEMORY : code;
 }
 
-#define AS_WORD(type, name) (uintptr_t)(name)
-#define INTERCEPTOR(name, suffix, ...)                                              \
-    static int (*found_##name)(__VA_ARGS__);                                        \
-    static int intercept_##name(NAMED(DECLARED, __VA_ARGS__))                       \
-    {                                                                               \
-        const uintptr_t words[] = {NAMED(AS_WORD, __VA_ARGS__)};                    \
-        if (!before_call(#name, *words)) return CUDA_ERR_OUT_OF_MEMORY;             \
-        return after_call(#name, *words, found_##name(NAMED(PASSED, __VA_ARGS__))); \
+#define FIRST_OF(first, ...) first
+#define FIRST(...) FIRST_OF(__VA_ARGS__, )
+#define INTERCEPTOR(name, suffix, ...)                                             \
+    static int (*found_##name)(__VA_ARGS__);                                       \
+    static int intercept_##name(NAMED(DECLARED, __VA_ARGS__))                      \
+    {                                                                              \
+        const uintptr_t first = (uintptr_t)FIRST(NAMED(PASSED, __VA_ARGS__));      \
+        if (!before_call(#name, first)) return CUDA_ERR_OUT_OF_MEMORY;             \
+        return after_call(#name, first, found_##name(NAMED(PASSED, __VA_ARGS__))); \
     }
 CUDA_FUNCTIONS(INTERCEPTOR)
 NVRTC_FUNCTIONS(INTERCEPTOR)

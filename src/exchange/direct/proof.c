@@ -1,5 +1,7 @@
 #include "exchange/direct/proof.h"
 
+#include <string.h>
+
 #include "exchange/direct/direct.h"
 #include "exchange/peer_buffers.h"
 #include "exchange/probe.h"
@@ -62,6 +64,15 @@ static void prove_round(struct fabric *fabric, const struct peer_buffer *buffer,
     MPI_Barrier(node->comm);
 }
 
+void direct_count_peers(struct fabric *fabric)
+{
+    const bool stores = fabric_uses(fabric, WAY_STORES);
+    const bool shares = stores || fabric_uses(fabric, WAY_COPIES);
+    fabric->exports = shares || fabric->cuda;
+    fabric->node_stores = !team_all(&fabric->node, !stores);
+    fabric->node_shares = !team_all(&fabric->node, !shares);
+}
+
 /* Collective over the node. Of the direct peers, those stay whose notices both ends have set. */
 static wefft_status keep_confirmed(struct fabric *fabric)
 {
@@ -69,38 +80,52 @@ static wefft_status keep_confirmed(struct fabric *fabric)
     for (int i = 0; i < fabric->node.size; i++)
         if (i != fabric->node.rank && !fabric->notices[i].value)
             fabric_link(fabric, i)->way = WAY_STAGED;
-    const bool stores = fabric_uses(fabric, WAY_STORES);
-    fabric->exports = stores || fabric_uses(fabric, WAY_COPIES);
-    fabric->node_stores = !team_all(&fabric->node, !stores);
-    fabric->node_shares = !team_all(&fabric->node, !fabric->exports);
+    direct_count_peers(fabric);
     return WEFFT_OK;
 }
 
-/* Tries the neighbours that share memory in the same way, and that one kernel can serve. OpenCL may
- * not import another GPU's memory, so there CUDA copies from it. */
-static wefft_status nominate_peers(struct fabric *fabric, bool separate)
+static wefft_status check_sharing(const struct fabric *fabric, int neighbour, int64_t their_way)
+{
+    if (fabric->sharing.way == SHARING_NONE)
+        return FAIL(WEFFT_UNSUPPORTED, "the driver cannot share device memory between processes");
+    if (their_way != fabric->sharing.way)
+        return FAIL(WEFFT_UNSUPPORTED, "their devices or runtimes are of different kinds");
+    if (neighbour / MAX_DIRECT != fabric->node.rank / MAX_DIRECT)
+        return FAIL(WEFFT_UNSUPPORTED, "the direct route joins at most %d ranks", MAX_DIRECT);
+    return WEFFT_OK;
+}
+
+/* OpenCL may not import another GPU's memory, so there CUDA copies from it. */
+static wefft_status choose_way(struct fabric *fabric, int neighbour, const int64_t device[2],
+                               bool separate)
 {
     struct runtime *runtime = fabric->device->runtime;
+    struct link *link = fabric_link(fabric, neighbour);
+    const bool same = memcmp(device, fabric->sharing.device, sizeof fabric->sharing.device) == 0;
+    if (!same) TRY(runtime->check_peer(runtime, device));
+    link->other_gpu = !runtime->info.cpu && (separate || !same);
+    if (!link->other_gpu || fabric->sharing.way != SHARING_OPENCL_NVIDIA) return WEFFT_OK;
+    link->way = WAY_COPIES;
+    return fabric_open_cuda(fabric);
+}
+
+/* Collective over the node. */
+static wefft_status nominate_peers(struct fabric *fabric, bool separate)
+{
     const struct sharing_id id = fabric->sharing;
-    const struct team *node = &fabric->node;
     TRY(fabric_announce(fabric, (struct notice){.value = id.way}));
-    for (int i = 0; i < node->size && id.way != SHARING_NONE; i++)
-        if (fabric->notices[i].value == id.way && i / MAX_DIRECT == node->rank / MAX_DIRECT)
+    for (int i = 0; i < fabric->node.size; i++)
+        if (check_sharing(fabric, i, fabric->notices[i].value) == WEFFT_OK)
             fabric_link(fabric, i)->way = WAY_STORES;
+        else
+            fabric_note_obstacle(fabric, i, error_text());
 
     TRY(fabric_announce(fabric, (struct notice){id.device[0], id.device[1]}));
-    for (int i = 0; i < node->size; i++) {
+    for (int i = 0; i < fabric->node.size; i++) {
         const int64_t device[2] = {fabric->notices[i].value, fabric->notices[i].offset};
-        const bool same = device[0] == id.device[0] && device[1] == id.device[1];
-        struct link *link = fabric_link(fabric, i);
-        bool possible =
-            fabric_is_direct_peer(fabric, i) && (same || runtime->reaches(runtime, device));
-        link->other_gpu = possible && !runtime->info.cpu && (separate || !same);
-        if (link->other_gpu && id.way == SHARING_OPENCL_NVIDIA) {
-            link->way = WAY_COPIES;
-            possible = fabric_open_cuda(fabric) == WEFFT_OK;
-        }
-        fabric->notices[i].value = possible;
+        const bool nominated = fabric_is_direct_peer(fabric, i);
+        fabric->notices[i].value = nominated && choose_way(fabric, i, device, separate) == WEFFT_OK;
+        if (nominated && !fabric->notices[i].value) fabric_note_obstacle(fabric, i, error_text());
     }
     return keep_confirmed(fabric);
 }
@@ -116,5 +141,8 @@ wefft_status direct_prove(struct fabric *fabric, bool separate)
     for (int round = 0; round < PROOF_ROUNDS; round++)
         prove_round(fabric, &buffer, round);
     peer_buffer_drop(fabric, &buffer);
+    for (int i = 0; i < fabric->node.size; i++)
+        if (fabric_is_direct_peer(fabric, i) && !fabric->notices[i].value)
+            fabric_note_obstacle(fabric, i, "a test pattern did not get through");
     return keep_confirmed(fabric);
 }

@@ -8,4 +8,7 @@
  * `separate`, ranks that share a GPU do as if each had its own. */
 wefft_status direct_prove(struct fabric *fabric, bool separate);
 
+/* Collective over the node. Says how buffers are shared from now on, after links have changed. */
+void direct_count_peers(struct fabric *fabric);
+
 #endif

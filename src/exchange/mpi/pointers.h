@@ -1,11 +1,12 @@
-/* Finding out whether MPI can be handed the buffers themselves. */
+/* Handing MPI the buffers themselves, where that is safe. */
 #ifndef WEFFT_EXCHANGE_MPI_POINTERS_H
 #define WEFFT_EXCHANGE_MPI_POINTERS_H
 
 #include "exchange/fabric.h"
 
-/* Collective. Gives WAY_POINTERS to all pairs that are still staged, or to none. `setting` is this
- * rank's WEFFT_GPU_AWARE. */
-wefft_status pointers_open(struct fabric *fabric, int setting);
+/* Collective. Gives WAY_POINTERS to the pairs that are still staged: those between nodes, or those
+ * within a node. If it fails, it says why, and they all stay staged. `setting` is this rank's
+ * WEFFT_GPU_AWARE. */
+wefft_status pointers_open(struct fabric *fabric, bool off_node, int setting);
 
 #endif

@@ -6,6 +6,13 @@ __kernel void mark(__global ulong *buffer, ulong place, ulong word)
     buffer[place + get_global_id(0)] = word + get_global_id(0);
 }
 
+/* Stores `count` words as fast as a pass would. */
+__kernel void flood(__global ulong *buffer, ulong count, ulong items)
+{
+    for (ulong place = get_global_id(0); place < count; place += items)
+        buffer[place] = place;
+}
+
 /* Reads words, the way that a pass loads what its peers stored. */
 __kernel void fetch(__global const ulong *buffer, __global ulong *copy)
 {

@@ -120,18 +120,18 @@ INLINE void twiddle(__constant struct nest *nest, __global const cplx *restrict 
                           times(VALUE(radix), stage_root(roots, r, done, (uint)j % (done))))
 
 /* Hands on the results of a stage that came after `done` points. In place, the stores that follow
- * the last such must not overtake other work-items' loads. */
+ * the last such must not overtake other work-items' loads. Mesa needs `last` to be a constant. */
 #define HAND_ON(radix, done, last)                                     \
     if ((done) > 1) barrier(CLK_LOCAL_MEM_FENCE);                      \
     EACH_VALUE(radix, GIVEN_CELL(radix, done) = cplx_of(VALUE(radix))) \
     barrier(CLK_LOCAL_MEM_FENCE | ((last) ? CLK_GLOBAL_MEM_FENCE : 0));
 
 /* The stage that follows the stage `before`. */
-#define STAGE(before, done, radix, last)                                  \
-    HAND_ON(before, done, last)                                           \
-    if (last) seat = take_seat(seat.group, shape_store_along, seat.idle); \
-    EACH_VALUE(radix, VALUE(radix) = value_of(TAKEN_CELL(radix)))         \
-    ROTATE(radix, (done) * (before))                                      \
+#define STAGE(before, done, radix, last)                                             \
+    HAND_ON(before, done, last)                                                      \
+    if (final && (last)) seat = take_seat(seat.group, shape_store_along, seat.idle); \
+    EACH_VALUE(radix, VALUE(radix) = value_of(TAKEN_CELL(radix)))                    \
+    ROTATE(radix, (done) * (before))                                                 \
     EACH_BUTTERFLY(radix, DFT(radix)(v + b * radix))
 
 #define DONE2 (shape_radix0 * shape_radix1)
@@ -168,19 +168,19 @@ INLINE struct seat run_stages(__global const cplx *restrict roots, __local cplx 
 {
     EACH_BUTTERFLY(shape_radix0, DFT(shape_radix0)(v + b * shape_radix0))
 #if RUNS(shape_radix1, shape_radix2)
-    STAGE(shape_radix0, 1, shape_radix1, final && !shape_radix2)
+    STAGE(shape_radix0, 1, shape_radix1, !shape_radix2)
 #endif
 #if RUNS(shape_radix2, shape_radix3)
-    STAGE(shape_radix1, shape_radix0, shape_radix2, final && !shape_radix3)
+    STAGE(shape_radix1, shape_radix0, shape_radix2, !shape_radix3)
 #endif
 #if RUNS(shape_radix3, shape_radix4)
-    STAGE(shape_radix2, DONE2, shape_radix3, final && !shape_radix4)
+    STAGE(shape_radix2, DONE2, shape_radix3, !shape_radix4)
 #endif
 #if RUNS(shape_radix4, shape_radix5)
-    STAGE(shape_radix3, DONE3, shape_radix4, final && !shape_radix5)
+    STAGE(shape_radix3, DONE3, shape_radix4, !shape_radix5)
 #endif
 #if RUNS(shape_radix5, 0)
-    STAGE(shape_radix4, DONE4, shape_radix5, final)
+    STAGE(shape_radix4, DONE4, shape_radix5, true)
 #endif
     return seat;
 }

@@ -62,7 +62,7 @@ static wefft_status describe(struct cuda *cuda)
 /* What NVRTC builds depends on nothing but itself and its target. */
 static wefft_status find_compiler(struct cuda *cuda)
 {
-    enum { HOPPER = 9, FIRST_TO_CAPTURE_OVERLAPS = 12030 };
+    enum { HOPPER = 9, FIRST_TO_CAPTURE_OVERLAPS = 12030, TESTED_NVRTC = 13 };
     int version = 0, major = 0, minor = 0;
     ASK(cuDriverGetVersion, &version);
     ASK(cuDeviceGetAttribute, &major, CUDA_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, cuda->gpu);
@@ -71,6 +71,7 @@ static wefft_status find_compiler(struct cuda *cuda)
     const struct nvrtc *nvrtc = &cuda->nvrtc;
     const int parts[] = {nvrtc->major, nvrtc->minor, nvrtc->target, nvrtc->native};
     cuda->runtime.info.identity = hash_bytes(HASH_SEED, parts, sizeof parts);
+    cuda->runtime.info.tested = nvrtc->major == TESTED_NVRTC;
     cuda->runtime.info.groups_may_wait = major == HOPPER && nvrtc->target / 10 == HOPPER;
     cuda->overlaps_launches = nvrtc->target / 10 >= HOPPER && version >= FIRST_TO_CAPTURE_OVERLAPS;
     return WEFFT_OK;
@@ -119,6 +120,7 @@ static wefft_status start(void *queue, struct cuda **cuda)
                              .enter = enter,
                              .leave = leave};
     cuda_add_memory(self);
+    cuda_add_sharing(self);
     cuda_add_queues(self);
     cuda_add_kernels(self);
     return WEFFT_OK;

@@ -72,11 +72,11 @@ bool cuda_find_gpu(const int64_t uuid[2], int *gpu)
     return false;
 }
 
-bool cuda_reaches(int gpu, const int64_t uuid[2])
+wefft_status cuda_check_peer(int gpu, int peer)
 {
-    int peer = 0, can = 0;
-    return cuda_find_gpu(uuid, &peer) && cuda_driver.cuDeviceCanAccessPeer(&can, gpu, peer) == 0 &&
-           can;
+    int can = 0;
+    if (cuda_driver.cuDeviceCanAccessPeer(&can, gpu, peer) == 0 && can) return WEFFT_OK;
+    return FAIL(WEFFT_UNSUPPORTED, "their GPUs have no peer access");
 }
 
 int cuda_export_memory(int gpu, int64_t *bytes)

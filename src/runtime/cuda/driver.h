@@ -24,7 +24,6 @@ enum {
     CUDA_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR = 75,
     CUDA_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR = 76,
     CUDA_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN = 97,
-    CUDA_DEVICE_ATTRIBUTE_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR_SUPPORTED = 103,
     CUDA_DEVICE_ATTRIBUTE_GPU_DIRECT_RDMA_WITH_CUDA_VMM_SUPPORTED = 110,
 
     CUDA_POINTER_ATTRIBUTE_MEMORY_TYPE = 2,
@@ -42,6 +41,7 @@ enum {
     CUDA_MEM_ALLOCATION_TYPE_PINNED = 1,
     CUDA_MEM_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR = 1,
     CUDA_MEM_LOCATION_TYPE_DEVICE = 1,
+    CUDA_IPC_MEM_LAZY_ENABLE_PEER_ACCESS = 1,
 
     CUDA_STREAM_NON_BLOCKING = 1,
     CUDA_STREAM_CAPTURE_MODE_RELAXED = 2,
@@ -60,6 +60,11 @@ struct cuda_allocation {
 /* CUmemAccessDesc */
 struct cuda_access {
     int location_type, location, flags;
+};
+
+/* CUipcMemHandle */
+struct cuda_ipc_handle {
+    char bytes[64];
 };
 
 /* CUlaunchAttribute */
@@ -122,6 +127,9 @@ struct cuda_rectangle {
     X(cuMemHostRegister, _v2, void *, size_t, unsigned)                                         \
     X(cuMemHostUnregister, , void *)                                                            \
     X(cuPointerGetAttributes, , unsigned, const int *, void **, const void *)                   \
+    X(cuIpcGetMemHandle, , struct cuda_ipc_handle *, void *)                                    \
+    X(cuIpcOpenMemHandle, _v2, void **, struct cuda_ipc_handle, unsigned)                       \
+    X(cuIpcCloseMemHandle, , void *)                                                            \
     X(cuMemImportFromShareableHandle, , uint64_t *, intptr_t, int)                              \
     X(cuMemAddressReserve, , void **, size_t, size_t, void *, uint64_t)                         \
     X(cuMemAddressFree, , void *, size_t)                                                       \
@@ -162,8 +170,8 @@ wefft_status cuda_start(void);
 /* Finds the GPU with this UUID, if the process can see it. */
 bool cuda_find_gpu(const int64_t uuid[2], int *gpu);
 
-/* Whether `gpu` has peer access to the one with this UUID. */
-bool cuda_reaches(int gpu, const int64_t uuid[2]);
+/* Fails unless `gpu` has peer access to `peer`. */
+wefft_status cuda_check_peer(int gpu, int peer);
 
 /* Returns a descriptor of new memory on that GPU, or -1. Rounds `bytes` up. Needs no context. */
 int cuda_export_memory(int gpu, int64_t *bytes);

@@ -7,10 +7,10 @@
 #include "runtime/cuda/nvrtc.h"
 #include "runtime/runtime.h"
 
-/* Shared memory, where this process sees it. */
+/* Memory of another process or of OpenCL, where this runtime sees it. */
 struct mapping {
     void *start;
-    size_t bytes;
+    size_t bytes; /* 0 if it comes from an IPC handle */
 };
 
 struct cuda {
@@ -31,8 +31,12 @@ static inline struct cuda *cuda_of(struct runtime *runtime)
 
 /* Each fills in its part of the table. */
 void cuda_add_memory(struct runtime *runtime);
+void cuda_add_sharing(struct runtime *runtime);
 void cuda_add_queues(struct runtime *runtime);
 void cuda_add_kernels(struct runtime *runtime);
+
+/* Gives up memory from `import`. Returns false for any other. */
+bool cuda_close_import(struct runtime *runtime, struct memory *memory);
 
 static inline int cuda_pop_context(int code)
 {

@@ -1,4 +1,4 @@
-/* Device memory, pinned host memory, and memory that ranks share. */
+/* Device memory, and pinned host memory. */
 #include <errno.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -26,25 +26,11 @@ static wefft_status make_table(struct runtime *self, const void *data, size_t by
     return status;
 }
 
-static void unmap(struct runtime *self, struct mapping mapping)
-{
-    (void)CUDA_CALL(self, cuMemUnmap, mapping.start, mapping.bytes);
-    (void)CUDA_CALL(self, cuMemAddressFree, mapping.start, mapping.bytes);
-}
-
 static void free_memory(struct runtime *self, struct memory *memory)
 {
-    struct cuda *cuda = cuda_of(self);
     if (!memory) return;
     QUIETLY(self->finish(self));
-    EACH (struct mapping, mapping, cuda->mappings) {
-        if (mapping->start != memory) continue;
-        unmap(self, *mapping);
-        *mapping = *LAST(cuda->mappings);
-        cuda->mappings.count--;
-        return;
-    }
-    (void)CUDA_CALL(self, cuMemFree, memory);
+    if (!cuda_close_import(self, memory)) (void)CUDA_CALL(self, cuMemFree, memory);
 }
 
 /* What cudaMallocAsync gives during a capture is not there until the graph runs, and the driver
@@ -146,65 +132,6 @@ static void unpin(struct runtime *self, struct pinned pinned)
     }
 }
 
-/* ---- Sharing, between ranks of a node ---- */
-
-static struct sharing_id find_sharing(struct runtime *self)
-{
-    const int gpu = cuda_of(self)->gpu;
-    struct sharing_id id = {.way = SHARING_CUDA};
-    int can_export = 0;
-    cuda_driver.cuDeviceGetAttribute(
-        &can_export, CUDA_DEVICE_ATTRIBUTE_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR_SUPPORTED, gpu);
-    return can_export && cuda_driver.cuDeviceGetUuid(id.device, gpu) == 0 ? id
-                                                                          : (struct sharing_id){0};
-}
-
-static bool reaches(struct runtime *self, const int64_t device[2])
-{
-    return cuda_reaches(cuda_of(self)->gpu, device);
-}
-
-static int create_shared(struct runtime *self, int64_t *bytes)
-{
-    return cuda_export_memory(cuda_of(self)->gpu, bytes);
-}
-
-static bool map(struct runtime *self, uint64_t handle, struct mapping *mapping)
-{
-    if (CUDA_CALL(self, cuMemAddressReserve, &mapping->start, mapping->bytes, 0, NULL, 0) != 0)
-        return false;
-    if (CUDA_CALL(self, cuMemMap, mapping->start, mapping->bytes, 0, handle, 0) == 0) return true;
-    (void)CUDA_CALL(self, cuMemAddressFree, mapping->start, mapping->bytes);
-    return false;
-}
-
-static struct memory *import(struct runtime *self, int descriptor, int64_t bytes)
-{
-    struct cuda *cuda = cuda_of(self);
-    const struct cuda_access access = {CUDA_MEM_LOCATION_TYPE_DEVICE, cuda->gpu,
-                                       CUDA_MEM_ACCESS_FLAGS_PROT_READWRITE};
-    struct mapping mapping = {.bytes = (size_t)bytes};
-    uint64_t handle = 0;
-    if (CUDA_CALL(self, cuMemImportFromShareableHandle, &handle, descriptor,
-                  CUDA_MEM_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR) != 0)
-        return NULL;
-    const bool mapped = map(self, handle, &mapping);
-    (void)CUDA_CALL(self, cuMemRelease, handle); /* the mapping keeps the memory alive */
-    if (!mapped) return NULL;
-    if (CUDA_CALL(self, cuMemSetAccess, mapping.start, mapping.bytes, &access, 1) == 0 &&
-        APPEND(cuda->mappings, mapping) == WEFFT_OK)
-        return mapping.start;
-    unmap(self, mapping);
-    return NULL;
-}
-
-/* Mapped memory belongs to all who map it, all the time. */
-static wefft_status hand_over(struct runtime *self, struct memory *memory)
-{
-    (void)self, (void)memory;
-    return WEFFT_OK;
-}
-
 void cuda_add_memory(struct runtime *runtime)
 {
     runtime->allocate = allocate;
@@ -213,10 +140,5 @@ void cuda_add_memory(struct runtime *runtime)
     runtime->inspect = inspect;
     runtime->pin = pin;
     runtime->unpin = unpin;
-    runtime->find_sharing = find_sharing;
     runtime->address = address;
-    runtime->reaches = reaches;
-    runtime->create_shared = create_shared;
-    runtime->import = import;
-    runtime->acquire = runtime->release = hand_over;
 }

@@ -10,6 +10,7 @@
 #include "base/host_state.h"
 #include "base/integer.h"
 #include "base/text.h"
+#include "runtime/opencl/drivers.h"
 
 enum { MOST_PLATFORMS = 16, MOST_DEVICES = 256 };
 
@@ -28,6 +29,7 @@ static void share_cores(int64_t node_ranks)
 struct candidates {
     cl_device_id device[MOST_DEVICES];
     cl_uint count;
+    cl_device_id refused; /* one that was left out for its driver, or NULL */
 };
 
 /* The devices of one type, on platform number `only` or, if that is negative, on all. */
@@ -36,13 +38,18 @@ static void find_devices(cl_device_type type, int64_t only, struct candidates *f
     cl_platform_id platforms[MOST_PLATFORMS];
     cl_uint platform_count = 0;
     found->count = 0;
+    found->refused = NULL;
     if (clGetPlatformIDs(MOST_PLATFORMS, platforms, &platform_count) != CL_SUCCESS) return;
     for (cl_uint p = 0; p < platform_count && p < MOST_PLATFORMS; p++) {
         const cl_uint capacity = MOST_DEVICES - found->count;
+        cl_device_id *devices = found->device + found->count;
         cl_uint count = 0;
-        if ((only < 0 || only == p) &&
-            clGetDeviceIDs(platforms[p], type, capacity, found->device + found->count, &count) ==
-                CL_SUCCESS)
+        if ((only >= 0 && only != p) ||
+            clGetDeviceIDs(platforms[p], type, capacity, devices, &count) != CL_SUCCESS || !count)
+            continue;
+        if (driver_of(*devices)->refusal)
+            found->refused = *devices;
+        else
             found->count += count < capacity ? count : capacity;
     }
 }
@@ -91,6 +98,7 @@ static wefft_status choose_numbered(const char *request, cl_device_id *device)
                     request);
     struct candidates found;
     find_devices(CL_DEVICE_TYPE_ALL, platform, &found);
+    if (found.refused) return driver_check(found.refused);
     if (number >= found.count)
         return FAIL(WEFFT_NO_DEVICE, "WEFFT_DEVICE is \"%s\", but there is no such OpenCL device",
                     request);
@@ -109,12 +117,13 @@ static wefft_status choose_device(int64_t node_rank, cl_device_id *device, bool 
         find_devices(CL_DEVICE_TYPE_CPU, -1, &found);
     else
         find_gpus(&found);
+    *fell_back = found.count == 0 && !request;
+    if (*fell_back) find_devices(CL_DEVICE_TYPE_ALL, -1, &found);
+    if (found.count == 0 && found.refused) return driver_check(found.refused);
     if (found.count == 0 && cpu)
         return report_no_device("WEFFT_DEVICE is \"cpu\", but OpenCL offers no such device");
     if (found.count == 0 && request)
         return FAIL(WEFFT_NO_DEVICE, "WEFFT_DEVICE is \"gpu\", but OpenCL offers no such device");
-    *fell_back = found.count == 0;
-    if (*fell_back) find_devices(CL_DEVICE_TYPE_ALL, -1, &found);
     if (found.count == 0) return report_no_device("OpenCL offers no device");
     *device = found.device[node_rank % found.count];
     return WEFFT_OK;

@@ -12,6 +12,7 @@ struct opencl {
     cl_context context;
     cl_device_id device;
     cl_platform_id platform;
+    const struct driver *driver;
     char *extensions;
     const struct sharing *sharing; /* set by find_sharing, */
     int gpu;                       /* and so is CUDA's number for an NVIDIA GPU */

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "base/host_state.h"
-#include "runtime/opencl/internal.h"
+#include "runtime/opencl/drivers.h"
 
 /* A caller's context may hold several devices, and the program has a binary for each. */
 static void get_binary(const struct opencl *opencl, cl_program program, struct binary *binary)
@@ -41,13 +41,14 @@ static wefft_status report_log(const struct opencl *opencl, cl_program program)
 static wefft_status build(const struct opencl *opencl, cl_program program,
                           const struct source *source, struct kernel **kernel)
 {
-    char *limited = NULL;
-    if (source->registers && opencl_has_extension(opencl, "cl_nv_compiler_options") &&
-        asprintf(&limited, "%s -cl-nv-maxrregcount=%d", source->options, source->registers) < 0)
+    const char *for_driver = source->gpu_pass ? opencl->driver->gpu_options : NULL;
+    char limit[32] = "", *options = NULL;
+    if (source->registers && opencl_has_extension(opencl, "cl_nv_compiler_options"))
+        snprintf(limit, sizeof limit, "-cl-nv-maxrregcount=%d", source->registers);
+    if (asprintf(&options, "%s %s %s", source->options, limit, for_driver ? for_driver : "") < 0)
         return OUT_OF_HOST_MEMORY();
-    cl_int code = clBuildProgram(program, 1, &opencl->device, limited ? limited : source->options,
-                                 NULL, NULL);
-    free(limited);
+    cl_int code = clBuildProgram(program, 1, &opencl->device, options, NULL, NULL);
+    free(options);
     if (code == CL_BUILD_PROGRAM_FAILURE) return report_log(opencl, program);
     TRY_CL(code, "building a kernel");
     *kernel = (struct kernel *)clCreateKernel(program, source->kernel, &code);

@@ -7,6 +7,7 @@
 #include "base/integer.h"
 #include "base/text.h"
 #include "runtime/opencl/choose.h"
+#include "runtime/opencl/drivers.h"
 
 #define ASK(opencl, what, answer)                                                    \
     TRY_CL(clGetDeviceInfo((opencl)->device, what, sizeof(answer), &(answer), NULL), \
@@ -26,7 +27,8 @@ static char *ask_text(const struct opencl *opencl, cl_device_info what)
 static wefft_status identify(struct opencl *opencl)
 {
     static const cl_device_info parts[] = {CL_DEVICE_NAME, CL_DEVICE_VERSION, CL_DRIVER_VERSION};
-    opencl->runtime.info.identity = HASH_SEED;
+    const char *options = opencl->driver->gpu_options;
+    opencl->runtime.info.identity = hash_bytes(HASH_SEED, options, options ? strlen(options) : 0);
     for (size_t i = 0; i < COUNT_OF(parts); i++) {
         char *text = ask_text(opencl, parts[i]);
         if (!text) return FAIL(WEFFT_DEVICE_ERROR, "the device does not tell its name and version");
@@ -92,7 +94,12 @@ static wefft_status adopt_queue(cl_command_queue queue, struct opencl *opencl)
 
 static wefft_status find_limits(struct opencl *opencl)
 {
-    enum { COMPUTE_CAPABILITY_MAJOR_NV = 0x4000, AMPERE = 8, HOPPER = 9 };
+    enum {
+        COMPUTE_CAPABILITY_MAJOR_NV = 0x4000,
+        AMPERE = 8,
+        HOPPER = 9,
+        MAX_WORK_GROUP_SIZE_AMD = 0x4031
+    };
     struct device_info *info = &opencl->runtime.info;
     cl_device_type type = 0;
     cl_device_fp_config doubles = 0;
@@ -109,6 +116,10 @@ static wefft_status find_limits(struct opencl *opencl)
     if (opencl_has_extension(opencl, "cl_nv_device_attribute_query"))
         ASK(opencl, COMPUTE_CAPABILITY_MAJOR_NV, generation);
     info->cpu = (type & CL_DEVICE_TYPE_CPU) && !(type & CL_DEVICE_TYPE_GPU);
+
+    /* ROCm reports 256, but allows more to a kernel that states its size, as the large ones do. */
+    if (!info->cpu && opencl_has_extension(opencl, "cl_amd_device_attribute_query"))
+        clGetDeviceInfo(opencl->device, MAX_WORK_GROUP_SIZE_AMD, sizeof items, &items, NULL);
     info->has_double = doubles != 0;
     info->memory_bytes = (int64_t)memory;
     info->promised_buffer = (int64_t)largest;
@@ -126,6 +137,9 @@ static wefft_status open_on(cl_command_queue queue, struct opencl *opencl)
 {
     TRY(adopt_queue(queue, opencl));
     opencl->runtime.queue = (struct queue *)queue;
+    TRY(driver_check(opencl->device));
+    opencl->driver = driver_of(opencl->device);
+    opencl->runtime.info.tested = opencl->driver->tested;
     TRY(identify(opencl));
     TRY_CL(clGetDeviceInfo(opencl->device, CL_DEVICE_PLATFORM, sizeof(cl_platform_id),
                            &opencl->platform, NULL),

@@ -17,10 +17,13 @@ static struct sharing_id find_sharing(struct runtime *self)
     return (struct sharing_id){0};
 }
 
-static bool reaches(struct runtime *self, const int64_t device[2])
+/* Only NVIDIA's GPUs come here, as all CPU devices are on the same memory. */
+static wefft_status check_peer(struct runtime *self, const int64_t device[2])
 {
-    return opencl_of(self)->sharing == &sharing_nvidia &&
-           cuda_reaches(opencl_of(self)->gpu, device);
+    int peer = 0;
+    if (cuda_find_gpu(device, &peer)) return cuda_check_peer(opencl_of(self)->gpu, peer);
+    return FAIL(WEFFT_UNSUPPORTED, "a rank cannot see the other's GPU, which OpenCL needs; leave "
+                                   "all GPUs in CUDA_VISIBLE_DEVICES, or use CUDA");
 }
 
 static wefft_status open_cuda(struct runtime *self, struct runtime **cuda)
@@ -28,14 +31,19 @@ static wefft_status open_cuda(struct runtime *self, struct runtime **cuda)
     return cuda_open_beside(opencl_of(self)->gpu, cuda);
 }
 
-static int create_shared(struct runtime *self, int64_t *bytes)
+static struct memory *import(struct runtime *self, const struct memory_export *exported)
 {
-    return opencl_of(self)->sharing->create(opencl_of(self), bytes);
+    const struct opencl *opencl = opencl_of(self);
+    if (exported->descriptor < 0) return NULL;
+    return (struct memory *)opencl->sharing->import(opencl, exported->descriptor, exported->bytes);
 }
 
-static struct memory *import(struct runtime *self, int descriptor, int64_t bytes)
+static struct memory *create_shared(struct runtime *self, int64_t bytes,
+                                    struct memory_export *exported)
 {
-    return (struct memory *)opencl_of(self)->sharing->import(opencl_of(self), descriptor, bytes);
+    exported->descriptor = opencl_of(self)->sharing->create(opencl_of(self), &bytes);
+    exported->bytes = exported->descriptor < 0 ? 0 : bytes;
+    return import(self, exported);
 }
 
 static wefft_status acquire(struct runtime *self, struct memory *memory)
@@ -55,7 +63,7 @@ static wefft_status release(struct runtime *self, struct memory *memory)
 void opencl_add_sharing(struct runtime *runtime)
 {
     runtime->find_sharing = find_sharing;
-    runtime->reaches = reaches;
+    runtime->check_peer = check_peer;
     runtime->open_cuda = open_cuda;
     runtime->create_shared = create_shared;
     runtime->import = import;

@@ -4,7 +4,7 @@
 
 #include "runtime/opencl/internal.h"
 
-/* As the functions of struct runtime. */
+/* `create` returns a descriptor of new memory or -1, and may round `bytes` up. */
 struct sharing {
     bool (*offered)(struct opencl *opencl, int64_t device[2]);
     int (*create)(const struct opencl *opencl, int64_t *bytes);

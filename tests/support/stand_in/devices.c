@@ -33,6 +33,11 @@ int variable(const char *name, int otherwise)
     return text ? (int)strtol(text, NULL, 10) : otherwise;
 }
 
+int physical(int gpu)
+{
+    return gpu + variable("STAND_IN_FIRST_GPU", 0);
+}
+
 static int check_gpu(int gpu)
 {
     return gpu >= 0 && gpu < variable("STAND_IN_GPUS", 1) && gpu < MOST_GPUS ? 0 : INVALID_DEVICE;
@@ -71,7 +76,7 @@ int cuDeviceGet(int *gpu, int ordinal)
 
 int cuDeviceGetUuid_v2(void *uuid, int gpu)
 {
-    memset(uuid, gpu + 1, 16);
+    memset(uuid, physical(gpu) + 1, 16);
     return check_gpu(gpu);
 }
 
@@ -83,7 +88,7 @@ int cuDeviceGetName(char *name, int bytes, int gpu)
 
 int cuDeviceGetPCIBusId(char *address, int bytes, int gpu)
 {
-    snprintf(address, (size_t)bytes, "0000:%02X:00.0", 10 + gpu);
+    snprintf(address, (size_t)bytes, "0000:%02X:00.0", 10 + physical(gpu));
     return check_gpu(gpu);
 }
 
@@ -102,8 +107,7 @@ int cuDeviceGetAttribute(int *value, int attribute, int gpu)
     case CUDA_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR: *value = capability / 10; break;
     case CUDA_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR: *value = capability % 10; break;
     case CUDA_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN: *value = MOST_LOCAL_BYTES; break;
-    case CUDA_DEVICE_ATTRIBUTE_GPU_DIRECT_RDMA_WITH_CUDA_VMM_SUPPORTED:
-    case CUDA_DEVICE_ATTRIBUTE_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR_SUPPORTED: *value = 1; break;
+    case CUDA_DEVICE_ATTRIBUTE_GPU_DIRECT_RDMA_WITH_CUDA_VMM_SUPPORTED: *value = 1; break;
     default: return INVALID_VALUE;
     }
     return check_gpu(gpu);

@@ -140,7 +140,10 @@ static void run_block(struct stand_in_thread *self)
 
 static void run_launch(void *data)
 {
+    const void *first_argument = NULL;
     running = data;
+    memcpy(&first_argument, running->parameters, sizeof first_argument);
+    reach(first_argument);
     struct stand_in_thread *self = running->function.thread;
     unsigned char *local = running->function.local_memory;
     for (unsigned block = 0; block < running->blocks; block++) {

@@ -1,5 +1,7 @@
 /* Memory, and the commands that move bytes. A handle of shared memory is a descriptor, whose
  * position says which GPU has made it. */
+#include <fcntl.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -14,6 +16,8 @@ static struct range {
     size_t bytes;
     int type, gpu, managed;
     int access[MOST_GPUS];
+    int exported;                    /* the descriptor behind its IPC handle, or 0 */
+    bool is_peers;                   /* imported from another GPU */
     const struct range *reservation; /* in which it is mapped */
 } * ranges;
 
@@ -54,7 +58,8 @@ static int allocate(void **start, size_t bytes, int type, bool managed)
     ENTER();
     if (bytes == 0) return INVALID_VALUE;
     if (unsafe_call()) return CAPTURE_UNSUPPORTED;
-    if (posix_memalign(start, ALIGNMENT, bytes) != 0) return CUDA_ERR_OUT_OF_MEMORY;
+    if (posix_memalign(start, bytes % GRANULE ? ALIGNMENT : GRANULE, bytes) != 0)
+        return CUDA_ERR_OUT_OF_MEMORY;
     struct range *range = add(memset(*start, POISON, bytes), bytes, type);
     range->managed = managed;
     for (int gpu = 0; gpu < MOST_GPUS; gpu++)
@@ -108,6 +113,11 @@ int cuMemFree_v2(void *start)
     ENTER();
     if (unsafe_call()) return CAPTURE_UNSUPPORTED;
     drain_all();
+    const struct range *range = find(start);
+    if (range && range->exported) {
+        close(range->exported);
+        mprotect(reserve(start, range->bytes), range->bytes, PROT_READ | PROT_WRITE);
+    }
     forget(start);
     free(start);
     return 0;
@@ -227,6 +237,7 @@ int cuMemMap(void *start, size_t bytes, size_t offset, uint64_t handle, uint64_t
     struct range *range = add(start, bytes, CUDA_MEMORYTYPE_DEVICE);
     range->reservation = reservation;
     range->gpu = (int)lseek((int)handle, 0, SEEK_CUR);
+    range->is_peers = range->gpu != current_context()->gpu;
     return 0;
 }
 
@@ -250,7 +261,67 @@ int cuMemSetAccess(void *start, size_t bytes, const struct cuda_access *access, 
     return mprotect(start, bytes, access->flags) ? INVALID_VALUE : 0; /* the bits agree */
 }
 
+/* ---- IPC handles. Exporting moves the memory into a file, which peers open through /proc. ---- */
+
+struct handle {
+    int process, descriptor, gpu;
+    size_t bytes;
+};
+
+/* Only whole blocks, as a smaller allocation's handle would expose its neighbours. */
+int cuIpcGetMemHandle(struct cuda_ipc_handle *handle, void *start)
+{
+    ENTER();
+    struct range *range = find(start);
+    if (!range || range->start != start || range->reservation || range->bytes % (2 << 20))
+        return INVALID_VALUE;
+    range->exported = memfd_create("stand-in", MFD_CLOEXEC);
+    if (write(range->exported, start, range->bytes) != (ssize_t)range->bytes ||
+        mmap(start, range->bytes, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED, range->exported,
+             0) != start)
+        abort();
+    const struct handle own = {getpid(), range->exported, physical(range->gpu), range->bytes};
+    memcpy(memset(handle, 0, sizeof *handle), &own, sizeof own);
+    return 0;
+}
+
+int cuIpcOpenMemHandle_v2(void **start, struct cuda_ipc_handle handle, unsigned flags)
+{
+    ENTER();
+    struct handle theirs;
+    char path[64];
+    memcpy(&theirs, &handle, sizeof theirs);
+    const bool is_peers = theirs.gpu != physical(current_context()->gpu);
+    if (flags != CUDA_IPC_MEM_LAZY_ENABLE_PEER_ACCESS || theirs.process == getpid())
+        return INVALID_VALUE;
+    if (is_peers && !variable("STAND_IN_PEER_ACCESS", 0)) return INVALID_DEVICE;
+    snprintf(path, sizeof path, "/proc/%d/fd/%d", theirs.process, theirs.descriptor);
+    const int file = open(path, O_RDWR | O_CLOEXEC);
+    if (file < 0) abort(); /* its owner has freed it already */
+    *start = mmap(NULL, theirs.bytes, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
+    close(file);
+    add(*start, theirs.bytes, CUDA_MEMORYTYPE_DEVICE)->is_peers = is_peers;
+    return 0;
+}
+
+int cuIpcCloseMemHandle(void *start)
+{
+    ENTER();
+    const size_t bytes = find(start)->bytes;
+    forget(start);
+    return munmap(start, bytes) ? INVALID_VALUE : 0;
+}
+
 /* ---- Commands ---- */
+
+void reach(const void *address)
+{
+    const char *slow = getenv("STAND_IN_SLOW");
+    const struct range *range = slow ? find(address) : NULL;
+    if (range &&
+        (strcmp(slow, "peers") == 0 ? range->is_peers : range->type == CUDA_MEMORYTYPE_HOST))
+        usleep(200000);
+}
 
 /* With no `from`, it sets the bytes to `value`. */
 struct copy {
@@ -263,6 +334,7 @@ struct copy {
 static void run_copy(void *data)
 {
     const struct copy *copy = data;
+    reach(copy->from);
     if (!copy->from) memset(copy->to, copy->value, copy->width);
     for (size_t row = 0; copy->from && row < copy->height; row++)
         memcpy(copy->to + row * copy->to_pitch, copy->from + row * copy->from_pitch, copy->width);

@@ -2,6 +2,8 @@
  * stream may be: a command runs only when something waits for it, so a missing wait shows.
  *   STAND_IN_GPUS         how many there are (default 1)
  *   STAND_IN_PEER_ACCESS  1 if they can reach each other's memory
+ *   STAND_IN_FIRST_GPU    so many of the node's GPUs are hidden, and come before those
+ *   STAND_IN_SLOW         "peers" or "host": each store or copy that reaches there takes 0.2 s
  *   STAND_IN_CUDA         the driver's major version of CUDA (default 13)
  *   STAND_IN_CAPABILITY   of the GPUs (default 90)
  *   STAND_IN_COMPILER     the path of the script "compile" */
@@ -50,6 +52,12 @@ void unlock(const bool *locked);
 
 /* The stream keeps a copy of `data`, and later calls `run` on that. */
 int enqueue(struct queue *stream, void (*run)(void *data), const void *data, size_t bytes);
+
+/* A GPU's number in the node, counting the hidden ones. */
+int physical(int gpu);
+
+/* Takes the time that STAND_IN_SLOW asks for, if the current GPU reaches this address slowly. */
+void reach(const void *address);
 
 /* Runs what is in all streams of the process. */
 void drain_all(void);

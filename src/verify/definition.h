@@ -1,10 +1,11 @@
 /* The transforms by their definitions: along each axis, mode k is the sum over j of a weight times
- * value j. The weight comes from a wave, whose phase is linear in j. */
-#ifndef WEFFT_TOOL_DEFINITION_H
-#define WEFFT_TOOL_DEFINITION_H
+ * value j. The weight comes from a wave, whose phase is linear in j. The wefft command
+ * compiles this file too, so it uses nothing of the library. */
+#ifndef WEFFT_VERIFY_DEFINITION_H
+#define WEFFT_VERIFY_DEFINITION_H
 
 #include <complex.h>
-#include <wefft.h>
+#include <wefft_types.h>
 
 /* exp(-2 pi i jk / n) */
 long double complex root_of_unity(int64_t j, int64_t k, int64_t n);
