@@ -49,9 +49,9 @@ static bool hand_round(struct fabric *fabric, const struct memory_export *own,
         sound &= MPI_Sendrecv(own, sizeof *own, MPI_BYTE, to, 0, &theirs, sizeof theirs, MPI_BYTE,
                               from, 0, node->comm, MPI_STATUS_IGNORE) == MPI_SUCCESS;
         const bool has_descriptor = theirs.descriptor >= 0;
-        sound &= descriptors_shift(node, &fabric->sockets, distance,
-                                   fabric_is_direct_peer(fabric, to) ? own->descriptor : -1,
-                                   &theirs.descriptor);
+        const int ours = fabric_is_direct_peer(fabric, to) ? own->descriptor : -1;
+        if (!descriptors_shift(node, &fabric->sockets, distance, ours, &theirs.descriptor))
+            sound &= ours < 0 && !has_descriptor;
         const bool arrived = theirs.bytes > 0 && has_descriptor == (theirs.descriptor >= 0);
         if (arrived && fabric_is_direct_peer(fabric, from))
             sound &= import(fabric, from, &theirs, buffer);

@@ -224,7 +224,7 @@ static void use_the_mpi_route_once(void)
 {
     struct job job = job_create(sample(0), NULL);
     char usual[32];
-    snprintf(usual, sizeof usual, "%s", getenv("WEFFT_ROUTE") ? getenv("WEFFT_ROUTE") : "direct");
+    snprintf(usual, sizeof usual, "%s", getenv("WEFFT_ROUTE") ? getenv("WEFFT_ROUTE") : "");
     setenv("WEFFT_ROUTE", "mpi", 1);
     const wefft_status status = with_a_new_context(&job, (struct fault){0});
     setenv("WEFFT_ROUTE", usual, 1);

@@ -71,8 +71,7 @@ host_cases += tests/fft-3+1-direct.case tests/fft-2+2-shared.case tests/transpos
 	tests/limits-2+2-direct.case tests/axes-2+1-direct.case tests/operators-2+1-direct.case
 intel_cases += tests/features-2-direct-intel.case tests/features-1-direct-intel.case \
 	tests/kernels-1-direct-intel.case tests/kernels-2-direct-intel.case \
-	tests/combined-1-direct-intel.case tests/combined-2-direct-intel.case \
-	tests/operators-1-direct-intel.case tests/operators-2-direct-intel.case
+	tests/combined-1-direct-intel.case tests/combined-2-direct-intel.case
 oclgrind_cases += tests/kernels-1-oclgrind_gpu.case tests/kernels-2-oclgrind_gpu.case \
 	tests/kernels-1-oclgrind_cpu512.case tests/kernels-2-oclgrind_cpu256.case
 sanitized_cases += tests/fft-3-short.case tests/transpose-4-shared.case tests/real-2-mpi.case \

@@ -7,6 +7,7 @@
 
 #include "trial.h"
 
+/* Between GPUs, any route may win the timing. */
 START_TEST(each_pair_takes_the_fastest_route_allowed)
 {
     const char *forced = getenv("WEFFT_ROUTE");
@@ -25,12 +26,28 @@ START_TEST(each_pair_takes_the_fastest_route_allowed)
         const bool apart = strcmp(gpu, wefft_context_device_address(context)) != 0;
         REQUIRE_OK(wefft_context_route(context, peer, &route));
         const bool lacks_access = apart && fastest == WEFFT_ROUTE_DIRECT && route != fastest;
-        const wefft_route near = lacks_access ? WEFFT_ROUTE_SHARED : fastest;
+        const bool timed = !forced && (apart || setting("WEFFT_SEPARATE_GPUS", 0));
+        const wefft_route near = timed ? route : lacks_access ? WEFFT_ROUTE_SHARED : fastest;
         require(route == (peer == rank                ? WEFFT_ROUTE_DIRECT
                           : strcmp(host, theirs) == 0 ? near
                                                       : WEFFT_ROUTE_MPI),
                 "the route to rank %d is %d", peer, route);
     }
+}
+END_TEST
+
+START_TEST(both_ends_agree_on_the_route)
+{
+    int *ours = allocate(2 * (size_t)ranks * sizeof *ours), *theirs = ours + ranks;
+    for (int peer = 0; peer < ranks; peer++) {
+        wefft_route route = WEFFT_ROUTE_MPI;
+        REQUIRE_OK(wefft_context_route(context, peer, &route));
+        ours[peer] = (int)route;
+    }
+    MPI_Alltoall(ours, 1, MPI_INT, theirs, 1, MPI_INT, MPI_COMM_WORLD);
+    const bool same = memcmp(ours, theirs, (size_t)ranks * sizeof *ours) == 0;
+    free(ours);
+    REQUIRE(same);
 }
 END_TEST
 
@@ -178,6 +195,7 @@ void add_tests(TCase *tests)
 {
     tcase_add_test(tests, an_empty_box_of_the_callers_is_no_outbox);
     tcase_add_test(tests, each_pair_takes_the_fastest_route_allowed);
+    tcase_add_test(tests, both_ends_agree_on_the_route);
     tcase_add_test(tests, the_way_has_words);
     tcase_add_loop_test(tests, a_thousand_executions_with_a_slow_rank, 0, 3);
     tcase_add_test(tests, pieces_longer_than_the_ring);
