@@ -109,8 +109,10 @@ static wefft_status list_definitions(const char *text, definition_list *definiti
             text = skip_brackets(text, "(", ")");
             while (take(&text, "const") || take(&text, "noexcept"))
                 continue;
-            if (take(&text, "{")) found.body = text;
-            if (found.body) text = skip_brackets(text, "{", "}");
+            if (take(&text, "{")) {
+                found.body = text;
+                text = skip_brackets(text, "{", "}");
+            }
         }
         found.end = text;
         if (found.body) TRY(APPEND(*definitions, found));

@@ -89,7 +89,8 @@ wefft_status dense_transform(struct dense *array)
         for (int64_t k = 0; k < next.count[axis]; k++)
             sum_mode((struct along){array->problem, direction, axis}, array, &next, k);
         free(array->values);
-        *array = next;
+        array->values = next.values;
+        array->count[axis] = next.count[axis];
     }
     for (int64_t i = 0; dense_is_real(array) && i < array->fields * dense_field_size(array); i++)
         array->values[i] = creal(array->values[i]);

@@ -5,8 +5,8 @@
 
 #include "base/error.h"
 
-/* These fail with the reason. The first is for plain memory of CUDA's. The second is for a mapping
- * from cuMemMap, within a node or between nodes, once the first has passed. */
+/* These fail with the reason. The first is for plain memory of CUDA's. The second is for memory
+ * that CUDA has mapped for OpenCL, within a node or between nodes, once the first has passed. */
 wefft_status support_check_cuda(void);
 wefft_status support_check_mappings(bool off_node);
 
