@@ -15,66 +15,71 @@ void peer_buffer_drop(const struct fabric *fabric, struct peer_buffer *buffer)
 }
 
 /* Under OpenCL, CUDA maps the memory that MPI and copy engines reach by its address. */
-static bool map(const struct fabric *fabric, int neighbour, const struct memory_export *exported,
-                struct peer_buffer *buffer)
+static wefft_status map(const struct fabric *fabric, int neighbour,
+                        const struct memory_export *exported, struct peer_buffer *buffer)
 {
     struct runtime *cuda = fabric->cuda;
-    if (!cuda) return true;
-    struct memory **mapped = &buffer->mapped[neighbour % MAX_DIRECT];
-    *mapped = exported->descriptor >= 0 ? cuda->import(cuda, exported) : NULL;
-    return *mapped != NULL;
+    return cuda ? cuda->import(cuda, exported, &buffer->mapped[neighbour % MAX_DIRECT]) : WEFFT_OK;
 }
 
 /* Makes the memory of a direct peer reachable, as its way needs. */
-static bool import(const struct fabric *fabric, int neighbour, const struct memory_export *exported,
-                   struct peer_buffer *buffer)
+static wefft_status import(const struct fabric *fabric, int neighbour,
+                           const struct memory_export *exported, struct peer_buffer *buffer)
 {
     struct runtime *runtime = fabric->device->runtime;
     if (fabric_takes(fabric, neighbour, WAY_COPIES))
         return map(fabric, neighbour, exported, buffer);
-    buffer->peer[neighbour % MAX_DIRECT] = runtime->import(runtime, exported);
-    return buffer->peer[neighbour % MAX_DIRECT] != NULL;
+    return runtime->import(runtime, exported, &buffer->peer[neighbour % MAX_DIRECT]);
 }
 
 /* Collective over the node. A descriptor travels beside the rest of its export, over a socket. */
-static bool hand_round(struct fabric *fabric, const struct memory_export *own,
-                       struct peer_buffer *buffer)
+static wefft_status pass_on(struct fabric *fabric, int distance, const struct memory_export *own,
+                            struct peer_buffer *buffer)
 {
     const struct team *node = &fabric->node;
-    bool sound = true;
-    for (int distance = 1; distance < node->size; distance++) {
-        const int to = (node->rank + distance) % node->size;
-        const int from = (node->rank + node->size - distance) % node->size;
-        struct memory_export theirs = {0};
-        sound &= MPI_Sendrecv(own, sizeof *own, MPI_BYTE, to, 0, &theirs, sizeof theirs, MPI_BYTE,
-                              from, 0, node->comm, MPI_STATUS_IGNORE) == MPI_SUCCESS;
-        const bool has_descriptor = theirs.descriptor >= 0;
-        const int ours = fabric_is_direct_peer(fabric, to) ? own->descriptor : -1;
-        if (!descriptors_shift(node, &fabric->sockets, distance, ours, &theirs.descriptor))
-            sound &= ours < 0 && !has_descriptor;
-        const bool arrived = theirs.bytes > 0 && has_descriptor == (theirs.descriptor >= 0);
-        if (arrived && fabric_is_direct_peer(fabric, from))
-            sound &= import(fabric, from, &theirs, buffer);
-        if (theirs.descriptor >= 0) close(theirs.descriptor);
-    }
-
-    /* A rank that has failed frees its memory next, and its handle must not be opened after that.
-     */
-    return MPI_Barrier(node->comm) == MPI_SUCCESS && sound;
+    const int to = (node->rank + distance) % node->size;
+    const int from = (node->rank + node->size - distance) % node->size;
+    const int ours = fabric_is_direct_peer(fabric, to) ? own->descriptor : -1;
+    struct memory_export theirs = {0};
+    TRY_MPI(MPI_Sendrecv(own, sizeof *own, MPI_BYTE, to, 0, &theirs, sizeof theirs, MPI_BYTE, from,
+                         0, node->comm, MPI_STATUS_IGNORE));
+    const bool has_descriptor = theirs.descriptor >= 0;
+    const bool shifted =
+        descriptors_shift(node, &fabric->sockets, distance, ours, &theirs.descriptor);
+    const bool arrived = theirs.bytes > 0 && has_descriptor == (theirs.descriptor >= 0);
+    wefft_status status = WEFFT_OK;
+    if (arrived && fabric_is_direct_peer(fabric, from))
+        status = import(fabric, from, &theirs, buffer);
+    if (theirs.descriptor >= 0) close(theirs.descriptor);
+    if (shifted || (ours < 0 && !has_descriptor)) return status;
+    return FAIL(WEFFT_NO_MEMORY, "a descriptor cannot be passed on");
 }
 
-bool peer_buffer_share(struct fabric *fabric, int64_t bytes, struct peer_buffer *buffer)
+/* Collective over the node. A rank that has failed frees its memory next, and its handle must not
+ * be opened after that: hence the barrier. */
+static wefft_status hand_round(struct fabric *fabric, const struct memory_export *own,
+                               struct peer_buffer *buffer)
+{
+    wefft_status status = WEFFT_OK;
+    for (int distance = 1; distance < fabric->node.size; distance++)
+        ALSO(status, pass_on(fabric, distance, own, buffer));
+    TRY_MPI(MPI_Barrier(fabric->node.comm));
+    return status;
+}
+
+wefft_status peer_buffer_share(struct fabric *fabric, int64_t bytes, struct peer_buffer *buffer)
 {
     struct runtime *runtime = fabric->device->runtime;
     struct memory_export own = {.descriptor = -1};
-    bool sound = true;
+    wefft_status status = WEFFT_OK;
     if (fabric->exports && bytes > 0) {
         buffer->own = runtime->create_shared(runtime, bytes, &own);
-        sound = buffer->own && map(fabric, fabric->node.rank, &own, buffer);
+        status = buffer->own ? map(fabric, fabric->node.rank, &own, buffer)
+                             : FAIL(WEFFT_NO_MEMORY, "the allocation has failed");
     }
-    if (fabric->node_shares) sound &= hand_round(fabric, &own, buffer);
+    if (fabric->node_shares) ALSO(status, hand_round(fabric, &own, buffer));
     if (own.descriptor >= 0) close(own.descriptor);
-    return sound;
+    return status;
 }
 
 static char *own_address(const struct fabric *fabric, const struct peer_buffer *buffer)
@@ -88,9 +93,10 @@ static char *own_address(const struct fabric *fabric, const struct peer_buffer *
 static wefft_status make_buffer(struct fabric *fabric, int64_t bytes, struct peer_buffer *buffer)
 {
     const char *name = fabric->device->runtime->info.name;
-    if (!peer_buffer_share(fabric, bytes, buffer))
-        return FAIL(WEFFT_NO_MEMORY, "%s has no room for %s that other ranks can reach", name,
-                    text_of_size(bytes).text);
+    const wefft_status status = peer_buffer_share(fabric, bytes, buffer);
+    if (status != WEFFT_OK)
+        return FAIL(status, "%s has no room for %s that other ranks can reach: %s", name,
+                    text_of_size(bytes).text, error_text());
     if (!fabric->exports && bytes > 0) TRY(device_allocate(fabric->device, bytes, &buffer->own));
     if (fabric->site.by_address && buffer->own) {
         buffer->address = own_address(fabric, buffer);

@@ -23,8 +23,8 @@ struct peer_buffer *peer_buffer_numbered(const struct fabric *fabric, int64_t nu
 char *peer_buffer_address(const struct fabric *fabric, struct place place);
 
 /* Collective over the node. Only creates this rank's memory, and imports that of its direct peers;
- * what cannot be had is NULL. Returns false if that is this rank's fault. */
-bool peer_buffer_share(struct fabric *fabric, int64_t bytes, struct peer_buffer *buffer);
+ * what cannot be had is NULL. Fails if that is this rank's fault. */
+wefft_status peer_buffer_share(struct fabric *fabric, int64_t bytes, struct peer_buffer *buffer);
 void peer_buffer_drop(const struct fabric *fabric, struct peer_buffer *buffer);
 
 #endif

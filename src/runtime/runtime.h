@@ -148,8 +148,9 @@ struct runtime {
     struct memory *(*create_shared)(struct runtime *self, int64_t bytes,
                                     struct memory_export *exported);
 
-    /* NULL on failure. A descriptor stays the caller's. */
-    struct memory *(*import)(struct runtime *self, const struct memory_export *exported);
+    /* A descriptor stays the caller's. */
+    wefft_status (*import)(struct runtime *self, const struct memory_export *exported,
+                           struct memory **memory);
 
     /* Each acquisition needs its release before the memory goes; a release too many does no harm.
      */

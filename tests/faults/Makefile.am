@@ -8,7 +8,8 @@ kernel_cases += tests/drivers.case
 standin_cases += tests/faults-1-direct-standin.case tests/faults-2-direct-standin.case \
 	tests/faults-2-shared-standin.case tests/threads-2-direct-standin.case tests/aware.case \
 	tests/faults-2-aware-standin.case tests/faults-2-peer-mock.case tests/calls-3-aware-standin.case \
-	tests/slips-2-direct-standin.case tests/faults-2-timed-standin.case
+	tests/slips-2-direct-standin.case tests/faults-2-timed-standin.case \
+	tests/faults-2-timed-mock.case
 cuda_cases += tests/faults-1-direct-cuda.case tests/faults-2-direct-cuda.case \
 	tests/faults-3-direct-cuda.case tests/faults-2-shared-cuda.case \
 	tests/faults-2-mpi-cuda.case tests/endurance-2-direct-cuda.case \

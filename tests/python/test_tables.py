@@ -127,10 +127,10 @@ def test_a_buffer_that_is_missing_or_has_its_bytes_swapped(make):
 
 
 def test_a_stack_of_buffers(make):
-    """On one rank it has the shape of the input too, but must not be given its strides."""
-    op = make((12,) * 3, RAW, "raw", like=np, batch=2, **SPECTRAL)
+    """On several ranks the grid's box is not in C order, and so neither is the stack."""
+    op = make((12,) * 3, RAW, "raw", like=np, batch=2, **{**SPECTRAL, "side": "input"})
     u, gains = noise((2, 12, 12, 12), complex), noise((2, 12, 12, 12), float, seed=2)
     stack = np.stack([op.table.array(each[op.table.slices], float) for each in gains])
     result = op(u[op.input.slices], values=[stack[0].size], buffers=[stack])
-    expected = np.fft.ifftn(gains * np.fft.fftn(wide(u), axes=(1, 2, 3)), axes=(1, 2, 3))
+    expected = np.fft.fftn(gains * np.fft.ifftn(wide(u), axes=(1, 2, 3)), axes=(1, 2, 3))
     assert_close(result, expected, op.output, transforms=2)

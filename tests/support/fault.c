@@ -313,6 +313,7 @@ CREATOR(cl_kernel, clCreateKernel, cl_program, const char *)
 CREATOR(cl_event, clCreateUserEvent, cl_context)
 
 CALL(clGetPlatformIDs, cl_uint, cl_platform_id *, cl_uint *)
+CALL(clGetPlatformInfo, cl_platform_id, cl_platform_info, size_t, void *, size_t *)
 CALL(clGetDeviceIDs, cl_platform_id, cl_device_type, cl_uint, cl_device_id *, cl_uint *)
 CALL(clSetMemObjectDestructorCallback, cl_mem, memory_callback, void *)
 CALL(clSetKernelArg, cl_kernel, cl_uint, size_t, const void *)

@@ -135,7 +135,7 @@ wefft_status direct_prove(struct fabric *fabric, bool separate)
     struct peer_buffer buffer = {0};
     TRY(nominate_peers(fabric, separate));
     if (!fabric->node_shares) return WEFFT_OK;
-    peer_buffer_share(fabric, PROOF_BYTES, &buffer);
+    QUIETLY(peer_buffer_share(fabric, PROOF_BYTES, &buffer));
     for (int i = 0; i < fabric->node.size; i++)
         fabric->notices[i].value = fabric_is_direct_peer(fabric, i);
     for (int round = 0; round < PROOF_ROUNDS; round++)

@@ -89,14 +89,18 @@ static bool open_handle(struct runtime *self, const struct memory_export *export
                      CUDA_IPC_MEM_LAZY_ENABLE_PEER_ACCESS) == 0;
 }
 
-static struct memory *import(struct runtime *self, const struct memory_export *exported)
+static wefft_status import(struct runtime *self, const struct memory_export *exported,
+                           struct memory **memory)
 {
     struct mapping mapping = {0};
     if (!(exported->descriptor >= 0 ? map_descriptor : open_handle)(self, exported, &mapping))
-        return NULL;
-    if (APPEND(cuda_of(self)->mappings, mapping) == WEFFT_OK) return mapping.start;
-    unmap(self, mapping);
-    return NULL;
+        return FAIL(WEFFT_NO_MEMORY, "CUDA does not import the memory");
+    const wefft_status status = APPEND(cuda_of(self)->mappings, mapping);
+    if (status == WEFFT_OK)
+        *memory = mapping.start;
+    else
+        unmap(self, mapping);
+    return status;
 }
 
 bool cuda_close_import(struct runtime *runtime, struct memory *memory)

@@ -31,19 +31,23 @@ static wefft_status open_cuda(struct runtime *self, struct runtime **cuda)
     return cuda_open_beside(opencl_of(self)->gpu, cuda);
 }
 
-static struct memory *import(struct runtime *self, const struct memory_export *exported)
+static wefft_status import(struct runtime *self, const struct memory_export *exported,
+                           struct memory **memory)
 {
     const struct opencl *opencl = opencl_of(self);
-    if (exported->descriptor < 0) return NULL;
-    return (struct memory *)opencl->sharing->import(opencl, exported->descriptor, exported->bytes);
+    *memory =
+        (struct memory *)opencl->sharing->import(opencl, exported->descriptor, exported->bytes);
+    return *memory ? WEFFT_OK : FAIL(WEFFT_NO_MEMORY, "OpenCL does not import the memory");
 }
 
 static struct memory *create_shared(struct runtime *self, int64_t bytes,
                                     struct memory_export *exported)
 {
-    exported->descriptor = opencl_of(self)->sharing->create(opencl_of(self), &bytes);
-    exported->bytes = exported->descriptor < 0 ? 0 : bytes;
-    return import(self, exported);
+    const struct opencl *opencl = opencl_of(self);
+    exported->descriptor = opencl->sharing->create(opencl, &bytes);
+    if (exported->descriptor < 0) return NULL;
+    exported->bytes = bytes;
+    return (struct memory *)opencl->sharing->import(opencl, exported->descriptor, bytes);
 }
 
 static wefft_status acquire(struct runtime *self, struct memory *memory)
