@@ -60,6 +60,22 @@ static void check_signals(void)
     fedisableexcept(FE_ALL_EXCEPT);
 }
 
+/* On PoCL, which would abort. */
+static void check_children(void)
+{
+    const wefft_problem problem = {.ndim = 1, .n = {8}};
+    wefft_context *context = NULL;
+    wefft_plan *plan = NULL;
+    signal(SIGCHLD, SIG_IGN);
+    require(!wefft_context_create(MPI_COMM_SELF, NULL, &context), "a context");
+    require(wefft_plan_create(context, &problem, &plan) == WEFFT_UNSUPPORTED &&
+                strstr(wefft_error_message(), "ignores SIGCHLD"),
+            "a plan that cannot be built");
+    signal(SIGCHLD, SIG_DFL);
+    require(!wefft_plan_create(context, &problem, &plan), "a plan");
+    wefft_context_destroy(context);
+}
+
 /* The limit leaves 512 MiB, and the plan's workspace takes twice that. */
 static void check_memory(void)
 {
@@ -86,7 +102,9 @@ int main(int argc, char **argv)
 {
     MPI_Init(&argc, &argv);
     require(argc == 2, "an argument");
-    (strcmp(argv[1], "signals") == 0 ? check_signals : check_memory)();
+    if (strcmp(argv[1], "signals") == 0) check_signals();
+    if (strcmp(argv[1], "children") == 0) check_children();
+    if (strcmp(argv[1], "memory") == 0) check_memory();
     puts("unharmed");
     return MPI_Finalize();
 }

@@ -16,6 +16,9 @@ if ! on 1 ./wefft info >/dev/null 2>&1; then
     exit
 fi
 expect 0 '^unharmed$' on 1 tests/faults/host_program memory
+if on 1 ./wefft info 2>&1 | grep -Eq ': (pthread|cpu)-'; then
+    expect 0 '^unharmed$' on 1 tests/faults/host_program children
+fi
 
 # Not even root can make a folder below a file.
 touch "$scratch/file"

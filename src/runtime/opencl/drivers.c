@@ -1,14 +1,16 @@
 #include "runtime/opencl/drivers.h"
 
+#include <signal.h>
 #include <string.h>
 
 #include "base/integer.h"
 
-/* doc/clusters.md has this list too. */
+/* The first that matches counts. doc/clusters.md has this list too. */
 static const struct driver drivers[] = {
     {"NVIDIA CUDA", "580.", .tested = true},
-    {"Portable Computing Language", "3.1", .tested = true},
-    {"Portable Computing Language", "7.1", .tested = true},
+    {"Portable Computing Language", "3.1", .tested = true, .runs_linker = true},
+    {"Portable Computing Language", "7.1", .tested = true, .runs_linker = true},
+    {"Portable Computing Language", "", .runs_linker = true},
     {"Oclgrind", "", .tested = true},
 
     /* For CPUs. Its optimiser mixes up the work-items' values that live across a barrier, as the
@@ -45,4 +47,15 @@ wefft_status driver_check(cl_device_id device)
                 "wefft does not run on the OpenCL driver %s, since %s; install the GPU maker's "
                 "driver, or PoCL",
                 driver->platform, driver->refusal);
+}
+
+wefft_status driver_check_signals(const struct driver *driver)
+{
+    struct sigaction action;
+    if (!driver->runs_linker || sigaction(SIGCHLD, NULL, &action) != 0 ||
+        (action.sa_handler != SIG_IGN && !(action.sa_flags & SA_NOCLDWAIT)))
+        return WEFFT_OK;
+    return FAIL(WEFFT_UNSUPPORTED,
+                "the program ignores SIGCHLD, so PoCL could not wait for its linker; leave that "
+                "signal at its default, or give it a handler");
 }

@@ -43,6 +43,7 @@ static wefft_status build(const struct opencl *opencl, cl_program program,
 {
     const char *for_driver = source->gpu_pass ? opencl->driver->gpu_options : NULL;
     char limit[32] = "", *options = NULL;
+    TRY(driver_check_signals(opencl->driver));
     if (source->registers && opencl_has_extension(opencl, "cl_nv_compiler_options"))
         snprintf(limit, sizeof limit, "-cl-nv-maxrregcount=%d", source->registers);
     if (asprintf(&options, "%s %s %s", source->options, limit, for_driver ? for_driver : "") < 0)
