@@ -35,43 +35,57 @@ static bool recall(const struct cache_entry *entry, struct verdict *verdict)
     return known;
 }
 
-/* The samples run on this rank alone, on the same queue. */
-static wefft_status judge(const struct runtime *runtime, runtime_opener *open,
-                          struct verdict *verdict)
+/* One rank's check. Its samples run on a context of their own, on the same queue. */
+struct check {
+    const struct device *device;
+    runtime_opener *open;
+    MPI_Comm alone; /* not MPI_COMM_SELF, which another thread may be using */
+    bool afresh;
+    struct cache_entry entry;
+    struct verdict verdict;
+};
+
+static wefft_status try_samples(wefft_context *context, struct verdict *verdict)
 {
-    wefft_context *alone = NULL;
-    wefft_status status = WEFFT_OK;
-    TRY(context_create(MPI_COMM_SELF, open, runtime->queue, WEFFT_OK, &alone));
-    alone->verbose = 0;
     for (const struct sample *next = samples; next->name && !*verdict->wrong; next++) {
         struct sample sample = *next;
         bool wrong = false;
-        if (!runtime->info.has_double) sample.problem.precision = WEFFT_F32;
-        status = known_answer_check(alone, &sample, &wrong);
-        if (status != WEFFT_OK) {
-            status = FAIL(status, "checking the driver with %s: %s", sample.name, error_text());
-            break;
-        }
+        if (!context->device.runtime->info.has_double) sample.problem.precision = WEFFT_F32;
+        const wefft_status status = known_answer_check(context, &sample, &wrong);
+        if (status != WEFFT_OK)
+            return FAIL(status, "checking the driver with %s: %s", sample.name, error_text());
         if (wrong) text_append(verdict->wrong, sizeof verdict->wrong, "%s", sample.name);
     }
-    context_destroy(alone);
+    return WEFFT_OK;
+}
+
+/* A failure to reach a verdict is not recorded, since its cause may pass. */
+static wefft_status judge(struct check *check)
+{
+    const struct binary record = {(unsigned char *)&check->verdict, sizeof check->verdict};
+    wefft_context *context = NULL;
+    TRY(context_create(check->alone, check->open, check->device->runtime->queue, WEFFT_OK,
+                       &context));
+    context->verbose = 0;
+    const wefft_status status = try_samples(context, &check->verdict);
+    context_destroy(context);
+    if (status == WEFFT_OK && check->entry.writable)
+        cache_write(&check->entry, &record, check->device->cache_bytes);
     return status;
 }
 
-/* One rank judges while the others that share its cache wait. A failure to reach a verdict is not
- * recorded, since its cause may pass. */
-static wefft_status reach_verdict(const struct device *device, runtime_opener *open, bool afresh,
-                                  struct cache_entry *entry, struct verdict *verdict)
+/* Collective. Of the ranks that lack a verdict and share a cache, one judges while the others wait.
+ */
+static wefft_status reach_verdicts(const struct team *all, bool lacks_one, struct check *check)
 {
     wefft_status status = WEFFT_OK;
-    cache_lock(entry);
-    if (afresh || !recall(entry, verdict)) {
-        status = judge(device->runtime, open, verdict);
-        if (status == WEFFT_OK && entry->writable)
-            cache_write(entry, &(struct binary){(unsigned char *)verdict, sizeof *verdict},
-                        device->cache_bytes);
-    }
-    cache_unlock(entry);
+    if (team_all(all, !lacks_one)) return WEFFT_OK;
+    TRY_MPI(MPI_Comm_split(all->comm, lacks_one ? all->rank : MPI_UNDEFINED, 0, &check->alone));
+    if (!lacks_one) return WEFFT_OK;
+    cache_lock(&check->entry);
+    if (check->afresh || !recall(&check->entry, &check->verdict)) status = judge(check);
+    cache_unlock(&check->entry);
+    MPI_Comm_free(&check->alone);
     return status;
 }
 
@@ -80,25 +94,24 @@ wefft_status verdict_require(wefft_context *context, runtime_opener *open)
     static atomic_flag said = ATOMIC_FLAG_INIT;
     const struct team *all = &context->fabric.all;
     const struct device_info *info = &context->device.runtime->info;
-    struct verdict verdict = {0};
-    struct cache_entry entry;
     char notice[NOTICE_CAPACITY] = "";
     int when = BY_DRIVER;
-    wefft_status status = text_read_switch("WEFFT_VERIFY", &when);
-    const bool wanted = status == WEFFT_OK && (when == BY_DRIVER ? !info->tested : when == ALWAYS);
-    if (wanted) cache_open(key_of(&context->device), &entry);
-    const bool runs = wanted && (when == ALWAYS || !recall(&entry, &verdict));
-    if (runs && when == BY_DRIVER)
+    TRY(team_agree(all, text_read_switch("WEFFT_VERIFY", &when)));
+    struct check check = {&context->device, open, .afresh = when == ALWAYS};
+    const bool wanted = check.afresh || (when == BY_DRIVER && !info->tested);
+    if (wanted) cache_open(key_of(check.device), &check.entry);
+    const bool lacks_one = wanted && (check.afresh || !recall(&check.entry, &check.verdict));
+    if (lacks_one && !check.afresh)
         text_append(notice, sizeof notice,
                     "the driver of %s is not one that wefft was tested on; checking its results "
                     "first, which may take a minute",
                     info->name);
     TRY(notice_once(all, &said, notice));
-    if (runs) status = reach_verdict(&context->device, open, when == ALWAYS, &entry, &verdict);
-    if (status == WEFFT_OK && *verdict.wrong)
+    wefft_status status = reach_verdicts(all, lacks_one, &check);
+    if (status == WEFFT_OK && *check.verdict.wrong)
         status = FAIL(WEFFT_DEVICE_ERROR,
                       "the driver of %s gives a wrong result for %s, so it cannot be trusted; use "
                       "another driver or version (WEFFT_VERIFY=1 checks again)",
-                      info->name, verdict.wrong);
+                      info->name, check.verdict.wrong);
     return team_agree(all, status);
 }
