@@ -22,12 +22,12 @@ wefft_status probe_mark(struct fabric *fabric, struct memory *memory, uint64_t p
     return run(fabric, "mark", (struct invocation){NULL, arguments, COUNT_OF(arguments), count, 1});
 }
 
-wefft_status probe_flood(struct fabric *fabric, struct memory *memory, int64_t bytes)
+wefft_status probe_fill(struct fabric *fabric, struct memory *memory, int64_t bytes)
 {
     enum { GROUPS = 256, ITEMS = 128 };
     const uint64_t count = (uint64_t)bytes / sizeof count, items = (uint64_t)GROUPS * ITEMS;
     const struct argument arguments[] = {MEMORY_ARGUMENT(memory), ARGUMENT(count), ARGUMENT(items)};
-    return run(fabric, "flood",
+    return run(fabric, "fill_words",
                (struct invocation){NULL, arguments, COUNT_OF(arguments), GROUPS, ITEMS});
 }
 

@@ -9,7 +9,7 @@ wefft_status probe_mark(struct fabric *fabric, struct memory *memory, uint64_t p
                         int64_t count);
 
 /* Overwrites the first `bytes` at the speed of a pass. Waits for that. */
-wefft_status probe_flood(struct fabric *fabric, struct memory *memory, int64_t bytes);
+wefft_status probe_fill(struct fabric *fabric, struct memory *memory, int64_t bytes);
 
 /* Reads the first `count` words. */
 wefft_status probe_fetch(struct fabric *fabric, struct memory *memory, uint64_t *words,

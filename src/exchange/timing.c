@@ -25,8 +25,8 @@ static wefft_status store_chunk(struct trial *trial, int peer, double *seconds)
     const double start = clock_seconds();
     wefft_status status = WEFFT_OK;
     if (peer != NOBODY)
-        status = probe_flood(
-            fabric, trial->buffer.peer[fabric_neighbour(fabric, peer) % MAX_DIRECT], CHUNK_BYTES);
+        status = probe_fill(fabric, trial->buffer.peer[fabric_neighbour(fabric, peer) % MAX_DIRECT],
+                            CHUNK_BYTES);
     *seconds = clock_seconds() - start;
     return team_agree(&fabric->all, status);
 }
@@ -82,15 +82,15 @@ static wefft_status time_round(struct trial *trial, enum way way, int round)
     struct fabric *fabric = trial->fabric;
     const struct team *node = &fabric->node;
     const int partner = (round + node->size - node->rank) % node->size;
-    const bool plays = round < node->size && is_candidate(fabric, partner, way);
+    const bool takes_part = round < node->size && is_candidate(fabric, partner, way);
     double seconds = 0;
-    if (team_all(&fabric->all, !plays)) return WEFFT_OK;
-    TRY(time_swap(trial, plays ? fabric->neighbours[partner].rank : NOBODY, &seconds));
+    if (team_all(&fabric->all, !takes_part)) return WEFFT_OK;
+    TRY(time_swap(trial, takes_part ? fabric->neighbours[partner].rank : NOBODY, &seconds));
 
     /* Both ends must decide alike. */
     const int64_t own = 1 + (int64_t)(1e9 * seconds);
     TRY(fabric_announce(fabric, (struct notice){.value = own}));
-    if (plays)
+    if (takes_part)
         fabric->neighbours[partner].latest =
             1e-9 * (double)max64(own, fabric->notices[partner].value);
     return WEFFT_OK;
@@ -115,13 +115,13 @@ static wefft_status time_rounds(struct trial *trial, enum way way)
 wefft_status timing_in_node(struct fabric *fabric, enum way way)
 {
     struct trial trial;
-    bool plays = false;
+    bool takes_part = false;
     for (int i = 0; i < fabric->node.size; i++) {
-        plays |= is_candidate(fabric, i, way);
+        takes_part |= is_candidate(fabric, i, way);
         fabric->neighbours[i].latest = 0;
     }
-    if (team_all(&fabric->all, !plays)) return WEFFT_OK;
-    wefft_status status = trial_open(fabric, plays ? CHUNK_BYTES : 0, &trial);
+    if (team_all(&fabric->all, !takes_part)) return WEFFT_OK;
+    wefft_status status = trial_open(fabric, takes_part ? CHUNK_BYTES : 0, &trial);
     THEN(status, time_rounds(&trial, way));
     trial_close(&trial);
     for (int i = 0; i < fabric->node.size && status == WEFFT_OK; i++) {

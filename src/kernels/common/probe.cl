@@ -7,7 +7,7 @@ __kernel void mark(__global ulong *buffer, ulong place, ulong word)
 }
 
 /* Stores `count` words as fast as a pass would. */
-__kernel void flood(__global ulong *buffer, ulong count, ulong items)
+__kernel void fill_words(__global ulong *buffer, ulong count, ulong items)
 {
     for (ulong place = get_global_id(0); place < count; place += items)
         buffer[place] = place;

@@ -29,7 +29,7 @@ static void share_cores(int64_t node_ranks)
 struct candidates {
     cl_device_id device[MOST_DEVICES];
     cl_uint count;
-    cl_device_id refused; /* one that was left out for its driver, or NULL */
+    const struct driver *refused; /* one whose devices were left out, or NULL */
 };
 
 /* The devices of one type, on platform number `only` or, if that is negative, on all. */
@@ -47,8 +47,9 @@ static void find_devices(cl_device_type type, int64_t only, struct candidates *f
         if ((only >= 0 && only != p) ||
             clGetDeviceIDs(platforms[p], type, capacity, devices, &count) != CL_SUCCESS || !count)
             continue;
-        if (driver_of(*devices)->refusal)
-            found->refused = *devices;
+        const struct driver *driver = driver_of(*devices);
+        if (driver->refusal)
+            found->refused = driver;
         else
             found->count += count < capacity ? count : capacity;
     }

@@ -39,9 +39,8 @@ const struct driver *driver_of(cl_device_id device)
     return &unknown;
 }
 
-wefft_status driver_check(cl_device_id device)
+wefft_status driver_check(const struct driver *driver)
 {
-    const struct driver *driver = driver_of(device);
     if (!driver->refusal) return WEFFT_OK;
     return FAIL(WEFFT_NO_DEVICE,
                 "wefft does not run on the OpenCL driver %s, since %s; install the GPU maker's "

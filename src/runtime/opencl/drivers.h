@@ -17,7 +17,7 @@ struct driver {
 const struct driver *driver_of(cl_device_id device);
 
 /* Fails, with the driver's name and the reason, if it is refused. */
-wefft_status driver_check(cl_device_id device);
+wefft_status driver_check(const struct driver *driver);
 
 /* Fails if the driver would abort on building a kernel, given how the process handles signals. */
 wefft_status driver_check_signals(const struct driver *driver);

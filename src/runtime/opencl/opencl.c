@@ -137,8 +137,8 @@ static wefft_status open_on(cl_command_queue queue, struct opencl *opencl)
 {
     TRY(adopt_queue(queue, opencl));
     opencl->runtime.queue = (struct queue *)queue;
-    TRY(driver_check(opencl->device));
     opencl->driver = driver_of(opencl->device);
+    TRY(driver_check(opencl->driver));
     opencl->runtime.info.tested = opencl->driver->tested;
     TRY(identify(opencl));
     TRY_CL(clGetDeviceInfo(opencl->device, CL_DEVICE_PLATFORM, sizeof(cl_platform_id),
