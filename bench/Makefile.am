@@ -1,6 +1,7 @@
 # Programs that measure, and are never installed.
-noinst_PROGRAMS += bench/bare_exchange bench/transposes
+noinst_PROGRAMS += bench/bare_exchange bench/plans bench/transposes
 bench_bare_exchange_LDADD =
+bench_plans_LDADD = libwefft.la
 bench_transposes_LDADD = libwefft.la
 EXTRA_DIST += bench/python_call.py bench/python_peer.py
 
