@@ -39,13 +39,13 @@ src_libinside_la_SOURCES = \
 	src/device/ring.h \
 	src/device/roots.c src/device/roots.h \
 	src/device/shuffler.c src/device/shuffler.h \
-	src/exchange/carrier.c src/exchange/carrier.h \
+	src/exchange/backend.c src/exchange/backend.h \
 	src/exchange/choice.c src/exchange/choice.h \
 	src/exchange/descriptors.c src/exchange/descriptors.h \
 	src/exchange/direct/copies.c \
 	src/exchange/direct/direct.c src/exchange/direct/direct.h \
 	src/exchange/direct/proof.c src/exchange/direct/proof.h \
-	src/exchange/fabric.c src/exchange/fabric.h \
+	src/exchange/transport.c src/exchange/transport.h \
 	src/exchange/launcher.c src/exchange/launcher.h \
 	src/exchange/mpi/messages.c \
 	src/exchange/mpi/pointers.c src/exchange/mpi/pointers.h \
@@ -59,7 +59,7 @@ src_libinside_la_SOURCES = \
 	src/exchange/routes.c src/exchange/routes.h \
 	src/exchange/settings.c src/exchange/settings.h \
 	src/exchange/shared/shared.c src/exchange/shared/shared.h \
-	src/exchange/team.c src/exchange/team.h \
+	src/exchange/communicator.c src/exchange/communicator.h \
 	src/exchange/timing.c src/exchange/timing.h \
 	src/exchange/trial.c src/exchange/trial.h \
 	src/execute/build.c src/execute/build.h \
@@ -127,7 +127,7 @@ src_libinside_la_SOURCES = \
 	src/plan/redistribute.c src/plan/redistribute.h \
 	src/plan/scatter.c src/plan/scatter.h \
 	src/plan/schedule.c src/plan/schedule.h \
-	src/plan/site.h \
+	src/plan/rank_context.h \
 	src/plan/strategy/axes.c src/plan/strategy/axes.h \
 	src/plan/strategy/axis.c src/plan/strategy/axis.h \
 	src/plan/strategy/by_axes.c \

@@ -139,7 +139,7 @@ static wefft_status check_array(const wefft_plan *plan, struct execution *execut
 static wefft_status check_workspace(const wefft_plan *plan, struct place *workspace,
                                     struct span *span)
 {
-    const struct fabric *fabric = &plan->context->fabric;
+    const struct transport *transport = &plan->context->transport;
     const struct need need = {"workspace", (size_t)plan_workspace_bytes(plan), WORK_ALIGNMENT,
                               SCRATCH_ACCESS};
     if (!plan->spec.problem.caller_workspace)
@@ -148,7 +148,7 @@ static wefft_status check_workspace(const wefft_plan *plan, struct place *worksp
                    : WEFFT_OK;
     if (need.bytes == 0) return WEFFT_OK;
     TRY(check_buffer(plan, need, &workspace->memory, &workspace->offset, span));
-    if (fabric->all.size > 1 && !peer_buffer_find(fabric, workspace->memory))
+    if (transport->all.size > 1 && !peer_buffer_find(transport, workspace->memory))
         return FAIL(
             WEFFT_INVALID,
             "on several ranks, workspace must come from wefft_buffer_create or wefft_malloc "
@@ -260,7 +260,8 @@ wefft_status check_execution(const wefft_plan *plan, struct execution *execution
     unsigned present = 0;
     TRY(check_given(plan, &execution->given, written, COUNT_OF(written) - kept, &present));
     TRY(check_complete(plan, execution->task, present));
-    if (plan_team(plan)->size > 1 || execution->step_seconds) TRY(runtime->check_live(runtime));
+    if (plan_communicator(plan)->size > 1 || execution->step_seconds)
+        TRY(runtime->check_live(runtime));
     return check_events(runtime, execution);
 }
 

@@ -15,16 +15,16 @@
 
 wefft_status wefft_local_rank(MPI_Comm comm, int *rank)
 {
-    struct team all, node = {.comm = MPI_COMM_NULL};
+    struct communicator all, node = {.comm = MPI_COMM_NULL};
     struct local_rank local = {0};
     TRY(fork_check());
-    wefft_status status = team_duplicate(comm, &all);
-    THEN(status, team_agree(&all, rank ? WEFFT_OK : FAIL(WEFFT_INVALID, "rank is NULL")));
-    THEN(status, team_of_node(&all, &node));
+    wefft_status status = communicator_duplicate(comm, &all);
+    THEN(status, communicator_agree(&all, rank ? WEFFT_OK : FAIL(WEFFT_INVALID, "rank is NULL")));
+    THEN(status, communicator_of_node(&all, &node));
     THEN(status, launcher_local_rank(&node, &local));
     if (rank) *rank = local.rank;
-    team_free(&node);
-    team_free(&all);
+    communicator_free(&node);
+    communicator_free(&all);
     return status;
 }
 
@@ -88,24 +88,24 @@ int wefft_context_gpu_count(const wefft_context *context)
 wefft_status wefft_context_route(const wefft_context *context, int rank, wefft_route *route)
 {
     if (!context || !route) return FAIL(WEFFT_INVALID, "%s is NULL", context ? "route" : "context");
-    if (rank < 0 || rank >= context->fabric.all.size)
+    if (rank < 0 || rank >= context->transport.all.size)
         return FAIL(WEFFT_INVALID, "rank is %d, but there are %d ranks", rank,
-                    context->fabric.all.size);
-    *route = routes_route(&context->fabric, rank);
+                    context->transport.all.size);
+    *route = routes_route(&context->transport, rank);
     return WEFFT_OK;
 }
 
 const char *wefft_context_way(const wefft_context *context, int rank)
 {
-    const bool exists = context && rank >= 0 && rank < context->fabric.all.size;
-    return exists ? routes_way(&context->fabric, rank) : NULL;
+    const bool exists = context && rank >= 0 && rank < context->transport.all.size;
+    return exists ? routes_method(&context->transport, rank) : NULL;
 }
 
 wefft_status wefft_context_machine_sized(const wefft_context *context, wefft_machine *machine,
                                          size_t machine_size)
 {
     if (!context) return FAIL(WEFFT_INVALID, "context is NULL");
-    const wefft_machine ours = routes_machine(&context->fabric);
+    const wefft_machine ours = routes_machine(&context->transport);
     return sized_write("machine", &ours, sizeof ours, machine, machine_size);
 }
 
@@ -138,9 +138,9 @@ static wefft_status create_buffer(wefft_context *context, wefft_runtime kind, si
                                   bool has_result, struct peer_buffer *made)
 {
     TRY(check_handle(context, "context"));
-    TRY(team_agree(&context->fabric.all,
-                   check_buffer_request(&context->device, kind, bytes, has_result)));
-    return peer_buffer_create(&context->fabric, (int64_t)bytes, made);
+    TRY(communicator_agree(&context->transport.all,
+                           check_buffer_request(&context->device, kind, bytes, has_result)));
+    return peer_buffer_create(&context->transport, (int64_t)bytes, made);
 }
 
 wefft_status wefft_buffer_create(wefft_context *context, size_t bytes, cl_mem *buffer)
@@ -162,8 +162,8 @@ wefft_status wefft_malloc(wefft_context *context, size_t bytes, void **pointer)
 void wefft_free(wefft_context *context, void *pointer)
 {
     const struct peer_buffer *found =
-        is_usable(context) ? peer_buffer_find(&context->fabric, pointer) : NULL;
-    if (found) peer_buffer_destroy(&context->fabric, found->number);
+        is_usable(context) ? peer_buffer_find(&context->transport, pointer) : NULL;
+    if (found) peer_buffer_destroy(&context->transport, found->number);
 }
 
 void wefft_buffer_destroy(wefft_context *context, cl_mem buffer)

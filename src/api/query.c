@@ -30,7 +30,8 @@ wefft_status wefft_plan_box_of_sized(const wefft_plan *plan, int rank, wefft_sid
 wefft_status wefft_plan_box_sized(const wefft_plan *plan, wefft_side side, wefft_box *box,
                                   size_t box_size)
 {
-    return wefft_plan_box_of_sized(plan, plan ? plan_team(plan)->rank : 0, side, box, box_size);
+    return wefft_plan_box_of_sized(plan, plan ? plan_communicator(plan)->rank : 0, side, box,
+                                   box_size);
 }
 
 wefft_status wefft_problem_box_sized(const wefft_problem *problem, size_t problem_size, int ranks,
@@ -48,7 +49,7 @@ wefft_status wefft_plan_kernel_box(const wefft_plan *plan, wefft_side side, weff
 {
     if (!plan || !box) return FAIL(WEFFT_INVALID, "%s is NULL", plan ? "box" : "plan");
     TRY(check_side(side));
-    *box = spec_kernel_box(&plan->spec, side, plan_team(plan)->rank);
+    *box = spec_kernel_box(&plan->spec, side, plan_communicator(plan)->rank);
     return WEFFT_OK;
 }
 

@@ -15,7 +15,7 @@ struct given {
 
 /* The arrays of one launch. */
 struct ports {
-    struct place in, out; /* a scatter's `out` is the outbox */
+    struct place in, out; /* a scatter's `out` is the send buffer */
     struct place ring;    /* of a pair */
     struct place peer[MAX_DIRECT];
     const struct given *given;

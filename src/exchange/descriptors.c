@@ -50,8 +50,8 @@ static int connect_to(uint64_t job, int rank, const struct greeting *greeting)
     return -1;
 }
 
-static void accept_connections(const struct team *node, int listener, const struct greeting *own,
-                               int *sockets)
+static void accept_connections(const struct communicator *node, int listener,
+                               const struct greeting *own, int *sockets)
 {
     for (int end = 0; (end = accept4(listener, NULL, NULL, SOCKET_FLAGS)) >= 0;) {
         struct greeting heard;
@@ -64,7 +64,7 @@ static void accept_connections(const struct team *node, int listener, const stru
     }
 }
 
-void descriptors_connect(const struct team *node, struct sockets *sockets)
+void descriptors_connect(const struct communicator *node, struct sockets *sockets)
 {
     uint64_t drawn[3] = {0}; /* the sockets' name, and the secret */
     for (int rank = 0; rank < node->size; rank++)
@@ -74,7 +74,7 @@ void descriptors_connect(const struct team *node, struct sockets *sockets)
     const struct greeting greeting = {{drawn[1], drawn[2]}, node->rank};
     const int listener = random && told ? open_socket(drawn[0], node->rank, true) : -1;
 
-    if (team_all(node, listener >= 0)) { /* so every name is held by one of these ranks */
+    if (communicator_all(node, listener >= 0)) { /* so every name is held by one of these ranks */
         for (int rank = 0; rank < node->rank; rank++)
             sockets->to[rank] = connect_to(drawn[0], rank, &greeting);
         MPI_Barrier(node->comm);
@@ -132,7 +132,7 @@ static bool receive_descriptor(int end, uint64_t number, int *descriptor)
     }
 }
 
-bool descriptors_shift(const struct team *node, struct sockets *sockets, int distance,
+bool descriptors_shift(const struct communicator *node, struct sockets *sockets, int distance,
                        int descriptor, int *received)
 {
     const int to = sockets->to[(node->rank + distance) % node->size];

@@ -6,7 +6,7 @@
 #ifndef WEFFT_EXCHANGE_DESCRIPTORS_H
 #define WEFFT_EXCHANGE_DESCRIPTORS_H
 
-#include "exchange/team.h"
+#include "exchange/communicator.h"
 
 struct sockets {
     int *to;         /* each rank of the node; -1 if there is none */
@@ -14,12 +14,12 @@ struct sockets {
 };
 
 /* Collective over `node`. Fills in the sockets. */
-void descriptors_connect(const struct team *node, struct sockets *sockets);
+void descriptors_connect(const struct communicator *node, struct sockets *sockets);
 
 /* Collective over `node`, and all pass the same `distance`: sends `descriptor`, unless it is -1, to
  * the rank that far above, and receives what the rank that far below has sent, or -1. Returns false
  * if this rank is to blame for a loss. */
-bool descriptors_shift(const struct team *node, struct sockets *sockets, int distance,
+bool descriptors_shift(const struct communicator *node, struct sockets *sockets, int distance,
                        int descriptor, int *received);
 
 #endif

@@ -3,7 +3,7 @@
 #include "base/integer.h"
 #include "base/text.h"
 
-/* An MPI's own launcher comes before the batch systems, under which it may run. */
+/* An MPI's own launcher comes before the segment systems, under which it may run. */
 static const struct launcher {
     const char *rank, *ranks;
 } launchers[] = {
@@ -26,9 +26,9 @@ static int read_variable(const char *name)
     return text && text_read_count(text, &value) && value < MOST_LOCAL_RANKS ? (int)value : -1;
 }
 
-/* A batch script passes its own variables on to all ranks. So a variable counts only if each rank
+/* A segment script passes its own variables on to all ranks. So a variable counts only if each rank
  * of the node has a value of its own. */
-wefft_status launcher_local_rank(const struct team *node, struct local_rank *local)
+wefft_status launcher_local_rank(const struct communicator *node, struct local_rank *local)
 {
     uint64_t taken[LAUNCHERS][WORDS] = {{0}};
     for (size_t i = 0; i < LAUNCHERS; i++) {

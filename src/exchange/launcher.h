@@ -3,10 +3,10 @@
 #ifndef WEFFT_EXCHANGE_LAUNCHER_H
 #define WEFFT_EXCHANGE_LAUNCHER_H
 
-#include "exchange/team.h"
+#include "exchange/communicator.h"
 #include "runtime/runtime.h"
 
 /* Collective over `node`, whose own numbers serve if the launcher has none that can be trusted. */
-wefft_status launcher_local_rank(const struct team *node, struct local_rank *local);
+wefft_status launcher_local_rank(const struct communicator *node, struct local_rank *local);
 
 #endif

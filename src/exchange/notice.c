@@ -6,7 +6,7 @@
 
 #include "base/text.h"
 
-wefft_status notice_once(const struct team *all, atomic_flag *said, const char *text)
+wefft_status notice_once(const struct communicator *all, atomic_flag *said, const char *text)
 {
     int first = *text ? all->rank : all->size;
     TRY_MPI(MPI_Allreduce(MPI_IN_PLACE, &first, 1, MPI_INT, MPI_MIN, all->comm));
@@ -15,28 +15,29 @@ wefft_status notice_once(const struct team *all, atomic_flag *said, const char *
     return WEFFT_OK;
 }
 
-wefft_status notice_fallback(const struct fabric *fabric, bool fell_back)
+wefft_status notice_fallback(const struct transport *transport, bool fell_back)
 {
     static atomic_flag said = ATOMIC_FLAG_INIT;
     char text[NOTICE_CAPACITY] = "";
     int count = fell_back;
-    TRY_MPI(MPI_Allreduce(MPI_IN_PLACE, &count, 1, MPI_INT, MPI_SUM, fabric->all.comm));
+    TRY_MPI(MPI_Allreduce(MPI_IN_PLACE, &count, 1, MPI_INT, MPI_SUM, transport->all.comm));
     if (count > 0)
         text_append(text, sizeof text,
                     "%d of %d ranks found no GPU and run on the CPU "
                     "(WEFFT_DEVICE=cpu accepts that; WEFFT_DEVICE=gpu makes it an error)",
-                    count, fabric->all.size);
-    return notice_once(&fabric->all, &said, text);
+                    count, transport->all.size);
+    return notice_once(&transport->all, &said, text);
 }
 
 /* Counts the ranks of the node that have a GPU, and their different GPUs. */
-static wefft_status count_gpus_in_use(const struct fabric *fabric, int *ranks, int *gpus)
+static wefft_status count_gpus_in_use(const struct transport *transport, int *ranks, int *gpus)
 {
-    const char *address = fabric->device->runtime->info.address;
+    const char *address = transport->device->runtime->info.address;
     const uint64_t own = *address ? hash_bytes(HASH_SEED, address, strlen(address)) : 0;
-    const struct team *node = &fabric->node;
+    const struct communicator *node = &transport->node;
     uint64_t *all = calloc((size_t)node->size, sizeof *all);
-    wefft_status status = team_agree(&fabric->all, all ? WEFFT_OK : OUT_OF_HOST_MEMORY());
+    wefft_status status =
+        communicator_agree(&transport->all, all ? WEFFT_OK : OUT_OF_HOST_MEMORY());
     THEN(status, mpi_status(MPI_Allgather(&own, 1, MPI_UINT64_T, all, 1, MPI_UINT64_T, node->comm),
                             "MPI_Allgather"));
     for (int rank = 0; status == WEFFT_OK && rank < node->size; rank++) {
@@ -50,17 +51,17 @@ static wefft_status count_gpus_in_use(const struct fabric *fabric, int *ranks, i
     return status;
 }
 
-wefft_status notice_idle_gpus(const struct fabric *fabric)
+wefft_status notice_idle_gpus(const struct transport *transport)
 {
     static atomic_flag said = ATOMIC_FLAG_INIT;
     char text[NOTICE_CAPACITY] = "", host[MPI_MAX_PROCESSOR_NAME] = "";
     int ranks = 0, used = 0, length = 0;
-    TRY(count_gpus_in_use(fabric, &ranks, &used));
-    const int visible = used < ranks ? fabric->device->runtime->count_gpus() : 0;
+    TRY(count_gpus_in_use(transport, &ranks, &used));
+    const int visible = used < ranks ? transport->device->runtime->count_gpus() : 0;
     if (used < visible && MPI_Get_processor_name(host, &length) == MPI_SUCCESS)
         text_append(text, sizeof text,
                     "on %s, %d ranks share %d of %d GPUs, and the rest are idle; "
                     "choose each rank's GPU by wefft_local_rank, or wefft.local_rank in Python",
                     host, ranks, used, visible);
-    return notice_once(&fabric->all, &said, text);
+    return notice_once(&transport->all, &said, text);
 }

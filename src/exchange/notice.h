@@ -4,18 +4,18 @@
 
 #include <stdatomic.h>
 
-#include "exchange/fabric.h"
+#include "exchange/transport.h"
 
 enum { NOTICE_CAPACITY = 512 };
 
 /* Of the ranks that have a `text`, the lowest prints it on stderr. It does so once in the life of
  * its process, for which the caller keeps `said`. */
-wefft_status notice_once(const struct team *all, atomic_flag *said, const char *text);
+wefft_status notice_once(const struct communicator *all, atomic_flag *said, const char *text);
 
 /* Some ranks run on a CPU, although nobody has asked for that. */
-wefft_status notice_fallback(const struct fabric *fabric, bool fell_back);
+wefft_status notice_fallback(const struct transport *transport, bool fell_back);
 
 /* Ranks share a GPU while another of their node is idle. */
-wefft_status notice_idle_gpus(const struct fabric *fabric);
+wefft_status notice_idle_gpus(const struct transport *transport);
 
 #endif

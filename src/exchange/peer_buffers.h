@@ -2,29 +2,31 @@
 #ifndef WEFFT_EXCHANGE_PEER_BUFFERS_H
 #define WEFFT_EXCHANGE_PEER_BUFFERS_H
 
-#include "exchange/fabric.h"
+#include "exchange/transport.h"
 
 /* Collective. A rank that asks for 0 bytes gets NULL. The buffer is acquired. */
-wefft_status peer_buffer_create(struct fabric *fabric, int64_t bytes, struct peer_buffer *buffer);
+wefft_status peer_buffer_create(struct transport *transport, int64_t bytes,
+                                struct peer_buffer *buffer);
 
 /* Takes the buffer's number, and waits for the queue. */
-void peer_buffer_destroy(struct fabric *fabric, int64_t number);
-void peer_buffers_close(struct fabric *fabric);
+void peer_buffer_destroy(struct transport *transport, int64_t number);
+void peer_buffers_close(struct transport *transport);
 
 /* Destroys a buffer, but never frees the memory at its address, which MPI may still be using. */
-void peer_buffer_abandon(struct fabric *fabric, int64_t number);
+void peer_buffer_abandon(struct transport *transport, int64_t number);
 
 /* NULL for a buffer that peer_buffer_create did not make. */
-const struct peer_buffer *peer_buffer_find(const struct fabric *fabric,
+const struct peer_buffer *peer_buffer_find(const struct transport *transport,
                                            const struct memory *memory);
-struct peer_buffer *peer_buffer_numbered(const struct fabric *fabric, int64_t number);
+struct peer_buffer *peer_buffer_numbered(const struct transport *transport, int64_t number);
 
 /* Where messages can leave or land in `place`, which may be the caller's; or NULL. */
-char *peer_buffer_address(const struct fabric *fabric, struct place place);
+char *peer_buffer_address(const struct transport *transport, struct place place);
 
 /* Collective over the node. Only creates this rank's memory, and imports that of its direct peers;
  * what cannot be had is NULL. Fails if that is this rank's fault. */
-wefft_status peer_buffer_share(struct fabric *fabric, int64_t bytes, struct peer_buffer *buffer);
-void peer_buffer_drop(const struct fabric *fabric, struct peer_buffer *buffer);
+wefft_status peer_buffer_share(struct transport *transport, int64_t bytes,
+                               struct peer_buffer *buffer);
+void peer_buffer_drop(const struct transport *transport, struct peer_buffer *buffer);
 
 #endif

@@ -4,118 +4,118 @@
 #include <stdlib.h>
 
 #include "base/clock.h"
-#include "exchange/carrier.h"
+#include "exchange/backend.h"
 #include "exchange/peer_buffers.h"
 
-enum { LANES = 4, STAGES = 4 };
+enum { LANES = 4, HANDLERS = 4 };
 
-wefft_status pipeline_open(struct fabric *fabric)
+wefft_status pipeline_open(struct transport *transport)
 {
-    if (!fabric->flights)
-        fabric->flights = calloc((size_t)LANES * MOST_BATCHES, sizeof *fabric->flights);
-    return fabric->flights ? WEFFT_OK : OUT_OF_HOST_MEMORY();
+    if (!transport->requests)
+        transport->requests = calloc((size_t)LANES * MOST_SEGMENTS, sizeof *transport->requests);
+    return transport->requests ? WEFFT_OK : OUT_OF_HOST_MEMORY();
 }
 
 struct pipeline {
-    const struct fabric *fabric;
+    const struct transport *transport;
     struct runtime *runtime;
-    const struct shipment *shipment;
+    const struct exchange_state *state;
     size_t events_over;
     wefft_status status;
 };
 
-static const struct carrier *carrier_of(const struct flight *flight)
+static const struct backend *backend_of(const struct request *request)
 {
-    static const struct carrier *const carriers[] = {[WAY_COPIES] = &carrier_copies,
-                                                     [WAY_SHARED] = &carrier_shared,
-                                                     [WAY_POINTERS] = &carrier_messages,
-                                                     [WAY_STAGED] = &carrier_messages};
-    return carriers[flight->chunks->way];
+    static const struct backend *const backends[] = {[METHOD_COPIES] = &backend_copies,
+                                                     [METHOD_SHARED] = &backend_shared,
+                                                     [METHOD_POINTERS] = &backend_messages,
+                                                     [METHOD_STAGED] = &backend_messages};
+    return backends[request->chunks->method];
 }
 
-/* ---- Stages. Each starts something that the next must wait for ---- */
+/* ---- Handlers. Each starts something that the next must wait for ---- */
 
-typedef void stage(struct pipeline *pipeline, struct flight *flight);
+typedef void handler(struct pipeline *pipeline, struct request *request);
 
-static void start_transfer(struct pipeline *pipeline, struct flight *flight, struct runtime *mover,
-                           struct queue *queue, struct transfer transfer)
+static void start_transfer(struct pipeline *pipeline, struct request *request,
+                           struct runtime *mover, struct queue *queue, struct transfer transfer)
 {
-    transfer.offset += flight->batch->offset;
-    transfer.width = flight->batch->bytes;
+    transfer.offset += request->segment->offset;
+    transfer.width = request->segment->bytes;
     transfer.rows = 1;
-    flight->mover = mover;
-    THEN(pipeline->status, mover->transfer(mover, queue, &transfer, &flight->transfer));
+    request->mover = mover;
+    THEN(pipeline->status, mover->transfer(mover, queue, &transfer, &request->transfer));
     THEN(pipeline->status, mover->flush(mover, queue));
 }
 
-static void download(struct pipeline *pipeline, struct flight *flight)
+static void download(struct pipeline *pipeline, struct request *request)
 {
-    const struct fabric *fabric = pipeline->fabric;
-    const struct place outbox = pipeline->shipment->outbox;
-    flight->notice.offset = flight->batch->ring_offset;
-    flight->bytes = fabric->outgoing.bytes + flight->batch->ring_offset;
-    start_transfer(pipeline, flight, pipeline->runtime, fabric->downloads,
-                   (struct transfer){outbox.memory, outbox.offset, .host = flight->bytes,
-                                     .after = pipeline->shipment->events[flight->batch->passes]});
+    const struct transport *transport = pipeline->transport;
+    const struct place send_buffer = pipeline->state->send_buffer;
+    request->notice.offset = request->segment->ring_offset;
+    request->bytes = transport->outgoing.bytes + request->segment->ring_offset;
+    start_transfer(pipeline, request, pipeline->runtime, transport->downloads,
+                   (struct transfer){send_buffer.memory, send_buffer.offset, .host = request->bytes,
+                                     .after = pipeline->state->events[request->segment->passes]});
 }
 
-static void point_at_outbox(struct pipeline *pipeline, struct flight *flight)
+static void point_at_send_buffer(struct pipeline *pipeline, struct request *request)
 {
-    const struct place outbox = pipeline->shipment->outbox;
-    const struct peer_buffer *buffer = peer_buffer_find(pipeline->fabric, outbox.memory);
-    flight->notice =
-        (struct notice){buffer ? buffer->number : 0, outbox.offset + flight->batch->offset};
-    flight->bytes = pipeline->shipment->outbox_address + flight->batch->offset;
+    const struct place send_buffer = pipeline->state->send_buffer;
+    const struct peer_buffer *buffer = peer_buffer_find(pipeline->transport, send_buffer.memory);
+    request->notice =
+        (struct notice){buffer ? buffer->number : 0, send_buffer.offset + request->segment->offset};
+    request->bytes = pipeline->state->send_address + request->segment->offset;
 }
 
-static void send(struct pipeline *pipeline, struct flight *flight)
+static void send(struct pipeline *pipeline, struct request *request)
 {
-    ALSO(pipeline->status, carrier_of(flight)->send(pipeline->fabric, flight));
+    ALSO(pipeline->status, backend_of(request)->send(pipeline->transport, request));
 }
 
-static void receive(struct pipeline *pipeline, struct flight *flight)
+static void receive(struct pipeline *pipeline, struct request *request)
 {
-    flight->bytes = way_is_staged(flight->chunks->way)
-                        ? pipeline->fabric->incoming.bytes + flight->batch->ring_offset
-                        : pipeline->shipment->landing_address + flight->batch->offset;
-    ALSO(pipeline->status, carrier_of(flight)->receive(pipeline->fabric, flight));
+    request->bytes = method_is_staged(request->chunks->method)
+                         ? pipeline->transport->incoming.bytes + request->segment->ring_offset
+                         : pipeline->state->receive_address + request->segment->offset;
+    ALSO(pipeline->status, backend_of(request)->receive(pipeline->transport, request));
 }
 
-static void upload(struct pipeline *pipeline, struct flight *flight)
+static void upload(struct pipeline *pipeline, struct request *request)
 {
-    const struct fabric *fabric = pipeline->fabric;
-    const struct carrier *carrier = carrier_of(flight);
-    const struct place landing = pipeline->shipment->landing;
-    char *from = carrier->find ? carrier->find(fabric, flight) : flight->bytes;
-    start_transfer(pipeline, flight, pipeline->runtime, fabric->uploads,
-                   (struct transfer){landing.memory, landing.offset, .host = from, .up = true,
-                                     .after = pipeline->shipment->events[0]});
+    const struct transport *transport = pipeline->transport;
+    const struct backend *backend = backend_of(request);
+    const struct place receive_buffer = pipeline->state->receive_buffer;
+    char *from = backend->find ? backend->find(transport, request) : request->bytes;
+    start_transfer(pipeline, request, pipeline->runtime, transport->uploads,
+                   (struct transfer){receive_buffer.memory, receive_buffer.offset, .host = from,
+                                     .up = true, .after = pipeline->state->events[0]});
 }
 
 /* To CUDA, a copy from any address is an upload. */
-static void pull(struct pipeline *pipeline, struct flight *flight)
+static void pull(struct pipeline *pipeline, struct request *request)
 {
-    const struct fabric *fabric = pipeline->fabric;
-    if (!carrier_of(flight)->find) return;
-    char *from = carrier_of(flight)->find(fabric, flight);
+    const struct transport *transport = pipeline->transport;
+    if (!backend_of(request)->find) return;
+    char *from = backend_of(request)->find(transport, request);
     if (!from)
         THEN(pipeline->status,
              FAIL(WEFFT_INVALID, "rank %d uses a buffer that this rank has destroyed",
-                  flight->chunks->peer));
-    start_transfer(pipeline, flight, fabric->cuda, fabric->cuda->queue,
-                   (struct transfer){(struct memory *)pipeline->shipment->landing_address,
+                  request->chunks->peer));
+    start_transfer(pipeline, request, transport->cuda, transport->cuda->queue,
+                   (struct transfer){(struct memory *)pipeline->state->receive_address,
                                      .host = from, .up = true});
 }
 
-static void acknowledge(struct pipeline *pipeline, struct flight *flight)
+static void acknowledge(struct pipeline *pipeline, struct request *request)
 {
-    if (carrier_of(flight)->find)
-        ALSO(pipeline->status, carrier_acknowledge(pipeline->fabric, flight));
+    if (backend_of(request)->find)
+        ALSO(pipeline->status, backend_acknowledge(pipeline->transport, request));
 }
 
-/* By way_is_staged and by direction. After the last stage, the batch's room is free. */
-static stage *const stages[2][2][STAGES] = {
-    {[LANE_OUT] = {point_at_outbox, send}, [LANE_IN] = {receive, pull, acknowledge}},
+/* By method_is_staged and by direction. After the last handler, the segment's room is free. */
+static handler *const handlers[2][2][HANDLERS] = {
+    {[LANE_OUT] = {point_at_send_buffer, send}, [LANE_IN] = {receive, pull, acknowledge}},
     {[LANE_OUT] = {download, send}, [LANE_IN] = {receive, upload, acknowledge}}};
 
 /* ---- Waiting ---- */
@@ -134,74 +134,74 @@ static bool event_is_over(struct pipeline *pipeline, struct runtime *runtime, st
  */
 static bool passes_are_over(struct pipeline *pipeline, size_t passes)
 {
-    while (pipeline->events_over <= passes &&
-           event_is_over(pipeline, pipeline->runtime,
-                         pipeline->shipment->events[pipeline->events_over]))
+    while (
+        pipeline->events_over <= passes &&
+        event_is_over(pipeline, pipeline->runtime, pipeline->state->events[pipeline->events_over]))
         pipeline->events_over++;
     return pipeline->events_over > passes;
 }
 
 /* MPI may still touch the bytes of a request that it could not cancel. */
-static void cancel_requests(struct flight *flight)
+static void cancel_messages(struct request *request)
 {
-    for (int i = 0; i < flight->request_count; i++) {
-        if (flight->requests[i] == MPI_REQUEST_NULL) continue;
-        MPI_Cancel(&flight->requests[i]);
-        MPI_Request_free(&flight->requests[i]);
+    for (int i = 0; i < request->message_count; i++) {
+        if (request->messages[i] == MPI_REQUEST_NULL) continue;
+        MPI_Cancel(&request->messages[i]);
+        MPI_Request_free(&request->messages[i]);
     }
-    flight->request_count = 0;
+    request->message_count = 0;
 }
 
-/* Whether the flight's transfer and messages are over, for better or worse. */
-static bool is_over(struct pipeline *pipeline, struct flight *flight)
+/* Whether the request's transfer and messages are over, for better or worse. */
+static bool is_over(struct pipeline *pipeline, struct request *request)
 {
-    if (!event_is_over(pipeline, flight->mover, flight->transfer)) return false;
-    if (flight->transfer) runtime_drop_event(flight->mover, &flight->transfer);
-    if (flight->request_count == 0) return true;
+    if (!event_is_over(pipeline, request->mover, request->transfer)) return false;
+    if (request->transfer) runtime_drop_event(request->mover, &request->transfer);
+    if (request->message_count == 0) return true;
     int complete = 0;
     MPI_Status ignored[MOST_MESSAGES];
-    const int code = MPI_Testall(flight->request_count, flight->requests, &complete, ignored);
+    const int code = MPI_Testall(request->message_count, request->messages, &complete, ignored);
     THEN(pipeline->status, mpi_status(code, "MPI_Testall"));
     if (!complete && code == MPI_SUCCESS) return false;
-    cancel_requests(flight); /* those that a failure has left */
+    cancel_messages(request); /* those that a failure has left */
     return true;
 }
 
 /* ---- Lanes ---- */
 
-/* Batches go through each stage in order. */
+/* Segments go through each handler in order. */
 struct progress {
     const struct lane *lane;
-    stage *const *stages;
-    struct flight *flights;
+    handler *const *handlers;
+    struct request *requests;
     bool staged;
-    size_t begun[STAGES]; /* the last counts those that are over */
+    size_t begun[HANDLERS]; /* the last counts those that are over */
 };
 
 static bool may_begin(struct pipeline *pipeline, const struct progress *progress)
 {
     const struct lane *lane = progress->lane;
-    if (progress->begun[0] == lane->batches.count) return false;
-    const struct batch *batch = &lane->batches.at[progress->begun[0]];
-    return progress->begun[STAGES - 1] >= batch->after &&
-           (progress->staged || passes_are_over(pipeline, batch->passes));
+    if (progress->begun[0] == lane->segments.count) return false;
+    const struct segment *segment = &lane->segments.at[progress->begun[0]];
+    return progress->begun[HANDLERS - 1] >= segment->after &&
+           (progress->staged || passes_are_over(pipeline, segment->passes));
 }
 
-/* Begins one stage of one batch, for each stage that can. Returns whether any could. */
+/* Begins one handler of one segment, for each handler that can. Returns whether any could. */
 static bool advance(struct pipeline *pipeline, struct progress *progress)
 {
     bool moved = false;
-    for (int s = STAGES - 1; s >= 0; s--) {
+    for (int s = HANDLERS - 1; s >= 0; s--) {
         const size_t next = progress->begun[s];
-        struct flight *flight = &progress->flights[next % MOST_BATCHES];
+        struct request *request = &progress->requests[next % MOST_SEGMENTS];
         if (s == 0) {
             if (!may_begin(pipeline, progress)) continue;
-            flight->batch = &progress->lane->batches.at[next];
-            flight->chunks = &progress->lane->chunks.at[flight->batch->first];
-        } else if (next == progress->begun[s - 1] || !is_over(pipeline, flight)) {
+            request->segment = &progress->lane->segments.at[next];
+            request->chunks = &progress->lane->chunks.at[request->segment->first];
+        } else if (next == progress->begun[s - 1] || !is_over(pipeline, request)) {
             continue;
         }
-        if (progress->stages[s]) progress->stages[s](pipeline, flight);
+        if (progress->handlers[s]) progress->handlers[s](pipeline, request);
         progress->begun[s]++;
         moved = true;
     }
@@ -222,15 +222,15 @@ static void give_way(const struct runtime *runtime, int idle_polls)
 
 static bool gives_up(struct pipeline *pipeline)
 {
-    const double deadline = pipeline->shipment->deadline;
+    const double deadline = pipeline->state->deadline;
     if (deadline == 0) return false;
     if (pipeline->status != WEFFT_MPI_ERROR && clock_seconds() < deadline) return false;
     if (pipeline->status != WEFFT_MPI_ERROR)
         pipeline->status = FAIL(WEFFT_MPI_ERROR, "a test message was not delivered in time");
-    for (int i = 0; i < LANES * MOST_BATCHES; i++) {
-        struct flight *flight = &pipeline->fabric->flights[i];
-        cancel_requests(flight);
-        is_over(pipeline, flight); /* waits for its transfer */
+    for (int i = 0; i < LANES * MOST_SEGMENTS; i++) {
+        struct request *request = &pipeline->transport->requests[i];
+        cancel_messages(request);
+        is_over(pipeline, request); /* waits for its transfer */
     }
     return true;
 }
@@ -240,13 +240,13 @@ static void run_lanes(struct pipeline *pipeline)
     struct progress lanes[LANES];
     for (int i = 0; i < LANES; i++)
         lanes[i] = (struct progress){
-            &pipeline->shipment->traffic->lanes[i / 2][i % 2], stages[i / 2][i % 2],
-            pipeline->fabric->flights + (size_t)i * MOST_BATCHES, .staged = i / 2};
+            &pipeline->state->traffic->lanes[i / 2][i % 2], handlers[i / 2][i % 2],
+            pipeline->transport->requests + (size_t)i * MOST_SEGMENTS, .staged = i / 2};
     for (int idle = 0;;) {
         bool moved = false, over = true;
         for (struct progress *lane = lanes; lane < lanes + LANES; lane++) {
             moved |= advance(pipeline, lane);
-            over &= lane->begun[STAGES - 1] == lane->lane->batches.count;
+            over &= lane->begun[HANDLERS - 1] == lane->lane->segments.count;
         }
         if (over || gives_up(pipeline)) return;
         idle = moved ? 0 : idle + (idle < PATIENT_POLLS);
@@ -254,19 +254,20 @@ static void run_lanes(struct pipeline *pipeline)
     }
 }
 
-void pipeline_run(const struct fabric *fabric, const struct shipment *shipment,
+void pipeline_run(const struct transport *transport, const struct exchange_state *state,
                   wefft_status *status)
 {
-    struct runtime *runtime = fabric->device->runtime,
-                   *cuda = fabric->cuda ? fabric->cuda : runtime;
-    const struct lane *unstaged = shipment->traffic->lanes[false];
+    struct runtime *runtime = transport->device->runtime,
+                   *cuda = transport->cuda ? transport->cuda : runtime;
+    const struct lane *unstaged = state->traffic->lanes[false];
     const bool addressed = unstaged[LANE_OUT].chunks.count + unstaged[LANE_IN].chunks.count > 0;
-    struct pipeline pipeline = {fabric, runtime, shipment, .status = *status};
-    if (!fabric->flights) return;
+    struct pipeline pipeline = {transport, runtime, state, .status = *status};
+    if (!transport->requests) return;
 
-    /* After a failure there may be no event to say that earlier passes are done with the landing.
+    /* After a failure there may be no event to say that earlier passes are done with the receive
+     * buffer.
      */
-    if (addressed && *status != WEFFT_OK) device_drain(fabric->device);
+    if (addressed && *status != WEFFT_OK) device_drain(transport->device);
     const bool entered = addressed && cuda->enter && cuda->enter(cuda);
     run_lanes(&pipeline);
     if (entered) cuda->leave(cuda);

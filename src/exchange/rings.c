@@ -7,12 +7,12 @@ static wefft_status open_direction(struct runtime *runtime, struct pinned *ring,
     return *queue ? WEFFT_OK : runtime->create_queue(runtime, queue);
 }
 
-wefft_status rings_open(struct fabric *fabric)
+wefft_status rings_open(struct transport *transport)
 {
-    struct runtime *runtime = fabric->device->runtime;
-    wefft_status status = open_direction(runtime, &fabric->outgoing, &fabric->downloads);
-    THEN(status, open_direction(runtime, &fabric->incoming, &fabric->uploads));
-    return team_agree(&fabric->all, status);
+    struct runtime *runtime = transport->device->runtime;
+    wefft_status status = open_direction(runtime, &transport->outgoing, &transport->downloads);
+    THEN(status, open_direction(runtime, &transport->incoming, &transport->uploads));
+    return communicator_agree(&transport->all, status);
 }
 
 static void close_ring(struct runtime *runtime, struct pinned *ring)
@@ -21,15 +21,15 @@ static void close_ring(struct runtime *runtime, struct pinned *ring)
     *ring = (struct pinned){0};
 }
 
-void rings_close(struct fabric *fabric)
+void rings_close(struct transport *transport)
 {
-    struct runtime *runtime = fabric->device->runtime;
+    struct runtime *runtime = transport->device->runtime;
     if (!runtime) return;
-    runtime->free_queue(runtime, fabric->downloads);
-    runtime->free_queue(runtime, fabric->uploads);
-    fabric->downloads = fabric->uploads = NULL;
-    for (int i = 0; fabric->neighbours && i < fabric->node.size; i++)
-        close_ring(runtime, &fabric->neighbours[i].ring);
-    close_ring(runtime, &fabric->outgoing);
-    close_ring(runtime, &fabric->incoming);
+    runtime->free_queue(runtime, transport->downloads);
+    runtime->free_queue(runtime, transport->uploads);
+    transport->downloads = transport->uploads = NULL;
+    for (int i = 0; transport->neighbours && i < transport->node.size; i++)
+        close_ring(runtime, &transport->neighbours[i].ring);
+    close_ring(runtime, &transport->outgoing);
+    close_ring(runtime, &transport->incoming);
 }

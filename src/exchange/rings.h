@@ -1,11 +1,11 @@
-/* What the ways through the host need: a ring and a queue for each direction. */
+/* What the methods through the host need: a ring and a queue for each direction. */
 #ifndef WEFFT_EXCHANGE_RINGS_H
 #define WEFFT_EXCHANGE_RINGS_H
 
-#include "exchange/fabric.h"
+#include "exchange/transport.h"
 
 /* Collective. Opens what is not yet open. */
-wefft_status rings_open(struct fabric *fabric);
-void rings_close(struct fabric *fabric);
+wefft_status rings_open(struct transport *transport);
+void rings_close(struct transport *transport);
 
 #endif

@@ -1,20 +1,20 @@
-/* Finding the routes of a fabric. */
+/* Finding the routes of a transport. */
 #ifndef WEFFT_EXCHANGE_ROUTES_H
 #define WEFFT_EXCHANGE_ROUTES_H
 
-#include "exchange/fabric.h"
+#include "exchange/transport.h"
 
-/* Collective. Finds and proves the routes of a fabric whose device and teams are set. Close it even
- * if this fails. */
-wefft_status routes_open(struct fabric *fabric);
-void routes_close(struct fabric *fabric);
+/* Collective. Finds and proves the routes of a transport whose device and teams are set. Close it
+ * even if this fails. */
+wefft_status routes_open(struct transport *transport);
+void routes_close(struct transport *transport);
 
-wefft_route routes_route(const struct fabric *fabric, int rank);
+wefft_route routes_route(const struct transport *transport, int rank);
 
 /* How data travels on that route, in words. */
-const char *routes_way(const struct fabric *fabric, int rank);
+const char *routes_method(const struct transport *transport, int rank);
 
-/* All that the fabric knows of its machine, which leaves out the rates. */
-wefft_machine routes_machine(const struct fabric *fabric);
+/* All that the transport knows of its machine, which leaves out the rates. */
+wefft_machine routes_machine(const struct transport *transport);
 
 #endif

@@ -9,10 +9,11 @@
 static wefft_status read_fastest_route(int *fastest)
 {
     static const char *const names[] = {"direct", "shared", "mpi"};
-    const char *request = text_from_environment("WEFFT_ROUTE");
+    const char *mpi_request = text_from_environment("WEFFT_ROUTE");
     for (*fastest = 0; *fastest < (int)COUNT_OF(names); ++*fastest)
-        if (!request || strcmp(request, names[*fastest]) == 0) return WEFFT_OK;
-    return FAIL(WEFFT_INVALID, "WEFFT_ROUTE is \"%s\"; it takes direct, shared or mpi", request);
+        if (!mpi_request || strcmp(mpi_request, names[*fastest]) == 0) return WEFFT_OK;
+    return FAIL(WEFFT_INVALID, "WEFFT_ROUTE is \"%s\"; it takes direct, shared or mpi",
+                mpi_request);
 }
 
 static wefft_status read_packet_bytes(int64_t *bytes)
@@ -23,7 +24,7 @@ static wefft_status read_packet_bytes(int64_t *bytes)
     return WEFFT_OK;
 }
 
-wefft_status settings_read(const struct team *all, const struct team *node,
+wefft_status settings_read(const struct communicator *all, const struct communicator *node,
                            struct settings *settings)
 {
     *settings = (struct settings){.gpu_aware = NOT_SET, .packet_bytes = INT64_MAX};
@@ -31,8 +32,8 @@ wefft_status settings_read(const struct team *all, const struct team *node,
     THEN(status, text_read_switch("WEFFT_SEPARATE_GPUS", &settings->separate));
     THEN(status, text_read_switch("WEFFT_GPU_AWARE", &settings->gpu_aware));
     THEN(status, read_packet_bytes(&settings->packet_bytes));
-    TRY(team_agree(all, status));
-    settings->route_is_set = !team_all(all, !text_from_environment("WEFFT_ROUTE"));
+    TRY(communicator_agree(all, status));
+    settings->route_is_set = !communicator_all(all, !text_from_environment("WEFFT_ROUTE"));
     TRY_MPI(MPI_Allreduce(MPI_IN_PLACE, &settings->fastest, 1, MPI_INT, MPI_MAX, node->comm));
     TRY_MPI(MPI_Allreduce(MPI_IN_PLACE, &settings->separate, 1, MPI_INT, MPI_MAX, node->comm));
     TRY_MPI(

@@ -2,7 +2,7 @@
 #ifndef WEFFT_EXCHANGE_SETTINGS_H
 #define WEFFT_EXCHANGE_SETTINGS_H
 
-#include "exchange/team.h"
+#include "exchange/communicator.h"
 
 enum { NOT_SET = -1 };
 
@@ -15,7 +15,7 @@ struct settings {
 };
 
 /* Collective. */
-wefft_status settings_read(const struct team *all, const struct team *node,
+wefft_status settings_read(const struct communicator *all, const struct communicator *node,
                            struct settings *settings);
 
 #endif

@@ -12,31 +12,32 @@ enum { LEAST_REPEATS = 2, MOST_REPEATS = 4 };
 static const double slow_seconds = 0.02;
 
 /* Collective. The longest of the ranks' times. */
-static wefft_status agree_on_time(const struct fabric *fabric, double *seconds)
+static wefft_status agree_on_time(const struct transport *transport, double *seconds)
 {
-    TRY_MPI(MPI_Allreduce(MPI_IN_PLACE, seconds, 1, MPI_DOUBLE, MPI_MAX, fabric->all.comm));
+    TRY_MPI(MPI_Allreduce(MPI_IN_PLACE, seconds, 1, MPI_DOUBLE, MPI_MAX, transport->all.comm));
     return WEFFT_OK;
 }
 
 /* Collective. Under CUDA, where peers' memory needs no acquiring. */
 static wefft_status store_chunk(struct trial *trial, int peer, double *seconds)
 {
-    struct fabric *fabric = trial->fabric;
+    struct transport *transport = trial->transport;
     const double start = clock_seconds();
     wefft_status status = WEFFT_OK;
     if (peer != NOBODY)
-        status = probe_fill(fabric, trial->buffer.peer[fabric_neighbour(fabric, peer) % MAX_DIRECT],
+        status = probe_fill(transport,
+                            trial->buffer.peer[transport_neighbour(transport, peer) % MAX_DIRECT],
                             CHUNK_BYTES);
     *seconds = clock_seconds() - start;
-    return team_agree(&fabric->all, status);
+    return communicator_agree(&transport->all, status);
 }
 
 /* Collective. The least time in which this rank and `peer`, or NOBODY, swap a chunk. */
 static wefft_status time_swap(struct trial *trial, int peer, double *least)
 {
-    const struct fabric *fabric = trial->fabric;
-    const bool stores = peer != NOBODY && fabric->network.links[peer].way == WAY_STORES;
-    const bool any_stores = !team_all(&fabric->all, !stores);
+    const struct transport *transport = trial->transport;
+    const bool stores = peer != NOBODY && transport->network.links[peer].method == METHOD_STORES;
+    const bool any_stores = !communicator_all(&transport->all, !stores);
     const int by_chunks = stores ? NOBODY : peer;
     double slowest = 0;
     *least = INFINITY;
@@ -45,7 +46,7 @@ static wefft_status time_swap(struct trial *trial, int peer, double *least)
         TRY(trial_shift(trial, by_chunks, by_chunks, CHUNK_BYTES, &seconds[false]));
         if (any_stores) TRY(store_chunk(trial, stores ? peer : NOBODY, &seconds[true]));
         slowest = *least = fmin(*least, seconds[stores]);
-        TRY(agree_on_time(fabric, &slowest));
+        TRY(agree_on_time(transport, &slowest));
     }
     return WEFFT_OK;
 }
@@ -54,90 +55,91 @@ static wefft_status time_swap(struct trial *trial, int peer, double *least)
 
 /* Nothing that goes through the host can beat the 16 lanes of PCIe 5, but NVLink does. */
 static const double unbeatable_rate = 64e9;
-static const double seconds_for_a_way = 0.15;
+static const double seconds_for_a_method = 0.15;
 
 /* Ranks that share a GPU have nothing faster than their stores. */
-static bool is_candidate(const struct fabric *fabric, int neighbour, enum way way)
+static bool is_candidate(const struct transport *transport, int neighbour, enum method method)
 {
-    if (neighbour >= fabric->node.size) return false;
-    if (way != WAY_STORES) return fabric_takes(fabric, neighbour, way);
-    return fabric_is_direct_peer(fabric, neighbour) && fabric_link(fabric, neighbour)->other_gpu;
+    if (neighbour >= transport->node.size) return false;
+    if (method != METHOD_STORES) return transport_takes(transport, neighbour, method);
+    return transport_is_direct_peer(transport, neighbour) &&
+           transport_link(transport, neighbour)->other_gpu;
 }
 
-static void record(struct fabric *fabric, int neighbour)
+static void record(struct transport *transport, int neighbour)
 {
-    struct neighbour *known = &fabric->neighbours[neighbour];
+    struct neighbour *known = &transport->neighbours[neighbour];
     const double seconds = known->latest;
     if (seconds == 0 || (known->seconds > 0 && !timing_wins(seconds, known->seconds))) return;
-    if (known->seconds > 0 && known->fastest < WAY_SHARED)
-        fabric_note_obstacle(fabric, neighbour, "their peer access was slower in a trial");
-    known->fastest = (enum way)fabric_link(fabric, neighbour)->way;
+    if (known->seconds > 0 && known->fastest < METHOD_SHARED)
+        transport_note_obstacle(transport, neighbour, "their peer access was slower in a trial");
+    known->fastest = (enum method)transport_link(transport, neighbour)->method;
     known->seconds = seconds;
 }
 
 /* Collective. In round r, each rank meets the one whose place in the node adds up with its own to
  * r. So all pairs of a round share the buses, as they do in an exchange. */
-static wefft_status time_round(struct trial *trial, enum way way, int round)
+static wefft_status time_round(struct trial *trial, enum method method, int round)
 {
-    struct fabric *fabric = trial->fabric;
-    const struct team *node = &fabric->node;
+    struct transport *transport = trial->transport;
+    const struct communicator *node = &transport->node;
     const int partner = (round + node->size - node->rank) % node->size;
-    const bool takes_part = round < node->size && is_candidate(fabric, partner, way);
+    const bool takes_part = round < node->size && is_candidate(transport, partner, method);
     double seconds = 0;
-    if (team_all(&fabric->all, !takes_part)) return WEFFT_OK;
-    TRY(time_swap(trial, takes_part ? fabric->neighbours[partner].rank : NOBODY, &seconds));
+    if (communicator_all(&transport->all, !takes_part)) return WEFFT_OK;
+    TRY(time_swap(trial, takes_part ? transport->neighbours[partner].rank : NOBODY, &seconds));
 
     /* Both ends must decide alike. */
     const int64_t own = 1 + (int64_t)(1e9 * seconds);
-    TRY(fabric_announce(fabric, (struct notice){.value = own}));
+    TRY(transport_announce(transport, (struct notice){.value = own}));
     if (takes_part)
-        fabric->neighbours[partner].latest =
-            1e-9 * (double)max64(own, fabric->notices[partner].value);
+        transport->neighbours[partner].latest =
+            1e-9 * (double)max64(own, transport->notices[partner].value);
     return WEFFT_OK;
 }
 
 /* Collective. */
-static wefft_status time_rounds(struct trial *trial, enum way way)
+static wefft_status time_rounds(struct trial *trial, enum method method)
 {
-    const struct fabric *fabric = trial->fabric;
+    const struct transport *transport = trial->transport;
     const double start = clock_seconds();
     double spent = 0;
-    int rounds = fabric->node.size;
-    TRY_MPI(MPI_Allreduce(MPI_IN_PLACE, &rounds, 1, MPI_INT, MPI_MAX, fabric->all.comm));
-    for (int round = 0; round < rounds && spent < seconds_for_a_way; round++) {
-        TRY(time_round(trial, way, round));
+    int rounds = transport->node.size;
+    TRY_MPI(MPI_Allreduce(MPI_IN_PLACE, &rounds, 1, MPI_INT, MPI_MAX, transport->all.comm));
+    for (int round = 0; round < rounds && spent < seconds_for_a_method; round++) {
+        TRY(time_round(trial, method, round));
         spent = clock_seconds() - start;
-        TRY(agree_on_time(fabric, &spent));
+        TRY(agree_on_time(transport, &spent));
     }
     return WEFFT_OK;
 }
 
-wefft_status timing_in_node(struct fabric *fabric, enum way way)
+wefft_status timing_in_node(struct transport *transport, enum method method)
 {
     struct trial trial;
     bool takes_part = false;
-    for (int i = 0; i < fabric->node.size; i++) {
-        takes_part |= is_candidate(fabric, i, way);
-        fabric->neighbours[i].latest = 0;
+    for (int i = 0; i < transport->node.size; i++) {
+        takes_part |= is_candidate(transport, i, method);
+        transport->neighbours[i].latest = 0;
     }
-    if (team_all(&fabric->all, !takes_part)) return WEFFT_OK;
-    wefft_status status = trial_open(fabric, takes_part ? CHUNK_BYTES : 0, &trial);
-    THEN(status, time_rounds(&trial, way));
+    if (communicator_all(&transport->all, !takes_part)) return WEFFT_OK;
+    wefft_status status = trial_open(transport, takes_part ? CHUNK_BYTES : 0, &trial);
+    THEN(status, time_rounds(&trial, method));
     trial_close(&trial);
-    for (int i = 0; i < fabric->node.size && status == WEFFT_OK; i++) {
-        if (!is_candidate(fabric, i, way)) continue;
-        record(fabric, i);
-        if (fabric->neighbours[i].seconds * unbeatable_rate > CHUNK_BYTES)
-            fabric_link(fabric, i)->way = WAY_STAGED;
+    for (int i = 0; i < transport->node.size && status == WEFFT_OK; i++) {
+        if (!is_candidate(transport, i, method)) continue;
+        record(transport, i);
+        if (transport->neighbours[i].seconds * unbeatable_rate > CHUNK_BYTES)
+            transport_link(transport, i)->method = METHOD_STAGED;
     }
     return status;
 }
 
-void timing_keep_fastest(struct fabric *fabric)
+void timing_keep_fastest(struct transport *transport)
 {
-    for (int i = 0; i < fabric->node.size; i++)
-        if (fabric->neighbours[i].seconds > 0)
-            fabric_link(fabric, i)->way = (uint8_t)fabric->neighbours[i].fastest;
+    for (int i = 0; i < transport->node.size; i++)
+        if (transport->neighbours[i].seconds > 0)
+            transport_link(transport, i)->method = (uint8_t)transport->neighbours[i].fastest;
 }
 
 /* ---- Between nodes ---- */
@@ -157,25 +159,26 @@ static bool prefers_small(double small_seconds, double large_seconds)
 /* Collective. */
 static wefft_status time_packets(struct trial *trial, int peer, int64_t bytes, double *seconds)
 {
-    trial->fabric->network.packet_bytes = bytes;
+    trial->transport->network.packet_bytes = bytes;
     TRY(time_swap(trial, peer, seconds));
     if (peer == NOBODY) *seconds = 0;
-    return agree_on_time(trial->fabric, seconds);
+    return agree_on_time(trial->transport, seconds);
 }
 
 /* Rank 0 and the first rank on another node stand for all. */
-wefft_status timing_between_nodes(struct fabric *fabric, int64_t packet_bytes, double *seconds)
+wefft_status timing_between_nodes(struct transport *transport, int64_t packet_bytes,
+                                  double *seconds)
 {
-    struct network *network = &fabric->network;
+    struct network *network = &transport->network;
     struct trial trial;
     double small = INFINITY;
     int far = 0;
     while (!network->links[far].off_node)
         far++;
-    TRY_MPI(MPI_Bcast(&far, 1, MPI_INT, 0, fabric->all.comm));
+    TRY_MPI(MPI_Bcast(&far, 1, MPI_INT, 0, transport->all.comm));
     const int peer = network->rank == 0 ? far : network->rank == far ? 0 : NOBODY;
 
-    wefft_status status = trial_open(fabric, peer == NOBODY ? 0 : CHUNK_BYTES, &trial);
+    wefft_status status = trial_open(transport, peer == NOBODY ? 0 : CHUNK_BYTES, &trial);
     if (!packet_bytes) THEN(status, time_packets(&trial, peer, SMALL_PACKET_BYTES, &small));
     THEN(status,
          time_packets(&trial, peer, packet_bytes ? packet_bytes : GPU_CHUNK_BYTES, seconds));

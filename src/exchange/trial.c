@@ -7,14 +7,15 @@
 /* In seconds. Staging is what all else falls back on, so it gets longer. */
 enum { PATIENCE = 10, PATIENCE_WITH_STAGING = 60 };
 
-wefft_status trial_open(struct fabric *fabric, int64_t bytes, struct trial *trial)
+wefft_status trial_open(struct transport *transport, int64_t bytes, struct trial *trial)
 {
-    struct runtime *runtime = fabric->device->runtime;
-    *trial = (struct trial){fabric, .team.comm = MPI_COMM_NULL};
-    TRY(team_duplicate(fabric->all.comm, &trial->team));
-    fabric->site.by_address = fabric_uses(fabric, WAY_COPIES) || fabric_uses(fabric, WAY_POINTERS);
-    TRY(peer_buffer_create(fabric, 2 * bytes, &trial->buffer));
-    return team_agree(&fabric->all, runtime->finish(runtime));
+    struct runtime *runtime = transport->device->runtime;
+    *trial = (struct trial){transport, .communicator.comm = MPI_COMM_NULL};
+    TRY(communicator_duplicate(transport->all.comm, &trial->communicator));
+    transport->rank_context.by_address =
+        transport_uses(transport, METHOD_COPIES) || transport_uses(transport, METHOD_POINTERS);
+    TRY(peer_buffer_create(transport, 2 * bytes, &trial->buffer));
+    return communicator_agree(&transport->all, runtime->finish(runtime));
 }
 
 /* After a failure the memory and the communicator are given up for good: a late message could
@@ -22,47 +23,47 @@ wefft_status trial_open(struct fabric *fabric, int64_t bytes, struct trial *tria
 void trial_close(struct trial *trial)
 {
     if (trial->has_strays) {
-        peer_buffer_abandon(trial->fabric, trial->buffer.number);
+        peer_buffer_abandon(trial->transport, trial->buffer.number);
         return;
     }
-    peer_buffer_destroy(trial->fabric, trial->buffer.number);
-    team_free(&trial->team);
+    peer_buffer_destroy(trial->transport, trial->buffer.number);
+    communicator_free(&trial->communicator);
 }
 
 /* Collective. */
 static wefft_status run(struct trial *trial, const struct traffic *traffic, double *seconds)
 {
-    struct fabric apart = *trial->fabric;
+    struct transport apart = *trial->transport;
     struct event *const none[1] = {NULL};
     const struct place place = {.memory = trial->buffer.own};
     const bool staged = traffic->lanes[true][LANE_OUT].chunks.count > 0;
     const double start = clock_seconds();
-    const struct shipment shipment = {traffic,
-                                      place,
-                                      place,
-                                      trial->buffer.address,
-                                      trial->buffer.address,
-                                      none,
-                                      start + (staged ? PATIENCE_WITH_STAGING : PATIENCE)};
+    const struct exchange_state state = {traffic,
+                                         place,
+                                         place,
+                                         trial->buffer.address,
+                                         trial->buffer.address,
+                                         none,
+                                         start + (staged ? PATIENCE_WITH_STAGING : PATIENCE)};
     wefft_status status = WEFFT_OK;
-    apart.all = trial->team;
-    pipeline_run(&apart, &shipment, &status);
+    apart.all = trial->communicator;
+    pipeline_run(&apart, &state, &status);
     *seconds = clock_seconds() - start;
 
-    const struct team *all = &trial->fabric->all;
-    trial->has_strays |= !team_all(all, status != WEFFT_MPI_ERROR);
-    return team_agree(all, status == WEFFT_MPI_ERROR ? WEFFT_UNSUPPORTED : status);
+    const struct communicator *all = &trial->transport->all;
+    trial->has_strays |= !communicator_all(all, status != WEFFT_MPI_ERROR);
+    return communicator_agree(all, status == WEFFT_MPI_ERROR ? WEFFT_UNSUPPORTED : status);
 }
 
 wefft_status trial_shift(struct trial *trial, int to, int from, int64_t bytes, double *seconds)
 {
     struct send send = {to, bytes, bytes, 0, bytes};
     struct receive receive = {from, 0, bytes};
-    const struct transport transport = {.sends = {&send, to != NOBODY, 1},
-                                        .receives = {&receive, from != NOBODY, 1}};
+    const struct alltoall alltoall = {.sends = {&send, to != NOBODY, 1},
+                                      .receives = {&receive, from != NOBODY, 1}};
     struct traffic traffic = {0};
-    wefft_status status = team_agree(&trial->fabric->all,
-                                     traffic_plan(&trial->fabric->network, &transport, &traffic));
+    wefft_status status = communicator_agree(
+        &trial->transport->all, traffic_plan(&trial->transport->network, &alltoall, &traffic));
     THEN(status, run(trial, &traffic, seconds));
     traffic_free(&traffic);
     return status;

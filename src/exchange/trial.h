@@ -2,20 +2,21 @@
 #ifndef WEFFT_EXCHANGE_TRIAL_H
 #define WEFFT_EXCHANGE_TRIAL_H
 
-#include "exchange/fabric.h"
+#include "exchange/transport.h"
 
 enum { NOBODY = -1 };
 
 struct trial {
-    struct fabric *fabric;
-    struct team team; /* of its own, so that a stray message never meets an exchange */
+    struct transport *transport;
+    struct communicator
+        communicator; /* of its own, so that a stray message never meets an exchange */
     struct peer_buffer buffer;
     bool has_strays; /* MPI has failed, and may still hold some of the messages */
 };
 
-/* Collective. For messages of up to `bytes`, on the ways that the links have now. A rank that takes
- * no part passes 0. Close the trial even if this fails. */
-wefft_status trial_open(struct fabric *fabric, int64_t bytes, struct trial *trial);
+/* Collective. For messages of up to `bytes`, on the methods that the links have now. A rank that
+ * takes no part passes 0. Close the trial even if this fails. */
+wefft_status trial_open(struct transport *transport, int64_t bytes, struct trial *trial);
 void trial_close(struct trial *trial);
 
 /* Collective. Receives `bytes` at the start of the buffer, and sends the `bytes` that follow them.

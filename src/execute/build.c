@@ -13,7 +13,7 @@ static wefft_status prepare_task(wefft_plan *plan, int task, struct launch patte
     if (!tables) return OUT_OF_HOST_MEMORY();
     for (size_t i = 0; i < schedule->chirps.count; i++)
         tables[i] = plan_table(plan, &schedule->chirps.at[i])->memory.own;
-    const wefft_status status = executable_prepare(schedule, &plan->context->fabric.network,
+    const wefft_status status = executable_prepare(schedule, &plan->context->transport.network,
                                                    pattern, tables, &plan->executables[task]);
     free(tables);
     return status;
@@ -26,7 +26,7 @@ static wefft_status make_table(const wefft_plan *plan, struct table *table)
     wefft_plan *maker = NULL;
     wefft_status status = plan_schedule(plan->context, &spec, "", PLAN_TO_RUN, &maker);
     THEN(status, plan_build(maker));
-    THEN(status, peer_buffer_create(&plan->context->fabric,
+    THEN(status, peer_buffer_create(&plan->context->transport,
                                     (int64_t)plan_box_bytes(maker, WEFFT_OUTPUT), &table->memory));
     const struct execution execution = {.task = maker ? maker->spec.task : NULL,
                                         .dst.memory = table->memory.own};
@@ -38,7 +38,7 @@ static wefft_status make_table(const wefft_plan *plan, struct table *table)
 
 /* Collective. Direct peers need not wait for a buffer of the plan's own that no step has used since
  * the last exchange, or since the start. */
-static wefft_status fix_landings(wefft_plan *plan, const struct executable *executable)
+static wefft_status fix_receive_buffers(wefft_plan *plan, const struct executable *executable)
 {
     unsigned used = 0;
     EACH (struct prepared_step, prepared, executable->steps) {
@@ -46,10 +46,11 @@ static wefft_status fix_landings(wefft_plan *plan, const struct executable *exec
         const bool idle = !(used & 1U << step->to);
         used |= 1U << step->from | 1U << step->to;
         if (step->kind != STEP_EXCHANGE) continue;
-        const struct place landing = {.memory = idle ? plan->work[step->to].own : NULL,
-                                      .offset = step->offset[step->to]};
-        TRY(direct_fix_landings(&plan->context->fabric, landing, &prepared->landings));
-        plan->has_fixed_landings |= prepared->landings.fixed;
+        const struct place receive_buffer = {.memory = idle ? plan->work[step->to].own : NULL,
+                                             .offset = step->offset[step->to]};
+        TRY(direct_fix_receive_buffers(&plan->context->transport, receive_buffer,
+                                       &prepared->receive_buffers));
+        plan->has_fixed_receive_buffers |= prepared->receive_buffers.fixed;
         used = 1U << step->exchange.spare; /* its copy follows the exchange */
     }
     return WEFFT_OK;
@@ -70,13 +71,13 @@ wefft_status plan_build(wefft_plan *plan)
     /* An operator's fields may start at odd offsets, even in arrays that do not. */
     THEN(status, plan_find_kernels(plan, &(struct execution){.task = plan->spec.task}));
     THEN(status, reducer_prepare(pattern.device, &plan->spec, &plan->reducer));
-    TRY(team_agree(plan_team(plan), status));
+    TRY(communicator_agree(plan_communicator(plan), status));
     for (enum buffer buffer = BUFFER_WORK; buffer < BUFFER_COUNT; buffer++) {
         const int64_t bytes =
             plan->spec.problem.caller_workspace ? 0 : plan_work_bytes(plan, buffer);
-        TRY(peer_buffer_create(&plan->context->fabric, bytes, &plan->work[buffer]));
+        TRY(peer_buffer_create(&plan->context->transport, bytes, &plan->work[buffer]));
     }
     for (int task = 0; task < plan->spec.tasks; task++)
-        THEN(status, fix_landings(plan, &plan->executables[task]));
+        THEN(status, fix_receive_buffers(plan, &plan->executables[task]));
     return status;
 }

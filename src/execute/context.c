@@ -12,37 +12,37 @@
 /* Collective. */
 static wefft_status open_context(wefft_context *context, runtime_opener *open, void *queue)
 {
-    struct fabric *fabric = &context->fabric;
+    struct transport *transport = &context->transport;
     struct local_rank local = {0};
     bool fell_back = false;
-    wefft_status status = team_of_node(&fabric->all, &fabric->node);
-    THEN(status, launcher_local_rank(&fabric->node, &local));
+    wefft_status status = communicator_of_node(&transport->all, &transport->node);
+    THEN(status, launcher_local_rank(&transport->node, &local));
     THEN(status, text_read_switch("WEFFT_VERBOSE", &context->verbose));
     THEN(status, open(queue, local, &fell_back, &context->device.runtime));
     THEN(status, device_configure(&context->device));
     THEN(status, wisdom_store_import_from_environment(context));
-    TRY(team_agree(&fabric->all, status));
-    TRY(notice_fallback(fabric, fell_back));
-    TRY(notice_idle_gpus(fabric));
-    return routes_open(fabric);
+    TRY(communicator_agree(&transport->all, status));
+    TRY(notice_fallback(transport, fell_back));
+    TRY(notice_idle_gpus(transport));
+    return routes_open(transport);
 }
 
 wefft_status context_create(MPI_Comm comm, runtime_opener *open, void *queue, wefft_status status,
                             wefft_context **context)
 {
-    struct team all;
+    struct communicator all;
     wefft_context *made = NULL;
-    wefft_status agreed = team_duplicate(comm, &all);
+    wefft_status agreed = communicator_duplicate(comm, &all);
     if (agreed == WEFFT_OK) {
         made = calloc(1, sizeof *made);
-        agreed = team_agree(&all, made ? status : OUT_OF_HOST_MEMORY());
+        agreed = communicator_agree(&all, made ? status : OUT_OF_HOST_MEMORY());
     }
     if (agreed != WEFFT_OK) {
         free(made);
-        team_free(&all);
+        communicator_free(&all);
         return agreed;
     }
-    made->fabric = (struct fabric){.device = &made->device, .all = all};
+    made->transport = (struct transport){.device = &made->device, .all = all};
     agreed = open_context(made, open, queue);
     if (agreed == WEFFT_OK)
         *context = made;
@@ -58,12 +58,12 @@ void context_destroy(wefft_context *context)
     device_drain(&context->device);
     wisdom_store_forget(context);
     host_transfer_close(&context->host_transfer);
-    routes_close(&context->fabric);
+    routes_close(&context->transport);
     device_close(&context->device);
     int finalized = 0;
     if (MPI_Finalized(&finalized) == MPI_SUCCESS && !finalized) {
-        team_free(&context->fabric.node);
-        team_free(&context->fabric.all);
+        communicator_free(&context->transport.node);
+        communicator_free(&context->transport.all);
     }
     free(context);
 }

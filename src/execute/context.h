@@ -2,13 +2,13 @@
 #ifndef WEFFT_EXECUTE_CONTEXT_H
 #define WEFFT_EXECUTE_CONTEXT_H
 
-#include "exchange/fabric.h"
+#include "exchange/transport.h"
 #include "execute/host_transfer.h"
 #include "tuning/wisdom.h"
 
 struct wefft_context {
     struct device device;
-    struct fabric fabric;
+    struct transport transport;
     wefft_plan *plans; /* those alive, linked through `next` */
     int verbose;
     struct wisdom wisdom;               /* empty except on rank 0 */
@@ -27,7 +27,7 @@ void context_destroy(wefft_context *context);
 static inline wefft_status context_finish(const wefft_context *context)
 {
     struct runtime *runtime = context->device.runtime;
-    return team_agree(&context->fabric.all, runtime->finish(runtime));
+    return communicator_agree(&context->transport.all, runtime->finish(runtime));
 }
 
 #endif

@@ -12,8 +12,8 @@ static wefft_status schedule_tuned(wefft_context *context, const wefft_problem *
     struct spec spec;
     struct tuning_text settings;
     bool known = false;
-    THEN(status, planner_specify_either(problem, pointwise, context->fabric.all.size, &spec));
-    TRY(team_agree(&context->fabric.all, status));
+    THEN(status, planner_specify_either(problem, pointwise, context->transport.all.size, &spec));
+    TRY(communicator_agree(&context->transport.all, status));
     TRY(wisdom_store_find(context, &spec, &settings, &known));
     TRY(plan_schedule(context, &spec, settings.text, use, plan));
     (*plan)->tuned_by = known ? "wisdom matched" : "no wisdom matched";
@@ -37,7 +37,7 @@ wefft_status plan_outline(wefft_context *context, const wefft_problem *problem,
 /* The problem is worded as in a wisdom file, so that a near miss can be seen. */
 static void announce(const wefft_plan *plan)
 {
-    if (plan->context->verbose && plan_team(plan)->rank == 0)
+    if (plan->context->verbose && plan_communicator(plan)->rank == 0)
         fprintf(stderr, "wefft: %s; %d ranks; %zu steps; %s; %s\n",
                 wisdom_problem_text(&plan->spec).text, plan->spec.ranks,
                 schedule_named_steps(plan->schedules), plan_runtime(plan)->info.name,

@@ -21,7 +21,7 @@ static wefft_status prepare_step(const struct network *network, struct launch pa
         TRY(launch_prepare(&prepared->launches[i],
                            step->kind == STEP_EXCHANGE ? step->exchange.targets.at : NULL));
     }
-    return traffic_plan(network, step_transport(step), &prepared->traffic);
+    return traffic_plan(network, step_alltoall(step), &prepared->traffic);
 }
 
 static wefft_status find_buffers_used(const struct spec *spec, const struct schedule *schedule,

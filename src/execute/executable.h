@@ -11,7 +11,7 @@ struct prepared_step {
     struct launch *launches; /* one for each pass */
     struct event **events;   /* room for one ahead of the passes, and one after each */
     struct traffic traffic;
-    struct landings landings;
+    struct receive_buffers receive_buffers;
 };
 
 struct executable {

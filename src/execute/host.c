@@ -29,7 +29,7 @@ static wefft_status run_on_arrays(wefft_plan *plan, struct execution execution,
     ALSO(status,
          runtime->finish(runtime)); /* even after a failure, nothing may still use the arrays */
     THEN(status, host_buffers_fetch(plan, host->buffers, &execution.given));
-    return team_agree(plan_team(plan), status);
+    return communicator_agree(plan_communicator(plan), status);
 }
 
 /* ---- With copies ---- */
@@ -39,7 +39,7 @@ static wefft_status staging_buffer(wefft_plan *plan, wefft_side side, struct mem
 {
     struct peer_buffer *buffer = &plan->staging[plan->spec.problem.in_place ? WEFFT_INPUT : side];
     if (!buffer->own)
-        TRY(peer_buffer_create(&plan->context->fabric, (int64_t)plan_box_bytes(plan, side),
+        TRY(peer_buffer_create(&plan->context->transport, (int64_t)plan_box_bytes(plan, side),
                                buffer));
     *memory = buffer->own;
     return WEFFT_OK;
@@ -48,7 +48,7 @@ static wefft_status staging_buffer(wefft_plan *plan, wefft_side side, struct mem
 /* The elements of one side, or of its first plane, and none of its gaps. */
 static struct region region_of(const wefft_plan *plan, wefft_side side)
 {
-    const struct patch patch = layout_patch(&plan->spec.side[side], plan_team(plan)->rank);
+    const struct patch patch = layout_patch(&plan->spec.side[side], plan_communicator(plan)->rank);
     return patch_span(&patch, spec_value_bytes(&plan->spec, side));
 }
 
@@ -112,13 +112,13 @@ static wefft_status run_on_copies(wefft_plan *plan, struct execution execution,
     if (!early) THEN(status, transfer(plan, task->source, execution.src.memory, true, src));
     if (task->store_callback)
         THEN(status, transfer(plan, task->result, execution.dst.memory, true, dst));
-    TRY(team_agree(plan_team(plan), status));
+    TRY(communicator_agree(plan_communicator(plan), status));
 
     status = plan_run(plan, &execution);
     THEN(status, runtime->finish(runtime));
     if (!late) THEN(status, transfer(plan, task->result, execution.dst.memory, false, dst));
     THEN(status, host_buffers_fetch(plan, host->buffers, &execution.given));
-    return team_agree(plan_team(plan), status);
+    return communicator_agree(plan_communicator(plan), status);
 }
 
 wefft_status plan_run_on_host(wefft_plan *plan, struct execution execution,

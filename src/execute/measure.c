@@ -50,16 +50,16 @@ static struct spec stand_in(struct spec spec)
 static wefft_status make_arrays(struct search *search, const wefft_plan *plan)
 {
     const wefft_side last = plan->spec.problem.in_place ? WEFFT_INPUT : WEFFT_OUTPUT;
-    struct fabric *fabric = &search->context->fabric;
+    struct transport *transport = &search->context->transport;
     struct runtime *runtime = plan_runtime(plan);
     for (wefft_side side = WEFFT_INPUT; side <= last; side++) {
         const size_t bytes = plan_box_bytes(plan, side);
         const wefft_status status =
-            peer_buffer_create(fabric, (int64_t)bytes, &search->array[side]);
+            peer_buffer_create(transport, (int64_t)bytes, &search->array[side]);
         if (status != WEFFT_OK)
             return FAIL(status, "%s; measuring needs arrays of its own", error_text());
-        TRY(team_agree(&fabric->all,
-                       runtime->clear(runtime, search->array[side].own, (int64_t)bytes)));
+        TRY(communicator_agree(&transport->all,
+                               runtime->clear(runtime, search->array[side].own, (int64_t)bytes)));
     }
     return WEFFT_OK;
 }
@@ -81,7 +81,7 @@ static wefft_status time_burst(const struct search *search, wefft_plan *plan, in
     TRY(context_finish(search->context));
     *seconds = (clock_seconds() - start) / burst;
     TRY_MPI(MPI_Allreduce(MPI_IN_PLACE, seconds, 1, MPI_DOUBLE, MPI_MAX,
-                          search->context->fabric.all.comm));
+                          search->context->transport.all.comm));
     return WEFFT_OK;
 }
 
@@ -111,15 +111,15 @@ static uint64_t hash_passes(uint64_t hash, const struct schedule *schedule)
 /* Collective. Whether no earlier trial had the same passes on all ranks. */
 static wefft_status note_if_new(struct search *search, const wefft_plan *plan, bool *fresh)
 {
-    const struct team *team = &search->context->fabric.all;
-    uint64_t hash = hash_bytes(HASH_SEED, &team->rank, sizeof team->rank);
+    const struct communicator *communicator = &search->context->transport.all;
+    uint64_t hash = hash_bytes(HASH_SEED, &communicator->rank, sizeof communicator->rank);
     for (int task = 0; task < plan->spec.tasks; task++)
         hash = hash_passes(hash, &plan->schedules[task]);
-    TRY_MPI(MPI_Allreduce(MPI_IN_PLACE, &hash, 1, MPI_UINT64_T, MPI_BXOR, team->comm));
+    TRY_MPI(MPI_Allreduce(MPI_IN_PLACE, &hash, 1, MPI_UINT64_T, MPI_BXOR, communicator->comm));
     *fresh = true;
     EACH (const uint64_t, known, search->tried)
         *fresh = *fresh && *known != hash;
-    return *fresh ? team_agree(team, APPEND(search->tried, hash)) : WEFFT_OK;
+    return *fresh ? communicator_agree(communicator, APPEND(search->tried, hash)) : WEFFT_OK;
 }
 
 enum verdict { FASTER, SLOWER, NOTHING_NEW };
@@ -128,7 +128,7 @@ enum verdict { FASTER, SLOWER, NOTHING_NEW };
 static wefft_status run_trial(struct search *search, const struct tuning *tuning, wefft_plan *plan,
                               enum verdict *verdict)
 {
-    const struct team *team = &search->context->fabric.all;
+    const struct communicator *communicator = &search->context->transport.all;
     const int64_t workspace = plan_workspace_bytes(plan);
     bool fresh = false;
     double seconds = 0;
@@ -138,10 +138,10 @@ static wefft_status run_trial(struct search *search, const struct tuning *tuning
     }
     TRY(note_if_new(search, plan, &fresh));
     if (!fresh) *verdict = NOTHING_NEW;
-    if (!fresh || !team_all(team, workspace <= search->workspace)) return WEFFT_OK;
+    if (!fresh || !communicator_all(communicator, workspace <= search->workspace)) return WEFFT_OK;
 
     TRY(time_plan(search, plan, &seconds));
-    if (search->context->verbose && team->rank == 0)
+    if (search->context->verbose && communicator->rank == 0)
         fprintf(stderr, "wefft: %9.3f ms there and back with %s\n", 1e3 * seconds,
                 *search->settings.text ? search->settings.text : "the default tuning");
     if (seconds >= REAL_GAIN * search->best_seconds) return WEFFT_OK;
@@ -184,13 +184,13 @@ static wefft_status explore(struct search *search)
 {
     enum verdict verdict = SLOWER;
     TRY_MPI(MPI_Bcast(&search->start, sizeof search->start, MPI_BYTE, 0,
-                      search->context->fabric.all.comm));
+                      search->context->transport.all.comm));
     TRY(try_tuning(search, &search->start, &verdict));
 
     /* The scratch is unbounded by default, and only a bound below what it takes changes a plan. */
     search->useful.room_bytes = search->workspace;
     TRY_MPI(MPI_Allreduce(MPI_IN_PLACE, &search->useful.room_bytes, 1, MPI_INT64_T, MPI_MAX,
-                          search->context->fabric.all.comm));
+                          search->context->transport.all.comm));
     for (size_t setting = 0; setting < tuning_setting_count(); setting++) {
         bool gained = false;
         TRY(walk(search, setting, true, &gained));
@@ -209,8 +209,8 @@ wefft_status measure_tuning(wefft_context *context, const struct spec *spec,
                             .best_seconds = INFINITY};
     const wefft_status status = explore(&search);
     device_drain(&context->device);
-    peer_buffer_destroy(&context->fabric, search.array[WEFFT_INPUT].number);
-    peer_buffer_destroy(&context->fabric, search.array[WEFFT_OUTPUT].number);
+    peer_buffer_destroy(&context->transport, search.array[WEFFT_INPUT].number);
+    peer_buffer_destroy(&context->transport, search.array[WEFFT_OUTPUT].number);
     free(search.tried.at);
     TRY(status);
     *settings = tuning_difference(&search.start, &search.best);

@@ -16,11 +16,12 @@
 #include "tuning/tile.h"
 
 /* Collective. */
-static wefft_status check_same_problem(const struct team *team, const struct spec *spec)
+static wefft_status check_same_problem(const struct communicator *communicator,
+                                       const struct spec *spec)
 {
     const struct fingerprint own = problem_fingerprint(spec);
     struct fingerprint first = own;
-    TRY_MPI(MPI_Bcast(first.field, FINGERPRINT_SIZE, MPI_UINT64_T, 0, team->comm));
+    TRY_MPI(MPI_Bcast(first.field, FINGERPRINT_SIZE, MPI_UINT64_T, 0, communicator->comm));
     const char *field = problem_difference(&own, &first);
     if (field) return FAIL(WEFFT_INVALID, "the problem's %s differs from rank 0's", field);
     return WEFFT_OK;
@@ -30,18 +31,20 @@ static wefft_status read_own_box(wefft_plan *plan, wefft_side side, const wefft_
 {
     plan->given[side] = calloc((size_t)plan->spec.ranks, sizeof(struct patch));
     if (!plan->given[side]) return OUT_OF_HOST_MEMORY();
-    return own_box_read(&plan->spec, side, box, &plan->given[side][plan_team(plan)->rank]);
+    return own_box_read(&plan->spec, side, box, &plan->given[side][plan_communicator(plan)->rank]);
 }
 
 /* Collective. */
 static wefft_status gather_boxes(wefft_plan *plan, wefft_side side, const wefft_box *own)
 {
-    const struct team *team = plan_team(plan);
+    const struct communicator *communicator = plan_communicator(plan);
     if (!own) return WEFFT_OK;
-    TRY(team_agree(team, read_own_box(plan, side, own)));
+    TRY(communicator_agree(communicator, read_own_box(plan, side, own)));
     TRY_MPI(MPI_Allgather(MPI_IN_PLACE, 0, MPI_BYTE, plan->given[side], sizeof(struct patch),
-                          MPI_BYTE, team->comm));
-    return team_agree(team, planner_adopt_boxes(&plan->spec, side, plan->given[side], team->rank));
+                          MPI_BYTE, communicator->comm));
+    return communicator_agree(
+        communicator,
+        planner_adopt_boxes(&plan->spec, side, plan->given[side], communicator->rank));
 }
 
 static wefft_status check_fits(const wefft_plan *plan, const char *what, int64_t bytes)
@@ -87,7 +90,7 @@ static wefft_status list_tables(wefft_plan *plan)
 
 int64_t plan_table_bytes(const wefft_plan *plan)
 {
-    return tables_bytes(&plan->spec, plan_team(plan)->rank, plan->schedules,
+    return tables_bytes(&plan->spec, plan_communicator(plan)->rank, plan->schedules,
                         !plan_runtime(plan)->info.constants_by_value);
 }
 
@@ -114,22 +117,22 @@ static wefft_status set_config(wefft_plan *plan, const char *settings)
 
 /* Collective. The ranks must cut an exchange in place into the same rounds, take an operator's
  * fields alike, and need the same tables. */
-static wefft_status agree_on_site(wefft_plan *plan, struct site *site)
+static wefft_status agree_on_rank_context(wefft_plan *plan, struct rank_context *rank_context)
 {
-    const struct fabric *fabric = &plan->context->fabric;
+    const struct transport *transport = &plan->context->transport;
     int64_t least[2] = {plan->config.tuning.room_bytes, tile_longest_convolved(&plan->config)};
-    TRY_MPI(MPI_Allreduce(MPI_IN_PLACE, least, 2, MPI_INT64_T, MPI_MIN, fabric->all.comm));
+    TRY_MPI(MPI_Allreduce(MPI_IN_PLACE, least, 2, MPI_INT64_T, MPI_MIN, transport->all.comm));
     plan->config.tuning.room_bytes = least[0];
-    *site = fabric->site;
-    site->config = plan->config;
-    site->longest_convolved = least[1];
+    *rank_context = transport->rank_context;
+    rank_context->config = plan->config;
+    rank_context->longest_convolved = least[1];
     return WEFFT_OK;
 }
 
-static wefft_status poll_ranks(const void *team, int64_t needs[NEEDS])
+static wefft_status poll_ranks(const void *communicator, int64_t needs[NEEDS])
 {
     TRY_MPI(MPI_Allreduce(MPI_IN_PLACE, needs, NEEDS, MPI_INT64_T, MPI_MAX,
-                          ((const struct team *)team)->comm));
+                          ((const struct communicator *)communicator)->comm));
     return WEFFT_OK;
 }
 
@@ -143,16 +146,17 @@ static wefft_status find_boxes(wefft_plan *plan, int rank)
 }
 
 /* Collective, but the ranks must then agree on the outcome. */
-static wefft_status find_schedules(wefft_plan *plan, const struct site *site)
+static wefft_status find_schedules(wefft_plan *plan, const struct rank_context *rank_context)
 {
-    TRY(limit_schedule_all(&plan->spec, site, poll_ranks, plan_team(plan), plan->schedules));
+    TRY(limit_schedule_all(&plan->spec, rank_context, poll_ranks, plan_communicator(plan),
+                           plan->schedules));
     for (enum buffer buffer = BUFFER_WORK; buffer < BUFFER_COUNT; buffer++) {
         plan->work_bytes[buffer] = round_up(
             schedules_work_bytes(plan->schedules, plan->spec.tasks, buffer), WORK_ALIGNMENT);
         TRY(check_fits(plan, "an intermediate array", plan->work_bytes[buffer]));
     }
     TRY(list_tables(plan));
-    return budget_check(&plan->spec, site->rank, plan->schedules);
+    return budget_check(&plan->spec, rank_context->rank, plan->schedules);
 }
 
 /* An execution may have to build kernels, long after the caller's texts have gone. */
@@ -175,21 +179,21 @@ static wefft_status keep_texts(wefft_plan *plan)
 wefft_status plan_schedule(wefft_context *context, const struct spec *spec, const char *settings,
                            enum plan_use use, wefft_plan **plan)
 {
-    const struct team *team = &context->fabric.all;
+    const struct communicator *communicator = &context->transport.all;
     wefft_plan *made = *plan = calloc(1, sizeof *made);
     if (made) {
         *made = (wefft_plan){.context = context, .next = context->plans, .use = use, .spec = *spec};
         context->plans = made;
     }
-    TRY(team_agree(team, made ? keep_texts(made) : OUT_OF_HOST_MEMORY()));
-    TRY(team_agree(team, check_same_problem(team, spec)));
+    TRY(communicator_agree(communicator, made ? keep_texts(made) : OUT_OF_HOST_MEMORY()));
+    TRY(communicator_agree(communicator, check_same_problem(communicator, spec)));
     TRY(gather_boxes(made, WEFFT_INPUT, spec->problem.input_box));
     TRY(gather_boxes(made, WEFFT_OUTPUT, spec->problem.output_box));
-    TRY(team_agree(team, set_config(made, settings)));
-    struct site site;
-    TRY(agree_on_site(made, &site));
-    TRY(team_agree(team, find_boxes(made, site.rank)));
-    return team_agree(team, find_schedules(made, &site));
+    TRY(communicator_agree(communicator, set_config(made, settings)));
+    struct rank_context rank_context;
+    TRY(agree_on_rank_context(made, &rank_context));
+    TRY(communicator_agree(communicator, find_boxes(made, rank_context.rank)));
+    return communicator_agree(communicator, find_schedules(made, &rank_context));
 }
 
 void plan_destroy(wefft_plan *plan)
@@ -203,11 +207,11 @@ void plan_destroy(wefft_plan *plan)
     reducer_free(plan_runtime(plan), &plan->reducer);
     planner_free_all(plan->schedules);
     for (enum buffer buffer = BUFFER_WORK; buffer < BUFFER_COUNT; buffer++)
-        peer_buffer_destroy(&context->fabric, plan->work[buffer].number);
-    peer_buffer_destroy(&context->fabric, plan->staging[WEFFT_INPUT].number);
-    peer_buffer_destroy(&context->fabric, plan->staging[WEFFT_OUTPUT].number);
+        peer_buffer_destroy(&context->transport, plan->work[buffer].number);
+    peer_buffer_destroy(&context->transport, plan->staging[WEFFT_INPUT].number);
+    peer_buffer_destroy(&context->transport, plan->staging[WEFFT_OUTPUT].number);
     EACH (const struct table, table, plan->tables)
-        peer_buffer_destroy(&context->fabric, table->memory.number);
+        peer_buffer_destroy(&context->transport, table->memory.number);
     free(plan->tables.at);
     for (int i = 0; i < CALLERS_TEXTS; i++)
         free(plan->texts[i]);

@@ -38,9 +38,10 @@ struct wefft_plan {
     struct reducer reducer;
     bool has_run; /* and its latest execution has not failed */
 
-    /* Peers store into fixed landings unasked, so an execution starts only when the last is over.
+    /* Peers store into fixed receive buffers unasked, so an execution starts only when the last is
+     * over.
      */
-    bool has_fixed_landings;
+    bool has_fixed_receive_buffers;
     struct event *last_execution;
 };
 
@@ -62,9 +63,9 @@ int64_t plan_table_bytes(const wefft_plan *plan);
 int64_t plan_work_bytes(const wefft_plan *plan, enum buffer buffer);
 int64_t plan_workspace_bytes(const wefft_plan *plan);
 
-static inline const struct team *plan_team(const wefft_plan *plan)
+static inline const struct communicator *plan_communicator(const wefft_plan *plan)
 {
-    return &plan->context->fabric.all;
+    return &plan->context->transport.all;
 }
 
 static inline struct runtime *plan_runtime(const wefft_plan *plan)

@@ -16,13 +16,13 @@ static wefft_status collect(const wefft_plan *plan, double *totals)
 wefft_status plan_results(wefft_plan *plan, wefft_status status, double *sums, double *maxima)
 {
     enum { MOST = WEFFT_MAX_REPORTS };
-    const struct team *team = plan_team(plan);
+    const struct communicator *communicator = plan_communicator(plan);
     const wefft_pointwise *pointwise = &plan->spec.pointwise;
     double totals[2 * MOST] = {0}, added[2 * MOST] = {0}, largest[MOST] = {0};
     for (int i = 0; i < pointwise->maxima; i++)
         totals[pointwise->sums + i] = -INFINITY;
     TRY(plan_agree_to_start(plan, plan->spec.task, status, NULL));
-    TRY(team_agree(team, collect(plan, totals)));
+    TRY(communicator_agree(communicator, collect(plan, totals)));
 
     /* MPI does not say what its maximum makes of a NaN, so those are counted beside the sums. */
     for (int i = 0; i < pointwise->sums; i++)
@@ -31,8 +31,8 @@ wefft_status plan_results(wefft_plan *plan, wefft_status status, double *sums, d
         largest[i] = totals[pointwise->sums + i];
         added[MOST + i] = isnan(largest[i]) != 0;
     }
-    TRY_MPI(MPI_Allreduce(MPI_IN_PLACE, added, 2 * MOST, MPI_DOUBLE, MPI_SUM, team->comm));
-    TRY_MPI(MPI_Allreduce(MPI_IN_PLACE, largest, MOST, MPI_DOUBLE, MPI_MAX, team->comm));
+    TRY_MPI(MPI_Allreduce(MPI_IN_PLACE, added, 2 * MOST, MPI_DOUBLE, MPI_SUM, communicator->comm));
+    TRY_MPI(MPI_Allreduce(MPI_IN_PLACE, largest, MOST, MPI_DOUBLE, MPI_MAX, communicator->comm));
     for (int i = 0; i < pointwise->sums && sums; i++)
         sums[i] = added[i];
     for (int i = 0; i < pointwise->maxima && maxima; i++)

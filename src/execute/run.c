@@ -11,7 +11,7 @@
 struct run {
     const wefft_plan *plan;
     const struct execution *execution;
-    struct fabric *fabric;
+    struct transport *transport;
     struct runtime *runtime;
     const struct schedule *schedule;
     struct place places[BUFFER_COUNT];
@@ -38,7 +38,7 @@ static struct run start_run(const wefft_plan *plan, const struct execution *exec
 {
     struct run run = {plan,
                       execution,
-                      &plan->context->fabric,
+                      &plan->context->transport,
                       plan_runtime(plan),
                       &plan->schedules[execution->task - plan->spec.task],
                       .status = WEFFT_OK};
@@ -83,7 +83,7 @@ static bool is_unaligned(const struct run *run, const struct step *step)
 {
     const wefft_kind kind = run->plan->spec.problem.kind;
     const enum buffer buffers[] = {step->from, step->to,
-                                   step->kind == STEP_EXCHANGE ? step->exchange.outbox
+                                   step->kind == STEP_EXCHANGE ? step->exchange.send_buffer
                                    : is_shuffle(step)          ? BUFFER_WORK
                                                                : BUFFER_NONE};
     int64_t offsets = 0;
@@ -121,7 +121,7 @@ static struct ports ports_of(const struct run *run, const struct step *step)
 static wefft_status run_passes(const struct run *run, const struct prepared_step *prepared,
                                const struct ports *ports)
 {
-    const bool watched = step_transport(prepared->step)->sends.count > 0;
+    const bool watched = step_alltoall(prepared->step)->sends.count > 0;
     const struct overlap *overlaps = run->execution->overlaps;
     for (const struct overlap *overlap = overlaps; overlap < overlaps + 2; overlap++)
         if (overlap->step == prepared->step)
@@ -145,28 +145,35 @@ static void run_local(struct run *run, const struct prepared_step *prepared)
 
 static char *address_of(const struct run *run, struct place place)
 {
-    return run->fabric->site.by_address ? peer_buffer_address(run->fabric, place) : NULL;
+    return run->transport->rank_context.by_address ? peer_buffer_address(run->transport, place)
+                                                   : NULL;
 }
 
-static struct shipment shipment_of(const struct run *run, const struct prepared_step *prepared,
-                                   struct place outbox, struct place landing)
+static struct exchange_state exchange_state_of(const struct run *run,
+                                               const struct prepared_step *prepared,
+                                               struct place send_buffer,
+                                               struct place receive_buffer)
 {
-    return (struct shipment){
-        &prepared->traffic,       outbox,           landing,      address_of(run, outbox),
-        address_of(run, landing), prepared->events, .deadline = 0};
+    return (struct exchange_state){&prepared->traffic,
+                                   send_buffer,
+                                   receive_buffer,
+                                   address_of(run, send_buffer),
+                                   address_of(run, receive_buffer),
+                                   prepared->events,
+                                   .deadline = 0};
 }
 
 /* Messages leave only memory of wefft's, or of a kind that MPI has been tried on. */
-static void send_from_source(struct run *run, const struct step *step, struct shipment *shipment)
+static void send_from_source(struct run *run, const struct step *step, struct exchange_state *state)
 {
     const struct place from = place_for(run, step, step->from);
     char *address = address_of(run, from);
-    if (address || peer_buffer_find(run->fabric, from.memory)) {
-        shipment->outbox = from;
-        shipment->outbox_address = address;
+    if (address || peer_buffer_find(run->transport, from.memory)) {
+        state->send_buffer = from;
+        state->send_address = address;
     } else {
-        THEN(run->status,
-             device_copy(run->fabric->device, from, shipment->outbox, step->exchange.outbox_bytes));
+        THEN(run->status, device_copy(run->transport->device, from, state->send_buffer,
+                                      step->exchange.send_bytes));
     }
 }
 
@@ -184,45 +191,48 @@ static void run_exchange(struct run *run, const struct prepared_step *prepared)
     const struct exchange_step *exchange = &step->exchange;
     const struct place to = place_for(run, step, step->to);
     struct ports ports = ports_of(run, step);
-    ports.out = place_for(run, step, exchange->outbox);
+    ports.out = place_for(run, step, exchange->send_buffer);
 
     /* Peers cannot reach an ordinary buffer, and their kernels expect an aligned one. */
     const bool detour =
-        exchange->spare && (ports.unaligned || !peer_buffer_find(run->fabric, to.memory));
-    struct shipment shipment =
-        shipment_of(run, prepared, ports.out, detour ? run->places[exchange->spare] : to);
+        exchange->spare && (ports.unaligned || !peer_buffer_find(run->transport, to.memory));
+    struct exchange_state state =
+        exchange_state_of(run, prepared, ports.out, detour ? run->places[exchange->spare] : to);
 
-    direct_begin(run->fabric, shipment.landing, &prepared->landings, ports.peer, &run->status);
-    if (exchange->from_source) send_from_source(run, step, &shipment);
-    if (run->fabric->site.messages) THEN(run->status, runtime->mark(runtime, prepared->events));
+    direct_begin(run->transport, state.receive_buffer, &prepared->receive_buffers, ports.peer,
+                 &run->status);
+    if (exchange->from_source) send_from_source(run, step, &state);
+    if (run->transport->rank_context.messages)
+        THEN(run->status, runtime->mark(runtime, prepared->events));
     THEN(run->status, run_passes(run, prepared, &ports));
     THEN(run->status, runtime->flush(runtime, runtime->queue));
-    pipeline_run(run->fabric, &shipment, &run->status);
-    direct_end(run->fabric, ports.peer, &run->status);
+    pipeline_run(run->transport, &state, &run->status);
+    direct_end(run->transport, ports.peer, &run->status);
     if (detour)
-        THEN(run->status, device_copy(run->fabric->device, shipment.landing, to, step->bytes));
+        THEN(run->status,
+             device_copy(run->transport->device, state.receive_buffer, to, step->bytes));
     drop_events(run, prepared);
 }
 
-/* Collective. The chunks are in the outbox once the queue gets here. */
+/* Collective. The chunks are in the send buffer once the queue gets here. */
 static void run_swap(struct run *run, const struct prepared_step *prepared)
 {
     struct runtime *runtime = run->runtime;
     const struct swap_step *swap = &prepared->step->swap;
     const struct place scratch = plane_of(run->places[BUFFER_WORK], swap->plane);
-    const struct shipment shipment = shipment_of(run, prepared, scratch, scratch);
+    const struct exchange_state state = exchange_state_of(run, prepared, scratch, scratch);
     struct place peers[MAX_DIRECT] = {0};
-    direct_begin(run->fabric, scratch, &prepared->landings, peers, &run->status);
+    direct_begin(run->transport, scratch, &prepared->receive_buffers, peers, &run->status);
     THEN(run->status, runtime->mark(runtime, prepared->events));
     EACH (const struct peer_copy, copy, swap->copies) {
         struct place from = scratch, to = peers[copy->slot - 1];
         from.offset += copy->offset;
-        to.offset += copy->landing;
-        THEN(run->status, device_copy(run->fabric->device, from, to, copy->bytes));
+        to.offset += copy->target;
+        THEN(run->status, device_copy(run->transport->device, from, to, copy->bytes));
     }
     THEN(run->status, runtime->flush(runtime, runtime->queue));
-    pipeline_run(run->fabric, &shipment, &run->status);
-    direct_end(run->fabric, peers, &run->status);
+    pipeline_run(run->transport, &state, &run->status);
+    direct_end(run->transport, peers, &run->status);
     drop_events(run, prepared);
 }
 
@@ -286,9 +296,9 @@ static void run_steps(struct run *run)
 wefft_status plan_agree_to_start(wefft_plan *plan, const struct task *task, wefft_status status,
                                  bool *lent)
 {
-    const struct team *team = plan_team(plan);
+    const struct communicator *communicator = plan_communicator(plan);
     struct runtime *runtime = plan_runtime(plan);
-    if (team->size == 1) return status;
+    if (communicator->size == 1) return status;
     if (status == WEFFT_OK && plan->last_execution) {
         status = runtime->wait(runtime, plan->last_execution);
         if (status != WEFFT_OK) device_drain(&plan->context->device);
@@ -298,17 +308,17 @@ wefft_status plan_agree_to_start(wefft_plan *plan, const struct task *task, weff
     /* The first workspace's number tells the plans of a context apart. */
     const int64_t call = task ? (2 * plan->work[BUFFER_WORK].number + !lent) * task->direction : 0;
     int64_t most[4] = {status != WEFFT_OK, call, -call, lent && !*lent}, first = call;
-    TRY_MPI(MPI_Allreduce(MPI_IN_PLACE, most, 4, MPI_INT64_T, MPI_MAX, team->comm));
+    TRY_MPI(MPI_Allreduce(MPI_IN_PLACE, most, 4, MPI_INT64_T, MPI_MAX, communicator->comm));
     if (lent) *lent = !most[3];
-    if (most[0]) return team_agree(team, status);
+    if (most[0]) return communicator_agree(communicator, status);
     if (most[1] == -most[2]) return status;
-    TRY_MPI(MPI_Bcast(&first, 1, MPI_INT64_T, 0, team->comm));
+    TRY_MPI(MPI_Bcast(&first, 1, MPI_INT64_T, 0, communicator->comm));
     if (call != first)
         status = FAIL(WEFFT_INVALID, "the %s differs from rank 0's",
                       call == -first          ? "direction"
                       : call / 2 == first / 2 ? "choice of host or device arrays"
                                               : "plan");
-    return team_agree(team, status);
+    return communicator_agree(communicator, status);
 }
 
 wefft_status plan_run(wefft_plan *plan, const struct execution *execution)
@@ -320,9 +330,11 @@ wefft_status plan_run(wefft_plan *plan, const struct execution *execution)
                                            execution->wait_count);
     run_steps(&run);
     if (execution->done) THEN(run.status, runtime->mark(runtime, execution->done));
-    if (plan->has_fixed_landings) THEN(run.status, runtime->mark(runtime, &plan->last_execution));
+    if (plan->has_fixed_receive_buffers)
+        THEN(run.status, runtime->mark(runtime, &plan->last_execution));
     THEN(run.status, runtime->flush(runtime, runtime->queue));
-    if (plan->has_fixed_landings && run.status != WEFFT_OK) device_drain(run.fabric->device);
+    if (plan->has_fixed_receive_buffers && run.status != WEFFT_OK)
+        device_drain(run.transport->device);
     return run.status;
 }
 
@@ -330,7 +342,7 @@ wefft_status plan_execute(wefft_plan *plan, const struct execution *execution, w
 {
     plan->has_run = false;
     TRY(plan_agree_to_start(plan, execution->task, status, NULL));
-    status = team_agree(plan_team(plan), plan_run(plan, execution));
+    status = communicator_agree(plan_communicator(plan), plan_run(plan, execution));
     plan->has_run = status == WEFFT_OK;
     if (status != WEFFT_OK && execution->done)
         runtime_drop_event(plan_runtime(plan), execution->done);

@@ -56,10 +56,11 @@ static wefft_status export(struct wisdom *wisdom, const char *path)
 static wefft_status on_first_rank(wefft_context *context, const char *path,
                                   wefft_status (*act)(struct wisdom *, const char *))
 {
-    const struct team *team = &context->fabric.all;
-    if (team->rank != 0) return team_agree(team, WEFFT_OK);
-    return team_agree(team, path && *path ? act(&context->wisdom, path)
-                                          : FAIL(WEFFT_INVALID, "path is NULL or empty"));
+    const struct communicator *communicator = &context->transport.all;
+    if (communicator->rank != 0) return communicator_agree(communicator, WEFFT_OK);
+    return communicator_agree(communicator, path && *path
+                                                ? act(&context->wisdom, path)
+                                                : FAIL(WEFFT_INVALID, "path is NULL or empty"));
 }
 
 wefft_status wisdom_store_import(wefft_context *context, const char *path)
@@ -82,7 +83,7 @@ wefft_status wisdom_store_import_from_environment(wefft_context *context)
 {
     const char *path = text_from_environment("WEFFT_WISDOM");
     const wefft_status status =
-        path && context->fabric.all.rank == 0 ? import(&context->wisdom, path) : WEFFT_OK;
+        path && context->transport.all.rank == 0 ? import(&context->wisdom, path) : WEFFT_OK;
     return status == WEFFT_OK ? status : FAIL(status, "WEFFT_WISDOM: %s", error_text());
 }
 
@@ -104,7 +105,7 @@ wefft_status wisdom_store_find(const wefft_context *context, const struct spec *
         answer.known = true;
         answer.settings = entry->settings;
     }
-    TRY_MPI(MPI_Bcast(&answer, sizeof answer, MPI_BYTE, 0, context->fabric.all.comm));
+    TRY_MPI(MPI_Bcast(&answer, sizeof answer, MPI_BYTE, 0, context->transport.all.comm));
     *known = answer.known;
     *settings = answer.settings;
     return WEFFT_OK;
@@ -113,9 +114,10 @@ wefft_status wisdom_store_find(const wefft_context *context, const struct spec *
 wefft_status wisdom_store_add(wefft_context *context, const struct spec *spec,
                               const struct tuning_text *settings)
 {
-    const struct team *team = &context->fabric.all;
+    const struct communicator *communicator = &context->transport.all;
     struct wisdom_entry entry = key_of(context, spec);
     entry.settings = *settings;
-    return team_agree(team,
-                      team->rank == 0 ? wisdom_add_entry(&context->wisdom, &entry) : WEFFT_OK);
+    return communicator_agree(communicator, communicator->rank == 0
+                                                ? wisdom_add_entry(&context->wisdom, &entry)
+                                                : WEFFT_OK);
 }

@@ -58,7 +58,7 @@ static bool next_arrival(struct arrivals *at)
     at->first += at->volume;
     for (at->volume = 0; at->volume == 0; at->pair++) {
         while (at->pair == at->pairs) {
-            if (++at->peer == at->reshape->site->ranks) return false;
+            if (++at->peer == at->reshape->context->ranks) return false;
             at->pairs = at->own_count * layout_patches(&at->reshape->from, at->peer, at->theirs);
             at->pair = 0;
         }
@@ -80,19 +80,19 @@ static bool lands_in_runs(const struct reshape *reshape, int rank)
 /* A rank's direct peers must come to the same answer, and do not know whose pieces are messages. */
 void arrival_survey(struct reshape *reshape)
 {
-    const struct site *site = reshape->site;
+    const struct rank_context *context = reshape->context;
     struct patch own[MAX_DIRECT * MAX_PATCHES], theirs[MAX_PATCHES];
     struct packing *owner[COUNT_OF(own)];
     int count = 0;
-    for (int rank = 0; rank < site->ranks && site->messages; rank++) {
-        if (!site->slots[rank]) continue;
-        struct packing *packing = &reshape->packing[site->slots[rank]];
+    for (int rank = 0; rank < context->ranks && context->messages; rank++) {
+        if (!context->slots[rank]) continue;
+        struct packing *packing = &reshape->packing[context->slots[rank]];
         *packing = (struct packing){reshape->into_result || !lands_in_runs(reshape, rank), 0};
         for (int more = packing->packed ? layout_patches(reshape->to, rank, own + count) : 0;
              more > 0; more--)
             owner[count++] = packing;
     }
-    for (int peer = 0; peer < site->rank && count > 0; peer++)
+    for (int peer = 0; peer < context->rank && count > 0; peer++)
         for (int source = layout_patches(&reshape->from, peer, theirs); source-- > 0;)
             for (int i = 0; i < count; i++)
                 owner[i]->first += patch_overlap(&own[i], &theirs[source]);
@@ -100,27 +100,27 @@ void arrival_survey(struct reshape *reshape)
 
 static bool unpacks(const struct reshape *reshape)
 {
-    return reshape->packing[reshape->site->slots[reshape->site->rank]].packed;
+    return reshape->packing[reshape->context->slots[reshape->context->rank]].packed;
 }
 
 static int64_t share_bytes(const struct reshape *reshape)
 {
-    const struct patch share = layout_patch(reshape->to, reshape->site->rank);
-    return patch_extent(&share) * format_bytes(reshape->format, reshape->site->config.precision);
+    const struct patch share = layout_patch(reshape->to, reshape->context->rank);
+    return patch_extent(&share) * format_bytes(reshape->format, reshape->context->config.precision);
 }
 
 wefft_status arrival_open_step(const struct reshape *reshape, struct schedule *schedule)
 {
-    const struct site *site = reshape->site;
-    const int64_t element = format_bytes(reshape->format, site->config.precision);
+    const struct rank_context *context = reshape->context;
+    const int64_t element = format_bytes(reshape->format, context->config.precision);
     const bool packed = unpacks(reshape);
     TRY(schedule_add_step(schedule, STEP_EXCHANGE, share_bytes(reshape)));
-    for (struct arrivals at = arrivals_at(reshape, site->rank);
-         site->messages && next_arrival(&at);) {
+    for (struct arrivals at = arrivals_at(reshape, context->rank);
+         context->messages && next_arrival(&at);) {
         const struct receive receive = {at.peer, (packed ? at.first : at.piece.offset) * element,
                                         at.volume * element};
-        if (!site->slots[at.peer])
-            TRY(APPEND(LAST(schedule->steps)->exchange.transport.receives, receive));
+        if (!context->slots[at.peer])
+            TRY(APPEND(LAST(schedule->steps)->exchange.alltoall.receives, receive));
     }
     return WEFFT_OK;
 }
@@ -160,10 +160,10 @@ static wefft_status add_pass(const struct reshape *reshape, const struct series 
     struct patch packed = patch_packed(series->piece, reshape->to->storage.order);
     struct chain chain;
     packed.offset = series->first;
-    TRY(chain_plan(&reshape->site->config, &copy, &packed, &series->piece, &chain));
+    TRY(chain_plan(&reshape->context->config, &copy, &packed, &series->piece, &chain));
     struct draft *draft = chain.draft;
     if (series->loop.count > 1) draft->loop[draft->loops++] = series->loop;
-    TRY(draft_fit(draft, &reshape->site->config));
+    TRY(draft_fit(draft, &reshape->context->config));
     return APPEND(step->local, draft->pass);
 }
 
@@ -175,7 +175,7 @@ wefft_status arrival_unpack(const struct reshape *reshape, struct schedule *sche
     TRY(schedule_add_step(schedule, STEP_LOCAL, share_bytes(reshape)));
     struct step *step = LAST(schedule->steps);
     strcpy(step->name, "unpack");
-    for (struct arrivals at = arrivals_at(reshape, reshape->site->rank); next_arrival(&at);) {
+    for (struct arrivals at = arrivals_at(reshape, reshape->context->rank); next_arrival(&at);) {
         struct series *series = &open[at.pair - 1];
         if (series->loop.count > 0 && extend(series, &at)) continue;
         if (series->loop.count > 0) TRY(add_pass(reshape, series, step));

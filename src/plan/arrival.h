@@ -4,8 +4,8 @@
 #ifndef WEFFT_PLAN_ARRIVAL_H
 #define WEFFT_PLAN_ARRIVAL_H
 
+#include "plan/rank_context.h"
 #include "plan/schedule.h"
-#include "plan/site.h"
 #include "problem/view.h"
 
 /* The same shares in an order of the axes in which pieces from `from` are runs, if there is one
@@ -14,7 +14,7 @@ struct layout arrival_reorder(const struct layout *from, const struct layout *to
                               enum format format);
 
 struct reshape {
-    const struct site *site;
+    const struct rank_context *context;
     struct layout from;
     const struct layout *to;
     enum format format; /* on the wire */

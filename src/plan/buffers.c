@@ -33,11 +33,11 @@ static void assign_to_exchange(struct schedule *schedule, const struct buffer_ru
 {
     struct exchange_step *exchange = &step->exchange;
     const unsigned busy = BIT(step->from) | BIT(step->to);
-    if (exchange->outbox_bytes > 0)
-        exchange->outbox = take(schedule, rules, busy | (rules->by_address ? CALLERS : 0),
-                                BUFFER_NONE, exchange->outbox_bytes);
+    if (exchange->send_bytes > 0)
+        exchange->send_buffer = take(schedule, rules, busy | (rules->by_address ? CALLERS : 0),
+                                     BUFFER_NONE, exchange->send_bytes);
     if (rules->direct_peers && step->to == BUFFER_DST && !rules->shared_dst)
-        exchange->spare = take(schedule, rules, busy | BIT(exchange->outbox) | BIT(BUFFER_SRC),
+        exchange->spare = take(schedule, rules, busy | BIT(exchange->send_buffer) | BIT(BUFFER_SRC),
                                BUFFER_NONE, step->bytes);
 }
 
@@ -65,7 +65,8 @@ void buffers_rename(struct schedule *schedule, size_t first, enum buffer src, en
     for (size_t at = first; at < schedule->steps.count; at++) {
         struct step *step = &schedule->steps.at[at];
         enum buffer *const named[] = {&step->from, &step->to,
-                                      step->kind == STEP_EXCHANGE ? &step->exchange.outbox : NULL};
+                                      step->kind == STEP_EXCHANGE ? &step->exchange.send_buffer
+                                                                  : NULL};
         for (size_t i = 0; i < COUNT_OF(named) && named[i]; i++)
             *named[i] = *named[i] == BUFFER_SRC ? src : *named[i] == BUFFER_DST ? dst : *named[i];
     }

@@ -7,7 +7,7 @@
 struct buffer_rules {
     bool in_place;                    /* `src` is `dst` */
     bool direct_peers;                /* other ranks store into this one's buffers */
-    bool by_address;                  /* as in struct site */
+    bool by_address;                  /* as in struct rank_context */
     int64_t src_scratch, dst_scratch; /* bytes of each that may hold intermediate arrays */
     bool shared_dst;                  /* `dst` is memory that direct peers can reach */
 };

@@ -2,14 +2,14 @@
 #ifndef WEFFT_PLAN_BUILD_H
 #define WEFFT_PLAN_BUILD_H
 
+#include "plan/rank_context.h"
 #include "plan/schedule.h"
-#include "plan/site.h"
 
 struct in_place;
 
 /* At most one of the last two is set. */
 struct build {
-    const struct site *site;
+    const struct rank_context *context;
     struct schedule *schedule;
     bool detour;                         /* never let the first step write `dst` */
     bool aligns;                         /* wefft's own arrays may have padded rows */

@@ -8,9 +8,9 @@
 
 /* ---- Questions ---- */
 
-const struct site *builder_site(const struct builder *builder)
+const struct rank_context *builder_context(const struct builder *builder)
 {
-    return builder->build.site;
+    return builder->build.context;
 }
 
 const struct layout *builder_layout(const struct builder *builder)
@@ -103,9 +103,9 @@ wefft_status builder_add_store_op(struct builder *builder, const struct axis_op 
  * it loads, and makes the zero of an OP_ZERO by its guard alone. */
 wefft_status builder_add_split(struct builder *builder, int axis, struct axis_op split)
 {
-    const struct kernel_config *config = &builder->build.site->config;
+    const struct kernel_config *config = &builder->build.context->config;
     const int64_t n = builder->layout.n[axis];
-    const bool along = builder->build.site->ranks == 1; /* else an exchange may transpose it */
+    const bool along = builder->build.context->ranks == 1; /* else an exchange may transpose it */
     if ((config->tuning.vectors || config->tuning.fuses) && builder->work.axes == AXIS(axis) &&
         !is_closed(builder) && n > 1 && radices_suffice(n) &&
         digits_choose(config, n, along).count == 1)
@@ -133,7 +133,7 @@ wefft_status builder_move(struct builder *builder, const struct layout *layout)
     struct layout to = layout_by_parts(*layout, builder->layout.storage.by_parts);
     for (int axis = BATCH_AXIS; axis < TUPLE_AXIS; axis++)
         to.n[axis] = builder->layout.n[axis];
-    if (!layout_same_shares(&builder->layout, &to, builder->build.site->ranks))
+    if (!layout_same_shares(&builder->layout, &to, builder->build.context->ranks))
         return redistribute(builder, &to, false);
     builder->layout = layout_packed(to, builder->layout.storage.order);
     return WEFFT_OK;
@@ -201,7 +201,7 @@ static bool pair(struct layout *layout, struct access *access, int axis, int ran
 bool builder_pair_reals(struct builder *builder, int axis)
 {
     if (!deferred_is_elementwise(builder) ||
-        !pair(&builder->held, &builder->work.load, axis, builder->build.site->ranks))
+        !pair(&builder->held, &builder->work.load, axis, builder->build.context->ranks))
         return false;
     builder->layout.n[axis] /= 2;
     builder->format = FORMAT_COMPLEX;
@@ -210,7 +210,7 @@ bool builder_pair_reals(struct builder *builder, int axis)
 
 bool builder_pair_result(struct builder *builder, int axis)
 {
-    return pair(&builder->end.layout, &builder->end.access, axis, builder->build.site->ranks);
+    return pair(&builder->end.layout, &builder->end.access, axis, builder->build.context->ranks);
 }
 
 wefft_status builder_see_parts(struct builder *builder)
@@ -267,15 +267,15 @@ static wefft_status store_result(struct builder *builder, double scale)
 static bool can_land_in_result(const struct builder *builder)
 {
     const struct endpoint *end = &builder->end;
-    if (builder->build.site->messages && layout_is_folded(&builder->layout)) return false;
+    if (builder->build.context->messages && layout_is_folded(&builder->layout)) return false;
     return !builder->build.in_place && redistribute_format(builder) == end->access.format &&
-           !end->access.callback && layout_is_packed(&end->layout, builder->build.site->ranks);
+           !end->access.callback && layout_is_packed(&end->layout, builder->build.context->ranks);
 }
 
 wefft_status builder_finish(struct builder *builder, double scale)
 {
     const struct layout *result = &builder->end.layout;
-    if (layout_same_shares(&builder->layout, result, builder->build.site->ranks)) {
+    if (layout_same_shares(&builder->layout, result, builder->build.context->ranks)) {
         if (builder->build.detour) TRY(settle(builder, result->storage.order));
         return store_result(builder, scale);
     }

@@ -30,7 +30,7 @@ bool builder_rests_at(const struct builder *builder, struct endpoint *place);
 
 /* ---- Questions ---- */
 
-const struct site *builder_site(const struct builder *builder);
+const struct rank_context *builder_context(const struct builder *builder);
 
 /* The shares, and whether the elements are complex, real or bytes, after all moves so far. */
 const struct layout *builder_layout(const struct builder *builder);

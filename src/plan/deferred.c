@@ -45,7 +45,7 @@ void deferred_number_loads(struct builder *builder)
 /* Makes the draft do the work of the last step too, if it can. */
 static bool takes_over(const struct builder *builder, struct draft *draft)
 {
-    const struct kernel_config *config = &builder->build.site->config;
+    const struct kernel_config *config = &builder->build.context->config;
     const struct schedule *schedule = builder->build.schedule;
     const struct draft *latest =
         schedule->steps.count > builder->first_step ? LAST(schedule->steps)->draft : NULL;
@@ -55,7 +55,7 @@ static bool takes_over(const struct builder *builder, struct draft *draft)
 
 wefft_status deferred_add_steps(struct builder *builder, struct draft *drafts, int count)
 {
-    const struct kernel_config *config = &builder->build.site->config;
+    const struct kernel_config *config = &builder->build.context->config;
     for (struct draft *draft = drafts; draft < drafts + count; draft++) {
         const enum format format = (enum format)draft->pass.nest.shape.store_format;
         if (takes_over(builder, draft)) schedule_drop_step(builder->build.schedule);
@@ -77,7 +77,7 @@ static wefft_status add_work(struct builder *builder, const struct patch *from,
     if (builder->build.intermediates) return WEFFT_OK;
     if (builder->build.in_place)
         return in_place_add_work(builder->build.in_place, builder->work, from, to);
-    TRY(chain_plan(&builder->build.site->config, &builder->work, from, to, &chain));
+    TRY(chain_plan(&builder->build.context->config, &builder->work, from, to, &chain));
     return deferred_add_steps(builder, chain.draft, chain.count);
 }
 
@@ -87,7 +87,7 @@ wefft_status settle_into(struct builder *builder, struct layout layout, enum for
 {
     struct patch from[MAX_PATCHES], to[MAX_PATCHES];
     const struct layout settled = layout;
-    if (layout_patches(&builder->held, builder->build.site->rank, from) > 1 ||
+    if (layout_patches(&builder->held, builder->build.context->rank, from) > 1 ||
         has_gap(&builder->held)) {
         builder->held = layout_without_view(builder->held, VIEW_FOLDED);
         layout = layout_without_view(layout, VIEW_FOLDED);
@@ -97,8 +97,8 @@ wefft_status settle_into(struct builder *builder, struct layout layout, enum for
     if (builder->work.stores_parts) layout = layout_by_parts(layout, true);
     if (builder->work.store.callback)
         builder->work.form[FORM_STORE_NUMBER] = layout_numbering(&layout);
-    if (layout_patches(&builder->held, builder->build.site->rank, from) > 0) {
-        layout_patches(&layout, builder->build.site->rank, to);
+    if (layout_patches(&builder->held, builder->build.context->rank, from) > 0) {
+        layout_patches(&layout, builder->build.context->rank, to);
         TRY(add_work(builder, from, to));
     }
     deferred_restart(builder, &settled, format);
@@ -109,8 +109,8 @@ wefft_status settle_into(struct builder *builder, struct layout layout, enum for
 static struct layout align_rows(const struct builder *builder, struct layout layout)
 {
     enum { MOST_WASTE = 16 };
-    const struct kernel_config *config = &builder->build.site->config;
-    const struct patch share = layout_patch(&layout, builder->build.site->rank);
+    const struct kernel_config *config = &builder->build.context->config;
+    const struct patch share = layout_patch(&layout, builder->build.context->rank);
     if (!builder->build.aligns || config->tuning.vectors || builder->format != FORMAT_COMPLEX ||
         layout.view.kind != VIEW_PLAIN || share.range[TUPLE_AXIS].count > 1)
         return layout;

@@ -9,13 +9,13 @@
 
 struct search {
     const struct spec *spec;
-    const struct site *site;
+    const struct rank_context *context;
     limit_poll *poll; /* or NULL */
     const void *state;
     struct schedule *schedules;
     double room; /* of those */
     int64_t needs[NEEDS];
-    const struct site *peer; /* on paper, the rank that stands in for the poll; or NULL */
+    const struct rank_context *peer; /* on paper, the rank that stands in for the poll; or NULL */
 };
 
 static int64_t collective_steps(const struct search *search)
@@ -27,12 +27,13 @@ static int64_t collective_steps(const struct search *search)
     return count;
 }
 
-/* Raises the needs to those of the site's schedules, which stay in the search. */
-static wefft_status add_needs(struct search *search, const struct site *site)
+/* Raises the needs to those of the context's schedules, which stay in the search. */
+static wefft_status add_needs(struct search *search, const struct rank_context *context)
 {
     const struct spec *spec = search->spec;
     planner_free_all(search->schedules);
-    const wefft_status status = planner_schedule_all(spec, site, search->room, search->schedules);
+    const wefft_status status =
+        planner_schedule_all(spec, context, search->room, search->schedules);
     const int64_t steps = collective_steps(search);
     int64_t own[NEEDS] = {
         [NEED_FAILED] = status != WEFFT_OK, [NEED_STEPS] = steps, [NEED_NEGATED_STEPS] = -steps};
@@ -53,7 +54,7 @@ static wefft_status try_room(struct search *search, double room)
     memset(search->needs, 0, sizeof search->needs);
     search->needs[NEED_NEGATED_STEPS] = INT64_MIN;
     if (search->peer) TRY(add_needs(search, search->peer));
-    const wefft_status status = add_needs(search, search->site);
+    const wefft_status status = add_needs(search, search->context);
     if (search->poll) TRY(search->poll(search->state, search->needs));
     const int64_t most = search->needs[NEED_STEPS], fewest = -search->needs[NEED_NEGATED_STEPS];
     if (search->needs[NEED_FAILED] || most == fewest) return status;
@@ -119,11 +120,12 @@ static wefft_status search_rooms(struct search *search)
                     : "");
 }
 
-wefft_status limit_schedule_all(const struct spec *spec, const struct site *site, limit_poll *poll,
-                                const void *state, struct schedule schedules[MOST_TASKS])
+wefft_status limit_schedule_all(const struct spec *spec, const struct rank_context *context,
+                                limit_poll *poll, const void *state,
+                                struct schedule schedules[MOST_TASKS])
 {
     memset(schedules, 0, MOST_TASKS * sizeof *schedules);
-    return search_rooms(&(struct search){spec, site, poll, state, schedules, .room = INFINITY});
+    return search_rooms(&(struct search){spec, context, poll, state, schedules, .room = INFINITY});
 }
 
 wefft_status limit_schedule_on_paper(const struct spec *spec, const struct machine *machine,
@@ -131,13 +133,13 @@ wefft_status limit_schedule_on_paper(const struct spec *spec, const struct machi
 {
     struct machine first;
     wefft_machine given = machine->given;
-    struct search search = {spec, &machine->site, .schedules = schedules,
-                            .peer = given.rank ? &first.site : NULL};
+    struct search search = {spec, &machine->context, .schedules = schedules,
+                            .peer = given.rank ? &first.context : NULL};
     given.rank = 0;
     memset(schedules, 0, MOST_TASKS * sizeof *schedules);
     wefft_status status = machine_open(&given, &first);
-    first.site.config = machine->site.config;
-    first.site.longest_convolved = machine->site.longest_convolved;
+    first.context.config = machine->context.config;
+    first.context.longest_convolved = machine->context.longest_convolved;
     THEN(status, search_rooms(&search));
     machine_close(&first);
     return status;

@@ -19,8 +19,9 @@ typedef wefft_status limit_poll(const void *state, int64_t needs[NEEDS]);
 
 /* As planner_schedule_all, with the most room that keeps within the limit. If some rank fails, the
  * others may not; but all have then made the same polls. */
-wefft_status limit_schedule_all(const struct spec *spec, const struct site *site, limit_poll *poll,
-                                const void *state, struct schedule schedules[MOST_TASKS]);
+wefft_status limit_schedule_all(const struct spec *spec, const struct rank_context *context,
+                                limit_poll *poll, const void *state,
+                                struct schedule schedules[MOST_TASKS]);
 
 /* The same on paper. Of the other ranks it asks only the first, which seldom needs less than they
  * do. */

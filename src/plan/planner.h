@@ -2,8 +2,8 @@
 #ifndef WEFFT_PLAN_PLANNER_H
 #define WEFFT_PLAN_PLANNER_H
 
+#include "plan/rank_context.h"
 #include "plan/schedule.h"
-#include "plan/site.h"
 
 /* A spec whose boxes are final: with `low_memory` they may also hold what the exchanges bring. */
 wefft_status planner_specify(const wefft_problem *problem, int ranks, struct spec *spec);
@@ -18,12 +18,12 @@ wefft_status planner_adopt_boxes(struct spec *spec, wefft_side side, const struc
 
 /* On failure the schedule is left empty. */
 wefft_status planner_schedule(const struct spec *spec, const struct task *task,
-                              const struct site *site, struct schedule *schedule);
+                              const struct rank_context *context, struct schedule *schedule);
 
 /* One for each task. With a finite `room`, as in struct staging, they go in stages, or with
  * `low_memory` take less scratch. Free them even if this fails. */
-wefft_status planner_schedule_all(const struct spec *spec, const struct site *site, double room,
-                                  struct schedule schedules[MOST_TASKS]);
+wefft_status planner_schedule_all(const struct spec *spec, const struct rank_context *context,
+                                  double room, struct schedule schedules[MOST_TASKS]);
 void planner_free_all(struct schedule schedules[MOST_TASKS]);
 
 #endif

@@ -22,10 +22,10 @@ static bool changes_nothing(const struct builder *builder)
  */
 static wefft_status add_exchange(struct builder *builder, struct scatter *scatter)
 {
-    const struct site *site = builder->build.site;
+    const struct rank_context *context = builder->build.context;
     struct patch held[MAX_PATCHES], share[MAX_PATCHES];
-    layout_patches(&builder->held, site->rank, held);
-    layout_patches(&builder->layout, site->rank, share);
+    layout_patches(&builder->held, context->rank, held);
+    layout_patches(&builder->layout, context->rank, share);
     const bool piecewise = deferred_is_elementwise(builder);
     const int *order = scatter->reshape.to->storage.order;
     if (!piecewise && scatter->groups.count > 0 &&
@@ -40,7 +40,7 @@ static wefft_status add_exchange(struct builder *builder, struct scatter *scatte
     EACH (const struct group, group, scatter->groups) {
         struct chain chain;
         const struct patch packed = patch_packed(group->source, order);
-        TRY(chain_plan(&site->config, &builder->work, piecewise ? &group->source : held, &packed,
+        TRY(chain_plan(&context->config, &builder->work, piecewise ? &group->source : held, &packed,
                        &chain));
         TRY(deferred_add_steps(builder, chain.draft, chain.count - 1));
         if (group == scatter->groups.at) TRY(scatter_open_step(scatter, builder->build.schedule));
@@ -61,10 +61,10 @@ static int fastest_axis(const struct layout *layout)
 static wefft_status exchange_by_scatter(struct builder *builder, struct layout layout,
                                         bool into_result)
 {
-    const struct site *site = builder->build.site;
+    const struct rank_context *context = builder->build.context;
     const struct layout asked = layout;
     const bool keeps_pairs = layout_is_folded(&builder->layout) && builder->format == FORMAT_REAL;
-    if (site->messages && !into_result)
+    if (context->messages && !into_result)
         layout = arrival_reorder(&builder->layout, &layout, builder->format);
 
     /* A callback must load each element once, even one that goes to two places; and no affine form
@@ -79,7 +79,7 @@ static wefft_status exchange_by_scatter(struct builder *builder, struct layout l
         builder->layout = layout_by_parts(builder->layout, true);
         layout = layout_by_parts(layout, true);
     }
-    struct scatter scatter = {.reshape = {site, .to = &layout,
+    struct scatter scatter = {.reshape = {context, .to = &layout,
                                           .format = redistribute_format(builder),
                                           .into_result = into_result}};
     wefft_status status = scatter_find_pieces(

@@ -10,7 +10,8 @@ enum { MOST_SLICES = 8, NO_LOOP = -1 };
 /* Only a format that is never stored has none. */
 static int64_t wire_bytes(const struct scatter *scatter)
 {
-    return max64(1, format_bytes(scatter->reshape.format, scatter->reshape.site->config.precision));
+    return max64(1,
+                 format_bytes(scatter->reshape.format, scatter->reshape.context->config.precision));
 }
 
 /* Whether the two differ at most along `axis`. */
@@ -27,14 +28,14 @@ static bool lie_abreast(const struct patch *a, const struct patch *b, int axis)
 static int64_t count_dealt(const struct piece *pieces, int64_t most, const struct patch *source,
                            int axis)
 {
-    const struct range all = source->range[axis], first = pieces->landing.range[axis];
+    const struct range all = source->range[axis], first = pieces->target.range[axis];
     const bool cyclic = first.step != all.step;
     int64_t count = 1;
     for (; count < most; count++) {
-        const struct range last = pieces[count - 1].landing.range[axis];
-        if (pieces[count].landing.range[axis].start !=
+        const struct range last = pieces[count - 1].target.range[axis];
+        if (pieces[count].target.range[axis].start !=
                 last.start + (cyclic ? 1 : last.count) * all.step ||
-            !lie_abreast(&pieces->landing, &pieces[count].landing, axis))
+            !lie_abreast(&pieces->target, &pieces[count].target, axis))
             break;
     }
     return !cyclic || (first.start == all.start && first.step == count * all.step) ? count : 1;
@@ -43,13 +44,13 @@ static int64_t count_dealt(const struct piece *pieces, int64_t most, const struc
 static struct group group_of(const struct piece *pieces, int64_t count, const struct patch *source,
                              int axis)
 {
-    struct patch all = pieces->landing;
+    struct patch all = pieces->target;
     struct range *range = &all.range[axis];
     const int64_t block = range->count;
     struct group group = {.piece_count = (size_t)count, .axis = axis};
     group.cyclic = count > 1 && range->step != source->range[axis].step;
     for (int64_t i = 1; i < count; i++) {
-        const int64_t own = pieces[i].landing.range[axis].count;
+        const int64_t own = pieces[i].target.range[axis].count;
         group.uneven |= !group.cyclic && (i < count - 1 ? own != block : own > block);
         range->count += own;
     }
@@ -93,32 +94,31 @@ static int by_patch(const void *one, const void *other)
 {
     const struct piece *a = one, *b = other;
     if (a->patch != b->patch) return a->patch - b->patch;
-    if (a->landing.conjugated != b->landing.conjugated) return a->landing.conjugated ? 1 : -1;
-    return a->landing.conjugated ? b->peer - a->peer : a->peer - b->peer;
+    if (a->target.conjugated != b->target.conjugated) return a->target.conjugated ? 1 : -1;
+    return a->target.conjugated ? b->peer - a->peer : a->peer - b->peer;
 }
 
 /* A piece travels in the order of the memory where it lands, even if that is backwards. */
-static struct patch pack_for_wire(const struct patch *landing, const int order[AXES],
-                                  int64_t offset)
+static struct patch pack_for_wire(const struct patch *target, const int order[AXES], int64_t offset)
 {
-    struct patch packed = patch_packed(*landing, order);
+    struct patch packed = patch_packed(*target, order);
     packed.offset = offset;
     for (int axis = 0; axis < AXES; axis++) {
-        if (landing->stride[axis] >= 0) continue;
+        if (target->stride[axis] >= 0) continue;
         packed.offset += (packed.range[axis].count - 1) * packed.stride[axis];
         packed.stride[axis] = -packed.stride[axis];
     }
     return packed;
 }
 
-/* Whether a piece lies in its source just as it would in the outbox. */
+/* Whether a piece lies in its source just as it would in the send buffer. */
 static bool lies_ready(const struct scatter *scatter, const struct patch *part,
-                       const struct patch *landing)
+                       const struct patch *target)
 {
-    const struct patch packed = pack_for_wire(landing, scatter->reshape.to->storage.order, 0);
+    const struct patch packed = pack_for_wire(target, scatter->reshape.to->storage.order, 0);
     for (int axis = 0; axis < AXES; axis++)
         if (part->range[axis].count > 1 && part->stride[axis] != packed.stride[axis]) return false;
-    return packed.offset == 0 && part->conjugated == landing->conjugated;
+    return packed.offset == 0 && part->conjugated == target->conjugated;
 }
 
 /* If `*ready`, lists the messages as ready, and stops at the first that is not. `packed` counts
@@ -130,24 +130,24 @@ static wefft_status cut_source(struct scatter *scatter, const struct patch *sour
     const int64_t element = wire_bytes(scatter);
     const size_t first_piece = scatter->pieces.count;
     struct patch theirs[MAX_PATCHES];
-    for (int peer = 0; peer < reshape->site->ranks; peer++) {
+    for (int peer = 0; peer < reshape->context->ranks; peer++) {
         const int landings = layout_patches(reshape->to, peer, theirs);
-        const uint8_t slot = reshape->site->slots[peer];
+        const uint8_t slot = reshape->context->slots[peer];
         for (int i = 0; i < landings; i++) {
             const int64_t volume = patch_overlap(&theirs[i], source), bytes = volume * element;
             if (volume == 0) continue;
             struct piece piece = {peer, i, patch_within(&theirs[i], source)};
             if (reshape->packing[slot].packed)
-                piece.landing = pack_for_wire(&piece.landing, reshape->to->storage.order,
-                                              reshape->packing[slot].first + packed[slot]);
+                piece.target = pack_for_wire(&piece.target, reshape->to->storage.order,
+                                             reshape->packing[slot].first + packed[slot]);
             packed[slot] += volume;
             if (slot || !*ready) {
                 TRY(APPEND(scatter->pieces, piece));
                 continue;
             }
-            const struct patch part = patch_within(source, &piece.landing);
+            const struct patch part = patch_within(source, &piece.target);
             const struct send send = {peer, part.offset * element, bytes, 0, bytes};
-            *ready = lies_ready(scatter, &part, &piece.landing);
+            *ready = lies_ready(scatter, &part, &piece.target);
             if (!*ready) return WEFFT_OK;
             TRY(APPEND(scatter->ready, send));
         }
@@ -162,7 +162,8 @@ static wefft_status cut_sources(struct scatter *scatter, bool may_be_ready)
 {
     struct patch mine[MAX_PATCHES];
     int64_t packed[1 + MAX_DIRECT] = {0};
-    const int sources = layout_patches(&scatter->reshape.from, scatter->reshape.site->rank, mine);
+    const int sources =
+        layout_patches(&scatter->reshape.from, scatter->reshape.context->rank, mine);
     bool ready = may_be_ready;
     scatter->pieces.count = scatter->groups.count = scatter->ready.count = 0;
     for (int i = 0; i < sources && ready == may_be_ready; i++)
@@ -183,8 +184,8 @@ wefft_status scatter_open_step(const struct scatter *scatter, struct schedule *s
     struct exchange_step *step = &LAST(schedule->steps)->exchange;
     EACH (const struct send, send, scatter->ready) {
         step->from_source = true;
-        step->outbox_bytes = max64(step->outbox_bytes, send->offset + send->bytes);
-        TRY(APPEND(step->transport.sends, *send));
+        step->send_bytes = max64(step->send_bytes, send->offset + send->bytes);
+        TRY(APPEND(step->alltoall.sends, *send));
     }
     return WEFFT_OK;
 }
@@ -203,11 +204,11 @@ static struct slicing choose_slicing(const struct scatter *scatter, const struct
     int64_t staged = 0;
     for (size_t i = 0; i < group->piece_count; i++) {
         const struct piece *piece = &scatter->pieces.at[group->first_piece + i];
-        if (!scatter->reshape.site->slots[piece->peer])
-            staged += patch_volume(&piece->landing) * wire_bytes(scatter);
+        if (!scatter->reshape.context->slots[piece->peer])
+            staged += patch_volume(&piece->target) * wire_bytes(scatter);
     }
     const int64_t slices =
-        min64(MOST_SLICES, staged / scatter->reshape.site->config.tuning.slice_bytes);
+        min64(MOST_SLICES, staged / scatter->reshape.context->config.tuning.slice_bytes);
     int place = 0;
     while (place < AXES - 1 &&
            group->source.range[scatter->reshape.to->storage.order[place]].count == 1)
@@ -233,43 +234,43 @@ static int64_t address_step(const struct loop *loop, const struct group *group,
                                                        : loop->weight * place->stride[loop->axis];
 }
 
-/* Adds a piece's target, and its send if it must pass through the outbox. */
+/* Adds a piece's target, and its send if it must pass through the send buffer. */
 static wefft_status add_target(const struct scatter *scatter, const struct group *group,
                                const struct draft *draft, struct slicing slicing,
                                const struct piece *piece, struct exchange_step *step,
                                int64_t *reach)
 {
-    const int64_t element = wire_bytes(scatter), bytes = patch_volume(&piece->landing) * element;
-    struct target target = {.slot = scatter->reshape.site->slots[piece->peer]};
-    struct patch place = piece->landing;
-    if (target.slot == 0) {
-        place = pack_for_wire(&piece->landing, scatter->reshape.to->storage.order,
-                              step->outbox_bytes / element);
-        struct send send = {piece->peer, step->outbox_bytes, bytes, step->passes.count + 1, bytes};
+    const int64_t element = wire_bytes(scatter), bytes = patch_volume(&piece->target) * element;
+    struct target entry = {.slot = scatter->reshape.context->slots[piece->peer]};
+    struct patch place = piece->target;
+    if (entry.slot == 0) {
+        place = pack_for_wire(&piece->target, scatter->reshape.to->storage.order,
+                              step->send_bytes / element);
+        struct send send = {piece->peer, step->send_bytes, bytes, step->passes.count + 1, bytes};
         if (slicing.loop != NO_LOOP) {
             const struct loop *loop = &draft->loop[slicing.loop];
             send.pass_bytes =
                 slicing.iterations * loop->weight * place.stride[loop->axis] * element;
         }
-        TRY(APPEND(step->transport.sends, send));
-        step->outbox_bytes += bytes;
-    } else if (piece->peer != scatter->reshape.site->rank) {
-        step->transport.direct_bytes += bytes;
+        TRY(APPEND(step->alltoall.sends, send));
+        step->send_bytes += bytes;
+    } else if (piece->peer != scatter->reshape.context->rank) {
+        step->alltoall.direct_bytes += bytes;
     }
     const struct range all = group->source.range[group->axis],
-                       own = piece->landing.range[group->axis];
-    target.start = (own.start - all.start) / all.step;
-    target.end = target.start + own.count;
-    target.stride = place.stride[group->axis];
-    target.origin = place.offset;
-    target.address.line = address_step(&draft->line, group, &place);
+                       own = piece->target.range[group->axis];
+    entry.start = (own.start - all.start) / all.step;
+    entry.end = entry.start + own.count;
+    entry.stride = place.stride[group->axis];
+    entry.origin = place.offset;
+    entry.address.line = address_step(&draft->line, group, &place);
     for (int i = 0; i < draft->loops; i++)
-        target.address.loop[i] = address_step(&draft->loop[i], group, &place);
+        entry.address.loop[i] = address_step(&draft->loop[i], group, &place);
     for (int axis = 0; axis < AXES; axis++)
-        if (axis != group->axis) target.jump += draft->jump[axis] * place.stride[axis];
-    *reach = max64(*reach, patch_extent(&place) + llabs(target.jump));
+        if (axis != group->axis) entry.jump += draft->jump[axis] * place.stride[axis];
+    *reach = max64(*reach, patch_extent(&place) + llabs(entry.jump));
     nest_int words[TARGET_WORDS(MAX_LOOPS)];
-    memcpy(words, &target, sizeof words);
+    memcpy(words, &entry, sizeof words);
     for (size_t i = 0; i < TARGET_WORDS((size_t)draft->pass.nest.shape.loops); i++)
         TRY(APPEND(step->targets, words[i]));
     return WEFFT_OK;
@@ -281,7 +282,7 @@ wefft_status scatter_add_passes(const struct scatter *scatter, const struct grou
     struct pass *pass = &draft->pass;
     struct nest *nest = &pass->nest;
     pass->conjugates =
-        group->source.conjugated != scatter->pieces.at[group->first_piece].landing.conjugated;
+        group->source.conjugated != scatter->pieces.at[group->first_piece].target.conjugated;
     nest->shape.scattered = group->uneven ? SCATTERED_UNEVENLY : SCATTERED_EVENLY;
     nest->targets = group->uneven ? (int64_t)group->piece_count : 0;
     nest->divisor = group->divisor;
@@ -291,7 +292,7 @@ wefft_status scatter_add_passes(const struct scatter *scatter, const struct grou
         struct loop *loop = i < draft->loops ? &draft->loop[i] : &draft->line;
         if (loop->axis == group->axis) loop->step[FORM_SPLIT] = loop->weight;
     }
-    TRY(draft_fit(draft, &scatter->reshape.site->config));
+    TRY(draft_fit(draft, &scatter->reshape.context->config));
 
     const struct slicing slicing = choose_slicing(scatter, group, draft);
     int64_t reach = draft->reach;
@@ -300,7 +301,7 @@ wefft_status scatter_add_passes(const struct scatter *scatter, const struct grou
     for (size_t i = 0; i < group->piece_count; i++)
         TRY(add_target(scatter, group, draft, slicing, &scatter->pieces.at[group->first_piece + i],
                        step, &reach));
-    nest_choose_width(&scatter->reshape.site->config, nest, reach);
+    nest_choose_width(&scatter->reshape.context->config, nest, reach);
     if (slicing.loop == NO_LOOP) return APPEND(step->passes, *pass);
 
     const int64_t iterations = nest->count[slicing.loop],

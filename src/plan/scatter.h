@@ -8,7 +8,7 @@
 /* The elements that go to one patch of one rank. */
 struct piece {
     int peer, patch;
-    struct patch landing; /* in the peer's buffer */
+    struct patch target; /* in the peer's buffer */
 };
 
 /* Pieces that one pass can serve: they share out `source` along one axis. */

@@ -16,11 +16,11 @@ const pass_list *step_passes(const struct step *step)
                                          : &none;
 }
 
-const struct transport *step_transport(const struct step *step)
+const struct alltoall *step_alltoall(const struct step *step)
 {
-    static const struct transport none;
-    return step->kind == STEP_EXCHANGE ? &step->exchange.transport
-           : step->kind == STEP_SWAP   ? &step->swap.transport
+    static const struct alltoall none;
+    return step->kind == STEP_EXCHANGE ? &step->exchange.alltoall
+           : step->kind == STEP_SWAP   ? &step->swap.alltoall
                                        : &none;
 }
 
@@ -115,10 +115,10 @@ const struct step *schedule_named_step(const struct schedule *schedule, size_t n
     return NULL;
 }
 
-static void free_transport(const struct transport *transport)
+static void free_alltoall(const struct alltoall *alltoall)
 {
-    free(transport->sends.at);
-    free(transport->receives.at);
+    free(alltoall->sends.at);
+    free(alltoall->receives.at);
 }
 
 void schedule_drop_step(struct schedule *schedule)
@@ -129,11 +129,11 @@ void schedule_drop_step(struct schedule *schedule)
     if (step->kind == STEP_EXCHANGE) {
         free(step->exchange.passes.at);
         free(step->exchange.targets.at);
-        free_transport(&step->exchange.transport);
+        free_alltoall(&step->exchange.alltoall);
     }
     if (step->kind == STEP_SWAP) {
         free(step->swap.copies.at);
-        free_transport(&step->swap.transport);
+        free_alltoall(&step->swap.alltoall);
     }
 }
 

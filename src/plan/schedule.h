@@ -43,8 +43,8 @@ struct pass {
 
 typedef LIST(struct pass) pass_list;
 
-/* A piece that travels in messages. It lies packed in the outbox. Its first `pass_bytes` are there
- * after `passes` of its step's passes, and each further pass completes as many more. */
+/* A piece that travels in messages. It lies packed in the send buffer. Its first `pass_bytes` are
+ * there after `passes` of its step's passes, and each further pass completes as many more. */
 struct send {
     int peer;
     int64_t offset, bytes;
@@ -61,28 +61,28 @@ struct receive {
 /* Bytes of the scratch that are copied to the scratch of the direct peer in `slot`. */
 struct peer_copy {
     int slot;
-    int64_t offset, landing, bytes;
+    int64_t offset, target, bytes;
 };
 
 /* What a step sends and receives. Every rank takes each such step, even with nothing for either. */
-struct transport {
+struct alltoall {
     LIST(struct send) sends;
     LIST(struct receive) receives;
     int64_t direct_bytes; /* stored into other ranks' buffers */
 };
 
-/* Its passes scatter: into this rank's and its direct peers' `to`, and into the outbox for all
+/* Its passes scatter: into this rank's and its direct peers' `to`, and into the send buffer for all
  * others. */
 struct exchange_step {
     pass_list passes;
     LIST(nest_int) targets; /* a table for each pass */
-    struct transport transport;
-    enum buffer outbox;
+    struct alltoall alltoall;
+    enum buffer send_buffer;
     enum buffer spare; /* stands in for a `to` that peers cannot reach, and is copied there */
-    int64_t outbox_bytes;
+    int64_t send_bytes;
 
-    /* The sends lie ready in `from`, and the passes serve only the direct peers. The outbox takes a
-     * copy of a `from` that messages cannot leave. */
+    /* The sends lie ready in `from`, and the passes serve only the direct peers. The send buffer
+     * takes a copy of a `from` that messages cannot leave. */
     bool from_source;
 };
 
@@ -97,7 +97,7 @@ struct shuffle_step {
 /* One round of an exchange in place, from one plane of the scratch to the same on other ranks. */
 struct swap_step {
     int plane;
-    struct transport transport;
+    struct alltoall alltoall;
     LIST(struct peer_copy) copies;
 };
 
@@ -134,7 +134,7 @@ struct step {
 
 /* Of any step; empty for a kind that has none. */
 const pass_list *step_passes(const struct step *step);
-const struct transport *step_transport(const struct step *step);
+const struct alltoall *step_alltoall(const struct step *step);
 
 /* What the passes of kind PASS_MIDDLE share. Their own sign and scale are those of the way back. */
 struct middle_plan {

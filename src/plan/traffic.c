@@ -1,6 +1,6 @@
 /* All ranks order their chunks by the same key. The unfinished chunk with the least key is then in
- * the oldest batch of both its sender and its receiver, so bounded rings cannot deadlock. That
- * needs each chunk to finish whatever becomes of the others in its batch, which holds only for
+ * the oldest segment of both its sender and its receiver, so bounded rings cannot deadlock. That
+ * needs each chunk to finish whatever becomes of the others in its segment, which holds only for
  * messages. */
 #include "plan/traffic.h"
 
@@ -8,7 +8,7 @@
 
 #include "base/integer.h"
 
-static int64_t most_batch_bytes(const struct network *network, bool staged)
+static int64_t most_segment_bytes(const struct network *network, bool staged)
 {
     return !staged && network->gpus_only ? GPU_CHUNK_BYTES : CHUNK_BYTES;
 }
@@ -19,29 +19,29 @@ static struct chunk chunk_for(const struct network *network, int peer, int64_t b
 {
     enum { FEW_RANKS = 4, SMALL_BYTES = 256 << 10 };
     const struct link link = network->links[peer];
-    struct chunk chunk = {.peer = peer, .way = (enum way)link.way};
-    if (chunk.way == WAY_SHARED && network->node_ranks > FEW_RANKS && bytes < SMALL_BYTES)
-        chunk.way = WAY_STAGED;
-    const int64_t most = most_batch_bytes(network, way_is_staged(chunk.way));
+    struct chunk chunk = {.peer = peer, .method = (enum method)link.method};
+    if (chunk.method == METHOD_SHARED && network->node_ranks > FEW_RANKS && bytes < SMALL_BYTES)
+        chunk.method = METHOD_STAGED;
+    const int64_t most = most_segment_bytes(network, method_is_staged(chunk.method));
     chunk.message_bytes = link.off_node ? min64(most, network->packet_bytes) : most;
     chunk.bytes = chunk.message_bytes * min64(MOST_MESSAGES, most / chunk.message_bytes);
     return chunk;
 }
 
-static bool is_pulled(enum way way)
+static bool is_pulled(enum method method)
 {
-    return way == WAY_COPIES || way == WAY_SHARED;
+    return method == METHOD_COPIES || method == METHOD_SHARED;
 }
 
 /* A chunk that is pulled takes a notice that it is ready, and one back that it has been taken. */
-int64_t traffic_count_messages(const struct network *network, const struct transport *transport)
+int64_t traffic_count_messages(const struct network *network, const struct alltoall *alltoall)
 {
     int64_t count = 0;
-    EACH (const struct send, send, transport->sends)
+    EACH (const struct send, send, alltoall->sends)
         count += ceil_div(send->bytes, chunk_for(network, send->peer, send->bytes).message_bytes);
-    EACH (const struct receive, receive, transport->receives) {
+    EACH (const struct receive, receive, alltoall->receives) {
         const struct chunk chunk = chunk_for(network, receive->peer, receive->bytes);
-        if (is_pulled(chunk.way)) count += ceil_div(receive->bytes, chunk.bytes);
+        if (is_pulled(chunk.method)) count += ceil_div(receive->bytes, chunk.bytes);
     }
     return count;
 }
@@ -61,7 +61,7 @@ static wefft_status cut_piece(const struct network *network, int direction, stru
         chunk.offset = send.offset + first;
         chunk.bytes = min64(whole, send.bytes - first);
         chunk.passes = send.passes + (size_t)((first + chunk.bytes - 1) / send.pass_bytes);
-        TRY(APPEND(traffic->lanes[way_is_staged(chunk.way)][direction].chunks, chunk));
+        TRY(APPEND(traffic->lanes[method_is_staged(chunk.method)][direction].chunks, chunk));
     }
     return WEFFT_OK;
 }
@@ -74,14 +74,14 @@ static int compare_chunks(const void *first, const void *second)
     return (a->piece > b->piece) - (a->piece < b->piece);
 }
 
-/* ---- Batches ---- */
+/* ---- Segments ---- */
 
-/* Adds a batch to the one before it, on either side, if it can. */
-static bool merge(const struct lane *lane, struct batch *last, const struct batch *next,
+/* Adds a segment to the one before it, on either side, if it can. */
+static bool merge(const struct lane *lane, struct segment *last, const struct segment *next,
                   int64_t most_bytes)
 {
-    if (is_pulled(lane->chunks.at[last->first].way) ||
-        is_pulled(lane->chunks.at[next->first].way) ||
+    if (is_pulled(lane->chunks.at[last->first].method) ||
+        is_pulled(lane->chunks.at[next->first].method) ||
         (next->offset != last->offset + last->bytes &&
          next->offset + next->bytes != last->offset) ||
         last->bytes + next->bytes > most_bytes || last->messages + next->messages > MOST_MESSAGES)
@@ -94,57 +94,57 @@ static bool merge(const struct lane *lane, struct batch *last, const struct batc
     return true;
 }
 
-/* Batches take their bytes from the ring in turn. One that would pass its end starts over. */
+/* Segments take their bytes from the ring in turn. One that would pass its end starts over. */
 static void allot_ring(struct lane *lane, int64_t ring_bytes)
 {
     enum { ALIGNMENT = 256 };
     int64_t head = 0;
-    for (size_t i = 0; i < lane->batches.count; i++) {
-        struct batch *batch = &lane->batches.at[i];
-        batch->ring_offset = head + batch->bytes <= ring_bytes ? head : 0;
-        head = round_up(batch->ring_offset + batch->bytes, ALIGNMENT);
-        for (batch->after = i; batch->after > 0 && i - batch->after < MOST_BATCHES - 1;
-             batch->after--) {
-            const struct batch *earlier = &lane->batches.at[batch->after - 1];
+    for (size_t i = 0; i < lane->segments.count; i++) {
+        struct segment *segment = &lane->segments.at[i];
+        segment->ring_offset = head + segment->bytes <= ring_bytes ? head : 0;
+        head = round_up(segment->ring_offset + segment->bytes, ALIGNMENT);
+        for (segment->after = i; segment->after > 0 && i - segment->after < MOST_SEGMENTS - 1;
+             segment->after--) {
+            const struct segment *earlier = &lane->segments.at[segment->after - 1];
             if (earlier->ring_offset < head &&
-                batch->ring_offset < earlier->ring_offset + earlier->bytes)
+                segment->ring_offset < earlier->ring_offset + earlier->bytes)
                 break;
         }
     }
 }
 
-static wefft_status gather_batches(struct lane *lane, int64_t most_bytes)
+static wefft_status gather_segments(struct lane *lane, int64_t most_bytes)
 {
     if (!lane->chunks.at) return WEFFT_OK;
     qsort(lane->chunks.at, lane->chunks.count, sizeof(struct chunk), compare_chunks);
     for (size_t i = 0; i < lane->chunks.count; i++) {
         const struct chunk *chunk = &lane->chunks.at[i];
-        const struct batch batch = {.first = i,
-                                    .count = 1,
-                                    .passes = chunk->passes,
-                                    .offset = chunk->offset,
-                                    .bytes = chunk->bytes,
-                                    .messages = ceil_div(chunk->bytes, chunk->message_bytes)};
-        if (i == 0 || !merge(lane, LAST(lane->batches), &batch, most_bytes))
-            TRY(APPEND(lane->batches, batch));
+        const struct segment segment = {.first = i,
+                                        .count = 1,
+                                        .passes = chunk->passes,
+                                        .offset = chunk->offset,
+                                        .bytes = chunk->bytes,
+                                        .messages = ceil_div(chunk->bytes, chunk->message_bytes)};
+        if (i == 0 || !merge(lane, LAST(lane->segments), &segment, most_bytes))
+            TRY(APPEND(lane->segments, segment));
     }
     allot_ring(lane, RING_CHUNKS * most_bytes);
     return WEFFT_OK;
 }
 
-wefft_status traffic_plan(const struct network *network, const struct transport *transport,
+wefft_status traffic_plan(const struct network *network, const struct alltoall *alltoall,
                           struct traffic *traffic)
 {
-    for (size_t i = 0; i < transport->sends.count; i++)
-        TRY(cut_piece(network, LANE_OUT, transport->sends.at[i], i, traffic));
-    for (size_t i = 0; i < transport->receives.count; i++) {
-        const struct receive *receive = &transport->receives.at[i];
+    for (size_t i = 0; i < alltoall->sends.count; i++)
+        TRY(cut_piece(network, LANE_OUT, alltoall->sends.at[i], i, traffic));
+    for (size_t i = 0; i < alltoall->receives.count; i++) {
+        const struct receive *receive = &alltoall->receives.at[i];
         const struct send piece = {receive->peer, receive->offset, receive->bytes, 0, INT64_MAX};
         TRY(cut_piece(network, LANE_IN, piece, i, traffic));
     }
     for (int lane = 0; lane < 4; lane++)
-        TRY(gather_batches(&traffic->lanes[lane / 2][lane % 2],
-                           most_batch_bytes(network, lane / 2)));
+        TRY(gather_segments(&traffic->lanes[lane / 2][lane % 2],
+                            most_segment_bytes(network, lane / 2)));
     return WEFFT_OK;
 }
 
@@ -152,6 +152,6 @@ void traffic_free(struct traffic *traffic)
 {
     for (int lane = 0; lane < 4; lane++) {
         free(traffic->lanes[lane / 2][lane % 2].chunks.at);
-        free(traffic->lanes[lane / 2][lane % 2].batches.at);
+        free(traffic->lanes[lane / 2][lane % 2].segments.at);
     }
 }

@@ -1,4 +1,4 @@
-/* How the pieces of a step travel: cut into chunks, put in order, and gathered into batches, each
+/* How the pieces of a step travel: cut into chunks, put in order, and gathered into segments, each
  * of which is one run of device memory. */
 #ifndef WEFFT_PLAN_TRAFFIC_H
 #define WEFFT_PLAN_TRAFFIC_H
@@ -6,21 +6,21 @@
 #include "plan/schedule.h"
 
 /* What carries the data. The first two are the direct route, and the last two the mpi route. */
-enum way {
-    WAY_STORES,   /* the sender's pass */
-    WAY_COPIES,   /* the receiver's copy engine, from the sender's outbox */
-    WAY_SHARED,   /* a download to the sender's ring, and an upload from there */
-    WAY_POINTERS, /* MPI, from the outbox to the landing */
-    WAY_STAGED    /* a download, MPI from ring to ring, and an upload */
+enum method {
+    METHOD_STORES,   /* the sender's pass */
+    METHOD_COPIES,   /* the receiver's copy engine, from the sender's send buffer */
+    METHOD_SHARED,   /* a download to the sender's ring, and an upload from there */
+    METHOD_POINTERS, /* MPI, from the send buffer to the target */
+    METHOD_STAGED    /* a download, MPI from ring to ring, and an upload */
 };
 
-static inline bool way_is_staged(enum way way)
+static inline bool method_is_staged(enum method method)
 {
-    return way == WAY_SHARED || way == WAY_STAGED;
+    return method == METHOD_SHARED || method == METHOD_STAGED;
 }
 
 struct link {
-    uint8_t way;
+    uint8_t method;
     bool off_node, other_gpu;
 };
 
@@ -28,7 +28,7 @@ enum {
     CHUNK_BYTES = 4 << 20,      /* through the host */
     GPU_CHUNK_BYTES = 32 << 20, /* from GPU to GPU */
     RING_CHUNKS = 4,            /* so many chunks' worth of bytes are under way at once, */
-    MOST_BATCHES = 16,          /* in at most so many batches, */
+    MOST_SEGMENTS = 16,         /* in at most so many segments, */
     MOST_MESSAGES = 256,        /* each of at most so many messages */
     LEAST_PACKET_BYTES = 1 << 10
 };
@@ -48,36 +48,36 @@ struct chunk {
     size_t piece;
 
     int peer;
-    enum way way;
+    enum method method;
     int64_t offset, bytes, message_bytes;
     size_t passes; /* that must be over before it leaves */
 };
 
 /* Chunks that follow each other in their order, and lie side by side on the device. */
-struct batch {
+struct segment {
     size_t first, count, passes;
     int64_t offset, bytes, messages;
     int64_t ring_offset;
-    size_t after; /* so many batches must be over before this one has room */
+    size_t after; /* so many segments must be over before this one has room */
 };
 
 struct lane {
     LIST(struct chunk) chunks;
-    LIST(struct batch) batches;
+    LIST(struct segment) segments;
 };
 
 enum { LANE_OUT, LANE_IN };
 
 struct traffic {
-    struct lane lanes[2][2]; /* by way_is_staged, and then by direction */
+    struct lane lanes[2][2]; /* by method_is_staged, and then by direction */
 };
 
 /* Free the traffic even if this fails. */
-wefft_status traffic_plan(const struct network *network, const struct transport *transport,
+wefft_status traffic_plan(const struct network *network, const struct alltoall *alltoall,
                           struct traffic *traffic);
 void traffic_free(struct traffic *traffic);
 
 /* All that this rank would send, notices included. */
-int64_t traffic_count_messages(const struct network *network, const struct transport *transport);
+int64_t traffic_count_messages(const struct network *network, const struct alltoall *alltoall);
 
 #endif

@@ -88,7 +88,7 @@ enum sharing_way { SHARING_NONE, SHARING_OPENCL_NVIDIA, SHARING_OPENCL_HOST, SHA
 /* Two ranks can use each other's memory only if they have the same way, and devices that are equal
  * or reach each other. */
 struct sharing_id {
-    int64_t way, device[2];
+    int64_t method, device[2];
 };
 
 /* What another process of the node needs in order to import some memory. */

@@ -76,10 +76,11 @@ static wefft_status judge(struct check *check)
 
 /* Collective. Of the ranks that lack a verdict and share a cache, one judges while the others wait.
  */
-static wefft_status reach_verdicts(const struct team *all, bool lacks_one, struct check *check)
+static wefft_status reach_verdicts(const struct communicator *all, bool lacks_one,
+                                   struct check *check)
 {
     wefft_status status = WEFFT_OK;
-    if (team_all(all, !lacks_one)) return WEFFT_OK;
+    if (communicator_all(all, !lacks_one)) return WEFFT_OK;
     TRY_MPI(MPI_Comm_split(all->comm, lacks_one ? all->rank : MPI_UNDEFINED, 0, &check->alone));
     if (!lacks_one) return WEFFT_OK;
     cache_lock(&check->entry);
@@ -92,11 +93,11 @@ static wefft_status reach_verdicts(const struct team *all, bool lacks_one, struc
 wefft_status verdict_require(wefft_context *context, runtime_opener *open)
 {
     static atomic_flag said = ATOMIC_FLAG_INIT;
-    const struct team *all = &context->fabric.all;
+    const struct communicator *all = &context->transport.all;
     const struct device_info *info = &context->device.runtime->info;
     char notice[NOTICE_CAPACITY] = "";
     int when = BY_DRIVER;
-    TRY(team_agree(all, text_read_switch("WEFFT_VERIFY", &when)));
+    TRY(communicator_agree(all, text_read_switch("WEFFT_VERIFY", &when)));
     struct check check = {&context->device, open, .afresh = when == ALWAYS};
     const bool wanted = check.afresh || (when == BY_DRIVER && !info->tested);
     if (wanted) cache_open(key_of(check.device), &check.entry);
@@ -113,5 +114,5 @@ wefft_status verdict_require(wefft_context *context, runtime_opener *open)
                       "the driver of %s gives a wrong result for %s, so it cannot be trusted; use "
                       "another driver or version (WEFFT_VERIFY=1 checks again)",
                       info->name, check.verdict.wrong);
-    return team_agree(all, status);
+    return communicator_agree(all, status);
 }

@@ -174,8 +174,8 @@ START_TEST(a_context_leaves_no_descriptor_behind)
 }
 END_TEST
 
-/* An empty box has the `bytes` of one element, which would just hold the first outbox. */
-START_TEST(an_empty_box_of_the_callers_is_no_outbox)
+/* An empty box has the `bytes` of one element, which would just hold the first send buffer. */
+START_TEST(an_empty_box_of_the_callers_is_no_send_buffer)
 {
     const wefft_box on_two_ranks = {.ndim = 2,
                                     .start = {rank == 1},
@@ -193,7 +193,7 @@ END_TEST
 
 void add_tests(TCase *tests)
 {
-    tcase_add_test(tests, an_empty_box_of_the_callers_is_no_outbox);
+    tcase_add_test(tests, an_empty_box_of_the_callers_is_no_send_buffer);
     tcase_add_test(tests, each_pair_takes_the_fastest_route_allowed);
     tcase_add_test(tests, both_ends_agree_on_the_route);
     tcase_add_test(tests, the_way_has_words);

@@ -10,7 +10,7 @@
 
 struct audit {
     const struct spec *spec;
-    const struct site *site;
+    const struct rank_context *context;
     const struct schedule *schedule;
     const struct step *step;
     int64_t capacity[BUFFER_COUNT];
@@ -20,7 +20,7 @@ struct audit {
 #define ENSURE(condition)                                                                  \
     if (!(condition))                                                                      \
     ck_abort_msg("%s, rank %d of %d, %s: %s", problem_summary(&audit->spec->problem).text, \
-                 audit->site->rank, audit->site->ranks, audit->step->name, #condition)
+                 audit->context->rank, audit->context->ranks, audit->step->name, #condition)
 
 /* ---- Passes ---- */
 
@@ -65,7 +65,7 @@ static bool stays_within(const struct audit *audit, const struct nest *nest,
            (extreme_of(nest, form, origin, 1) + 1) * element <= capacity;
 }
 
-/* The targets whose buffers this rank knows: its outbox, and its own share. */
+/* The targets whose buffers this rank knows: its send buffer, and its own share. */
 static void check_targets(const struct audit *audit, const struct pass *pass)
 {
     const struct nest *nest = &pass->nest;
@@ -77,8 +77,9 @@ static void check_targets(const struct audit *audit, const struct pass *pass)
         struct target whole = {0}, *target = &whole;
         memcpy(target, step->exchange.targets.at + pass->first_target + (size_t)i * words,
                words * sizeof(nest_int));
-        if (target->slot != 0 && target->slot != audit->site->slots[audit->site->rank]) continue;
-        const int64_t capacity = target->slot ? step->bytes : step->exchange.outbox_bytes;
+        if (target->slot != 0 && target->slot != audit->context->slots[audit->context->rank])
+            continue;
+        const int64_t capacity = target->slot ? step->bytes : step->exchange.send_bytes;
         const int64_t places = nest->targets  ? target->end - target->start
                                : nest->cyclic ? ceil_div(splits - i, nest->divisor)
                                               : min64(nest->divisor, splits - i * nest->divisor);
@@ -136,7 +137,7 @@ static void check_pass(const struct audit *audit, const struct pass *pass)
 
 static void check_receives(const struct audit *audit, int64_t capacity)
 {
-    EACH (const struct receive, receive, step_transport(audit->step)->receives)
+    EACH (const struct receive, receive, step_alltoall(audit->step)->receives)
         ENSURE(receive->offset >= 0 && receive->offset + receive->bytes <= capacity);
 }
 
@@ -144,20 +145,20 @@ static void check_exchange(const struct audit *audit)
 {
     const struct step *step = audit->step;
     int64_t packed = 0;
-    ENSURE(step->exchange.outbox_bytes <= audit->capacity[step->exchange.outbox]);
-    ENSURE(step->exchange.outbox != step->from && step->exchange.outbox != step->to);
-    EACH (const struct send, send, step_transport(step)->sends) {
-        ENSURE(send->bytes > 0 && send->offset + send->bytes <= step->exchange.outbox_bytes);
+    ENSURE(step->exchange.send_bytes <= audit->capacity[step->exchange.send_buffer]);
+    ENSURE(step->exchange.send_buffer != step->from && step->exchange.send_buffer != step->to);
+    EACH (const struct send, send, step_alltoall(step)->sends) {
+        ENSURE(send->bytes > 0 && send->offset + send->bytes <= step->exchange.send_bytes);
         ENSURE(step->exchange.from_source || send->offset == packed);
         ENSURE(send->passes + (size_t)((send->bytes - 1) / send->pass_bytes) <=
                step->exchange.passes.count);
         packed += send->bytes;
     }
-    ENSURE(step->exchange.from_source ? step->exchange.outbox_bytes <= audit->capacity[step->from]
-                                      : packed == step->exchange.outbox_bytes);
-    ENSURE(!audit->site->by_address ||
-           ((step->to >= BUFFER_WORK || step->bytes == 0) && step->exchange.outbox != BUFFER_SRC &&
-            step->exchange.outbox != BUFFER_DST));
+    ENSURE(step->exchange.from_source ? step->exchange.send_bytes <= audit->capacity[step->from]
+                                      : packed == step->exchange.send_bytes);
+    ENSURE(!audit->context->by_address ||
+           ((step->to >= BUFFER_WORK || step->bytes == 0) &&
+            step->exchange.send_buffer != BUFFER_SRC && step->exchange.send_buffer != BUFFER_DST));
     check_receives(audit, step->bytes);
 }
 
@@ -213,7 +214,7 @@ static void check_tracks(const struct audit *audit)
 
 static void check_swap(const struct audit *audit)
 {
-    EACH (const struct send, send, step_transport(audit->step)->sends)
+    EACH (const struct send, send, step_alltoall(audit->step)->sends)
         ENSURE(send->offset >= 0 && send->offset + send->bytes <= audit->capacity[BUFFER_WORK]);
     check_receives(audit, audit->capacity[BUFFER_WORK]);
 }
@@ -237,16 +238,16 @@ static void check_step(const struct audit *audit)
     }
 }
 
-void check_bounds(const struct spec *spec, wefft_direction direction, const struct site *site,
-                  const struct schedule *schedule)
+void check_bounds(const struct spec *spec, wefft_direction direction,
+                  const struct rank_context *context, const struct schedule *schedule)
 {
-    struct audit audit = {.spec = spec, .site = site, .schedule = schedule};
+    struct audit audit = {.spec = spec, .context = context, .schedule = schedule};
     for (int buffer = BUFFER_WORK; buffer < BUFFER_COUNT; buffer++)
         audit.capacity[buffer] = schedule->work_bytes[buffer];
     audit.capacity[BUFFER_SRC] =
-        (int64_t)spec_box(spec, spec_task(spec, direction)->source, site->rank).bytes;
+        (int64_t)spec_box(spec, spec_task(spec, direction)->source, context->rank).bytes;
     audit.capacity[BUFFER_DST] =
-        (int64_t)spec_box(spec, spec_task(spec, direction)->result, site->rank).bytes;
+        (int64_t)spec_box(spec, spec_task(spec, direction)->result, context->rank).bytes;
     EACH (const struct step, step, schedule->steps) {
         audit.step = step;
         for (int buffer = 0; buffer < BUFFER_COUNT; buffer++)
@@ -266,8 +267,8 @@ size_t schedule_host_bytes(const struct schedule *schedule)
 {
     size_t bytes = 0;
     EACH (const struct step, step, schedule->steps)
-        bytes += LIST_BYTES(*step_passes(step)) + LIST_BYTES(step_transport(step)->sends) +
-                 LIST_BYTES(step_transport(step)->receives) +
+        bytes += LIST_BYTES(*step_passes(step)) + LIST_BYTES(step_alltoall(step)->sends) +
+                 LIST_BYTES(step_alltoall(step)->receives) +
                  (step->kind == STEP_EXCHANGE ? LIST_BYTES(step->exchange.targets) : 0);
     return bytes;
 }

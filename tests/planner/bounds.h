@@ -5,8 +5,8 @@
 #include "plan/planner.h"
 
 /* Fails the running test if one does. The problem must not be planar. */
-void check_bounds(const struct spec *spec, wefft_direction direction, const struct site *site,
-                  const struct schedule *schedule);
+void check_bounds(const struct spec *spec, wefft_direction direction,
+                  const struct rank_context *context, const struct schedule *schedule);
 
 /* What the lists of its steps take. */
 size_t schedule_host_bytes(const struct schedule *schedule);

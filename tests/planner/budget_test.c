@@ -30,11 +30,12 @@ static int64_t kept_tables; /* by the last plan */
 static wefft_status plan_with_low_memory(wefft_problem problem, int rank, int ranks)
 {
     static uint8_t slots[1024];
-    const struct site site = {rank,
-                              ranks,
-                              {problem.precision, tuning_default(false, problem.precision), 0},
-                              slots,
-                              .messages = ranks > 1};
+    const struct rank_context context = {
+        rank,
+        ranks,
+        {problem.precision, tuning_default(false, problem.precision), 0},
+        slots,
+        .messages = ranks > 1};
     struct spec usual, spec;
     struct schedule schedules[2] = {0};
     memset(slots, 0, sizeof slots);
@@ -43,12 +44,13 @@ static wefft_status plan_with_low_memory(wefft_problem problem, int rank, int ra
     TRY(planner_specify(&problem, ranks, &usual));
     problem.low_memory = true;
     wefft_status status = planner_specify(&problem, ranks, &spec);
-    THEN(status, planner_schedule(&spec, spec_task(&spec, WEFFT_FORWARD), &site, &schedules[0]));
-    THEN(status, planner_schedule(&spec, spec_task(&spec, WEFFT_BACKWARD), &site, &schedules[1]));
+    THEN(status, planner_schedule(&spec, spec_task(&spec, WEFFT_FORWARD), &context, &schedules[0]));
+    THEN(status,
+         planner_schedule(&spec, spec_task(&spec, WEFFT_BACKWARD), &context, &schedules[1]));
     THEN(status, budget_check(&spec, rank, schedules));
     if (status == WEFFT_OK) {
-        check_bounds(&spec, WEFFT_FORWARD, &site, &schedules[0]);
-        check_bounds(&spec, WEFFT_BACKWARD, &site, &schedules[1]);
+        check_bounds(&spec, WEFFT_FORWARD, &context, &schedules[0]);
+        check_bounds(&spec, WEFFT_BACKWARD, &context, &schedules[1]);
     }
 
     kept_tables = tables_bytes(&spec, rank, schedules, true);
@@ -172,12 +174,12 @@ START_TEST(arrays_that_fill_a_gpu_take_few_passes)
         {.ndim = 1, .n = {INT64_C(1) << 33}, .precision = WEFFT_F32, .low_memory = true}};
     const wefft_precision precision = problems[_i].precision;
     const uint8_t slot = 1;
-    const struct site site = {
+    const struct rank_context context = {
         .ranks = 1, .config = {precision, tuning_default(false, precision)}, .slots = &slot};
     struct spec spec;
     struct schedule schedules[MOST_TASKS];
     ck_assert(planner_specify(&problems[_i], 1, &spec) == WEFFT_OK);
-    ck_assert(planner_schedule_all(&spec, &site, INFINITY, schedules) == WEFFT_OK);
+    ck_assert(planner_schedule_all(&spec, &context, INFINITY, schedules) == WEFFT_OK);
     for (int task = 0; task < MOST_TASKS; task++)
         ck_assert_uint_le(schedules[task].steps.count, 4);
     planner_free_all(schedules);

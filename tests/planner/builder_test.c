@@ -4,9 +4,9 @@
 
 static const uint8_t slots[2] = {1, 0};
 
-static struct site gpu_site(void)
+static struct rank_context gpu_context(void)
 {
-    return (struct site){
+    return (struct rank_context){
         0, 2, {WEFFT_F64, tuning_default(false, WEFFT_F64), 0}, slots, .messages = true};
 }
 
@@ -33,9 +33,9 @@ static wefft_status filter_after_exchange(const struct spec *spec, const struct 
 START_TEST(a_filter_is_not_fused_across_an_exchange)
 {
     const struct spec spec = square_spec();
-    const struct site site = gpu_site();
+    const struct rank_context context = gpu_context();
     struct schedule schedule = {0};
-    const struct build build = {.site = &site, .schedule = &schedule};
+    const struct build build = {.context = &context, .schedule = &schedule};
     ck_assert_int_eq(builder_run(&build, &spec, spec.task, filter_after_exchange), WEFFT_OK);
     ck_assert_uint_eq(schedule.steps.count, 3);
     ck_assert_int_eq(schedule.steps.at[1].kind, STEP_EXCHANGE);
@@ -54,10 +54,11 @@ static wefft_status to_and_fro(const struct spec *spec, const struct task *task,
 START_TEST(too_many_intermediates_are_refused)
 {
     const struct spec spec = square_spec();
-    const struct site site = gpu_site();
+    const struct rank_context context = gpu_context();
     struct schedule schedule = {0};
     struct intermediates noted = {0};
-    const struct build build = {.site = &site, .schedule = &schedule, .intermediates = &noted};
+    const struct build build = {
+        .context = &context, .schedule = &schedule, .intermediates = &noted};
     ck_assert_int_eq(builder_run(&build, &spec, spec.task, to_and_fro), WEFFT_UNSUPPORTED);
     ck_assert_int_eq(noted.count, MOST_INTERMEDIATES);
 }

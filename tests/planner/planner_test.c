@@ -28,14 +28,14 @@ static struct planned plan_for(const wefft_problem *problem, wefft_direction dir
     struct machine machine;
     const wefft_machine given = {ranks, rank, node, .gpu_aware = node % 2 == 0};
     ck_assert_int_eq(machine_open(&given, &machine), WEFFT_OK);
-    struct site site = machine.site;
-    site.config =
+    struct rank_context context = machine.context;
+    context.config =
         (struct kernel_config){problem->precision, tuning_default(false, problem->precision), 0};
     wefft_status status = planner_specify(problem, ranks, &planned.spec);
-    THEN(status, planner_schedule(&planned.spec, spec_task(&planned.spec, direction), &site,
+    THEN(status, planner_schedule(&planned.spec, spec_task(&planned.spec, direction), &context,
                                   &planned.schedule));
     ck_assert_msg(status == WEFFT_OK, "%s", error_text());
-    check_bounds(&planned.spec, direction, &site, &planned.schedule);
+    check_bounds(&planned.spec, direction, &context, &planned.schedule);
     machine_close(&machine);
     return planned;
 }
@@ -85,7 +85,7 @@ static double bytes_exchanged(const wefft_problem *problem, wefft_direction dire
     for (int rank = 0; rank < ranks; rank++) {
         struct planned planned = plan_for(problem, direction, rank, ranks, 1);
         EACH (const struct step, step, planned.schedule.steps)
-            EACH (const struct send, send, step_transport(step)->sends)
+            EACH (const struct send, send, step_alltoall(step)->sends)
                 bytes += (double)send->bytes;
         schedule_free(&planned.schedule);
     }
@@ -278,9 +278,9 @@ static void check_sends_meet_receives(const struct planned *sender, const struct
         ck_assert(!out == !in);
         if (!out || !in) return;
         uint64_t sent = 0, received = 0; /* hashes of the sizes, in order */
-        EACH (const struct send, send, out->exchange.transport.sends)
+        EACH (const struct send, send, out->exchange.alltoall.sends)
             if (send->peer == receiver->rank) sent = scramble(sent + (uint64_t)send->bytes);
-        EACH (const struct receive, receive, in->exchange.transport.receives)
+        EACH (const struct receive, receive, in->exchange.alltoall.receives)
             if (receive->peer == sender->rank)
                 received = scramble(received + (uint64_t)receive->bytes);
         ck_assert_uint_eq(sent, received);

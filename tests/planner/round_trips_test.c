@@ -99,11 +99,11 @@ static struct tally tally_of(const struct round_trip *trip, int rank, int node)
     ck_assert_int_eq(
         machine_open(&(wefft_machine){trip->ranks, rank, node, .gpu_aware = true}, &machine),
         WEFFT_OK);
-    machine.site.config = (struct kernel_config){WEFFT_F64, tuning_default(false, WEFFT_F64), 0};
+    machine.context.config = (struct kernel_config){WEFFT_F64, tuning_default(false, WEFFT_F64), 0};
     ck_assert_int_eq(planner_specify_either(&trip->problem, &pointwise, trip->ranks, &spec),
                      WEFFT_OK);
-    ck_assert_int_eq(planner_schedule(&spec, spec.task, &machine.site, &schedule), WEFFT_OK);
-    check_bounds(&spec, WEFFT_FORWARD, &machine.site, &schedule);
+    ck_assert_int_eq(planner_schedule(&spec, spec.task, &machine.context, &schedule), WEFFT_OK);
+    check_bounds(&spec, WEFFT_FORWARD, &machine.context, &schedule);
     EACH (const struct step, step, schedule.steps) {
         const struct pass *pass = step_passes(step)->count ? step_passes(step)->at : NULL;
         tally.passes += 1 + (pass && pass->kind == PASS_LEADER);

@@ -1,4 +1,4 @@
-/* Chunks, batches and rings, for random exchanges among all ranks of a machine on paper. */
+/* Chunks, segments and rings, for random exchanges among all ranks of a machine on paper. */
 #include <stdlib.h>
 
 #include "base/integer.h"
@@ -9,9 +9,9 @@ enum { MOST_RANKS = 12 };
 
 struct end {
     struct machine machine;
-    struct transport transport;
+    struct alltoall alltoall;
     struct traffic traffic;
-    size_t over[2][2];   /* batches, by lane */
+    size_t over[2][2];   /* segments, by lane */
     bool *arrived[2][2]; /* chunks */
 };
 
@@ -23,13 +23,13 @@ static void open_end(wefft_machine given, int64_t bytes[MOST_RANKS][MOST_RANKS],
     struct receive receive = {0};
     for (int peer = 0; peer < given.ranks; peer++) {
         const int64_t out = bytes[given.rank][peer], in = bytes[peer][given.rank];
-        if (end->machine.site.slots[peer]) continue;
+        if (end->machine.context.slots[peer]) continue;
         send = (struct send){peer, send.offset + send.bytes, out, 1, out};
         receive = (struct receive){peer, receive.offset + receive.bytes, in};
-        ck_assert(out == 0 || APPEND(end->transport.sends, send) == WEFFT_OK);
-        ck_assert(in == 0 || APPEND(end->transport.receives, receive) == WEFFT_OK);
+        ck_assert(out == 0 || APPEND(end->alltoall.sends, send) == WEFFT_OK);
+        ck_assert(in == 0 || APPEND(end->alltoall.receives, receive) == WEFFT_OK);
     }
-    ck_assert_int_eq(traffic_plan(&end->machine.network, &end->transport, &end->traffic), WEFFT_OK);
+    ck_assert_int_eq(traffic_plan(&end->machine.network, &end->alltoall, &end->traffic), WEFFT_OK);
     for (int i = 0; i < 4; i++)
         end->arrived[i / 2][i % 2] = calloc(end->traffic.lanes[i / 2][i % 2].chunks.count + 1, 1);
 }
@@ -39,42 +39,43 @@ static void close_end(struct end *end)
     for (int i = 0; i < 4; i++)
         free(end->arrived[i / 2][i % 2]);
     traffic_free(&end->traffic);
-    free(end->transport.sends.at);
-    free(end->transport.receives.at);
+    free(end->alltoall.sends.at);
+    free(end->alltoall.receives.at);
     machine_close(&end->machine);
 }
 
-/* The batches that may be under way together have bytes of the ring to themselves. */
+/* The segments that may be under way together have bytes of the ring to themselves. */
 static void check_ring(const struct lane *lane, int64_t ring_bytes)
 {
-    for (size_t i = 0; i < lane->batches.count; i++) {
-        const struct batch *batch = &lane->batches.at[i];
+    for (size_t i = 0; i < lane->segments.count; i++) {
+        const struct segment *segment = &lane->segments.at[i];
         int64_t bytes = 0;
-        for (const struct chunk *chunk = &lane->chunks.at[batch->first];
-             chunk < &lane->chunks.at[batch->first + batch->count]; chunk++) {
-            ck_assert(chunk->offset >= batch->offset &&
-                      chunk->offset + chunk->bytes <= batch->offset + batch->bytes);
+        for (const struct chunk *chunk = &lane->chunks.at[segment->first];
+             chunk < &lane->chunks.at[segment->first + segment->count]; chunk++) {
+            ck_assert(chunk->offset >= segment->offset &&
+                      chunk->offset + chunk->bytes <= segment->offset + segment->bytes);
             bytes += chunk->bytes;
         }
-        ck_assert(bytes == batch->bytes && batch->messages <= MOST_MESSAGES);
-        ck_assert(batch->ring_offset + bytes <= ring_bytes && i - batch->after < MOST_BATCHES);
-        for (const struct batch *other = &lane->batches.at[batch->after]; other < batch; other++)
-            ck_assert(other->ring_offset >= batch->ring_offset + bytes ||
-                      other->ring_offset + other->bytes <= batch->ring_offset);
+        ck_assert(bytes == segment->bytes && segment->messages <= MOST_MESSAGES);
+        ck_assert(segment->ring_offset + bytes <= ring_bytes && i - segment->after < MOST_SEGMENTS);
+        for (const struct segment *other = &lane->segments.at[segment->after]; other < segment;
+             other++)
+            ck_assert(other->ring_offset >= segment->ring_offset + bytes ||
+                      other->ring_offset + other->bytes <= segment->ring_offset);
     }
 }
 
-/* The oldest chunk for `peer` that has not arrived, if its batch has room. */
+/* The oldest chunk for `peer` that has not arrived, if its segment has room. */
 static bool *waiting_chunk(struct end *end, int staged, int direction, int peer,
                            struct chunk *found)
 {
     const struct lane *lane = &end->traffic.lanes[staged][direction];
     bool *arrived = end->arrived[staged][direction];
     size_t *over = &end->over[staged][direction];
-    for (size_t i = *over; i < lane->batches.count && lane->batches.at[i].after <= *over; i++) {
-        const struct batch *batch = &lane->batches.at[i];
+    for (size_t i = *over; i < lane->segments.count && lane->segments.at[i].after <= *over; i++) {
+        const struct segment *segment = &lane->segments.at[i];
         bool all = true;
-        for (size_t c = batch->first; c < batch->first + batch->count; c++) {
+        for (size_t c = segment->first; c < segment->first + segment->count; c++) {
             *found = lane->chunks.at[c];
             if (!arrived[c] && found->peer == peer) return &arrived[c];
             all = all && arrived[c];
@@ -96,9 +97,9 @@ static int64_t play(struct end *ends, int ranks)
         idle = out && in ? 0 : idle + 1;
         if (!out || !in) continue;
         ck_assert(sent.bytes == received.bytes && sent.message_bytes == received.message_bytes &&
-                  sent.way == received.way);
+                  sent.method == received.method);
         *out = *in = true;
-        messages += sent.way == WAY_SHARED || sent.way == WAY_COPIES
+        messages += sent.method == METHOD_SHARED || sent.method == METHOD_COPIES
                         ? 2
                         : ceil_div(sent.bytes, sent.message_bytes);
     }
@@ -123,13 +124,13 @@ START_TEST(every_chunk_arrives_through_bounded_rings)
         for (given.rank = 0; given.rank < given.ranks; given.rank++) {
             struct end *end = &ends[given.rank];
             open_end(given, bytes, end);
-            modelled += traffic_count_messages(&end->machine.network, &end->transport);
+            modelled += traffic_count_messages(&end->machine.network, &end->alltoall);
         }
         ck_assert_int_eq(play(ends, given.ranks), modelled);
         for (struct end *end = ends; end < ends + given.ranks; end++) {
             for (int i = 0; i < 4; i++) {
                 const struct lane *lane = &end->traffic.lanes[i / 2][i % 2];
-                ck_assert_uint_eq(end->over[i / 2][i % 2], lane->batches.count);
+                ck_assert_uint_eq(end->over[i / 2][i % 2], lane->segments.count);
                 check_ring(lane, (int64_t)RING_CHUNKS * (i / 2 ? CHUNK_BYTES : GPU_CHUNK_BYTES));
             }
             close_end(end);
@@ -146,12 +147,12 @@ START_TEST(small_pieces_fill_the_ring)
     ck_assert_int_eq(machine_open(&(wefft_machine){RANKS, .rank = 300}, &end.machine), WEFFT_OK);
     for (int peer = 0; peer < RANKS; peer++) {
         const struct receive receive = {peer, (int64_t)peer * PIECE, PIECE};
-        ck_assert(peer == 300 || APPEND(end.transport.receives, receive) == WEFFT_OK);
+        ck_assert(peer == 300 || APPEND(end.alltoall.receives, receive) == WEFFT_OK);
     }
-    ck_assert_int_eq(traffic_plan(&end.machine.network, &end.transport, &end.traffic), WEFFT_OK);
+    ck_assert_int_eq(traffic_plan(&end.machine.network, &end.alltoall, &end.traffic), WEFFT_OK);
     const struct lane *lane = &end.traffic.lanes[true][LANE_IN];
-    ck_assert_uint_eq(lane->batches.count, 5);
-    ck_assert_uint_eq(LAST(lane->batches)->after, 0);
+    ck_assert_uint_eq(lane->segments.count, 5);
+    ck_assert_uint_eq(LAST(lane->segments)->after, 0);
     close_end(&end);
 }
 END_TEST

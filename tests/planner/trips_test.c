@@ -17,14 +17,14 @@ static struct trips trips_of(const wefft_problem *problem, wefft_direction direc
     struct schedule schedule = {0};
     struct trips trips = {0};
     ck_assert_int_eq(machine_open(&(wefft_machine){0}, &machine), WEFFT_OK);
-    struct site *site = &machine.site;
-    site->config.precision = problem->precision;
-    wefft_status status = tuning_parse(tuning, problem->precision, &site->config.tuning);
-    site->longest_convolved = tile_longest_convolved(&site->config);
+    struct rank_context *context = &machine.context;
+    context->config.precision = problem->precision;
+    wefft_status status = tuning_parse(tuning, problem->precision, &context->config.tuning);
+    context->longest_convolved = tile_longest_convolved(&context->config);
     THEN(status, planner_specify(problem, 1, &spec));
-    THEN(status, planner_schedule(&spec, spec_task(&spec, direction), site, &schedule));
+    THEN(status, planner_schedule(&spec, spec_task(&spec, direction), context, &schedule));
     ck_assert_msg(status == WEFFT_OK, "%s", error_text());
-    check_bounds(&spec, direction, site, &schedule);
+    check_bounds(&spec, direction, context, &schedule);
     EACH (const struct step, step, schedule.steps) {
         const struct nest *nest = &step->local.at->nest;
         trips.steps++;

@@ -27,10 +27,10 @@ static struct outcome plan_on(const wefft_problem *problem, wefft_machine given,
     struct outcome outcome = {0};
     const clock_t start = clock();
     ck_assert_int_eq(machine_open(&given, &machine), WEFFT_OK);
-    struct site *site = &machine.site;
-    site->config = (struct kernel_config){problem->precision,
-                                          tuning_default(given.cpu, problem->precision), 0};
-    site->longest_convolved = tile_longest_convolved(&site->config);
+    struct rank_context *context = &machine.context;
+    context->config = (struct kernel_config){problem->precision,
+                                             tuning_default(given.cpu, problem->precision), 0};
+    context->longest_convolved = tile_longest_convolved(&context->config);
     ck_assert_msg(planner_specify(problem, given.ranks, &spec) == WEFFT_OK, "%s", error_text());
     for (wefft_side side = WEFFT_INPUT; own && side <= WEFFT_OUTPUT; side++)
         ck_assert_int_eq(planner_adopt_boxes(&spec, side, own, given.rank), WEFFT_OK);
@@ -38,7 +38,7 @@ static struct outcome plan_on(const wefft_problem *problem, wefft_machine given,
     outcome.name = problem_summary(&spec.problem);
     outcome.seconds = (double)(clock() - start) / CLOCKS_PER_SEC;
     for (int i = 0; i < spec.tasks && outcome.status == WEFFT_OK; i++) {
-        check_bounds(&spec, spec.task[i].direction, site, &schedules[i]);
+        check_bounds(&spec, spec.task[i].direction, context, &schedules[i]);
         outcome.bytes +=
             (double)(LIST_BYTES(schedules[i].steps) + schedule_host_bytes(&schedules[i]));
         outcome.share =

@@ -9,24 +9,25 @@
 /* A buffer has a word that each peer gives, and then one that each takes. */
 enum { PROOF_ROUNDS = 2, WORD_BYTES = sizeof(uint64_t), PROOF_BYTES = 2 * MAX_DIRECT * WORD_BYTES };
 
-static bool give_word(struct fabric *fabric, const struct peer_buffer *buffer, int peer, int round)
+static bool give_word(struct transport *transport, const struct peer_buffer *buffer, int peer,
+                      int round)
 {
-    const bool stores = fabric_takes(fabric, peer, WAY_STORES);
-    const int place = stores ? fabric->node.rank % MAX_DIRECT : MAX_DIRECT + peer % MAX_DIRECT;
+    const bool stores = transport_takes(transport, peer, METHOD_STORES);
+    const int place = stores ? transport->node.rank % MAX_DIRECT : MAX_DIRECT + peer % MAX_DIRECT;
     const struct place to = {.memory = stores ? buffer->peer[peer % MAX_DIRECT] : buffer->own};
     wefft_status status = WEFFT_OK;
     if (!to.memory) return false;
-    direct_acquire(fabric, to.memory, &status);
-    THEN(status, probe_mark(fabric, to.memory, (uint64_t)place,
-                            test_pattern(fabric->node.rank, peer, round), 1));
-    direct_release(fabric, &to, 1, &status);
+    direct_acquire(transport, to.memory, &status);
+    THEN(status, probe_mark(transport, to.memory, (uint64_t)place,
+                            test_pattern(transport->node.rank, peer, round), 1));
+    direct_release(transport, &to, 1, &status);
     return status == WEFFT_OK;
 }
 
-static bool take_word(const struct fabric *fabric, const struct peer_buffer *buffer, int peer)
+static bool take_word(const struct transport *transport, const struct peer_buffer *buffer, int peer)
 {
-    struct runtime *cuda = fabric->cuda;
-    const int64_t own = fabric->node.rank % MAX_DIRECT, theirs = peer % MAX_DIRECT;
+    struct runtime *cuda = transport->cuda;
+    const int64_t own = transport->node.rank % MAX_DIRECT, theirs = peer % MAX_DIRECT;
     if (!buffer->mapped[own] || !buffer->mapped[theirs]) return false;
     wefft_status status = cuda->copy(cuda, buffer->mapped[theirs], (MAX_DIRECT + own) * WORD_BYTES,
                                      buffer->mapped[own], theirs * WORD_BYTES, WORD_BYTES);
@@ -34,115 +35,120 @@ static bool take_word(const struct fabric *fabric, const struct peer_buffer *buf
     return status == WEFFT_OK;
 }
 
-static bool read_words(struct fabric *fabric, struct memory *memory, uint64_t words[MAX_DIRECT])
+static bool read_words(struct transport *transport, struct memory *memory,
+                       uint64_t words[MAX_DIRECT])
 {
     wefft_status status = WEFFT_OK;
     if (!memory) return false;
-    direct_acquire(fabric, memory, &status);
-    THEN(status, probe_fetch(fabric, memory, words, MAX_DIRECT));
-    direct_release(fabric, &(struct place){.memory = memory}, 1, &status);
+    direct_acquire(transport, memory, &status);
+    THEN(status, probe_fetch(transport, memory, words, MAX_DIRECT));
+    direct_release(transport, &(struct place){.memory = memory}, 1, &status);
     return status == WEFFT_OK;
 }
 
 /* Each rank gives its peers a word, and looks for theirs in its own buffer. A second round catches
  * a driver that works on a copy. */
-static void prove_round(struct fabric *fabric, const struct peer_buffer *buffer, int round)
+static void prove_round(struct transport *transport, const struct peer_buffer *buffer, int round)
 {
-    const struct team *node = &fabric->node;
+    const struct communicator *node = &transport->node;
     uint64_t words[MAX_DIRECT] = {0};
     for (int i = 0; i < node->size; i++)
-        if (fabric_is_direct_peer(fabric, i))
-            fabric->notices[i].value &= give_word(fabric, buffer, i, round);
+        if (transport_is_direct_peer(transport, i))
+            transport->notices[i].value &= give_word(transport, buffer, i, round);
     MPI_Barrier(node->comm);
     for (int i = 0; i < node->size; i++)
-        if (fabric_takes(fabric, i, WAY_COPIES))
-            fabric->notices[i].value &= take_word(fabric, buffer, i);
-    const bool read = read_words(fabric, buffer->own, words);
+        if (transport_takes(transport, i, METHOD_COPIES))
+            transport->notices[i].value &= take_word(transport, buffer, i);
+    const bool read = read_words(transport, buffer->own, words);
     for (int i = 0; i < node->size; i++)
-        fabric->notices[i].value &=
+        transport->notices[i].value &=
             read && words[i % MAX_DIRECT] == test_pattern(i, node->rank, round);
     MPI_Barrier(node->comm);
 }
 
-void direct_count_peers(struct fabric *fabric)
+void direct_count_peers(struct transport *transport)
 {
-    const bool stores = fabric_uses(fabric, WAY_STORES);
-    const bool shares = stores || fabric_uses(fabric, WAY_COPIES);
-    fabric->exports = shares || fabric->cuda;
-    fabric->node_stores = !team_all(&fabric->node, !stores);
-    fabric->node_shares = !team_all(&fabric->node, !shares);
+    const bool stores = transport_uses(transport, METHOD_STORES);
+    const bool shares = stores || transport_uses(transport, METHOD_COPIES);
+    transport->exports = shares || transport->cuda;
+    transport->node_stores = !communicator_all(&transport->node, !stores);
+    transport->node_shares = !communicator_all(&transport->node, !shares);
 }
 
 /* Collective over the node. Of the direct peers, those stay whose notices both ends have set. */
-static wefft_status keep_confirmed(struct fabric *fabric)
+static wefft_status keep_confirmed(struct transport *transport)
 {
-    TRY(fabric_confirm(fabric));
-    for (int i = 0; i < fabric->node.size; i++)
-        if (i != fabric->node.rank && !fabric->notices[i].value)
-            fabric_link(fabric, i)->way = WAY_STAGED;
-    direct_count_peers(fabric);
+    TRY(transport_confirm(transport));
+    for (int i = 0; i < transport->node.size; i++)
+        if (i != transport->node.rank && !transport->notices[i].value)
+            transport_link(transport, i)->method = METHOD_STAGED;
+    direct_count_peers(transport);
     return WEFFT_OK;
 }
 
-static wefft_status check_sharing(const struct fabric *fabric, int neighbour, int64_t their_way)
+static wefft_status check_sharing(const struct transport *transport, int neighbour,
+                                  int64_t their_method)
 {
-    if (fabric->sharing.way == SHARING_NONE)
+    if (transport->sharing.method == SHARING_NONE)
         return FAIL(WEFFT_UNSUPPORTED, "the driver cannot share device memory between processes");
-    if (their_way != fabric->sharing.way)
+    if (their_method != transport->sharing.method)
         return FAIL(WEFFT_UNSUPPORTED, "their devices or runtimes are of different kinds");
-    if (neighbour / MAX_DIRECT != fabric->node.rank / MAX_DIRECT)
+    if (neighbour / MAX_DIRECT != transport->node.rank / MAX_DIRECT)
         return FAIL(WEFFT_UNSUPPORTED, "the direct route joins at most %d ranks", MAX_DIRECT);
     return WEFFT_OK;
 }
 
 /* OpenCL may not import another GPU's memory, so there CUDA copies from it. */
-static wefft_status choose_way(struct fabric *fabric, int neighbour, const int64_t device[2],
-                               bool separate)
+static wefft_status choose_method(struct transport *transport, int neighbour,
+                                  const int64_t device[2], bool separate)
 {
-    struct runtime *runtime = fabric->device->runtime;
-    struct link *link = fabric_link(fabric, neighbour);
-    const bool same = memcmp(device, fabric->sharing.device, sizeof fabric->sharing.device) == 0;
+    struct runtime *runtime = transport->device->runtime;
+    struct link *link = transport_link(transport, neighbour);
+    const bool same =
+        memcmp(device, transport->sharing.device, sizeof transport->sharing.device) == 0;
     if (!same) TRY(runtime->check_peer(runtime, device));
     link->other_gpu = !runtime->info.cpu && (separate || !same);
-    if (!link->other_gpu || fabric->sharing.way != SHARING_OPENCL_NVIDIA) return WEFFT_OK;
-    link->way = WAY_COPIES;
-    return fabric_open_cuda(fabric);
+    if (!link->other_gpu || transport->sharing.method != SHARING_OPENCL_NVIDIA) return WEFFT_OK;
+    link->method = METHOD_COPIES;
+    return transport_open_cuda(transport);
 }
 
 /* Collective over the node. */
-static wefft_status nominate_peers(struct fabric *fabric, bool separate)
+static wefft_status nominate_peers(struct transport *transport, bool separate)
 {
-    const struct sharing_id id = fabric->sharing;
-    TRY(fabric_announce(fabric, (struct notice){.value = id.way}));
-    for (int i = 0; i < fabric->node.size; i++)
-        if (check_sharing(fabric, i, fabric->notices[i].value) == WEFFT_OK)
-            fabric_link(fabric, i)->way = WAY_STORES;
+    const struct sharing_id id = transport->sharing;
+    TRY(transport_announce(transport, (struct notice){.value = id.method}));
+    for (int i = 0; i < transport->node.size; i++)
+        if (check_sharing(transport, i, transport->notices[i].value) == WEFFT_OK)
+            transport_link(transport, i)->method = METHOD_STORES;
         else
-            fabric_note_obstacle(fabric, i, error_text());
+            transport_note_obstacle(transport, i, error_text());
 
-    TRY(fabric_announce(fabric, (struct notice){id.device[0], id.device[1]}));
-    for (int i = 0; i < fabric->node.size; i++) {
-        const int64_t device[2] = {fabric->notices[i].value, fabric->notices[i].offset};
-        const bool nominated = fabric_is_direct_peer(fabric, i);
-        fabric->notices[i].value = nominated && choose_way(fabric, i, device, separate) == WEFFT_OK;
-        if (nominated && !fabric->notices[i].value) fabric_note_obstacle(fabric, i, error_text());
+    TRY(transport_announce(transport, (struct notice){id.device[0], id.device[1]}));
+    for (int i = 0; i < transport->node.size; i++) {
+        const int64_t device[2] = {transport->notices[i].value, transport->notices[i].offset};
+        const bool nominated = transport_is_direct_peer(transport, i);
+        transport->notices[i].value =
+            nominated && choose_method(transport, i, device, separate) == WEFFT_OK;
+        if (nominated && !transport->notices[i].value)
+            transport_note_obstacle(transport, i, error_text());
     }
-    return keep_confirmed(fabric);
+    return keep_confirmed(transport);
 }
 
-wefft_status direct_prove(struct fabric *fabric, bool separate)
+wefft_status direct_prove(struct transport *transport, bool separate)
 {
     struct peer_buffer buffer = {0};
-    TRY(nominate_peers(fabric, separate));
-    if (!fabric->node_shares) return WEFFT_OK;
-    QUIETLY(peer_buffer_share(fabric, PROOF_BYTES, &buffer));
-    for (int i = 0; i < fabric->node.size; i++)
-        fabric->notices[i].value = fabric_is_direct_peer(fabric, i);
+    TRY(nominate_peers(transport, separate));
+    if (!transport->node_shares) return WEFFT_OK;
+    QUIETLY(peer_buffer_share(transport, PROOF_BYTES, &buffer));
+    for (int i = 0; i < transport->node.size; i++)
+        transport->notices[i].value = transport_is_direct_peer(transport, i);
     for (int round = 0; round < PROOF_ROUNDS; round++)
-        prove_round(fabric, &buffer, round);
-    peer_buffer_drop(fabric, &buffer);
-    for (int i = 0; i < fabric->node.size; i++)
-        if (fabric_is_direct_peer(fabric, i) && !fabric->notices[i].value)
-            fabric_note_obstacle(fabric, i, "a test pattern did not get through");
-    return keep_confirmed(fabric);
+        prove_round(transport, &buffer, round);
+    peer_buffer_drop(transport, &buffer);
+    for (int i = 0; i < transport->node.size; i++)
+        if (transport_is_direct_peer(transport, i) && !transport->notices[i].value)
+            transport_note_obstacle(transport, i, "a test pattern did not get through");
+    return keep_confirmed(transport);
 }

@@ -3,10 +3,10 @@
 #include "exchange/mpi/proof.h"
 #include "exchange/mpi/support.h"
 
-static wefft_status check_rank(const struct fabric *fabric, bool off_node, int setting)
+static wefft_status check_rank(const struct transport *transport, bool off_node, int setting)
 {
-    const struct device_info *info = &fabric->device->runtime->info;
-    const bool mapped = fabric->sharing.way == SHARING_OPENCL_NVIDIA;
+    const struct device_info *info = &transport->device->runtime->info;
+    const bool mapped = transport->sharing.method == SHARING_OPENCL_NVIDIA;
     if (setting == 0) return FAIL(WEFFT_UNSUPPORTED, "WEFFT_GPU_AWARE is 0");
     if (info->cpu) return WEFFT_OK;
     if (info->kind == WEFFT_OPENCL && !mapped)
@@ -17,13 +17,15 @@ static wefft_status check_rank(const struct fabric *fabric, bool off_node, int s
     return mapped ? support_check_mappings(off_node) : WEFFT_OK;
 }
 
-wefft_status pointers_open(struct fabric *fabric, bool off_node, int setting)
+wefft_status pointers_open(struct transport *transport, bool off_node, int setting)
 {
-    const bool needs_cuda = fabric->sharing.way == SHARING_OPENCL_NVIDIA;
-    TRY(team_agree(&fabric->all, check_rank(fabric, off_node, setting)));
-    TRY(team_agree(&fabric->all, needs_cuda ? fabric_open_cuda(fabric) : WEFFT_OK));
-    fabric_replace_way(fabric, off_node, WAY_STAGED, WAY_POINTERS);
-    const wefft_status status = pointers_prove(fabric);
-    if (status != WEFFT_OK) fabric_replace_way(fabric, off_node, WAY_POINTERS, WAY_STAGED);
+    const bool needs_cuda = transport->sharing.method == SHARING_OPENCL_NVIDIA;
+    TRY(communicator_agree(&transport->all, check_rank(transport, off_node, setting)));
+    TRY(communicator_agree(&transport->all,
+                           needs_cuda ? transport_open_cuda(transport) : WEFFT_OK));
+    transport_replace_method(transport, off_node, METHOD_STAGED, METHOD_POINTERS);
+    const wefft_status status = pointers_prove(transport);
+    if (status != WEFFT_OK)
+        transport_replace_method(transport, off_node, METHOD_POINTERS, METHOD_STAGED);
     return status;
 }

@@ -2,11 +2,11 @@
 #ifndef WEFFT_EXCHANGE_MPI_POINTERS_H
 #define WEFFT_EXCHANGE_MPI_POINTERS_H
 
-#include "exchange/fabric.h"
+#include "exchange/transport.h"
 
-/* Collective. Gives WAY_POINTERS to the pairs that are still staged: those between nodes, or those
- * within a node. If it fails, it says why, and they all stay staged. `setting` is this rank's
+/* Collective. Gives METHOD_POINTERS to the pairs that are still staged: those between nodes, or
+ * those within a node. If it fails, it says why, and they all stay staged. `setting` is this rank's
  * WEFFT_GPU_AWARE. */
-wefft_status pointers_open(struct fabric *fabric, bool off_node, int setting);
+wefft_status pointers_open(struct transport *transport, bool off_node, int setting);
 
 #endif

@@ -8,11 +8,11 @@
 /* An MPI has one protocol for short messages, and another for long ones. */
 enum { FEW_WORDS = 2, MANY_WORDS = 16 << 10, WORD_BYTES = sizeof(uint64_t) };
 
-static int peer_by_pointers(const struct fabric *fabric, int distance)
+static int peer_by_pointers(const struct transport *transport, int distance)
 {
-    const int peer =
-        (int)(((int64_t)fabric->all.rank + fabric->all.size + distance) % fabric->all.size);
-    return fabric->network.links[peer].way == WAY_POINTERS ? peer : NOBODY;
+    const int peer = (int)(((int64_t)transport->all.rank + transport->all.size + distance) %
+                           transport->all.size);
+    return transport->network.links[peer].method == METHOD_POINTERS ? peer : NOBODY;
 }
 
 static int round_of(const struct peer_buffer *buffer, int count)
@@ -20,14 +20,15 @@ static int round_of(const struct peer_buffer *buffer, int count)
     return count + (int)(buffer->number % 2);
 }
 
-static wefft_status check_pattern(struct fabric *fabric, const struct peer_buffer *buffer, int from,
-                                  int count)
+static wefft_status check_pattern(struct transport *transport, const struct peer_buffer *buffer,
+                                  int from, int count)
 {
     uint64_t *words = calloc((size_t)count, sizeof *words);
     if (!words) return OUT_OF_HOST_MEMORY();
-    wefft_status status = probe_fetch(fabric, buffer->own, words, count);
+    wefft_status status = probe_fetch(transport, buffer->own, words, count);
     for (int i = 0; i < count && status == WEFFT_OK; i++)
-        if (words[i] != test_pattern(from, fabric->all.rank, round_of(buffer, count)) + (uint64_t)i)
+        if (words[i] !=
+            test_pattern(from, transport->all.rank, round_of(buffer, count)) + (uint64_t)i)
             status = FAIL(WEFFT_UNSUPPORTED, "a test pattern from rank %d arrived damaged", from);
     free(words);
     return status;
@@ -36,26 +37,27 @@ static wefft_status check_pattern(struct fabric *fabric, const struct peer_buffe
 /* Collective. */
 static wefft_status prove_at(struct trial *trial, int distance, int count)
 {
-    struct fabric *fabric = trial->fabric;
+    struct transport *transport = trial->transport;
     const struct peer_buffer *buffer = &trial->buffer;
-    const int to = peer_by_pointers(fabric, distance), from = peer_by_pointers(fabric, -distance);
+    const int to = peer_by_pointers(transport, distance),
+              from = peer_by_pointers(transport, -distance);
     wefft_status status = WEFFT_OK;
     double seconds = 0;
     if (to != NOBODY)
-        status = probe_mark(fabric, buffer->own, (uint64_t)count,
-                            test_pattern(fabric->all.rank, to, round_of(buffer, count)), count);
-    TRY(team_agree(&fabric->all, status));
+        status = probe_mark(transport, buffer->own, (uint64_t)count,
+                            test_pattern(transport->all.rank, to, round_of(buffer, count)), count);
+    TRY(communicator_agree(&transport->all, status));
     TRY(trial_shift(trial, to, from, (int64_t)count * WORD_BYTES, &seconds));
-    return team_agree(&fabric->all,
-                      from == NOBODY ? WEFFT_OK : check_pattern(fabric, buffer, from, count));
+    return communicator_agree(
+        &transport->all, from == NOBODY ? WEFFT_OK : check_pattern(transport, buffer, from, count));
 }
 
 /* Collective. The powers of two reach peers near and far, with few connections. */
-static wefft_status prove_with_a_new_buffer(struct fabric *fabric)
+static wefft_status prove_with_a_new_buffer(struct transport *transport)
 {
     struct trial trial;
-    wefft_status status = trial_open(fabric, (int64_t)MANY_WORDS * WORD_BYTES, &trial);
-    for (int64_t distance = 1; distance < fabric->all.size; distance *= 2) {
+    wefft_status status = trial_open(transport, (int64_t)MANY_WORDS * WORD_BYTES, &trial);
+    for (int64_t distance = 1; distance < transport->all.size; distance *= 2) {
         THEN(status, prove_at(&trial, (int)distance, FEW_WORDS));
         THEN(status, prove_at(&trial, (int)distance, MANY_WORDS));
     }
@@ -65,8 +67,8 @@ static wefft_status prove_with_a_new_buffer(struct fabric *fabric)
 
 /* The second buffer is likely to get the address of the first. That shows an MPI which keeps its
  * registration of memory that has been freed. */
-wefft_status pointers_prove(struct fabric *fabric)
+wefft_status pointers_prove(struct transport *transport)
 {
-    TRY(prove_with_a_new_buffer(fabric));
-    return prove_with_a_new_buffer(fabric);
+    TRY(prove_with_a_new_buffer(transport));
+    return prove_with_a_new_buffer(transport);
 }

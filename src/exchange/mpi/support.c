@@ -6,7 +6,7 @@
 
 #include "base/symbols.h"
 #include "base/text.h"
-#include "exchange/team.h"
+#include "exchange/communicator.h"
 
 /* ---- MPI ---- */
 

@@ -2,10 +2,10 @@
 #ifndef WEFFT_EXCHANGE_SHARED_SHARED_H
 #define WEFFT_EXCHANGE_SHARED_SHARED_H
 
-#include "exchange/fabric.h"
+#include "exchange/transport.h"
 
 /* Collective. Opens the rings, and gives the route to the pairs of a node that are still staged, if
  * they carry a test pattern. Every rank of a node passes the same `allowed`. */
-wefft_status shared_open(struct fabric *fabric, bool allowed);
+wefft_status shared_open(struct transport *transport, bool allowed);
 
 #endif

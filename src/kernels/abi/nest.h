@@ -234,7 +234,7 @@ struct offsets {
 
 /* One destination of a scatter. It takes the part of FORM_STORE. */
 struct target {
-    nest_int slot;   /* 0 is the outbox, and 1 to MAX_DIRECT are the direct peers' buffers */
+    nest_int slot;   /* 0 is the send buffer, and 1 to MAX_DIRECT are the direct peers' buffers */
     nest_int stride; /* for the place within the target */
     nest_int jump;   /* in place of address_jump */
     nest_int origin;

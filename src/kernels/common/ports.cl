@@ -67,7 +67,7 @@ struct given_values {
         __global const cplx *restrict own##store_roots, __global const cplx *restrict own##filter, \
         real own##conjugator, cplx own##scale
 
-/* A scatter's `out` is the outbox. */
+/* A scatter's `out` is the send buffer. */
 #define PASS_PARAMETERS                                                                     \
     NEST_PARAMETER nest, TABLE_PARAMETERS(), __global const nest_int *restrict targets,     \
         __global char *user, __global char *in, __global char *in_imag, __global char *out, \

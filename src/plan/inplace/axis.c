@@ -32,7 +32,7 @@ wefft_status in_place_transform_axis(const struct spec *spec, const struct task 
     builder->has_scaled = last;
     if (!in_place) return WEFFT_OK;
     const struct axis_job job = {in_place, task, axis, last ? task->scale : 1,
-                                 .patch = {layout_patch(&ends[0], in_place->site->rank),
-                                           layout_patch(&ends[1], in_place->site->rank)}};
+                                 .patch = {layout_patch(&ends[0], in_place->context->rank),
+                                           layout_patch(&ends[1], in_place->context->rank)}};
     return groups_add_steps(&job);
 }

@@ -161,7 +161,8 @@ const char *budget_obstacle(const struct spec *spec)
 
 /* Version 0.1 gave real axes and primes above 13 an ordinary workspace, if that was within each
  * rank's own allowance, and added nothing to their boxes. So those may grow only if it was not. It
- * held any intermediate share that the box could not, and beside that an outbox or a spare box. */
+ * held any intermediate share that the box could not, and beside that an send buffer or a spare
+ * box. */
 bool budget_freezes_boxes(const struct spec *spec)
 {
     if (!has_axis_beyond(spec, factor_is_smooth)) return false;

@@ -31,14 +31,14 @@ wefft_status in_place_choose_order(const struct in_place *in_place, const struct
     memcpy(orders[1], to->storage.order, sizeof orders[1]);
     put_first(cut, false, from->storage.order, orders[2]);
     put_first(cut, true, from->storage.order, orders[3]);
-    for (int rank = 1; rank < in_place->site->ranks; rank++)
+    for (int rank = 1; rank < in_place->context->ranks; rank++)
         if (layout_volume(from, rank) > layout_volume(from, judge)) judge = rank;
 
     int64_t runs[ORDERS], fewest = INT64_MAX;
     for (int i = 0; i < ORDERS; i++) {
         const struct layout here = layout_packed(*from, orders[i]);
         const struct layout there = layout_packed(*to, orders[i]);
-        TRY(swap_count_runs(&(struct swap){in_place->site, &here, &there, 1}, judge, &runs[i]));
+        TRY(swap_count_runs(&(struct swap){in_place->context, &here, &there, 1}, judge, &runs[i]));
         fewest = min64(fewest, runs[i]);
     }
     const int64_t enough = layout_volume(from, judge) * in_place->value_bytes / LONG_RUN;
@@ -79,11 +79,11 @@ struct layout in_place_with_digit_axis(struct layout layout, int digit)
 wefft_status in_place_add_exchange(struct in_place *in_place, const struct layout *from,
                                    const struct layout *to)
 {
-    const struct site *site = in_place->site;
-    struct swap swap = {site, from, to, 1};
-    for (int rank = 0; rank < site->ranks; rank++) {
+    const struct rank_context *context = in_place->context;
+    struct swap swap = {context, from, to, 1};
+    for (int rank = 0; rank < context->ranks; rank++) {
         const int64_t values = layout_volume(from, rank) + layout_volume(to, rank);
-        const int64_t scratch = budget_scratch(&in_place->budget, &site->config.tuning, rank);
+        const int64_t scratch = budget_scratch(&in_place->budget, &context->config.tuning, rank);
         swap.rounds = max64(swap.rounds, swap_rounds(values, scratch));
     }
     return swap_add_steps(in_place, &swap);

@@ -78,7 +78,7 @@ static wefft_status build_group(const struct axis_job *job, const struct group *
                                 struct schedule *part)
 {
     const struct spec *spec = job->in_place->spec;
-    struct site alone = *job->in_place->site;
+    struct rank_context alone = *job->in_place->context;
     struct patch patches[2];
     const struct endpoint start = end_of(job, group, BEFORE, &patches[BEFORE]);
     const struct endpoint end = end_of(job, group, AFTER, &patches[AFTER]);
@@ -162,7 +162,7 @@ static wefft_status take_chirps(struct schedule *schedule, const struct schedule
 static enum buffer relocate(const struct in_place *in_place, const struct schedule *part,
                             enum buffer buffer, enum form_name side, struct nest *nest)
 {
-    const struct kernel_config *config = &in_place->site->config;
+    const struct kernel_config *config = &in_place->context->config;
     const nest_int format = side == FORM_LOAD ? nest->shape.load_format : nest->shape.store_format;
     if (buffer == BUFFER_DST) return in_place->schedule->home;
     nest->origin[side] +=

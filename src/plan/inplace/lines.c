@@ -33,7 +33,7 @@ bool lines_are_suitable(const struct in_place *in_place, int64_t count, int64_t 
 {
     enum { FEW = 4096, MANY = 1 << 22, SCRATCH_FOR_EACH = 64 };
     const int64_t most = in_place->scratch * in_place->value_bytes / SCRATCH_FOR_EACH;
-    return width * in_place->value_bytes >= in_place->site->config.tuning.run_bytes &&
+    return width * in_place->value_bytes >= in_place->context->config.tuning.run_bytes &&
            count <= min64(MANY, max64(FEW, most));
 }
 

@@ -275,8 +275,8 @@ wefft_status permute_add_steps(struct in_place *in_place, struct draft copy)
     int64_t span = 0;
     if (packed) moving_loops(&copy, &span);
     /* The tiles of a square would be mostly empty if a whole row is shorter than a run. */
-    if (side > 0 &&
-        (!packed || span / side * in_place->value_bytes >= in_place->site->config.tuning.run_bytes))
+    if (side > 0 && (!packed || span / side * in_place->value_bytes >=
+                                    in_place->context->config.tuning.run_bytes))
         return squares_add_step(in_place, copy);
     if (!packed) return FAIL(WEFFT_UNSUPPORTED, "only squares can be transposed between gaps");
     return copy.pass.nest.shape.store_callback ? permute_then_call(in_place, copy)

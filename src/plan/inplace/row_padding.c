@@ -25,7 +25,7 @@ static wefft_status copy_gaps(struct in_place *in_place, enum form_name own, str
 
 static wefft_status copy_padding(struct in_place *in_place, enum form_name own, const char *name)
 {
-    const struct row_padding padding = budget_row_padding(in_place->spec, in_place->site->rank);
+    const struct row_padding padding = budget_row_padding(in_place->spec, in_place->context->rank);
     in_place->schedule->work_bytes[BUFFER_FIELDS] = padding.bytes;
     if (padding.bytes == 0) return WEFFT_OK;
     in_place_announce(in_place, "%s the padding of rows", name);

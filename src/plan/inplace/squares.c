@@ -68,7 +68,7 @@ static void separate_rows(struct nest *nest)
 wefft_status squares_add_step(struct in_place *in_place, struct draft copy)
 {
     enum { CPU_LOOPS = 5 };
-    const struct kernel_config *config = &in_place->site->config;
+    const struct kernel_config *config = &in_place->context->config;
     struct pass *pass = &copy.pass;
     int pair[2] = {0};
     find_pair(&copy, pair);

@@ -59,7 +59,7 @@ wefft_status in_place_add_pass(struct in_place *in_place, struct draft draft)
     struct step *step = LAST(in_place->schedule->steps);
     step->from = find_side(in_place, &draft, FORM_LOAD);
     step->to = find_side(in_place, &draft, FORM_STORE);
-    TRY(draft_fit(&draft, &in_place->site->config));
+    TRY(draft_fit(&draft, &in_place->context->config));
     return APPEND(step->local, draft.pass);
 }
 

@@ -4,11 +4,11 @@
 
 #include "plan/inplace/budget.h"
 #include "plan/pass/draft.h"
-#include "plan/site.h"
+#include "plan/rank_context.h"
 
 struct in_place {
     const struct spec *spec;
-    const struct site *site;
+    const struct rank_context *context;
     struct budget budget;
     enum format format; /* of the values: of the modes, if it is a real transform */
     struct schedule *schedule;

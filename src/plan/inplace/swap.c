@@ -2,11 +2,11 @@
  * however uneven the shares are, what a rank holds goes from its old share to its new one in equal
  * steps, and never passes the larger of the two.
  *
- * Chunks are gathered into an outbox in the scratch, and arrive in an inbox beside it. From there
- * they cannot go home yet, because values that are still to leave may lie there. So the new share
- * is cut into pages. When a page gets its first value, it takes a slot of the buffer that is empty
- * by then, or failing that a spare one in the scratch. At the end a line swap puts the pages in
- * order.
+ * Chunks are gathered into an send buffer in the scratch, and arrive in an inbox beside it. From
+ * there they cannot go home yet, because values that are still to leave may lie there. So the new
+ * share is cut into pages. When a page gets its first value, it takes a slot of the buffer that is
+ * empty by then, or failing that a spare one in the scratch. At the end a line swap puts the pages
+ * in order.
  */
 #include "plan/inplace/swap.h"
 
@@ -22,8 +22,8 @@ struct stream {
     int peer;
     struct region region; /* in values */
     int64_t values;
-    int64_t box;     /* the address of its chunks in the scratch */
-    int64_t landing; /* the same at a direct peer that receives it */
+    int64_t box;    /* the address of its chunks in the scratch */
+    int64_t target; /* the same at a direct peer that receives it */
 };
 
 struct streams {
@@ -39,7 +39,7 @@ static wefft_status list_streams(const struct swap *swap, int rank, bool gives, 
     struct patch mine[MAX_PATCHES], theirs[MAX_PATCHES];
     const int my_count = layout_patches(gives ? swap->from : swap->to, rank, mine);
     *streams = (struct streams){.end = box};
-    for (int peer = 0; peer < swap->site->ranks; peer++) {
+    for (int peer = 0; peer < swap->context->ranks; peer++) {
         const int their_count = layout_patches(gives ? swap->to : swap->from, peer, theirs);
         for (int pair = 0; pair < my_count * their_count; pair++) {
             const struct patch part =
@@ -186,9 +186,9 @@ static wefft_status choose_pages(struct exchange *exchange)
 /* ---- Steps ---- */
 
 /* Finds where this rank's streams to `peer`, which may be itself, land in that rank's inbox. */
-static wefft_status find_landings(struct exchange *exchange, int peer)
+static wefft_status find_targets(struct exchange *exchange, int peer)
 {
-    const int rank = exchange->swap->site->rank;
+    const int rank = exchange->swap->context->rank;
     struct streams theirs;
     const wefft_status status = list_streams(exchange->swap, peer, false, SCRATCH, &theirs);
     size_t next = 0;
@@ -197,38 +197,38 @@ static wefft_status find_landings(struct exchange *exchange, int peer)
         while (next < theirs.list.count && theirs.list.at[next].peer != rank)
             next++;
         if (next == theirs.list.count) break; /* only if the list is incomplete */
-        ours->landing = theirs.list.at[next++].box;
-        if (peer == rank) ours->box = ours->landing;
+        ours->target = theirs.list.at[next++].box;
+        if (peer == rank) ours->box = ours->target;
     }
     free(theirs.list.at);
     return status;
 }
 
-static wefft_status add_transport(const struct exchange *exchange, int64_t round, int plane)
+static wefft_status add_alltoall(const struct exchange *exchange, int64_t round, int plane)
 {
     struct in_place *in_place = exchange->in_place;
-    const struct site *site = exchange->swap->site;
+    const struct rank_context *context = exchange->swap->context;
     const int64_t size = in_place->value_bytes;
     TRY(in_place_add_step(in_place, STEP_SWAP, plane));
     struct step *step = LAST(in_place->schedule->steps);
-    struct transport *transport = &step->swap.transport;
+    struct alltoall *alltoall = &step->swap.alltoall;
     step->from = step->to = BUFFER_WORK;
     EACH (const struct stream, stream, exchange->out.list) {
         const struct run chunk = open_chunk(exchange, stream, round);
         const int64_t offset = (chunk.box - SCRATCH) * size,
                       bytes = (chunk.end - chunk.first) * size;
         const struct send send = {stream->peer, offset, bytes, 0, bytes};
-        const struct peer_copy peer_copy = {site->slots[stream->peer], offset,
-                                            (stream->landing - SCRATCH) * size, bytes};
-        if (bytes == 0 || stream->peer == site->rank) continue;
-        TRY(peer_copy.slot ? APPEND(step->swap.copies, peer_copy) : APPEND(transport->sends, send));
-        if (peer_copy.slot) transport->direct_bytes += bytes;
+        const struct peer_copy peer_copy = {context->slots[stream->peer], offset,
+                                            (stream->target - SCRATCH) * size, bytes};
+        if (bytes == 0 || stream->peer == context->rank) continue;
+        TRY(peer_copy.slot ? APPEND(step->swap.copies, peer_copy) : APPEND(alltoall->sends, send));
+        if (peer_copy.slot) alltoall->direct_bytes += bytes;
     }
     EACH (const struct stream, stream, exchange->in.list) {
         const struct run chunk = open_chunk(exchange, stream, round);
         const int64_t bytes = (chunk.end - chunk.first) * size;
         const struct receive receive = {stream->peer, (chunk.box - SCRATCH) * size, bytes};
-        if (bytes > 0 && !site->slots[stream->peer]) TRY(APPEND(transport->receives, receive));
+        if (bytes > 0 && !context->slots[stream->peer]) TRY(APPEND(alltoall->receives, receive));
     }
     return WEFFT_OK;
 }
@@ -242,7 +242,7 @@ static wefft_status add_round(const struct exchange *exchange, int64_t round, in
         TRY(in_place_move(in_place, run.address, run.box, run.width));
     in_place_close_moves(in_place);
 
-    TRY(add_transport(exchange, round, plane));
+    TRY(add_alltoall(exchange, round, plane));
 
     TRY(in_place_add_step(in_place, STEP_MOVES, plane));
     EACH_RUN (run, exchange->in, round) {
@@ -280,11 +280,11 @@ static wefft_status add_steps(struct exchange *exchange)
 {
     struct in_place *in_place = exchange->in_place;
     const struct swap *swap = exchange->swap;
-    const struct site *site = swap->site;
-    TRY(list_streams(swap, site->rank, false, SCRATCH, &exchange->in));
-    TRY(list_streams(swap, site->rank, true, exchange->in.end, &exchange->out));
-    for (int peer = 0; peer < site->ranks; peer++)
-        if (site->slots[peer]) TRY(find_landings(exchange, peer));
+    const struct rank_context *context = swap->context;
+    TRY(list_streams(swap, context->rank, false, SCRATCH, &exchange->in));
+    TRY(list_streams(swap, context->rank, true, exchange->in.end, &exchange->out));
+    for (int peer = 0; peer < context->ranks; peer++)
+        if (context->slots[peer]) TRY(find_targets(exchange, peer));
     TRY(choose_pages(exchange));
     in_place_occupy(in_place,
                     exchange->out.end + 1); /* even an idle rank shows its peers a buffer */

@@ -7,7 +7,7 @@
 
 /* Both layouts have the same order in memory, and no gaps. */
 struct swap {
-    const struct site *site;
+    const struct rank_context *context;
     const struct layout *from, *to;
     int64_t rounds; /* the same on all ranks */
 };

@@ -9,7 +9,7 @@ wefft_status in_place_add_work(struct in_place *in_place, struct work work,
 {
     struct chain chain;
     work.stays = true;
-    TRY(chain_plan(&in_place->site->config, &work, from, to, &chain));
+    TRY(chain_plan(&in_place->context->config, &work, from, to, &chain));
 
     /* A chain may end in a copy. Its scale is free on the transform before it. */
     struct draft *last = &chain.draft[chain.count - 1];

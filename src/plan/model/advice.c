@@ -34,8 +34,8 @@ static wefft_status find_largest_array(const wefft_problem *problem,
     if (*largest > limit) return WEFFT_OK;
     struct machine machine;
     wefft_status status = machine_open(&(wefft_machine){.ranks = ranks}, &machine);
-    machine.site.config = *config;
-    machine.site.longest_convolved = tile_longest_convolved(config);
+    machine.context.config = *config;
+    machine.context.longest_convolved = tile_longest_convolved(config);
     THEN(status, find_largest_workspace(&spec, &machine, largest));
     machine_close(&machine);
     return status;

@@ -44,15 +44,15 @@ static wefft_status check_machine(wefft_machine *machine)
 static struct link link_to(const wefft_machine *machine, int peer)
 {
     const int per_node = machine->ranks_per_node;
-    struct link link = {machine->gpu_aware || machine->cpu ? WAY_POINTERS : WAY_STAGED,
+    struct link link = {machine->gpu_aware || machine->cpu ? METHOD_POINTERS : METHOD_STAGED,
                         .off_node = peer / per_node != machine->rank / per_node};
     const bool one_kernel = peer % per_node / MAX_DIRECT == machine->rank % per_node / MAX_DIRECT;
     if (peer == machine->rank)
-        link.way = WAY_STORES;
+        link.method = METHOD_STORES;
     else if (!link.off_node && machine->route == WEFFT_ROUTE_DIRECT && one_kernel)
-        link.way = machine->peer_copies ? WAY_COPIES : WAY_STORES;
+        link.method = machine->peer_copies ? METHOD_COPIES : METHOD_STORES;
     else if (!link.off_node && machine->route != WEFFT_ROUTE_MPI)
-        link.way = WAY_SHARED;
+        link.method = METHOD_SHARED;
     return link;
 }
 
@@ -64,24 +64,24 @@ wefft_status machine_open(const wefft_machine *given, struct machine *machine)
     const int per_node = given->ranks_per_node, first = given->rank / per_node * per_node;
     uint8_t *slots = calloc((size_t)given->ranks, sizeof *slots);
     struct link *links = calloc((size_t)given->ranks, sizeof *links);
-    machine->site =
-        (struct site){given->rank, given->ranks, .slots = slots, .gpus_only = !given->cpu};
+    machine->context =
+        (struct rank_context){given->rank, given->ranks, .slots = slots, .gpus_only = !given->cpu};
     machine->network = (struct network){
         given->rank, given->ranks,        (int)min64(per_node, given->ranks - first),
         links,       given->packet_bytes, !given->cpu};
     if (!slots || !links) return OUT_OF_HOST_MEMORY();
     for (int peer = 0; peer < given->ranks; peer++) {
         links[peer] = link_to(given, peer);
-        const enum way way = (enum way)links[peer].way;
-        if (way == WAY_STORES) slots[peer] = (uint8_t)(1 + peer % per_node % MAX_DIRECT);
-        machine->site.messages |= way != WAY_STORES;
-        machine->site.by_address |= way == WAY_COPIES || way == WAY_POINTERS;
+        const enum method method = (enum method)links[peer].method;
+        if (method == METHOD_STORES) slots[peer] = (uint8_t)(1 + peer % per_node % MAX_DIRECT);
+        machine->context.messages |= method != METHOD_STORES;
+        machine->context.by_address |= method == METHOD_COPIES || method == METHOD_POINTERS;
     }
     return WEFFT_OK;
 }
 
 void machine_close(struct machine *machine)
 {
-    free((void *)machine->site.slots);
+    free((void *)machine->context.slots);
     free(machine->network.links);
 }

@@ -2,13 +2,13 @@
 #ifndef WEFFT_PLAN_MODEL_MACHINE_H
 #define WEFFT_PLAN_MODEL_MACHINE_H
 
-#include "plan/site.h"
+#include "plan/rank_context.h"
 #include "plan/traffic.h"
 
 struct machine {
     wefft_machine given; /* with the defaults filled in */
     struct network network;
-    struct site site; /* without a config */
+    struct rank_context context; /* without a config */
 };
 
 /* Refuses what is out of range. Close it even if this fails. */

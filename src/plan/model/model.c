@@ -60,15 +60,15 @@ static double pass_bytes(const struct pass *pass, wefft_precision precision)
 struct step_cost model_step(const struct step *step, const struct machine *machine)
 {
     const wefft_machine *given = &machine->given;
-    const struct transport *transport = step_transport(step);
+    const struct alltoall *alltoall = step_alltoall(step);
     const bool shuffles = step->kind == STEP_MOVES || step->kind == STEP_LINES;
-    struct step_cost cost = {.node_bytes = transport->direct_bytes,
-                             .messages = traffic_count_messages(&machine->network, transport)};
+    struct step_cost cost = {.node_bytes = alltoall->direct_bytes,
+                             .messages = traffic_count_messages(&machine->network, alltoall)};
     double device_bytes = shuffles ? 2 * (double)step->shuffle.moved_bytes : 0;
     EACH (const struct pass, pass, *step_passes(step))
-        device_bytes += pass_bytes(pass, machine->site.config.precision);
+        device_bytes += pass_bytes(pass, machine->context.config.precision);
     if (step->groups.count > 0) device_bytes *= (double)step->groups.count;
-    EACH (const struct send, send, transport->sends)
+    EACH (const struct send, send, alltoall->sends)
         *(machine->network.links[send->peer].off_node ? &cost.network_bytes : &cost.node_bytes) +=
             send->bytes;
     cost.seconds =

@@ -93,17 +93,17 @@ static void print_plan(const struct spec *spec, const struct schedule *schedules
 static wefft_status plan_on(const wefft_problem *problem, const wefft_pointwise *pointwise,
                             struct machine *machine, FILE *stream)
 {
-    struct site *site = &machine->site;
+    struct rank_context *context = &machine->context;
     struct spec spec;
-    TRY(planner_specify_either(problem, pointwise, site->ranks, &spec));
+    TRY(planner_specify_either(problem, pointwise, context->ranks, &spec));
     const wefft_precision precision = spec.problem.precision;
-    site->config =
+    context->config =
         (struct kernel_config){precision, tuning_default(machine->given.cpu, precision), 0};
-    TRY(tuning_from_environment(precision, &site->config.tuning));
-    site->longest_convolved = tile_longest_convolved(&site->config);
+    TRY(tuning_from_environment(precision, &context->config.tuning));
+    context->longest_convolved = tile_longest_convolved(&context->config);
     struct schedule schedules[MOST_TASKS];
     wefft_status status = limit_schedule_on_paper(&spec, machine, schedules);
-    THEN(status, budget_check(&spec, site->rank, schedules));
+    THEN(status, budget_check(&spec, context->rank, schedules));
     if (status == WEFFT_OK) print_plan(&spec, schedules, machine, stream);
     planner_free_all(schedules);
     return status;

@@ -100,8 +100,8 @@ static void choose_turn(const struct spec *spec, const struct builder *builder, 
         if (!(axes & AXIS(axis))) continue;
         const struct turn trial = turn_along(spec, axis, !spec_middle_is_real(spec), bare);
         const double growth = axes_growth(spec, &spec->there, axis);
-        const double cost =
-            turn_cost(&builder_site(builder)->config, &trial, round_trip_runs_along(builder, axis));
+        const double cost = turn_cost(&builder_context(builder)->config, &trial,
+                                      round_trip_runs_along(builder, axis));
         if (isinf(cost) || growth < most_growth || (growth == most_growth && cost >= least_cost))
             continue;
         most_growth = growth;

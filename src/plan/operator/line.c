@@ -14,13 +14,13 @@ static bool starts_as_a_matrix(const struct spec *spec)
     return spec->side[WEFFT_INPUT].view.kind == VIEW_DIGITS;
 }
 
-bool round_trip_is_a_line(const struct spec *spec, const struct site *site)
+bool round_trip_is_a_line(const struct spec *spec, const struct rank_context *context)
 {
     const struct axis *axis = spec->axis;
     if (spec->problem.ndim != 1 || axis->transform == TRANSFORM_NONE) return false;
     if (spec->ranks > 1 || starts_as_a_matrix(spec)) return true;
     return axis->transform == TRANSFORM_COMPLEX && !axis_is_pruned(axis) &&
-           radices_suffice(axis->n) && digits_choose(&site->config, axis->n, true).count > 1;
+           radices_suffice(axis->n) && digits_choose(&context->config, axis->n, true).count > 1;
 }
 
 struct matrix {
@@ -116,7 +116,7 @@ static wefft_status there(const struct spec *spec, struct builder *builder, stru
     fused.twiddle_order = formula->length;
     fused.there_sign = sign;
     fused.back_sign = matrix.back.sign;
-    if (isfinite(turn_cost(&builder_site(builder)->config, &fused,
+    if (isfinite(turn_cost(&builder_context(builder)->config, &fused,
                            round_trip_runs_along(builder, last)))) {
         *turn = fused;
         return WEFFT_OK;

@@ -17,14 +17,14 @@ static struct trip trip_of(const struct spec *spec, struct build build)
 {
     build.aligns = true;
     return (struct trip){spec, build,
-                         round_trip_is_a_line(spec, build.site) ? &round_trip_line
-                                                                : &round_trip_by_axes,
+                         round_trip_is_a_line(spec, build.context) ? &round_trip_line
+                                                                   : &round_trip_by_axes,
                          .halfway.digits = false};
 }
 
 static struct endpoint fields_of(const struct trip *trip, wefft_side side, int first, int count)
 {
-    return endpoint_fields(trip->spec, side, first, count, trip->build.site->rank);
+    return endpoint_fields(trip->spec, side, first, count, trip->build.context->rank);
 }
 
 static wefft_status open_builder(const struct trip *trip, struct endpoint start,
@@ -40,7 +40,7 @@ static wefft_status open_builder(const struct trip *trip, struct endpoint start,
 static void describe_middle(struct trip *trip)
 {
     const struct spec *spec = trip->spec;
-    const int rank = trip->build.site->rank;
+    const int rank = trip->build.context->rank;
     const struct layout whole = decomposition_domain(spec, spec->pointwise.side);
     struct turn *turn = &trip->halfway.turn;
     struct layout table = layout_by_parts(trip->halfway.table, false);
@@ -117,17 +117,17 @@ static struct endpoint stacked(struct endpoint one, int fields)
 
 static int64_t field_bytes(const struct trip *trip, const struct endpoint *one)
 {
-    const struct site *site = trip->build.site;
+    const struct rank_context *context = trip->build.context;
     const struct endpoint all = stacked(*one, 1);
-    if (layout_volume(&all.layout, site->rank) == 0) return 0;
-    return layout_patch(&all.layout, site->rank).stride[BATCH_AXIS] *
-           format_bytes(one->access.format, site->config.precision);
+    if (layout_volume(&all.layout, context->rank) == 0) return 0;
+    return layout_patch(&all.layout, context->rank).stride[BATCH_AXIS] *
+           format_bytes(one->access.format, context->config.precision);
 }
 
 /* A callback finds its field by itself, as it may want others too. */
 static int64_t callers_offset(const struct trip *trip, wefft_side side, int field)
 {
-    const struct patch share = layout_patch(&trip->spec->side[side], trip->build.site->rank);
+    const struct patch share = layout_patch(&trip->spec->side[side], trip->build.context->rank);
     return fields_of(trip, side, field, 1).access.callback
                ? 0
                : field * share.stride[BATCH_AXIS] * spec_value_bytes(trip->spec, side);
@@ -147,7 +147,7 @@ static wefft_status assign_buffers(const struct trip *trip, struct buffer_rules 
     rules.shared_dst = there;
     rules.src_scratch = there ? -1 : scratch;
     rules.dst_scratch = there ? scratch : -1;
-    TRY(pairs_form(schedule, first, &trip->build.site->config));
+    TRY(pairs_form(schedule, first, &trip->build.context->config));
     buffers_assign(schedule, first, &rules);
     for (size_t i = first; i < schedule->steps.count; i++) {
         struct step *step = &schedule->steps.at[i];
@@ -200,23 +200,23 @@ static wefft_status take_back(const struct trip *trip, int field, const struct e
 }
 
 /* Small fields would only pay for more launches and messages. All ranks say the same. */
-static bool is_worth_it(const struct spec *spec, const struct site *site)
+static bool is_worth_it(const struct spec *spec, const struct rank_context *context)
 {
     enum { SMALL_BYTES = 2 << 20 };
     const struct layout whole = decomposition_domain(spec, spec->pointwise.side);
     const int64_t fields = max64(spec->pointwise.inputs, spec->pointwise.outputs);
     const int64_t value_bytes = spec_real_bytes(spec) * (spec_middle_is_real(spec) ? 1 : 2);
     return fields > 1 && ceil_div(layout_volume(&whole, 0), spec->ranks) * fields * value_bytes >
-                             min64(SMALL_BYTES, site->config.tuning.room_bytes);
+                             min64(SMALL_BYTES, context->config.tuning.room_bytes);
 }
 
-wefft_status operator_schedule_by_field(const struct spec *spec, const struct site *site,
+wefft_status operator_schedule_by_field(const struct spec *spec, const struct rank_context *context,
                                         struct buffer_rules rules, struct schedule *schedule,
                                         bool *done)
 {
-    struct trip trip = trip_of(spec, (struct build){site, schedule, .detour = false});
+    struct trip trip = trip_of(spec, (struct build){context, schedule, .detour = false});
     struct endpoint one = {0};
-    *done = is_worth_it(spec, site);
+    *done = is_worth_it(spec, context);
     for (int field = 0; field < spec->pointwise.inputs && *done; field++) {
         const size_t first = schedule->steps.count;
         TRY(take_there(&trip, field, &one, done));

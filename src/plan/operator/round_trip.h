@@ -22,7 +22,7 @@ struct round_trip {
 extern const struct round_trip round_trip_line, round_trip_by_axes;
 
 /* Whether the first of those suits a problem; the other takes all the rest. */
-bool round_trip_is_a_line(const struct spec *spec, const struct site *site);
+bool round_trip_is_a_line(const struct spec *spec, const struct rank_context *context);
 
 /* Whether the lines along an axis of the builder's array are contiguous. */
 static inline bool round_trip_runs_along(const struct builder *builder, int axis)

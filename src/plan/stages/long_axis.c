@@ -38,7 +38,7 @@ bool long_axis_is_possible(const struct staging *staging, int axis)
 static int64_t divisor_from(const struct staging *staging, const struct matrix *matrix, int64_t n,
                             double wanted)
 {
-    int64_t most = 2 * stage_most_windows(staging->site->ranks);
+    int64_t most = 2 * stage_most_windows(staging->context->ranks);
     for (int axis = 0; axis < AXES; axis++)
         most /= matrix->window.step[axis];
     int64_t best = 1;
@@ -51,7 +51,7 @@ static struct layout shares_with_whole(const struct staging *staging, const stru
                                        int axis, const struct window *window)
 {
     return balance_shares(&matrix->whole, window, stage_free_axes(staging, 0) & ~AXIS(axis),
-                          staging->site->ranks);
+                          staging->context->ranks);
 }
 
 static struct window with_class(struct window window, int axis, int64_t first, int64_t step)
@@ -140,7 +140,7 @@ static struct matrix matrix_of(const struct staging *staging, const struct stage
                                         format != FORMAT_REAL,
                             .window = stage->windows};
     const int64_t length = matrix.formula.length,
-                  root = factor_near_root(length, staging->site->ranks);
+                  root = factor_near_root(length, staging->context->ranks);
     matrix.rows = turned ? length / root : root;
     matrix.columns = length / matrix.rows;
     matrix.whole = layout_folded_along(*from, axis, matrix.columns, matrix.fast, matrix.slow);
@@ -158,8 +158,8 @@ static struct matrix matrix_of(const struct staging *staging, const struct stage
 
 static double share_bytes(const struct staging *staging, const struct rest *rest)
 {
-    return balance_largest_volume(&rest->array.layout, staging->site->ranks) *
-           (double)format_bytes(rest->array.access.format, staging->site->config.precision);
+    return balance_largest_volume(&rest->array.layout, staging->context->ranks) *
+           (double)format_bytes(rest->array.access.format, staging->context->config.precision);
 }
 
 /* Only the rows that have inputs come to rest. They are the slowest, so that all rows, and then the
@@ -181,8 +181,8 @@ static wefft_status fill_columns(const struct staging *staging, const struct mat
                             along = with_class((struct window){0}, matrix->fast, i, windows);
         const struct rest source = as_matrix(stage_windowed(*from, &flat), axis, matrix->columns,
                                              matrix->fast, matrix->slow),
-                          landing = stage_windowed(*columns, &along);
-        TRY(stage_add_window(staging, &source, &landing, 1, NULL, NULL));
+                          target = stage_windowed(*columns, &along);
+        TRY(stage_add_window(staging, &source, &target, 1, NULL, NULL));
     }
     layout.n[matrix->slow] = matrix->rows / matrix->rounds;
     layout.n[matrix->part] = matrix->rounds;

@@ -56,8 +56,8 @@ static struct holdings holdings_of(const struct staging *staging, axis_set whole
                                    const struct stage *stage)
 {
     const struct layout *from = &stage->from.array.layout, *to = &stage->to.array.layout;
-    const wefft_precision precision = staging->site->config.precision;
-    const int ranks = staging->site->ranks;
+    const wefft_precision precision = staging->context->config.precision;
+    const int ranks = staging->context->ranks;
     struct holdings holdings = {
         .bytes = {(double)format_bytes(stage->from.array.access.format, precision),
                   (double)format_bytes(stage->to.array.access.format, precision)}};
@@ -110,7 +110,7 @@ static int64_t next_step(const struct holdings *holdings, int axis, int64_t step
  * slowest in memory, where they leave the runs whole. */
 double stage_choose_windows(const struct staging *staging, axis_set whole, struct stage *stage)
 {
-    const int64_t most = stage_most_windows(staging->site->ranks);
+    const int64_t most = stage_most_windows(staging->context->ranks);
     const struct holdings holdings = holdings_of(staging, whole, stage);
     const struct layout *from = &stage->from.array.layout;
     const bool cyclic =
@@ -174,8 +174,8 @@ struct rest stage_rest_in(const struct staging *staging, enum buffer buffer,
     const struct rest rest = {{layout_packed(*layout, layout->storage.order), {.format = format}},
                               buffer};
     int64_t *bytes = &staging->schedule->work_bytes[buffer];
-    *bytes = max64(max64(*bytes, 1), layout_volume(&rest.array.layout, staging->site->rank) *
-                                         format_bytes(format, staging->site->config.precision));
+    *bytes = max64(max64(*bytes, 1), layout_volume(&rest.array.layout, staging->context->rank) *
+                                         format_bytes(format, staging->context->config.precision));
     return rest;
 }
 
@@ -186,7 +186,7 @@ wefft_status stage_add_window(const struct staging *staging, const struct rest *
     struct schedule *schedule = staging->schedule;
     const size_t first = schedule->steps.count;
     for (bool detour = false;; detour = true) {
-        const struct build build = {staging->site, schedule, .detour = detour};
+        const struct build build = {staging->context, schedule, .detour = detour};
         struct builder *builder = NULL;
         wefft_status status =
             builder_open(&build, staging->spec, &from->array, &to->array, &builder);
@@ -194,7 +194,7 @@ wefft_status stage_add_window(const struct staging *staging, const struct rest *
         THEN(status, builder_finish(builder, scale));
         free(builder);
         TRY(status);
-        if (from->buffer != to->buffer) TRY(pairs_form(schedule, first, &staging->site->config));
+        if (from->buffer != to->buffer) TRY(pairs_form(schedule, first, &staging->context->config));
 
         /* A lone step cannot stay in its buffer. If it is still alone after a detour, it is an
          * exchange that brings this rank nothing. */

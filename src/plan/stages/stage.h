@@ -10,7 +10,7 @@
 struct staging {
     const struct spec *spec;
     const struct task *task;
-    const struct site *site;
+    const struct rank_context *context;
     struct schedule *schedule;
     struct buffer_rules rules;
     double room; /* the bytes that a rank's part of a window should not pass */

@@ -10,7 +10,7 @@
 
 static double largest_share(const struct staging *staging, const struct layout *layout)
 {
-    return balance_largest_volume(layout, staging->site->ranks);
+    return balance_largest_volume(layout, staging->context->ranks);
 }
 
 static int last_of(axis_set axes)
@@ -38,7 +38,7 @@ static struct layout next_shares(const struct staging *staging, const struct sta
     static const double tolerance = 1.1;
     const struct layout *present = builder_layout(builder);
     const axis_set free = stage_free_axes(staging, 0), ready = ready_in(staging, left, NULL);
-    const int ranks = staging->site->ranks;
+    const int ranks = staging->context->ranks;
     axis_set whole = AXIS(last_of(ready));
     struct layout best = balance_shares(present, &stage->windows, free & ~whole, ranks);
     const double enough = tolerance * largest_share(staging, &best);
@@ -97,7 +97,7 @@ static bool may_share(const struct staging *staging, const struct rest *from, co
     if (a->access.callback || b->access.callback || a->access.format != b->access.format ||
         a->layout.view.kind != b->layout.view.kind)
         return false;
-    for (int rank = 0; rank < staging->site->ranks; rank++) {
+    for (int rank = 0; rank < staging->context->ranks; rank++) {
         const struct patch x = layout_patch(&a->layout, rank), y = layout_patch(&b->layout, rank);
         if (!patch_same_box(&x, &y) || memcmp(x.stride, y.stride, sizeof x.stride) != 0)
             return false;

@@ -10,7 +10,7 @@ static bool passes_suffice(const struct builder *builder, int64_t n)
     enum { SHORT_LINE = 512 };
     const int64_t prime = radices_suffice(n) ? 0 : factor_largest_prime(n);
     return prime == 0 ||
-           (n > SHORT_LINE && prime < n && prime <= builder_site(builder)->longest_convolved);
+           (n > SHORT_LINE && prime < n && prime <= builder_context(builder)->longest_convolved);
 }
 
 wefft_status axis_apply(struct builder *builder, int axis, struct formula formula, int64_t stored)
@@ -70,7 +70,7 @@ static wefft_status real_to_complex(struct builder *builder, int axis, const str
 static wefft_status complex_to_real(struct builder *builder, int axis, const struct axis *what,
                                     const struct task *task, bool last)
 {
-    const int ranks = builder_site(builder)->ranks;
+    const int ranks = builder_context(builder)->ranks;
     const int64_t points = what->length[WEFFT_INPUT];
     struct layout reals = *builder_layout(builder);
     reals.n[axis] = points;

@@ -27,7 +27,7 @@ static axis_set axes_that_wait(const struct spec *spec, const struct task *task,
     if (real & ~at_end && backward) return 0;
     if (real && backward && builder_is_in_place(builder)) return real; /* for its padded rows */
     if (growing) return backward ? growing | real : growing;
-    if (!builder_site(builder)->messages || real || both == 0 || (at_start | at_end) == axes)
+    if (!builder_context(builder)->messages || real || both == 0 || (at_start | at_end) == axes)
         return 0;
     const int fastest = bit_length(both) - 1;
     return at_start == AXIS(fastest) || axes_growth(spec, task, fastest) < 1 ? 0 : AXIS(fastest);

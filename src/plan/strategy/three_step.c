@@ -31,7 +31,7 @@ wefft_status three_step_filter(const struct spec *spec, struct builder *builder,
                                const struct formula *formula, struct chirp chirp)
 {
     const struct layout rows = decomposition_matrix(spec, chirp.padded, 0);
-    const struct patch table = layout_patch(&rows, builder_site(builder)->rank);
+    const struct patch table = layout_patch(&rows, builder_context(builder)->rank);
     struct axis_op filter = formula_filter(formula);
     filter.position = (struct axis_form){-table.range[0].start, {1, table.range[0].count}};
     TRY(builder_add_load_op(builder, &filter));
@@ -50,8 +50,8 @@ wefft_status three_step_convolve(const struct spec *spec, struct builder *builde
 static bool may_take_a_row_each(const struct spec *spec, const struct builder *builder,
                                 const struct formula *formula)
 {
-    const struct site *site = builder_site(builder);
-    return site->messages && site->gpus_only && formula_is_plain(formula) &&
+    const struct rank_context *context = builder_context(builder);
+    return context->messages && context->gpus_only && formula_is_plain(formula) &&
            !is_matrix(spec, WEFFT_OUTPUT) &&
            formula->length % ((int64_t)spec->ranks * spec->ranks) == 0;
 }

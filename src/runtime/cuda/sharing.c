@@ -11,7 +11,7 @@ enum { IPC_BLOCK_BYTES = 2 << 20 };
 
 static struct sharing_id find_sharing(struct runtime *self)
 {
-    struct sharing_id id = {.way = SHARING_CUDA};
+    struct sharing_id id = {.method = SHARING_CUDA};
     return cuda_driver.cuDeviceGetUuid(id.device, cuda_of(self)->gpu) == 0 ? id
                                                                            : (struct sharing_id){0};
 }

@@ -9,7 +9,7 @@ static struct sharing_id find_sharing(struct runtime *self)
     static const struct sharing *const sharings[] = {&sharing_nvidia, &sharing_host};
     struct opencl *opencl = opencl_of(self);
     for (size_t i = 0; i < COUNT_OF(sharings); i++) {
-        struct sharing_id id = {.way = SHARING_OPENCL_NVIDIA + (int64_t)i};
+        struct sharing_id id = {.method = SHARING_OPENCL_NVIDIA + (int64_t)i};
         if (!sharings[i]->offered(opencl, id.device)) continue;
         opencl->sharing = sharings[i];
         return id;

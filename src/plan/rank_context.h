@@ -1,10 +1,10 @@
 /* The rank that is planned for. */
-#ifndef WEFFT_PLAN_SITE_H
-#define WEFFT_PLAN_SITE_H
+#ifndef WEFFT_PLAN_RANK_CONTEXT_H
+#define WEFFT_PLAN_RANK_CONTEXT_H
 
 #include "tuning/config.h"
 
-struct site {
+struct rank_context {
     int rank, ranks;
     struct kernel_config config;
     const uint8_t *slots; /* for each rank: its `slot` in a target, 0 if it takes messages */

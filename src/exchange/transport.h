@@ -1,20 +1,20 @@
 /* The routes from this rank to all others. */
-#ifndef WEFFT_EXCHANGE_FABRIC_H
-#define WEFFT_EXCHANGE_FABRIC_H
+#ifndef WEFFT_EXCHANGE_TRANSPORT_H
+#define WEFFT_EXCHANGE_TRANSPORT_H
 
 #include "device/device.h"
 #include "device/ring.h"
 #include "exchange/descriptors.h"
-#include "plan/site.h"
+#include "plan/rank_context.h"
 
 /* Another rank of this node, or this one. */
 struct neighbour {
-    int rank;           /* in the whole team */
+    int rank;           /* in the whole communicator */
     struct pinned ring; /* the one that it sends from, if the route is shared */
 
-    /* While the routes are chosen: the fastest way so far, its time and that of the latest trial,
-     * which are 0 if untimed; and why the pair is not direct, if this rank knows. */
-    enum way fastest;
+    /* While the routes are chosen: the fastest method so far, its time and that of the latest
+     * trial, which are 0 if untimed; and why the pair is not direct, if this rank knows. */
+    enum method fastest;
     double seconds, latest;
     char obstacle[128];
 };
@@ -35,11 +35,11 @@ struct peer_buffer {
     struct memory *peer[MAX_DIRECT], *mapped[MAX_DIRECT];
 };
 
-struct fabric {
+struct transport {
     struct device *device;
-    struct team all, node;
+    struct communicator all, node;
     struct network network;
-    struct site site; /* without a config */
+    struct rank_context rank_context; /* without a config */
 
     /* One of each for every rank of the node. */
     struct neighbour *neighbours;
@@ -58,48 +58,51 @@ struct fabric {
     /* Messages. */
     struct pinned outgoing, incoming;
     struct queue *downloads, *uploads;
-    struct flight *flights; /* room for the batches under way */
+    struct request *requests; /* room for the segments under way */
 };
 
 /* The place in the node of a rank that is there. */
-int fabric_neighbour(const struct fabric *fabric, int rank);
+int transport_neighbour(const struct transport *transport, int rank);
 
 /* These take a place in the node. A rank is no peer of its own. */
-static inline struct link *fabric_link(const struct fabric *fabric, int neighbour)
+static inline struct link *transport_link(const struct transport *transport, int neighbour)
 {
-    return &fabric->network.links[fabric->neighbours[neighbour].rank];
+    return &transport->network.links[transport->neighbours[neighbour].rank];
 }
 
-static inline bool fabric_takes(const struct fabric *fabric, int neighbour, enum way way)
+static inline bool transport_takes(const struct transport *transport, int neighbour,
+                                   enum method method)
 {
-    return neighbour != fabric->node.rank && fabric_link(fabric, neighbour)->way == way;
+    return neighbour != transport->node.rank &&
+           transport_link(transport, neighbour)->method == method;
 }
 
-static inline bool fabric_is_direct_peer(const struct fabric *fabric, int neighbour)
+static inline bool transport_is_direct_peer(const struct transport *transport, int neighbour)
 {
-    return fabric_takes(fabric, neighbour, WAY_STORES) ||
-           fabric_takes(fabric, neighbour, WAY_COPIES);
+    return transport_takes(transport, neighbour, METHOD_STORES) ||
+           transport_takes(transport, neighbour, METHOD_COPIES);
 }
 
-/* Whether any other rank is reached in this way. */
-bool fabric_uses(const struct fabric *fabric, enum way way);
+/* Whether any other rank is reached in this method. */
+bool transport_uses(const struct transport *transport, enum method method);
 
 /* These look only at the other nodes' ranks, or only at this node's. */
-bool fabric_stages(const struct fabric *fabric, bool off_node);
-void fabric_replace_way(struct fabric *fabric, bool off_node, enum way old, enum way new);
+bool transport_stages(const struct transport *transport, bool off_node);
+void transport_replace_method(struct transport *transport, bool off_node, enum method old,
+                              enum method new);
 
 /* Keeps the first reason why a neighbour is not direct. */
-void fabric_note_obstacle(struct fabric *fabric, int neighbour, const char *reason);
+void transport_note_obstacle(struct transport *transport, int neighbour, const char *reason);
 
 /* Collective over the node. Fills `notices`. */
-wefft_status fabric_announce(struct fabric *fabric, struct notice notice);
+wefft_status transport_announce(struct transport *transport, struct notice notice);
 
 /* Collective over the node. Each rank sets the `value` of a notice for each other. Afterwards that
  * says whether both had set it. */
-wefft_status fabric_confirm(struct fabric *fabric);
+wefft_status transport_confirm(struct transport *transport);
 
 /* Opens `cuda`, unless it is open. From then on buffers are exported. */
-wefft_status fabric_open_cuda(struct fabric *fabric);
+wefft_status transport_open_cuda(struct transport *transport);
 
 /* A word that differs for each pair of ranks, and for each round. */
 static inline uint64_t test_pattern(int from, int to, int round)
