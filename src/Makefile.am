@@ -41,11 +41,11 @@ src_libinside_la_SOURCES = \
 	src/device/shuffler.c src/device/shuffler.h \
 	src/exchange/backend.c src/exchange/backend.h \
 	src/exchange/choice.c src/exchange/choice.h \
+	src/exchange/communicator.c src/exchange/communicator.h \
 	src/exchange/descriptors.c src/exchange/descriptors.h \
 	src/exchange/direct/copies.c \
 	src/exchange/direct/direct.c src/exchange/direct/direct.h \
 	src/exchange/direct/proof.c src/exchange/direct/proof.h \
-	src/exchange/transport.c src/exchange/transport.h \
 	src/exchange/launcher.c src/exchange/launcher.h \
 	src/exchange/mpi/messages.c \
 	src/exchange/mpi/pointers.c src/exchange/mpi/pointers.h \
@@ -59,8 +59,8 @@ src_libinside_la_SOURCES = \
 	src/exchange/routes.c src/exchange/routes.h \
 	src/exchange/settings.c src/exchange/settings.h \
 	src/exchange/shared/shared.c src/exchange/shared/shared.h \
-	src/exchange/communicator.c src/exchange/communicator.h \
 	src/exchange/timing.c src/exchange/timing.h \
+	src/exchange/transport.c src/exchange/transport.h \
 	src/exchange/trial.c src/exchange/trial.h \
 	src/execute/build.c src/execute/build.h \
 	src/execute/context.c src/execute/context.h \
@@ -99,6 +99,7 @@ src_libinside_la_SOURCES = \
 	src/plan/inplace/steps.c src/plan/inplace/steps.h \
 	src/plan/inplace/swap.c src/plan/inplace/swap.h \
 	src/plan/inplace/work.c src/plan/inplace/work.h \
+	src/plan/limit.c src/plan/limit.h \
 	src/plan/model/advice.c src/plan/model/advice.h \
 	src/plan/model/machine.c src/plan/model/machine.h \
 	src/plan/model/model.c src/plan/model/model.h \
@@ -107,27 +108,26 @@ src_libinside_la_SOURCES = \
 	src/plan/operator/line.c \
 	src/plan/operator/operator.c src/plan/operator/operator.h \
 	src/plan/operator/round_trip.h \
-	src/plan/limit.c src/plan/limit.h \
+	src/plan/pairs.c src/plan/pairs.h \
+	src/plan/pass/blocks.c src/plan/pass/blocks.h \
+	src/plan/pass/chain.c src/plan/pass/chain.h \
+	src/plan/pass/desc.c src/plan/pass/desc.h \
+	src/plan/pass/digits.c src/plan/pass/digits.h \
+	src/plan/pass/fuse.c src/plan/pass/fuse.h \
+	src/plan/pass/pair.c src/plan/pass/pair.h \
+	src/plan/pass/pointwise.c src/plan/pass/pointwise.h \
+	src/plan/pass/slices.c src/plan/pass/slices.h \
+	src/plan/pass/two_for_one.c src/plan/pass/two_for_one.h \
+	src/plan/pass/work.h \
+	src/plan/planner.c src/plan/planner.h \
+	src/plan/rank_context.h \
+	src/plan/redistribute.c src/plan/redistribute.h \
+	src/plan/scatter.c src/plan/scatter.h \
+	src/plan/schedule.c src/plan/schedule.h \
 	src/plan/stages/balance.c src/plan/stages/balance.h \
 	src/plan/stages/long_axis.c src/plan/stages/long_axis.h \
 	src/plan/stages/stage.c src/plan/stages/stage.h \
 	src/plan/stages/stages.c src/plan/stages/stages.h \
-	src/plan/pairs.c src/plan/pairs.h \
-	src/plan/pass/blocks.c src/plan/pass/blocks.h \
-	src/plan/pass/chain.c src/plan/pass/chain.h \
-	src/plan/pass/digits.c src/plan/pass/digits.h \
-	src/plan/pass/draft.c src/plan/pass/draft.h \
-	src/plan/pass/fuse.c src/plan/pass/fuse.h \
-	src/plan/pass/pair.c src/plan/pass/pair.h \
-	src/plan/pass/slices.c src/plan/pass/slices.h \
-	src/plan/pass/turn.c src/plan/pass/turn.h \
-	src/plan/pass/twins.c src/plan/pass/twins.h \
-	src/plan/pass/work.h \
-	src/plan/planner.c src/plan/planner.h \
-	src/plan/redistribute.c src/plan/redistribute.h \
-	src/plan/scatter.c src/plan/scatter.h \
-	src/plan/schedule.c src/plan/schedule.h \
-	src/plan/rank_context.h \
 	src/plan/strategy/axes.c src/plan/strategy/axes.h \
 	src/plan/strategy/axis.c src/plan/strategy/axis.h \
 	src/plan/strategy/by_axes.c \
@@ -141,7 +141,7 @@ src_libinside_la_SOURCES = \
 	src/plan/tables.c src/plan/tables.h \
 	src/plan/traffic.c src/plan/traffic.h \
 	src/problem/axes.c src/problem/axes.h \
-	src/problem/boxes.c src/problem/boxes.h \
+	src/problem/box.c src/problem/box.h \
 	src/problem/buffer_use.c src/problem/buffer_use.h \
 	src/problem/check.c src/problem/check.h \
 	src/problem/decomposition.c src/problem/decomposition.h \
@@ -150,7 +150,7 @@ src_libinside_la_SOURCES = \
 	src/problem/layout.c src/problem/layout.h \
 	src/problem/operator.c src/problem/operator.h \
 	src/problem/own_boxes.c src/problem/own_boxes.h \
-	src/problem/patch.c src/problem/patch.h \
+	src/problem/public_box.c src/problem/public_box.h \
 	src/problem/spec.c src/problem/spec.h \
 	src/problem/summary.c src/problem/summary.h \
 	src/problem/view.c src/problem/view.h \
@@ -199,21 +199,21 @@ kernel_files = \
 	src/kernels/common/element.cl \
 	src/kernels/common/ops.cl \
 	src/kernels/common/pointwise.cl \
-	src/kernels/common/ports.cl \
+	src/kernels/common/args.cl \
 	src/kernels/common/prelude.cl \
 	src/kernels/common/probe.cl \
 	src/kernels/common/reduce.cl \
 	src/kernels/cpu/band_ops.cl \
 	src/kernels/cpu/band_stages.cl \
 	src/kernels/cpu/bands.cl \
-	src/kernels/cpu/middle_cpu.cl \
+	src/kernels/cpu/pointwise_cpu.cl \
 	src/kernels/cpu/pass_cpu.cl \
 	src/kernels/cpu/tile.cl \
 	src/kernels/cpu/tile_access.cl \
 	src/kernels/dialect/opencl.cl \
 	src/kernels/gpu/ends.cl \
 	src/kernels/gpu/group.cl \
-	src/kernels/gpu/middle_gpu.cl \
+	src/kernels/gpu/pointwise_gpu.cl \
 	src/kernels/gpu/pair_gpu.cl \
 	src/kernels/gpu/pass_gpu.cl \
 	src/kernels/gpu/stages.cl \

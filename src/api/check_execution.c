@@ -187,7 +187,7 @@ static struct need need_of(const wefft_plan *plan, int i)
 {
     if (i < FIRST_TABLE) return (struct need){NULL, 0, 1, ANY_ACCESS};
     const wefft_pointwise *pointwise = &plan->spec.pointwise;
-    const struct table_box *table = &plan->schedules->middle.table;
+    const struct table_box *table = &plan->schedules->pointwise.table;
     const bool is_complex = pointwise->tables[i - FIRST_TABLE] == WEFFT_TABLE_COMPLEX;
     const int64_t entry = spec_real_bytes(&plan->spec) * (is_complex ? 2 : 1);
     const int64_t entries = table->kernel_box.items * pointwise->components[i - FIRST_TABLE];

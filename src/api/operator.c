@@ -14,14 +14,14 @@ static wefft_status check_operator(const wefft_plan *plan)
 wefft_status wefft_operator_box_sized(const wefft_plan *plan, wefft_box *box, size_t box_size)
 {
     TRY(check_operator(plan));
-    return sized_write("box", &plan->schedules->middle.table.box, sizeof *box, box, box_size);
+    return sized_write("box", &plan->schedules->pointwise.table.box, sizeof *box, box, box_size);
 }
 
 wefft_status wefft_operator_kernel_box(const wefft_plan *plan, wefft_kernel_box *box)
 {
     TRY(check_operator(plan));
     if (!box) return FAIL(WEFFT_INVALID, "box is NULL");
-    *box = plan->schedules->middle.table.kernel_box;
+    *box = plan->schedules->pointwise.table.kernel_box;
     return WEFFT_OK;
 }
 

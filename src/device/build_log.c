@@ -66,7 +66,7 @@ static void add_callbacks(const struct spec *spec, char *text)
 static void add_function(const struct spec *spec, char *text)
 {
     const wefft_pointwise *pointwise = &spec->pointwise;
-    const char *type = source_value_type(spec_middle_is_real(spec));
+    const char *type = source_value_type(spec_pointwise_is_real(spec));
     text_append(text, ERROR_CAPACITY,
                 "the function runs %s, and must be declared as\n"
                 "    void %s(const wefft_access *at, const %s *in, %s *out",
@@ -88,7 +88,7 @@ void build_log_explain(const struct source *source, const struct spec *spec,
     renumber_log(source, spec->pointwise.source, "source");
     renumber_log(source, source_callbacks, "callbacks.cl");
     if (!strstr(error_text(), "callbacks.cl")) return;
-    if (pass->kind == PASS_MIDDLE && spec->pointwise.function) add_function(spec, signatures);
+    if (pass->kind == PASS_POINTWISE && spec->pointwise.function) add_function(spec, signatures);
     if (pass_calls_back(pass)) add_callbacks(spec, signatures);
     error_set("%sIn this plan, wefft_real is %s and wefft_complex is %s2.\n%s", signatures, real,
               real, error_text());

@@ -17,7 +17,7 @@ wefft_status launch_find_kernel(struct launch *launch, bool unaligned)
     if (launch->kernel[unaligned] || launch->pass->kind == PASS_FOLLOWER) return WEFFT_OK;
     const struct source source =
         pass_source(launch->device->runtime->info.kind, launch->config, launch->spec,
-                    launch->middle, launch->pass, unaligned, &texts);
+                    launch->pointwise, launch->pass, unaligned, &texts);
     const wefft_status status = program_kernel(launch->device, &source, &launch->kernel[unaligned]);
     if (status != WEFFT_OK && pass_has_callers_code(launch->pass))
         build_log_explain(&source, launch->spec, launch->pass);
@@ -39,14 +39,14 @@ static wefft_status upload_nest(struct launch *launch)
     return runtime->make_table(runtime, &launch->pass->nest, sizeof(struct nest), &launch->nest);
 }
 
-static wefft_status prepare_middle(struct launch *launch)
+static wefft_status prepare_pointwise(struct launch *launch)
 {
     struct runtime *runtime = launch->device->runtime;
     const struct shape *shape = &launch->pass->nest.shape;
-    const struct middle *middle = &launch->middle->kernel;
-    TRY(runtime->make_table(runtime, middle, sizeof *middle, &launch->middle_table));
-    TRY(prepare_op(launch, &middle->there_op, shape->there_ops, &launch->there_roots));
-    TRY(prepare_op(launch, &middle->back_op, shape->back_ops, &launch->back_roots));
+    const struct pointwise_ops *pointwise = &launch->pointwise->kernel;
+    TRY(runtime->make_table(runtime, pointwise, sizeof *pointwise, &launch->pointwise_table));
+    TRY(prepare_op(launch, &pointwise->there_op, shape->there_ops, &launch->there_roots));
+    TRY(prepare_op(launch, &pointwise->back_op, shape->back_ops, &launch->back_roots));
     if (shape->reductions == 0) return WEFFT_OK;
     return device_allocate(launch->device, tables_partial_bytes(launch->spec, launch->pass),
                            &launch->partials);
@@ -77,7 +77,7 @@ wefft_status launch_prepare(struct launch *launch, const nest_int *targets)
         TRY(roots_in_levels(runtime, nest->twiddle_order, precision, &launch->twiddles));
     TRY(prepare_op(launch, &nest->load_op, nest->shape.load_ops, &launch->load_roots));
     TRY(prepare_op(launch, &nest->store_op, nest->shape.store_ops, &launch->store_roots));
-    if (pass->kind == PASS_MIDDLE) TRY(prepare_middle(launch));
+    if (pass->kind == PASS_POINTWISE) TRY(prepare_pointwise(launch));
     if (pass->kind == PASS_LEADER) TRY(prepare_pair(launch));
     if (!nest->shape.scattered) return WEFFT_OK;
     return runtime->make_table(runtime, targets + pass->first_target,
@@ -87,8 +87,8 @@ wefft_status launch_prepare(struct launch *launch, const nest_int *targets)
 void launch_free(struct launch *launch)
 {
     struct memory **const tables[] = {
-        &launch->nest,        &launch->roots,    &launch->twiddles,     &launch->load_roots,
-        &launch->store_roots, &launch->targets,  &launch->middle_table, &launch->there_roots,
+        &launch->nest,        &launch->roots,    &launch->twiddles,        &launch->load_roots,
+        &launch->store_roots, &launch->targets,  &launch->pointwise_table, &launch->there_roots,
         &launch->back_roots,  &launch->partials, &launch->counters};
     for (size_t i = 0; i < COUNT_OF(tables) && launch->device; i++)
         runtime_drop_memory(launch->device->runtime, tables[i]);
@@ -97,7 +97,7 @@ void launch_free(struct launch *launch)
 /* ---- Arguments ---- */
 
 /* A kernel's arguments, and room for those that are its `real`s. */
-struct arguments {
+struct argument_list {
     struct argument at[64];
     size_t count;
     bool wide;
@@ -105,128 +105,128 @@ struct arguments {
     size_t reals_used;
 };
 
-static void add(struct arguments *arguments, struct argument argument)
+static void add(struct argument_list *list, struct argument argument)
 {
-    arguments->at[arguments->count++] = argument;
+    list->at[list->count++] = argument;
 }
 
-static void add_reals(struct arguments *arguments, const double *values, size_t count)
+static void add_reals(struct argument_list *list, const double *values, size_t count)
 {
-    char *room = (char *)(arguments->reals + arguments->reals_used);
-    const size_t size = arguments->wide ? sizeof(double) : sizeof(float);
+    char *room = (char *)(list->reals + list->reals_used);
+    const size_t size = list->wide ? sizeof(double) : sizeof(float);
     for (size_t i = 0; i < count; i++) {
         const float narrow = (float)values[i];
-        memcpy(room + i * size, arguments->wide ? (const void *)&values[i] : &narrow, size);
+        memcpy(room + i * size, list->wide ? (const void *)&values[i] : &narrow, size);
     }
-    arguments->reals_used += count;
-    add(arguments, (struct argument){count * size, room});
+    list->reals_used += count;
+    add(list, (struct argument){count * size, room});
 }
 
 /* The conjugator and the scale of a transform. */
 static void add_factors(const struct launch *launch, int sign, double scale, bool conjugates,
-                        struct arguments *arguments)
+                        struct argument_list *list)
 {
     const double factor = ldexp(scale, -scale_exponent(scale, launch->config->precision));
-    add_reals(arguments, (const double[]){-sign}, 1);
-    add_reals(arguments, (const double[]){factor, factor * (conjugates ? sign : -sign)}, 2);
+    add_reals(list, (const double[]){-sign}, 1);
+    add_reals(list, (const double[]){factor, factor * (conjugates ? sign : -sign)}, 2);
 }
 
-/* As MIDDLE_PARAMETERS in pointwise.cl. */
-static void add_middle(const struct launch *launch, const struct given *given,
-                       struct arguments *arguments)
+/* As POINTWISE_PARAMETERS in pointwise.cl. */
+static void add_pointwise(const struct launch *launch, const struct given *given,
+                          struct argument_list *list)
 {
-    add(arguments, MEMORY_ARGUMENT(launch->middle_table));
-    add(arguments, MEMORY_ARGUMENT(launch->there_roots));
-    add(arguments, MEMORY_ARGUMENT(launch->back_roots));
-    add_factors(launch, launch->middle->sign, launch->middle->scale, false, arguments);
-    add(arguments, MEMORY_ARGUMENT(launch->partials));
-    add(arguments, ARGUMENT(launch->middle->table.box.batch_stride));
+    add(list, MEMORY_ARGUMENT(launch->pointwise_table));
+    add(list, MEMORY_ARGUMENT(launch->there_roots));
+    add(list, MEMORY_ARGUMENT(launch->back_roots));
+    add_factors(launch, launch->pointwise->sign, launch->pointwise->scale, false, list);
+    add(list, MEMORY_ARGUMENT(launch->partials));
+    add(list, ARGUMENT(launch->pointwise->table.box.batch_stride));
     for (int i = 0; i < spec_table_count(launch->spec); i++)
-        add(arguments, MEMORY_ARGUMENT(given->buffers[FIRST_TABLE + i]));
+        add(list, MEMORY_ARGUMENT(given->buffers[FIRST_TABLE + i]));
 }
 
-/* The nest, and then as TABLE_PARAMETERS in ports.cl. */
-static void add_tables(const struct launch *launch, struct arguments *arguments)
+/* The nest, and then as TABLE_PARAMETERS in args.cl. */
+static void add_tables(const struct launch *launch, struct argument_list *list)
 {
     const struct pass *pass = launch->pass;
-    add(arguments, launch->nest ? MEMORY_ARGUMENT(launch->nest) : ARGUMENT(pass->nest));
-    add(arguments, MEMORY_ARGUMENT(launch->roots));
-    add(arguments, MEMORY_ARGUMENT(launch->twiddles));
-    add(arguments, pass->nest.shape.load_ops & OP_TABLE ? MEMORY_ARGUMENT(launch->chirp_table)
-                                                        : MEMORY_ARGUMENT(launch->load_roots));
-    add(arguments, MEMORY_ARGUMENT(launch->store_roots));
-    add(arguments, MEMORY_ARGUMENT(launch->chirp_table));
-    add_factors(launch, pass->sign, pass->scale, pass->conjugates, arguments);
+    add(list, launch->nest ? MEMORY_ARGUMENT(launch->nest) : ARGUMENT(pass->nest));
+    add(list, MEMORY_ARGUMENT(launch->roots));
+    add(list, MEMORY_ARGUMENT(launch->twiddles));
+    add(list, pass->nest.shape.load_ops & OP_TABLE ? MEMORY_ARGUMENT(launch->chirp_table)
+                                                   : MEMORY_ARGUMENT(launch->load_roots));
+    add(list, MEMORY_ARGUMENT(launch->store_roots));
+    add(list, MEMORY_ARGUMENT(launch->chirp_table));
+    add_factors(launch, pass->sign, pass->scale, pass->conjugates, list);
 }
 
 /* As PASS_PARAMETERS. */
-static void add_pass(const struct launch *launch, const struct ports *ports,
-                     struct offsets *offsets, struct arguments *arguments)
+static void add_pass(const struct launch *launch, const struct kernel_args *args,
+                     struct offsets *offsets, struct argument_list *list)
 {
     const struct pass *pass = launch->pass;
     const bool has_peers = pass->nest.shape.scattered || pass_uses_vectors(launch->config, pass);
-    add_tables(launch, arguments);
-    add(arguments, MEMORY_ARGUMENT(launch->targets));
-    add(arguments, MEMORY_ARGUMENT(ports->given->user));
-    add(arguments, MEMORY_ARGUMENT(ports->in.memory));
-    add(arguments, MEMORY_ARGUMENT(ports->in.imag));
-    add(arguments, MEMORY_ARGUMENT(ports->out.memory));
-    add(arguments, MEMORY_ARGUMENT(ports->out.imag));
-    add(arguments, ARGUMENT(*offsets));
+    add_tables(launch, list);
+    add(list, MEMORY_ARGUMENT(launch->targets));
+    add(list, MEMORY_ARGUMENT(args->given->user));
+    add(list, MEMORY_ARGUMENT(args->in.memory));
+    add(list, MEMORY_ARGUMENT(args->in.imag));
+    add(list, MEMORY_ARGUMENT(args->out.memory));
+    add(list, MEMORY_ARGUMENT(args->out.imag));
+    add(list, ARGUMENT(*offsets));
     for (int peer = 0; peer < MAX_DIRECT && has_peers; peer++) {
-        add(arguments, MEMORY_ARGUMENT(ports->peer[peer].memory));
-        offsets->peer[peer] = ports->peer[peer].offset;
+        add(list, MEMORY_ARGUMENT(args->peer[peer].memory));
+        offsets->peer[peer] = args->peer[peer].offset;
     }
     if (!pass_has_callers_code(pass)) return;
-    add_reals(arguments, ports->given->values, MOST_VALUES);
+    add_reals(list, args->given->values, MOST_VALUES);
     for (int i = 0; i < MOST_BUFFERS; i++)
-        add(arguments, MEMORY_ARGUMENT(ports->given->buffers[i]));
+        add(list, MEMORY_ARGUMENT(args->given->buffers[i]));
 }
 
 /* ---- Launching ---- */
 
-wefft_status launch_enqueue(const struct launch *launch, const struct ports *ports,
+wefft_status launch_enqueue(const struct launch *launch, const struct kernel_args *args,
                             struct event **done)
 {
     const struct pass *pass = launch->pass;
     const struct shape *shape = &pass->nest.shape;
-    struct offsets offsets = {.in = ports->in.offset,
-                              .in_imag = ports->in.imag_offset,
-                              .out = ports->out.offset,
-                              .out_imag = ports->out.imag_offset,
-                              .ring = ports->ring.offset};
-    struct arguments arguments; /* too large to clear for each launch */
+    struct offsets offsets = {.in = args->in.offset,
+                              .in_imag = args->in.imag_offset,
+                              .out = args->out.offset,
+                              .out_imag = args->out.imag_offset,
+                              .ring = args->ring.offset};
+    struct argument_list list; /* too large to clear for each launch */
     int64_t items = tile_fields(shape) * shape->width * shape->items;
     if (pass->kind == PASS_FOLLOWER) return WEFFT_OK;
-    arguments.count = arguments.reals_used = 0;
-    arguments.wide = launch->config->precision == WEFFT_F64;
-    add_pass(launch, ports, &offsets, &arguments);
-    if (pass->kind == PASS_MIDDLE) add_middle(launch, ports->given, &arguments);
+    list.count = list.reals_used = 0;
+    list.wide = launch->config->precision == WEFFT_F64;
+    add_pass(launch, args, &offsets, &list);
+    if (pass->kind == PASS_POINTWISE) add_pointwise(launch, args->given, &list);
     if (pass->kind == PASS_LEADER) {
         items = pass->pairing.items;
-        add_tables(launch + 1, &arguments);
-        add(&arguments, MEMORY_ARGUMENT(ports->ring.memory));
-        add(&arguments, MEMORY_ARGUMENT(launch->counters));
+        add_tables(launch + 1, &list);
+        add(&list, MEMORY_ARGUMENT(args->ring.memory));
+        add(&list, MEMORY_ARGUMENT(launch->counters));
     } else if (pass->kind == PASS_SQUARES) {
         items = pass->square_tile.items;
     } else if (launch->config->tuning.vectors) {
         items = 1;
-        add(&arguments, (struct argument){(size_t)tile_local_bytes(launch->config, shape), NULL});
+        add(&list, (struct argument){(size_t)tile_local_bytes(launch->config, shape), NULL});
     }
-    const struct invocation invocation = {launch->kernel[ports->unaligned], arguments.at,
-                                          arguments.count, pass_groups(pass), items};
+    const struct invocation invocation = {launch->kernel[args->unaligned], list.at, list.count,
+                                          pass_groups(pass), items};
     return launch->device->runtime->launch(launch->device->runtime, &invocation, done);
 }
 
 wefft_status launch_enqueue_slice(const struct launch *whole, const struct nest *nest,
-                                  const struct ports *ports, struct event **done)
+                                  const struct kernel_args *args, struct event **done)
 {
     struct pass pass = *whole->pass;
     struct launch launch = *whole;
     pass.nest = *nest;
     launch.pass = &pass;
     TRY(upload_nest(&launch));
-    const wefft_status status = launch_enqueue(&launch, ports, done);
+    const wefft_status status = launch_enqueue(&launch, args, done);
     runtime_drop_memory(launch.device->runtime, &launch.nest);
     return status;
 }

@@ -14,7 +14,7 @@ struct given {
 };
 
 /* The arrays of one launch. */
-struct ports {
+struct kernel_args {
     struct place in, out; /* a scatter's `out` is the send buffer */
     struct place ring;    /* of a pair */
     struct place peer[MAX_DIRECT];
@@ -25,15 +25,15 @@ struct ports {
 struct launch {
     struct device *device;
     const struct kernel_config *config;
-    const struct spec *spec;          /* for the caller's code */
-    const struct middle_plan *middle; /* of its schedule */
+    const struct spec *spec;                /* for the caller's code */
+    const struct pointwise_plan *pointwise; /* of its schedule */
     const struct pass *pass;
     struct memory *chirp_table; /* the plan's, for OP_TABLE or a filter */
 
-    struct kernel *kernel[2]; /* for aligned ports, and for unaligned ones */
+    struct kernel *kernel[2]; /* for aligned args, and for unaligned ones */
     struct memory *nest;      /* NULL if the kernel takes it by value */
     struct memory *roots, *twiddles, *load_roots, *store_roots, *targets;
-    struct memory *middle_table, *there_roots, *back_roots, *partials; /* for PASS_MIDDLE */
+    struct memory *pointwise_table, *there_roots, *back_roots, *partials; /* for PASS_POINTWISE */
     struct memory
         *counters; /* for PASS_LEADER, whose follower's launch must be the next in memory */
 };
@@ -42,17 +42,17 @@ struct launch {
  * are those of its step. Free it even if this fails. */
 wefft_status launch_prepare(struct launch *launch, const nest_int *targets);
 
-/* launch_prepare finds only the kernel for aligned ports, as few callers need the other. */
+/* launch_prepare finds only the kernel for aligned args, as few callers need the other. */
 wefft_status launch_find_kernel(struct launch *launch, bool unaligned);
 
 void launch_free(struct launch *launch);
 
 /* `done` may be NULL. */
-wefft_status launch_enqueue(const struct launch *launch, const struct ports *ports,
+wefft_status launch_enqueue(const struct launch *launch, const struct kernel_args *args,
                             struct event **done);
 
 /* The same for a part of the pass, which `nest` describes. */
 wefft_status launch_enqueue_slice(const struct launch *whole, const struct nest *nest,
-                                  const struct ports *ports, struct event **done);
+                                  const struct kernel_args *args, struct event **done);
 
 #endif

@@ -25,12 +25,13 @@ static void name_callbacks(const wefft_problem *problem, char *options)
 static void describe_function(const struct spec *spec, const struct shape *shape, char *options)
 {
     const wefft_pointwise *pointwise = &spec->pointwise;
-    text_append(options, OPTIONS_CAPACITY,
-                " -DWEFFT_INPUTS=%d -DWEFFT_OUTPUTS=%d -DWEFFT_REAL_MIDDLE=%d -DPARTS=%" PRId64
-                " -DSUMS=%d -DMAXIMA=%d -DTHERE_EXPONENT=%d",
-                pointwise->inputs, pointwise->outputs, spec_middle_is_real(spec),
-                shape->inputs / pointwise->inputs, pointwise->sums, pointwise->maxima,
-                scale_exponent(spec->there.scale, spec->problem.precision));
+    text_append(
+        options, OPTIONS_CAPACITY,
+        " -DWEFFT_INPUTS=%d -DWEFFT_OUTPUTS=%d -DWEFFT_REAL_POINTWISE=%d -DCOMPONENTS=%" PRId64
+        " -DSUMS=%d -DMAXIMA=%d -DTHERE_EXPONENT=%d",
+        pointwise->inputs, pointwise->outputs, spec_pointwise_is_real(spec),
+        shape->inputs / pointwise->inputs, pointwise->sums, pointwise->maxima,
+        scale_exponent(spec->there.scale, spec->problem.precision));
     if (pointwise->function)
         text_append(options, OPTIONS_CAPACITY, " -DWEFFT_FUNCTION=%s", pointwise->function);
 }
@@ -68,7 +69,7 @@ static int what_to_fix(const struct spec *spec, const struct pass *pass)
     enum { FEW_ELEMENTS = 1 << 14 };
     const struct nest *nest = &pass->nest;
     if (pass->kind == PASS_LEADER) return FIXED_FORMS | FIXED_COUNTS;
-    if (nest->shape.radix0 <= 1 && pass->kind != PASS_MIDDLE) return 0;
+    if (nest->shape.radix0 <= 1 && pass->kind != PASS_POINTWISE) return 0;
     if (spec_is_operator(spec)) return FIXED_FORMS | FIXED_SIGNS;
     if (nest->shape.scattered == SCATTERED_UNEVENLY) return 0; /* no two ranks would share it */
     return nest->lines * nest->shape.length > FEW_ELEMENTS ? FIXED_FORMS : 0;
@@ -107,16 +108,16 @@ static struct nest known_nest(struct nest nest, int fixed)
     return nest;
 }
 
-static void fix_pass(const struct middle_plan *middle, const struct pass *pass, int fixed,
+static void fix_pass(const struct pointwise_plan *pointwise, const struct pass *pass, int fixed,
                      struct pass_texts *texts)
 {
     const struct nest nest = known_nest(pass->nest, fixed);
     DEFINE_STRUCT(nest, nest, texts->known);
     if (fixed & FIXED_SIGNS)
         define_factors("", pass->sign, pass->scale, pass->conjugates, texts->options);
-    if (pass->kind != PASS_MIDDLE) return;
-    DEFINE_STRUCT(middle, middle->kernel, texts->known);
-    define_factors("THERE_", middle->sign, middle->scale, false, texts->options);
+    if (pass->kind != PASS_POINTWISE) return;
+    DEFINE_STRUCT(pointwise_ops, pointwise->kernel, texts->known);
+    define_factors("THERE_", pointwise->sign, pointwise->scale, false, texts->options);
 }
 
 static void define_follower(const struct pass *leader, int fixed, struct pass_texts *texts)
@@ -156,7 +157,7 @@ static void add_gpu_pass(const struct pass *pass, const struct pass_texts *texts
     add_text(source, source_group);
     add_text(source, source_stages);
     add_text(source, source_ends);
-    add_text(source, pass->kind == PASS_MIDDLE ? source_middle_gpu : source_whole_tile);
+    add_text(source, pass->kind == PASS_POINTWISE ? source_pointwise_gpu : source_whole_tile);
     if (pass->kind == PASS_LINES) add_text(source, source_pass_gpu);
     if (pass->kind != PASS_LEADER) return;
     const char *const again[] = {source_next, texts->next,       source_access,  source_stages,
@@ -170,10 +171,10 @@ static void add_kernel(const struct pass *pass, bool vectors, const struct pass_
 {
     static const char *const names[] = {[PASS_LINES] = "wefft_pass",
                                         [PASS_SQUARES] = "wefft_squares",
-                                        [PASS_MIDDLE] = "wefft_middle",
+                                        [PASS_POINTWISE] = "wefft_pointwise_pass",
                                         [PASS_LEADER] = "wefft_paired"};
-    const bool middle = pass->kind == PASS_MIDDLE;
-    if (middle) add_text(source, source_pointwise);
+    const bool pointwise = pass->kind == PASS_POINTWISE;
+    if (pointwise) add_text(source, source_pointwise);
     if (pass->kind == PASS_SQUARES) {
         add_text(source, source_squares);
     } else if (vectors) {
@@ -182,7 +183,7 @@ static void add_kernel(const struct pass *pass, bool vectors, const struct pass_
         add_text(source, source_tile);
         add_text(source, source_band_ops);
         add_text(source, source_tile_access);
-        add_text(source, middle ? source_middle_cpu : source_pass_cpu);
+        add_text(source, pointwise ? source_pointwise_cpu : source_pass_cpu);
     } else {
         add_gpu_pass(pass, texts, source);
     }
@@ -194,7 +195,7 @@ static void add_callers_code(const struct spec *spec, const struct pass *pass,
                              struct source *source)
 {
     const char *callbacks = pass_calls_back(pass) ? spec->problem.callback_source : NULL;
-    const char *function = pass->kind == PASS_MIDDLE ? spec->pointwise.source : NULL;
+    const char *function = pass->kind == PASS_POINTWISE ? spec->pointwise.source : NULL;
     add_text(source, source_undefine);
     if (callbacks) {
         add_text(source, "#line 1 \"callback_source\"\n");
@@ -209,7 +210,7 @@ static void add_callers_code(const struct spec *spec, const struct pass *pass,
 }
 
 struct source pass_source(wefft_runtime runtime, const struct kernel_config *config,
-                          const struct spec *spec, const struct middle_plan *middle,
+                          const struct spec *spec, const struct pointwise_plan *pointwise,
                           const struct pass *pass, bool unaligned, struct pass_texts *texts)
 {
     char *options = texts->options;
@@ -226,16 +227,16 @@ struct source pass_source(wefft_runtime runtime, const struct kernel_config *con
                 callers && !vectors ? spec->problem.ndim : WEFFT_MAX_DIMS);
     if (!vectors) define_shape(pass, options);
     text_append(options, OPTIONS_CAPACITY, " -DPAIR_ITEMS=%" PRId64, pass->pairing.items);
-    if (fixed) fix_pass(middle, pass, fixed, texts);
+    if (fixed) fix_pass(pointwise, pass, fixed, texts);
     if (pass->kind == PASS_LEADER) define_follower(pass, fixed, texts);
     if (pass_calls_back(pass)) name_callbacks(&spec->problem, options);
-    if (pass->kind == PASS_MIDDLE) describe_function(spec, &pass->nest.shape, options);
-    if (pass->kind == PASS_MIDDLE) list_tables(spec, texts);
+    if (pass->kind == PASS_POINTWISE) describe_function(spec, &pass->nest.shape, options);
+    if (pass->kind == PASS_POINTWISE) list_tables(spec, texts);
 
     struct source source = {.texts = {source_dialect(runtime), callers ? source_rename : "",
                                       source_nest, texts->known, source_radices, source_prelude,
                                       source_constants, source_butterfly, source_element,
-                                      source_ops, source_ports, source_access},
+                                      source_ops, source_args, source_access},
                             .options = options,
                             .gpu_pass = !vectors,
                             .registers = (int)pass->nest.shape.registers};

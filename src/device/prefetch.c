@@ -22,7 +22,7 @@ static void add_job(const struct launch *pattern, const struct schedule *schedul
     prefetch->jobs[next].device = pattern->device;
     prefetch->jobs[next].source =
         pass_source(pattern->device->runtime->info.kind, pattern->config, pattern->spec,
-                    &schedule->middle, pass, false, &prefetch->texts[next]);
+                    &schedule->pointwise, pass, false, &prefetch->texts[next]);
     for (size_t i = 0; i < next; i++)
         if (pass_texts_hash(&prefetch->texts[i]) == pass_texts_hash(&prefetch->texts[next])) return;
     prefetch->count++;

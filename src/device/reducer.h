@@ -1,4 +1,5 @@
-/* The sums and maxima that the work-groups of an operator's middle leave behind, brought together.
+/* The sums and maxima that the work-groups of an operator's pointwise pass leave behind, brought
+ * together.
  */
 #ifndef WEFFT_DEVICE_REDUCER_H
 #define WEFFT_DEVICE_REDUCER_H

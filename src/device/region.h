@@ -3,7 +3,7 @@
 #define WEFFT_DEVICE_REGION_H
 
 #include "device/device.h"
-#include "problem/patch.h"
+#include "problem/box.h"
 
 /* Enqueues the transfer of the region's bytes from `first` on, which lie packed on the host.
  * `done` marks the end of it; it is also set on failure if some part is under way. */

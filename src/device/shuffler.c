@@ -74,7 +74,7 @@ wefft_status shuffler_enqueue(const struct shuffler *shuffler, const struct step
         MEMORY_ARGUMENT(scratch.memory), ARGUMENT(offsets),  MEMORY_ARGUMENT(shuffler->sources)};
     const struct invocation invocation = {
         (tracks ? shuffler->follow_tracks : shuffler->do_moves)[unaligned], arguments,
-        COUNT_OF(arguments) - !tracks, shuffle->count * shuffle->parts * shuffle->repeats,
+        COUNT_OF(arguments) - !tracks, shuffle->count * shuffle->work_groups * shuffle->repeats,
         shuffler->items};
     return runtime->launch(runtime, &invocation, NULL);
 }

@@ -38,7 +38,7 @@ static wefft_status find_buffers_used(const struct spec *spec, const struct sche
             if (shape->store_callback)
                 store = shape->store_callback == CALLBACK_FORWARD ? problem->forward_store
                                                                   : problem->backward_store;
-            if (pass->kind == PASS_MIDDLE) function = spec->pointwise.function;
+            if (pass->kind == PASS_POINTWISE) function = spec->pointwise.function;
         }
     if (load) TRY(buffer_use_add(problem->callback_source, load, buffers));
     if (store) TRY(buffer_use_add(problem->callback_source, store, buffers));
@@ -49,7 +49,7 @@ wefft_status executable_prepare(const struct schedule *schedule, const struct ne
                                 struct launch pattern, struct memory *const *tables,
                                 struct executable *executable)
 {
-    pattern.middle = &schedule->middle;
+    pattern.pointwise = &schedule->pointwise;
     EACH (const struct step, step, schedule->steps) {
         const struct prepared_step prepared = {.step = step};
         TRY(APPEND(executable->steps, prepared));

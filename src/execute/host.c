@@ -48,8 +48,8 @@ static wefft_status staging_buffer(wefft_plan *plan, wefft_side side, struct mem
 /* The elements of one side, or of its first plane, and none of its gaps. */
 static struct region region_of(const wefft_plan *plan, wefft_side side)
 {
-    const struct patch patch = layout_patch(&plan->spec.side[side], plan_communicator(plan)->rank);
-    return patch_span(&patch, spec_value_bytes(&plan->spec, side));
+    const struct box box = layout_box(&plan->spec.side[side], plan_communicator(plan)->rank);
+    return box_span(&box, spec_value_bytes(&plan->spec, side));
 }
 
 static wefft_status transfer(const wefft_plan *plan, wefft_side side, struct memory *memory,

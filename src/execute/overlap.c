@@ -1,7 +1,7 @@
 #include "execute/overlap.h"
 
 wefft_status overlap_run(const struct overlap *overlap, const struct launch *launch,
-                         const struct ports *ports, struct event **done)
+                         const struct kernel_args *args, struct event **done)
 {
     struct runtime *runtime = launch->device->runtime;
     const struct slices slices = overlap->slices;
@@ -11,11 +11,11 @@ wefft_status overlap_run(const struct overlap *overlap, const struct launch *lau
         const struct nest nest = slices_nest(&launch->pass->nest, slices, i);
         if (overlap->src) {
             const struct region region = slices_region(launch->config, &nest, FORM_LOAD);
-            THEN(status, host_transfer_move(overlap->transfer, ports->in.memory, &region, true,
+            THEN(status, host_transfer_move(overlap->transfer, args->in.memory, &region, true,
                                             overlap->src));
         }
         const bool last = done && i == slices.count - 1;
-        THEN(status, launch_enqueue_slice(launch, &nest, ports, last ? done : &passed[i]));
+        THEN(status, launch_enqueue_slice(launch, &nest, args, last ? done : &passed[i]));
         THEN(status, runtime->flush(runtime, runtime->queue));
     }
     for (int i = 0; i < slices.count; i++) {
@@ -23,7 +23,7 @@ wefft_status overlap_run(const struct overlap *overlap, const struct launch *lau
             const struct nest nest = slices_nest(&launch->pass->nest, slices, i);
             const struct region region = slices_region(launch->config, &nest, FORM_STORE);
             THEN(status, runtime->wait(runtime, passed[i]));
-            THEN(status, host_transfer_move(overlap->transfer, ports->out.memory, &region, false,
+            THEN(status, host_transfer_move(overlap->transfer, args->out.memory, &region, false,
                                             overlap->dst));
         }
         runtime->free_event(runtime, passed[i]);

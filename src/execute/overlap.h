@@ -16,6 +16,6 @@ struct overlap {
 
 /* Stands in for launch_enqueue. */
 wefft_status overlap_run(const struct overlap *overlap, const struct launch *launch,
-                         const struct ports *ports, struct event **done);
+                         const struct kernel_args *args, struct event **done);
 
 #endif

@@ -29,7 +29,7 @@ static wefft_status check_same_problem(const struct communicator *communicator,
 
 static wefft_status read_own_box(wefft_plan *plan, wefft_side side, const wefft_box *box)
 {
-    plan->given[side] = calloc((size_t)plan->spec.ranks, sizeof(struct patch));
+    plan->given[side] = calloc((size_t)plan->spec.ranks, sizeof(struct box));
     if (!plan->given[side]) return OUT_OF_HOST_MEMORY();
     return own_box_read(&plan->spec, side, box, &plan->given[side][plan_communicator(plan)->rank]);
 }
@@ -40,7 +40,7 @@ static wefft_status gather_boxes(wefft_plan *plan, wefft_side side, const wefft_
     const struct communicator *communicator = plan_communicator(plan);
     if (!own) return WEFFT_OK;
     TRY(communicator_agree(communicator, read_own_box(plan, side, own)));
-    TRY_MPI(MPI_Allgather(MPI_IN_PLACE, 0, MPI_BYTE, plan->given[side], sizeof(struct patch),
+    TRY_MPI(MPI_Allgather(MPI_IN_PLACE, 0, MPI_BYTE, plan->given[side], sizeof(struct box),
                           MPI_BYTE, communicator->comm));
     return communicator_agree(
         communicator,

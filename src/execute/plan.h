@@ -6,7 +6,7 @@
 #include "device/reducer.h"
 #include "execute/context.h"
 #include "execute/executable.h"
-#include "problem/boxes.h"
+#include "problem/public_box.h"
 
 struct table {
     struct chirp chirp;
@@ -24,7 +24,7 @@ struct wefft_plan {
     enum plan_use use;
     struct spec spec; /* the boxes in its problem are only tested, once the plan is made */
     char *texts[CALLERS_TEXTS]; /* the plan's copies, to which its spec points */
-    struct patch *given[2];     /* the caller's boxes of all ranks, by wefft_side */
+    struct box *given[2];       /* the caller's boxes of all ranks, by wefft_side */
     struct kernel_config config;
     const char *tuned_by; /* in words */
     size_t box_bytes[2];  /* these two are kept, as every execution asks for them */

@@ -109,26 +109,26 @@ wefft_status plan_find_kernels(wefft_plan *plan, const struct execution *executi
 
 /* ---- Steps ---- */
 
-static struct ports ports_of(const struct run *run, const struct step *step)
+static struct kernel_args args_of(const struct run *run, const struct step *step)
 {
-    return (struct ports){.in = place_for(run, step, step->from),
-                          .out = place_for(run, step, step->to),
-                          .ring = run->places[BUFFER_RING],
-                          .given = &run->execution->given,
-                          .unaligned = is_unaligned(run, step)};
+    return (struct kernel_args){.in = place_for(run, step, step->from),
+                                .out = place_for(run, step, step->to),
+                                .ring = run->places[BUFFER_RING],
+                                .given = &run->execution->given,
+                                .unaligned = is_unaligned(run, step)};
 }
 
 static wefft_status run_passes(const struct run *run, const struct prepared_step *prepared,
-                               const struct ports *ports)
+                               const struct kernel_args *args)
 {
     const bool watched = step_alltoall(prepared->step)->sends.count > 0;
     const struct overlap *overlaps = run->execution->overlaps;
     for (const struct overlap *overlap = overlaps; overlap < overlaps + 2; overlap++)
         if (overlap->step == prepared->step)
-            return overlap_run(overlap, prepared->launches, ports,
+            return overlap_run(overlap, prepared->launches, args,
                                watched ? &prepared->events[1] : NULL);
     for (size_t i = 0; i < step_passes(prepared->step)->count; i++) {
-        TRY(launch_enqueue(&prepared->launches[i], ports,
+        TRY(launch_enqueue(&prepared->launches[i], args,
                            watched ? &prepared->events[1 + i] : NULL));
 
         /* Some drivers complete events only a flushed batch at a time. */
@@ -139,8 +139,8 @@ static wefft_status run_passes(const struct run *run, const struct prepared_step
 
 static void run_local(struct run *run, const struct prepared_step *prepared)
 {
-    const struct ports ports = ports_of(run, prepared->step);
-    THEN(run->status, run_passes(run, prepared, &ports));
+    const struct kernel_args args = args_of(run, prepared->step);
+    THEN(run->status, run_passes(run, prepared, &args));
 }
 
 static char *address_of(const struct run *run, struct place place)
@@ -190,24 +190,24 @@ static void run_exchange(struct run *run, const struct prepared_step *prepared)
     const struct step *step = prepared->step;
     const struct exchange_step *exchange = &step->exchange;
     const struct place to = place_for(run, step, step->to);
-    struct ports ports = ports_of(run, step);
-    ports.out = place_for(run, step, exchange->send_buffer);
+    struct kernel_args args = args_of(run, step);
+    args.out = place_for(run, step, exchange->send_buffer);
 
     /* Peers cannot reach an ordinary buffer, and their kernels expect an aligned one. */
     const bool detour =
-        exchange->spare && (ports.unaligned || !peer_buffer_find(run->transport, to.memory));
+        exchange->spare && (args.unaligned || !peer_buffer_find(run->transport, to.memory));
     struct exchange_state state =
-        exchange_state_of(run, prepared, ports.out, detour ? run->places[exchange->spare] : to);
+        exchange_state_of(run, prepared, args.out, detour ? run->places[exchange->spare] : to);
 
-    direct_begin(run->transport, state.receive_buffer, &prepared->receive_buffers, ports.peer,
+    direct_begin(run->transport, state.receive_buffer, &prepared->receive_buffers, args.peer,
                  &run->status);
     if (exchange->from_source) send_from_source(run, step, &state);
     if (run->transport->rank_context.messages)
         THEN(run->status, runtime->mark(runtime, prepared->events));
-    THEN(run->status, run_passes(run, prepared, &ports));
+    THEN(run->status, run_passes(run, prepared, &args));
     THEN(run->status, runtime->flush(runtime, runtime->queue));
     pipeline_run(run->transport, &state, &run->status);
-    direct_end(run->transport, ports.peer, &run->status);
+    direct_end(run->transport, args.peer, &run->status);
     if (detour)
         THEN(run->status,
              device_copy(run->transport->device, state.receive_buffer, to, step->bytes));

@@ -21,7 +21,7 @@ struct line {
     ptrdiff_t scratch; /* elements that FFTW-MPI would need on this rank between the two sides */
 };
 
-struct line line_of(const struct request *request, struct seat seat);
+struct line line_of(const struct request *request, struct process process);
 
 /* The answer of a local_size call: the elements to allocate, and this rank's two shares. */
 struct local_size {

@@ -17,7 +17,7 @@ bool is_first_rank(void)
 {
     int running = 0;
     MPI_Initialized(&running);
-    return !running || seat_in(MPI_COMM_WORLD).rank == 0;
+    return !running || process_in(MPI_COMM_WORLD).rank == 0;
 }
 
 const struct core *wefft_fftw_core(__typeof__(original_find) *find)

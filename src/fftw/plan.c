@@ -14,7 +14,7 @@ struct plan {
     struct session *session;
     wefft_plan *native;
     wefft_direction direction;
-    struct seat seat;
+    struct process process;
     bool in_place, idle;
     void *array[2];
     size_t bytes[2];
@@ -46,7 +46,7 @@ static double count_flops(const struct request *request)
 /* Says on stderr why there is no plan. */
 static struct plan *refuse(const struct request *request, const char *reason)
 {
-    if (seat_in(request->comm).rank == 0) fprintf(stderr, "wefft: no plan: %s\n", reason);
+    if (process_in(request->comm).rank == 0) fprintf(stderr, "wefft: no plan: %s\n", reason);
     return NULL;
 }
 
@@ -124,7 +124,7 @@ struct plan *plan_create(const struct request *request, bool in_front)
                           .handles = 1,
                           .direction = translation.direction,
                           .idle = idle,
-                          .seat = seat_in(request->comm),
+                          .process = process_in(request->comm),
                           .array = {request->array[0], request->array[1]},
                           .bytes = {translation.bytes[0], translation.bytes[1]},
                           .flops = count_flops(request)};
@@ -192,7 +192,7 @@ void plan_execute_on(struct plan *plan, void *in, void *out)
     free(copy);
     if (status == WEFFT_OK) return;
 
-    if (plan->seat.rank == 0)
+    if (plan->process.rank == 0)
         fprintf(stderr, "wefft: the transform failed, and its output is NaN: %s\n",
                 wefft_error_message());
     if (out) memset(out, 0xFF, plan->bytes[WEFFT_OUTPUT]);
@@ -231,5 +231,5 @@ double plan_flops(const struct plan *plan)
 
 double plan_cost(const struct plan *plan)
 {
-    return plan->flops / plan->seat.ranks;
+    return plan->flops / plan->process.ranks;
 }

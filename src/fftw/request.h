@@ -28,16 +28,16 @@ struct request {
 };
 
 /* This process's place in a communicator. */
-struct seat {
+struct process {
     int rank, ranks;
 };
 
-static inline struct seat seat_in(MPI_Comm comm)
+static inline struct process process_in(MPI_Comm comm)
 {
-    struct seat seat = {0, 1};
-    MPI_Comm_rank(comm, &seat.rank);
-    MPI_Comm_size(comm, &seat.ranks);
-    return seat;
+    struct process process = {0, 1};
+    MPI_Comm_rank(comm, &process.rank);
+    MPI_Comm_size(comm, &process.ranks);
+    return process;
 }
 
 /* Collective. */

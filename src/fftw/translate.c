@@ -25,7 +25,7 @@ static const char *check_sizes(const struct request *request)
     return room ? NULL : "the array is too large to address";
 }
 
-static const char *check_flags(const struct request *request, struct seat seat)
+static const char *check_flags(const struct request *request, struct process process)
 {
     const unsigned scrambled = request->flags & SCRAMBLED_FLAGS;
     if (request->ndim == 1 && request->kind == WEFFT_R2C) return "real data needs two axes";
@@ -36,7 +36,7 @@ static const char *check_flags(const struct request *request, struct seat seat)
             request->flags & transposed_flag[side])
             return "only the complex side can be transposed";
     if (scrambled == SCRAMBLED_FLAGS) return "only one side can be scrambled";
-    if (scrambled && (request->ndim > 1 || !line_of(request, seat).factored))
+    if (scrambled && (request->ndim > 1 || !line_of(request, process).factored))
         return "scrambling needs a complex 1D transform of composite length on several ranks";
     return NULL;
 }
@@ -50,19 +50,19 @@ struct slab {
 
 /* On a transform, a TRANSPOSED flag moves the cut as well. A transpose always cuts its input along
  * axis 0 and its output along axis 1, and the flag only undoes the usual order within the slab. */
-static struct slab slab_of(const struct request *request, wefft_side side, struct seat seat)
+static struct slab slab_of(const struct request *request, wefft_side side, struct process process)
 {
-    if (request->ndim == 1) return (struct slab){.block = line_of(request, seat).block[side]};
+    if (request->ndim == 1) return (struct slab){.block = line_of(request, process).block[side]};
     const bool flagged = request->flags & transposed_flag[side];
     const bool transpose = request->kind == WEFFT_TRANSPOSE;
     const int cut = transpose ? side == WEFFT_OUTPUT : flagged;
     return (struct slab){cut, request->block[side], transpose ? cut != flagged : flagged};
 }
 
-static const char *lay_out(const struct request *request, wefft_side side, struct seat seat,
+static const char *lay_out(const struct request *request, wefft_side side, struct process process,
                            struct translation *translation)
 {
-    const struct slab slab = slab_of(request, side, seat);
+    const struct slab slab = slab_of(request, side, process);
     const int last = request->ndim - 1;
     const bool half = request->kind == WEFFT_R2C, real = is_real_side(request, side);
     wefft_box *box = &translation->box[side];
@@ -72,9 +72,9 @@ static const char *lay_out(const struct request *request, wefft_side side, struc
     if (half && !real) box->count[last] = request->n[last] / 2 + 1;
 
     const ptrdiff_t length = box->count[slab.cut];
-    const ptrdiff_t block = block_or_default(slab.block, length, seat.ranks);
-    if (block < block_or_default(0, length, seat.ranks)) return "the blocks outnumber the ranks";
-    const struct share share = block_share(length, block, seat.rank);
+    const ptrdiff_t block = block_or_default(slab.block, length, process.ranks);
+    if (block < block_or_default(0, length, process.ranks)) return "the blocks outnumber the ranks";
+    const struct share share = block_share(length, block, process.rank);
     box->start[slab.cut] = share.start;
     box->count[slab.cut] = share.count;
 
@@ -129,7 +129,7 @@ static void try_scrambling(const struct request *request, int ranks,
 
 const char *translate(const struct request *request, struct translation *translation)
 {
-    const struct seat seat = seat_in(request->comm);
+    const struct process process = process_in(request->comm);
     const bool backward = request->sign != FFTW_FORWARD;
     const wefft_format format = request->kind == WEFFT_TRANSPOSE ? WEFFT_REALS : WEFFT_INTERLEAVED;
     const unsigned flags = request->flags;
@@ -150,15 +150,15 @@ const char *translate(const struct request *request, struct translation *transla
         .direction = backward ? WEFFT_BACKWARD : WEFFT_FORWARD};
 
     const char *obstacle = check_sizes(request);
-    if (!obstacle) obstacle = check_flags(request, seat);
-    if (!obstacle) obstacle = lay_out(request, WEFFT_INPUT, seat, translation);
-    if (!obstacle) obstacle = lay_out(request, WEFFT_OUTPUT, seat, translation);
+    if (!obstacle) obstacle = check_flags(request, process);
+    if (!obstacle) obstacle = lay_out(request, WEFFT_INPUT, process, translation);
+    if (!obstacle) obstacle = lay_out(request, WEFFT_OUTPUT, process, translation);
     if (obstacle) return obstacle;
 
     for (int axis = 0; axis < request->ndim; axis++) {
         translation->problem.n[axis] = request->n[axis];
         if (request->r2r) translation->problem.r2r[axis] = (wefft_r2r_kind)request->r2r[axis];
     }
-    if (flags & SCRAMBLED_FLAGS) try_scrambling(request, seat.ranks, translation);
+    if (flags & SCRAMBLED_FLAGS) try_scrambling(request, process.ranks, translation);
     return NULL;
 }

@@ -32,7 +32,7 @@ static uint64_t fingerprint(const struct request *request)
                                 request->block[0],
                                 request->block[1],
                                 request->flags & LAYOUT_FLAGS,
-                                seat_in(request->comm).ranks};
+                                process_in(request->comm).ranks};
     uint64_t hash = 0;
     for (size_t i = 0; i < sizeof fields / sizeof *fields; i++)
         hash = mix(hash, fields[i]);
@@ -74,7 +74,7 @@ void wisdom_add(const struct request *request)
 static void tell(wefft_precision precision, MPI_Comm comm, int from)
 {
     __typeof__(fftw_export_wisdom_to_string) *export = SERIAL(precision, export_wisdom_to_string);
-    const bool speak = seat_in(comm).rank == from;
+    const bool speak = process_in(comm).rank == from;
     char *text = speak && export ? export() : NULL;
     int bytes = text && strlen(text) < INT_MAX ? (int)strlen(text) + 1 : 0;
     MPI_Bcast(&bytes, 1, MPI_INT, from, comm);
@@ -96,13 +96,13 @@ void wisdom_broadcast(wefft_precision precision, MPI_Comm comm)
  */
 void wisdom_gather(wefft_precision precision, MPI_Comm comm)
 {
-    const struct seat seat = seat_in(comm);
-    for (int64_t gap = 1; gap < seat.ranks; gap *= 2) {
+    const struct process process = process_in(comm);
+    for (int64_t gap = 1; gap < process.ranks; gap *= 2) {
         MPI_Comm pair = MPI_COMM_NULL;
-        const int colour = seat.rank % gap ? MPI_UNDEFINED : (int)(seat.rank / (2 * gap));
-        MPI_Comm_split(comm, colour, seat.rank, &pair);
+        const int colour = process.rank % gap ? MPI_UNDEFINED : (int)(process.rank / (2 * gap));
+        MPI_Comm_split(comm, colour, process.rank, &pair);
         if (pair == MPI_COMM_NULL) continue;
-        if (seat_in(pair).ranks == 2) tell(precision, pair, 1);
+        if (process_in(pair).ranks == 2) tell(precision, pair, 1);
         MPI_Comm_free(&pair);
     }
 }

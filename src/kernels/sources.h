@@ -21,13 +21,13 @@ static inline const char *source_value_type(bool real)
 extern const char source_nest[], source_radices[], source_move[];
 
 extern const char source_prelude[], source_constants[], source_butterfly[], source_element[],
-    source_ops[], source_ports[], source_access[], source_pointwise[], source_callbacks[],
+    source_ops[], source_args[], source_access[], source_pointwise[], source_callbacks[],
     source_probe[], source_reduce[];
 
 extern const char source_group[], source_stages[], source_ends[], source_whole_tile[],
-    source_pass_gpu[], source_pair_gpu[], source_middle_gpu[];
+    source_pass_gpu[], source_pair_gpu[], source_pointwise_gpu[];
 extern const char source_bands[], source_band_stages[], source_tile[], source_band_ops[],
-    source_tile_access[], source_pass_cpu[], source_middle_cpu[];
+    source_tile_access[], source_pass_cpu[], source_pointwise_cpu[];
 extern const char source_squares[], source_shuffle[];
 
 /* Before and after the kernels, these keep their names out of the way of a caller's source. */

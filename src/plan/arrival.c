@@ -38,18 +38,18 @@ struct layout arrival_reorder(const struct layout *from, const struct layout *to
 
 struct arrivals {
     const struct reshape *reshape;
-    struct patch own[MAX_PATCHES], theirs[MAX_PATCHES];
+    struct box own[MAX_BOXES], theirs[MAX_BOXES];
     int own_count, pairs, pair;
 
     int peer;
-    struct patch piece;    /* at its place in the share, */
+    struct box piece;      /* at its place in the share, */
     int64_t first, volume; /* and among the packed pieces */
 };
 
 static struct arrivals arrivals_at(const struct reshape *reshape, int rank)
 {
     struct arrivals arrivals = {.reshape = reshape, .peer = -1};
-    arrivals.own_count = layout_patches(reshape->to, rank, arrivals.own);
+    arrivals.own_count = layout_boxes(reshape->to, rank, arrivals.own);
     return arrivals;
 }
 
@@ -59,13 +59,13 @@ static bool next_arrival(struct arrivals *at)
     for (at->volume = 0; at->volume == 0; at->pair++) {
         while (at->pair == at->pairs) {
             if (++at->peer == at->reshape->context->ranks) return false;
-            at->pairs = at->own_count * layout_patches(&at->reshape->from, at->peer, at->theirs);
+            at->pairs = at->own_count * layout_boxes(&at->reshape->from, at->peer, at->theirs);
             at->pair = 0;
         }
-        const struct patch *own = &at->own[at->pair % at->own_count],
-                           *theirs = &at->theirs[at->pair / at->own_count];
-        at->volume = patch_overlap(own, theirs);
-        if (at->volume > 0) at->piece = patch_ascending(patch_within(own, theirs));
+        const struct box *own = &at->own[at->pair % at->own_count],
+                         *theirs = &at->theirs[at->pair / at->own_count];
+        at->volume = box_overlap(own, theirs);
+        if (at->volume > 0) at->piece = box_ascending(box_within(own, theirs));
     }
     return true;
 }
@@ -73,7 +73,7 @@ static bool next_arrival(struct arrivals *at)
 static bool lands_in_runs(const struct reshape *reshape, int rank)
 {
     for (struct arrivals at = arrivals_at(reshape, rank); next_arrival(&at);)
-        if (at.peer != rank && patch_extent(&at.piece) != at.piece.offset + at.volume) return false;
+        if (at.peer != rank && box_extent(&at.piece) != at.piece.offset + at.volume) return false;
     return true;
 }
 
@@ -81,21 +81,21 @@ static bool lands_in_runs(const struct reshape *reshape, int rank)
 void arrival_survey(struct reshape *reshape)
 {
     const struct rank_context *context = reshape->context;
-    struct patch own[MAX_DIRECT * MAX_PATCHES], theirs[MAX_PATCHES];
+    struct box own[MAX_DIRECT * MAX_BOXES], theirs[MAX_BOXES];
     struct packing *owner[COUNT_OF(own)];
     int count = 0;
     for (int rank = 0; rank < context->ranks && context->messages; rank++) {
         if (!context->slots[rank]) continue;
         struct packing *packing = &reshape->packing[context->slots[rank]];
         *packing = (struct packing){reshape->into_result || !lands_in_runs(reshape, rank), 0};
-        for (int more = packing->packed ? layout_patches(reshape->to, rank, own + count) : 0;
+        for (int more = packing->packed ? layout_boxes(reshape->to, rank, own + count) : 0;
              more > 0; more--)
             owner[count++] = packing;
     }
     for (int peer = 0; peer < context->rank && count > 0; peer++)
-        for (int source = layout_patches(&reshape->from, peer, theirs); source-- > 0;)
+        for (int source = layout_boxes(&reshape->from, peer, theirs); source-- > 0;)
             for (int i = 0; i < count; i++)
-                owner[i]->first += patch_overlap(&own[i], &theirs[source]);
+                owner[i]->first += box_overlap(&own[i], &theirs[source]);
 }
 
 static bool unpacks(const struct reshape *reshape)
@@ -105,8 +105,8 @@ static bool unpacks(const struct reshape *reshape)
 
 static int64_t share_bytes(const struct reshape *reshape)
 {
-    const struct patch share = layout_patch(reshape->to, reshape->context->rank);
-    return patch_extent(&share) * format_bytes(reshape->format, reshape->context->config.precision);
+    const struct box share = layout_box(reshape->to, reshape->context->rank);
+    return box_extent(&share) * format_bytes(reshape->format, reshape->context->config.precision);
 }
 
 wefft_status arrival_open_step(const struct reshape *reshape, struct schedule *schedule)
@@ -129,7 +129,7 @@ wefft_status arrival_open_step(const struct reshape *reshape, struct schedule *s
 
 /* Pieces of one shape, evenly spaced where they arrive and where they belong, take one pass. */
 struct series {
-    struct patch piece; /* the first */
+    struct box piece; /* the first */
     int64_t first;
     struct loop loop;
 };
@@ -157,20 +157,19 @@ static wefft_status add_pass(const struct reshape *reshape, const struct series 
 {
     const struct access access = {.format = reshape->format};
     const struct work copy = {.sign = WEFFT_FORWARD, .load = access, .store = access, .scale = 1};
-    struct patch packed = patch_packed(series->piece, reshape->to->storage.order);
+    struct box packed = box_packed(series->piece, reshape->to->storage.order);
     struct chain chain;
     packed.offset = series->first;
     TRY(chain_plan(&reshape->context->config, &copy, &packed, &series->piece, &chain));
-    struct draft *draft = chain.draft;
-    if (series->loop.count > 1) draft->loop[draft->loops++] = series->loop;
-    TRY(draft_fit(draft, &reshape->context->config));
-    return APPEND(step->local, draft->pass);
+    struct pass_desc *desc = chain.desc;
+    if (series->loop.count > 1) desc->loop[desc->loops++] = series->loop;
+    TRY(desc_fit(desc, &reshape->context->config));
+    return APPEND(step->local, desc->pass);
 }
 
 wefft_status arrival_unpack(const struct reshape *reshape, struct schedule *schedule)
 {
-    struct series open[MAX_PATCHES * MAX_PATCHES] = {
-        0}; /* for each patch of a sender and of this rank */
+    struct series open[MAX_BOXES * MAX_BOXES] = {0}; /* for each box of a sender and of this rank */
     if (!unpacks(reshape)) return WEFFT_OK;
     TRY(schedule_add_step(schedule, STEP_LOCAL, share_bytes(reshape)));
     struct step *step = LAST(schedule->steps);

@@ -43,14 +43,15 @@ const struct layout *builder_result(const struct builder *builder)
 /* Whether the last store is spoken for, so that nothing more can come before it. */
 static bool is_closed(const struct builder *builder)
 {
-    return builder->work.store.ops != 0 || builder->work.turn || builder->work.stores_parts ||
+    return builder->work.store.ops != 0 || builder->work.pointwise ||
+           builder->work.stores_components ||
            (builder->work.axes && builder->format == FORMAT_REAL);
 }
 
 wefft_status builder_transform(struct builder *builder, axis_set axes, int sign)
 {
     if (axes == 0) return WEFFT_OK;
-    TRY(settle_if(builder, is_closed(builder)));
+    TRY(flush_if(builder, is_closed(builder)));
     builder->work.axes |= axes;
     builder->work.sign = sign;
     return WEFFT_OK;
@@ -64,7 +65,7 @@ wefft_status builder_twiddle(struct builder *builder, int64_t order, int sign)
 wefft_status builder_twiddle_axes(struct builder *builder, int axis, int other, int64_t order,
                                   int sign)
 {
-    TRY(settle_if(builder, builder->work.axes || is_closed(builder)));
+    TRY(flush_if(builder, builder->work.axes || is_closed(builder)));
     builder->work.sign = sign;
     builder->work.twiddle_order = order;
     builder->work.form[FORM_ROW].weight[axis] = 1;
@@ -77,8 +78,8 @@ wefft_status builder_add_load_op(struct builder *builder, const struct axis_op *
     struct work *work = &builder->work;
     const bool mixes = op->ops & (OP_SPLIT | OP_JOIN); /* it loads each element twice */
     work->inward = op->ops & OP_JOIN;
-    TRY(settle_if(builder, work->axes || work->load.ops || is_closed(builder) ||
-                               (mixes && (work->twiddle_order || work->load.callback))));
+    TRY(flush_if(builder, work->axes || work->load.ops || is_closed(builder) ||
+                              (mixes && (work->twiddle_order || work->load.callback))));
     work->load.ops = op->ops;
     work->load.data = op->data;
     work->load.closes = op->closes;
@@ -90,7 +91,7 @@ wefft_status builder_add_load_op(struct builder *builder, const struct axis_op *
 wefft_status builder_add_store_op(struct builder *builder, const struct axis_op *op,
                                   enum format format)
 {
-    TRY(settle_if(builder, is_closed(builder)));
+    TRY(flush_if(builder, is_closed(builder)));
     builder->work.store.closes = op->closes;
     builder->work.store.ops = op->ops;
     builder->work.store.data = op->data;
@@ -130,19 +131,19 @@ wefft_status builder_use_table(struct builder *builder, struct chirp chirp)
 
 wefft_status builder_move(struct builder *builder, const struct layout *layout)
 {
-    struct layout to = layout_by_parts(*layout, builder->layout.storage.by_parts);
+    struct layout to = layout_by_components(*layout, builder->layout.storage.by_components);
     for (int axis = BATCH_AXIS; axis < TUPLE_AXIS; axis++)
         to.n[axis] = builder->layout.n[axis];
-    if (!layout_same_shares(&builder->layout, &to, builder->build.context->ranks))
+    if (!layout_same_boxes(&builder->layout, &to, builder->build.context->ranks))
         return redistribute(builder, &to, false);
     builder->layout = layout_packed(to, builder->layout.storage.order);
     return WEFFT_OK;
 }
 
-wefft_status builder_settle(struct builder *builder)
+wefft_status builder_flush(struct builder *builder)
 {
-    return settle_if(builder, !deferred_is_elementwise(builder) || is_closed(builder) ||
-                                  builder->work.twiddle_order != 0);
+    return flush_if(builder, !deferred_is_elementwise(builder) || is_closed(builder) ||
+                                 builder->work.twiddle_order != 0);
 }
 
 bool builder_rests_at(const struct builder *builder, struct endpoint *place)
@@ -151,28 +152,28 @@ bool builder_rests_at(const struct builder *builder, struct endpoint *place)
     return builder->has_moved;
 }
 
-wefft_status builder_turn(struct builder *builder, const struct turn *turn)
+wefft_status builder_pointwise(struct builder *builder, const struct pointwise *pointwise)
 {
     struct work *work = &builder->work;
-    const bool parts = turn->by_parts && !builder->layout.storage.by_parts;
-    TRY(builder_settle(builder));
-    if (parts) TRY(builder_see_parts(builder));
-    if (turn->axis != NO_AXIS) {
-        const int64_t stored = builder->layout.n[turn->axis];
-        if (turn->twiddle_order)
-            TRY(builder_twiddle(builder, turn->twiddle_order, turn->there_sign));
-        TRY(builder_add_load_op(builder, &turn->load));
-        builder_resize(builder, turn->axis, turn->length);
-        TRY(builder_transform(builder, AXIS(turn->axis), turn->back_sign));
-        TRY(builder_add_store_op(builder, &turn->store, turn->result));
-        builder_resize(builder, turn->axis, stored);
+    const bool parts = pointwise->by_components && !builder->layout.storage.by_components;
+    TRY(builder_flush(builder));
+    if (parts) TRY(builder_split_components(builder));
+    if (pointwise->axis != NO_AXIS) {
+        const int64_t stored = builder->layout.n[pointwise->axis];
+        if (pointwise->twiddle_order)
+            TRY(builder_twiddle(builder, pointwise->twiddle_order, pointwise->there_sign));
+        TRY(builder_add_load_op(builder, &pointwise->load));
+        builder_resize(builder, pointwise->axis, pointwise->length);
+        TRY(builder_transform(builder, AXIS(pointwise->axis), pointwise->back_sign));
+        TRY(builder_add_store_op(builder, &pointwise->store, pointwise->result));
+        builder_resize(builder, pointwise->axis, stored);
     }
-    work->turn = turn;
-    work->form[FORM_LOAD_POSITION] = work->form[FORM_STORE_POSITION] = turn->position;
-    work->form[FORM_POINT] = turn->number;
+    work->pointwise = pointwise;
+    work->form[FORM_LOAD_POSITION] = work->form[FORM_STORE_POSITION] = pointwise->position;
+    work->form[FORM_POINT] = pointwise->number;
     work->form[FORM_POINT].weight[BATCH_AXIS] = 0;
-    builder->layout.n[BATCH_AXIS] = turn->outputs;
-    if (parts) builder_join_parts(builder);
+    builder->layout.n[BATCH_AXIS] = pointwise->outputs;
+    if (parts) builder_join_components(builder);
     return WEFFT_OK;
 }
 
@@ -191,14 +192,14 @@ void builder_fold_result(struct builder *builder, int64_t length, int axis)
 
 static bool pair(struct layout *layout, struct access *access, int axis, int ranks)
 {
-    if (access->callback || layout_is_folded(layout) || !layout_can_pair(layout, axis, ranks))
+    if (access->callback || layout_is_folded(layout) || !layout_can_be_complex(layout, axis, ranks))
         return false;
-    *layout = layout_paired(*layout, axis);
+    *layout = layout_as_complex(*layout, axis);
     access->format = access->format == FORMAT_REAL ? FORMAT_COMPLEX : FORMAT_NARROW;
     return true;
 }
 
-bool builder_pair_reals(struct builder *builder, int axis)
+bool builder_read_as_complex(struct builder *builder, int axis)
 {
     if (!deferred_is_elementwise(builder) ||
         !pair(&builder->held, &builder->work.load, axis, builder->build.context->ranks))
@@ -208,35 +209,35 @@ bool builder_pair_reals(struct builder *builder, int axis)
     return true;
 }
 
-bool builder_pair_result(struct builder *builder, int axis)
+bool builder_write_as_complex(struct builder *builder, int axis)
 {
     return pair(&builder->end.layout, &builder->end.access, axis, builder->build.context->ranks);
 }
 
-wefft_status builder_see_parts(struct builder *builder)
+wefft_status builder_split_components(struct builder *builder)
 {
     const struct work *work = &builder->work;
-    TRY(settle_if(builder, !deferred_is_elementwise(builder) || is_closed(builder) ||
-                               work->load.callback || work->load.format == FORMAT_PLANAR));
-    builder->held = layout_by_parts(builder->held, true);
-    builder->layout = layout_by_parts(builder->layout, true);
-    builder->work.load.format = part_format(work->load.format);
+    TRY(flush_if(builder, !deferred_is_elementwise(builder) || is_closed(builder) ||
+                              work->load.callback || work->load.format == FORMAT_PLANAR));
+    builder->held = layout_by_components(builder->held, true);
+    builder->layout = layout_by_components(builder->layout, true);
+    builder->work.load.format = component_format(work->load.format);
     builder->format = FORMAT_REAL;
     return WEFFT_OK;
 }
 
-void builder_join_parts(struct builder *builder)
+void builder_join_components(struct builder *builder)
 {
-    builder->layout = layout_by_parts(builder->layout, false);
-    builder->work.stores_parts = true;
+    builder->layout = layout_by_components(builder->layout, false);
+    builder->work.stores_components = true;
     builder->format = FORMAT_COMPLEX;
 }
 
 wefft_status builder_reinterpret(struct builder *builder, const struct layout *layout,
                                  enum format format)
 {
-    TRY(settle_into(builder, layout_packed(builder->layout, layout->storage.order),
-                    builder->format));
+    TRY(flush_into(builder, layout_packed(builder->layout, layout->storage.order),
+                   builder->format));
     deferred_restart(builder, layout, format);
     return WEFFT_OK;
 }
@@ -253,13 +254,13 @@ void builder_drop_hermitian_view(struct builder *builder)
 static wefft_status store_result(struct builder *builder, double scale)
 {
     const struct endpoint *end = &builder->end;
-    TRY(settle_if(builder, builder->work.stores_parts &&
-                               (end->access.callback || end->access.format == FORMAT_PLANAR)));
+    TRY(flush_if(builder, builder->work.stores_components &&
+                              (end->access.callback || end->access.format == FORMAT_PLANAR)));
     builder->work.scale = scale;
     builder->work.store.callback = end->access.callback;
     builder->work.store.numbering = end->access.numbering;
     builder->work.store.folded = end->access.folded;
-    return settle_into(builder, end->layout, end->access.format);
+    return flush_into(builder, end->layout, end->access.format);
 }
 
 /* Whether an exchange can leave the array just as the caller wants it. Messages from a fold are
@@ -275,8 +276,8 @@ static bool can_land_in_result(const struct builder *builder)
 wefft_status builder_finish(struct builder *builder, double scale)
 {
     const struct layout *result = &builder->end.layout;
-    if (layout_same_shares(&builder->layout, result, builder->build.context->ranks)) {
-        if (builder->build.detour) TRY(settle(builder, result->storage.order));
+    if (layout_same_boxes(&builder->layout, result, builder->build.context->ranks)) {
+        if (builder->build.detour) TRY(flush(builder, result->storage.order));
         return store_result(builder, scale);
     }
 

@@ -23,7 +23,7 @@ wefft_status builder_open(const struct build *build, const struct spec *spec,
 wefft_status builder_finish(struct builder *builder, double scale);
 
 /* Does any work that was put off, unless it is only a load. */
-wefft_status builder_settle(struct builder *builder);
+wefft_status builder_flush(struct builder *builder);
 
 /* Where that has left the array. Returns false if it is still at the start. */
 bool builder_rests_at(const struct builder *builder, struct endpoint *place);
@@ -76,8 +76,8 @@ void builder_resize(struct builder *builder, int axis, int64_t length);
 /* Adds the chirp's table to the schedule, and gives it to the last load op. */
 wefft_status builder_use_table(struct builder *builder, struct chirp chirp);
 
-/* The middle of an operator. The turn must outlive the builder. */
-wefft_status builder_turn(struct builder *builder, const struct turn *turn);
+/* The pointwise pass of an operator. The turn must outlive the builder. */
+wefft_status builder_pointwise(struct builder *builder, const struct pointwise *pointwise);
 
 /* ---- Other ways to see the same memory ---- */
 
@@ -87,13 +87,13 @@ void builder_fold_result(struct builder *builder, int64_t length, int axis);
 
 /* Sees neighbouring reals on an axis of even length as complex elements, if they lie that way and
  * no callback must see them. Returns whether it does. */
-bool builder_pair_reals(struct builder *builder, int axis);
-bool builder_pair_result(struct builder *builder, int axis);
+bool builder_read_as_complex(struct builder *builder, int axis);
+bool builder_write_as_complex(struct builder *builder, int axis);
 
 /* Between these, the two parts of each complex element are reals in a tuple twice as long. The
  * second follows a store op that keeps reals. */
-wefft_status builder_see_parts(struct builder *builder);
-void builder_join_parts(struct builder *builder);
+wefft_status builder_split_components(struct builder *builder);
+void builder_join_components(struct builder *builder);
 
 /* Does the work that was put off, and from then on takes the array for one of this packed layout.
  */

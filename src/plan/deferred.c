@@ -17,8 +17,8 @@ static enum format plain_format(enum format format)
 bool deferred_is_elementwise(const struct builder *builder)
 {
     const struct work *work = &builder->work;
-    return work->axes == 0 && work->load.ops == 0 && work->store.ops == 0 && !work->turn &&
-           !builder->held.storage.paired;
+    return work->axes == 0 && work->load.ops == 0 && work->store.ops == 0 && !work->pointwise &&
+           !builder->held.storage.as_complex;
 }
 
 void deferred_start(struct builder *builder, const struct endpoint *start)
@@ -42,66 +42,66 @@ void deferred_number_loads(struct builder *builder)
         builder->work.form[FORM_LOAD_NUMBER] = layout_numbering(&builder->held);
 }
 
-/* Makes the draft do the work of the last step too, if it can. */
-static bool takes_over(const struct builder *builder, struct draft *draft)
+/* Makes the description do the work of the last step too, if it can. */
+static bool takes_over(const struct builder *builder, struct pass_desc *desc)
 {
     const struct kernel_config *config = &builder->build.context->config;
     const struct schedule *schedule = builder->build.schedule;
-    const struct draft *latest =
-        schedule->steps.count > builder->first_step ? LAST(schedule->steps)->draft : NULL;
+    const struct pass_desc *latest =
+        schedule->steps.count > builder->first_step ? LAST(schedule->steps)->desc : NULL;
     return latest && config_fuses(config) &&
-           (fuse_filter(latest, draft) || fuse_packed(config, latest, draft));
+           (fuse_filter(latest, desc) || fuse_packed(config, latest, desc));
 }
 
-wefft_status deferred_add_steps(struct builder *builder, struct draft *drafts, int count)
+wefft_status deferred_add_steps(struct builder *builder, struct pass_desc *descs, int count)
 {
     const struct kernel_config *config = &builder->build.context->config;
-    for (struct draft *draft = drafts; draft < drafts + count; draft++) {
-        const enum format format = (enum format)draft->pass.nest.shape.store_format;
-        if (takes_over(builder, draft)) schedule_drop_step(builder->build.schedule);
+    for (struct pass_desc *desc = descs; desc < descs + count; desc++) {
+        const enum format format = (enum format)desc->pass.nest.shape.store_format;
+        if (takes_over(builder, desc)) schedule_drop_step(builder->build.schedule);
         TRY(schedule_add_step(builder->build.schedule, STEP_LOCAL,
-                              draft->elements * format_bytes(format, config->precision)));
+                              desc->elements * format_bytes(format, config->precision)));
         struct step *step = LAST(builder->build.schedule->steps);
-        TRY(draft_keep_in(step, draft));
-        step->may_overwrite = draft_may_overwrite(draft);
-        TRY(draft_fit(draft, config));
-        TRY(APPEND(step->local, draft->pass));
+        TRY(desc_keep_in(step, desc));
+        step->may_overwrite = desc_may_overwrite(desc);
+        TRY(desc_fit(desc, config));
+        TRY(APPEND(step->local, desc->pass));
     }
     return WEFFT_OK;
 }
 
-static wefft_status add_work(struct builder *builder, const struct patch *from,
-                             const struct patch *to)
+static wefft_status add_work(struct builder *builder, const struct box *from, const struct box *to)
 {
     struct chain chain;
     if (builder->build.intermediates) return WEFFT_OK;
     if (builder->build.in_place)
         return in_place_add_work(builder->build.in_place, builder->work, from, to);
     TRY(chain_plan(&builder->build.context->config, &builder->work, from, to, &chain));
-    return deferred_add_steps(builder, chain.draft, chain.count);
+    return deferred_add_steps(builder, chain.desc, chain.count);
 }
 
-/* Where the shares are several patches or have a gap, the work is only a copy, and needs no rows.
+/* Where the shares are several boxes or have a gap, the work is only a copy, and needs no rows.
  */
-wefft_status settle_into(struct builder *builder, struct layout layout, enum format format)
+wefft_status flush_into(struct builder *builder, struct layout layout, enum format format)
 {
-    struct patch from[MAX_PATCHES], to[MAX_PATCHES];
-    const struct layout settled = layout;
-    if (layout_patches(&builder->held, builder->build.context->rank, from) > 1 ||
+    struct box from[MAX_BOXES], to[MAX_BOXES];
+    const struct layout flushed = layout;
+    if (layout_boxes(&builder->held, builder->build.context->rank, from) > 1 ||
         has_gap(&builder->held)) {
         builder->held = layout_without_view(builder->held, VIEW_FOLDED);
         layout = layout_without_view(layout, VIEW_FOLDED);
     }
     deferred_number_loads(builder);
-    builder->work.store.format = builder->work.stores_parts ? part_format(format) : format;
-    if (builder->work.stores_parts) layout = layout_by_parts(layout, true);
+    builder->work.store.format =
+        builder->work.stores_components ? component_format(format) : format;
+    if (builder->work.stores_components) layout = layout_by_components(layout, true);
     if (builder->work.store.callback)
         builder->work.form[FORM_STORE_NUMBER] = layout_numbering(&layout);
-    if (layout_patches(&builder->held, builder->build.context->rank, from) > 0) {
-        layout_patches(&layout, builder->build.context->rank, to);
+    if (layout_boxes(&builder->held, builder->build.context->rank, from) > 0) {
+        layout_boxes(&layout, builder->build.context->rank, to);
         TRY(add_work(builder, from, to));
     }
-    deferred_restart(builder, &settled, format);
+    deferred_restart(builder, &flushed, format);
     return WEFFT_OK;
 }
 
@@ -110,7 +110,7 @@ static struct layout align_rows(const struct builder *builder, struct layout lay
 {
     enum { MOST_WASTE = 16 };
     const struct kernel_config *config = &builder->build.context->config;
-    const struct patch share = layout_patch(&layout, builder->build.context->rank);
+    const struct box share = layout_box(&layout, builder->build.context->rank);
     if (!builder->build.aligns || config->tuning.vectors || builder->format != FORMAT_COMPLEX ||
         layout.view.kind != VIEW_PLAIN || share.range[TUPLE_AXIS].count > 1)
         return layout;
@@ -126,13 +126,13 @@ static struct layout align_rows(const struct builder *builder, struct layout lay
     return layout_padded(layout, axis, round_up(count, run));
 }
 
-wefft_status settle(struct builder *builder, const int order[AXES])
+wefft_status flush(struct builder *builder, const int order[AXES])
 {
-    return settle_into(builder, align_rows(builder, layout_packed(builder->layout, order)),
-                       builder->format);
+    return flush_into(builder, align_rows(builder, layout_packed(builder->layout, order)),
+                      builder->format);
 }
 
-wefft_status settle_if(struct builder *builder, bool needed)
+wefft_status flush_if(struct builder *builder, bool needed)
 {
-    return needed ? settle(builder, builder->layout.storage.order) : WEFFT_OK;
+    return needed ? flush(builder, builder->layout.storage.order) : WEFFT_OK;
 }

@@ -9,7 +9,7 @@
 struct builder {
     struct build build;
     bool single_wire;
-    axis_set mixed;    /* as in a draft */
+    axis_set mixed;    /* as in a description */
     size_t first_step; /* of the schedule that is the builder's own */
     struct endpoint end;
     bool has_moved;  /* the array is no longer where it started */
@@ -22,7 +22,7 @@ struct builder {
 };
 
 /* The format of the parts of an interleaved element. */
-static inline enum format part_format(enum format format)
+static inline enum format component_format(enum format format)
 {
     return format == FORMAT_NARROW ? FORMAT_NARROW_REAL : FORMAT_REAL;
 }
@@ -44,13 +44,13 @@ void deferred_restart(struct builder *builder, const struct layout *layout, enum
 /* A strategy may see the caller's array through other axes, so this waits until the last moment. */
 void deferred_number_loads(struct builder *builder);
 
-wefft_status deferred_add_steps(struct builder *builder, struct draft *drafts, int count);
+wefft_status deferred_add_steps(struct builder *builder, struct pass_desc *descs, int count);
 
 /* Does the work, into a layout with the same shares. */
-wefft_status settle_into(struct builder *builder, struct layout layout, enum format format);
+wefft_status flush_into(struct builder *builder, struct layout layout, enum format format);
 
 /* The same, into an array of wefft's own: with this order of its axes, or with the present one. */
-wefft_status settle(struct builder *builder, const int order[AXES]);
-wefft_status settle_if(struct builder *builder, bool needed);
+wefft_status flush(struct builder *builder, const int order[AXES]);
+wefft_status flush_if(struct builder *builder, bool needed);
 
 #endif

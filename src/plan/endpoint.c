@@ -60,6 +60,6 @@ struct endpoint endpoint_fields(const struct spec *spec, wefft_side side, int fi
     if (!end.access.callback) return end;
     end.access.numbering = endpoint_numbering(spec, spec_domain(spec, side), &whole);
     end.access.numbering.first_field = first;
-    end.access.numbering.field_stride = layout_patch(&spec->side[side], rank).stride[BATCH_AXIS];
+    end.access.numbering.field_stride = layout_box(&spec->side[side], rank).stride[BATCH_AXIS];
     return end;
 }

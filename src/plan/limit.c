@@ -80,7 +80,7 @@ static bool can_shrink(const struct spec *spec)
     return !spec_is_operator(spec) && !spec->chirp.padded;
 }
 
-/* A window may be in three buffers at once. Each try then shrinks the room by as much as the last
+/* A subset may be in three buffers at once. Each try then shrinks the room by as much as the last
  * has missed. The default limit is only an aim: where it is out of reach, stages must save a good
  * part. */
 static wefft_status search_rooms(struct search *search)

@@ -36,8 +36,8 @@ static wefft_status form(struct schedule *schedule, size_t first, size_t count,
     wefft_status status = WEFFT_OK;
     if (!options) return OUT_OF_HOST_MEMORY();
     for (size_t i = 1; i < count; i++) {
-        if (steps[i - 1].draft && steps[i].draft)
-            pair_plan(config, steps[i - 1].draft, steps[i].draft, &options[i].pair);
+        if (steps[i - 1].desc && steps[i].desc)
+            pair_plan(config, steps[i - 1].desc, steps[i].desc, &options[i].pair);
         if (!rings && options[i].pair.ring_bytes > 0) options[i].pair.gain = 0;
         const double with = options[i].pair.gain + (i > 1 ? options[i - 2].gain : 0);
         options[i].gain = with > options[i - 1].gain ? with : options[i - 1].gain;
@@ -56,12 +56,12 @@ wefft_status pairs_form(struct schedule *schedule, size_t first, const struct ke
     return form(schedule, first, schedule->steps.count - first, config, true);
 }
 
-/* Most steps in place have no draft, so each run of those that have is taken by itself. */
+/* Most steps in place have no description, so each run of those that have is taken by itself. */
 wefft_status pairs_form_in_place(struct schedule *schedule, const struct kernel_config *config)
 {
     for (size_t end = schedule->steps.count; end > 0;) {
         size_t first = end - 1;
-        while (first > 0 && schedule->steps.at[first - 1].draft)
+        while (first > 0 && schedule->steps.at[first - 1].desc)
             first--;
         TRY(form(schedule, first, end - first, config, false));
         end = first;

@@ -9,7 +9,8 @@
 wefft_status pairs_form(struct schedule *schedule, size_t first,
                         const struct kernel_config *config);
 
-/* Among steps in place, of which those with drafts stay in one buffer. No pair takes a ring. */
+/* Among steps in place, of which those with descriptions stay in one buffer. No pair takes a ring.
+ */
 wefft_status pairs_form_in_place(struct schedule *schedule, const struct kernel_config *config);
 
 #endif

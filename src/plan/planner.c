@@ -12,9 +12,9 @@
 #include "plan/pairs.h"
 #include "plan/stages/stages.h"
 #include "plan/strategy/strategy.h"
-#include "problem/boxes.h"
 #include "problem/operator.h"
 #include "problem/own_boxes.h"
+#include "problem/public_box.h"
 
 static wefft_status build(const struct spec *spec, const struct task *task, struct build how)
 {
@@ -49,10 +49,10 @@ wefft_status planner_specify_either(const wefft_problem *problem, const wefft_po
                      : planner_specify(problem, ranks, spec);
 }
 
-wefft_status planner_adopt_boxes(struct spec *spec, wefft_side side, const struct patch *patches,
+wefft_status planner_adopt_boxes(struct spec *spec, wefft_side side, const struct box *boxes,
                                  int rank)
 {
-    TRY(own_boxes_adopt(spec, side, patches, rank));
+    TRY(own_boxes_adopt(spec, side, boxes, rank));
     return find_intermediates(spec);
 }
 
@@ -144,10 +144,9 @@ static bool has_direct_peers(const struct rank_context *context)
  * one element for which an empty box asks is such a gap. */
 static bool is_solid(const struct spec *spec, wefft_side side, bool callback, int rank)
 {
-    const struct patch patch = layout_patch(&spec->side[side], rank);
+    const struct box box = layout_box(&spec->side[side], rank);
     return spec_planes(spec, side) == 1 && !callback &&
-           (!spec->side[side].distribution.given ||
-            max64(1, patch_extent(&patch)) == patch_volume(&patch));
+           (!spec->side[side].distribution.given || max64(1, box_extent(&box)) == box_volume(&box));
 }
 
 static struct buffer_rules rules_for(const struct spec *spec, const struct task *task,
@@ -201,7 +200,7 @@ wefft_status planner_schedule(const struct spec *spec, const struct task *task,
     return status;
 }
 
-/* The ring of a pair may not crowd out the windows. */
+/* The ring of a pair may not crowd out the subsets. */
 static wefft_status schedule_in_stages(const struct spec *spec, const struct task *task,
                                        struct rank_context context, double room,
                                        struct schedule *schedule)
@@ -214,7 +213,7 @@ static wefft_status schedule_in_stages(const struct spec *spec, const struct tas
     return WEFFT_OK;
 }
 
-/* One scratch may take the room of three windows. A very small one would make countless rounds. */
+/* One scratch may take the room of three subsets. A very small one would make countless rounds. */
 static wefft_status schedule_in_less_scratch(const struct spec *spec, const struct task *task,
                                              struct rank_context context, double room,
                                              struct schedule *schedule)

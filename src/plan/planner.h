@@ -13,7 +13,7 @@ wefft_status planner_specify_either(const wefft_problem *problem, const wefft_po
                                     int ranks, struct spec *spec);
 
 /* The same after own_boxes_adopt. */
-wefft_status planner_adopt_boxes(struct spec *spec, wefft_side side, const struct patch *patches,
+wefft_status planner_adopt_boxes(struct spec *spec, wefft_side side, const struct box *boxes,
                                  int rank);
 
 /* On failure the schedule is left empty. */

@@ -23,14 +23,14 @@ static bool changes_nothing(const struct builder *builder)
 static wefft_status add_exchange(struct builder *builder, struct scatter *scatter)
 {
     const struct rank_context *context = builder->build.context;
-    struct patch held[MAX_PATCHES], share[MAX_PATCHES];
-    layout_patches(&builder->held, context->rank, held);
-    layout_patches(&builder->layout, context->rank, share);
+    struct box held[MAX_BOXES], share[MAX_BOXES];
+    layout_boxes(&builder->held, context->rank, held);
+    layout_boxes(&builder->layout, context->rank, share);
     const bool piecewise = deferred_is_elementwise(builder);
     const int *order = scatter->reshape.to->storage.order;
     if (!piecewise && scatter->groups.count > 0 &&
-        (scatter->groups.count > 1 || !patch_same_box(&scatter->groups.at->source, share))) {
-        TRY(settle(builder, order));
+        (scatter->groups.count > 1 || !box_same_ranges(&scatter->groups.at->source, share))) {
+        TRY(flush(builder, order));
         TRY(scatter_find_pieces(scatter, &builder->held, changes_nothing(builder)));
         return add_exchange(builder, scatter);
     }
@@ -39,12 +39,12 @@ static wefft_status add_exchange(struct builder *builder, struct scatter *scatte
     if (scatter->groups.count == 0) TRY(scatter_open_step(scatter, builder->build.schedule));
     EACH (const struct group, group, scatter->groups) {
         struct chain chain;
-        const struct patch packed = patch_packed(group->source, order);
+        const struct box packed = box_packed(group->source, order);
         TRY(chain_plan(&context->config, &builder->work, piecewise ? &group->source : held, &packed,
                        &chain));
-        TRY(deferred_add_steps(builder, chain.draft, chain.count - 1));
+        TRY(deferred_add_steps(builder, chain.desc, chain.count - 1));
         if (group == scatter->groups.at) TRY(scatter_open_step(scatter, builder->build.schedule));
-        TRY(scatter_add_passes(scatter, group, &chain.draft[chain.count - 1],
+        TRY(scatter_add_passes(scatter, group, &chain.desc[chain.count - 1],
                                &LAST(builder->build.schedule->steps)->exchange));
     }
     return arrival_unpack(&scatter->reshape, builder->build.schedule);
@@ -63,21 +63,22 @@ static wefft_status exchange_by_scatter(struct builder *builder, struct layout l
 {
     const struct rank_context *context = builder->build.context;
     const struct layout asked = layout;
-    const bool keeps_pairs = layout_is_folded(&builder->layout) && builder->format == FORMAT_REAL;
+    const bool keeps_neighbours =
+        layout_is_folded(&builder->layout) && builder->format == FORMAT_REAL;
     if (context->messages && !into_result)
         layout = arrival_reorder(&builder->layout, &layout, builder->format);
 
     /* A callback must load each element once, even one that goes to two places; and no affine form
      * numbers the elements on both sides of a gap. */
     const bool twice = layout.view.kind == VIEW_HERMITIAN && layout.view.hermitian.twice;
-    TRY(settle_if(builder, (twice || has_gap(&builder->held)) && builder->work.load.callback));
+    TRY(flush_if(builder, (twice || has_gap(&builder->held)) && builder->work.load.callback));
     const struct layout landed = layout;
     const enum format format = redistribute_format(builder);
-    if (builder->work.stores_parts) {
-        builder->work.stores_parts = false;
+    if (builder->work.stores_components) {
+        builder->work.stores_components = false;
         builder->format = FORMAT_REAL;
-        builder->layout = layout_by_parts(builder->layout, true);
-        layout = layout_by_parts(layout, true);
+        builder->layout = layout_by_components(builder->layout, true);
+        layout = layout_by_components(layout, true);
     }
     struct scatter scatter = {.reshape = {context, .to = &layout,
                                           .format = redistribute_format(builder),
@@ -88,8 +89,8 @@ static wefft_status exchange_by_scatter(struct builder *builder, struct layout l
     THEN(status, add_exchange(builder, &scatter));
     scatter_free(&scatter);
     deferred_restart(builder, &landed, format);
-    if (keeps_pairs && fastest_axis(&landed) != fastest_axis(&asked))
-        THEN(status, settle(builder, asked.storage.order));
+    if (keeps_neighbours && fastest_axis(&landed) != fastest_axis(&asked))
+        THEN(status, flush(builder, asked.storage.order));
     return status;
 }
 
@@ -97,8 +98,8 @@ static wefft_status exchange_in_place(struct builder *builder, const struct layo
 {
     struct layout to = *layout;
     if (in_place_needs_digit_axis(&to)) {
-        const int digit = to.distribution.cut[0].parts;
-        TRY(settle(builder, builder->layout.storage.order));
+        const int digit = to.distribution.cut[0].ranks;
+        TRY(flush(builder, builder->layout.storage.order));
         const struct layout here = in_place_with_digit_axis(builder->layout, digit);
         deferred_restart(builder, &here, builder->format);
         to = in_place_with_digit_axis(to, digit);
@@ -112,7 +113,7 @@ static wefft_status exchange_in_place(struct builder *builder, const struct layo
     const bool waits = work.axes == 0 && !work.load.callback && work.twiddle_order != 0 &&
                        memcmp(order, builder->held.storage.order, sizeof order) == 0;
     if (waits) builder->work = (struct work){.sign = work.sign, .load = work.load, .scale = 1};
-    TRY(settle(builder, order));
+    TRY(flush(builder, order));
     TRY(in_place_add_exchange(builder->build.in_place, &builder->held, &to));
 
     to = layout_packed(*layout, order);

@@ -15,17 +15,17 @@ static int64_t wire_bytes(const struct scatter *scatter)
 }
 
 /* Whether the two differ at most along `axis`. */
-static bool lie_abreast(const struct patch *a, const struct patch *b, int axis)
+static bool lie_abreast(const struct box *a, const struct box *b, int axis)
 {
-    struct patch moved = *b;
+    struct box moved = *b;
     moved.range[axis] = a->range[axis];
-    return patch_same_box(a, &moved) && a->conjugated == b->conjugated &&
+    return box_same_ranges(a, &moved) && a->conjugated == b->conjugated &&
            a->range[axis].step == b->range[axis].step;
 }
 
 /* How many of `most` pieces are blocks of `source` that follow each other along `axis`, or are all
  * of its cyclic shares. */
-static int64_t count_dealt(const struct piece *pieces, int64_t most, const struct patch *source,
+static int64_t count_dealt(const struct piece *pieces, int64_t most, const struct box *source,
                            int axis)
 {
     const struct range all = source->range[axis], first = pieces->target.range[axis];
@@ -41,10 +41,10 @@ static int64_t count_dealt(const struct piece *pieces, int64_t most, const struc
     return !cyclic || (first.start == all.start && first.step == count * all.step) ? count : 1;
 }
 
-static struct group group_of(const struct piece *pieces, int64_t count, const struct patch *source,
+static struct group group_of(const struct piece *pieces, int64_t count, const struct box *source,
                              int axis)
 {
-    struct patch all = pieces->target;
+    struct box all = pieces->target;
     struct range *range = &all.range[axis];
     const int64_t block = range->count;
     struct group group = {.piece_count = (size_t)count, .axis = axis};
@@ -55,14 +55,14 @@ static struct group group_of(const struct piece *pieces, int64_t count, const st
         range->count += own;
     }
     if (group.cyclic) range->step = source->range[axis].step;
-    group.source = patch_within(source, &all);
+    group.source = box_within(source, &all);
     group.divisor = group.cyclic ? count : group.uneven ? range->count : block;
     return group;
 }
 
 /* Makes groups of the pieces of `source`, which are those from `first` on, each as long as it can
  * be. */
-static wefft_status group_pieces(struct scatter *scatter, const struct patch *source, size_t first)
+static wefft_status group_pieces(struct scatter *scatter, const struct box *source, size_t first)
 {
     while (first < scatter->pieces.count) {
         const struct piece *pieces = &scatter->pieces.at[first];
@@ -80,28 +80,28 @@ static wefft_status group_pieces(struct scatter *scatter, const struct patch *so
     return WEFFT_OK;
 }
 
-/* Whether a patch of one rank is likelier to continue the same patch of the rank before it than the
+/* Whether a box of one rank is likelier to continue the same box of the rank before it than the
  * rank's own last. */
-static bool has_scattered_patches(const struct layout *layout)
+static bool has_scattered_boxes(const struct layout *layout)
 {
     const axis_set cut = ~layout_whole_axes(layout) & (AXIS(AXES) - 1);
     return layout->view.kind == VIEW_HERMITIAN ||
            (layout_is_folded(layout) && cut != AXIS(layout->view.fold.flat));
 }
 
-/* It keeps the order of each peer's own pieces. Conjugated patches run against the ranks. */
-static int by_patch(const void *one, const void *other)
+/* It keeps the order of each peer's own pieces. Conjugated boxes run against the ranks. */
+static int by_box(const void *one, const void *other)
 {
     const struct piece *a = one, *b = other;
-    if (a->patch != b->patch) return a->patch - b->patch;
+    if (a->box != b->box) return a->box - b->box;
     if (a->target.conjugated != b->target.conjugated) return a->target.conjugated ? 1 : -1;
     return a->target.conjugated ? b->peer - a->peer : a->peer - b->peer;
 }
 
 /* A piece travels in the order of the memory where it lands, even if that is backwards. */
-static struct patch pack_for_wire(const struct patch *target, const int order[AXES], int64_t offset)
+static struct box pack_for_wire(const struct box *target, const int order[AXES], int64_t offset)
 {
-    struct patch packed = patch_packed(*target, order);
+    struct box packed = box_packed(*target, order);
     packed.offset = offset;
     for (int axis = 0; axis < AXES; axis++) {
         if (target->stride[axis] >= 0) continue;
@@ -112,10 +112,10 @@ static struct patch pack_for_wire(const struct patch *target, const int order[AX
 }
 
 /* Whether a piece lies in its source just as it would in the send buffer. */
-static bool lies_ready(const struct scatter *scatter, const struct patch *part,
-                       const struct patch *target)
+static bool lies_ready(const struct scatter *scatter, const struct box *part,
+                       const struct box *target)
 {
-    const struct patch packed = pack_for_wire(target, scatter->reshape.to->storage.order, 0);
+    const struct box packed = pack_for_wire(target, scatter->reshape.to->storage.order, 0);
     for (int axis = 0; axis < AXES; axis++)
         if (part->range[axis].count > 1 && part->stride[axis] != packed.stride[axis]) return false;
     return packed.offset == 0 && part->conjugated == target->conjugated;
@@ -123,20 +123,20 @@ static bool lies_ready(const struct scatter *scatter, const struct patch *part,
 
 /* If `*ready`, lists the messages as ready, and stops at the first that is not. `packed` counts
  * the elements so far, by slot. */
-static wefft_status cut_source(struct scatter *scatter, const struct patch *source,
+static wefft_status cut_source(struct scatter *scatter, const struct box *source,
                                int64_t packed[1 + MAX_DIRECT], bool *ready)
 {
     const struct reshape *reshape = &scatter->reshape;
     const int64_t element = wire_bytes(scatter);
     const size_t first_piece = scatter->pieces.count;
-    struct patch theirs[MAX_PATCHES];
+    struct box theirs[MAX_BOXES];
     for (int peer = 0; peer < reshape->context->ranks; peer++) {
-        const int landings = layout_patches(reshape->to, peer, theirs);
+        const int landings = layout_boxes(reshape->to, peer, theirs);
         const uint8_t slot = reshape->context->slots[peer];
         for (int i = 0; i < landings; i++) {
-            const int64_t volume = patch_overlap(&theirs[i], source), bytes = volume * element;
+            const int64_t volume = box_overlap(&theirs[i], source), bytes = volume * element;
             if (volume == 0) continue;
-            struct piece piece = {peer, i, patch_within(&theirs[i], source)};
+            struct piece piece = {peer, i, box_within(&theirs[i], source)};
             if (reshape->packing[slot].packed)
                 piece.target = pack_for_wire(&piece.target, reshape->to->storage.order,
                                              reshape->packing[slot].first + packed[slot]);
@@ -145,25 +145,24 @@ static wefft_status cut_source(struct scatter *scatter, const struct patch *sour
                 TRY(APPEND(scatter->pieces, piece));
                 continue;
             }
-            const struct patch part = patch_within(source, &piece.target);
+            const struct box part = box_within(source, &piece.target);
             const struct send send = {peer, part.offset * element, bytes, 0, bytes};
             *ready = lies_ready(scatter, &part, &piece.target);
             if (!*ready) return WEFFT_OK;
             TRY(APPEND(scatter->ready, send));
         }
     }
-    if (scatter->pieces.count > first_piece && has_scattered_patches(reshape->to))
+    if (scatter->pieces.count > first_piece && has_scattered_boxes(reshape->to))
         qsort(scatter->pieces.at + first_piece, scatter->pieces.count - first_piece,
-              sizeof(struct piece), by_patch);
+              sizeof(struct piece), by_box);
     return group_pieces(scatter, source, first_piece);
 }
 
 static wefft_status cut_sources(struct scatter *scatter, bool may_be_ready)
 {
-    struct patch mine[MAX_PATCHES];
+    struct box mine[MAX_BOXES];
     int64_t packed[1 + MAX_DIRECT] = {0};
-    const int sources =
-        layout_patches(&scatter->reshape.from, scatter->reshape.context->rank, mine);
+    const int sources = layout_boxes(&scatter->reshape.from, scatter->reshape.context->rank, mine);
     bool ready = may_be_ready;
     scatter->pieces.count = scatter->groups.count = scatter->ready.count = 0;
     for (int i = 0; i < sources && ready == may_be_ready; i++)
@@ -198,14 +197,14 @@ struct slicing {
 
 /* Slices follow the slowest digit on the wire, so that each completes a stretch of every piece. */
 static struct slicing choose_slicing(const struct scatter *scatter, const struct group *group,
-                                     const struct draft *draft)
+                                     const struct pass_desc *desc)
 {
     struct slicing whole = {.loop = NO_LOOP};
     int64_t staged = 0;
     for (size_t i = 0; i < group->piece_count; i++) {
         const struct piece *piece = &scatter->pieces.at[group->first_piece + i];
         if (!scatter->reshape.context->slots[piece->peer])
-            staged += patch_volume(&piece->target) * wire_bytes(scatter);
+            staged += box_volume(&piece->target) * wire_bytes(scatter);
     }
     const int64_t slices =
         min64(MOST_SLICES, staged / scatter->reshape.context->config.tuning.slice_bytes);
@@ -214,13 +213,13 @@ static struct slicing choose_slicing(const struct scatter *scatter, const struct
            group->source.range[scatter->reshape.to->storage.order[place]].count == 1)
         place++;
     const int axis = scatter->reshape.to->storage.order[place];
-    if (slices < 2 || draft->jump[axis] || draft->pass.nest.shape.sectioned ||
+    if (slices < 2 || desc->jump[axis] || desc->pass.nest.shape.sectioned ||
         scatter->reshape.to->view.kind == VIEW_HERMITIAN ||
         (axis == group->axis && group->piece_count > 1))
         return whole;
 
-    for (int i = 0; i < draft->loops - draft->field_loops; i++) {
-        const struct loop *loop = &draft->loop[i];
+    for (int i = 0; i < desc->loops - desc->field_loops; i++) {
+        const struct loop *loop = &desc->loop[i];
         if (loop->axis == axis && loop->count * loop->weight >= group->source.range[axis].count)
             return (struct slicing){i, ceil_div(loop->count, slices)};
     }
@@ -228,7 +227,7 @@ static struct slicing choose_slicing(const struct scatter *scatter, const struct
 }
 
 static int64_t address_step(const struct loop *loop, const struct group *group,
-                            const struct patch *place)
+                            const struct box *place)
 {
     return loop->axis < 0 || loop->axis == group->axis ? 0
                                                        : loop->weight * place->stride[loop->axis];
@@ -236,19 +235,19 @@ static int64_t address_step(const struct loop *loop, const struct group *group,
 
 /* Adds a piece's target, and its send if it must pass through the send buffer. */
 static wefft_status add_target(const struct scatter *scatter, const struct group *group,
-                               const struct draft *draft, struct slicing slicing,
+                               const struct pass_desc *desc, struct slicing slicing,
                                const struct piece *piece, struct exchange_step *step,
                                int64_t *reach)
 {
-    const int64_t element = wire_bytes(scatter), bytes = patch_volume(&piece->target) * element;
+    const int64_t element = wire_bytes(scatter), bytes = box_volume(&piece->target) * element;
     struct target entry = {.slot = scatter->reshape.context->slots[piece->peer]};
-    struct patch place = piece->target;
+    struct box place = piece->target;
     if (entry.slot == 0) {
         place = pack_for_wire(&piece->target, scatter->reshape.to->storage.order,
                               step->send_bytes / element);
         struct send send = {piece->peer, step->send_bytes, bytes, step->passes.count + 1, bytes};
         if (slicing.loop != NO_LOOP) {
-            const struct loop *loop = &draft->loop[slicing.loop];
+            const struct loop *loop = &desc->loop[slicing.loop];
             send.pass_bytes =
                 slicing.iterations * loop->weight * place.stride[loop->axis] * element;
         }
@@ -263,23 +262,23 @@ static wefft_status add_target(const struct scatter *scatter, const struct group
     entry.end = entry.start + own.count;
     entry.stride = place.stride[group->axis];
     entry.origin = place.offset;
-    entry.address.line = address_step(&draft->line, group, &place);
-    for (int i = 0; i < draft->loops; i++)
-        entry.address.loop[i] = address_step(&draft->loop[i], group, &place);
+    entry.address.line = address_step(&desc->line, group, &place);
+    for (int i = 0; i < desc->loops; i++)
+        entry.address.loop[i] = address_step(&desc->loop[i], group, &place);
     for (int axis = 0; axis < AXES; axis++)
-        if (axis != group->axis) entry.jump += draft->jump[axis] * place.stride[axis];
-    *reach = max64(*reach, patch_extent(&place) + llabs(entry.jump));
+        if (axis != group->axis) entry.jump += desc->jump[axis] * place.stride[axis];
+    *reach = max64(*reach, box_extent(&place) + llabs(entry.jump));
     nest_int words[TARGET_WORDS(MAX_LOOPS)];
     memcpy(words, &entry, sizeof words);
-    for (size_t i = 0; i < TARGET_WORDS((size_t)draft->pass.nest.shape.loops); i++)
+    for (size_t i = 0; i < TARGET_WORDS((size_t)desc->pass.nest.shape.loops); i++)
         TRY(APPEND(step->targets, words[i]));
     return WEFFT_OK;
 }
 
 wefft_status scatter_add_passes(const struct scatter *scatter, const struct group *group,
-                                struct draft *draft, struct exchange_step *step)
+                                struct pass_desc *desc, struct exchange_step *step)
 {
-    struct pass *pass = &draft->pass;
+    struct pass *pass = &desc->pass;
     struct nest *nest = &pass->nest;
     pass->conjugates =
         group->source.conjugated != scatter->pieces.at[group->first_piece].target.conjugated;
@@ -287,19 +286,19 @@ wefft_status scatter_add_passes(const struct scatter *scatter, const struct grou
     nest->targets = group->uneven ? (int64_t)group->piece_count : 0;
     nest->divisor = group->divisor;
     nest->cyclic = group->cyclic;
-    nest->store_op.split_jump = draft->jump[group->axis];
-    for (int i = 0; i <= draft->loops; i++) {
-        struct loop *loop = i < draft->loops ? &draft->loop[i] : &draft->line;
+    nest->store_op.split_jump = desc->jump[group->axis];
+    for (int i = 0; i <= desc->loops; i++) {
+        struct loop *loop = i < desc->loops ? &desc->loop[i] : &desc->line;
         if (loop->axis == group->axis) loop->step[FORM_SPLIT] = loop->weight;
     }
-    TRY(draft_fit(draft, &scatter->reshape.context->config));
+    TRY(desc_fit(desc, &scatter->reshape.context->config));
 
-    const struct slicing slicing = choose_slicing(scatter, group, draft);
-    int64_t reach = draft->reach;
+    const struct slicing slicing = choose_slicing(scatter, group, desc);
+    int64_t reach = desc->reach;
     pass->first_target = step->targets.count;
     pass->target_count = group->piece_count;
     for (size_t i = 0; i < group->piece_count; i++)
-        TRY(add_target(scatter, group, draft, slicing, &scatter->pieces.at[group->first_piece + i],
+        TRY(add_target(scatter, group, desc, slicing, &scatter->pieces.at[group->first_piece + i],
                        step, &reach));
     nest_choose_width(&scatter->reshape.context->config, nest, reach);
     if (slicing.loop == NO_LOOP) return APPEND(step->passes, *pass);

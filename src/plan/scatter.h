@@ -3,17 +3,17 @@
 #define WEFFT_PLAN_SCATTER_H
 
 #include "plan/arrival.h"
-#include "plan/pass/draft.h"
+#include "plan/pass/desc.h"
 
-/* The elements that go to one patch of one rank. */
+/* The elements that go to one box of one rank. */
 struct piece {
-    int peer, patch;
-    struct patch target; /* in the peer's buffer */
+    int peer, box;
+    struct box target; /* in the peer's buffer */
 };
 
 /* Pieces that one pass can serve: they share out `source` along one axis. */
 struct group {
-    struct patch source;
+    struct box source;
     size_t first_piece, piece_count;
     int axis;
     int64_t divisor; /* as in struct nest */
@@ -35,9 +35,9 @@ wefft_status scatter_find_pieces(struct scatter *scatter, const struct layout *f
 /* Adds the exchange's step, which has no pass yet. */
 wefft_status scatter_open_step(const struct scatter *scatter, struct schedule *schedule);
 
-/* Makes `draft`, which would store the group's source packed, hand out its pieces instead. */
+/* Makes `description`, which would store the group's source packed, hand out its pieces instead. */
 wefft_status scatter_add_passes(const struct scatter *scatter, const struct group *group,
-                                struct draft *draft, struct exchange_step *step);
+                                struct pass_desc *desc, struct exchange_step *step);
 
 void scatter_free(struct scatter *scatter);
 

@@ -54,9 +54,9 @@ static void name_pass(const struct pass *pass, const char *action, char name[STE
     if (shape->twiddled) text_append(name, capacity, "twiddle + ");
     if (*action)
         text_append(name, capacity, "%s", action);
-    else if (pass->kind == PASS_MIDDLE && shape->radix0 > 1)
+    else if (pass->kind == PASS_POINTWISE && shape->radix0 > 1)
         text_append(name, capacity, "fft %" PRId64 " + function + fft", shape->length);
-    else if (pass->kind == PASS_MIDDLE)
+    else if (pass->kind == PASS_POINTWISE)
         text_append(name, capacity, "function");
     else if (shape->row && shape->row != shape->minor)
         text_append(name, capacity, "fft %" PRId64 "x%" PRId64 "x%" PRId64,
@@ -124,7 +124,7 @@ static void free_alltoall(const struct alltoall *alltoall)
 void schedule_drop_step(struct schedule *schedule)
 {
     const struct step *step = &schedule->steps.at[--schedule->steps.count];
-    free(step->draft);
+    free(step->desc);
     if (step->kind == STEP_LOCAL) free(step->local.at);
     if (step->kind == STEP_EXCHANGE) {
         free(step->exchange.passes.at);

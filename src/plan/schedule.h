@@ -5,7 +5,7 @@
 #include "base/list.h"
 #include "kernels/abi/move.h"
 #include "kernels/abi/nest.h"
-#include "problem/boxes.h"
+#include "problem/public_box.h"
 
 /* The workspace is three buffers for intermediate arrays, one for the fields of an operator, and a
  * ring for the blocks of a pair. Between stages, an array rests in BUFFER_FIELDS or BUFFER_HOME. */
@@ -29,7 +29,7 @@ struct square_tile {
 
 /* One kernel launch; but that of a leader also runs the follower, which is next in its list. */
 struct pass {
-    enum { PASS_LINES, PASS_SQUARES, PASS_MIDDLE, PASS_LEADER, PASS_FOLLOWER } kind;
+    enum { PASS_LINES, PASS_SQUARES, PASS_POINTWISE, PASS_LEADER, PASS_FOLLOWER } kind;
     struct nest nest;
     struct pairing pairing;         /* of a leader */
     struct square_tile square_tile; /* for PASS_SQUARES, whose shape has no tile */
@@ -123,7 +123,7 @@ struct step {
     int64_t offset[BUFFER_COUNT]; /* in bytes, of the one field of each buffer that it works on */
     int64_t bytes;                /* that `to` must hold; 0 for a part */
     bool may_overwrite;           /* whether `to` may be `from` */
-    struct draft *draft;          /* of a local step that the next might be joined with, or NULL */
+    struct pass_desc *desc;       /* of a local step that the next might be joined with, or NULL */
     union {
         pass_list local; /* STEP_LOCAL: one pass, unless it unpacks or is a pair */
         struct exchange_step exchange;
@@ -136,9 +136,10 @@ struct step {
 const pass_list *step_passes(const struct step *step);
 const struct alltoall *step_alltoall(const struct step *step);
 
-/* What the passes of kind PASS_MIDDLE share. Their own sign and scale are those of the way back. */
-struct middle_plan {
-    struct middle kernel;
+/* What the passes of kind PASS_POINTWISE share. Their own sign and scale are those of the way back.
+ */
+struct pointwise_plan {
+    struct pointwise_ops kernel;
     int sign;
     double scale;
     struct table_box table;
@@ -147,7 +148,7 @@ struct middle_plan {
 struct schedule {
     LIST(struct chirp) chirps; /* the tables that its passes need; the same on all ranks */
     LIST(struct step) steps;
-    struct middle_plan middle;
+    struct pointwise_plan pointwise;
     enum buffer home;            /* in which steps in place find the array */
     LIST(int64_t) group_offsets; /* in bytes */
     LIST(struct move) moves;     /* the tables of all shuffles, */

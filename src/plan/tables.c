@@ -24,9 +24,9 @@ int64_t tables_target_bytes(const struct pass *pass)
                      sizeof(nest_int));
 }
 
-int64_t tables_partial_bytes(const struct spec *spec, const struct pass *middle)
+int64_t tables_partial_bytes(const struct spec *spec, const struct pass *pointwise)
 {
-    return pass_groups(middle) * middle->nest.shape.reductions * spec_real_bytes(spec);
+    return pass_groups(pointwise) * pointwise->nest.shape.reductions * spec_real_bytes(spec);
 }
 
 int64_t tables_folded_bytes(const struct spec *spec)
@@ -39,7 +39,7 @@ static int64_t roots_of_op(const struct op_data *data, int64_t ops)
     return !(ops & OPS_WITH_ROOTS) ? 0 : ops & OP_LEVELS ? ROOTS_IN_LEVELS : data->order;
 }
 
-static int64_t roots_of_pass(const struct pass *pass, const struct middle *middle)
+static int64_t roots_of_pass(const struct pass *pass, const struct pointwise_ops *pointwise)
 {
     const struct nest *nest = &pass->nest;
     const struct shape *shape = &nest->shape;
@@ -48,20 +48,20 @@ static int64_t roots_of_pass(const struct pass *pass, const struct middle *middl
            (shape->twiddled ? ROOTS_IN_LEVELS + side * side : 0) +
            roots_of_op(&nest->load_op, shape->load_ops) +
            roots_of_op(&nest->store_op, shape->store_ops) +
-           roots_of_op(&middle->there_op, shape->there_ops) +
-           roots_of_op(&middle->back_op, shape->back_ops);
+           roots_of_op(&pointwise->there_op, shape->there_ops) +
+           roots_of_op(&pointwise->back_op, shape->back_ops);
 }
 
 /* What launch_prepare makes. */
 static int64_t pass_bytes(const struct spec *spec, const struct schedule *schedule,
                           const struct pass *pass, bool nests)
 {
-    int64_t bytes = 2 * spec_real_bytes(spec) * roots_of_pass(pass, &schedule->middle.kernel);
+    int64_t bytes = 2 * spec_real_bytes(spec) * roots_of_pass(pass, &schedule->pointwise.kernel);
     if (nests) bytes += (int64_t)sizeof(struct nest);
     if (pass->nest.shape.scattered) bytes += tables_target_bytes(pass);
     if (pass->kind == PASS_LEADER) bytes += tables_counter_bytes(pass);
-    if (pass->kind == PASS_MIDDLE)
-        bytes += (int64_t)sizeof(struct middle) + tables_partial_bytes(spec, pass);
+    if (pass->kind == PASS_POINTWISE)
+        bytes += (int64_t)sizeof(struct pointwise_ops) + tables_partial_bytes(spec, pass);
     return bytes;
 }
 

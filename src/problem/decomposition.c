@@ -36,8 +36,8 @@ static int64_t largest_share(const struct layout *whole, const int grid[2])
     int64_t largest = 0;
     for (int orientation = 0; orientation < ORIENTATIONS; orientation++) {
         const struct layout layout = decomposition_pencils(*whole, grid, orientation);
-        const struct patch first = layout_patch(&layout, 0);
-        largest = max64(largest, patch_volume(&first));
+        const struct box first = layout_box(&layout, 0);
+        largest = max64(largest, box_volume(&first));
     }
     return largest;
 }

@@ -9,7 +9,7 @@ struct layout layout_whole(const wefft_problem *problem, int ndim, const int64_t
     struct layout layout = {0};
     for (int axis = 0; axis < AXES; axis++) {
         layout.n[axis] = axis < ndim ? n[axis] : 1;
-        layout.distribution.cut[axis] = (struct cut){.parts = 1, .every = 1};
+        layout.distribution.cut[axis] = (struct cut){.ranks = 1, .every = 1};
         const int batch_axes = TUPLE_AXIS - BATCH_AXIS;
         layout.storage.order[axis] = axis < batch_axes ? TUPLE_AXIS - 1 - axis : axis - batch_axes;
     }
@@ -21,32 +21,32 @@ struct layout layout_whole(const wefft_problem *problem, int ndim, const int64_t
     return layout;
 }
 
-struct layout layout_cut(struct layout layout, int axis, int parts, int every)
+struct layout layout_cut(struct layout layout, int axis, int ranks, int every)
 {
-    layout.distribution.cut[axis] = (struct cut){.parts = parts, .every = every};
+    layout.distribution.cut[axis] = (struct cut){.ranks = ranks, .every = every};
     return layout;
 }
 
-struct layout layout_cut_cyclic(struct layout layout, int axis, int parts, int every)
+struct layout layout_cut_cyclic(struct layout layout, int axis, int ranks, int every)
 {
-    layout.distribution.cut[axis] = (struct cut){.parts = parts, .every = every, .cyclic = true};
+    layout.distribution.cut[axis] = (struct cut){.ranks = ranks, .every = every, .cyclic = true};
     return layout;
 }
 
-struct layout layout_given(struct layout layout, const struct patch *patches, int ranks)
+struct layout layout_given(struct layout layout, const struct box *boxes, int ranks)
 {
-    const struct patch *largest = patches;
-    layout.distribution.given = patches;
+    const struct box *largest = boxes;
+    layout.distribution.given = boxes;
     layout.distribution.given_whole = AXIS(AXES) - 1;
     layout.storage.given_strides = true;
     memset(layout.storage.pitch, 0, sizeof layout.storage.pitch);
-    for (const struct patch *patch = patches; patch < patches + ranks; patch++) {
-        if (patch_volume(patch) > patch_volume(largest)) largest = patch;
-        for (int axis = 0; axis < AXES && patch_volume(patch) > 0; axis++)
-            if (patch->range[axis].count != layout.n[axis])
+    for (const struct box *box = boxes; box < boxes + ranks; box++) {
+        if (box_volume(box) > box_volume(largest)) largest = box;
+        for (int axis = 0; axis < AXES && box_volume(box) > 0; axis++)
+            if (box->range[axis].count != layout.n[axis])
                 layout.distribution.given_whole &= ~AXIS(axis);
     }
-    patch_sort_axes(largest, layout.storage.order);
+    box_sort_axes(largest, layout.storage.order);
     return layout;
 }
 
@@ -76,13 +76,13 @@ struct layout layout_with_slowest(struct layout layout, int axis)
     return layout;
 }
 
-struct layout layout_windowed(struct layout layout, const struct window *window)
+struct layout layout_windowed(struct layout layout, const struct subset *subset)
 {
     for (int axis = 0; axis < AXES; axis++) {
-        if (window->step[axis] <= 1) continue;
-        layout.window.first[axis] = window->first[axis];
-        layout.window.step[axis] = window->step[axis];
-        layout.storage.in_whole_share = true;
+        if (subset->step[axis] <= 1) continue;
+        layout.subset.first[axis] = subset->first[axis];
+        layout.subset.step[axis] = subset->step[axis];
+        layout.storage.in_whole_box = true;
     }
     return layout;
 }
@@ -132,16 +132,16 @@ struct layout layout_padded(struct layout layout, int axis, int64_t length)
     return layout;
 }
 
-struct layout layout_paired(struct layout layout, int axis)
+struct layout layout_as_complex(struct layout layout, int axis)
 {
-    layout.storage.paired = true;
+    layout.storage.as_complex = true;
     layout.storage.real_axis = axis;
     return layout;
 }
 
-struct layout layout_by_parts(struct layout layout, bool by_parts)
+struct layout layout_by_components(struct layout layout, bool by_components)
 {
-    layout.storage.by_parts = by_parts;
+    layout.storage.by_components = by_components;
     return layout;
 }
 
@@ -149,80 +149,80 @@ struct layout layout_packed(struct layout layout, const int order[AXES])
 {
     for (int place = 0; place < AXES; place++)
         layout.storage.order[place] = order[place];
-    layout.storage.given_strides = layout.storage.in_whole_share = false;
+    layout.storage.given_strides = layout.storage.in_whole_box = false;
     memset(layout.storage.pitch, 0, sizeof layout.storage.pitch);
     return layout;
 }
 
 static void cut_range(struct cut cut, int rank, struct range *range)
 {
-    const int64_t part = rank / cut.every % cut.parts, n = range->count;
-    const int64_t block = ceil_div(n, cut.parts), start = min64(n, part * block);
-    *range = cut.cyclic ? (struct range){part, ceil_div(max64(0, n - part), cut.parts), cut.parts}
+    const int64_t part = rank / cut.every % cut.ranks, n = range->count;
+    const int64_t block = ceil_div(n, cut.ranks), start = min64(n, part * block);
+    *range = cut.cyclic ? (struct range){part, ceil_div(max64(0, n - part), cut.ranks), cut.ranks}
                         : (struct range){range->start + start * range->step,
                                          min64(block, n - start), range->step};
 }
 
 /* The ranges of a rank's share, and any strides that the caller has given with them. */
-static void find_share(const struct layout *layout, int rank, struct patch *patch)
+static void find_box(const struct layout *layout, int rank, struct box *box)
 {
     const struct distribution *distribution = &layout->distribution;
     if (!distribution->given) {
         for (int axis = 0; axis < AXES; axis++) {
-            patch->range[axis] = window_range(&distribution->dealt, axis, layout->n[axis]);
-            if (distribution->cut[axis].parts > 1)
-                cut_range(distribution->cut[axis], rank, &patch->range[axis]);
-            patch->stride[axis] = 0;
+            box->range[axis] = subset_range(&distribution->dealt, axis, layout->n[axis]);
+            if (distribution->cut[axis].ranks > 1)
+                cut_range(distribution->cut[axis], rank, &box->range[axis]);
+            box->stride[axis] = 0;
         }
-        patch->offset = 0;
-        if (distribution->ranks && rank >= distribution->ranks) patch->range[0].count = 0;
-        patch->conjugated = false;
+        box->offset = 0;
+        if (distribution->ranks && rank >= distribution->ranks) box->range[0].count = 0;
+        box->conjugated = false;
         return;
     }
-    *patch = distribution->given[rank];
-    if (layout->storage.given_strides && patch_volume(patch) == 0) return;
+    *box = distribution->given[rank];
+    if (layout->storage.given_strides && box_volume(box) == 0) return;
 
     /* An axis that is whole may have been halved, pruned or padded since the boxes were given. */
     for (int axis = 0; axis < AXES; axis++)
-        if (distribution->given_whole & AXIS(axis) && patch->range[axis].count > 0)
-            patch->range[axis] = (struct range){0, layout->n[axis], 1};
+        if (distribution->given_whole & AXIS(axis) && box->range[axis].count > 0)
+            box->range[axis] = (struct range){0, layout->n[axis], 1};
 }
 
-static void place_share(const struct storage *storage, struct patch *patch)
+static void place_box(const struct storage *storage, struct box *box)
 {
     int64_t stride = 1;
     for (int place = AXES - 1; place >= 0 && !storage->given_strides; place--) {
         const int axis = storage->order[place];
-        patch->stride[axis] = stride;
-        stride *= max64(1, storage->pitch[axis] ? storage->pitch[axis] : patch->range[axis].count);
+        box->stride[axis] = stride;
+        stride *= max64(1, storage->pitch[axis] ? storage->pitch[axis] : box->range[axis].count);
     }
-    if (!storage->given_strides) patch->offset = 0;
-    if (storage->paired) patch->range[storage->real_axis].count /= 2;
-    for (int axis = 0; axis < AXES && storage->paired; axis++)
-        if (axis != storage->real_axis) patch->stride[axis] /= 2;
-    for (int axis = 0; axis < TUPLE_AXIS && storage->by_parts; axis++)
-        patch->stride[axis] *= 2;
-    if (storage->by_parts) patch->range[TUPLE_AXIS].count *= 2;
+    if (!storage->given_strides) box->offset = 0;
+    if (storage->as_complex) box->range[storage->real_axis].count /= 2;
+    for (int axis = 0; axis < AXES && storage->as_complex; axis++)
+        if (axis != storage->real_axis) box->stride[axis] /= 2;
+    for (int axis = 0; axis < TUPLE_AXIS && storage->by_components; axis++)
+        box->stride[axis] *= 2;
+    if (storage->by_components) box->range[TUPLE_AXIS].count *= 2;
 }
 
-/* Planning asks this of every rank in every exchange, so the patch is made where it stands. */
-struct patch layout_patch(const struct layout *layout, int rank)
+/* Planning asks this of every rank in every exchange, so the box is made where it stands. */
+struct box layout_box(const struct layout *layout, int rank)
 {
-    const bool placed = layout->storage.in_whole_share;
-    struct patch patch;
-    find_share(layout, rank, &patch);
-    if (placed) place_share(&layout->storage, &patch);
+    const bool placed = layout->storage.in_whole_box;
+    struct box box;
+    find_box(layout, rank, &box);
+    if (placed) place_box(&layout->storage, &box);
     for (int axis = 0; axis < AXES; axis++)
-        if (layout->window.step[axis] > 1)
-            patch_narrow(&patch, axis, window_range(&layout->window, axis, layout->n[axis]));
-    if (!placed) place_share(&layout->storage, &patch);
-    return patch;
+        if (layout->subset.step[axis] > 1)
+            box_narrow(&box, axis, subset_range(&layout->subset, axis, layout->n[axis]));
+    if (!placed) place_box(&layout->storage, &box);
+    return box;
 }
 
 int64_t layout_volume(const struct layout *layout, int rank)
 {
-    const struct patch patch = layout_patch(layout, rank);
-    return patch_volume(&patch);
+    const struct box box = layout_box(layout, rank);
+    return box_volume(&box);
 }
 
 axis_set layout_whole_axes(const struct layout *layout)
@@ -230,35 +230,34 @@ axis_set layout_whole_axes(const struct layout *layout)
     if (layout->distribution.given) return layout->distribution.given_whole;
     axis_set whole = 0;
     for (int axis = 0; axis < AXES; axis++)
-        if (layout->distribution.cut[axis].parts == 1 || layout->n[axis] == 1) whole |= AXIS(axis);
+        if (layout->distribution.cut[axis].ranks == 1 || layout->n[axis] == 1) whole |= AXIS(axis);
     return whole;
 }
 
 bool layout_is_packed(const struct layout *layout, int ranks)
 {
-    if (layout->storage.in_whole_share) return false;
+    if (layout->storage.in_whole_box) return false;
     bool may_have_gaps = layout->storage.given_strides;
     for (int axis = 0; axis < AXES; axis++)
         may_have_gaps |= layout->storage.pitch[axis] != 0;
     for (int rank = 0; rank < ranks && may_have_gaps; rank++) {
-        const struct patch patch = layout_patch(layout, rank);
-        const struct patch packed = patch_packed(patch, layout->storage.order);
-        for (int axis = 0; axis < AXES && patch_volume(&patch) > 0; axis++)
-            if (patch.range[axis].count > 1 && patch.stride[axis] != packed.stride[axis])
-                return false;
+        const struct box box = layout_box(layout, rank);
+        const struct box packed = box_packed(box, layout->storage.order);
+        for (int axis = 0; axis < AXES && box_volume(&box) > 0; axis++)
+            if (box.range[axis].count > 1 && box.stride[axis] != packed.stride[axis]) return false;
     }
     return true;
 }
 
-bool layout_can_pair(const struct layout *layout, int axis, int ranks)
+bool layout_can_be_complex(const struct layout *layout, int axis, int ranks)
 {
     struct layout whole = *layout;
-    if (whole.storage.in_whole_share) whole.window = (struct window){0};
+    if (whole.storage.in_whole_box) whole.subset = (struct subset){0};
     for (int rank = 0; rank < ranks; rank++) {
-        const struct patch patch = layout_patch(&whole, rank);
-        for (int other = 0; other < AXES && patch_volume(&patch) > 0; other++)
-            if (other == axis ? patch.stride[axis] != 1
-                              : patch.range[other].count > 1 && patch.stride[other] % 2 != 0)
+        const struct box box = layout_box(&whole, rank);
+        for (int other = 0; other < AXES && box_volume(&box) > 0; other++)
+            if (other == axis ? box.stride[axis] != 1
+                              : box.range[other].count > 1 && box.stride[other] % 2 != 0)
                 return false;
     }
     return true;

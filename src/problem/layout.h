@@ -3,17 +3,17 @@
 #ifndef WEFFT_PROBLEM_LAYOUT_H
 #define WEFFT_PROBLEM_LAYOUT_H
 
-#include "problem/patch.h"
+#include "problem/box.h"
 
 /* An axis is dealt out in `parts`, and a rank takes part (rank / every) % parts. */
 struct cut {
-    int parts, every;
+    int ranks, every;
     bool cyclic; /* element by element, instead of in blocks of ceil(n / parts) */
 };
 
 /* A part of an array that takes about as much of every share: on each axis, the indices that leave
  * `first` when divided by `step`. A step of 0 or 1 takes them all. */
-struct window {
+struct subset {
     int32_t first[AXES], step[AXES];
 };
 
@@ -21,8 +21,8 @@ struct window {
 struct distribution {
     struct cut cut[AXES];
     int ranks;           /* if not 0, the cuts serve only so many, and the rest hold nothing */
-    struct window dealt; /* all that the cuts deal out */
-    const struct patch *given;
+    struct subset dealt; /* all that the cuts deal out */
+    const struct box *given;
     axis_set given_whole; /* the axes that those do not cut */
 };
 
@@ -31,10 +31,10 @@ struct storage {
     int order[AXES];     /* of the axes, slowest first */
     bool given_strides;  /* whether those of the given shares count, in place of `order` */
     int64_t pitch[AXES]; /* if not 0, the length that an axis takes in memory */
-    bool in_whole_share; /* the layout's window lies where it would if the rest were there too */
+    bool in_whole_box;   /* the layout's subset lies where it would if the rest were there too */
     int real_axis;
-    bool paired;   /* neighbouring reals on that axis are one complex element */
-    bool by_parts; /* the reverse: each complex element is two members of the tuple */
+    bool as_complex;    /* neighbouring reals on that axis are one complex element */
+    bool by_components; /* the reverse: each complex element is two members of the tuple */
 };
 
 /* How one axis is taken for a matrix. But for a fold, that is axis 0, and its matrix has axes 0
@@ -76,16 +76,16 @@ struct layout {
     struct storage storage;
     struct view view;
     struct gap gap;
-    struct window window; /* of each share; the rest of it does not count */
+    struct subset subset; /* of each share; the rest of it does not count */
 };
 
 /* The problem's batches and tuples of arrays with these lengths, in C order, and not yet cut. */
 struct layout layout_whole(const wefft_problem *problem, int ndim, const int64_t *n);
-struct layout layout_cut(struct layout layout, int axis, int parts, int every);
-struct layout layout_cut_cyclic(struct layout layout, int axis, int parts, int every);
+struct layout layout_cut(struct layout layout, int axis, int ranks, int every);
+struct layout layout_cut_cyclic(struct layout layout, int axis, int ranks, int every);
 
-/* With the shares and strides of `patches`, one for each rank, which must outlive the layout. */
-struct layout layout_given(struct layout layout, const struct patch *patches, int ranks);
+/* With the shares and strides of `boxes`, one for each rank, which must outlive the layout. */
+struct layout layout_given(struct layout layout, const struct box *boxes, int ranks);
 
 /* With so many fields on the batch axis; the batch axes move outward. The last must be unused. */
 struct layout layout_with_fields(struct layout layout, int64_t fields);
@@ -93,11 +93,11 @@ struct layout layout_with_fields(struct layout layout, int64_t fields);
 struct layout layout_swapped(struct layout layout, int axis, int other);
 struct layout layout_with_slowest(struct layout layout, int axis);
 struct layout layout_padded(struct layout layout, int axis, int64_t length);
-struct layout layout_paired(struct layout layout, int axis);
-struct layout layout_by_parts(struct layout layout, bool by_parts);
+struct layout layout_as_complex(struct layout layout, int axis);
+struct layout layout_by_components(struct layout layout, bool by_components);
 
-/* Each share keeps its place, but only the part in the window counts. An axis takes only one. */
-struct layout layout_windowed(struct layout layout, const struct window *window);
+/* Each share keeps its place, but only the part in the subset counts. An axis takes only one. */
+struct layout layout_windowed(struct layout layout, const struct subset *subset);
 
 /* Wraps axis `flat` into rows of `length`. The first form is for 1D arrays. */
 struct layout layout_folded(struct layout layout, int64_t length, int fold_axis);
@@ -117,16 +117,16 @@ static inline bool layout_is_folded(const struct layout *layout)
 /* The same shares without gaps, in this order of the axes. */
 struct layout layout_packed(struct layout layout, const int order[AXES]);
 
-/* The indices of a window on an axis of length `n`. */
-static inline struct range window_range(const struct window *window, int axis, int64_t n)
+/* The indices of a subset on an axis of length `n`. */
+static inline struct range subset_range(const struct subset *subset, int axis, int64_t n)
 {
-    const int64_t first = window->first[axis], step = window->step[axis];
+    const int64_t first = subset->first[axis], step = subset->step[axis];
     return step > 1 ? (struct range){first, (n - first + step - 1) / step, step}
                     : (struct range){0, n, 1};
 }
 
 /* A rank's share, leaving its view aside. */
-struct patch layout_patch(const struct layout *layout, int rank);
+struct box layout_box(const struct layout *layout, int rank);
 
 int64_t layout_volume(const struct layout *layout, int rank);
 
@@ -137,6 +137,6 @@ axis_set layout_whole_axes(const struct layout *layout);
 bool layout_is_packed(const struct layout *layout, int ranks);
 
 /* Whether on all ranks neighbours on `axis` lie as aligned complex numbers do. */
-bool layout_can_pair(const struct layout *layout, int axis, int ranks);
+bool layout_can_be_complex(const struct layout *layout, int axis, int ranks);
 
 #endif

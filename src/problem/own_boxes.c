@@ -4,9 +4,9 @@
 
 #include "base/integer.h"
 #include "base/text.h"
-#include "problem/boxes.h"
 #include "problem/check.h"
 #include "problem/decomposition.h"
+#include "problem/public_box.h"
 #include "problem/view.h"
 
 static const char *box_name(const struct spec *spec, wefft_side side)
@@ -15,7 +15,7 @@ static const char *box_name(const struct spec *spec, wefft_side side)
 }
 
 static wefft_status read_ranges(const struct spec *spec, wefft_side side, const wefft_box *box,
-                                struct patch *patch)
+                                struct box *local)
 {
     const int64_t *n = spec->side[side].n;
     const bool two_factors = spec_box_has_two_digits(spec, side);
@@ -23,7 +23,7 @@ static wefft_status read_ranges(const struct spec *spec, wefft_side side, const 
         return FAIL(WEFFT_INVALID, "%s has %d axes instead of %d", box_name(spec, side), box->ndim,
                     spec->problem.ndim + two_factors);
     for (int axis = 0; axis < AXES; axis++) {
-        struct range *range = &patch->range[axis];
+        struct range *range = &local->range[axis];
         *range = (struct range){0, n[axis], 1};
         if (axis >= box->ndim) continue;
         *range = (struct range){box->start[axis], box->count[axis], box->step[axis]};
@@ -43,16 +43,16 @@ static wefft_status read_ranges(const struct spec *spec, wefft_side side, const 
 }
 
 /* Each stride must clear all that the smaller ones span. */
-static wefft_status check_strides(const char *name, const struct patch *patch, int order[AXES])
+static wefft_status check_strides(const char *name, const struct box *local, int order[AXES])
 {
     int64_t span = 1;
-    patch_sort_axes(patch, order);
-    for (int place = AXES - 1; place >= 0 && patch_volume(patch) > 0; place--) {
+    box_sort_axes(local, order);
+    for (int place = AXES - 1; place >= 0 && box_volume(local) > 0; place--) {
         const int axis = order[place];
-        if (patch->range[axis].count == 1) continue;
-        if (patch->stride[axis] < span)
+        if (local->range[axis].count == 1) continue;
+        if (local->stride[axis] < span)
             return FAIL(WEFFT_INVALID, "the strides of %s overlap, or are not positive", name);
-        const int64_t reach = saturating_mul(patch->range[axis].count - 1, patch->stride[axis]);
+        const int64_t reach = saturating_mul(local->range[axis].count - 1, local->stride[axis]);
         if (reach > MOST_ELEMENTS - span)
             return FAIL(WEFFT_INVALID, "the strides of %s span more than 2^54 elements", name);
         span += reach;
@@ -61,51 +61,51 @@ static wefft_status check_strides(const char *name, const struct patch *patch, i
 }
 
 wefft_status own_box_read(const struct spec *spec, wefft_side side, const wefft_box *box,
-                          struct patch *patch)
+                          struct box *local)
 {
     struct layout c_order = decomposition_whole(spec, side);
-    *patch = (struct patch){0};
-    TRY(read_ranges(spec, side, box, patch));
+    *local = (struct box){0};
+    TRY(read_ranges(spec, side, box, local));
     bool chosen = false;
     for (int axis = 0; axis < TUPLE_AXIS; axis++) {
         const int64_t stride = axis < box->ndim     ? box->stride[axis]
                                : axis < BATCH_AXIS  ? 0
                                : axis == BATCH_AXIS ? box->batch_stride
                                                     : box->outer_stride[axis - BATCH_AXIS - 1];
-        patch->stride[axis] =
+        local->stride[axis] =
             saturating_mul(min64(max64(0, stride), MOST_ELEMENTS), spec->problem.tuple);
         chosen = chosen || stride != 0;
     }
-    patch->stride[TUPLE_AXIS] = 1;
-    if (!chosen) *patch = patch_packed(*patch, c_order.storage.order);
+    local->stride[TUPLE_AXIS] = 1;
+    if (!chosen) *local = box_packed(*local, c_order.storage.order);
 
     /* A batch stride of 0 means that the arrays follow one another. */
-    struct patch inner = *patch;
+    struct box inner = *local;
     for (int axis = BATCH_AXIS; axis < TUPLE_AXIS; axis++)
-        if (patch->stride[axis] == 0) inner.range[axis].count = 1;
+        if (local->stride[axis] == 0) inner.range[axis].count = 1;
     TRY(check_strides(box_name(spec, side), &inner, c_order.storage.order));
     for (int axis = BATCH_AXIS; axis < TUPLE_AXIS; axis++) {
-        if (patch->stride[axis] != 0) continue;
-        inner.stride[axis] = patch->stride[axis] = max64(1, patch_extent(&inner));
-        inner.range[axis] = patch->range[axis];
+        if (local->stride[axis] != 0) continue;
+        inner.stride[axis] = local->stride[axis] = max64(1, box_extent(&inner));
+        inner.range[axis] = local->range[axis];
         TRY(check_strides(box_name(spec, side), &inner, c_order.storage.order));
     }
     return WEFFT_OK;
 }
 
-static int64_t volume_held(const struct patch *patches, int ranks, const struct patch *region)
+static int64_t volume_held(const struct box *boxes, int ranks, const struct box *region)
 {
     int64_t volume = 0;
     for (int rank = 0; rank < ranks; rank++) {
-        const struct patch common = patch_within(region, &patches[rank]);
-        volume = min64(volume + patch_volume(&common), 2 * MOST_ELEMENTS);
+        const struct box common = box_within(region, &boxes[rank]);
+        volume = min64(volume + box_volume(&common), 2 * MOST_ELEMENTS);
     }
     return volume;
 }
 
 /* Halves a region that is not all held until one element is left, and finds who is next to it. */
-static wefft_status name_hole(const struct spec *spec, wefft_side side, const struct patch *patches,
-                              struct patch hole)
+static wefft_status name_hole(const struct spec *spec, wefft_side side, const struct box *boxes,
+                              struct box hole)
 {
     char where[256] = "";
     for (int axis = 0; axis < spec->problem.ndim; axis++) {
@@ -113,7 +113,7 @@ static wefft_status name_hole(const struct spec *spec, wefft_side side, const st
         while (range->count > 1) {
             const int64_t count = range->count;
             range->count /= 2;
-            if (volume_held(patches, spec->ranks, &hole) >= patch_volume(&hole))
+            if (volume_held(boxes, spec->ranks, &hole) >= box_volume(&hole))
                 *range = (struct range){range->start + range->count, count - range->count, 1};
         }
         text_append(where, sizeof where, "%s%" PRId64, axis ? ", " : "", range->start);
@@ -123,11 +123,11 @@ static wefft_status name_hole(const struct spec *spec, wefft_side side, const st
     for (int rank = 0; rank < spec->ranks; rank++) {
         int64_t distance = 0;
         for (int axis = 0; axis < spec->problem.ndim; axis++) {
-            const struct range held = patches[rank].range[axis];
+            const struct range held = boxes[rank].range[axis];
             const int64_t at = hole.range[axis].start;
             distance += max64(0, max64(held.start - at, at - (held.start + held.count - 1)));
         }
-        if (patch_volume(&patches[rank]) == 0 || distance >= least) continue;
+        if (box_volume(&boxes[rank]) == 0 || distance >= least) continue;
         least = distance;
         nearest = rank;
     }
@@ -135,36 +135,35 @@ static wefft_status name_hole(const struct spec *spec, wefft_side side, const st
                 box_name(spec, side), where, nearest);
 }
 
-static wefft_status check_tiling(const struct spec *spec, wefft_side side,
-                                 const struct patch *patches, int rank)
+static wefft_status check_tiling(const struct spec *spec, wefft_side side, const struct box *boxes,
+                                 int rank)
 {
     for (int other = 0; other < spec->ranks; other++) {
         bool stepped =
             spec->side[side].distribution.cut[0].cyclic || spec_box_has_two_digits(spec, side);
         for (int axis = 0; axis < AXES; axis++)
-            stepped = stepped || patches[other].range[axis].step > 1;
+            stepped = stepped || boxes[other].range[axis].step > 1;
         if (stepped)
             return FAIL(WEFFT_UNSUPPORTED,
                         "%s has a step above 1, or is in cyclic or transposed 1D order; such a box "
                         "must keep the start, count and step that wefft gives it",
                         box_name(spec, side));
-        const struct patch common = patch_within(&patches[rank], &patches[other]);
-        if (other != rank && patch_volume(&common) > 0)
+        const struct box common = box_within(&boxes[rank], &boxes[other]);
+        if (other != rank && box_volume(&common) > 0)
             return FAIL(WEFFT_INVALID, "the %s of rank %d overlaps that of rank %d",
                         box_name(spec, side), rank, other);
     }
     const struct layout whole = decomposition_whole(spec, side);
-    const struct patch all = layout_patch(&whole, 0);
-    if (volume_held(patches, spec->ranks, &all) >= patch_volume(&all)) return WEFFT_OK;
-    return name_hole(spec, side, patches, all);
+    const struct box all = layout_box(&whole, 0);
+    if (volume_held(boxes, spec->ranks, &all) >= box_volume(&all)) return WEFFT_OK;
+    return name_hole(spec, side, boxes, all);
 }
 
-wefft_status own_boxes_adopt(struct spec *spec, wefft_side side, const struct patch *patches,
-                             int rank)
+wefft_status own_boxes_adopt(struct spec *spec, wefft_side side, const struct box *boxes, int rank)
 {
-    const struct layout given = layout_given(spec->side[side], patches, spec->ranks);
-    if (!layout_same_shares(&given, &spec->side[side], spec->ranks))
-        TRY(check_tiling(spec, side, patches, rank));
+    const struct layout given = layout_given(spec->side[side], boxes, spec->ranks);
+    if (!layout_same_boxes(&given, &spec->side[side], spec->ranks))
+        TRY(check_tiling(spec, side, boxes, rank));
     spec->side[side] = given;
     return WEFFT_OK;
 }

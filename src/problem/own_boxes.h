@@ -6,11 +6,10 @@
 
 /* Checks one rank's own box, alone. */
 wefft_status own_box_read(const struct spec *spec, wefft_side side, const wefft_box *box,
-                          struct patch *patch);
+                          struct box *local);
 
-/* Makes the patches of all ranks the layout of a side; they must outlive the spec. Each rank finds
+/* Makes the boxes of all ranks the layout of a side; they must outlive the spec. Each rank finds
  * the overlaps with its own box, so the ranks must then agree on the outcome. */
-wefft_status own_boxes_adopt(struct spec *spec, wefft_side side, const struct patch *patches,
-                             int rank);
+wefft_status own_boxes_adopt(struct spec *spec, wefft_side side, const struct box *boxes, int rank);
 
 #endif

@@ -87,7 +87,7 @@ static inline size_t spec_own_value_bytes(const struct spec *spec, wefft_side si
 }
 
 /* Whether an operator's function takes reals. */
-static inline bool spec_middle_is_real(const struct spec *spec)
+static inline bool spec_pointwise_is_real(const struct spec *spec)
 {
     return spec->problem.kind == WEFFT_R2R ||
            (spec->problem.kind == WEFFT_R2C && spec->pointwise.side == WEFFT_INPUT);

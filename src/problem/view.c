@@ -4,8 +4,8 @@
 
 /* The rows from `first` to `last` of `half` that it has, as the conjugates of other elements:
  * the last elements of each row, backwards, stand for `columns`. */
-static int reflect_rows(const struct patch *half, int64_t rows, int64_t first, int64_t last,
-                        struct range columns, struct patch *image)
+static int reflect_rows(const struct box *half, int64_t rows, int64_t first, int64_t last,
+                        struct range columns, struct box *image)
 {
     const struct range held = half->range[0];
     first = max64(first, held.start);
@@ -22,21 +22,20 @@ static int reflect_rows(const struct patch *half, int64_t rows, int64_t first, i
 }
 
 /* Mode k0 + n0 k1 is the conjugate of mode (n0 - k0) + n0 (n1 - 1 - k1). */
-static int reflect_patch(const struct layout *layout, const struct patch *half,
-                         struct patch *patches)
+static int reflect_box(const struct layout *layout, const struct box *half, struct box *boxes)
 {
     const int64_t n0 = layout->view.hermitian.rows, n1 = layout->n[1];
     int count = 1;
-    patches[0] = *half;
-    count += reflect_rows(half, n0, 1, (n0 - 1) / 2, half->range[1], &patches[count]);
+    boxes[0] = *half;
+    count += reflect_rows(half, n0, 1, (n0 - 1) / 2, half->range[1], &boxes[count]);
     if (!layout->view.hermitian.twice) return count;
-    count += reflect_rows(half, n0, 0, 0, (struct range){1, (n1 - 1) / 2, 1}, &patches[count]);
+    count += reflect_rows(half, n0, 0, 0, (struct range){1, (n1 - 1) / 2, 1}, &boxes[count]);
     return count + reflect_rows(half, n0, ceil_div(n0, 2), n0 / 2, (struct range){0, n1 / 2, 1},
-                                &patches[count]);
+                                &boxes[count]);
 }
 
 /* Cuts the axis into a part of a row, whole rows and a part of a row. Its step divides a row. */
-static int fold_patch(const struct patch *flat, const struct view *view, struct patch *patches)
+static int fold_box(const struct box *flat, const struct view *view, struct box *boxes)
 {
     const struct range all = flat->range[view->fold.flat];
     const int64_t fold = view->fold.length, full_row = fold / all.step,
@@ -46,52 +45,52 @@ static int fold_patch(const struct patch *flat, const struct view *view, struct 
         const int64_t index = all.start + done * all.step, column = index % fold;
         const int64_t columns = min64(all.count - done, ceil_div(fold - column, all.step));
         const int64_t rows = columns == full_row ? (all.count - done) / full_row : 1;
-        struct patch *patch = &patches[count];
-        *patch = *flat;
-        patch->range[view->fold.axis] = (struct range){column, columns, all.step};
-        patch->range[view->fold.rows] = (struct range){index / fold, rows, 1};
-        patch->stride[view->fold.axis] = stride;
-        patch->stride[view->fold.rows] = stride * full_row;
-        patch->offset += done * stride;
+        struct box *box = &boxes[count];
+        *box = *flat;
+        box->range[view->fold.axis] = (struct range){column, columns, all.step};
+        box->range[view->fold.rows] = (struct range){index / fold, rows, 1};
+        box->stride[view->fold.axis] = stride;
+        box->stride[view->fold.rows] = stride * full_row;
+        box->offset += done * stride;
         done += rows * columns;
     }
     return count;
 }
 
 /* The parts on both sides of the gap, each by itself. */
-static int fold_share(const struct layout *layout, const struct patch *share, struct patch *patches)
+static int fold_around_gap(const struct layout *layout, const struct box *share, struct box *boxes)
 {
-    if (layout->gap.length == 0) return fold_patch(share, &layout->view, patches);
+    if (layout->gap.length == 0) return fold_box(share, &layout->view, boxes);
     const struct range all = share->range[0];
     const int64_t before =
         min64(all.count, ceil_div(max64(0, layout->gap.at - all.start), all.step));
-    struct patch low = *share, high = *share;
+    struct box low = *share, high = *share;
     low.range[0].count = before;
     high.range[0].start += before * all.step + layout->gap.length;
     high.range[0].count -= before;
     high.offset += before * share->stride[0];
-    const int count = fold_patch(&low, &layout->view, patches);
-    return count + fold_patch(&high, &layout->view, patches + count);
+    const int count = fold_box(&low, &layout->view, boxes);
+    return count + fold_box(&high, &layout->view, boxes + count);
 }
 
-int layout_patches(const struct layout *layout, int rank, struct patch patches[MAX_PATCHES])
+int layout_boxes(const struct layout *layout, int rank, struct box boxes[MAX_BOXES])
 {
-    const struct patch patch = layout_patch(layout, rank);
-    if (patch_volume(&patch) == 0) return 0;
-    if (layout_is_folded(layout)) return fold_share(layout, &patch, patches);
-    if (layout->view.kind == VIEW_HERMITIAN) return reflect_patch(layout, &patch, patches);
-    patches[0] = patch;
+    const struct box box = layout_box(layout, rank);
+    if (box_volume(&box) == 0) return 0;
+    if (layout_is_folded(layout)) return fold_around_gap(layout, &box, boxes);
+    if (layout->view.kind == VIEW_HERMITIAN) return reflect_box(layout, &box, boxes);
+    boxes[0] = box;
     return 1;
 }
 
-bool layout_same_shares(const struct layout *a, const struct layout *b, int ranks)
+bool layout_same_boxes(const struct layout *a, const struct layout *b, int ranks)
 {
     for (int rank = 0; rank < ranks; rank++) {
-        struct patch in_a[MAX_PATCHES], in_b[MAX_PATCHES];
-        const int count = layout_patches(a, rank, in_a);
-        if (count != layout_patches(b, rank, in_b)) return false;
+        struct box in_a[MAX_BOXES], in_b[MAX_BOXES];
+        const int count = layout_boxes(a, rank, in_a);
+        if (count != layout_boxes(b, rank, in_b)) return false;
         for (int i = 0; i < count; i++)
-            if (!patch_same_box(&in_a[i], &in_b[i]) || in_a[i].conjugated != in_b[i].conjugated)
+            if (!box_same_ranges(&in_a[i], &in_b[i]) || in_a[i].conjugated != in_b[i].conjugated)
                 return false;
     }
     return true;

@@ -53,10 +53,10 @@ bool multiprocessor_lay_out(const struct kernel_config *config, struct shape *sh
 
 /* ---- Stages ---- */
 
-/* The last stage of a middle, its turn, is not counted among them. */
+/* The last stage of a pointwise pass, its turn, is not counted among them. */
 struct stages {
     int count;
-    int64_t first, last, turn; /* radices */
+    int64_t first, last, pointwise_radix; /* radices */
     int64_t most_held, all_held;
 };
 
@@ -67,8 +67,8 @@ static struct stages stages_of(const struct shape *shape)
     struct stages stages = {.first = radix[0]};
     while (stages.count < MAX_STAGES && radix[stages.count])
         stages.count++;
-    if (shape->inputs && stages.count > 0) stages.turn = radix[--stages.count];
-    stages.most_held = stages.turn * tile_fields(shape);
+    if (shape->inputs && stages.count > 0) stages.pointwise_radix = radix[--stages.count];
+    stages.most_held = stages.pointwise_radix * tile_fields(shape);
     for (int stage = 0; stage < stages.count; stage++) {
         stages.last = radix[stage];
         stages.most_held = max64(stages.most_held, held_in(shape, radix[stage]));
@@ -85,7 +85,7 @@ static bool transforms_twice(const struct shape *shape)
 static double price_work(const struct kernel_config *config, const struct shape *shape,
                          const struct stages *stages)
 {
-    enum { SMALL_TURN = 4 }; /* with a larger radix, a function's loads wait for each other */
+    enum { SMALL_RADIX = 4 }; /* with a larger radix, a function's loads wait for each other */
     const double cell = (double)tile_cell_bytes(config);
     const bool twice = transforms_twice(shape);
     const double idle =
@@ -94,12 +94,13 @@ static double price_work(const struct kernel_config *config, const struct shape 
         is_along(shape) ? 0 : (double)config->tuning.run_bytes / (cell * (double)shape->width);
     const int64_t lookups =
         shape->twiddled ? ceil_div(held_in(shape, stages->first), shape->items) : 0;
-    const int exchanges = (stages->count - !stages->turn) * (twice || stages->turn ? 2 : 1) +
-                          (twice && stages->first != stages->last) + (shape->row || shape->twins);
+    const int exchanges =
+        (stages->count - !stages->pointwise_radix) * (twice || stages->pointwise_radix ? 2 : 1) +
+        (twice && stages->first != stages->last) + (shape->row || shape->twins);
     const double padding = (double)shape->length / (double)tile_points(shape);
     return 1 + (exchanges * (0.02 + 0.4 / cell) + 0.4 * idle) * padding + 0.5 * (padding - 1) +
            0.2 * fmax(0, 1 - (double)group_items(shape) / WARP) + 0.06 * runs * runs +
-           0.02 * (double)lookups + 0.01 * (double)max64(0, stages->turn - SMALL_TURN) +
+           0.02 * (double)lookups + 0.01 * (double)max64(0, stages->pointwise_radix - SMALL_RADIX) +
            0.003 * (double)max64(0, stages->most_held - config->tuning.elements) * cell / 4;
 }
 

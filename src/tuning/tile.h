@@ -33,8 +33,8 @@ double tile_cost(const struct kernel_config *config, int64_t length, bool along)
 /* The same for a pass that takes a digit from each of two axes. */
 double tile_joint_cost(const struct kernel_config *config, int64_t major, int64_t minor);
 
-/* The same for a packed plane or cube, or for the middle of an operator. The shape has its length,
- * its sides, and its axes or its fields. */
+/* The same for a packed plane or cube, or for the pointwise pass of an operator. The shape has its
+ * length, its sides, and its axes or its fields. */
 double tile_fused_cost(const struct kernel_config *config, struct shape shape);
 
 /* The fields of which a GPU's tile holds lines at once. */

@@ -33,8 +33,9 @@ struct search {
     struct radices menu;
     int64_t radix[MAX_STAGES];
     int stages;
-    int64_t turn;  /* the radix of a middle's last stage, which follows those; else 0 */
-    int64_t lines; /* of the pass; INT64_MAX for many */
+    int64_t pointwise_radix; /* the radix of a pointwise pass's last stage, which follows those;
+                                else 0 */
+    int64_t lines;           /* of the pass; INT64_MAX for many */
     struct shape shape;
     struct candidate best[MOST_CANDIDATES]; /* the cheapest first */
     int count, wanted;
@@ -48,7 +49,7 @@ static void consider(struct search *search, const struct shape *shape)
                                   .width = (int32_t)shape->width,
                                   .price =
                                       multiprocessor_price(search->config, shape, search->lines)};
-    for (int stage = 0; stage < search->stages + (search->turn > 0); stage++)
+    for (int stage = 0; stage < search->stages + (search->pointwise_radix > 0); stage++)
         candidate.radix[stage] = (int16_t)search->radix[stage];
     int place = 0;
     for (; place < search->count && search->best[place].price.total <= candidate.price.total;
@@ -108,8 +109,9 @@ static void try_radices(struct search *search, int64_t rest, const int64_t *choi
     const int64_t later = rest > shape->minor ? shape->minor : rest > shape->row ? shape->row : 0;
     const int64_t digit = rest / max64(1, later);
     if (rest == 1) {
-        if (search->turn) search->radix[search->stages] = search->turn;
-        tile_set_radices(&search->shape, search->radix, search->stages + (search->turn > 0));
+        if (search->pointwise_radix) search->radix[search->stages] = search->pointwise_radix;
+        tile_set_radices(&search->shape, search->radix,
+                         search->stages + (search->pointwise_radix > 0));
         for (int stage = 0; stage < search->stages; stage++)
             for (int64_t rounds = 1; rounds <= 2; rounds++)
                 try_widths(search, ceil_div(search->shape.length / search->radix[stage], rounds));
@@ -124,15 +126,16 @@ static void try_radices(struct search *search, int64_t rest, const int64_t *choi
 }
 
 /* A work-item holds the last stage's butterfly of every field at once. */
-static void try_turns(struct search *search, int stages)
+static void try_pointwise_radices(struct search *search, int stages)
 {
     const int64_t length = search->shape.length;
     for (const int64_t *choice = search->menu.at; stages > 1; choice++) {
-        search->turn = max64(1, *choice);
-        if (length % search->turn == 0 && length > search->turn &&
-            (search->turn == 1 || search->turn * tile_fields(&search->shape) <= MOST_HELD))
-            try_radices(search, length / search->turn, search->menu.at, stages - 1);
-        if (search->turn == 1) return;
+        search->pointwise_radix = max64(1, *choice);
+        if (length % search->pointwise_radix == 0 && length > search->pointwise_radix &&
+            (search->pointwise_radix == 1 ||
+             search->pointwise_radix * tile_fields(&search->shape) <= MOST_HELD))
+            try_radices(search, length / search->pointwise_radix, search->menu.at, stages - 1);
+        if (search->pointwise_radix == 1) return;
     }
 }
 
@@ -142,7 +145,7 @@ static void try_stages(struct search *search)
     const int before = search->count;
     for (int stages = 1, tries = 0; stages <= MAX_STAGES && tries < 2; stages++) {
         if (search->shape.inputs)
-            try_turns(search, stages);
+            try_pointwise_radices(search, stages);
         else
             try_radices(search, search->shape.length, search->menu.at, stages);
         tries += search->count > before;
@@ -161,7 +164,7 @@ static void explore(const struct kernel_config *config, const struct shape *shap
     search->lines = lines;
     search->wanted = wanted;
     search->stages = search->count = 0;
-    search->turn = 0;
+    search->pointwise_radix = 0;
     if (radices_suffice(shape->length)) {
         try_stages(search);
         return;

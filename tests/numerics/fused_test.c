@@ -33,7 +33,7 @@ START_TEST(a_fused_pass_is_planned_and_right)
 END_TEST
 
 /* Along both axes, of which one is even and one odd; the last line of each section has no twin. */
-START_TEST(twins_of_each_kind)
+START_TEST(two_for_one_of_each_kind)
 {
     const wefft_r2r_kind kind = (wefft_r2r_kind)_i;
     const wefft_problem problem = {
@@ -45,5 +45,5 @@ END_TEST
 void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, a_fused_pass_is_planned_and_right, 0, COUNT(cases));
-    tcase_add_loop_test(tests, twins_of_each_kind, 0, WEFFT_DST4 + 1);
+    tcase_add_loop_test(tests, two_for_one_of_each_kind, 0, WEFFT_DST4 + 1);
 }

@@ -4,7 +4,7 @@
 
 #include "base/integer.h"
 #include "draw.h"
-#include "problem/boxes.h"
+#include "problem/public_box.h"
 #include "problem/summary.h"
 #include "tuning/tile.h"
 
@@ -121,7 +121,7 @@ static void check_pass(const struct audit *audit, const struct pass *pass)
     struct nest nest = pass->nest;
     const struct shape *shape = &nest.shape;
     if (pass->kind == PASS_SQUARES) add_rows(&nest);
-    if (pass->kind == PASS_MIDDLE && shape->inputs != shape->outputs) return;
+    if (pass->kind == PASS_POINTWISE && shape->inputs != shape->outputs) return;
     if (!(shape->load_ops & (OP_GUARD | OP_SPLIT)))
         ENSURE(stays_within(audit, &nest, &nest.form[FORM_LOAD], nest.origin[FORM_LOAD],
                             shape->load_format, room_for(audit, pass, false)));

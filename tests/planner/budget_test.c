@@ -8,7 +8,7 @@
 #include "plan/inplace/budget.h"
 #include "plan/planner.h"
 #include "plan/tables.h"
-#include "problem/boxes.h"
+#include "problem/public_box.h"
 
 enum { MIB = 1 << 20 };
 

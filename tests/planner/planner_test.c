@@ -119,8 +119,8 @@ START_TEST(kept_modes_are_dealt_out_evenly)
     struct spec spec;
     ck_assert_int_eq(planner_specify(&problem, 64, &spec), WEFFT_OK);
     for (int rank = 0; rank < 64; rank++) {
-        const struct patch patch = layout_patch(&spec.side[WEFFT_OUTPUT], rank);
-        ck_assert_double_le((double)patch_volume(&patch), 1.05 * mean);
+        const struct box local = layout_box(&spec.side[WEFFT_OUTPUT], rank);
+        ck_assert_double_le((double)box_volume(&local), 1.05 * mean);
     }
 }
 END_TEST
@@ -290,17 +290,17 @@ static void check_sends_meet_receives(const struct planned *sender, const struct
 static void check_boxes_add_up(const struct spec *spec)
 {
     for (wefft_side side = WEFFT_INPUT; side <= WEFFT_OUTPUT; side++) {
-        const struct patch one = layout_patch(&spec->side[side], (int)draw(0, spec->ranks - 1));
+        const struct box one = layout_box(&spec->side[side], (int)draw(0, spec->ranks - 1));
         int64_t all = 1, held = 0, shared = 0;
         for (int axis = 0; axis < AXES; axis++)
             all *= spec->side[side].n[axis];
         for (int rank = 0; rank < spec->ranks; rank++) {
-            const struct patch patch = layout_patch(&spec->side[side], rank);
-            const struct patch common = patch_within(&patch, &one);
-            held += patch_volume(&patch);
-            shared += patch_volume(&common);
+            const struct box local = layout_box(&spec->side[side], rank);
+            const struct box common = box_within(&local, &one);
+            held += box_volume(&local);
+            shared += box_volume(&common);
         }
-        ck_assert(held == all && shared == patch_volume(&one));
+        ck_assert(held == all && shared == box_volume(&one));
     }
 }
 

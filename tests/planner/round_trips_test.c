@@ -108,7 +108,7 @@ static struct tally tally_of(const struct round_trip *trip, int rank, int node)
         const struct pass *pass = step_passes(step)->count ? step_passes(step)->at : NULL;
         tally.passes += 1 + (pass && pass->kind == PASS_LEADER);
         tally.exchanges += step->kind == STEP_EXCHANGE;
-        tally.fused += pass && pass->kind == PASS_MIDDLE && pass->nest.shape.radix0 > 1;
+        tally.fused += pass && pass->kind == PASS_POINTWISE && pass->nest.shape.radix0 > 1;
     }
     for (enum buffer buffer = BUFFER_WORK; buffer < BUFFER_COUNT; buffer++)
         tally.workspace += schedule.work_bytes[buffer];

@@ -6,7 +6,7 @@
 #include "tuning/tile.h"
 
 struct trips {
-    int64_t steps, pairs, workspace, twin_section; /* 0 without twins; else the lines that mix */
+    int64_t steps, pairs, workspace, mixed_lines; /* 0 without twins; else the lines that mix */
 };
 
 static struct trips trips_of(const wefft_problem *problem, wefft_direction direction,
@@ -30,7 +30,7 @@ static struct trips trips_of(const wefft_problem *problem, wefft_direction direc
         trips.steps++;
         trips.pairs += step->local.at->kind == PASS_LEADER;
         if (nest->shape.twins)
-            trips.twin_section = nest->shape.sectioned ? nest->section : nest->lines;
+            trips.mixed_lines = nest->shape.sectioned ? nest->section : nest->lines;
     }
     for (enum buffer buffer = BUFFER_WORK; buffer < BUFFER_COUNT; buffer++)
         trips.workspace += schedule.work_bytes[buffer];
@@ -78,7 +78,7 @@ START_TEST(pairs_can_be_turned_off)
 END_TEST
 
 /* A member of a batch may be far larger than the next, or hold a NaN. */
-START_TEST(twins_never_mix_separate_arrays)
+START_TEST(two_for_one_never_mixes_separate_arrays)
 {
     static const struct {
         wefft_problem problem;
@@ -96,7 +96,7 @@ START_TEST(twins_never_mix_separate_arrays)
          0},
     };
     for (int i = 0; i < COUNT(cases); i++)
-        ck_assert_int_eq(trips_of(&cases[i].problem, WEFFT_FORWARD, "gpu").twin_section,
+        ck_assert_int_eq(trips_of(&cases[i].problem, WEFFT_FORWARD, "gpu").mixed_lines,
                          cases[i].section);
 }
 END_TEST
@@ -127,7 +127,7 @@ static void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, the_sizes_of_solvers_take_few, 0, COUNT(known));
     tcase_add_loop_test(tests, pairs_can_be_turned_off, 0, COUNT(known));
-    tcase_add_test(tests, twins_never_mix_separate_arrays);
+    tcase_add_test(tests, two_for_one_never_mixes_separate_arrays);
     tcase_add_test(tests, random_pairs_stay_within_their_buffers);
 }
 

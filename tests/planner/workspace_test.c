@@ -19,7 +19,7 @@ struct outcome {
 
 /* `own` is NULL, or the boxes of all ranks on both sides. */
 static struct outcome plan_on(const wefft_problem *problem, wefft_machine given,
-                              const struct patch *own)
+                              const struct box *own)
 {
     struct machine machine;
     struct spec spec;
@@ -52,7 +52,7 @@ static struct outcome plan_on(const wefft_problem *problem, wefft_machine given,
 
 /* Only the long run looks at the time. */
 static void check_default(const wefft_problem *problem, wefft_machine machine,
-                          const struct patch *own)
+                          const struct box *own)
 {
     const struct outcome outcome = plan_on(problem, machine, own);
     ck_assert_msg(outcome.status == WEFFT_OK, "%s: %s", outcome.name.text, error_text());
@@ -90,7 +90,7 @@ START_TEST(bricks_of_an_uneven_cube)
 {
     const wefft_problem problem = {.ndim = 3, .n = {258, 258, 258}};
     struct spec spec;
-    struct patch bricks[8];
+    struct box bricks[8];
     ck_assert_int_eq(planner_specify(&problem, COUNT(bricks), &spec), WEFFT_OK);
     for (int rank = 0; rank < COUNT(bricks); rank++) {
         const wefft_box box = {.ndim = 3,

@@ -102,7 +102,7 @@ static uint64_t none_or_each_member(int64_t set)
 #define KINDS_outputs FLAG
 #define KINDS_there_ops none_or_each_member, (uint64_t)MIDDLE_OPS * 2 + 1
 #define KINDS_back_ops none_or_each_member, (uint64_t)(MIDDLE_OPS - OP_ZERO) * 2 + 1
-#define KINDS_pairs FLAG
+#define KINDS_half_length FLAG
 #define KINDS_reductions FLAG
 
 #define OR_BIT(radix, on_cpu, method, a, b, points) | BIT(radix)
@@ -185,7 +185,9 @@ static void tally_pass(const wefft_plan *plan, const struct pass *pass, void *st
     struct tally *tally = state;
     struct features *features = &tally->features;
     const bool squares = pass->kind == PASS_SQUARES;
-    const int end = squares ? COUNT(fields) : pass->kind == PASS_MIDDLE ? SQUARE_DEPTH : BUTTERFLY;
+    const int end = squares                        ? COUNT(fields)
+                    : pass->kind == PASS_POINTWISE ? SQUARE_DEPTH
+                                                   : BUTTERFLY;
     (void)plan;
     for (int i = squares ? SQUARE_DEPTH + 1 : 0; i < end; i++) {
         if (i == BUTTERFLY) continue;
@@ -297,7 +299,7 @@ static void write_kernel(const wefft_plan *plan, const struct pass *pass, void *
     if (pass->kind == PASS_FOLLOWER) return;
     const struct source source =
         pass_source(getenv("TEST_KERNELS_FOR_CUDA") ? WEFFT_CUDA : WEFFT_OPENCL, &plan->config,
-                    &plan->spec, &plan->schedules->middle, pass, false, &texts);
+                    &plan->spec, &plan->schedules->pointwise, pass, false, &texts);
     const uint64_t name = pass_texts_hash(&texts);
     write_file(folder, name, "cl", source.texts, MOST_TEXTS);
     write_file(folder, name, "options", &source.options, 1);

@@ -71,7 +71,7 @@ struct track {
 /* One launch. It does `count` moves, or follows `count` tracks. */
 struct shuffle {
     nest_int first, count;                    /* in the schedule's moves or tracks */
-    nest_int parts;                           /* work-groups that share a move or a track */
+    nest_int work_groups;                     /* that share a move or a track */
     nest_int repeats, stride, scratch_stride; /* the tracks serve this many arrays */
     struct slots slots;
     struct source_rule rule;

@@ -139,7 +139,7 @@ enum { STREAMS_LOADS = 1, STREAMS_STORES };
  *   streams         0, STREAMS_LOADS or STREAMS_STORES
  *   wide            whether indices need 64 bits
  *   scale_exponent  0, or a power of two that is split off a scale beyond single precision
- * The rest are 0 but for the middle of an operator, which transforms, calls a function, and
+ * The rest are 0 but for the pointwise pass of an operator, which transforms, calls a function, and
  * transforms back. Its tile has `width` lines of each field.
  *   inputs, outputs   fields; if a complex field's two parts have lines of their own, they count
  *   there_ops, back_ops   that come before the function, and after it
@@ -153,7 +153,7 @@ enum { STREAMS_LOADS = 1, STREAMS_STORES };
     X(store_along) X(store_format) X(store_ops) X(store_callback)                            \
     X(arithmetic) X(twiddled) X(ragged) X(scattered) X(wide) X(minor) X(filtered)              \
     X(sectioned) X(row) X(convolved) X(twins) X(streams) X(partners) X(registers)                           \
-    X(scale_exponent) X(inputs) X(outputs) X(there_ops) X(back_ops) X(pairs) X(reductions)
+    X(scale_exponent) X(inputs) X(outputs) X(there_ops) X(back_ops) X(half_length) X(reductions)
 /* clang-format on */
 
 #define SHAPE_MEMBER(name) nest_int name;
@@ -173,7 +173,8 @@ struct squares {
 };
 
 struct nest {
-    nest_int lines; /* the product of the counts; a middle's last loops count its fields instead */
+    nest_int lines; /* the product of the counts; a pointwise pass's last loops count its fields
+                       instead */
     nest_int first[MAX_LOOPS], count[MAX_LOOPS]; /* of each loop, fastest first */
     nest_int origin[FORM_COUNT];                 /* of each form */
 
@@ -186,8 +187,9 @@ struct nest {
     nest_int twiddle_order; /* the twiddle is exp(-2 pi i row column / twiddle_order) */
     nest_int twiddle_bits;  /* of the largest exponent */
 
-    /* The transform of a twin at t is twin_sign times the conjugate of that at -t - twin_shift. */
-    nest_int twin_sign, twin_shift;
+    /* The transform of a twin at t is symmetry_sign times the conjugate of that at -t -
+     * symmetry_shift. */
+    nest_int symmetry_sign, symmetry_shift;
 
     struct op_data load_op, store_op;
     struct numbering load_numbering, store_numbering;
@@ -221,8 +223,9 @@ struct pairing {
     nest_int items, cells; /* of a work-group, and of its local memory */
 };
 
-/* What the middle of an operator needs beside its nest. These ops go by FORM_LOAD_POSITION. */
-struct middle {
+/* What the pointwise pass of an operator needs beside its nest. These ops go by FORM_LOAD_POSITION.
+ */
+struct pointwise_ops {
     struct op_data there_op, back_op;
     struct numbering numbering; /* of FORM_POINT */
 };

@@ -40,11 +40,11 @@ INLINE bool exists(__constant struct nest *nest, const struct line *line, int t)
     return SHAPE(ragged) != RAGGED_ALONG || AT(FORM_EDGE, t) < (integer)KNOWN(nest)->edge;
 }
 
-INLINE cplx fetch(__constant struct nest *nest, const struct ports *ports, integer address)
+INLINE cplx fetch(__constant struct nest *nest, const struct kernel_args *args, integer address)
 {
     if (SHAPE(streams) == STREAMS_LOADS)
-        return read_once(ports->in, ports->in_imag, address, SHAPE(load_format));
-    return read_element(ports->in, ports->in_imag, address, SHAPE(load_format));
+        return read_once(args->in, args->in_imag, address, SHAPE(load_format));
+    return read_element(args->in, args->in_imag, address, SHAPE(load_format));
 }
 
 /* A join may need an element's partner even if the element itself is dropped. */
@@ -55,18 +55,18 @@ INLINE bool is_loaded(__constant struct nest *nest, const struct line *line, int
             !is_dropped(&KNOWN(nest)->load_op, SHAPE(load_ops), AT(FORM_LOAD_POSITION, t)));
 }
 
-INLINE cplx fetch_mode(__constant struct nest *nest, const struct ports *ports, integer first,
+INLINE cplx fetch_mode(__constant struct nest *nest, const struct kernel_args *args, integer first,
                        integer p)
 {
     const integer address = first + p * (integer)KNOWN(nest)->load_op.stride;
     const bool dropped =
         SHAPE(load_ops) & OP_JOIN && is_dropped(&KNOWN(nest)->load_op, SHAPE(load_ops), p);
-    return dropped ? CPLX(0, 0) : fetch(nest, ports, address);
+    return dropped ? CPLX(0, 0) : fetch(nest, args, address);
 }
 
 /* A load in two halves. A GPU begins all of a work-item's before it ends any, so that they wait for
  * the memory together. */
-INLINE cplx begin_load(__constant struct nest *nest, const struct ports *ports,
+INLINE cplx begin_load(__constant struct nest *nest, const struct kernel_args *args,
                        const struct line *line, int t)
 {
     __constant struct op_data *data = &KNOWN(nest)->load_op;
@@ -78,46 +78,46 @@ INLINE cplx begin_load(__constant struct nest *nest, const struct ports *ports,
         /* A split's input has no mode m: that is mode 0 again. */
         const integer m = (integer)data->edge, first = address - p * (integer)data->stride;
         const bool wraps = ops & OP_SPLIT && (p == 0 || p == m);
-        return mix_with_partner(data, ops, ports->load_roots, p,
-                                fetch_mode(nest, ports, first, wraps ? 0 : p),
-                                fetch_mode(nest, ports, first, wraps ? 0 : m - p));
+        return mix_with_partner(data, ops, args->load_roots, p,
+                                fetch_mode(nest, args, first, wraps ? 0 : p),
+                                fetch_mode(nest, args, first, wraps ? 0 : m - p));
     }
 #if CALLBACKS
     if (SHAPE(load_callback)) {
         const integer number = AT(FORM_LOAD_NUMBER, t) + jump_at(data, ops, p, data->number_jump);
         const wefft_access at =
-            describe(ports, &KNOWN(nest)->load_numbering, line->base[FORM_LOAD_NUMBER], number,
-                     ports->in, ports->in_imag, address, SHAPE(load_format));
+            describe(args, &KNOWN(nest)->load_numbering, line->base[FORM_LOAD_NUMBER], number,
+                     args->in, args->in_imag, address, SHAPE(load_format));
         return wefft_call_load(SHAPE(load_callback) == CALLBACK_FORWARD, &at);
     }
 #endif
-    return fetch(nest, ports, address);
+    return fetch(nest, args, address);
 }
 
-INLINE cplx end_load(__constant struct nest *nest, const struct ports *ports,
+INLINE cplx end_load(__constant struct nest *nest, const struct kernel_args *args,
                      const struct line *line, int t, cplx z)
 {
     if (!SHAPE(load_ops) || !is_loaded(nest, line, t)) return z;
-    return apply_ops(&KNOWN(nest)->load_op, SHAPE(load_ops), ports->load_roots,
+    return apply_ops(&KNOWN(nest)->load_op, SHAPE(load_ops), args->load_roots,
                      AT(FORM_LOAD_POSITION, t), z);
 }
 
-INLINE cplx load(__constant struct nest *nest, const struct ports *ports, const struct line *line,
-                 int t)
+INLINE cplx load(__constant struct nest *nest, const struct kernel_args *args,
+                 const struct line *line, int t)
 {
-    return end_load(nest, ports, line, t, begin_load(nest, ports, line, t));
+    return end_load(nest, args, line, t, begin_load(nest, args, line, t));
 }
 
 /* A pass that does arithmetic applies the first to what it loads, and the second to what it stores.
  */
-INLINE value on_entry(const struct ports *ports, value v)
+INLINE value on_entry(const struct kernel_args *args, value v)
 {
-    return make_value(v.re, v.im * ports->conjugator);
+    return make_value(v.re, v.im * args->conjugator);
 }
 
-INLINE value on_exit(const struct ports *ports, value v)
+INLINE value on_exit(const struct kernel_args *args, value v)
 {
-    return make_value(v.re * ports->scale.x * ports->boost, v.im * ports->scale.y * ports->boost);
+    return make_value(v.re * args->scale.x * args->boost, v.im * args->scale.y * args->boost);
 }
 
 INLINE integer split_at(__constant struct nest *nest, const struct line *line, int t)
@@ -128,11 +128,12 @@ INLINE integer split_at(__constant struct nest *nest, const struct line *line, i
 }
 
 #define TARGET(i) \
-    ((__global const struct target *)(ports->targets + (i) * (natural)TARGET_WORDS(SHAPE(loops))))
+    ((__global const struct target *)(args->targets + (i) * (natural)TARGET_WORDS(SHAPE(loops))))
 
 /* Uneven targets are about the same size, so an estimate is off by little. */
-INLINE __global const struct target *
-find_target(__constant struct nest *nest, const struct ports *ports, natural split, natural *place)
+INLINE __global const struct target *find_target(__constant struct nest *nest,
+                                                 const struct kernel_args *args, natural split,
+                                                 natural *place)
 {
     const natural divisor = (natural)KNOWN(nest)->divisor;
     if (SHAPE(scattered) != SCATTERED_UNEVENLY) {
@@ -151,19 +152,19 @@ find_target(__constant struct nest *nest, const struct ports *ports, natural spl
 }
 
 /* Finds the buffer of the target that takes element t, and returns the address there. */
-INLINE integer aim(__constant struct nest *nest, const struct ports *ports, const struct line *line,
-                   int t, __global char **buffer)
+INLINE integer aim(__constant struct nest *nest, const struct kernel_args *args,
+                   const struct line *line, int t, __global char **buffer)
 {
     __constant struct op_data *data = &KNOWN(nest)->store_op;
     const integer p = AT(FORM_STORE_POSITION, t);
     natural place;
     __global const struct target *target =
-        find_target(nest, ports, (natural)split_at(nest, line, t), &place);
+        find_target(nest, args, (natural)split_at(nest, line, t), &place);
     integer address = (integer)target->origin + t * (integer)target->address.line +
                       (integer)place * (integer)target->stride;
     EACH_LOOP (i)
         address += line->counter[i] * (integer)target->address.loop[i];
-    *buffer = ports->slots[target->slot];
+    *buffer = args->slots[target->slot];
     return address + jump_at(data, SHAPE(store_ops), p, target->jump);
 }
 
@@ -181,43 +182,43 @@ INLINE bool is_stored(__constant struct nest *nest, const struct line *line, int
 }
 
 /* A store in two halves, for an element that is stored: the ops, and then the access. */
-INLINE cplx begin_store(__constant struct nest *nest, const struct ports *ports,
+INLINE cplx begin_store(__constant struct nest *nest, const struct kernel_args *args,
                         const struct line *line, int t, cplx z)
 {
     return is_zeroed(nest, line, t) ? CPLX(0, 0)
                                     : apply_ops(&KNOWN(nest)->store_op, SHAPE(store_ops),
-                                                ports->store_roots, AT(FORM_STORE_POSITION, t), z);
+                                                args->store_roots, AT(FORM_STORE_POSITION, t), z);
 }
 
-INLINE void end_store(__constant struct nest *nest, const struct ports *ports,
+INLINE void end_store(__constant struct nest *nest, const struct kernel_args *args,
                       const struct line *line, int t, cplx z)
 {
     __constant struct op_data *data = &KNOWN(nest)->store_op;
     const long ops = SHAPE(store_ops);
     const integer p = AT(FORM_STORE_POSITION, t);
-    __global char *buffer = ports->out;
+    __global char *buffer = args->out;
     const integer address = SHAPE(scattered)
-                                ? aim(nest, ports, line, t, &buffer)
+                                ? aim(nest, args, line, t, &buffer)
                                 : AT(FORM_STORE, t) + jump_at(data, ops, p, data->address_jump);
 #if CALLBACKS
     if (SHAPE(store_callback)) {
         const integer number = AT(FORM_STORE_NUMBER, t) + jump_at(data, ops, p, data->number_jump);
         const wefft_access at =
-            describe(ports, &KNOWN(nest)->store_numbering, line->base[FORM_STORE_NUMBER], number,
-                     buffer, ports->out_imag, address, SHAPE(store_format));
+            describe(args, &KNOWN(nest)->store_numbering, line->base[FORM_STORE_NUMBER], number,
+                     buffer, args->out_imag, address, SHAPE(store_format));
         wefft_call_store(SHAPE(store_callback) == CALLBACK_FORWARD, &at, z);
         return;
     }
 #endif
     if (SHAPE(streams) == STREAMS_STORES)
-        write_once(buffer, ports->out_imag, address, SHAPE(store_format), z);
+        write_once(buffer, args->out_imag, address, SHAPE(store_format), z);
     else
-        write_element(buffer, ports->out_imag, address, SHAPE(store_format), z);
+        write_element(buffer, args->out_imag, address, SHAPE(store_format), z);
 }
 
-INLINE void store(__constant struct nest *nest, const struct ports *ports, const struct line *line,
-                  int t, cplx z)
+INLINE void store(__constant struct nest *nest, const struct kernel_args *args,
+                  const struct line *line, int t, cplx z)
 {
     if (is_stored(nest, line, t))
-        end_store(nest, ports, line, t, begin_store(nest, ports, line, t, z));
+        end_store(nest, args, line, t, begin_store(nest, args, line, t, z));
 }

@@ -2,9 +2,9 @@
  *   WEFFT_FORWARD_LOAD, WEFFT_FORWARD_STORE, WEFFT_BACKWARD_LOAD, WEFFT_BACKWARD_STORE
  *       their names, for those that there are
  *   WEFFT_REAL_INPUT, WEFFT_REAL_OUTPUT    1 if that side is real
- * and for the middle of an operator:
+ * and for the pointwise pass of an operator:
  *   WEFFT_INPUTS, WEFFT_OUTPUTS            its fields
- *   WEFFT_REAL_MIDDLE                      1 if they are real
+ *   WEFFT_REAL_POINTWISE                      1 if they are real
  *   WEFFT_FUNCTION                         the name; a plan that is only timed has none */
 #define WEFFT_LOAD_0(function) function(wefft_at)
 #define WEFFT_LOAD_1(function) WEFFT_COMPLEX(function(wefft_at), 0)
@@ -36,8 +36,8 @@ wefft_call_store(bool wefft_forward, const wefft_access *wefft_at, wefft_complex
 #endif
 }
 
-#ifdef WEFFT_REAL_MIDDLE
-#if WEFFT_REAL_MIDDLE
+#ifdef WEFFT_REAL_POINTWISE
+#if WEFFT_REAL_POINTWISE
 typedef wefft_real wefft_field;
 #define WEFFT_TO_FIELD(z) (z).x
 #define WEFFT_FROM_FIELD(x) WEFFT_COMPLEX(x, 0)

@@ -117,7 +117,7 @@ INLINE bool has_ordinary_modes(__constant struct nest *nest, const struct tile *
 }
 
 /* Splits or joins elements `first` to `end` of a band, whose partners are in other tiles. */
-INLINE void load_with_partners(__constant struct nest *nest, const struct ports *ports,
+INLINE void load_with_partners(__constant struct nest *nest, const struct kernel_args *args,
                                const struct tile *tile, int w, int first, int end)
 {
     __constant struct op_data *data = &nest->load_op;
@@ -139,14 +139,14 @@ INLINE void load_with_partners(__constant struct nest *nest, const struct ports 
         lanes pairs[2][2];
         UNROLLED (i, LANES) {
             const integer at = own[i] + t * step, partner_at = other[i] + t * partner_step;
-            prefetch_at(medium, ports->in, at + ahead);
-            prefetch_at(medium, ports->in, partner_at + partner_ahead);
-            ((cplx *)pairs[0])[i] = READ_COMPLEX(ports->in, at);
-            ((cplx *)pairs[1])[i] = READ_COMPLEX(ports->in, partner_at);
+            prefetch_at(medium, args->in, at + ahead);
+            prefetch_at(medium, args->in, partner_at + partner_ahead);
+            ((cplx *)pairs[0])[i] = READ_COMPLEX(args->in, at);
+            ((cplx *)pairs[1])[i] = READ_COMPLEX(args->in, partner_at);
         }
         value z = unzip(pairs[0][0], pairs[0][1]), partner = unzip(pairs[1][0], pairs[1][1]);
         mix_pair(SHAPE(load_ops),
-                 phases(data, SHAPE(load_ops), ports->load_roots, p + t * position_step), &z,
+                 phases(data, SHAPE(load_ops), args->load_roots, p + t * position_step), &z,
                  &partner);
         band_of(tile, w)[tile->cell[t]] = z;
     }

@@ -158,7 +158,7 @@ INLINE void finish_block(const struct stages *stages, __global const cplx *roots
 }
 
 /* The twiddle of a cell is that of its block's first cell, times a ratio that all blocks share. */
-INLINE void transform_band(__constant struct nest *nest, const struct ports *ports,
+INLINE void transform_band(__constant struct nest *nest, const struct kernel_args *args,
                            __global const cplx *roots, __global const cplx *twiddles,
                            const struct stages *stages, band cells, integers row, integers column,
                            struct lookahead *next)
@@ -171,8 +171,8 @@ INLINE void transform_band(__constant struct nest *nest, const struct ports *por
 
     for (int first = 0; first < length; first += block) {
         const int end = min(first + block, length);
-        for (int i = first; i < end && ports->conjugator != 1; i++)
-            cells[i] = on_entry(ports, cells[i]);
+        for (int i = first; i < end && args->conjugator != 1; i++)
+            cells[i] = on_entry(args, cells[i]);
         if (stages->twiddled) {
             const value root =
                 roots_of_unity(twiddles, bits, origin + step * (integer)element_in(stages, first));
@@ -187,7 +187,7 @@ INLINE void transform_band(__constant struct nest *nest, const struct ports *por
 
 /* Lines of one butterfly gain nothing from blocks. Their bands take each step together, which hides
  * the latency of the roots. */
-INLINE void transform_short_bands(__constant struct nest *nest, const struct ports *ports,
+INLINE void transform_short_bands(__constant struct nest *nest, const struct kernel_args *args,
                                   __global const cplx *roots, __global const cplx *twiddles,
                                   const struct stages *stages, const struct tile *tile,
                                   const integers *rows, const integers *columns)
@@ -197,8 +197,8 @@ INLINE void transform_short_bands(__constant struct nest *nest, const struct por
     for (int t = 0; t < length; t++) {
         const integer along = ALONG(FORM_COLUMN, t);
         const band cells = tile->bands + t;
-        for (int b = 0; b < bands && ports->conjugator != 1; b++)
-            cells[b * pitch] = on_entry(ports, cells[b * pitch]);
+        for (int b = 0; b < bands && args->conjugator != 1; b++)
+            cells[b * pitch] = on_entry(args, cells[b * pitch]);
         for (int b = 0; b < bands && stages->twiddled; b++) {
             const integers k = rows[b] * (columns[b] + along);
             if (any(k != 0))

@@ -71,23 +71,23 @@ INLINE void clear_idle_lanes(const struct tile *tile)
 
 /* ---- Arithmetic ---- */
 
-OUTLINED void transform_tile(__constant struct nest *nest, const struct ports *restrict ports,
+OUTLINED void transform_tile(__constant struct nest *nest, const struct kernel_args *restrict args,
                              __global const cplx *roots, __global const cplx *twiddles,
                              const struct stages *restrict stages, struct tile *restrict tile)
 {
-    const bool scales = ports->scale.x != 1 || ports->scale.y != 1 || ports->boost != 1;
+    const bool scales = args->scale.x != 1 || args->scale.y != 1 || args->boost != 1;
     union per_line rows, columns;
     spread(nest, tile, FORM_ROW, &rows);
     spread(nest, tile, FORM_COLUMN, &columns);
     if (stages->count == 1)
-        transform_short_bands(nest, ports, roots, twiddles, stages, tile, rows.band, columns.band);
+        transform_short_bands(nest, args, roots, twiddles, stages, tile, rows.band, columns.band);
     for (int w = 0; w < tile->lines; w += LANES) {
         const band cells = band_of(tile, w);
         if (stages->count != 1)
-            transform_band(nest, ports, roots, twiddles, stages, cells, rows.band[w / LANES],
+            transform_band(nest, args, roots, twiddles, stages, cells, rows.band[w / LANES],
                            columns.band[w / LANES], &tile->next);
         for (band cell = cells, end = cells + tile->length; cell < end && scales; cell++)
-            *cell = on_exit(ports, *cell);
+            *cell = on_exit(args, *cell);
     }
 }
 

@@ -27,19 +27,19 @@ INLINE enum fate fate_of(__constant struct nest *nest, const struct line *line, 
 }
 
 /* How many of `count` evenly spaced elements from t on go to one target. */
-INLINE int same_target(__constant struct nest *nest, const struct ports *ports,
+INLINE int same_target(__constant struct nest *nest, const struct kernel_args *args,
                        const struct line *line, int t, int count)
 {
     const integer split = split_at(nest, line, t), step = split_at(nest, line, t + 1) - split;
     if (nest->cyclic) return step % nest->divisor == 0 ? count : 1;
     if (fate_of(nest, line, t, true) == FATE_DROPPED) return count;
     natural place;
-    __global const struct target *target = find_target(nest, ports, split, &place);
+    __global const struct target *target = find_target(nest, args, split, &place);
     return before_crossing(split, step, step > 0 ? target->end : target->start, count);
 }
 
 /* How many of `count` elements from t on share a fate, and are evenly spaced in one buffer. */
-INLINE int evenly_spaced(__constant struct nest *nest, const struct ports *ports,
+INLINE int evenly_spaced(__constant struct nest *nest, const struct kernel_args *args,
                          const struct line *line, int t, int count, bool storing)
 {
     const long ops = ON_SIDE(ops);
@@ -58,15 +58,15 @@ INLINE int evenly_spaced(__constant struct nest *nest, const struct ports *ports
     if (ops & OP_ZERO) count = before_crossing(p, step, OP->limit + 1, count);
     if (ops & OP_RESUME)
         count = before_crossing(p, step, OP->end, before_crossing(p, step, OP->resume, count));
-    return storing && SHAPE(scattered) ? same_target(nest, ports, line, t, count) : count;
+    return storing && SHAPE(scattered) ? same_target(nest, args, line, t, count) : count;
 }
 
 /* The buffer and the address of an element that is not dropped. */
-OUTLINED integer find_element(__constant struct nest *nest, const struct ports *ports,
+OUTLINED integer find_element(__constant struct nest *nest, const struct kernel_args *args,
                               const struct line *line, int t, bool storing, __global char **buffer)
 {
-    if (storing && SHAPE(scattered)) return aim(nest, ports, line, t, buffer);
-    *buffer = storing ? ports->out : ports->in;
+    if (storing && SHAPE(scattered)) return aim(nest, args, line, t, buffer);
+    *buffer = storing ? args->out : args->in;
     return AT(storing ? FORM_STORE : FORM_LOAD, t) +
            jump_at(OP, ON_SIDE(ops), AT(POSITION_FORM, t), OP->address_jump);
 }
@@ -80,7 +80,7 @@ INLINE bool rows_break_alike(__constant struct nest *nest, bool storing)
 }
 
 /* Finds how far from stretch->first on, up to `end`, no line breaks, and where the elements lie. */
-OUTLINED void find_stretch(__constant struct nest *nest, const struct ports *ports,
+OUTLINED void find_stretch(__constant struct nest *nest, const struct kernel_args *args,
                            struct tile *tile, int end, bool storing, struct stretch *stretch)
 {
     const bool alike = rows_break_alike(nest, storing);
@@ -92,14 +92,14 @@ OUTLINED void find_stretch(__constant struct nest *nest, const struct ports *por
         __global char *buffer = 0;
         integer start = 0, step = 0, across = 0;
         lines = alike ? lines_in_row(nest, tile, w) : 1;
-        count = evenly_spaced(nest, ports, line, t, count, storing);
+        count = evenly_spaced(nest, args, line, t, count, storing);
         const enum fate fate = fate_of(nest, line, t, storing);
         if (fate != FATE_DROPPED) {
-            start = find_element(nest, ports, line, t, storing, &buffer);
-            if (count > 1) step = find_element(nest, ports, line, t + 1, storing, &buffer) - start;
+            start = find_element(nest, args, line, t, storing, &buffer);
+            if (count > 1) step = find_element(nest, args, line, t + 1, storing, &buffer) - start;
             if (lines > 1) {
                 next_line(nest, line, &tile->line[w + 1]);
-                across = find_element(nest, ports, line + 1, t, storing, &buffer) - start;
+                across = find_element(nest, args, line + 1, t, storing, &buffer) - start;
             }
         }
         for (int i = 0; i < lines; i++) {
@@ -118,10 +118,10 @@ OUTLINED void find_stretch(__constant struct nest *nest, const struct ports *por
 
 /* For what stretches cannot load. Of a split or a join, the ordinary modes of each band still go a
  * cell at a time; they form one interval. */
-OUTLINED void load_elements(__constant struct nest *nest, const struct ports *ports,
+OUTLINED void load_elements(__constant struct nest *nest, const struct kernel_args *args,
                             struct tile *tile)
 {
-    const struct medium medium = medium_of(SHAPE(load_format), ports->in_imag);
+    const struct medium medium = medium_of(SHAPE(load_format), args->in_imag);
     const bool along = SHAPE(load_along);
     const bool mixes =
         has_only(nest, MIXING_OPS | OP_GUARD | OP_LEVELS, false) && medium.format == FORMAT_COMPLEX;
@@ -134,20 +134,20 @@ OUTLINED void load_elements(__constant struct nest *nest, const struct ports *po
             end[b]--;
         while (first[b] < end[b] && !has_ordinary_modes(nest, tile, b * LANES, first[b]))
             first[b]++;
-        if (end[b] > 0) load_with_partners(nest, ports, tile, b * LANES, first[b], end[b]);
+        if (end[b] > 0) load_with_partners(nest, args, tile, b * LANES, first[b], end[b]);
         done &= end[b] - first[b] == tile->length;
     }
     if (done) return;
     EACH_ELEMENT(along, tile->length, {
         if (t >= first[w / LANES] && t < end[w / LANES]) continue;
-        prefetch_at(medium, ports->in, AT(FORM_LOAD, t + AHEAD));
-        set_lane(tile, w, tile->cell[t], load(nest, ports, line, t));
+        prefetch_at(medium, args->in, AT(FORM_LOAD, t + AHEAD));
+        set_lane(tile, w, tile->cell[t], load(nest, args, line, t));
     })
 }
 
 /* A thread's next tile most likely follows along the fastest loop. Lines of one butterfly have no
  * time to hide a prefetch in, and guarded ones may not be all there. */
-INLINE struct lookahead lookahead_of(__constant struct nest *nest, const struct ports *ports,
+INLINE struct lookahead lookahead_of(__constant struct nest *nest, const struct kernel_args *args,
                                      const struct tile *tile, struct medium medium)
 {
     const long across = nest->form[FORM_LOAD].loop[0], along = nest->form[FORM_LOAD].line;
@@ -155,56 +155,58 @@ INLINE struct lookahead lookahead_of(__constant struct nest *nest, const struct 
         medium.format == FORMAT_PLANAR || (along != 1 && across != 1))
         return (struct lookahead){0};
     const long first = tile->line[0].base[FORM_LOAD] + tile->lines * across;
-    return (struct lookahead){.run = ports->in + first * medium.element_bytes,
+    return (struct lookahead){.run = args->in + first * medium.element_bytes,
                               .step = (along == 1 ? across : along) * medium.element_bytes,
                               .runs = along == 1 ? tile->lines : tile->length,
                               .bytes =
                                   (along == 1 ? tile->length : tile->lines) * medium.element_bytes};
 }
 
-OUTLINED void load_tile(__constant struct nest *nest, const struct ports *ports, struct tile *tile)
+OUTLINED void load_tile(__constant struct nest *nest, const struct kernel_args *args,
+                        struct tile *tile)
 {
     const long ops = SHAPE(load_ops);
     const bool joins_lines = ops & OP_JOIN && nest->form[FORM_LOAD_POSITION].line == 1 &&
                              tile->length == nest->load_op.edge;
     const int end = tile->length + joins_lines;
     struct stretch part;
-    part.medium = medium_of(SHAPE(load_format), ports->in_imag);
-    tile->next = lookahead_of(nest, ports, tile, part.medium);
+    part.medium = medium_of(SHAPE(load_format), args->in_imag);
+    tile->next = lookahead_of(nest, args, tile, part.medium);
     clear_idle_lanes(tile);
     if (!has_only(nest, joins_lines ? OP_JOIN | OP_GUARD | OP_LEVELS : STRETCH_OPS, false)) {
-        load_elements(nest, ports, tile);
+        load_elements(nest, args, tile);
         return;
     }
     for (part.first = 0; part.first < end; part.first = part.end) {
-        find_stretch(nest, ports, tile, end, false, &part);
+        find_stretch(nest, args, tile, end, false, &part);
         load_stretch(tile, &part);
         if (ops & (OP_WEIGHT | OP_PHASE | OP_TABLE))
-            apply_factors(nest, ports->load_roots, tile, &part, false);
+            apply_factors(nest, args->load_roots, tile, &part, false);
     }
-    if (joins_lines) mix_lines(nest, ports->load_roots, tile, false);
+    if (joins_lines) mix_lines(nest, args->load_roots, tile, false);
 }
 
-OUTLINED void store_tile(__constant struct nest *nest, const struct ports *ports, struct tile *tile)
+OUTLINED void store_tile(__constant struct nest *nest, const struct kernel_args *args,
+                         struct tile *tile)
 {
     const long ops = SHAPE(store_ops);
     const bool along = SHAPE(store_along), splits = ops & OP_SPLIT;
     const int end = tile->length + splits;
     struct stretch part;
-    part.medium = medium_of(SHAPE(store_format), ports->out_imag);
-    if (splits) mix_lines(nest, ports->store_roots, tile, true);
+    part.medium = medium_of(SHAPE(store_format), args->out_imag);
+    if (splits) mix_lines(nest, args->store_roots, tile, true);
     if (!has_only(nest, STRETCH_OPS | OP_SPLIT, true)) {
         locate_other_lines(nest, tile);
         EACH_ELEMENT(along, end, {
-            if (!SHAPE(scattered)) prefetch_at(part.medium, ports->out, AT(FORM_STORE, t + AHEAD));
-            store(nest, ports, line, t, get_lane(tile, w, t));
+            if (!SHAPE(scattered)) prefetch_at(part.medium, args->out, AT(FORM_STORE, t + AHEAD));
+            store(nest, args, line, t, get_lane(tile, w, t));
         })
         return;
     }
     for (part.first = 0; part.first < end; part.first = part.end) {
-        find_stretch(nest, ports, tile, end, true, &part);
+        find_stretch(nest, args, tile, end, true, &part);
         if (ops & (OP_WEIGHT | OP_PHASE | OP_TABLE))
-            apply_factors(nest, ports->store_roots, tile, &part, true);
+            apply_factors(nest, args->store_roots, tile, &part, true);
         for (int w = 0; w < tile->lines && ops & OP_ZERO; w++)
             for (int t = part.first; t < part.end && part.fate[w] == FATE_ZEROED; t++)
                 set_lane(tile, w, t, CPLX(0, 0));

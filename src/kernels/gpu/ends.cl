@@ -1,135 +1,136 @@
 /* The two ends of a GPU's stages: from memory to the first, and from the last to memory. */
 
-/* ---- Twins ---- */
+/* ---- Two real lines as one complex line ---- */
 
 /* Where the transform of a real line repeats, as a conjugate, what it has at t. */
 INLINE int mirror_of(__constant struct nest *nest, int t)
 {
-    const uint place = 2 * LENGTH - (uint)KNOWN(nest)->twin_shift - t;
+    const uint place = 2 * LENGTH - (uint)KNOWN(nest)->symmetry_shift - t;
     return place % LENGTH;
 }
 
 /* Two real lines are the parts of one. Complex ones are first made symmetric, so that their
  * transforms are just the real parts that are wanted. */
-INLINE void load_twins(__constant struct nest *nest, const struct ports *ports, __local cplx *tile,
-                       struct seat seat, value *v)
+INLINE void load_two_for_one(__constant struct nest *nest, const struct kernel_args *args,
+                             __local cplx *tile, struct thread thread, value *v)
 {
     struct line lines[2];
     cplx z[2][FIRST_HELD];
     bool live[2];
-#define TWIN(twin) z[twin][b * shape_radix0 + r]
-    UNROLLED (twin, 2) {
-        live[twin] = find_line(nest, seat, twin, lines + twin);
+#define LOADED(second) z[second][b * shape_radix0 + r]
+    UNROLLED (second, 2) {
+        live[second] = find_line(nest, thread, second, lines + second);
         UNROLLED (e, FIRST_HELD)
-            z[twin][e] = CPLX(0, 0);
-        if (live[twin])
+            z[second][e] = CPLX(0, 0);
+        if (live[second])
             EACH_VALUE(shape_radix0,
-                       TWIN(twin) = begin_load(nest, ports, lines + twin, TAKEN(shape_radix0)))
+                       LOADED(second) = begin_load(nest, args, lines + second, TAKEN(shape_radix0)))
     }
-#define FINISHED(z) end_load(nest, ports, lines, TAKEN(shape_radix0), z)
+#define FINISHED(z) end_load(nest, args, lines, TAKEN(shape_radix0), z)
     if (shape_twins == TWINS_BY_INPUT) {
         EACH_VALUE(shape_radix0,
-                   VALUE(shape_radix0) = value_of(FINISHED(CPLX(TWIN(0).x, TWIN(1).x))))
+                   VALUE(shape_radix0) = value_of(FINISHED(CPLX(LOADED(0).x, LOADED(1).x))))
         return;
     }
     EACH_VALUE(shape_radix0, {
-        const cplx one = FINISHED(TWIN(0)) * (real)0.5, other = FINISHED(TWIN(1)) * (real)0.5;
+        const cplx one = FINISHED(LOADED(0)) * (real)0.5, other = FINISHED(LOADED(1)) * (real)0.5;
         VALUE(shape_radix0) = make_value(one.x - other.y, one.y + other.x);
         TAKEN_CELL(shape_radix0) = CPLX(one.x + other.y, other.x - one.y);
     })
     barrier(CLK_LOCAL_MEM_FENCE);
-    EACH_VALUE(shape_radix0, VALUE(shape_radix0) = plus(
-                                 VALUE(shape_radix0),
-                                 value_of(*cell(tile, seat, mirror_of(nest, TAKEN(shape_radix0))))))
+    EACH_VALUE(shape_radix0,
+               VALUE(shape_radix0) =
+                   plus(VALUE(shape_radix0),
+                        value_of(*cell(tile, thread, mirror_of(nest, TAKEN(shape_radix0))))))
     barrier(CLK_LOCAL_MEM_FENCE);
 }
 
 /* Lets each work-item see the results of all. */
-INLINE void lay_out_results(__local cplx *tile, struct seat seat, const value *v)
+INLINE void lay_out_results(__local cplx *tile, struct thread thread, const value *v)
 {
     barrier(CLK_LOCAL_MEM_FENCE);
     EACH_VALUE(END_RADIX, TAKEN_CELL(END_RADIX) = cplx_of(VALUE(END_RADIX)))
     barrier(CLK_LOCAL_MEM_FENCE);
 }
 
-INLINE void store_twins(__constant struct nest *nest, const struct ports *ports, __local cplx *tile,
-                        struct seat seat, const value *v)
+INLINE void store_two_for_one(__constant struct nest *nest, const struct kernel_args *args,
+                              __local cplx *tile, struct thread thread, const value *v)
 {
     struct line lines[2];
-    const bool live[2] = {find_line(nest, seat, 0, lines), find_line(nest, seat, 1, lines + 1)};
-    if (shape_twins == TWINS_BY_INPUT) lay_out_results(tile, seat, v);
+    const bool live[2] = {find_line(nest, thread, 0, lines), find_line(nest, thread, 1, lines + 1)};
+    if (shape_twins == TWINS_BY_INPUT) lay_out_results(tile, thread, v);
     EACH_VALUE(
         END_RADIX, if (is_stored(nest, lines, TAKEN(END_RADIX))) {
             const int t = TAKEN(END_RADIX);
             cplx z = cplx_of(VALUE(END_RADIX)), one, other;
             if (shape_twins == TWINS_BY_INPUT) {
-                const cplx mirrored = conjugate(*cell(tile, seat, mirror_of(nest, t))) *
-                                      ((real)0.5 * (int)KNOWN(nest)->twin_sign);
+                const cplx mirrored = conjugate(*cell(tile, thread, mirror_of(nest, t))) *
+                                      ((real)0.5 * (int)KNOWN(nest)->symmetry_sign);
                 z = z * (real)0.5;
-                one = begin_store(nest, ports, lines, t, z + mirrored);
-                other =
-                    begin_store(nest, ports, lines, t, CPLX(z.y - mirrored.y, mirrored.x - z.x));
+                one = begin_store(nest, args, lines, t, z + mirrored);
+                other = begin_store(nest, args, lines, t, CPLX(z.y - mirrored.y, mirrored.x - z.x));
             } else {
-                z = begin_store(nest, ports, lines, t, z);
+                z = begin_store(nest, args, lines, t, z);
                 one = CPLX(z.x, 0);
                 other = CPLX(z.y, 0);
             }
-            if (live[0]) end_store(nest, ports, lines, t, one);
-            if (live[1]) end_store(nest, ports, lines + 1, t, other);
+            if (live[0]) end_store(nest, args, lines, t, one);
+            if (live[1]) end_store(nest, args, lines + 1, t, other);
         })
 }
 
 /* ---- Other ways through the tile ---- */
 
 /* Pair t of the reals takes their modes t and LENGTH - t. Each is loaded once. */
-INLINE void load_and_join(__constant struct nest *nest, const struct ports *ports,
-                          const struct line *line, bool live, __local cplx *tile, struct seat seat,
-                          value *v)
+INLINE void load_and_join(__constant struct nest *nest, const struct kernel_args *args,
+                          const struct line *line, bool live, __local cplx *tile,
+                          struct thread thread, value *v)
 {
     cplx last = CPLX(0, 0);
     if (live) {
-        EACH_VALUE(shape_radix0, VALUE(shape_radix0) = value_of(fetch_mode(
-                                     nest, ports, line->base[FORM_LOAD], TAKEN(shape_radix0))))
-        if (seat.item == 0 && !seat.idle)
-            last = fetch_mode(nest, ports, line->base[FORM_LOAD], LENGTH);
+        EACH_VALUE(shape_radix0,
+                   VALUE(shape_radix0) =
+                       value_of(fetch_mode(nest, args, line->base[FORM_LOAD], TAKEN(shape_radix0))))
+        if (thread.item == 0 && !thread.idle)
+            last = fetch_mode(nest, args, line->base[FORM_LOAD], LENGTH);
     }
     EACH_VALUE(shape_radix0, TAKEN_CELL(shape_radix0) = cplx_of(VALUE(shape_radix0)))
     barrier(CLK_LOCAL_MEM_FENCE);
     EACH_VALUE(shape_radix0, {
         const int t = TAKEN(shape_radix0);
         VALUE(shape_radix0) = value_of(mix_with_partner(
-            &KNOWN(nest)->load_op, shape_load_ops, ports->load_roots, t,
-            cplx_of(VALUE(shape_radix0)), t ? *cell(tile, seat, LENGTH - t) : last));
+            &KNOWN(nest)->load_op, shape_load_ops, args->load_roots, t,
+            cplx_of(VALUE(shape_radix0)), t ? *cell(tile, thread, LENGTH - t) : last));
     })
     barrier(CLK_LOCAL_MEM_FENCE);
 }
 
 /* Mode t of the reals takes modes t and LENGTH - t of their pairs. The last comes from mode 0. */
-INLINE void split_and_store(__constant struct nest *nest, const struct ports *ports,
-                            __local cplx *tile, struct seat seat, const value *v)
+INLINE void split_and_store(__constant struct nest *nest, const struct kernel_args *args,
+                            __local cplx *tile, struct thread thread, const value *v)
 {
     struct line line;
-    lay_out_results(tile, seat, v);
-    if (!find_line(nest, seat, 0, &line)) return;
-#define STORE_MODE(t, z, partner)                                                             \
-    store(nest, ports, &line, t,                                                              \
-          mix_with_partner(&KNOWN(nest)->store_op, shape_store_ops, ports->store_roots, t, z, \
+    lay_out_results(tile, thread, v);
+    if (!find_line(nest, thread, 0, &line)) return;
+#define STORE_MODE(t, z, partner)                                                            \
+    store(nest, args, &line, t,                                                              \
+          mix_with_partner(&KNOWN(nest)->store_op, shape_store_ops, args->store_roots, t, z, \
                            partner))
     EACH_VALUE(END_RADIX, {
         const int t = TAKEN(END_RADIX);
-        STORE_MODE(t, cplx_of(VALUE(END_RADIX)), *cell(tile, seat, t ? LENGTH - t : 0));
+        STORE_MODE(t, cplx_of(VALUE(END_RADIX)), *cell(tile, thread, t ? LENGTH - t : 0));
     })
-    if (seat.item == 0 && !seat.idle) STORE_MODE(LENGTH, cplx_of(v[0]), cplx_of(v[0]));
+    if (thread.item == 0 && !thread.idle) STORE_MODE(LENGTH, cplx_of(v[0]), cplx_of(v[0]));
 }
 
 /* The stages leave the axes of a plane or a cube in reverse. In the tile they are put back, with an
  * odd stride for the first. */
-INLINE void store_packed(__constant struct nest *nest, const struct ports *ports,
-                         __local cplx *tile, struct seat seat, const value *v)
+INLINE void store_packed(__constant struct nest *nest, const struct kernel_args *args,
+                         __local cplx *tile, struct thread thread, const value *v)
 {
     const uint minor = LARGER(shape_minor, 1), row = LARGER(shape_row, 1);
     const uint first = LENGTH / minor, second = minor / row;
-    __local cplx *cells = cell(tile, seat, 0);
+    __local cplx *cells = cell(tile, thread, 0);
     struct line line;
     barrier(CLK_LOCAL_MEM_FENCE);
     EACH_VALUE(END_RADIX, {
@@ -138,56 +139,55 @@ INLINE void store_packed(__constant struct nest *nest, const struct ports *ports
             cplx_of(VALUE(END_RADIX));
     })
     barrier(CLK_LOCAL_MEM_FENCE);
-    if (!find_line(nest, seat, 0, &line) || seat.idle) return;
+    if (!find_line(nest, thread, 0, &line) || thread.idle) return;
     UNROLLED (e, (LENGTH + ITEMS - 1) / ITEMS) {
-        const uint t = seat.item + e * ITEMS;
+        const uint t = thread.item + e * ITEMS;
         if ((e + 1) * ITEMS <= LENGTH || t < LENGTH)
-            store(nest, ports, &line, t, cells[t + (minor % 2 ? 0 : t / minor)]);
+            store(nest, args, &line, t, cells[t + (minor % 2 ? 0 : t / minor)]);
     }
 }
 
 /* ---- All ---- */
 
 /* Gives the first stage its values. */
-INLINE void load_values(__constant struct nest *nest, const struct ports *ports,
+INLINE void load_values(__constant struct nest *nest, const struct kernel_args *args,
                         __global const cplx *restrict twiddles, const struct line *line, bool live,
-                        __local cplx *tile, struct seat seat, value *v)
+                        __local cplx *tile, struct thread thread, value *v)
 {
     UNROLLED (e, REGISTERS)
         v[e] = value_of(CPLX(0, 0));
 #if shape_twins
-    load_twins(nest, ports, tile, seat, v);
+    load_two_for_one(nest, args, tile, thread, v);
 #elif shape_partners == PARTNERS_IN_LINE
-    load_and_join(nest, ports, line, live, tile, seat, v);
+    load_and_join(nest, args, line, live, tile, thread, v);
 #else
     if (live) {
         EACH_VALUE(shape_radix0, VALUE(shape_radix0) =
-                                     value_of(begin_load(nest, ports, line, TAKEN(shape_radix0))))
+                                     value_of(begin_load(nest, args, line, TAKEN(shape_radix0))))
         EACH_VALUE(shape_radix0,
-                   VALUE(shape_radix0) = value_of(end_load(nest, ports, line, TAKEN(shape_radix0),
+                   VALUE(shape_radix0) = value_of(end_load(nest, args, line, TAKEN(shape_radix0),
                                                            cplx_of(VALUE(shape_radix0)))))
     }
 #endif
     if (shape_arithmetic)
-        EACH_VALUE(shape_radix0, VALUE(shape_radix0) = on_entry(ports, VALUE(shape_radix0)))
-    if (shape_twiddled) twiddle(nest, twiddles, line, seat, tile + TILE_CELLS, v);
+        EACH_VALUE(shape_radix0, VALUE(shape_radix0) = on_entry(args, VALUE(shape_radix0)))
+    if (shape_twiddled) twiddle(nest, twiddles, line, thread, tile + TILE_CELLS, v);
 }
 
 /* Stores those of the last. */
-INLINE void store_values(__constant struct nest *nest, const struct ports *ports,
-                         __local cplx *tile, struct seat seat, value *v)
+INLINE void store_values(__constant struct nest *nest, const struct kernel_args *args,
+                         __local cplx *tile, struct thread thread, value *v)
 {
-    if (shape_arithmetic) EACH_VALUE(END_RADIX, VALUE(END_RADIX) = on_exit(ports, VALUE(END_RADIX)))
+    if (shape_arithmetic) EACH_VALUE(END_RADIX, VALUE(END_RADIX) = on_exit(args, VALUE(END_RADIX)))
 #if shape_twins
-    store_twins(nest, ports, tile, seat, v);
+    store_two_for_one(nest, args, tile, thread, v);
 #elif shape_row
-    store_packed(nest, ports, tile, seat, v);
+    store_packed(nest, args, tile, thread, v);
 #else
     struct line line;
     if (shape_store_ops & OP_SPLIT)
-        split_and_store(nest, ports, tile, seat, v);
-    else if (find_line(nest, seat, 0, &line))
-        EACH_VALUE(END_RADIX,
-                   store(nest, ports, &line, TAKEN(END_RADIX), cplx_of(VALUE(END_RADIX))))
+        split_and_store(nest, args, tile, thread, v);
+    else if (find_line(nest, thread, 0, &line))
+        EACH_VALUE(END_RADIX, store(nest, args, &line, TAKEN(END_RADIX), cplx_of(VALUE(END_RADIX))))
 #endif
 }

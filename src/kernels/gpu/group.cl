@@ -3,7 +3,7 @@
 /* A work-item's tile, its field, its line among those of the field, and its number among those that
  * share the line. While a transform has no such field, it is idle, and only keeps to the barriers.
  */
-struct seat {
+struct thread {
     natural group;
     int field, line, item;
     bool idle;
@@ -51,7 +51,7 @@ INLINE uint peek(__global uint *counter)
          : 1)
 #define TILE_ARRAYS(X)                                                      \
     X(cplx, tile, [TILE_CELLS + (shape_twiddled ? WIDTH * FIRST_HELD : 0)]) \
-    PORT_ARRAYS(X, GROUP_ITEMS)
+    ARG_ARRAYS(X, GROUP_ITEMS)
 
 #if shape_scattered
 #define SHARE_SLOTS             \

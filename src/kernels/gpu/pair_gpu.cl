@@ -71,7 +71,7 @@ INLINE uint draw_ticket(__global uint *counters)
     return ticket;
 }
 
-#define PAIR_ARRAYS(X) X(cplx, tile, [PAIR_CELLS]) X(uint, ticket, [1]) PORT_ARRAYS(X, PAIR_ITEMS)
+#define PAIR_ARRAYS(X) X(cplx, tile, [PAIR_CELLS]) X(uint, ticket, [1]) ARG_ARRAYS(X, PAIR_ITEMS)
 LAY_OUT_LOCAL(PAIR_ARRAYS)
 
 __kernel GROUP_OF(PAIR_ITEMS) void wefft_paired(PASS_PARAMETERS, NEST_PARAMETER next_nest,
@@ -79,17 +79,17 @@ __kernel GROUP_OF(PAIR_ITEMS) void wefft_paired(PASS_PARAMETERS, NEST_PARAMETER 
                                                 __global uint *counters)
 {
     DECLARE_LOCAL(PAIR_ARRAYS)
-    OPEN_PORTS;
+    OPEN_ARGS;
     AWAIT_PREDECESSOR
     if (get_local_id(0) == 0) ticket[0] = draw_ticket(counters);
     barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
 
     const struct job job = job_of(ticket[0], counters);
-    struct ports own = ports;
+    struct kernel_args own = args;
     __global char *between =
         PAIRING(slots) ? ring + offsets.ring +
                              job.block % LARGER(PAIRING(slots), 1) * wefft_known_pairing.slot_bytes
-                       : ports.out;
+                       : args.out;
     if (job.pass) {
         own.in = between;
         wefft_next_wefft_run_tile(next_nest, TABLE_ARGUMENTS(next_), own, job.tile, tile, 0, 0);

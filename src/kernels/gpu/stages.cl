@@ -23,12 +23,12 @@
 enum { REGISTERS = MOST_HELD, FIRST_HELD = HELD(shape_radix0) };
 
 /* Runs over this work-item's butterflies j in a stage; the values of each start at v[b * radix]. */
-#define EACH_BUTTERFLY(radix, ...)                                                             \
-    UNROLLED (b, ROUNDS(radix)) {                                                              \
-        const int j = seat.item + b * ITEMS;                                                   \
-        if (!seat.idle && ((b + 1) * ITEMS <= BUTTERFLIES(radix) || j < BUTTERFLIES(radix))) { \
-            __VA_ARGS__;                                                                       \
-        }                                                                                      \
+#define EACH_BUTTERFLY(radix, ...)                                                               \
+    UNROLLED (b, ROUNDS(radix)) {                                                                \
+        const int j = thread.item + b * ITEMS;                                                   \
+        if (!thread.idle && ((b + 1) * ITEMS <= BUTTERFLIES(radix) || j < BUTTERFLIES(radix))) { \
+            __VA_ARGS__;                                                                         \
+        }                                                                                        \
     }
 #define EACH_VALUE(radix, ...) EACH_BUTTERFLY(radix, UNROLLED (r, radix) __VA_ARGS__)
 #define VALUE(radix) v[b * (radix) + r]
@@ -39,28 +39,30 @@ enum { REGISTERS = MOST_HELD, FIRST_HELD = HELD(shape_radix0) };
 
 #define IS_SPARE (GROUP_ITEMS < PAIR_ITEMS && get_local_id(0) >= GROUP_ITEMS)
 
-INLINE struct seat take_seat(natural group, bool along, bool idle)
+INLINE struct thread locate_thread(natural group, bool along, bool idle)
 {
     const uint field = FIELDS > 1 ? (uint)get_local_id(0) / (WIDTH * ITEMS) : 0;
     const uint id = get_local_id(0) - field * (WIDTH * ITEMS);
-    const struct seat seat = {group, (int)field, (int)(along ? id / ITEMS : id % WIDTH),
-                              (int)(along ? id % ITEMS : id / WIDTH), idle};
-    return seat;
+    const struct thread thread = {group, (int)field, (int)(along ? id / ITEMS : id % WIDTH),
+                                  (int)(along ? id % ITEMS : id / WIDTH), idle};
+    return thread;
 }
 
-/* The seat's line, or with a `twin` of 1 its twin. Returns whether there is one. */
-INLINE bool find_line(__constant struct nest *nest, struct seat seat, int twin, struct line *line)
+/* The thread's line, or with `second` the other line of a two-for-one FFT. Returns whether there is
+ * one. */
+INLINE bool find_line(__constant struct nest *nest, struct thread thread, int second,
+                      struct line *line)
 {
     const natural taken = shape_twins ? 2 * WIDTH : WIDTH;
     const natural lines = (natural)(shape_sectioned ? KNOWN(nest)->section : HEAD->lines);
     const natural tiles = (lines + taken - 1) / taken;
-    const natural section = shape_sectioned ? seat.group / tiles : 0;
-    const natural turn = seat.group - section * tiles;
+    const natural section = shape_sectioned ? thread.group / tiles : 0;
+    const natural turn = thread.group - section * tiles;
     const natural place = shape_partners != PARTNERS_OPPOSITE ? turn
                           : turn % 2                          ? tiles - 1 - turn / 2
                                                               : turn / 2;
-    const natural number = place * taken + twin * WIDTH + seat.line;
-    locate(nest, seat.field * (natural)HEAD->lines + section * lines + number, line);
+    const natural number = place * taken + second * WIDTH + thread.line;
+    locate(nest, thread.field * (natural)HEAD->lines + section * lines + number, line);
     return ((FIXED & FIXED_COUNTS && lines % taken == 0) || number < lines) &&
            (shape_ragged != RAGGED_ACROSS || line->base[FORM_EDGE] < (integer)KNOWN(nest)->edge);
 }
@@ -68,24 +70,24 @@ INLINE bool find_line(__constant struct nest *nest, struct seat seat, int twin, 
 #define GAP LARGER(shape_gap, 1)
 #define GAPS(t) (shape_gap ? (uint)(t) / GAP : 0)
 
-INLINE __local cplx *cell(__local cplx *tile, struct seat seat, uint t)
+INLINE __local cplx *cell(__local cplx *tile, struct thread thread, uint t)
 {
-    return tile + ((seat.field * WIDTH + seat.line) * shape_pitch + t + GAPS(t));
+    return tile + ((thread.field * WIDTH + thread.line) * shape_pitch + t + GAPS(t));
 }
 
 /* That of result r of butterfly j, in a stage that comes after `done` points. Where the gaps fall
  * alike for all butterflies, it is a constant away from that of result 0. */
-INLINE __local cplx *given_cell(__local cplx *tile, struct seat seat, int radix, int done, uint j,
-                                int r)
+INLINE __local cplx *given_cell(__local cplx *tile, struct thread thread, int radix, int done,
+                                uint j, int r)
 {
     const int span = done * radix;
     const uint first = span == LENGTH ? j : j / done * span + j % done;
     if (done % GAP == 0 || GAP % span == 0 || (span % GAP == 0 && GAP % done == 0))
-        return cell(tile, seat, first) + (r * done + GAPS(r * done));
-    return cell(tile, seat, first + r * done);
+        return cell(tile, thread, first) + (r * done + GAPS(r * done));
+    return cell(tile, thread, first + r * done);
 }
 
-#define GIVEN_CELL(radix, done) (*given_cell(tile, seat, radix, done, j, r))
+#define GIVEN_CELL(radix, done) (*given_cell(tile, thread, radix, done, j, r))
 #define TAKEN_CELL(radix) GIVEN_CELL(radix, BUTTERFLIES(radix))
 
 /* The r-th power of a butterfly's root. Most are one product away from two that are looked up. */
@@ -99,20 +101,21 @@ INLINE value stage_root(__global const cplx *restrict roots, int r, int done, ui
 /* The exponent at a value is the one at the work-item's first, plus a multiple of the row that is
  * the same for all items of the line. They share out the look-ups for those multiples. */
 INLINE void twiddle(__constant struct nest *nest, __global const cplx *restrict twiddles,
-                    const struct line *line, struct seat seat, __local cplx *shared, value *v)
+                    const struct line *line, struct thread thread, __local cplx *shared, value *v)
 {
     const int bits = (int)KNOWN(nest)->twiddle_bits;
     const natural row = (natural)line->base[FORM_ROW];
-    for (int e = seat.field * ITEMS + seat.item; e < FIRST_HELD && !IS_SPARE; e += FIELDS * ITEMS) {
+    for (int e = thread.field * ITEMS + thread.item; e < FIRST_HELD && !IS_SPARE;
+         e += FIELDS * ITEMS) {
         const int t = e / shape_radix0 * ITEMS + e % shape_radix0 * BUTTERFLIES(shape_radix0);
         const natural exponent = row * (natural)ALONG(FORM_COLUMN, t);
-        shared[e * WIDTH + seat.line] = root_of_unity(twiddles, bits, exponent);
+        shared[e * WIDTH + thread.line] = root_of_unity(twiddles, bits, exponent);
     }
-    const cplx first = root_of_unity(twiddles, bits, row * (natural)AT(FORM_COLUMN, seat.item));
+    const cplx first = root_of_unity(twiddles, bits, row * (natural)AT(FORM_COLUMN, thread.item));
     barrier(CLK_LOCAL_MEM_FENCE);
     if (IS_SPARE) return;
     UNROLLED (e, FIRST_HELD)
-        v[e] = times(v[e], value_of(multiply(first, shared[e * WIDTH + seat.line])));
+        v[e] = times(v[e], value_of(multiply(first, shared[e * WIDTH + thread.line])));
 }
 
 #define ROTATE(radix, done)                     \
@@ -127,11 +130,11 @@ INLINE void twiddle(__constant struct nest *nest, __global const cplx *restrict 
     barrier(CLK_LOCAL_MEM_FENCE | ((last) ? CLK_GLOBAL_MEM_FENCE : 0));
 
 /* The stage that follows the stage `before`. */
-#define STAGE(before, done, radix, last)                                             \
-    HAND_ON(before, done, last)                                                      \
-    if (final && (last)) seat = take_seat(seat.group, shape_store_along, seat.idle); \
-    EACH_VALUE(radix, VALUE(radix) = value_of(TAKEN_CELL(radix)))                    \
-    ROTATE(radix, (done) * (before))                                                 \
+#define STAGE(before, done, radix, last)                                                       \
+    HAND_ON(before, done, last)                                                                \
+    if (final && (last)) thread = locate_thread(thread.group, shape_store_along, thread.idle); \
+    EACH_VALUE(radix, VALUE(radix) = value_of(TAKEN_CELL(radix)))                              \
+    ROTATE(radix, (done) * (before))                                                           \
     EACH_BUTTERFLY(radix, DFT(radix)(v + b * radix))
 
 #define DONE2 (shape_radix0 * shape_radix1)
@@ -158,13 +161,14 @@ INLINE void twiddle(__constant struct nest *nest, __global const cplx *restrict 
 #define LAST_RADIX shape_radix0
 #endif
 
-/* The middle of an operator takes its last stage apart from the others, and ends on its first. */
+/* The pointwise pass of an operator takes its last stage apart from the others, and ends on its
+ * first. */
 #define RUNS(radix, next) (shape_inputs ? (next) : (radix))
 #define END_RADIX (shape_inputs ? shape_radix0 : LAST_RADIX)
 
-/* With `final`, the last of the stages is seated for the store. */
-INLINE struct seat run_stages(__global const cplx *restrict roots, __local cplx *tile,
-                              struct seat seat, value *v, bool final)
+/* With `final`, the last of the stages is placed for the store. */
+INLINE struct thread run_stages(__global const cplx *restrict roots, __local cplx *tile,
+                                struct thread thread, value *v, bool final)
 {
     EACH_BUTTERFLY(shape_radix0, DFT(shape_radix0)(v + b * shape_radix0))
 #if RUNS(shape_radix1, shape_radix2)
@@ -182,5 +186,5 @@ INLINE struct seat run_stages(__global const cplx *restrict roots, __local cplx 
 #if RUNS(shape_radix5, 0)
     STAGE(shape_radix4, DONE4, shape_radix5, true)
 #endif
-    return seat;
+    return thread;
 }

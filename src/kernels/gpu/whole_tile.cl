@@ -3,8 +3,8 @@
 /* Multiplies the spectrum by the table, and makes it the input of the stages once more. It is
  * conjugated, so that they now transform backward. */
 INLINE void apply_filter(__constant struct nest *nest, __global const cplx *restrict filter,
-                         const struct line *line, bool live, __local cplx *tile, struct seat seat,
-                         value *v)
+                         const struct line *line, bool live, __local cplx *tile,
+                         struct thread thread, value *v)
 {
     if (live)
         EACH_VALUE(LAST_RADIX, {
@@ -29,34 +29,35 @@ INLINE void apply_filter(__constant struct nest *nest, __global const cplx *rest
                                                   : CPLX(0, 0)))
 
 /* With a `count` above 0, it stores nothing until `counter` has reached that. */
-INLINE void wefft_run_tile(__constant struct nest *nest, TABLE_PARAMETERS(), struct ports ports,
-                           natural group, __local cplx *tile, __global uint *counter, uint count)
+INLINE void wefft_run_tile(__constant struct nest *nest, TABLE_PARAMETERS(),
+                           struct kernel_args args, natural group, __local cplx *tile,
+                           __global uint *counter, uint count)
 {
-    ports.load_roots = load_roots;
-    ports.store_roots = store_roots;
-    ports.conjugator = KNOWN_CONJUGATOR(CONJUGATOR, conjugator);
-    ports.scale = KNOWN_SCALE(SCALED, EXIT_SIGN, scale);
-    ports.boost = BOOST(shape_scale_exponent);
+    args.load_roots = load_roots;
+    args.store_roots = store_roots;
+    args.conjugator = KNOWN_CONJUGATOR(CONJUGATOR, conjugator);
+    args.scale = KNOWN_SCALE(SCALED, EXIT_SIGN, scale);
+    args.boost = BOOST(shape_scale_exponent);
 
-    struct seat seat = take_seat(group, shape_load_along, IS_SPARE);
+    struct thread thread = locate_thread(group, shape_load_along, IS_SPARE);
     struct line line;
     value v[REGISTERS];
-    const bool live = find_line(nest, seat, 0, &line);
+    const bool live = find_line(nest, thread, 0, &line);
     uint seen = count ? peek(counter) : 0;
-    load_values(nest, &ports, twiddles, &line, live, tile, seat, v);
+    load_values(nest, &args, twiddles, &line, live, tile, thread, v);
 #if shape_convolved
     APPLY_CHIRP(shape_radix0, cplx_of(VALUE(shape_radix0)))
 #endif
 #if shape_convolved || shape_filtered
-    run_stages(roots, tile, seat, v, false);
-    apply_filter(nest, shape_convolved ? roots + LENGTH : filter, &line, live, tile, seat, v);
+    run_stages(roots, tile, thread, v, false);
+    apply_filter(nest, shape_convolved ? roots + LENGTH : filter, &line, live, tile, thread, v);
 #endif
-    seat = run_stages(roots, tile, seat, v, true);
+    thread = run_stages(roots, tile, thread, v, true);
 #if shape_convolved
     APPLY_CHIRP(LAST_RADIX, conjugate(cplx_of(VALUE(LAST_RADIX))))
 #endif
     if (shape_scattered && !shape_radix1) barrier(CLK_LOCAL_MEM_FENCE); /* for the slots */
     while (seen < count)
         seen = peek(counter);
-    store_values(nest, &ports, tile, seat, v);
+    store_values(nest, &args, tile, thread, v);
 }

@@ -53,7 +53,7 @@ INLINE void give(const WORD *held, __global WORD *to, long width)
 __kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void
 do_moves(__global const struct move *restrict moves, SHUFFLE_PARAMETERS)
 {
-    const size_t group = get_group_id(0), parts = shuffle.parts;
+    const size_t group = get_group_id(0), parts = shuffle.work_groups;
     const struct move move = moves[shuffle.first + group / parts];
     const size_t slices = (move.width + SLICE - 1) / SLICE;
     for (size_t part = group % parts; part < move.rows * slices; part += parts) {
@@ -69,7 +69,7 @@ __kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void
 follow_tracks(__global const struct track *restrict tracks, SHUFFLE_PARAMETERS,
               __global const slot_int *restrict sources)
 {
-    const size_t group = get_group_id(0), parts = shuffle.parts, count = shuffle.count;
+    const size_t group = get_group_id(0), parts = shuffle.work_groups, count = shuffle.count;
     const long first = (long)(group % parts) * SLICE, width = shuffle.slots.width - first;
     const long repeat = group / parts / count;
     const struct track track = tracks[shuffle.first + group / parts % count];

@@ -9,20 +9,20 @@
  *   SIDE    of a tile
  *   DEPTH   squares that a work-group takes at once, as their elements are neighbours
  *   ITEMS   in a work-group */
-#define SEATS (ITEMS / DEPTH)
-#define HELD (SIDE * SIDE / SEATS)
+#define THREADS (ITEMS / DEPTH)
+#define HELD (SIDE * SIDE / THREADS)
 #define BURST (ITEMS == 1 ? 1 : HELD < 8 ? HELD : 8) /* loads from each tile under way at once */
 
 #define BAND \
     8 /* rows of tiles that take turns, so that neighbours meet in the cache on both sides */
 
 /* Runs over the cells (y, x) of both tiles in one burst of this work-item. */
-#define EACH_CELL(statement)                              \
-    UNROLLED (k, 2)                                       \
-        UNROLLED (b, BURST) {                             \
-            const uint cell = seat + (burst + b) * SEATS; \
-            const int y = cell / SIDE, x = cell % SIDE;   \
-            statement;                                    \
+#define EACH_CELL(statement)                                  \
+    UNROLLED (k, 2)                                           \
+        UNROLLED (b, BURST) {                                 \
+            const uint cell = thread + (burst + b) * THREADS; \
+            const int y = cell / SIDE, x = cell % SIDE;       \
+            statement;                                        \
         }
 
 /* The first row and the first column of tile k are corner[k] and corner[1 - k]. */
@@ -69,16 +69,16 @@ INLINE cplx edge_root(__constant struct nest *nest, __global const cplx *restric
 #define SQUARES_ARRAYS(X)                     \
     X(cplx, tile, [2][SIDE][SIDE + 1][DEPTH]) \
     X(cplx, edge, [2][2 * SIDE][DEPTH])       \
-    PORT_ARRAYS(X, ITEMS)
+    ARG_ARRAYS(X, ITEMS)
 LAY_OUT_LOCAL(SQUARES_ARRAYS)
 
 __kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void wefft_squares(PASS_PARAMETERS)
 {
     DECLARE_LOCAL(SQUARES_ARRAYS)
-    OPEN_PORTS;
+    OPEN_ARGS;
     AWAIT_PREDECESSOR
 
-    const uint d = get_local_id(0) % DEPTH, seat = get_local_id(0) / DEPTH;
+    const uint d = get_local_id(0) % DEPTH, thread = get_local_id(0) / DEPTH;
     const uint tiles =
         ((uint)nest->squares.side + SIDE - 1) / SIDE; /* a side has at most 27 bits */
     const natural pairs = (natural)tiles * (tiles / 2 + 1);
@@ -97,11 +97,11 @@ __kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void wefft_squares(P
         EACH_CELL({
             const struct line line = row_of(nest, &square, pair.corner[k] + y);
             const bool inside = y < pair.rows[k] && x < pair.columns[k];
-            held[k][b] = inside ? load(nest, &ports, &line, pair.corner[1 - k] + x) : CPLX(0, 0);
+            held[k][b] = inside ? load(nest, &args, &line, pair.corner[1 - k] + x) : CPLX(0, 0);
         })
         EACH_CELL(tile[k][y][x][d] = held[k][b])
     }
-    for (uint i = seat; SHAPE(twiddled) && i < 4 * SIDE; i += SEATS) {
+    for (uint i = thread; SHAPE(twiddled) && i < 4 * SIDE; i += THREADS) {
         const bool k = i >= 2 * SIDE;
         const int row = k ? pair.corner[1] : pair.corner[0];
         edge[k][i % (2 * SIDE)][d] = edge_root(
@@ -121,8 +121,8 @@ __kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void wefft_squares(P
                     multiply(multiply(edge[k][x][d], edge[k][SIDE + y][d]), roots[cell]);
                 z = multiply(z, CPLX(root.x, root.y * conjugator));
             }
-            if (SHAPE(arithmetic)) z = z * scale.x * ports.boost;
+            if (SHAPE(arithmetic)) z = z * scale.x * args.boost;
             if (x < pair.rows[k] && y < pair.columns[k])
-                store(nest, &ports, &line, pair.corner[1 - k] + y, z);
+                store(nest, &args, &line, pair.corner[1 - k] + y, z);
         })
 }

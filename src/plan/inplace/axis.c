@@ -27,12 +27,12 @@ wefft_status in_place_transform_axis(const struct spec *spec, const struct task 
     struct in_place *in_place = builder->build.in_place;
     struct layout ends[2];
     find_ends(spec, task, builder, axis, ends);
-    TRY(settle_into(builder, ends[0], builder->format));
+    TRY(flush_into(builder, ends[0], builder->format));
     deferred_restart(builder, &ends[1], result);
     builder->has_scaled = last;
     if (!in_place) return WEFFT_OK;
     const struct axis_job job = {in_place, task, axis, last ? task->scale : 1,
-                                 .patch = {layout_patch(&ends[0], in_place->context->rank),
-                                           layout_patch(&ends[1], in_place->context->rank)}};
+                                 .box = {layout_box(&ends[0], in_place->context->rank),
+                                         layout_box(&ends[1], in_place->context->rank)}};
     return groups_add_steps(&job);
 }

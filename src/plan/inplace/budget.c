@@ -3,8 +3,8 @@
 #include "base/integer.h"
 #include "base/text.h"
 #include "plan/tables.h"
-#include "problem/boxes.h"
 #include "problem/factor.h"
+#include "problem/public_box.h"
 #include "tuning/radices.h"
 
 enum { LEAST_ALLOWANCE = 32 << 20, ALLOWED_PERCENT = 3 };
@@ -111,8 +111,8 @@ static bool has_padded_rows(const struct spec *spec)
     if (!(layout_whole_axes(reals) & AXIS(row))) return false;
     modes.n[row] = spec->axis[row].length[WEFFT_OUTPUT];
     for (int rank = 0; rank < spec->ranks; rank++) {
-        const struct patch given = layout_patch(reals, rank), packed = layout_patch(&modes, rank);
-        for (int axis = 0; axis < AXES && patch_volume(&given) > 0; axis++) {
+        const struct box given = layout_box(reals, rank), packed = layout_box(&modes, rank);
+        for (int axis = 0; axis < AXES && box_volume(&given) > 0; axis++) {
             const bool within = axis == row || axis == TUPLE_AXIS;
             const int64_t stride = packed.stride[axis];
             if (given.range[axis].count > 1 &&
@@ -129,8 +129,8 @@ static bool has_gaps(const struct spec *spec, wefft_side side)
 {
     if (side == WEFFT_INPUT && spec->real_axis != NO_AXIS) return false;
     for (int rank = 0; rank < spec->ranks && spec->side[side].distribution.given; rank++) {
-        const struct patch patch = layout_patch(&spec->side[side], rank);
-        if (patch_extent(&patch) != patch_volume(&patch)) return true;
+        const struct box local = layout_box(&spec->side[side], rank);
+        if (box_extent(&local) != box_volume(&local)) return true;
     }
     return false;
 }

@@ -55,7 +55,7 @@ wefft_status in_place_choose_order(const struct in_place *in_place, const struct
 bool in_place_needs_digit_axis(const struct layout *to)
 {
     const struct cut cut = to->distribution.cut[0];
-    return !to->distribution.given && !layout_is_folded(to) && cut.cyclic && cut.parts > 1 &&
+    return !to->distribution.given && !layout_is_folded(to) && cut.cyclic && cut.ranks > 1 &&
            to->n[1] > 1;
 }
 
@@ -67,7 +67,7 @@ struct layout in_place_with_digit_axis(struct layout layout, int digit)
     const struct cut *cut = plain.distribution.cut;
     layout.n[0] /= digit;
     layout.n[DIGIT_AXIS] = digit;
-    layout = layout_cut(layout_cut(layout, 0, 1, 1), DIGIT_AXIS, cut[0].parts, cut[0].every);
+    layout = layout_cut(layout_cut(layout, 0, 1, 1), DIGIT_AXIS, cut[0].ranks, cut[0].every);
     int *next = layout.storage.order;
     for (const int *axis = plain.storage.order; axis < plain.storage.order + AXES; axis++) {
         if (*axis != DIGIT_AXIS) *next++ = *axis;

@@ -15,9 +15,9 @@ struct group {
 };
 
 /* The share, as it counts the values of the buffer. */
-static const struct patch *share_of(const struct axis_job *job)
+static const struct box *share_of(const struct axis_job *job)
 {
-    return &job->patch[job_side(job, BEFORE) == WEFFT_OUTPUT ? BEFORE : AFTER];
+    return &job->box[job_side(job, BEFORE) == WEFFT_OUTPUT ? BEFORE : AFTER];
 }
 
 /* The members of a tuple of reals share the place of their modes, so they cannot be parted. */
@@ -38,12 +38,12 @@ static int64_t lines_of(const struct axis_job *job, const struct group *group)
 static struct group group_of(const struct axis_job *job, int64_t lines)
 {
     enum { RUN = 16 };
-    const struct patch *share = share_of(job);
+    const struct box *share = share_of(job);
     struct group group = {.cut = NO_AXIS};
     int order[AXES];
     for (int axis = 0; axis < AXES; axis++)
         order[axis] = axis;
-    patch_sort_axes(share, order);
+    box_sort_axes(share, order);
     for (int place = AXES - 1; place >= 0; place--) {
         const int axis = order[place];
         int64_t *count = &group.count[axis];
@@ -58,19 +58,19 @@ static struct group group_of(const struct axis_job *job, int64_t lines)
 
 /* ---- The plan of one group ---- */
 
-/* The layout points to `patch`. */
+/* The layout points to `box`. */
 static struct endpoint end_of(const struct axis_job *job, const struct group *group, int end,
-                              struct patch *patch)
+                              struct box *local)
 {
     const struct in_place *in_place = job->in_place;
     const bool reals = job_is_real(job) && job_side(job, end) == WEFFT_INPUT;
     struct layout layout = layout_whole(&in_place->spec->problem, 0, NULL);
-    *patch = job->patch[end];
+    *local = job->box[end];
     for (int axis = 0; axis < AXES; axis++) {
-        layout.n[axis] = axis == job->axis ? patch->range[axis].count : group->count[axis];
-        patch->range[axis] = (struct range){0, layout.n[axis], 1};
+        layout.n[axis] = axis == job->axis ? local->range[axis].count : group->count[axis];
+        local->range[axis] = (struct range){0, layout.n[axis], 1};
     }
-    return (struct endpoint){layout_given(layout, patch, 1),
+    return (struct endpoint){layout_given(layout, local, 1),
                              {.format = reals ? FORMAT_REAL : in_place->format}};
 }
 
@@ -79,9 +79,9 @@ static wefft_status build_group(const struct axis_job *job, const struct group *
 {
     const struct spec *spec = job->in_place->spec;
     struct rank_context alone = *job->in_place->context;
-    struct patch patches[2];
-    const struct endpoint start = end_of(job, group, BEFORE, &patches[BEFORE]);
-    const struct endpoint end = end_of(job, group, AFTER, &patches[AFTER]);
+    struct box boxes[2];
+    const struct endpoint start = end_of(job, group, BEFORE, &boxes[BEFORE]);
+    const struct endpoint end = end_of(job, group, AFTER, &boxes[AFTER]);
     struct builder *builder = NULL;
     alone.rank = 0;
     alone.ranks = 1;
@@ -185,7 +185,7 @@ static wefft_status take_steps(struct in_place *in_place, const struct schedule 
         step->to = relocate(in_place, part, own->to, FORM_STORE, &pass.nest);
         TRY(APPEND(step->local, pass));
         if (part->steps.count == 1 && own->may_overwrite)
-            TRY(in_place_offer_for_pair(in_place, own->draft));
+            TRY(in_place_offer_for_pair(in_place, own->desc));
     }
     in_place_occupy(
         in_place, SCRATCH + ceil_div(workspace_of(part), in_place->value_bytes * in_place->planes));
@@ -194,7 +194,7 @@ static wefft_status take_steps(struct in_place *in_place, const struct schedule 
 
 /* Lists where the groups start that fit into `box`, from this axis on. */
 static wefft_status list_offsets(const struct axis_job *job, const struct group *group,
-                                 const struct patch *box, int axis, int64_t offset)
+                                 const struct box *box, int axis, int64_t offset)
 {
     if (axis == AXES) {
         offset *= job->in_place->value_bytes;
@@ -208,7 +208,7 @@ static wefft_status list_offsets(const struct axis_job *job, const struct group 
 
 /* Makes the steps from `first_step` on run on each group that fits into `box`. */
 static wefft_status repeat(const struct axis_job *job, const struct group *group,
-                           const struct patch *box, size_t first_step)
+                           const struct box *box, size_t first_step)
 {
     const size_t first_offset = job->in_place->schedule->group_offsets.count;
     TRY(list_offsets(job, group, box, 0, box->offset));
@@ -221,7 +221,7 @@ static wefft_status add_last_groups(const struct axis_job *job, struct group gro
                                     struct schedule *part)
 {
     const size_t first_step = job->in_place->schedule->steps.count;
-    struct patch box = *share_of(job);
+    struct box box = *share_of(job);
     int64_t *left = &box.range[group.cut].count;
     const int64_t count = *left % group.count[group.cut];
     if (count == 0) return WEFFT_OK;
@@ -259,7 +259,7 @@ static wefft_status add_chirps_alone(struct axis_job job, struct schedule *part)
         struct layout line = layout_whole(&spec->problem, 0, NULL);
         for (int axis = 0; axis < TUPLE_AXIS; axis++)
             line.n[axis] = axis == job.axis ? spec->axis[axis].length[job_side(&job, end)] : 1;
-        job.patch[end] = layout_patch(&line, 0);
+        job.box[end] = layout_box(&line, 0);
     }
     const struct group group = group_of(&job, 1);
     TRY(plan_group(&job, &group, part));
@@ -270,7 +270,7 @@ wefft_status groups_add_steps(const struct axis_job *job)
 {
     struct schedule part = {0};
     const wefft_status status =
-        patch_volume(share_of(job)) > 0 ? add_groups(job, &part) : add_chirps_alone(*job, &part);
+        box_volume(share_of(job)) > 0 ? add_groups(job, &part) : add_chirps_alone(*job, &part);
     schedule_free(&part);
     return status;
 }

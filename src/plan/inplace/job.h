@@ -11,7 +11,7 @@ struct axis_job {
     const struct task *task;
     int axis;
     double scale;
-    struct patch patch[2]; /* the share before and after. They differ only on a real axis. */
+    struct box box[2]; /* the share before and after. They differ only on a real axis. */
 };
 
 /* The side of the transform on which one of these lies. */

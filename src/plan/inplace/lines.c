@@ -18,8 +18,8 @@ typedef LIST(struct track) track_list;
 struct tracing {
     const struct line_swap *swap;
     const slot_int *sources;
-    int64_t length;    /* to cut the tracks to */
-    uint64_t *settled; /* a bit for each slot at which no track is to start */
+    int64_t length;   /* to cut the tracks to */
+    uint64_t *traced; /* a bit for each slot at which no track is to start */
     track_list saves, tracks;
 };
 
@@ -77,7 +77,7 @@ static wefft_status trace_from(struct tracing *tracing, slot_int start)
     slot_int slot = start, next = source_of(tracing, start);
     struct track track = {.first = start};
     for (bool ends = next == NO_SLOT || next == start; !ends;) {
-        mark(tracing->settled, slot);
+        mark(tracing->traced, slot);
         track = (struct track){track.first, slot, next, track.links + 1};
         slot = next;
         next = source_of(tracing, slot);
@@ -113,7 +113,7 @@ static wefft_status trace(struct tracing *tracing)
     const struct slots *slots = &tracing->swap->slots;
     if (slots->spares > 0) TRY(trace_paths(tracing));
     for (slot_int slot = 0; slot < slots->count; slot++)
-        if (!is_marked(tracing->settled, slot)) TRY(trace_from(tracing, slot));
+        if (!is_marked(tracing->traced, slot)) TRY(trace_from(tracing, slot));
     return WEFFT_OK;
 }
 
@@ -138,7 +138,7 @@ static wefft_status add_step(struct in_place *in_place, const struct tracing *tr
     struct shuffle_step *step = &LAST(schedule->steps)->shuffle;
     step->launch = (struct shuffle){.first = (int64_t)schedule->tracks.count,
                                     .count = (int64_t)tracks->count,
-                                    .parts = in_place_slices(in_place, width),
+                                    .work_groups = in_place_slices(in_place, width),
                                     .repeats = swap->repeats,
                                     .stride = swap->stride,
                                     .scratch_stride = saved,
@@ -162,11 +162,11 @@ wefft_status lines_add_steps(struct in_place *in_place, const struct line_swap *
     struct tracing tracing = {.swap = swap,
                               .sources = in_place->schedule->sources.at,
                               .length = max64(LEAST_TRACK, ceil_div(2 * count, max64(1, cuts))),
-                              .settled = calloc(words_for(count), sizeof(uint64_t))};
-    wefft_status status = tracing.settled ? trace(&tracing) : OUT_OF_HOST_MEMORY();
+                              .traced = calloc(words_for(count), sizeof(uint64_t))};
+    wefft_status status = tracing.traced ? trace(&tracing) : OUT_OF_HOST_MEMORY();
     THEN(status, add_step(in_place, &tracing, &tracing.saves, plane));
     THEN(status, add_step(in_place, &tracing, &tracing.tracks, plane));
-    free(tracing.settled);
+    free(tracing.traced);
     free(tracing.saves.at);
     free(tracing.tracks.at);
     return status;

@@ -19,13 +19,13 @@ bool long_rows_apply(const struct axis_job *job)
            n / 2 > LONGEST_COPIED_LINE && radices_suffice(n);
 }
 
-static wefft_status transform_pairs(const struct axis_job *job, double scale)
+static wefft_status transform_half_length(const struct axis_job *job, double scale)
 {
     const struct work work = {.axes = AXIS(job->axis),
                               .sign = job->task->sign,
                               .load.format = FORMAT_COMPLEX,
                               .scale = scale};
-    struct patch row = {0};
+    struct box row = {0};
     for (int axis = 0; axis < AXES; axis++) {
         row.range[axis] = (struct range){0, axis == job->axis ? axis_of(job)->n / 2 : 1, 1};
         row.stride[axis] = 1;
@@ -37,8 +37,8 @@ static wefft_status transform_pairs(const struct axis_job *job, double scale)
 static wefft_status mix_run(const struct axis_job *job, double scale, int64_t first, int64_t end,
                             int64_t to)
 {
-    const struct axis_op op = formula_pairing(axis_of(job), job->task);
-    struct draft copy = {
+    const struct axis_op op = formula_split_or_join(axis_of(job), job->task);
+    struct pass_desc copy = {
         .pass = {.sign = WEFFT_FORWARD, .scale = scale},
         .line = {.count = 1},
         .loop = {{end - first, {[FORM_LOAD] = 1, [FORM_LOAD_POSITION] = 1, [FORM_STORE] = 1}}},
@@ -77,6 +77,6 @@ static wefft_status mix_modes(const struct axis_job *job, double scale)
 wefft_status long_rows_add_steps(const struct axis_job *job)
 {
     const bool forward = job->task->direction == WEFFT_FORWARD;
-    TRY((forward ? transform_pairs : mix_modes)(job, 1));
-    return (forward ? mix_modes : transform_pairs)(job, job->scale);
+    TRY((forward ? transform_half_length : mix_modes)(job, 1));
+    return (forward ? mix_modes : transform_half_length)(job, job->scale);
 }

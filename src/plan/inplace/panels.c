@@ -14,7 +14,7 @@
 
 struct panels {
     struct in_place *in_place;
-    struct draft matrix; /* a single one */
+    struct pass_desc matrix; /* a single one */
     bool wide;
     enum matrix_loop along, across; /* the long side, and the short */
     int64_t m, n, tuple, count, height, tail;
@@ -44,13 +44,13 @@ static wefft_status transpose_panel(const struct panels *panels, int64_t panel)
     const bool is_tail = panel == panels->count;
     const int64_t height = is_tail ? panels->tail : panels->height;
     const enum form_name transposed = panels->wide ? FORM_LOAD : FORM_STORE;
-    struct draft copy = panels->matrix;
+    struct pass_desc copy = panels->matrix;
     if (height == 0) return WEFFT_OK;
-    draft_narrow(&copy, (int)panels->along, panel * panels->height, height);
+    desc_narrow(&copy, (int)panels->along, panel * panels->height, height);
     copy.loop[panels->across].step[transposed] = height * panels->tuple;
     copy.pass.nest.origin[transposed] =
         is_tail ? tail_address(panels) : slot_address(&panels->slots, panel * panels->n);
-    draft_tidy(&copy);
+    desc_tidy(&copy);
     return in_place_add_pass(panels->in_place, copy);
 }
 
@@ -119,7 +119,7 @@ static wefft_status spread_lines(const struct panels *panels)
     return WEFFT_OK;
 }
 
-wefft_status panels_add_steps(struct in_place *in_place, const struct draft *matrix)
+wefft_status panels_add_steps(struct in_place *in_place, const struct pass_desc *matrix)
 {
     const bool wide = matrix->loop[COLUMNS].count > matrix->loop[ROWS].count;
     struct panels panels = {.in_place = in_place,
@@ -140,7 +140,7 @@ wefft_status panels_add_steps(struct in_place *in_place, const struct draft *mat
 
     for (int64_t i = 0; i < matrix->loop[MATRICES].count; i++) {
         panels.matrix = *matrix;
-        draft_narrow(&panels.matrix, MATRICES, i, 1);
+        desc_narrow(&panels.matrix, MATRICES, i, 1);
         panels.slots.address = panels.matrix.pass.nest.origin[FORM_LOAD];
         TRY(wide ? spread_lines(&panels) : transpose_panels(&panels));
         TRY(swap_lines(&panels));

@@ -17,7 +17,7 @@
 #include "plan/inplace/squares.h"
 
 /* Whether the copy does more to an element than move it. */
-static bool has_ops(const struct draft *copy)
+static bool has_ops(const struct pass_desc *copy)
 {
     const struct shape *shape = &copy->pass.nest.shape;
     return shape->twiddled || shape->load_callback || shape->store_callback ||
@@ -25,10 +25,10 @@ static bool has_ops(const struct draft *copy)
 }
 
 /* The bare copy from where one side of `copy` has the elements to where another has them. */
-static struct draft bare(const struct draft *copy, enum form_name from, enum form_name to)
+static struct pass_desc bare(const struct pass_desc *copy, enum form_name from, enum form_name to)
 {
     const struct nest *nest = &copy->pass.nest;
-    struct draft plain = {
+    struct pass_desc plain = {
         .pass = {.sign = copy->pass.sign, .scale = 1}, .line = copy->line, .loops = copy->loops};
     plain.pass.nest.shape.load_format = nest->shape.load_format;
     plain.pass.nest.shape.store_format = nest->shape.store_format;
@@ -43,7 +43,7 @@ static struct draft bare(const struct draft *copy, enum form_name from, enum for
     return plain;
 }
 
-static void copy_form(struct draft *to, enum form_name name, const struct draft *from,
+static void copy_form(struct pass_desc *to, enum form_name name, const struct pass_desc *from,
                       enum form_name source)
 {
     to->pass.nest.origin[name] = from->pass.nest.origin[source];
@@ -52,23 +52,23 @@ static void copy_form(struct draft *to, enum form_name name, const struct draft 
 }
 
 /* The copy, with its ops, storing each element where it loads it. */
-static struct draft unmoved(struct draft copy)
+static struct pass_desc unmoved(struct pass_desc copy)
 {
     copy_form(&copy, FORM_STORE, &copy, FORM_LOAD);
     return copy;
 }
 
-static bool moves(const struct draft *copy)
+static bool moves(const struct pass_desc *copy)
 {
-    const struct draft plain = bare(copy, FORM_LOAD, FORM_STORE);
-    return !draft_may_overwrite(&plain);
+    const struct pass_desc plain = bare(copy, FORM_LOAD, FORM_STORE);
+    return !desc_may_overwrite(&plain);
 }
 
 /* A store callback must see each element at its final place, so it gets a last pass to itself. */
-static wefft_status permute_then_call(struct in_place *in_place, struct draft copy)
+static wefft_status permute_then_call(struct in_place *in_place, struct pass_desc copy)
 {
-    struct draft call = bare(&copy, FORM_STORE, FORM_STORE);
-    const struct draft none = call;
+    struct pass_desc call = bare(&copy, FORM_STORE, FORM_STORE);
+    const struct pass_desc none = call;
     copy_form(&call, FORM_STORE_NUMBER, &copy, FORM_STORE_NUMBER);
     call.pass.nest.shape.store_callback = copy.pass.nest.shape.store_callback;
     call.pass.nest.store_numbering = copy.pass.nest.store_numbering;
@@ -79,23 +79,23 @@ static wefft_status permute_then_call(struct in_place *in_place, struct draft co
 }
 
 /* What is left of `copy` after `first`, which loads as it does and has its loops and ops. */
-static struct draft rest_after(const struct draft *first, const struct draft *copy)
+static struct pass_desc rest_after(const struct pass_desc *first, const struct pass_desc *copy)
 {
-    struct draft rest = bare(copy, FORM_STORE, FORM_STORE);
+    struct pass_desc rest = bare(copy, FORM_STORE, FORM_STORE);
     copy_form(&rest, FORM_LOAD, first, FORM_STORE);
-    draft_tidy(&rest);
+    desc_tidy(&rest);
     return rest;
 }
 
-static wefft_status permute_by_way_of(struct in_place *in_place, const struct draft *first,
-                                      const struct draft *copy)
+static wefft_status permute_by_way_of(struct in_place *in_place, const struct pass_desc *first,
+                                      const struct pass_desc *copy)
 {
     TRY(permute_add_steps(in_place, *first));
     return permute_add_steps(in_place, rest_after(first, copy));
 }
 
 /* Whether each loop steps over just the loops that are faster on that side. */
-static bool is_packed(const struct draft *copy, enum form_name side)
+static bool is_packed(const struct pass_desc *copy, enum form_name side)
 {
     for (int i = 0; i < copy->loops; i++) {
         int64_t faster = 1;
@@ -107,7 +107,7 @@ static bool is_packed(const struct draft *copy, enum form_name side)
 }
 
 /* The loops up to the last that moves, and the values that they span. */
-static int moving_loops(const struct draft *copy, int64_t *span)
+static int moving_loops(const struct pass_desc *copy, int64_t *span)
 {
     int loops = copy->loops;
     while (!loop_moves(&copy->loop[loops - 1]))
@@ -117,7 +117,7 @@ static int moving_loops(const struct draft *copy, int64_t *span)
 }
 
 /* The loop of a packed copy that has this step where it stores. */
-static int stored_with_step(const struct draft *copy, int64_t step)
+static int stored_with_step(const struct pass_desc *copy, int64_t step)
 {
     int i = 0;
     while (copy->loop[i].step[FORM_STORE] != step)
@@ -126,12 +126,12 @@ static int stored_with_step(const struct draft *copy, int64_t step)
 }
 
 /* The neighbouring values that stay together. */
-static int64_t tuple_of(const struct draft *copy)
+static int64_t tuple_of(const struct pass_desc *copy)
 {
     return loop_moves(copy->loop) ? 1 : copy->loop[0].count;
 }
 
-static bool suits_lines(const struct in_place *in_place, const struct draft *copy)
+static bool suits_lines(const struct in_place *in_place, const struct pass_desc *copy)
 {
     int64_t span = 0;
     const int64_t tuple = tuple_of(copy);
@@ -141,7 +141,7 @@ static bool suits_lines(const struct in_place *in_place, const struct draft *cop
 
 /* ---- The ways. Each takes a tidy copy with at most one loop beyond those that move. ---- */
 
-static wefft_status swap_lines(struct in_place *in_place, const struct draft *copy)
+static wefft_status swap_lines(struct in_place *in_place, const struct pass_desc *copy)
 {
     int64_t span = 0;
     const int loops = moving_loops(copy, &span);
@@ -162,7 +162,7 @@ static wefft_status swap_lines(struct in_place *in_place, const struct draft *co
     return lines_swap(in_place, &swap);
 }
 
-static wefft_status through_scratch(struct in_place *in_place, const struct draft *copy)
+static wefft_status through_scratch(struct in_place *in_place, const struct pass_desc *copy)
 {
     int64_t span = 0;
     const int outer = moving_loops(copy, &span);
@@ -170,12 +170,12 @@ static wefft_status through_scratch(struct in_place *in_place, const struct draf
     const int64_t most = in_place->scratch / span;
     in_place_announce(in_place, "transpose in scratch");
     for (int64_t first = 0; first < count; first += most) {
-        struct draft there = *copy;
-        if (count > 1) draft_narrow(&there, outer, first, min64(most, count - first));
-        struct draft back = bare(&there, FORM_STORE, FORM_STORE);
+        struct pass_desc there = *copy;
+        if (count > 1) desc_narrow(&there, outer, first, min64(most, count - first));
+        struct pass_desc back = bare(&there, FORM_STORE, FORM_STORE);
         there.pass.nest.origin[FORM_STORE] = back.pass.nest.origin[FORM_LOAD] = SCRATCH;
-        draft_tidy(&there);
-        draft_tidy(&back);
+        desc_tidy(&there);
+        desc_tidy(&back);
         TRY(in_place_add_pass(in_place, there));
         TRY(in_place_add_pass(in_place, back));
     }
@@ -189,12 +189,13 @@ static int64_t common_divisor(int64_t a, int64_t b)
 
 /* Finds the squares that bring the longest run of the result together. Returns whether one more
  * pass would do the rest, and then leaves `copy` with their loops. */
-static bool find_squares(const struct in_place *in_place, struct draft *copy, struct draft *squares)
+static bool find_squares(const struct in_place *in_place, struct pass_desc *copy,
+                         struct pass_desc *squares)
 {
     const int64_t tuple = tuple_of(copy);
     const int columns = tuple > 1, rows = stored_with_step(copy, tuple);
     const int64_t side = common_divisor(copy->loop[columns].count, copy->loop[rows].count);
-    struct draft cut = *copy;
+    struct pass_desc cut = *copy;
     if (side == 1 || copy->loops + 2 > MAX_LOOPS || !lines_are_suitable(in_place, 1, side * tuple))
         return false;
     cut.loop[cut.loops++] = loop_cut(&cut.loop[columns], side);
@@ -202,21 +203,21 @@ static bool find_squares(const struct in_place *in_place, struct draft *copy, st
     *squares = unmoved(cut);
     squares->loop[columns].step[FORM_STORE] = cut.loop[rows].step[FORM_LOAD];
     squares->loop[rows].step[FORM_STORE] = cut.loop[columns].step[FORM_LOAD];
-    const struct draft rest = rest_after(squares, &cut);
+    const struct pass_desc rest = rest_after(squares, &cut);
     if (moves(&rest) && !squares_side(&rest) && !suits_lines(in_place, &rest)) return false;
     *copy = cut;
     return true;
 }
 
 /* Brings the digit that should be the slowest of those that move to its place. */
-static wefft_status by_slowest_digit(struct in_place *in_place, const struct draft *copy)
+static wefft_status by_slowest_digit(struct in_place *in_place, const struct pass_desc *copy)
 {
     int64_t span = 0;
     const int loops = moving_loops(copy, &span);
     int slowest = 0;
     for (int i = 1; i < loops; i++)
         if (copy->loop[i].step[FORM_STORE] > copy->loop[slowest].step[FORM_STORE]) slowest = i;
-    struct draft first = unmoved(*copy);
+    struct pass_desc first = unmoved(*copy);
     first.loop[slowest].step[FORM_STORE] = copy->loop[slowest].step[FORM_STORE];
     for (int i = slowest + 1; i < loops; i++)
         first.loop[i].step[FORM_STORE] /= copy->loop[slowest].count;
@@ -226,7 +227,7 @@ static wefft_status by_slowest_digit(struct in_place *in_place, const struct dra
 /* ---- The choice ---- */
 
 /* Whether the copy transposes matrices. If so, gives it with the loops of enum matrix_loop. */
-static bool as_matrix(const struct draft *copy, struct draft *matrix)
+static bool as_matrix(const struct pass_desc *copy, struct pass_desc *matrix)
 {
     const struct loop *loop = copy->loop, *end = loop + copy->loops;
     *matrix = *copy;
@@ -238,13 +239,13 @@ static bool as_matrix(const struct draft *copy, struct draft *matrix)
     return loop == end;
 }
 
-static wefft_status permute_packed(struct in_place *in_place, struct draft *copy)
+static wefft_status permute_packed(struct in_place *in_place, struct pass_desc *copy)
 {
-    struct draft matrix, squares;
+    struct pass_desc matrix, squares;
     int64_t span = 0;
     moving_loops(copy, &span);
     const bool is_matrix = as_matrix(copy, &matrix), by_lines = suits_lines(in_place, copy);
-    const struct draft ops = unmoved(*copy);
+    const struct pass_desc ops = unmoved(*copy);
     if (has_ops(copy) && (by_lines || !is_matrix)) return permute_by_way_of(in_place, &ops, copy);
     if (by_lines) return swap_lines(in_place, copy);
     if (find_squares(in_place, copy, &squares)) return permute_by_way_of(in_place, &squares, copy);
@@ -259,10 +260,10 @@ static wefft_status permute_packed(struct in_place *in_place, struct draft *copy
     return panels_add_steps(in_place, &matrix);
 }
 
-wefft_status permute_add_steps(struct in_place *in_place, struct draft copy)
+wefft_status permute_add_steps(struct in_place *in_place, struct pass_desc copy)
 {
     if (!has_ops(&copy)) copy = bare(&copy, FORM_LOAD, FORM_STORE);
-    draft_tidy(&copy);
+    desc_tidy(&copy);
     if (!moves(&copy)) {
         if (!has_ops(&copy)) return WEFFT_OK;
         in_place_announce(in_place, "copy");

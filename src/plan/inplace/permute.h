@@ -6,6 +6,6 @@
 
 /* Adds steps that leave the buffer as `copy` would leave another, with all that is fused into it.
  * It must store where it loads, or transpose squares, or have no gaps on either side. */
-wefft_status permute_add_steps(struct in_place *in_place, struct draft copy);
+wefft_status permute_add_steps(struct in_place *in_place, struct pass_desc copy);
 
 #endif

@@ -6,10 +6,10 @@ static wefft_status copy_gaps(struct in_place *in_place, enum form_name own, str
 {
     const bool saving = own == FORM_LOAD;
     const enum form_name other = saving ? FORM_STORE : FORM_LOAD;
-    struct draft copy = {.pass = {.sign = WEFFT_FORWARD, .scale = 1},
-                         .line = {.count = 1},
-                         .loop = {{.count = gaps.width}, {.count = gaps.count}},
-                         .loops = 2};
+    struct pass_desc copy = {.pass = {.sign = WEFFT_FORWARD, .scale = 1},
+                             .line = {.count = 1},
+                             .loop = {{.count = gaps.width}, {.count = gaps.count}},
+                             .loops = 2};
     if (gaps.count == 0) return WEFFT_OK;
     copy.pass.nest.shape.load_format = copy.pass.nest.shape.store_format = FORMAT_REAL;
     copy.pass.nest.origin[own] = gaps.first;

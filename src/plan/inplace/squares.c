@@ -5,7 +5,7 @@
 #include "base/integer.h"
 
 /* Finds the loops that move, in the order of the memory. Returns whether there are just two. */
-static bool find_pair(const struct draft *copy, int pair[2])
+static bool find_pair(const struct pass_desc *copy, int pair[2])
 {
     int found = 0;
     for (int i = 0; i < copy->loops; i++) {
@@ -16,7 +16,7 @@ static bool find_pair(const struct draft *copy, int pair[2])
     return found == 2;
 }
 
-int64_t squares_side(const struct draft *copy)
+int64_t squares_side(const struct pass_desc *copy)
 {
     const nest_int *origin = copy->pass.nest.origin;
     int pair[2];
@@ -65,7 +65,7 @@ static void separate_rows(struct nest *nest)
     }
 }
 
-wefft_status squares_add_step(struct in_place *in_place, struct draft copy)
+wefft_status squares_add_step(struct in_place *in_place, struct pass_desc copy)
 {
     enum { CPU_LOOPS = 5 };
     const struct kernel_config *config = &in_place->context->config;
@@ -77,8 +77,8 @@ wefft_status squares_add_step(struct in_place *in_place, struct draft copy)
     int64_t inner = 1;
     for (int i = 0; i < pair[0]; i++)
         inner *= copy.loop[i].count;
-    draft_remove_loop(&copy, pair[1]);
-    draft_remove_loop(&copy, pair[0]);
+    desc_remove_loop(&copy, pair[1]);
+    desc_remove_loop(&copy, pair[0]);
 
     /* Even a CPU has a kernel for each shape. Padding and wide indices let most passes share one.
      */
@@ -89,7 +89,7 @@ wefft_status squares_add_step(struct in_place *in_place, struct draft copy)
     pass->kind = PASS_SQUARES;
     pass->square_tile = fit_tile(config, inner);
     pass->nest.shape.arithmetic = pass->nest.shape.twiddled || pass->scale != 1;
-    draft_write_nest(&copy, config, &pass->nest);
+    desc_write_nest(&copy, config, &pass->nest);
     nest_choose_width(config, &pass->nest, cpu ? INT64_MAX : 0);
     separate_rows(&pass->nest);
 

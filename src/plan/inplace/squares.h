@@ -6,9 +6,9 @@
 
 /* The side of the squares if that is all that a tidy copy does, and else 0. The other loops may
  * have any strides, so squares can be stacked, side by side or padded. */
-int64_t squares_side(const struct draft *copy);
+int64_t squares_side(const struct pass_desc *copy);
 
-wefft_status squares_add_step(struct in_place *in_place, struct draft copy);
+wefft_status squares_add_step(struct in_place *in_place, struct pass_desc copy);
 
 /* The work-groups that squares.cl takes. */
 int64_t squares_groups(const struct pass *pass);

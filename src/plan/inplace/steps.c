@@ -40,32 +40,33 @@ void in_place_occupy(struct in_place *in_place, int64_t end)
         *bytes = max64(*bytes, (end - SCRATCH) * in_place->value_bytes * in_place->planes);
 }
 
-/* Returns the buffer in which one side of a draft lies, and makes its origin count from there. */
-static enum buffer find_side(struct in_place *in_place, struct draft *draft, enum form_name side)
+/* Returns the buffer in which one side of a description lies, and makes its origin count from
+ * there. */
+static enum buffer find_side(struct in_place *in_place, struct pass_desc *desc, enum form_name side)
 {
-    nest_int *origin = &draft->pass.nest.origin[side];
+    nest_int *origin = &desc->pass.nest.origin[side];
     if (*origin < SCRATCH) return in_place->schedule->home;
     int64_t end = *origin + 1;
-    for (int i = 0; i < draft->loops; i++)
-        end += (draft->loop[i].count - 1) * draft->loop[i].step[side];
+    for (int i = 0; i < desc->loops; i++)
+        end += (desc->loop[i].count - 1) * desc->loop[i].step[side];
     in_place_occupy(in_place, end);
     *origin -= SCRATCH;
     return BUFFER_WORK;
 }
 
-wefft_status in_place_add_pass(struct in_place *in_place, struct draft draft)
+wefft_status in_place_add_pass(struct in_place *in_place, struct pass_desc desc)
 {
     TRY(in_place_add_step(in_place, STEP_LOCAL, 0));
     struct step *step = LAST(in_place->schedule->steps);
-    step->from = find_side(in_place, &draft, FORM_LOAD);
-    step->to = find_side(in_place, &draft, FORM_STORE);
-    TRY(draft_fit(&draft, &in_place->context->config));
-    return APPEND(step->local, draft.pass);
+    step->from = find_side(in_place, &desc, FORM_LOAD);
+    step->to = find_side(in_place, &desc, FORM_STORE);
+    TRY(desc_fit(&desc, &in_place->context->config));
+    return APPEND(step->local, desc.pass);
 }
 
-wefft_status in_place_offer_for_pair(struct in_place *in_place, const struct draft *draft)
+wefft_status in_place_offer_for_pair(struct in_place *in_place, const struct pass_desc *desc)
 {
-    return draft_keep_in(LAST(in_place->schedule->steps), draft);
+    return desc_keep_in(LAST(in_place->schedule->steps), desc);
 }
 
 void in_place_repeat(struct in_place *in_place, size_t first_step, size_t first_offset)
@@ -77,18 +78,19 @@ void in_place_repeat(struct in_place *in_place, size_t first_step, size_t first_
         struct step *step = &schedule->steps.at[i];
         step->groups = (struct groups){first_offset, count, schedule->steps.count - i};
         step->continues |= i > first_step;
-        free(step->draft);
-        step->draft = NULL;
+        free(step->desc);
+        step->desc = NULL;
     }
 }
 
 wefft_status in_place_copy(struct in_place *in_place, enum buffer from, enum buffer to,
                            enum format format, int64_t count)
 {
-    struct draft copy = {.pass = {.sign = WEFFT_FORWARD, .scale = 1},
-                         .line = {.count = 1},
-                         .loop = {{.count = count, .step = {[FORM_LOAD] = 1, [FORM_STORE] = 1}}},
-                         .loops = 1};
+    struct pass_desc copy = {
+        .pass = {.sign = WEFFT_FORWARD, .scale = 1},
+        .line = {.count = 1},
+        .loop = {{.count = count, .step = {[FORM_LOAD] = 1, [FORM_STORE] = 1}}},
+        .loops = 1};
     copy.pass.nest.shape.load_format = copy.pass.nest.shape.store_format = format;
     if (count == 0) return WEFFT_OK;
     in_place_announce(in_place, "copy");
@@ -114,7 +116,7 @@ static bool extend(struct move *move, int64_t from, int64_t to, int64_t width)
 
 /* A run may come in several parts, so it is only whole, and can join the move before it, when the
  * next one begins. */
-static void settle_last_move(struct schedule *schedule, struct shuffle *shuffle)
+static void merge_last_move(struct schedule *schedule, struct shuffle *shuffle)
 {
     if (shuffle->count < 2) return;
     struct move *last = LAST(schedule->moves);
@@ -136,7 +138,7 @@ wefft_status in_place_move(struct in_place *in_place, int64_t from, int64_t to, 
             return WEFFT_OK;
         }
     }
-    settle_last_move(schedule, &step->shuffle.launch);
+    merge_last_move(schedule, &step->shuffle.launch);
     const struct move move = {.from = from, .to = to, .width = width, .rows = 1};
     step->shuffle.launch.count++;
     return APPEND(schedule->moves, move);
@@ -159,7 +161,7 @@ void in_place_close_moves(struct in_place *in_place)
         schedule->steps.count--;
         return;
     }
-    settle_last_move(schedule, shuffle);
+    merge_last_move(schedule, shuffle);
     int64_t most = 0, all = 0;
     for (int64_t i = 0; i < shuffle->count; i++) {
         const struct move *move = &schedule->moves.at[shuffle->first + i];
@@ -167,5 +169,5 @@ void in_place_close_moves(struct in_place *in_place)
         most = max64(most, slices);
         all += slices;
     }
-    shuffle->parts = min64(most, ceil_div(MOST_OVER_MEAN * all, shuffle->count));
+    shuffle->work_groups = min64(most, ceil_div(MOST_OVER_MEAN * all, shuffle->count));
 }

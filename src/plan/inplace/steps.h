@@ -3,7 +3,7 @@
 #define WEFFT_PLAN_INPLACE_STEPS_H
 
 #include "plan/inplace/budget.h"
-#include "plan/pass/draft.h"
+#include "plan/pass/desc.h"
 #include "plan/rank_context.h"
 
 struct in_place {
@@ -27,11 +27,11 @@ void in_place_announce(struct in_place *in_place, const char *format, ...)
 /* Adds a step from the schedule's home to the same, to be filled in through LAST. */
 wefft_status in_place_add_step(struct in_place *in_place, enum step_kind kind, int plane);
 
-/* Adds the step of a draft. Its addresses, like those of a move, may lie in the scratch. */
-wefft_status in_place_add_pass(struct in_place *in_place, struct draft draft);
+/* Adds the step of a description. Its addresses, like those of a move, may lie in the scratch. */
+wefft_status in_place_add_pass(struct in_place *in_place, struct pass_desc desc);
 
 /* Lets the last step pair with a neighbour. It must be this pass, over the whole array. */
-wefft_status in_place_offer_for_pair(struct in_place *in_place, const struct draft *draft);
+wefft_status in_place_offer_for_pair(struct in_place *in_place, const struct pass_desc *desc);
 
 /* Makes the steps from `first_step` on a series, for the groups from `first_offset` on. */
 void in_place_repeat(struct in_place *in_place, size_t first_step, size_t first_offset);

@@ -22,33 +22,33 @@ struct stream {
     int peer;
     struct region region; /* in values */
     int64_t values;
-    int64_t box;    /* the address of its chunks in the scratch */
+    int64_t parked; /* the address of its chunks in the scratch */
     int64_t target; /* the same at a direct peer that receives it */
 };
 
 struct streams {
     LIST(struct stream) list;
-    int64_t values, end; /* of them all, and of their boxes */
+    int64_t values, end; /* of them all, and of their chunks */
 };
 
-/* The pieces that `rank` gives or gets, with boxes from address `box` on. Those of one pair of
+/* The pieces that `rank` gives or gets, with chunks from address `parked` on. Those of one pair of
  * ranks come in the same order at both ends. */
-static wefft_status list_streams(const struct swap *swap, int rank, bool gives, int64_t box,
+static wefft_status list_streams(const struct swap *swap, int rank, bool gives, int64_t parked,
                                  struct streams *streams)
 {
-    struct patch mine[MAX_PATCHES], theirs[MAX_PATCHES];
-    const int my_count = layout_patches(gives ? swap->from : swap->to, rank, mine);
-    *streams = (struct streams){.end = box};
+    struct box mine[MAX_BOXES], theirs[MAX_BOXES];
+    const int my_count = layout_boxes(gives ? swap->from : swap->to, rank, mine);
+    *streams = (struct streams){.end = parked};
     for (int peer = 0; peer < swap->context->ranks; peer++) {
-        const int their_count = layout_patches(gives ? swap->to : swap->from, peer, theirs);
+        const int their_count = layout_boxes(gives ? swap->to : swap->from, peer, theirs);
         for (int pair = 0; pair < my_count * their_count; pair++) {
-            const struct patch part =
-                gives ? patch_within(&mine[pair / their_count], &theirs[pair % their_count])
-                      : patch_within(&mine[pair % my_count], &theirs[pair / my_count]);
+            const struct box part =
+                gives ? box_within(&mine[pair / their_count], &theirs[pair % their_count])
+                      : box_within(&mine[pair % my_count], &theirs[pair / my_count]);
             const struct stream stream = {.peer = peer,
-                                          .region = patch_region(&part, swap->to->storage.order, 1),
-                                          .values = patch_volume(&part),
-                                          .box = streams->end};
+                                          .region = box_region(&part, swap->to->storage.order, 1),
+                                          .values = box_volume(&part),
+                                          .parked = streams->end};
             if (stream.values == 0) continue;
             TRY(APPEND(streams->list, stream));
             streams->values += stream.values;
@@ -58,7 +58,7 @@ static wefft_status list_streams(const struct swap *swap, int rank, bool gives, 
     return WEFFT_OK;
 }
 
-/* The boxes take three quarters of the scratch, and the spare slots the rest. */
+/* The chunks take three quarters of the scratch, and the spare slots the rest. */
 int64_t swap_rounds(int64_t values, int64_t scratch)
 {
     return min64(MOST_ROUNDS, max64(1, ceil_div(values, max64(1, scratch * 3 / 4))));
@@ -92,7 +92,7 @@ struct exchange {
 struct run {
     int64_t first, end;     /* of the chunk, in its stream */
     int64_t address, width; /* in the share */
-    int64_t box;
+    int64_t parked;
 };
 
 static struct run open_chunk(const struct exchange *exchange, const struct stream *stream,
@@ -101,7 +101,7 @@ static struct run open_chunk(const struct exchange *exchange, const struct strea
     const int64_t rounds = exchange->swap->rounds;
     return (struct run){.first = round * stream->values / rounds,
                         .end = (round + 1) * stream->values / rounds,
-                        .box = stream->box};
+                        .parked = stream->parked};
 }
 
 static bool next_run(const struct exchange *exchange, const struct stream *stream, struct run *run)
@@ -109,7 +109,7 @@ static bool next_run(const struct exchange *exchange, const struct stream *strea
     const struct region *region = &stream->region;
     const int64_t page = exchange->slots.width;
     run->first += run->width;
-    run->box += run->width;
+    run->parked += run->width;
     run->address = region->offset;
     int64_t rest = run->first;
     for (int level = 0; level < region->levels; rest /= region->count[level++])
@@ -197,8 +197,8 @@ static wefft_status find_targets(struct exchange *exchange, int peer)
         while (next < theirs.list.count && theirs.list.at[next].peer != rank)
             next++;
         if (next == theirs.list.count) break; /* only if the list is incomplete */
-        ours->target = theirs.list.at[next++].box;
-        if (peer == rank) ours->box = ours->target;
+        ours->target = theirs.list.at[next++].parked;
+        if (peer == rank) ours->parked = ours->target;
     }
     free(theirs.list.at);
     return status;
@@ -215,7 +215,7 @@ static wefft_status add_alltoall(const struct exchange *exchange, int64_t round,
     step->from = step->to = BUFFER_WORK;
     EACH (const struct stream, stream, exchange->out.list) {
         const struct run chunk = open_chunk(exchange, stream, round);
-        const int64_t offset = (chunk.box - SCRATCH) * size,
+        const int64_t offset = (chunk.parked - SCRATCH) * size,
                       bytes = (chunk.end - chunk.first) * size;
         const struct send send = {stream->peer, offset, bytes, 0, bytes};
         const struct peer_copy peer_copy = {context->slots[stream->peer], offset,
@@ -227,7 +227,7 @@ static wefft_status add_alltoall(const struct exchange *exchange, int64_t round,
     EACH (const struct stream, stream, exchange->in.list) {
         const struct run chunk = open_chunk(exchange, stream, round);
         const int64_t bytes = (chunk.end - chunk.first) * size;
-        const struct receive receive = {stream->peer, (chunk.box - SCRATCH) * size, bytes};
+        const struct receive receive = {stream->peer, (chunk.parked - SCRATCH) * size, bytes};
         if (bytes > 0 && !context->slots[stream->peer]) TRY(APPEND(alltoall->receives, receive));
     }
     return WEFFT_OK;
@@ -239,7 +239,7 @@ static wefft_status add_round(const struct exchange *exchange, int64_t round, in
     const int64_t width = exchange->slots.width;
     TRY(in_place_add_step(in_place, STEP_MOVES, plane));
     EACH_RUN (run, exchange->out, round)
-        TRY(in_place_move(in_place, run.address, run.box, run.width));
+        TRY(in_place_move(in_place, run.address, run.parked, run.width));
     in_place_close_moves(in_place);
 
     TRY(add_alltoall(exchange, round, plane));
@@ -247,7 +247,7 @@ static wefft_status add_round(const struct exchange *exchange, int64_t round, in
     TRY(in_place_add_step(in_place, STEP_MOVES, plane));
     EACH_RUN (run, exchange->in, round) {
         const int64_t page = slot_address(&exchange->slots, exchange->slot_of[run.address / width]);
-        TRY(in_place_move(in_place, run.box, page + run.address % width, run.width));
+        TRY(in_place_move(in_place, run.parked, page + run.address % width, run.width));
     }
     in_place_close_moves(in_place);
     return WEFFT_OK;

@@ -7,7 +7,7 @@
 #include "plan/pass/chain.h"
 
 /* From one place of a box to another in the same buffer. */
-wefft_status in_place_add_work(struct in_place *in_place, struct work work,
-                               const struct patch *from, const struct patch *to);
+wefft_status in_place_add_work(struct in_place *in_place, struct work work, const struct box *from,
+                               const struct box *to);
 
 #endif

@@ -5,7 +5,7 @@
 #include "base/text.h"
 #include "plan/limit.h"
 #include "plan/model/machine.h"
-#include "problem/boxes.h"
+#include "problem/public_box.h"
 #include "tuning/tile.h"
 
 enum { MOST_RANKS = 1 << 16 };

@@ -9,7 +9,7 @@
 #include "plan/limit.h"
 #include "plan/model/model.h"
 #include "plan/tables.h"
-#include "problem/boxes.h"
+#include "problem/public_box.h"
 #include "problem/summary.h"
 #include "tuning/tile.h"
 
@@ -81,7 +81,7 @@ static void print_plan(const struct spec *spec, const struct schedule *schedules
             given->ranks, given->ranks_per_node);
     print_box("input", spec_box(spec, WEFFT_INPUT, given->rank), stream);
     print_box("output", spec_box(spec, WEFFT_OUTPUT, given->rank), stream);
-    if (spec_is_operator(spec)) print_box("middle", schedules->middle.table.box, stream);
+    if (spec_is_operator(spec)) print_box("middle", schedules->pointwise.table.box, stream);
     fprintf(stream, "workspace %s\n", text_of_size(workspace).text);
     fprintf(stream, "tables    %s\n",
             text_of_size(tables_bytes(spec, given->rank, schedules, true)).text);

@@ -60,7 +60,7 @@ static wefft_status move_to(struct builder *builder, const struct layout *layout
 /* ---- The middle ---- */
 
 /* A join loads each mode twice, which no callback may. */
-static bool takes_pairs(const struct spec *spec, int axis)
+static bool takes_half_length(const struct spec *spec, int axis)
 {
     const struct axis *what = &spec->axis[axis];
     return what->transform == TRANSFORM_REAL && spec->pointwise.side == WEFFT_INPUT &&
@@ -68,51 +68,53 @@ static bool takes_pairs(const struct spec *spec, int axis)
            !(spec->task->load_callback && axes_with_work(spec) == AXIS(axis));
 }
 
-static struct turn turn_along(const struct spec *spec, int axis, bool complex, struct turn turn)
+static struct pointwise pointwise_along(const struct spec *spec, int axis, bool complex,
+                                        struct pointwise pointwise)
 {
     const struct axis *what = &spec->axis[axis];
     const struct formula there = formula_of_axis(what, &spec->there),
                          back = formula_of_axis(what, &spec->back);
-    turn.axis = axis;
-    turn.position.weight[axis] = 1;
-    turn.there_sign = there.sign;
-    turn.back_sign = back.sign;
-    turn.there = there.out;
-    turn.back = back.in;
-    turn.result = back.result;
-    turn.pairs = takes_pairs(spec, axis);
-    turn.by_parts = what->transform == TRANSFORM_R2R && complex;
-    turn.length = turn.pairs ? what->n / 2 : there.length;
-    turn.load = turn.pairs ? formula_pairing(what, &spec->there) : there.in;
-    turn.store = turn.pairs ? formula_pairing(what, &spec->back) : back.out;
-    return turn;
+    pointwise.axis = axis;
+    pointwise.position.weight[axis] = 1;
+    pointwise.there_sign = there.sign;
+    pointwise.back_sign = back.sign;
+    pointwise.there = there.out;
+    pointwise.back = back.in;
+    pointwise.result = back.result;
+    pointwise.half_length = takes_half_length(spec, axis);
+    pointwise.by_components = what->transform == TRANSFORM_R2R && complex;
+    pointwise.length = pointwise.half_length ? what->n / 2 : there.length;
+    pointwise.load = pointwise.half_length ? formula_split_or_join(what, &spec->there) : there.in;
+    pointwise.store = pointwise.half_length ? formula_split_or_join(what, &spec->back) : back.out;
+    return pointwise;
 }
 
 /* Of the axes that may come last, the one that grows the array most, and of those the cheapest. */
-static void choose_turn(const struct spec *spec, const struct builder *builder, axis_set axes,
-                        struct turn *turn)
+static void choose_pointwise(const struct spec *spec, const struct builder *builder, axis_set axes,
+                             struct pointwise *pointwise)
 {
     const axis_set real = axes & axes_with(spec, TRANSFORM_REAL);
-    const struct turn bare = *turn;
+    const struct pointwise bare = *pointwise;
     double most_growth = 0, least_cost = INFINITY;
     if (real && axes != real) axes = spec->there.direction == WEFFT_BACKWARD ? real : axes & ~real;
     for (int axis = 0; axis < spec->problem.ndim; axis++) {
         if (!(axes & AXIS(axis))) continue;
-        const struct turn trial = turn_along(spec, axis, !spec_middle_is_real(spec), bare);
+        const struct pointwise trial =
+            pointwise_along(spec, axis, !spec_pointwise_is_real(spec), bare);
         const double growth = axes_growth(spec, &spec->there, axis);
-        const double cost = turn_cost(&builder_context(builder)->config, &trial,
-                                      round_trip_runs_along(builder, axis));
+        const double cost = pointwise_cost(&builder_context(builder)->config, &trial,
+                                           round_trip_runs_along(builder, axis));
         if (isinf(cost) || growth < most_growth || (growth == most_growth && cost >= least_cost))
             continue;
         most_growth = growth;
         least_cost = cost;
-        *turn = trial;
+        *pointwise = trial;
     }
 }
 
-static axis_set axis_of(const struct turn *turn)
+static axis_set axis_of(const struct pointwise *pointwise)
 {
-    return turn->axis == NO_AXIS ? 0 : AXIS(turn->axis);
+    return pointwise->axis == NO_AXIS ? 0 : AXIS(pointwise->axis);
 }
 
 /* ---- There and back ---- */
@@ -120,26 +122,29 @@ static axis_set axis_of(const struct turn *turn)
 static wefft_status there(const struct spec *spec, struct builder *builder, struct halfway *halfway)
 {
     const struct stops stops = find_stops(spec, &spec->side[WEFFT_INPUT]);
-    struct turn *turn = &halfway->turn;
+    struct pointwise *pointwise = &halfway->pointwise;
     for (int stop = 0; stop < stops.count; stop++) {
         if (stops.axes[stop] == 0) continue;
         TRY(move_to(builder, &stops.layout[stop]));
-        if (stop == stops.count - 1) choose_turn(spec, builder, stops.axes[stop], turn);
-        TRY(axes_transform(spec, &spec->there, builder, stops.axes[stop] & ~axis_of(turn), false));
+        if (stop == stops.count - 1) choose_pointwise(spec, builder, stops.axes[stop], pointwise);
+        TRY(axes_transform(spec, &spec->there, builder, stops.axes[stop] & ~axis_of(pointwise),
+                           false));
     }
     halfway->table = *builder_layout(builder);
-    if (turn->axis != NO_AXIS)
-        halfway->table.n[turn->axis] = spec->axis[turn->axis].length[spec->pointwise.side];
+    if (pointwise->axis != NO_AXIS)
+        halfway->table.n[pointwise->axis] =
+            spec->axis[pointwise->axis].length[spec->pointwise.side];
     return WEFFT_OK;
 }
 
-static wefft_status back(const struct spec *spec, struct builder *builder, const struct turn *turn)
+static wefft_status back(const struct spec *spec, struct builder *builder,
+                         const struct pointwise *pointwise)
 {
     const struct stops stops = find_stops(spec, &spec->side[WEFFT_OUTPUT]);
-    axis_set left = axes_with_work(spec) & ~axis_of(turn);
+    axis_set left = axes_with_work(spec) & ~axis_of(pointwise);
 
     /* Reals are taken in pairs only as they lie in memory. */
-    if (left && turn->axis == NO_AXIS) TRY(builder_settle(builder));
+    if (left && pointwise->axis == NO_AXIS) TRY(builder_flush(builder));
     for (int stop = stops.count - 1; left; stop--) {
         const axis_set axes = stops.axes[stop] & left;
         if (axes == 0) continue;

@@ -25,7 +25,7 @@ bool round_trip_is_a_line(const struct spec *spec, const struct rank_context *co
 
 struct matrix {
     struct formula there, back;
-    bool convolves, by_parts;
+    bool convolves, by_components;
     struct chirp there_chirp, back_chirp;
     struct layout whole[2];    /* the shares in which each axis is whole */
     int last;                  /* the axis of the middle */
@@ -48,8 +48,8 @@ static struct matrix matrix_of(const struct spec *spec)
 {
     struct matrix matrix = {.there = formula_of_axis(spec->axis, &spec->there),
                             .back = formula_of_axis(spec->axis, &spec->back),
-                            .by_parts = spec->axis[0].transform == TRANSFORM_R2R &&
-                                        !spec_middle_is_real(spec)};
+                            .by_components = spec->axis[0].transform == TRANSFORM_R2R &&
+                                             !spec_pointwise_is_real(spec)};
     const bool cyclic = spec->problem.order == WEFFT_CYCLIC && spec->ranks > 1;
     matrix.convolves = !cyclic && !radices_suffice(matrix.there.length);
     matrix.points = matrix.there.outputs;
@@ -88,7 +88,7 @@ static wefft_status there(const struct spec *spec, struct builder *builder, stru
     const struct formula *formula = &matrix.there;
     const int last = matrix.last, sign = matrix.convolves ? -formula->sign : formula->sign;
     if (!starts_as_a_matrix(spec)) {
-        if (matrix.by_parts) TRY(builder_see_parts(builder));
+        if (matrix.by_components) TRY(builder_split_components(builder));
         builder_fold_source(builder, matrix.whole[0].n[1], 1);
         TRY(builder_move(builder, &matrix.whole[0]));
         TRY(builder_add_load_op(builder, &formula->in));
@@ -100,37 +100,38 @@ static wefft_status there(const struct spec *spec, struct builder *builder, stru
     TRY(transform(builder, 1 - last, sign));
     TRY(builder_move(builder, &matrix.whole[last]));
 
-    struct turn *turn = &halfway->turn;
-    turn->position = matrix.position;
-    turn->there = formula->out;
-    turn->there.closes = matrix.closes;
-    turn->back = matrix.back.in;
-    turn->by_parts = matrix.by_parts;
+    struct pointwise *pointwise = &halfway->pointwise;
+    pointwise->position = matrix.position;
+    pointwise->there = formula->out;
+    pointwise->there.closes = matrix.closes;
+    pointwise->back = matrix.back.in;
+    pointwise->by_components = matrix.by_components;
     halfway->digits = true;
     halfway->table = *builder_layout(builder);
     halfway->table.n[last] = ceil_div(matrix.points, matrix.position.weight[last]);
 
-    struct turn fused = *turn;
+    struct pointwise fused = *pointwise;
     fused.axis = last;
     fused.length = matrix.whole[0].n[last];
     fused.twiddle_order = formula->length;
     fused.there_sign = sign;
     fused.back_sign = matrix.back.sign;
-    if (isfinite(turn_cost(&builder_context(builder)->config, &fused,
-                           round_trip_runs_along(builder, last)))) {
-        *turn = fused;
+    if (isfinite(pointwise_cost(&builder_context(builder)->config, &fused,
+                                round_trip_runs_along(builder, last)))) {
+        *pointwise = fused;
         return WEFFT_OK;
     }
     TRY(builder_twiddle(builder, formula->length, sign));
     return transform(builder, last, sign);
 }
 
-static wefft_status back(const struct spec *spec, struct builder *builder, const struct turn *turn)
+static wefft_status back(const struct spec *spec, struct builder *builder,
+                         const struct pointwise *pointwise)
 {
     const struct matrix matrix = matrix_of(spec);
     const struct formula *formula = &matrix.back;
     const int other = 1 - matrix.last;
-    if (turn->axis == NO_AXIS) TRY(transform(builder, matrix.last, formula->sign));
+    if (pointwise->axis == NO_AXIS) TRY(transform(builder, matrix.last, formula->sign));
     const struct layout next =
         layout_packed(matrix.whole[other], builder_layout(builder)->storage.order);
     TRY(builder_move(builder, &next));
@@ -140,7 +141,7 @@ static wefft_status back(const struct spec *spec, struct builder *builder, const
 
     if (matrix.convolves) TRY(three_step_convolve(spec, builder, formula, matrix.back_chirp));
     TRY(builder_add_store_op(builder, &formula->out, formula->result));
-    if (matrix.by_parts) builder_join_parts(builder);
+    if (matrix.by_components) builder_join_components(builder);
     builder_fold_result(builder, matrix.whole[0].n[1], 1);
     return WEFFT_OK;
 }

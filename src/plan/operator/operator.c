@@ -37,54 +37,55 @@ static wefft_status open_builder(const struct trip *trip, struct endpoint start,
 
 /* Numbers the points for the function, and lays out the caller's table. Past a gap in the modes,
  * both jump; but a table of digits has no gap. */
-static void describe_middle(struct trip *trip)
+static void describe_pointwise(struct trip *trip)
 {
     const struct spec *spec = trip->spec;
     const int rank = trip->build.context->rank;
     const struct layout whole = decomposition_domain(spec, spec->pointwise.side);
-    struct turn *turn = &trip->halfway.turn;
-    struct layout table = layout_by_parts(trip->halfway.table, false);
+    struct pointwise *pointwise = &trip->halfway.pointwise;
+    struct layout table = layout_by_components(trip->halfway.table, false);
     for (int axis = BATCH_AXIS; axis < AXES; axis++)
         table.n[axis] = 1;
-    turn->table = layout_patch(&table, rank);
-    turn->number = layout_numbering(&whole);
+    pointwise->table = layout_box(&table, rank);
+    pointwise->number = layout_numbering(&whole);
 
     struct numbering numbering = endpoint_numbering(spec, spec->pointwise.side, &whole);
-    struct op_data *data = &turn->there.data;
-    const int64_t *weight = turn->position.weight;
+    struct op_data *data = &pointwise->there.data;
+    const int64_t *weight = pointwise->position.weight;
     if (trip->halfway.digits) {
-        data->number_jump = -turn->there.closes * whole.n[TUPLE_AXIS];
+        data->number_jump = -pointwise->there.closes * whole.n[TUPLE_AXIS];
         for (int axis = 0; axis < 2; axis++)
-            turn->number.weight[axis] = weight[axis] * whole.n[TUPLE_AXIS];
-    } else if (turn->axis != NO_AXIS) {
-        data->number_jump = -turn->there.closes * turn->number.weight[turn->axis];
-        numbering.line_axes = AXIS(turn->axis);
-        data->address_jump = -turn->there.closes * turn->table.stride[turn->axis];
+            pointwise->number.weight[axis] = weight[axis] * whole.n[TUPLE_AXIS];
+    } else if (pointwise->axis != NO_AXIS) {
+        data->number_jump = -pointwise->there.closes * pointwise->number.weight[pointwise->axis];
+        numbering.line_axes = AXIS(pointwise->axis);
+        data->address_jump = -pointwise->there.closes * pointwise->table.stride[pointwise->axis];
     }
-    turn->load.position = turn->store.position = turn->position;
-    trip->build.schedule->middle = (struct middle_plan){
-        {*data, turn->back.data, numbering},
-        turn->there_sign,
+    pointwise->load.position = pointwise->store.position = pointwise->position;
+    trip->build.schedule->pointwise = (struct pointwise_plan){
+        {*data, pointwise->back.data, numbering},
+        pointwise->there_sign,
         spec->there.scale,
         spec_table_box(spec, &table, trip->halfway.digits ? weight : NULL, rank)};
 }
 
 static wefft_status go_there(struct trip *trip, struct builder *builder)
 {
-    const wefft_pointwise *pointwise = &trip->spec->pointwise;
-    trip->halfway = (struct halfway){.turn = {.axis = NO_AXIS,
-                                              .there_sign = WEFFT_FORWARD,
-                                              .inputs = pointwise->inputs,
-                                              .outputs = pointwise->outputs,
-                                              .reductions = pointwise->sums + pointwise->maxima}};
+    const wefft_pointwise *function = &trip->spec->pointwise;
+    trip->halfway =
+        (struct halfway){.pointwise = {.axis = NO_AXIS,
+                                       .there_sign = WEFFT_FORWARD,
+                                       .inputs = function->inputs,
+                                       .outputs = function->outputs,
+                                       .reductions = function->sums + function->maxima}};
     TRY(trip->way->there(trip->spec, builder, &trip->halfway));
-    describe_middle(trip);
-    return builder_settle(builder);
+    describe_pointwise(trip);
+    return builder_flush(builder);
 }
 
 static wefft_status go_back(const struct trip *trip, struct builder *builder)
 {
-    TRY(trip->way->back(trip->spec, builder, &trip->halfway.turn));
+    TRY(trip->way->back(trip->spec, builder, &trip->halfway.pointwise));
     return builder_finish(builder, trip->spec->back.scale);
 }
 
@@ -98,7 +99,7 @@ wefft_status operator_build(const struct build *build, const struct spec *spec)
         open_builder(&trip, fields_of(&trip, WEFFT_INPUT, 0, spec->pointwise.inputs),
                      fields_of(&trip, WEFFT_OUTPUT, 0, spec->pointwise.outputs), &builder);
     THEN(status, go_there(&trip, builder));
-    THEN(status, builder_turn(builder, &trip.halfway.turn));
+    THEN(status, builder_pointwise(builder, &trip.halfway.pointwise));
     THEN(status, go_back(&trip, builder));
     free(builder);
     if (status != WEFFT_OK) schedule_free(build->schedule);
@@ -120,14 +121,14 @@ static int64_t field_bytes(const struct trip *trip, const struct endpoint *one)
     const struct rank_context *context = trip->build.context;
     const struct endpoint all = stacked(*one, 1);
     if (layout_volume(&all.layout, context->rank) == 0) return 0;
-    return layout_patch(&all.layout, context->rank).stride[BATCH_AXIS] *
+    return layout_box(&all.layout, context->rank).stride[BATCH_AXIS] *
            format_bytes(one->access.format, context->config.precision);
 }
 
 /* A callback finds its field by itself, as it may want others too. */
 static int64_t callers_offset(const struct trip *trip, wefft_side side, int field)
 {
-    const struct patch share = layout_patch(&trip->spec->side[side], trip->build.context->rank);
+    const struct box share = layout_box(&trip->spec->side[side], trip->build.context->rank);
     return fields_of(trip, side, field, 1).access.callback
                ? 0
                : field * share.stride[BATCH_AXIS] * spec_value_bytes(trip->spec, side);
@@ -173,15 +174,15 @@ static wefft_status take_there(struct trip *trip, int field, struct endpoint *on
     return status;
 }
 
-static wefft_status turn_in_place(const struct trip *trip, const struct endpoint *one)
+static wefft_status pointwise_in_place(const struct trip *trip, const struct endpoint *one)
 {
-    const wefft_pointwise *pointwise = &trip->spec->pointwise;
+    const wefft_pointwise *function = &trip->spec->pointwise;
     struct schedule *schedule = trip->build.schedule;
     const size_t first = schedule->steps.count;
     struct builder *builder = NULL;
-    wefft_status status = open_builder(trip, stacked(*one, pointwise->inputs),
-                                       stacked(*one, pointwise->outputs), &builder);
-    THEN(status, builder_turn(builder, &trip->halfway.turn));
+    wefft_status status = open_builder(trip, stacked(*one, function->inputs),
+                                       stacked(*one, function->outputs), &builder);
+    THEN(status, builder_pointwise(builder, &trip->halfway.pointwise));
     THEN(status, builder_finish(builder, 1));
     free(builder);
     for (size_t i = first; i < schedule->steps.count; i++)
@@ -205,7 +206,7 @@ static bool is_worth_it(const struct spec *spec, const struct rank_context *cont
     enum { SMALL_BYTES = 2 << 20 };
     const struct layout whole = decomposition_domain(spec, spec->pointwise.side);
     const int64_t fields = max64(spec->pointwise.inputs, spec->pointwise.outputs);
-    const int64_t value_bytes = spec_real_bytes(spec) * (spec_middle_is_real(spec) ? 1 : 2);
+    const int64_t value_bytes = spec_real_bytes(spec) * (spec_pointwise_is_real(spec) ? 1 : 2);
     return fields > 1 && ceil_div(layout_volume(&whole, 0), spec->ranks) * fields * value_bytes >
                              min64(SMALL_BYTES, context->config.tuning.room_bytes);
 }
@@ -223,7 +224,7 @@ wefft_status operator_schedule_by_field(const struct spec *spec, const struct ra
         if (*done) TRY(assign_buffers(&trip, rules, first, BUFFER_DST, &one, field));
     }
     if (!*done) return WEFFT_OK;
-    TRY(turn_in_place(&trip, &one));
+    TRY(pointwise_in_place(&trip, &one));
     for (int field = 0; field < spec->pointwise.outputs; field++) {
         const size_t first = schedule->steps.count;
         TRY(take_back(&trip, field, &one));

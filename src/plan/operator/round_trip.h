@@ -5,9 +5,9 @@
 #include "plan/builder.h"
 
 struct halfway {
-    struct turn turn;    /* comes with its fields and reductions, and with no axis */
-    struct layout table; /* the shares of the points at which the function runs */
-    bool digits;         /* whether the axes of those are digits, weighted as in turn.position */
+    struct pointwise pointwise; /* comes with its fields and reductions, and with no axis */
+    struct layout table;        /* the shares of the points at which the function runs */
+    bool digits; /* whether the axes of those are digits, weighted as in turn.position */
 };
 
 struct round_trip {
@@ -16,7 +16,8 @@ struct round_trip {
                           struct halfway *halfway);
 
     /* Makes all that follow it but the last. */
-    wefft_status (*back)(const struct spec *spec, struct builder *builder, const struct turn *turn);
+    wefft_status (*back)(const struct spec *spec, struct builder *builder,
+                         const struct pointwise *pointwise);
 };
 
 extern const struct round_trip round_trip_line, round_trip_by_axes;

@@ -12,9 +12,9 @@ static int64_t run_of(const struct kernel_config *config, int64_t format)
 }
 
 /* Whether an op makes the addresses in that array anything but affine along this loop. */
-static bool is_bent(const struct draft *draft, int i, const struct loop *loop)
+static bool is_bent(const struct pass_desc *desc, int i, const struct loop *loop)
 {
-    const struct shape *shape = &draft->pass.nest.shape;
+    const struct shape *shape = &desc->pass.nest.shape;
     const int64_t ops = i == 0 ? shape->store_ops : shape->load_ops;
     return ops & (OP_GUARD | OP_SPLIT | OP_JOIN | OP_PERMUTE) &&
            loop->step[i == 0 ? FORM_STORE_POSITION : FORM_LOAD_POSITION];
@@ -22,13 +22,13 @@ static bool is_bent(const struct draft *draft, int i, const struct loop *loop)
 
 /* ---- The loops that both have ---- */
 
-static void cut_at(struct draft *draft, int i, int64_t stride)
+static void cut_at(struct pass_desc *desc, int i, int64_t stride)
 {
-    for (struct loop *loop = draft->loop; loop < draft->loop + draft->loops; loop++) {
+    for (struct loop *loop = desc->loop; loop < desc->loop + desc->loops; loop++) {
         const int64_t own = loop->step[between[i]], count = own > 0 ? stride / own : 0;
         if (count > 1 && count * own == stride && count < loop->count && loop->count % count == 0 &&
-            draft->loops < MAX_LOOPS)
-            draft->loop[draft->loops++] = loop_cut(loop, count);
+            desc->loops < MAX_LOOPS)
+            desc->loop[desc->loops++] = loop_cut(loop, count);
     }
 }
 
@@ -36,11 +36,11 @@ static void cut_at(struct draft *draft, int i, int64_t stride)
 static void cut_alike(struct blocks *blocks)
 {
     for (int i = 0; i < 2; i++) {
-        const struct draft *other = &blocks->draft[1 - i];
+        const struct pass_desc *other = &blocks->desc[1 - i];
         for (int k = 0; k < other->loops; k++) {
             const int64_t stride = other->loop[k].step[between[1 - i]];
-            cut_at(&blocks->draft[i], i, stride);
-            cut_at(&blocks->draft[i], i, stride * other->loop[k].count);
+            cut_at(&blocks->desc[i], i, stride);
+            cut_at(&blocks->desc[i], i, stride * other->loop[k].count);
         }
     }
 }
@@ -50,10 +50,10 @@ static int64_t stride_of(const struct loop common[2])
     return common[0].step[FORM_STORE];
 }
 
-/* Takes the finest such loop out of both drafts. Returns false if there is none. */
+/* Takes the finest such loop out of both descriptions. Returns false if there is none. */
 static bool take_common(struct blocks *blocks, struct loop common[2])
 {
-    struct draft *first = &blocks->draft[0], *second = &blocks->draft[1];
+    struct pass_desc *first = &blocks->desc[0], *second = &blocks->desc[1];
     int found[2] = {-1, -1};
     for (int a = 0; a < first->loops; a++)
         for (int b = 0; b < second->loops; b++) {
@@ -68,7 +68,7 @@ static bool take_common(struct blocks *blocks, struct loop common[2])
             common[1] = both[1];
         }
     for (int i = 0; i < 2 && found[0] >= 0; i++)
-        draft_remove_loop(&blocks->draft[i], found[i]);
+        desc_remove_loop(&blocks->desc[i], found[i]);
     return found[0] >= 0;
 }
 
@@ -77,8 +77,8 @@ static void gather_common(struct blocks *blocks)
     struct loop next[2];
     while (take_common(blocks, next)) {
         struct loop *last = blocks->loop[max64(0, blocks->loops - 1)];
-        const bool merges = blocks->loops > 0 && loop_continues(&blocks->draft[0], last, next) &&
-                            loop_continues(&blocks->draft[1], last + 1, next + 1);
+        const bool merges = blocks->loops > 0 && loop_continues(&blocks->desc[0], last, next) &&
+                            loop_continues(&blocks->desc[1], last + 1, next + 1);
         for (int i = 0; i < 2; i++) {
             if (merges) last[i].count *= next[i].count;
             if (!merges) blocks->loop[blocks->loops][i] = next[i];
@@ -95,7 +95,7 @@ static int64_t needed_for_runs(const struct kernel_config *config, const struct 
 {
     int64_t needed = 1;
     for (int i = 0; i < 2; i++) {
-        const struct shape *shape = &blocks->draft[i].pass.nest.shape;
+        const struct shape *shape = &blocks->desc[i].pass.nest.shape;
         for (int store = 0; store < 2; store++) {
             const int64_t step = llabs(common[i].step[store ? FORM_STORE : FORM_LOAD]);
             const int64_t run = run_of(config, store ? shape->store_format : shape->load_format);
@@ -118,22 +118,22 @@ static int64_t strip_of(int64_t count, int64_t unit, int64_t wanted)
  */
 static void keep_within(struct blocks *blocks, struct loop common[2], int64_t strip)
 {
-    if (common->count % strip != 0 && blocks->draft->pass.nest.shape.ragged) strip = common->count;
+    if (common->count % strip != 0 && blocks->desc->pass.nest.shape.ragged) strip = common->count;
     for (int i = 0; i < 2 && strip > 1; i++) {
-        struct draft *draft = &blocks->draft[i];
+        struct pass_desc *desc = &blocks->desc[i];
         struct loop inner = common[i];
         if (inner.count % strip != 0) {
-            draft->pass.nest.shape.ragged = RAGGED_ACROSS;
-            draft->pass.nest.edge = inner.count;
+            desc->pass.nest.shape.ragged = RAGGED_ACROSS;
+            desc->pass.nest.edge = inner.count;
             inner.step[FORM_EDGE] = 1;
         }
         common[i] = loop_cut(&inner, strip);
-        draft->loop[draft->loops++] = inner;
+        desc->loop[desc->loops++] = inner;
     }
 }
 
-bool blocks_find(const struct kernel_config *config, const struct draft *first,
-                 const struct draft *second, struct blocks *blocks)
+bool blocks_find(const struct kernel_config *config, const struct pass_desc *first,
+                 const struct pass_desc *second, struct blocks *blocks)
 {
     enum { LEAST_SHARE = 4 }; /* of the lag, that a block should be */
     const int64_t least =
@@ -166,13 +166,14 @@ bool blocks_find(const struct kernel_config *config, const struct draft *first,
 
 /* ---- Packing ---- */
 
-/* Runs over the line and the loops of both drafts, with `stride` pointing to the step of each. */
-#define EACH_STRIDE(...)                                                                    \
-    for (int i = 0; i < 2; i++)                                                             \
-        for (int k = -1; k < blocks->draft[i].loops; k++) {                                 \
-            struct loop *loop = k < 0 ? &blocks->draft[i].line : &blocks->draft[i].loop[k]; \
-            int64_t *stride = &loop->step[between[i]];                                      \
-            __VA_ARGS__;                                                                    \
+/* Runs over the line and the loops of both descriptions, with `stride` pointing to the step of
+ * each. */
+#define EACH_STRIDE(...)                                                                  \
+    for (int i = 0; i < 2; i++)                                                           \
+        for (int k = -1; k < blocks->desc[i].loops; k++) {                                \
+            struct loop *loop = k < 0 ? &blocks->desc[i].line : &blocks->desc[i].loop[k]; \
+            int64_t *stride = &loop->step[between[i]];                                    \
+            __VA_ARGS__;                                                                  \
         }
 
 /* The least stride above `floor`, or 0. */
@@ -188,7 +189,7 @@ static int64_t extent_below(struct blocks *blocks, int64_t limit)
 {
     int64_t extent = 1;
     EACH_STRIDE({
-        const struct shape *shape = &blocks->draft[i].pass.nest.shape;
+        const struct shape *shape = &blocks->desc[i].pass.nest.shape;
         const bool more = k < 0 && (i ? shape->load_ops & OP_JOIN : shape->store_ops & OP_SPLIT);
         if (*stride < limit) extent = max64(extent, *stride * (loop->count + more));
     })
@@ -211,11 +212,11 @@ static void rescale_op(struct op_data *data, int64_t from, int64_t to)
 
 int64_t blocks_pack(const struct kernel_config *config, struct blocks *blocks)
 {
-    struct draft *first = &blocks->draft[0], *second = &blocks->draft[1];
+    struct pass_desc *first = &blocks->desc[0], *second = &blocks->desc[1];
     const int64_t lines[2] = {first->line.step[FORM_STORE], second->line.step[FORM_LOAD]};
     EACH_STRIDE({
-        const struct shape *shape = &blocks->draft[i].pass.nest.shape;
-        if (*stride <= 0 || (k >= 0 && is_bent(&blocks->draft[i], i, loop)) ||
+        const struct shape *shape = &blocks->desc[i].pass.nest.shape;
+        if (*stride <= 0 || (k >= 0 && is_bent(&blocks->desc[i], i, loop)) ||
             (shape->minor && !shape->row))
             return 0;
     })

@@ -2,10 +2,10 @@
 #ifndef WEFFT_PLAN_PASS_BLOCKS_H
 #define WEFFT_PLAN_PASS_BLOCKS_H
 
-#include "plan/pass/draft.h"
+#include "plan/pass/desc.h"
 
 struct blocks {
-    struct draft draft[2]; /* of one block */
+    struct pass_desc desc[2]; /* of one block */
     struct loop loop[MAX_LOOPS]
                     [2]; /* that count the blocks, as each pass sees them; finest first */
     int loops;
@@ -14,8 +14,8 @@ struct blocks {
 
 /* The smallest blocks that keep the runs of both passes whole, and are not tiny. Returns false if
  * there would be only one. */
-bool blocks_find(const struct kernel_config *config, const struct draft *first,
-                 const struct draft *second, struct blocks *blocks);
+bool blocks_find(const struct kernel_config *config, const struct pass_desc *first,
+                 const struct pass_desc *second, struct blocks *blocks);
 
 /* Lets every block lie at the start of the array between the passes, without gaps but with its rows
  * aligned. Returns the elements that it takes; 0 if it cannot be done. */

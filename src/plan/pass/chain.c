@@ -39,12 +39,12 @@ struct placement {
     int64_t origin, stride[MAX_LOOPS], elements;
 };
 
-static int fastest_axis(const struct patch *box, const struct patch *patch)
+static int fastest_axis(const struct box *box, const struct box *local)
 {
     int fastest = NO_AXIS;
     for (int axis = 0; axis < AXES; axis++)
         if (box->range[axis].count > 1 &&
-            (fastest == NO_AXIS || llabs(patch->stride[axis]) < llabs(patch->stride[fastest])))
+            (fastest == NO_AXIS || llabs(local->stride[axis]) < llabs(local->stride[fastest])))
             fastest = axis;
     return fastest;
 }
@@ -62,7 +62,7 @@ static void add_axis(struct tensor *tensor, int axis, int64_t n, const struct di
 
 static bool needs_whole_lines(const struct work *work)
 {
-    return work->store.ops & OP_SPLIT || work->turn;
+    return work->store.ops & OP_SPLIT || work->pointwise;
 }
 
 /* A convolution transforms back with its digits reversed, so that it starts on the lines on which
@@ -80,7 +80,7 @@ static struct digits digits_for(const struct kernel_config *config, const struct
 }
 
 /* Tries three passes for just two axes, the first of which is the fastest and reorders. */
-static void try_joint(const struct kernel_config *config, const struct patch *box,
+static void try_joint(const struct kernel_config *config, const struct box *box,
                       struct tensor *tensor)
 {
     const int first = tensor->digit[0].axis, second = tensor->digit[tensor->count - 1].axis;
@@ -97,7 +97,7 @@ static void try_joint(const struct kernel_config *config, const struct patch *bo
 
 /* The axes to transform, in order. The input's fastest goes first and the output's last, so that
  * whichever does not reorder has contiguous lines. Returns their number. */
-static int order_axes(const struct work *work, const struct patch *box, const int fastest[2],
+static int order_axes(const struct work *work, const struct box *box, const int fastest[2],
                       int order[AXES])
 {
     enum { FIRST, MIDDLE, LAST_OF_ALL };
@@ -121,7 +121,7 @@ static bool is_contiguous(int axis, const int fastest[2], int reordering_axis, b
     return axis != reordering_axis && axis == fastest[reordered ? OUT : IN];
 }
 
-static void add_untransformed_axes(axis_set axes, const struct patch *box, struct tensor *tensor)
+static void add_untransformed_axes(axis_set axes, const struct box *box, struct tensor *tensor)
 {
     for (int axis = 0; axis < AXES; axis++) {
         const struct digits whole = {.count = 1, .length = {box->range[axis].count}};
@@ -133,7 +133,7 @@ static void add_untransformed_axes(axis_set axes, const struct patch *box, struc
 /* The digits if the axis that is fastest on `side` reorders: with its last digit if that side is
  * the input, and with its first if it is the output. */
 static struct tensor arrange(const struct kernel_config *config, const struct work *work,
-                             const struct patch *box, const int fastest[2], int side)
+                             const struct box *box, const int fastest[2], int side)
 {
     enum { NOT_YET = -1 };
     struct tensor tensor = {.reorder = NOT_YET};
@@ -163,11 +163,11 @@ static struct tensor arrange(const struct kernel_config *config, const struct wo
     return tensor;
 }
 
-static struct placement place_as(const struct tensor *tensor, const struct patch *patch, int side)
+static struct placement place_as(const struct tensor *tensor, const struct box *local, int side)
 {
-    struct placement placement = {.origin = patch->offset, .elements = patch_extent(patch)};
+    struct placement placement = {.origin = local->offset, .elements = box_extent(local)};
     for (int i = 0; i < tensor->count; i++)
-        placement.stride[i] = patch->stride[tensor->digit[i].axis] * tensor->digit[i].weight[side];
+        placement.stride[i] = local->stride[tensor->digit[i].axis] * tensor->digit[i].weight[side];
     return placement;
 }
 
@@ -187,8 +187,8 @@ static struct placement place_packed(const struct tensor *tensor, const struct p
 }
 
 /* Converts the work's forms for one side from global indices into digits. */
-static void bind_forms(const struct work *work, const struct tensor *tensor,
-                       const struct patch *box, int side, struct loop *loops, struct nest *nest)
+static void bind_forms(const struct work *work, const struct tensor *tensor, const struct box *box,
+                       int side, struct loop *loops, struct nest *nest)
 {
     const int first = side == IN ? FORM_LOAD : FORM_STORE;
     for (int f = first + 1; f < (side == IN ? FORM_STORE : FORM_COUNT); f++) {
@@ -218,7 +218,7 @@ static void twiddle_digit(const struct tensor *tensor, int p, struct loop *loops
 
 /* A 1D array may pass for a matrix, and a jump must be along the line. */
 static nest_int whole_line(const struct access *access, const struct axis_form *position,
-                           const struct patch *box, const struct digit *digit)
+                           const struct box *box, const struct digit *digit)
 {
     const struct numbering *numbering = &access->numbering;
     const bool whole = digit->count == box->range[digit->axis].count && !access->folded &&
@@ -227,15 +227,15 @@ static nest_int whole_line(const struct access *access, const struct axis_form *
     return whole ? AXIS(digit->axis) : 0;
 }
 
-static void draft_pass(const struct work *work, const struct tensor *tensor,
-                       const struct patch *box, const struct placement ends[2], int p, bool last,
-                       struct draft *draft)
+static void describe_pass(const struct work *work, const struct tensor *tensor,
+                          const struct box *box, const struct placement ends[2], int p, bool last,
+                          struct pass_desc *desc)
 {
-    *draft = (struct draft){.pass = {.sign = work->sign, .scale = last ? work->scale : 1},
-                            .line = {.count = 1, .axis = NO_AXIS},
-                            .elements = ends[OUT].elements,
-                            .mixed = work->mixed};
-    struct nest *nest = &draft->pass.nest;
+    *desc = (struct pass_desc){.pass = {.sign = work->sign, .scale = last ? work->scale : 1},
+                               .line = {.count = 1, .axis = NO_AXIS},
+                               .elements = ends[OUT].elements,
+                               .mixed = work->mixed};
+    struct nest *nest = &desc->pass.nest;
     struct loop loops[MAX_LOOPS] = {0};
     nest->origin[FORM_LOAD] = ends[IN].origin;
     nest->origin[FORM_STORE] = ends[OUT].origin;
@@ -247,7 +247,7 @@ static void draft_pass(const struct work *work, const struct tensor *tensor,
         nest->load_numbering = work->load.numbering;
         for (int axis = 0; axis < AXES; axis++)
             nest->load_op.stride += work->form[FORM_LOAD_POSITION].weight[axis] * box->stride[axis];
-        draft->pass.table = work->table;
+        desc->pass.table = work->table;
         nest->twiddle_order = work->twiddle_order;
         bind_forms(work, tensor, box, IN, loops, nest);
     }
@@ -270,7 +270,7 @@ static void draft_pass(const struct work *work, const struct tensor *tensor,
 
     for (int i = 0; i < tensor->count; i++) {
         struct loop *loop =
-            i == p && p < tensor->transformed ? &draft->line : &draft->loop[draft->loops++];
+            i == p && p < tensor->transformed ? &desc->line : &desc->loop[desc->loops++];
         *loop = loops[i];
         loop->count = tensor->digit[i].count;
         loop->axis = tensor->digit[i].axis;
@@ -281,11 +281,11 @@ static void draft_pass(const struct work *work, const struct tensor *tensor,
 }
 
 /* An op that closes a gap goes by one axis. */
-static void close_gaps(const struct work *work, const struct patch *from, const struct patch *to,
+static void close_gaps(const struct work *work, const struct box *from, const struct box *to,
                        struct chain *chain)
 {
-    struct op_data *load = &chain->draft[0].pass.nest.load_op;
-    struct draft *last = &chain->draft[chain->count - 1];
+    struct op_data *load = &chain->desc[0].pass.nest.load_op;
+    struct pass_desc *last = &chain->desc[chain->count - 1];
     for (int axis = 0; axis < AXES; axis++) {
         const int64_t jump = -work->load.closes * work->form[FORM_LOAD_POSITION].weight[axis];
         load->address_jump += jump * from->stride[axis];
@@ -298,16 +298,17 @@ static void close_gaps(const struct work *work, const struct patch *from, const 
 }
 
 wefft_status chain_plan(const struct kernel_config *config, const struct work *work,
-                        const struct patch *from, const struct patch *to, struct chain *chain)
+                        const struct box *from, const struct box *to, struct chain *chain)
 {
-    struct patch box = *from;
+    struct box box = *from;
     struct kernel_config sized = *config;
-    if (work->load.ops & (OP_CHIRP | OP_TABLE) || !pair_is_worth_it(config, patch_volume(from)))
+    if (work->load.ops & (OP_CHIRP | OP_TABLE) || !pair_is_worth_it(config, box_volume(from)))
         sized.tuning.pair_bytes = 0;
     config = &sized;
     for (int axis = 0; axis < AXES; axis++)
         if (work->length[axis]) box.range[axis] = (struct range){0, work->length[axis], 1};
-    if (work->turn) box.range[BATCH_AXIS].count = max64(work->turn->inputs, work->turn->outputs);
+    if (work->pointwise)
+        box.range[BATCH_AXIS].count = max64(work->pointwise->inputs, work->pointwise->outputs);
     const int fastest[2] = {fastest_axis(&box, from), fastest_axis(&box, work->stays ? from : to)};
     const struct tensor by_output = arrange(config, work, &box, fastest, OUT);
     const struct tensor by_input =
@@ -316,7 +317,7 @@ wefft_status chain_plan(const struct kernel_config *config, const struct work *w
     if (isinf(tensor->cost))
         return FAIL(WEFFT_UNSUPPORTED,
                     "a box of %" PRId64 " elements needs more than %d loops on this device",
-                    patch_volume(from), MAX_LOOPS);
+                    box_volume(from), MAX_LOOPS);
 
     const struct placement input = place_as(tensor, from, IN), output = place_as(tensor, to, OUT);
     struct placement ends[2] = {[OUT] = input};
@@ -329,13 +330,13 @@ wefft_status chain_plan(const struct kernel_config *config, const struct work *w
         ends[OUT] = last          ? output
                     : work->stays ? input
                                   : place_packed(tensor, p < reorder ? &input : &output);
-        draft_pass(work, tensor, &box, ends, p, last, &chain->draft[p]);
+        describe_pass(work, tensor, &box, ends, p, last, &chain->desc[p]);
     }
     close_gaps(work, from, to, chain);
-    if (work->turn) turn_adapt(work->turn, chain->draft);
+    if (work->pointwise) pointwise_adapt(work->pointwise, chain->desc);
     if (tensor->joint) {
-        fuse_plane(&chain->draft[1], &chain->draft[2]);
-        chain->draft[2] = chain->draft[--chain->count];
+        fuse_plane(&chain->desc[1], &chain->desc[2]);
+        chain->desc[2] = chain->desc[--chain->count];
     }
     return WEFFT_OK;
 }

@@ -1,14 +1,14 @@
 #include "plan/pass/fuse.h"
 
-/* The loop of `draft` that stores as `loop` of the next pass loads, or NULL. */
-static const struct loop *feeder_of(const struct draft *draft, const struct loop *loop)
+/* The loop of `description` that stores as `loop` of the next pass loads, or NULL. */
+static const struct loop *feeder_of(const struct pass_desc *desc, const struct loop *loop)
 {
-    for (const struct loop *own = draft->loop; own < draft->loop + draft->loops; own++)
+    for (const struct loop *own = desc->loop; own < desc->loop + desc->loops; own++)
         if (own->count == loop->count && own->step[FORM_STORE] == loop->step[FORM_LOAD]) return own;
     return NULL;
 }
 
-void fuse_plane(struct draft *first, const struct draft *second)
+void fuse_plane(struct pass_desc *first, const struct pass_desc *second)
 {
     const struct loop *minor = feeder_of(first, &second->line);
     first->pass.nest.shape.minor = second->line.count;
@@ -17,10 +17,10 @@ void fuse_plane(struct draft *first, const struct draft *second)
     first->loop[minor - first->loop] = first->loop[--first->loops];
 }
 
-static bool is_bare(const struct draft *draft)
+static bool is_bare(const struct pass_desc *desc)
 {
-    const struct shape *shape = &draft->pass.nest.shape;
-    return draft->pass.kind == PASS_LINES && draft->line.count > 1 && !loop_moves(&draft->line) &&
+    const struct shape *shape = &desc->pass.nest.shape;
+    return desc->pass.kind == PASS_LINES && desc->line.count > 1 && !loop_moves(&desc->line) &&
            !shape->load_ops && !shape->store_ops && !shape->load_callback &&
            !shape->store_callback && !shape->twiddled && !shape->filtered;
 }
@@ -34,8 +34,8 @@ static struct shape along_both_sides(int64_t length, int64_t minor, int64_t row)
 /* A pair would save some of the time too. And a few large tiles would leave most of the device
  * idle.
  */
-static bool is_faster_packed(const struct kernel_config *config, const struct draft *first,
-                             const struct draft *second, struct shape packed)
+static bool is_faster_packed(const struct kernel_config *config, const struct pass_desc *first,
+                             const struct pass_desc *second, struct shape packed)
 {
     enum { SMALL_TILE = 2048, FOR_EACH_TILE = 96 };
     const struct shape *own = &first->pass.nest.shape;
@@ -49,8 +49,8 @@ static bool is_faster_packed(const struct kernel_config *config, const struct dr
                    tile_cost(config, second->line.count, false);
 }
 
-bool fuse_packed(const struct kernel_config *config, const struct draft *first,
-                 struct draft *second)
+bool fuse_packed(const struct kernel_config *config, const struct pass_desc *first,
+                 struct pass_desc *second)
 {
     const struct nest *front = &first->pass.nest;
     const int64_t inner = first->line.count;
@@ -64,14 +64,14 @@ bool fuse_packed(const struct kernel_config *config, const struct draft *first,
         return false;
 
     /* The second's loops within the first's lines must leave their elements where they are. */
-    struct draft both = *second;
+    struct pass_desc both = *second;
     for (int i = both.loops - 1; i >= 0; i--) {
         struct loop *loop = &both.loop[i];
         const bool within = loop->step[FORM_LOAD] < inner;
         const struct loop *feeder = feeder_of(first, loop);
         if (within ? loop_moves(loop) : !feeder) return false;
         if (within)
-            draft_remove_loop(&both, i);
+            desc_remove_loop(&both, i);
         else
             loop->step[FORM_LOAD] = feeder->step[FORM_LOAD];
     }
@@ -96,7 +96,7 @@ static void take_loads(const struct loop *from, struct loop *to)
         to->step[form] = from->step[form];
 }
 
-bool fuse_filter(const struct draft *first, struct draft *second)
+bool fuse_filter(const struct pass_desc *first, struct pass_desc *second)
 {
     const struct nest *front = &first->pass.nest;
     struct nest *nest = &second->pass.nest;

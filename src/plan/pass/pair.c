@@ -15,7 +15,7 @@ bool pair_is_worth_it(const struct kernel_config *config, int64_t elements)
     return config_pairs(config) && elements >= LAGS * config->tuning.lag_bytes / cell_bytes(config);
 }
 
-static bool may_pair(const struct draft *first, const struct draft *second)
+static bool may_pair(const struct pass_desc *first, const struct pass_desc *second)
 {
     const struct nest *front = &first->pass.nest, *back = &second->pass.nest;
     return first->pass.kind == PASS_LINES && second->pass.kind == PASS_LINES &&
@@ -29,19 +29,19 @@ static bool may_pair(const struct draft *first, const struct draft *second)
  * a block, or 0 if there are too many loops. */
 static int64_t write_nest(const struct kernel_config *config, struct blocks *blocks, int i)
 {
-    struct draft *draft = &blocks->draft[i];
-    struct nest *nest = &draft->pass.nest;
+    struct pass_desc *desc = &blocks->desc[i];
+    struct nest *nest = &desc->pass.nest;
     int64_t lines = 1;
-    draft_arrange(draft, config);
-    if (draft->loops + blocks->loops > MAX_LOOPS) return 0;
-    for (int loop = 0; loop < draft->loops; loop++)
-        lines *= draft->loop[loop].count;
+    desc_arrange(desc, config);
+    if (desc->loops + blocks->loops > MAX_LOOPS) return 0;
+    for (int loop = 0; loop < desc->loops; loop++)
+        lines *= desc->loop[loop].count;
     for (int loop = 0; loop < blocks->loops; loop++)
-        draft->loop[draft->loops++] = blocks->loop[loop][i];
+        desc->loop[desc->loops++] = blocks->loop[loop][i];
     if (!nest->shape.sectioned) nest->section = lines;
     nest->shape.sectioned = true;
     nest->shape.streams = i == 0 ? STREAMS_LOADS : STREAMS_STORES;
-    draft_write_nest(draft, config, nest);
+    desc_write_nest(desc, config, nest);
     return lines;
 }
 
@@ -58,8 +58,8 @@ static void set_distances(const struct kernel_config *config, int64_t block, boo
     pairing->slots = ring ? min64(pairing->blocks, 1 + ceil_div(ahead, tiles)) : 0;
 }
 
-void pair_plan(const struct kernel_config *config, const struct draft *first,
-               const struct draft *second, struct pair *pair)
+void pair_plan(const struct kernel_config *config, const struct pass_desc *first,
+               const struct pass_desc *second, struct pair *pair)
 {
     enum { SLOT_ALIGNMENT = 256, MOST_TICKETS = INT32_MAX };
     struct blocks blocks;
@@ -70,12 +70,12 @@ void pair_plan(const struct kernel_config *config, const struct draft *first,
         return;
     const int64_t block_bytes = ceil_div(first->elements, blocks.count) * cell_bytes(config);
     double gain = tile_pair_gain(config, block_bytes);
-    const bool ring = !draft_may_overwrite(second) || first->elements > second->elements ||
+    const bool ring = !desc_may_overwrite(second) || first->elements > second->elements ||
                       second->pass.nest.shape.store_ops & OP_GUARD;
     const int64_t slot = ring ? blocks_pack(config, &blocks) : 0;
     if (gain == 0 || (ring && slot == 0)) return;
 
-    struct nest *const nest[2] = {&blocks.draft[0].pass.nest, &blocks.draft[1].pass.nest};
+    struct nest *const nest[2] = {&blocks.desc[0].pass.nest, &blocks.desc[1].pass.nest};
     const int64_t lines[2] = {write_nest(config, &blocks, 0), write_nest(config, &blocks, 1)};
     if (!lines[0] || !lines[1]) return;
     gain -= tile_fit_pair(config, (struct shape *[]){&nest[0]->shape, &nest[1]->shape}, &pairing);
@@ -92,9 +92,9 @@ void pair_plan(const struct kernel_config *config, const struct draft *first,
         pairing.slots == pairing.blocks)
         return;
 
-    *pair = (struct pair){{blocks.draft[0].pass, blocks.draft[1].pass},
+    *pair = (struct pair){{blocks.desc[0].pass, blocks.desc[1].pass},
                           gain,
-                          draft_may_overwrite(first) && draft_may_overwrite(second),
+                          desc_may_overwrite(first) && desc_may_overwrite(second),
                           pairing.slots * pairing.slot_bytes};
     pair->pass[0].kind = PASS_LEADER;
     pair->pass[0].pairing = pairing;

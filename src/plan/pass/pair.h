@@ -4,7 +4,7 @@
 #ifndef WEFFT_PLAN_PASS_PAIR_H
 #define WEFFT_PLAN_PASS_PAIR_H
 
-#include "plan/pass/draft.h"
+#include "plan/pass/desc.h"
 
 struct pair {
     struct pass pass[2];
@@ -16,8 +16,8 @@ struct pair {
 /* A smaller array stays in the cache anyway. */
 bool pair_is_worth_it(const struct kernel_config *config, int64_t elements);
 
-/* The second draft loads what the first has stored. Neither has been fitted. */
-void pair_plan(const struct kernel_config *config, const struct draft *first,
-               const struct draft *second, struct pair *pair);
+/* The second description loads what the first has stored. Neither has been fitted. */
+void pair_plan(const struct kernel_config *config, const struct pass_desc *first,
+               const struct pass_desc *second, struct pair *pair);
 
 #endif

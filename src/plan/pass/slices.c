@@ -16,29 +16,29 @@ static bool is_plain(const struct shape *shape, enum form_name form)
                              : !shape->store_ops && !shape->store_callback && !shape->scattered;
 }
 
-/* The nest as a patch, with an axis for the line and one for each loop. */
-static struct patch patch_of(const struct nest *nest, enum form_name name)
+/* The nest as a box, with an axis for the line and one for each loop. */
+static struct box box_of(const struct nest *nest, enum form_name name)
 {
     const struct form *form = &nest->form[name];
-    struct patch patch = {.offset = nest->origin[name]};
+    struct box box = {.offset = nest->origin[name]};
     for (int axis = 0; axis < AXES; axis++) {
         const bool loop = axis < nest->shape.loops, line = axis == AXES - 1;
-        patch.range[axis] = (struct range){0,
-                                           loop   ? nest->count[axis]
-                                           : line ? tile_points(&nest->shape)
-                                                  : 1,
-                                           1};
-        patch.stride[axis] = loop ? form->loop[axis] : form->line;
-        if (loop) patch.offset += nest->first[axis] * form->loop[axis];
+        box.range[axis] = (struct range){0,
+                                         loop   ? nest->count[axis]
+                                         : line ? tile_points(&nest->shape)
+                                                : 1,
+                                         1};
+        box.stride[axis] = loop ? form->loop[axis] : form->line;
+        if (loop) box.offset += nest->first[axis] * form->loop[axis];
     }
-    return patch;
+    return box;
 }
 
 struct region slices_region(const struct kernel_config *config, const struct nest *slice,
                             enum form_name form)
 {
-    const struct patch patch = patch_of(slice, form);
-    return patch_span(&patch, format_bytes(format_in(&slice->shape, form), config->precision));
+    const struct box box = box_of(slice, form);
+    return box_span(&box, format_bytes(format_in(&slice->shape, form), config->precision));
 }
 
 struct nest slices_nest(const struct nest *whole, struct slices slices, int slice)

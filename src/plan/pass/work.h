@@ -2,7 +2,7 @@
 #ifndef WEFFT_PLAN_PASS_WORK_H
 #define WEFFT_PLAN_PASS_WORK_H
 
-#include "plan/pass/draft.h"
+#include "plan/pass/desc.h"
 #include "problem/view.h"
 
 /* Some ops, and the form of the global indices that gives their position. */
@@ -28,18 +28,18 @@ struct access {
  */
 struct work {
     axis_set axes;
-    axis_set mixed; /* as in a draft */
+    axis_set mixed; /* as in a description */
     int sign;
     int64_t length[AXES]; /* if not 0, what an op makes of an axis before the transforms */
     struct access load, store;
     size_t table;
     int64_t twiddle_order; /* 0 for no twiddle */
     double scale;
-    bool stores_parts; /* of complex elements, as reals */
-    bool inward;       /* the slowest axis goes first, as a pass along the fastest will follow */
-    bool stays;        /* every transform stores where it loads, and a copy at the end reorders */
+    bool stores_components; /* of complex elements, as reals */
+    bool inward; /* the slowest axis goes first, as a pass along the fastest will follow */
+    bool stays;  /* every transform stores where it loads, and a copy at the end reorders */
     struct axis_form form[FORM_COUNT]; /* all but the addresses */
-    const struct turn *turn;           /* if set, the work is that one pass */
+    const struct pointwise *pointwise; /* if set, the work is that one pass */
 };
 
 #endif

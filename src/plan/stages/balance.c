@@ -37,16 +37,16 @@ static struct cuts choose_cuts(const int64_t count[AXES], const int *axes, int u
 }
 
 /* Neighbouring ranks differ along the longest axis, so that one pass serves many of them. */
-struct layout balance_shares(const struct layout *like, const struct window *window, axis_set axes,
+struct layout balance_shares(const struct layout *like, const struct subset *subset, axis_set axes,
                              int ranks)
 {
-    struct layout layout = {.distribution = {.ranks = 1, .dealt = *window}};
+    struct layout layout = {.distribution = {.ranks = 1, .dealt = *subset}};
     int64_t count[AXES];
     int longest[AXES], used = 0;
     for (int axis = 0; axis < AXES; axis++) {
         layout.n[axis] = like->n[axis];
         layout = layout_cut(layout, axis, 1, 1);
-        count[axis] = window_range(window, axis, like->n[axis]).count;
+        count[axis] = subset_range(subset, axis, like->n[axis]).count;
         if (!(axes & AXIS(axis)) || count[axis] <= 1) continue;
         int place = used++;
         for (; place > 0 && count[longest[place - 1]] < count[axis]; place--)
@@ -67,8 +67,8 @@ void balance_largest_share(const struct layout *layout, int ranks, int64_t count
     for (int axis = 0; axis < AXES; axis++)
         count[axis] = 0;
     for (int rank = 0; rank < (layout->distribution.given ? ranks : 1); rank++) {
-        const struct patch share = layout_patch(layout, rank);
-        for (int axis = 0; axis < AXES && patch_volume(&share) > 0; axis++)
+        const struct box share = layout_box(layout, rank);
+        for (int axis = 0; axis < AXES && box_volume(&share) > 0; axis++)
             count[axis] = max64(count[axis], share.range[axis].count);
     }
 }

@@ -4,9 +4,9 @@
 
 #include "problem/layout.h"
 
-/* Deals out a window of an array with the lengths and the order of `like`, by cutting only `axes`.
+/* Deals out a subset of an array with the lengths and the order of `like`, by cutting only `axes`.
  */
-struct layout balance_shares(const struct layout *like, const struct window *window, axis_set axes,
+struct layout balance_shares(const struct layout *like, const struct subset *subset, axis_set axes,
                              int ranks);
 
 /* The longest range that any rank has on each axis. */

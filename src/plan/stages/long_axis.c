@@ -17,9 +17,9 @@ struct matrix {
     int slow, fast, part; /* axes: the digits of the source's index, and what counts the parts */
     int64_t rows, columns, rounds, round;
     struct formula formula;
-    bool by_parts;        /* of complex values, which have nothing to do with those of a column */
+    bool by_components;   /* of complex values, which have nothing to do with those of a column */
     struct layout whole;  /* has the matrix's lengths */
-    struct window window; /* on the other axes */
+    struct subset subset; /* on the other axes */
     struct layout columns_whole;
 };
 
@@ -38,9 +38,9 @@ bool long_axis_is_possible(const struct staging *staging, int axis)
 static int64_t divisor_from(const struct staging *staging, const struct matrix *matrix, int64_t n,
                             double wanted)
 {
-    int64_t most = 2 * stage_most_windows(staging->context->ranks);
+    int64_t most = 2 * stage_most_subsets(staging->context->ranks);
     for (int axis = 0; axis < AXES; axis++)
-        most /= matrix->window.step[axis];
+        most /= matrix->subset.step[axis];
     int64_t best = 1;
     for (int64_t divisor = 2; divisor <= most && (double)best < wanted; divisor++)
         if (n % divisor == 0) best = divisor;
@@ -48,17 +48,17 @@ static int64_t divisor_from(const struct staging *staging, const struct matrix *
 }
 
 static struct layout shares_with_whole(const struct staging *staging, const struct matrix *matrix,
-                                       int axis, const struct window *window)
+                                       int axis, const struct subset *subset)
 {
-    return balance_shares(&matrix->whole, window, stage_free_axes(staging, 0) & ~AXIS(axis),
+    return balance_shares(&matrix->whole, subset, stage_free_axes(staging, 0) & ~AXIS(axis),
                           staging->context->ranks);
 }
 
-static struct window with_class(struct window window, int axis, int64_t first, int64_t step)
+static struct subset with_class(struct subset subset, int axis, int64_t first, int64_t step)
 {
-    window.first[axis] = (int32_t)first;
-    window.step[axis] = (int32_t)step;
-    return window;
+    subset.first[axis] = (int32_t)first;
+    subset.step[axis] = (int32_t)step;
+    return subset;
 }
 
 /* ---- Moves ---- */
@@ -67,14 +67,14 @@ static wefft_status transform_rows(const struct staging *staging, const struct m
                                    struct builder *builder)
 {
     const struct formula *formula = &matrix->formula;
-    const struct window window =
-        with_class(matrix->window, matrix->slow, matrix->round, matrix->rounds);
-    const struct layout rows = shares_with_whole(staging, matrix, matrix->fast, &window);
+    const struct subset subset =
+        with_class(matrix->subset, matrix->slow, matrix->round, matrix->rounds);
+    const struct layout rows = shares_with_whole(staging, matrix, matrix->fast, &subset);
     TRY(builder_move(builder, &rows));
     TRY(builder_twiddle_axes(builder, matrix->slow, matrix->fast, formula->length, formula->sign));
     TRY(builder_transform(builder, AXIS(matrix->fast), formula->sign));
     TRY(builder_add_store_op(builder, &formula->out, formula->result));
-    if (matrix->by_parts) builder_join_parts(builder);
+    if (matrix->by_components) builder_join_components(builder);
     return WEFFT_OK;
 }
 
@@ -82,7 +82,7 @@ static wefft_status all_at_once(const struct staging *staging, const void *state
                                 struct builder *builder)
 {
     const struct matrix *matrix = state;
-    if (matrix->by_parts) TRY(builder_see_parts(builder));
+    if (matrix->by_components) TRY(builder_split_components(builder));
     TRY(builder_move(builder, &matrix->columns_whole));
     TRY(builder_add_load_op(builder, &matrix->formula.in));
     TRY(builder_transform(builder, AXIS(matrix->slow), matrix->formula.sign));
@@ -98,7 +98,7 @@ static wefft_status one_round(const struct staging *staging, const void *state,
                    rotation = formula_rotation(matrix->round, matrix->rows, sign);
     in.position.weight[matrix->part] = matrix->formula.length / matrix->rounds;
     keep.position.weight[matrix->part] = rotation.position.weight[matrix->slow] = 1;
-    if (matrix->by_parts) TRY(builder_see_parts(builder));
+    if (matrix->by_components) TRY(builder_split_components(builder));
     TRY(builder_add_load_op(builder, &in));
     TRY(builder_transform(builder, AXIS(matrix->part), sign));
     TRY(builder_add_store_op(builder, &keep, FORMAT_COMPLEX));
@@ -109,7 +109,7 @@ static wefft_status one_round(const struct staging *staging, const void *state,
     struct layout modes = *builder_layout(builder);
     modes.n[matrix->slow] = matrix->rows;
     modes.distribution.dealt =
-        with_class(matrix->window, matrix->slow, matrix->round, matrix->rounds);
+        with_class(matrix->subset, matrix->slow, matrix->round, matrix->rounds);
     TRY(builder_reinterpret(builder, &modes, FORMAT_COMPLEX));
     return transform_rows(staging, matrix, builder);
 }
@@ -136,9 +136,9 @@ static struct matrix matrix_of(const struct staging *staging, const struct stage
                             .part = unused + 1,
                             .rounds = 1,
                             .formula = formula_of_axis(&staging->spec->axis[axis], staging->task),
-                            .by_parts = staging->spec->axis[axis].transform == TRANSFORM_R2R &&
-                                        format != FORMAT_REAL,
-                            .window = stage->windows};
+                            .by_components = staging->spec->axis[axis].transform == TRANSFORM_R2R &&
+                                             format != FORMAT_REAL,
+                            .subset = stage->subsets};
     const int64_t length = matrix.formula.length,
                   root = factor_near_root(length, staging->context->ranks);
     matrix.rows = turned ? length / root : root;
@@ -146,7 +146,7 @@ static struct matrix matrix_of(const struct staging *staging, const struct stage
     matrix.whole = layout_folded_along(*from, axis, matrix.columns, matrix.fast, matrix.slow);
     matrix.whole.n[matrix.slow] = matrix.rows;
     matrix.whole.n[matrix.fast] = matrix.columns;
-    matrix.columns_whole = shares_with_whole(staging, &matrix, matrix.slow, &matrix.window);
+    matrix.columns_whole = shares_with_whole(staging, &matrix, matrix.slow, &matrix.subset);
 
     struct axis_form in = {0}, out = {0};
     in.weight[matrix.slow] = matrix.columns;
@@ -174,15 +174,15 @@ static wefft_status fill_columns(const struct staging *staging, const struct mat
     layout.n[matrix->slow] = ceil_div(matrix->formula.inputs, matrix->columns);
     *columns = stage_rest_in(staging, BUFFER_HOME, &layout, format);
 
-    const int64_t windows =
+    const int64_t subsets =
         divisor_from(staging, matrix, matrix->columns, share_bytes(staging, from) / room);
-    for (int64_t i = 0; i < windows; i++) {
-        const struct window flat = with_class((struct window){0}, axis, i, windows),
-                            along = with_class((struct window){0}, matrix->fast, i, windows);
+    for (int64_t i = 0; i < subsets; i++) {
+        const struct subset flat = with_class((struct subset){0}, axis, i, subsets),
+                            along = with_class((struct subset){0}, matrix->fast, i, subsets);
         const struct rest source = as_matrix(stage_windowed(*from, &flat), axis, matrix->columns,
                                              matrix->fast, matrix->slow),
                           target = stage_windowed(*columns, &along);
-        TRY(stage_add_window(staging, &source, &target, 1, NULL, NULL));
+        TRY(stage_add_subset(staging, &source, &target, 1, NULL, NULL));
     }
     layout.n[matrix->slow] = matrix->rows / matrix->rounds;
     layout.n[matrix->part] = matrix->rounds;
@@ -194,7 +194,7 @@ wefft_status long_axis_add(const struct staging *staging, const struct stage *st
                            double bytes)
 {
     struct matrix matrix = matrix_of(staging, stage, axis);
-    const struct rest from = stage_windowed(stage->from, &stage->windows);
+    const struct rest from = stage_windowed(stage->from, &stage->subsets);
     struct rest source = as_matrix(from, axis, matrix.columns, matrix.fast, matrix.slow);
     const double doubled =
         (double)matrix.formula.length /
@@ -207,10 +207,10 @@ wefft_status long_axis_add(const struct staging *staging, const struct stage *st
         if (matrix.rounds > 1) TRY(fill_columns(staging, &matrix, axis, &from, room, &source));
     }
     for (; matrix.round < matrix.rounds; matrix.round++) {
-        const struct window modes = with_class(stage->windows, axis, matrix.round, matrix.rounds);
+        const struct subset modes = with_class(stage->subsets, axis, matrix.round, matrix.rounds);
         const struct rest to = as_matrix(stage_windowed(stage->to, &modes), axis, matrix.rows,
                                          matrix.slow, matrix.fast);
-        TRY(stage_add_window(staging, &source, &to, stage->scale,
+        TRY(stage_add_subset(staging, &source, &to, stage->scale,
                              matrix.rounds > 1 ? one_round : all_at_once, &matrix));
     }
     return WEFFT_OK;

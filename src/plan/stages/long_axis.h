@@ -6,8 +6,8 @@
 
 bool long_axis_is_possible(const struct staging *staging, int axis);
 
-/* Adds the steps of one window, which would take `bytes` on a rank all at once. It may use
- * BUFFER_HOME, and reads all of the window before it writes any. */
+/* Adds the steps of one subset, which would take `bytes` on a rank all at once. It may use
+ * BUFFER_HOME, and reads all of the subset before it writes any. */
 wefft_status long_axis_add(const struct staging *staging, const struct stage *stage, int axis,
                            double bytes);
 

@@ -10,7 +10,7 @@
 #include "plan/strategy/formula.h"
 #include "tuning/radices.h"
 
-static bool has_parts(const struct spec *spec)
+static bool has_components(const struct spec *spec)
 {
     return axes_with(spec, TRANSFORM_R2R) && spec->problem.kind != WEFFT_R2R;
 }
@@ -20,7 +20,7 @@ axis_set stage_free_axes(const struct staging *staging, axis_set axes)
 {
     const struct spec *spec = staging->spec;
     if (spec->problem.ndim == 1 && axes) axes |= AXIS(1);
-    return (AXIS(AXES) - 1) & ~axes & ~(has_parts(spec) ? AXIS(TUPLE_AXIS) : 0);
+    return (AXIS(AXES) - 1) & ~axes & ~(has_components(spec) ? AXIS(TUPLE_AXIS) : 0);
 }
 
 /* How many complex values the transform along an axis takes for each that the array has of it. */
@@ -33,16 +33,16 @@ static double inflation_of(const struct staging *staging, const struct layout *a
                                : max64(formula.length, formula.inputs + formula.outputs);
     const int64_t stored = array->view.kind == VIEW_DIGITS ? what->n : array->n[axis];
     return (double)length / (double)stored *
-           (what->transform == TRANSFORM_R2R && has_parts(staging->spec) ? 2 : 1);
+           (what->transform == TRANSFORM_R2R && has_components(staging->spec) ? 2 : 1);
 }
 
-/* ---- Windows ---- */
+/* ---- Subsets ---- */
 
 /* Each has steps for every peer, so many ranks get few. */
-int64_t stage_most_windows(int ranks)
+int64_t stage_most_subsets(int ranks)
 {
-    enum { MOST_WINDOWS = 32, FEWEST_WINDOWS = 16, MOST_PIECES = 1 << 16 };
-    return min64(MOST_WINDOWS, max64(FEWEST_WINDOWS, MOST_PIECES / ranks));
+    enum { MOST_SUBSETS = 32, FEWEST_SUBSETS = 16, MOST_PIECES = 1 << 16 };
+    return min64(MOST_SUBSETS, max64(FEWEST_SUBSETS, MOST_PIECES / ranks));
 }
 
 /* What a rank holds of the array: its longest ranges at each rest, and the whole. Each has a factor
@@ -76,19 +76,19 @@ static struct holdings holdings_of(const struct staging *staging, axis_set whole
     const double cell = (double)format_bytes(FORMAT_COMPLEX, precision);
     holdings.bytes[2] = (stage->axes ? cell * growth * inflation : holdings.bytes[0]) / ranks;
     holdings.line_bytes =
-        cell * longest * (has_parts(staging->spec) ? (double)from->n[TUPLE_AXIS] : 1);
+        cell * longest * (has_components(staging->spec) ? (double)from->n[TUPLE_AXIS] : 1);
     return holdings;
 }
 
-/* The most that a rank holds of a window; and in `sum`, a measure that falls whenever any does. */
-static double bytes_in(const struct holdings *holdings, const struct window *window, double *sum)
+/* The most that a rank holds of a subset; and in `sum`, a measure that falls whenever any does. */
+static double bytes_in(const struct holdings *holdings, const struct subset *subset, double *sum)
 {
     double most = holdings->line_bytes;
     *sum = 0;
     for (int i = 0; i < 3; i++) {
         double bytes = holdings->bytes[i];
         for (int axis = 0; axis < AXES; axis++)
-            bytes *= (double)ceil_div(holdings->count[i][axis], window->step[axis]);
+            bytes *= (double)ceil_div(holdings->count[i][axis], subset->step[axis]);
         most = fmax(most, bytes);
         *sum += fmax(bytes, holdings->line_bytes);
     }
@@ -106,44 +106,44 @@ static int64_t next_step(const struct holdings *holdings, int axis, int64_t step
     return next;
 }
 
-/* Windows grow in number along the axis that saves most for it. Of about equal ones it is the
+/* Subsets grow in number along the axis that saves most for it. Of about equal ones it is the
  * slowest in memory, where they leave the runs whole. */
-double stage_choose_windows(const struct staging *staging, axis_set whole, struct stage *stage)
+double stage_choose_subsets(const struct staging *staging, axis_set whole, struct stage *stage)
 {
-    const int64_t most = stage_most_windows(staging->context->ranks);
+    const int64_t most = stage_most_subsets(staging->context->ranks);
     const struct holdings holdings = holdings_of(staging, whole, stage);
     const struct layout *from = &stage->from.array.layout;
     const bool cyclic =
         staging->spec->problem.order == WEFFT_CYCLIC; /* its shares have a step already */
     const axis_set axes = stage_free_axes(staging, stage->axes) & ~(cyclic ? AXIS(0) : 0);
-    struct window *window = &stage->windows;
-    int64_t windows = 1;
+    struct subset *subset = &stage->subsets;
+    int64_t subsets = 1;
     double sum = 0;
     for (int axis = 0; axis < AXES; axis++) {
-        window->first[axis] = 0;
-        window->step[axis] = 1;
+        subset->first[axis] = 0;
+        subset->step[axis] = 1;
     }
-    while (bytes_in(&holdings, window, &sum) > staging->room) {
-        struct window best = *window;
+    while (bytes_in(&holdings, subset, &sum) > staging->room) {
+        struct subset best = *subset;
         double best_rate = 0.2, less = 0;
-        int64_t more = windows;
+        int64_t more = subsets;
         for (const int *axis = from->storage.order; axis < from->storage.order + AXES; axis++) {
-            struct window trial = *window;
-            const int64_t step = window->step[*axis], next = next_step(&holdings, *axis, step);
-            if (!(axes & AXIS(*axis)) || next > most || windows / step * next > most) continue;
+            struct subset trial = *subset;
+            const int64_t step = subset->step[*axis], next = next_step(&holdings, *axis, step);
+            if (!(axes & AXIS(*axis)) || next > most || subsets / step * next > most) continue;
             trial.step[*axis] = (int32_t)next;
             bytes_in(&holdings, &trial, &less);
             const double rate = log(sum / less) / log((double)next / (double)step);
             if (rate <= best_rate) continue;
             best = trial;
             best_rate = rate + 0.1;
-            more = windows / step * next;
+            more = subsets / step * next;
         }
-        if (more == windows) break;
-        *window = best;
-        windows = more;
+        if (more == subsets) break;
+        *subset = best;
+        subsets = more;
     }
-    return bytes_in(&holdings, window, &sum);
+    return bytes_in(&holdings, subset, &sum);
 }
 
 double stage_line_bytes(const struct staging *staging, const struct stage *stage)
@@ -151,20 +151,20 @@ double stage_line_bytes(const struct staging *staging, const struct stage *stage
     return holdings_of(staging, stage->axes, stage).line_bytes;
 }
 
-bool stage_next_window(struct window *window)
+bool stage_next_subset(struct subset *subset)
 {
     for (int axis = 0; axis < AXES; axis++) {
-        if (++window->first[axis] < window->step[axis]) return true;
-        window->first[axis] = 0;
+        if (++subset->first[axis] < subset->step[axis]) return true;
+        subset->first[axis] = 0;
     }
     return false;
 }
 
 /* ---- Steps ---- */
 
-struct rest stage_windowed(struct rest rest, const struct window *window)
+struct rest stage_windowed(struct rest rest, const struct subset *subset)
 {
-    rest.array.layout = layout_windowed(rest.array.layout, window);
+    rest.array.layout = layout_windowed(rest.array.layout, subset);
     return rest;
 }
 
@@ -179,7 +179,7 @@ struct rest stage_rest_in(const struct staging *staging, enum buffer buffer,
     return rest;
 }
 
-wefft_status stage_add_window(const struct staging *staging, const struct rest *from,
+wefft_status stage_add_subset(const struct staging *staging, const struct rest *from,
                               const struct rest *to, double scale, stage_moves *moves,
                               const void *state)
 {
@@ -205,7 +205,7 @@ wefft_status stage_add_window(const struct staging *staging, const struct rest *
     }
     struct buffer_rules rules = staging->rules;
     rules.in_place = false;
-    rules.src_scratch = rules.dst_scratch = -1; /* they hold the other windows */
+    rules.src_scratch = rules.dst_scratch = -1; /* they hold the other subsets */
     rules.shared_dst = to->buffer >= BUFFER_WORK;
     buffers_assign(schedule, first, &rules);
     buffers_rename(schedule, first, from->buffer, to->buffer);

@@ -1,5 +1,5 @@
 /* A stage takes the array from one place where it rests to another, and transforms some axes on the
- * way. It goes window by window, so that the workspace need only hold one. */
+ * way. It goes subset by subset, so that the workspace need only hold one. */
 #ifndef WEFFT_PLAN_STAGES_STAGE_H
 #define WEFFT_PLAN_STAGES_STAGE_H
 
@@ -13,7 +13,7 @@ struct staging {
     const struct rank_context *context;
     struct schedule *schedule;
     struct buffer_rules rules;
-    double room; /* the bytes that a rank's part of a window should not pass */
+    double room; /* the bytes that a rank's part of a subset should not pass */
 };
 
 struct rest {
@@ -25,35 +25,35 @@ struct stage {
     struct rest from, to;
     axis_set axes;
     double scale;
-    struct window windows; /* the first of them */
+    struct subset subsets; /* the first of them */
 };
 
-/* The axes that windows and cuts may divide while `axes` are transformed. */
+/* The axes that subsets and cuts may divide while `axes` are transformed. */
 axis_set stage_free_axes(const struct staging *staging, axis_set axes);
 
-int64_t stage_most_windows(int ranks);
+int64_t stage_most_subsets(int ranks);
 
-/* Sets the fewest windows that keep within the room, as far as that can be done if lines of `whole`
+/* Sets the fewest subsets that keep within the room, as far as that can be done if lines of `whole`
  * axes stay on one rank. Returns the bytes that a rank then takes. */
-double stage_choose_windows(const struct staging *staging, axis_set whole, struct stage *stage);
+double stage_choose_subsets(const struct staging *staging, axis_set whole, struct stage *stage);
 
 /* What the longest of its lines takes. */
 double stage_line_bytes(const struct staging *staging, const struct stage *stage);
 
-/* Steps to the next window. Returns false after the last. */
-bool stage_next_window(struct window *window);
+/* Steps to the next subset. Returns false after the last. */
+bool stage_next_subset(struct subset *subset);
 
-/* Makes the moves of one window, between a builder's ends. */
+/* Makes the moves of one subset, between a builder's ends. */
 typedef wefft_status stage_moves(const struct staging *staging, const void *state,
                                  struct builder *builder);
 
 /* Adds the steps that take an array from one rest to another, each of them windowed already.
  * `moves` may be NULL. */
-wefft_status stage_add_window(const struct staging *staging, const struct rest *from,
+wefft_status stage_add_subset(const struct staging *staging, const struct rest *from,
                               const struct rest *to, double scale, stage_moves *moves,
                               const void *state);
 
-struct rest stage_windowed(struct rest rest, const struct window *window);
+struct rest stage_windowed(struct rest rest, const struct subset *subset);
 
 /* A rest in the workspace, which grows to hold it. */
 struct rest stage_rest_in(const struct staging *staging, enum buffer buffer,

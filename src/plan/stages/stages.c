@@ -40,12 +40,12 @@ static struct layout next_shares(const struct staging *staging, const struct sta
     const axis_set free = stage_free_axes(staging, 0), ready = ready_in(staging, left, NULL);
     const int ranks = staging->context->ranks;
     axis_set whole = AXIS(last_of(ready));
-    struct layout best = balance_shares(present, &stage->windows, free & ~whole, ranks);
+    struct layout best = balance_shares(present, &stage->subsets, free & ~whole, ranks);
     const double enough = tolerance * largest_share(staging, &best);
     for (int axis = AXES - 1; axis >= 0; axis--) {
         if (!(left & ~whole & AXIS(axis))) continue;
         const struct layout more =
-            balance_shares(present, &stage->windows, free & ~whole & ~AXIS(axis), ranks);
+            balance_shares(present, &stage->subsets, free & ~whole & ~AXIS(axis), ranks);
         if (largest_share(staging, &more) > enough) continue;
         best = more;
         whole |= AXIS(axis);
@@ -89,7 +89,7 @@ static bool is_pruned(const struct spec *spec)
     return false;
 }
 
-/* Whether a stage may read each window of `src` and then overwrite it in `dst`. A callback may
+/* Whether a stage may read each subset of `src` and then overwrite it in `dst`. A callback may
  * reach beyond its own element. */
 static bool may_share(const struct staging *staging, const struct rest *from, const struct rest *to)
 {
@@ -98,8 +98,8 @@ static bool may_share(const struct staging *staging, const struct rest *from, co
         a->layout.view.kind != b->layout.view.kind)
         return false;
     for (int rank = 0; rank < staging->context->ranks; rank++) {
-        const struct patch x = layout_patch(&a->layout, rank), y = layout_patch(&b->layout, rank);
-        if (!patch_same_box(&x, &y) || memcmp(x.stride, y.stride, sizeof x.stride) != 0)
+        const struct box x = layout_box(&a->layout, rank), y = layout_box(&b->layout, rank);
+        if (!box_same_ranges(&x, &y) || memcmp(x.stride, y.stride, sizeof x.stride) != 0)
             return false;
     }
     return true;
@@ -111,7 +111,7 @@ static struct layout home_layout(const struct staging *staging, const int64_t n[
     static const double tolerance = 1.2;
     const struct spec *spec = staging->spec;
     struct layout even = layout_whole(&spec->problem, spec->problem.ndim, n);
-    even = balance_shares(&even, &(struct window){0}, stage_free_axes(staging, 0), spec->ranks);
+    even = balance_shares(&even, &(struct subset){0}, stage_free_axes(staging, 0), spec->ranks);
     const wefft_side sides[] = {staging->task->result, staging->task->source};
     for (size_t i = 0; i < COUNT_OF(sides); i++) {
         struct layout side = spec->side[sides[i]];
@@ -131,7 +131,7 @@ static struct layout home_layout(const struct staging *staging, const int64_t n[
 /* Where a stage that leaves the axes `left` ends, without taking any memory yet: in `dst` if that
  * has the right shape, and may be written by then. */
 static struct rest rest_after(const struct staging *staging, const struct rest *from, axis_set left,
-                              bool one_window)
+                              bool one_subset)
 {
     const struct spec *spec = staging->spec;
     const struct task *task = staging->task;
@@ -142,7 +142,7 @@ static struct rest rest_after(const struct staging *staging, const struct rest *
         n[axis] = spec->axis[axis].length[left & AXIS(axis) ? task->source : task->result];
         fits = fits && n[axis] == spec->axis[axis].length[task->result];
     }
-    if (fits && (from->buffer != BUFFER_DST || one_window || may_share(staging, from, &dst)))
+    if (fits && (from->buffer != BUFFER_DST || one_subset || may_share(staging, from, &dst)))
         return dst;
 
     const enum format last = dst.array.access.format;
@@ -160,17 +160,17 @@ static struct rest rest_after(const struct staging *staging, const struct rest *
 
 /* ---- Stages ---- */
 
-/* Returns the bytes that a rank takes for one of its windows. */
+/* Returns the bytes that a rank takes for one of its subsets. */
 static double outline(const struct staging *staging, axis_set left, axis_set axes, bool whole,
                       struct stage *stage)
 {
     double bytes = 0;
     stage->axes = axes;
-    for (int one_window = 1; one_window >= 0; one_window--) {
-        stage->to = rest_after(staging, &stage->from, left & ~axes, one_window);
-        bytes = stage_choose_windows(staging, whole ? axes : 0, stage);
-        struct window second = stage->windows;
-        if (!stage_next_window(&second)) break;
+    for (int one_subset = 1; one_subset >= 0; one_subset--) {
+        stage->to = rest_after(staging, &stage->from, left & ~axes, one_subset);
+        bytes = stage_choose_subsets(staging, whole ? axes : 0, stage);
+        struct subset second = stage->subsets;
+        if (!stage_next_subset(&second)) break;
     }
     stage->scale = axes == left && stage->to.buffer == BUFFER_DST ? staging->task->scale : 1;
     return bytes;
@@ -214,11 +214,11 @@ static wefft_status add_stage(const struct staging *staging, axis_set left, stru
         stage_rest_in(staging, stage->to.buffer, &stage->to.array.layout,
                       stage->to.array.access.format);
     do {
-        const struct rest from = stage_windowed(stage->from, &stage->windows),
-                          to = stage_windowed(stage->to, &stage->windows);
+        const struct rest from = stage_windowed(stage->from, &stage->subsets),
+                          to = stage_windowed(stage->to, &stage->subsets);
         TRY(is_long ? long_axis_add(staging, stage, first, bytes)
-                    : stage_add_window(staging, &from, &to, stage->scale, by_axes, stage));
-    } while (stage_next_window(&stage->windows));
+                    : stage_add_subset(staging, &from, &to, stage->scale, by_axes, stage));
+    } while (stage_next_subset(&stage->subsets));
     return WEFFT_OK;
 }
 

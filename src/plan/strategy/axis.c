@@ -47,9 +47,10 @@ static bool is_even(const struct axis *what)
     return what->n % 2 == 0 && what->length[WEFFT_INPUT] % 2 == 0;
 }
 
-static struct axis_op pairing_along(int axis, const struct axis *what, const struct task *task)
+static struct axis_op split_or_join_along(int axis, const struct axis *what,
+                                          const struct task *task)
 {
-    struct axis_op op = formula_pairing(what, task);
+    struct axis_op op = formula_split_or_join(what, task);
     op.position.weight[axis] = 1;
     return op;
 }
@@ -58,10 +59,10 @@ static wefft_status real_to_complex(struct builder *builder, int axis, const str
                                     const struct task *task)
 {
     const int64_t modes = what->length[WEFFT_OUTPUT];
-    if (!is_even(what) || !builder_pair_reals(builder, axis))
+    if (!is_even(what) || !builder_read_as_complex(builder, axis))
         return axis_apply(builder, axis, formula_of_axis(what, task), modes);
-    TRY(axis_apply(builder, axis, formula_of_pairs(what, task), what->n / 2));
-    TRY(builder_add_split(builder, axis, pairing_along(axis, what, task)));
+    TRY(axis_apply(builder, axis, formula_of_half_length(what, task), what->n / 2));
+    TRY(builder_add_split(builder, axis, split_or_join_along(axis, what, task)));
     builder_resize(builder, axis, modes);
     return WEFFT_OK;
 }
@@ -74,15 +75,15 @@ static wefft_status complex_to_real(struct builder *builder, int axis, const str
     const int64_t points = what->length[WEFFT_INPUT];
     struct layout reals = *builder_layout(builder);
     reals.n[axis] = points;
-    const bool stays = last && layout_same_shares(&reals, builder_result(builder), ranks);
-    if (!is_even(what) ||
-        !(stays ? builder_pair_result(builder, axis) : layout_can_pair(&reals, axis, ranks)))
+    const bool stays = last && layout_same_boxes(&reals, builder_result(builder), ranks);
+    if (!is_even(what) || !(stays ? builder_write_as_complex(builder, axis)
+                                  : layout_can_be_complex(&reals, axis, ranks)))
         return axis_apply(builder, axis, formula_of_axis(what, task), points);
 
-    const struct axis_op join = pairing_along(axis, what, task);
+    const struct axis_op join = split_or_join_along(axis, what, task);
     TRY(builder_add_load_op(builder, &join));
     builder_resize(builder, axis, what->n / 2);
-    TRY(axis_apply(builder, axis, formula_of_pairs(what, task), points / 2));
+    TRY(axis_apply(builder, axis, formula_of_half_length(what, task), points / 2));
     return stays ? WEFFT_OK : builder_reinterpret(builder, &reals, FORMAT_REAL);
 }
 
@@ -92,10 +93,10 @@ wefft_status axis_transform(struct builder *builder, int axis, const struct axis
     if (what->transform == TRANSFORM_REAL)
         return task->direction == WEFFT_FORWARD ? real_to_complex(builder, axis, what, task)
                                                 : complex_to_real(builder, axis, what, task, last);
-    const bool by_parts =
+    const bool by_components =
         what->transform == TRANSFORM_R2R && builder_format(builder) == FORMAT_COMPLEX;
-    if (by_parts) TRY(builder_see_parts(builder));
+    if (by_components) TRY(builder_split_components(builder));
     TRY(axis_apply(builder, axis, formula_of_whole_axis(what, task), what->length[task->result]));
-    if (by_parts) builder_join_parts(builder);
+    if (by_components) builder_join_components(builder);
     return WEFFT_OK;
 }

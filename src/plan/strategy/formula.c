@@ -226,14 +226,14 @@ struct formula formula_of_whole_axis(const struct axis *axis, const struct task 
     return formula;
 }
 
-struct formula formula_of_pairs(const struct axis *axis, const struct task *task)
+struct formula formula_of_half_length(const struct axis *axis, const struct task *task)
 {
     struct formula formula = formula_complex(axis->n / 2, task->sign);
     keep_points(&formula, task, axis->length[WEFFT_INPUT] / 2);
     return formula;
 }
 
-struct axis_op formula_pairing(const struct axis *axis, const struct task *task)
+struct axis_op formula_split_or_join(const struct axis *axis, const struct task *task)
 {
     const bool forward = task->direction == WEFFT_FORWARD;
     struct axis_op pairing = {.ops = forward ? OP_SPLIT : OP_JOIN,

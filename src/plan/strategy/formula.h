@@ -25,8 +25,8 @@ struct formula formula_of_whole_axis(const struct axis *axis, const struct task 
 
 /* For a real axis of even length, and an even number of points: the transform of its pairs, and the
  * OP_SPLIT that follows it or the OP_JOIN that comes first. */
-struct formula formula_of_pairs(const struct axis *axis, const struct task *task);
-struct axis_op formula_pairing(const struct axis *axis, const struct task *task);
+struct formula formula_of_half_length(const struct axis *axis, const struct task *task);
+struct axis_op formula_split_or_join(const struct axis *axis, const struct task *task);
 
 /* Gives the ops their positions in a 1D array that passes for a matrix. There every element keeps
  * its place, and the exchanges close any gap. */

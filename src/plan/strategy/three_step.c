@@ -31,7 +31,7 @@ wefft_status three_step_filter(const struct spec *spec, struct builder *builder,
                                const struct formula *formula, struct chirp chirp)
 {
     const struct layout rows = decomposition_matrix(spec, chirp.padded, 0);
-    const struct patch table = layout_patch(&rows, builder_context(builder)->rank);
+    const struct box table = layout_box(&rows, builder_context(builder)->rank);
     struct axis_op filter = formula_filter(formula);
     filter.position = (struct axis_form){-table.range[0].start, {1, table.range[0].count}};
     TRY(builder_add_load_op(builder, &filter));
@@ -91,16 +91,16 @@ static wefft_status moves(const struct spec *spec, const struct task *task, stru
                                : WEFFT_OK;
     }
 
-    const bool by_parts =
+    const bool by_components =
         spec->axis[0].transform == TRANSFORM_R2R && builder_format(builder) == FORMAT_COMPLEX;
-    if (by_parts) TRY(builder_see_parts(builder));
+    if (by_components) TRY(builder_split_components(builder));
     builder_fold_source(builder, n1, 1);
     TRY(builder_move(builder, &columns));
     TRY(builder_add_load_op(builder, &formula.in));
     TRY(three_step_transform(spec, builder, formula.length, 0, formula.sign));
     if (convolves) TRY(three_step_convolve(spec, builder, &formula, chirp));
     TRY(builder_add_store_op(builder, &formula.out, formula.result));
-    if (by_parts) builder_join_parts(builder);
+    if (by_components) builder_join_components(builder);
     if (!is_matrix(spec, task->result))
         builder_fold_result(builder, convolves ? n1 : n0, convolves);
     return WEFFT_OK;

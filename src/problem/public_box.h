@@ -1,6 +1,6 @@
 /* A rank's share of a side, as the public structs describe it. */
-#ifndef WEFFT_PROBLEM_BOXES_H
-#define WEFFT_PROBLEM_BOXES_H
+#ifndef WEFFT_PROBLEM_PUBLIC_BOX_H
+#define WEFFT_PROBLEM_PUBLIC_BOX_H
 
 #include "problem/spec.h"
 #include "wefft_cl.h"
@@ -9,8 +9,8 @@ wefft_box spec_box(const struct spec *spec, wefft_side side, int rank);
 
 wefft_kernel_box spec_kernel_box(const struct spec *spec, wefft_side side, int rank);
 
-/* The same two for a table in the middle of an operator. If `digit` is not NULL, axes 0 and 1 are
- * digits of a 1D index, with these weights. */
+/* The same two for a table in the pointwise pass of an operator. If `digit` is not NULL, axes 0 and
+ * 1 are digits of a 1D index, with these weights. */
 struct table_box {
     wefft_box box;
     wefft_kernel_box kernel_box;

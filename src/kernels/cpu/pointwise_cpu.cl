@@ -1,5 +1,5 @@
-/* The middle of an operator on a CPU. Each input and each output has bands of its own, and the tile
- * turns to one after the other. */
+/* The pointwise pass of an operator on a CPU. Each input and each output has bands of its own, and
+ * the tile turns to one after the other. */
 INLINE void turn_to(__constant struct nest *nest, band memory, int place, struct tile *tile)
 {
     tile->bands = memory + place * (SHAPE(width) / LANES) * tile->pitch;
@@ -16,8 +16,8 @@ INLINE void add_totals(const real *more, real *totals, real *lost)
 }
 
 /* Element t of the lines of a band. The outputs go where the second transform wants them. */
-INLINE void visit_cell(__constant struct nest *nest, const struct turn *turn,
-                       const struct ports *ports, const struct tile *tile, int w, int t,
+INLINE void visit_cell(__constant struct nest *nest, const struct pointwise *pointwise,
+                       const struct kernel_args *args, const struct tile *tile, int w, int t,
                        real *totals, real *lost)
 {
     const long field = SHAPE(width) * 2 * tile->pitch; /* in reals */
@@ -29,7 +29,7 @@ INLINE void visit_cell(__constant struct nest *nest, const struct turn *turn,
         UNROLLED (f, INPUTS)
             in[f] = CPLX(from[f * field + i], from[f * field + LANES + i]);
         start_totals(reported);
-        visit_element(nest, turn, ports, &tile->line[w + i], t, in, out, reported);
+        visit_element(nest, pointwise, args, &tile->line[w + i], t, in, out, reported);
         add_totals(reported, totals, lost);
         UNROLLED (f, OUTPUTS) {
             to[f * field + i] = out[f].x;
@@ -40,14 +40,15 @@ INLINE void visit_cell(__constant struct nest *nest, const struct turn *turn,
 
 /* The two loops are the same, but in the first the compiler knows that there is no op to test for
  * at each point. */
-OUTLINED void visit_tile(__constant struct nest *restrict nest, const struct turn *restrict turn,
-                         const struct ports *restrict ports, const struct tile *restrict tile,
+OUTLINED void visit_tile(__constant struct nest *restrict nest,
+                         const struct pointwise *restrict pointwise,
+                         const struct kernel_args *restrict args, const struct tile *restrict tile,
                          real *restrict totals)
 {
-#define VISIT_CELLS                                                  \
-    for (int w = 0; w < tile->lines; w += LANES) {                   \
-        for (int t = 0; t < tile->length; t++)                       \
-            visit_cell(nest, turn, ports, tile, w, t, totals, lost); \
+#define VISIT_CELLS                                                      \
+    for (int w = 0; w < tile->lines; w += LANES) {                       \
+        for (int t = 0; t < tile->length; t++)                           \
+            visit_cell(nest, pointwise, args, tile, w, t, totals, lost); \
     }
     real lost[REDUCTIONS + 1] = {0};
     if (!SHAPE(there_ops) && !SHAPE(back_ops) && !SHAPE(ragged)) {
@@ -57,12 +58,12 @@ OUTLINED void visit_tile(__constant struct nest *restrict nest, const struct tur
     }
 }
 
-__kernel __attribute__((reqd_work_group_size(1, 1, 1))) void wefft_middle(MIDDLE_PARAMETERS,
-                                                                          band memory)
+__kernel __attribute__((reqd_work_group_size(1, 1, 1))) void
+wefft_pointwise_pass(POINTWISE_PARAMETERS, band memory)
 {
-    PORT_ARRAYS(LOCAL_ARRAY, 1)
-    OPEN_PORTS;
-    OPEN_TURN;
+    ARG_ARRAYS(LOCAL_ARRAY, 1)
+    OPEN_ARGS;
+    OPEN_POINTWISE;
     FILL_SLOTS
 
     const long first_line = get_group_id(0) * SHAPE(width);
@@ -84,7 +85,7 @@ __kernel __attribute__((reqd_work_group_size(1, 1, 1))) void wefft_middle(MIDDLE
     turn_to(nest, memory, 0, &tile);
     locate_other_lines(nest, &tile);
     start_totals(totals);
-    visit_tile(nest, &turn, &ports, &tile, totals);
+    visit_tile(nest, &pointwise, &args, &tile, totals);
     UNROLLED (r, REDUCTIONS)
         partials[get_group_id(0) * REDUCTIONS + r] = totals[r];
 
@@ -92,7 +93,7 @@ __kernel __attribute__((reqd_work_group_size(1, 1, 1))) void wefft_middle(MIDDLE
     for (int f = 0; f < OUTPUTS; f++) {
         turn_to(nest, memory, INPUTS + f, &tile);
         locate_lines(nest, first_line + f * nest->lines, &tile);
-        transform_tile(nest, &ports, roots, twiddles, &stages, &tile);
-        store_tile(nest, &ports, &tile);
+        transform_tile(nest, &args, roots, twiddles, &stages, &tile);
+        store_tile(nest, &args, &tile);
     }
 }

@@ -1,4 +1,4 @@
-#include "problem/boxes.h"
+#include "problem/public_box.h"
 
 #include "base/integer.h"
 
@@ -27,8 +27,8 @@ int64_t spec_intermediate_volume(const struct spec *spec, int rank)
 
 int64_t spec_used_bytes(const struct spec *spec, wefft_side side, int rank)
 {
-    const struct patch patch = layout_patch(&spec->side[side], rank);
-    return patch_extent(&patch) * spec_value_bytes(spec, side);
+    const struct box local = layout_box(&spec->side[side], rank);
+    return box_extent(&local) * spec_value_bytes(spec, side);
 }
 
 /* An operator's last row keeps its padding, as that of a transform does for its spectrum's sake. */
@@ -50,50 +50,50 @@ static int64_t side_bytes(const struct spec *spec, wefft_side side, int rank)
 }
 
 /* A share as callers count it: in whole tuples, and with any digits weighted. */
-static struct patch public_patch(const struct layout *layout, const int64_t *digit, int rank)
+static struct box in_public_units(const struct layout *layout, const int64_t *digit, int rank)
 {
-    struct patch patch = layout_patch(layout, rank);
+    struct box local = layout_box(layout, rank);
     for (int axis = 0; axis < TUPLE_AXIS; axis++)
-        patch.stride[axis] /= layout->n[TUPLE_AXIS];
+        local.stride[axis] /= layout->n[TUPLE_AXIS];
     for (int axis = 0; axis < 2 && digit; axis++) {
-        patch.range[axis].start *= digit[axis];
-        patch.range[axis].step *= digit[axis];
+        local.range[axis].start *= digit[axis];
+        local.range[axis].step *= digit[axis];
     }
-    return patch;
+    return local;
 }
 
 static wefft_box box_of(const struct spec *spec, const struct layout *layout, const int64_t *digit,
                         int rank)
 {
-    const struct patch patch = public_patch(layout, digit, rank);
+    const struct box local = in_public_units(layout, digit, rank);
     wefft_box box = {.ndim = digit ? 2 : spec->problem.ndim,
-                     .batch_stride = patch.stride[BATCH_AXIS]};
+                     .batch_stride = local.stride[BATCH_AXIS]};
     for (int axis = 0; axis < box.ndim; axis++) {
-        box.start[axis] = patch.range[axis].start;
-        box.count[axis] = patch.range[axis].count;
-        box.step[axis] = patch.range[axis].step;
-        box.stride[axis] = patch.stride[axis];
+        box.start[axis] = local.range[axis].start;
+        box.count[axis] = local.range[axis].count;
+        box.step[axis] = local.range[axis].step;
+        box.stride[axis] = local.stride[axis];
     }
     for (int outer = 0; outer < WEFFT_MAX_OUTER; outer++)
-        box.outer_stride[outer] = patch.stride[BATCH_AXIS + 1 + outer];
+        box.outer_stride[outer] = local.stride[BATCH_AXIS + 1 + outer];
     return box;
 }
 
 static wefft_kernel_box kernel_box_of(const struct spec *spec, wefft_side domain,
                                       const struct layout *layout, const int64_t *digit, int rank)
 {
-    const struct patch patch = public_patch(layout, digit, rank);
+    const struct box local = in_public_units(layout, digit, rank);
     wefft_kernel_box box = {.items = 1, .summed = digit != NULL};
     for (int place = AXES - 1; place >= 0; place--) {
         const int axis = layout->storage.order[place];
         if (axis == TUPLE_AXIS) continue;
-        box.axis[axis].start = patch.range[axis].start;
-        box.axis[axis].count = patch.range[axis].count;
-        box.axis[axis].step = patch.range[axis].step;
-        box.axis[axis].stride = patch.stride[axis];
+        box.axis[axis].start = local.range[axis].start;
+        box.axis[axis].count = local.range[axis].count;
+        box.axis[axis].step = local.range[axis].step;
+        box.axis[axis].stride = local.stride[axis];
         box.axis[axis].every = max64(1, box.items);
         box.axis[axis].period = spec_period(spec, domain, axis);
-        box.items *= patch.range[axis].count;
+        box.items *= local.range[axis].count;
     }
     return box;
 }
@@ -126,7 +126,7 @@ struct table_box spec_table_box(const struct spec *spec, const struct layout *ta
     for (int outer = 0; outer < WEFFT_MAX_OUTER; outer++)
         boxes.box.outer_stride[outer] = 0;
     boxes.box.bytes = (size_t)(boxes.box.batch_stride * spec_real_bytes(spec) *
-                               (spec_middle_is_real(spec) ? 1 : 2));
+                               (spec_pointwise_is_real(spec) ? 1 : 2));
     if (digit && boxes.kernel_box.axis[0].period) boxes.kernel_box.axis[0].period = spec->axis[0].n;
     return boxes;
 }

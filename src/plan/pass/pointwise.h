@@ -1,11 +1,11 @@
-/* The middle of an operator, where it turns round: the last transform of the way there, the
+/* The pointwise pass of an operator, where it turns round: the last transform of the way there, the
  * function, and the first transform of the way back, in one pass. */
-#ifndef WEFFT_PLAN_PASS_TURN_H
-#define WEFFT_PLAN_PASS_TURN_H
+#ifndef WEFFT_PLAN_PASS_POINTWISE_H
+#define WEFFT_PLAN_PASS_POINTWISE_H
 
 #include "plan/pass/work.h"
 
-struct turn {
+struct pointwise {
     int axis;              /* or NO_AXIS, if the pass only calls the function */
     int64_t length;        /* of the transforms */
     int64_t twiddle_order; /* ahead of the first; 0 for none */
@@ -13,22 +13,23 @@ struct turn {
     struct axis_op load, there, back, store; /* all go by `position` */
     struct axis_form position;
     enum format result;
-    bool pairs;    /* as in struct shape */
-    bool by_parts; /* the parts of complex values are transformed apart */
+    bool half_length;   /* as in struct shape */
+    bool by_components; /* the parts of complex values are transformed apart */
 
     int64_t inputs, outputs, reductions;
     struct axis_form number; /* of a point, for the function */
-    struct patch table;      /* where this rank's points lie in the caller's table */
+    struct box table;        /* where this rank's points lie in the caller's table */
 };
 
 /* The fields of a shape that depend on the turn alone. */
-struct shape turn_shape(const struct turn *turn);
+struct shape pointwise_shape(const struct pointwise *pointwise);
 
 /* The time of the pass over that of a copy, if it has these lines. Infinite if they do not fit, or
  * if the transforms would be faster in passes of their own. */
-double turn_cost(const struct kernel_config *config, const struct turn *turn, bool along);
+double pointwise_cost(const struct kernel_config *config, const struct pointwise *pointwise,
+                      bool along);
 
-/* Makes a middle out of the draft of a pass that takes the fields for a batch. */
-void turn_adapt(const struct turn *turn, struct draft *draft);
+/* Makes a pointwise pass out of the description of a pass that takes the fields for a batch. */
+void pointwise_adapt(const struct pointwise *pointwise, struct pass_desc *desc);
 
 #endif

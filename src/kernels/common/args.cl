@@ -4,8 +4,8 @@
  *   SCRATCH_CELLS   16-byte cells of local memory that callbacks get for each work-item
  *   PAIR_ITEMS      the work-items of a kernel that runs two passes; else 0
  *   FIXED           a set of FIXED_*; unless it is empty, wefft_known_nest has the pass's numbers
- *   CONJUGATOR, SCALED, EXIT_SIGN   for FIXED_SIGNS: as in struct ports; whether the scale is not
- *                                   1; its sign */
+ *   CONJUGATOR, SCALED, EXIT_SIGN   for FIXED_SIGNS: as in struct kernel_args; whether the scale is
+ * not 1; its sign */
 #if FIXED
 #define KNOWN(pointer) (&wefft_known_##pointer)
 #define NEST_PARAMETER CONSTANT_PARAMETER(struct nest, NEST_HEAD_WORDS)
@@ -73,7 +73,7 @@ struct given_values {
         __global char *user, __global char *in, __global char *in_imag, __global char *out, \
         __global char *out_imag, struct offsets offsets PEERS(PEER_PARAMETER) GIVEN_PARAMETERS
 
-struct ports {
+struct kernel_args {
     __global char *in, *in_imag, *out, *out_imag, *user;
     __global const cplx *load_roots, *store_roots; /* or an op's table */
     __global const nest_int *targets;
@@ -88,32 +88,32 @@ struct ports {
 
 #define BOOST(exponent) ((exponent) > 0 ? 0x1p126F : (exponent) < 0 ? 0x1p-126F : 1)
 
-/* The local memory of the ports, in a kernel with this many work-items. */
-#define PORT_ARRAYS(X, items)                                        \
+/* The local memory of the args, in a kernel with this many work-items. */
+#define ARG_ARRAYS(X, items)                                         \
     X(long2, scratch, [SCRATCH_CELLS ? SCRATCH_CELLS * (items) : 1]) \
     X(__global char *, slots, [SLOTS])
 
-/* Declares `ports` in a kernel that has those arrays and these parameters. */
-#define OPEN_PORTS                                                         \
-    OPEN_GIVEN                                                             \
-    const struct ports ports = {in + offsets.in,                           \
-                                in_imag + offsets.in_imag,                 \
-                                out + offsets.out,                         \
-                                out_imag + offsets.out_imag,               \
-                                user,                                      \
-                                load_roots,                                \
-                                store_roots,                               \
-                                targets,                                   \
-                                slots,                                     \
-                                scratch + SCRATCH_CELLS * get_local_id(0), \
-                                KNOWN_CONJUGATOR(CONJUGATOR, conjugator),  \
-                                KNOWN_SCALE(SCALED, EXIT_SIGN, scale),     \
-                                BOOST(SHAPE(scale_exponent)),              \
-                                values,                                    \
-                                buffers}
+/* Declares `args` in a kernel that has those arrays and these parameters. */
+#define OPEN_ARGS                                                               \
+    OPEN_GIVEN                                                                  \
+    const struct kernel_args args = {in + offsets.in,                           \
+                                     in_imag + offsets.in_imag,                 \
+                                     out + offsets.out,                         \
+                                     out_imag + offsets.out_imag,               \
+                                     user,                                      \
+                                     load_roots,                                \
+                                     store_roots,                               \
+                                     targets,                                   \
+                                     slots,                                     \
+                                     scratch + SCRATCH_CELLS * get_local_id(0), \
+                                     KNOWN_CONJUGATOR(CONJUGATOR, conjugator),  \
+                                     KNOWN_SCALE(SCALED, EXIT_SIGN, scale),     \
+                                     BOOST(SHAPE(scale_exponent)),              \
+                                     values,                                    \
+                                     buffers}
 
-#define FILL_SLOTS        \
-    slots[0] = ports.out; \
+#define FILL_SLOTS       \
+    slots[0] = args.out; \
     PEERS(NOTE_PEER)
 
 /* A line's loop counters, and each form at its first element. */
@@ -123,7 +123,7 @@ struct line {
 
 /* `first` is the number of the line's first element. Most indices are often those of that one, and
  * a compiler that knows it finds them once. */
-INLINE wefft_access describe(const struct ports *ports, __constant struct numbering *numbering,
+INLINE wefft_access describe(const struct kernel_args *args, __constant struct numbering *numbering,
                              natural first, natural number, __global char *data,
                              __global char *imag, integer address, long format)
 {
@@ -131,10 +131,10 @@ INLINE wefft_access describe(const struct ports *ports, __constant struct number
     at.data = data;
     at.imag = imag;
     at.offset = address + numbering->first_field * numbering->field_stride;
-    at.user = ports->user;
-    at.scratch = ports->scratch;
-    at.values = ports->values;
-    at.buffers = ports->buffers;
+    at.user = args->user;
+    at.scratch = args->scratch;
+    at.values = args->values;
+    at.buffers = args->buffers;
     at.format = (int)format;
     at.totals = 0;
     at.sums = at.maxima = 0;

@@ -1,6 +1,7 @@
-/* The middle of an operator on a GPU. Each field has work-items of its own for all stages but the
- * last. Then all of them share out the last stage's butterflies, and each takes its butterfly in
- * every field, so that it can call the function on the results. That stage may have a radix of 1.
+/* The pointwise pass of an operator on a GPU. Each field has work-items of its own for all stages
+ * but the last. Then all of them share out the last stage's butterflies, and each takes its
+ * butterfly in every field, so that it can call the function on the results. That stage may have a
+ * radix of 1.
  *
  * The matrix of a DFT is symmetric, so the way back is the way there transposed: the same stages in
  * reverse, each of which takes from where it gave, and rotates after its butterflies. */
@@ -8,23 +9,23 @@
     (GROUP_ITEMS < 8     ? GROUP_ITEMS \
      : GROUP_ITEMS > 256 ? 32          \
                          : 8) /* work-items that share the first round of a reduction */
-#define TURNS BUTTERFLIES(LAST_RADIX)
+#define LAST_BUTTERFLIES BUTTERFLIES(LAST_RADIX)
 #define EACH_OF(fields, ...)     \
     UNROLLED (f, fields) {       \
-        seat.field = f;          \
+        thread.field = f;        \
         UNROLLED (r, LAST_RADIX) \
             __VA_ARGS__;         \
     }
 
 /* Butterfly j of the last stage, there and back. */
-INLINE void turn_round(__constant struct nest *nest, const struct turn *turn,
-                       const struct ports *there, const struct ports *back,
-                       __global const cplx *restrict roots, const struct line *line,
-                       __local cplx *tile, struct seat seat, int j, real *totals)
+INLINE void pointwise_butterfly(__constant struct nest *nest, const struct pointwise *pointwise,
+                                const struct kernel_args *there, const struct kernel_args *back,
+                                __global const cplx *restrict roots, const struct line *line,
+                                __local cplx *tile, struct thread thread, int j, real *totals)
 {
     value root[LAST_RADIX], x[FIELDS][LAST_RADIX];
     UNROLLED (r, LAST_RADIX - 1)
-        root[r + 1] = stage_root(roots, r + 1, TURNS, j);
+        root[r + 1] = stage_root(roots, r + 1, LAST_BUTTERFLIES, j);
     EACH_OF(INPUTS, x[f][r] = value_of(TAKEN_CELL(LAST_RADIX)))
     EACH_OF(INPUTS, if (r > 0) x[f][r] = times(x[f][r], root[r]))
     UNROLLED (f, INPUTS)
@@ -33,7 +34,7 @@ INLINE void turn_round(__constant struct nest *nest, const struct turn *turn,
         cplx in[INPUTS], out[OUTPUTS];
         UNROLLED (f, INPUTS)
             in[f] = cplx_of(on_exit(there, x[f][r]));
-        visit_element(nest, turn, back, line, TAKEN(LAST_RADIX), in, out, totals);
+        visit_element(nest, pointwise, back, line, TAKEN(LAST_RADIX), in, out, totals);
         UNROLLED (f, OUTPUTS)
             x[f][r] = on_entry(back, value_of(out[f]));
     }
@@ -54,9 +55,9 @@ INLINE void turn_round(__constant struct nest *nest, const struct turn *turn,
     EACH_VALUE(radix, TAKEN_CELL(radix) = cplx_of(VALUE(radix))) \
     barrier(CLK_LOCAL_MEM_FENCE);
 
-/* The last of them is seated for the store. */
-INLINE struct seat run_stages_back(__global const cplx *restrict roots, __local cplx *tile,
-                                   struct seat seat, value *v)
+/* The last of them is placed for the store. */
+INLINE struct thread run_stages_back(__global const cplx *restrict roots, __local cplx *tile,
+                                     struct thread thread, value *v)
 {
 #if shape_radix5
     STAGE_BACK(shape_radix4, DONE4)
@@ -70,9 +71,9 @@ INLINE struct seat run_stages_back(__global const cplx *restrict roots, __local 
 #if shape_radix2
     STAGE_BACK(shape_radix1, shape_radix0)
 #endif
-    seat = take_seat(seat.group, shape_store_along, seat.idle);
+    thread = locate_thread(thread.group, shape_store_along, thread.idle);
     TAKE_BACK(shape_radix0, 1)
-    return seat;
+    return thread;
 }
 
 /* One round of the reductions: `few` work-items for each fold its first `many` cells. They are the
@@ -89,43 +90,45 @@ INLINE struct seat run_stages_back(__global const cplx *restrict roots, __local 
         result = id / (few) < SUMS ? sum : most;                                                   \
     }
 
-#define MIDDLE_ARRAYS(X) TILE_ARRAYS(X) X(real, cells, [REDUCTIONS ? REDUCTIONS * GROUP_ITEMS : 1])
-LAY_OUT_LOCAL(MIDDLE_ARRAYS)
+#define POINTWISE_ARRAYS(X) \
+    TILE_ARRAYS(X) X(real, cells, [REDUCTIONS ? REDUCTIONS * GROUP_ITEMS : 1])
+LAY_OUT_LOCAL(POINTWISE_ARRAYS)
 
 __kernel __attribute__((reqd_work_group_size(GROUP_ITEMS, 1, 1))) void
-wefft_middle(MIDDLE_PARAMETERS)
+wefft_pointwise_pass(POINTWISE_PARAMETERS)
 {
-    DECLARE_LOCAL(MIDDLE_ARRAYS)
-    OPEN_PORTS;
-    OPEN_TURN;
+    DECLARE_LOCAL(POINTWISE_ARRAYS)
+    OPEN_ARGS;
+    OPEN_POINTWISE;
     SHARE_SLOTS
     AWAIT_PREDECESSOR
 
-    struct seat seat = take_seat(get_group_id(0), shape_load_along, false);
+    struct thread thread = locate_thread(get_group_id(0), shape_load_along, false);
     struct line line;
     value v[REGISTERS];
     real totals[REDUCTIONS + 1];
-    const bool live = find_line(nest, seat, 0, &line);
-    seat.idle = INPUTS < FIELDS && seat.field >= INPUTS;
-    load_values(nest, &there, twiddles, &line, live, tile, seat, v);
-    run_stages(roots, tile, seat, v, false);
-    HAND_ON(PENULTIMATE_RADIX, TURNS / PENULTIMATE_RADIX, true)
+    const bool live = find_line(nest, thread, 0, &line);
+    thread.idle = INPUTS < FIELDS && thread.field >= INPUTS;
+    load_values(nest, &there, twiddles, &line, live, tile, thread, v);
+    run_stages(roots, tile, thread, v, false);
+    HAND_ON(PENULTIMATE_RADIX, LAST_BUTTERFLIES / PENULTIMATE_RADIX, true)
 
     start_totals(totals);
-    UNROLLED (b, (TURNS + FIELDS * ITEMS - 1) / (FIELDS * ITEMS)) {
-        const int j = (b * FIELDS + seat.field) * ITEMS + seat.item;
-        if (live && ((b + 1) * FIELDS * ITEMS <= TURNS || j < TURNS))
-            turn_round(nest, &turn, &there, &ports, roots, &line, tile, seat, j, totals);
+    UNROLLED (b, (LAST_BUTTERFLIES + FIELDS * ITEMS - 1) / (FIELDS * ITEMS)) {
+        const int j = (b * FIELDS + thread.field) * ITEMS + thread.item;
+        if (live && ((b + 1) * FIELDS * ITEMS <= LAST_BUTTERFLIES || j < LAST_BUTTERFLIES))
+            pointwise_butterfly(nest, &pointwise, &there, &args, roots, &line, tile, thread, j,
+                                totals);
     }
     UNROLLED (r, REDUCTIONS)
         cells[r * GROUP_ITEMS + get_local_id(0)] = totals[r];
     barrier(CLK_LOCAL_MEM_FENCE);
 
     if (REDUCTIONS) FOLD_TOTALS(GROUP_ITEMS, FAN, *own)
-    seat.idle = OUTPUTS < FIELDS && seat.field >= OUTPUTS;
+    thread.idle = OUTPUTS < FIELDS && thread.field >= OUTPUTS;
     value returning[REGISTERS]; /* apart from `v`, which idle work-items would have to keep */
-    seat = run_stages_back(roots, tile, seat, returning);
+    thread = run_stages_back(roots, tile, thread, returning);
     if (REDUCTIONS && !shape_radix2) barrier(CLK_LOCAL_MEM_FENCE); /* else the stages had one */
     if (REDUCTIONS) FOLD_TOTALS(FAN, 1, partials[(ulong)get_group_id(0) * REDUCTIONS + id])
-    store_values(nest, &ports, tile, seat, returning);
+    store_values(nest, &args, tile, thread, returning);
 }

@@ -1,36 +1,36 @@
-#include "problem/patch.h"
+#include "problem/box.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/integer.h"
 
-int64_t patch_volume(const struct patch *patch)
+int64_t box_volume(const struct box *box)
 {
     int64_t volume = 1;
     for (int axis = 0; axis < AXES; axis++)
-        volume *= patch->range[axis].count;
+        volume *= box->range[axis].count;
     return volume;
 }
 
-int64_t patch_extent(const struct patch *patch)
+int64_t box_extent(const struct box *box)
 {
-    if (patch_volume(patch) == 0) return 0;
-    int64_t extent = patch->offset + 1;
+    if (box_volume(box) == 0) return 0;
+    int64_t extent = box->offset + 1;
     for (int axis = 0; axis < AXES; axis++)
-        extent += (patch->range[axis].count - 1) * max64(0, patch->stride[axis]);
+        extent += (box->range[axis].count - 1) * max64(0, box->stride[axis]);
     return extent;
 }
 
-struct patch patch_packed(struct patch patch, const int order[AXES])
+struct box box_packed(struct box box, const int order[AXES])
 {
     int64_t stride = 1;
     for (int place = AXES - 1; place >= 0; place--) {
-        patch.stride[order[place]] = stride;
-        stride *= max64(1, patch.range[order[place]].count);
+        box.stride[order[place]] = stride;
+        stride *= max64(1, box.range[order[place]].count);
     }
-    patch.offset = 0;
-    return patch;
+    box.offset = 0;
+    return box;
 }
 
 /* The steps are equal, or that of `b` is 1. */
@@ -50,33 +50,33 @@ static inline struct range common_range(struct range a, struct range b)
     return (struct range){start, max64(0, min64(a.start + a.count, b.start + b.count) - start), 1};
 }
 
-void patch_narrow(struct patch *patch, int axis, struct range range)
+void box_narrow(struct box *box, int axis, struct range range)
 {
-    const struct range all = patch->range[axis], common = common_range(all, range);
+    const struct range all = box->range[axis], common = common_range(all, range);
     const int64_t skipped = common.start - all.start;
-    patch->range[axis] = common;
-    patch->offset += (all.step > 1 ? skipped / all.step : skipped) * patch->stride[axis];
-    if (all.step == 1) patch->stride[axis] *= common.step;
+    box->range[axis] = common;
+    box->offset += (all.step > 1 ? skipped / all.step : skipped) * box->stride[axis];
+    if (all.step == 1) box->stride[axis] *= common.step;
 }
 
-struct patch patch_within(const struct patch *patch, const struct patch *other)
+struct box box_within(const struct box *box, const struct box *other)
 {
-    struct patch part = *patch;
+    struct box part = *box;
     for (int axis = 0; axis < AXES; axis++)
         if (memcmp(&part.range[axis], &other->range[axis], sizeof(struct range)) != 0)
-            patch_narrow(&part, axis, other->range[axis]);
+            box_narrow(&part, axis, other->range[axis]);
     return part;
 }
 
-int64_t patch_overlap(const struct patch *patch, const struct patch *other)
+int64_t box_overlap(const struct box *box, const struct box *other)
 {
     int64_t volume = 1;
     for (int axis = 0; axis < AXES && volume > 0; axis++)
-        volume *= common_range(patch->range[axis], other->range[axis]).count;
+        volume *= common_range(box->range[axis], other->range[axis]).count;
     return volume;
 }
 
-bool patch_same_box(const struct patch *a, const struct patch *b)
+bool box_same_ranges(const struct box *a, const struct box *b)
 {
     for (int axis = 0; axis < AXES; axis++) {
         const struct range x = a->range[axis], y = b->range[axis];
@@ -86,37 +86,37 @@ bool patch_same_box(const struct patch *a, const struct patch *b)
     return true;
 }
 
-struct patch patch_ascending(struct patch patch)
+struct box box_ascending(struct box box)
 {
     for (int axis = 0; axis < AXES; axis++) {
-        patch.offset += (patch.range[axis].count - 1) * min64(0, patch.stride[axis]);
-        patch.stride[axis] = llabs(patch.stride[axis]);
+        box.offset += (box.range[axis].count - 1) * min64(0, box.stride[axis]);
+        box.stride[axis] = llabs(box.stride[axis]);
     }
-    return patch;
+    return box;
 }
 
-void patch_sort_axes(const struct patch *patch, int order[AXES])
+void box_sort_axes(const struct box *box, int order[AXES])
 {
     for (int *slow = order; slow < order + AXES; slow++)
         for (int *fast = slow + 1; fast < order + AXES; fast++) {
             const int a = *slow, b = *fast;
-            if (patch->range[a].count > 1 && patch->range[b].count > 1 &&
-                patch->stride[a] < patch->stride[b]) {
+            if (box->range[a].count > 1 && box->range[b].count > 1 &&
+                box->stride[a] < box->stride[b]) {
                 *slow = b;
                 *fast = a;
             }
         }
 }
 
-struct region patch_region(const struct patch *patch, const int order[AXES], int64_t element_bytes)
+struct region box_region(const struct box *box, const int order[AXES], int64_t element_bytes)
 {
-    struct region region = {.offset = patch->offset * element_bytes,
+    struct region region = {.offset = box->offset * element_bytes,
                             .levels = 1,
                             .count = {element_bytes},
                             .stride = {1}};
     for (int place = AXES - 1; place >= 0; place--) {
-        const int64_t count = patch->range[order[place]].count;
-        const int64_t stride = patch->stride[order[place]] * element_bytes;
+        const int64_t count = box->range[order[place]].count;
+        const int64_t stride = box->stride[order[place]] * element_bytes;
         const int top = region.levels - 1;
         if (count == 1 || stride == region.count[top] * region.stride[top]) {
             region.count[top] *= count;
@@ -128,13 +128,13 @@ struct region patch_region(const struct patch *patch, const int order[AXES], int
     return region;
 }
 
-struct region patch_span(const struct patch *patch, int64_t element_bytes)
+struct region box_span(const struct box *box, int64_t element_bytes)
 {
     int order[AXES];
     for (int axis = 0; axis < AXES; axis++)
         order[axis] = axis;
-    patch_sort_axes(patch, order);
-    return patch_region(patch, order, element_bytes);
+    box_sort_axes(box, order);
+    return box_region(box, order, element_bytes);
 }
 
 int64_t region_bytes(const struct region *region)

@@ -1,6 +1,6 @@
 /* Boxes of an array, and their places in a buffer. */
-#ifndef WEFFT_PROBLEM_PATCH_H
-#define WEFFT_PROBLEM_PATCH_H
+#ifndef WEFFT_PROBLEM_BOX_H
+#define WEFFT_PROBLEM_BOX_H
 
 #include "wefft_types.h"
 
@@ -16,7 +16,7 @@ struct range {
 };
 
 /* A box of the global array, and its place in a buffer, in elements. */
-struct patch {
+struct box {
     struct range range[AXES];
     int64_t stride[AXES], offset;
     bool conjugated; /* the buffer holds the conjugates of the elements */
@@ -29,36 +29,36 @@ struct region {
     int64_t count[AXES + 1], stride[AXES + 1];
 };
 
-int64_t patch_volume(const struct patch *patch);
+int64_t box_volume(const struct box *box);
 
-/* The number of elements from the start of the buffer to the patch's last, inclusive. */
-int64_t patch_extent(const struct patch *patch);
+/* The number of elements from the start of the buffer to the box's last, inclusive. */
+int64_t box_extent(const struct box *box);
 
 /* The same box, without gaps, at the start of a buffer. */
-struct patch patch_packed(struct patch patch, const int order[AXES]);
+struct box box_packed(struct box box, const int order[AXES]);
 
 /* The same memory, walked with strides that are all positive. */
-struct patch patch_ascending(struct patch patch);
+struct box box_ascending(struct box box);
 
-bool patch_same_box(const struct patch *a, const struct patch *b);
+bool box_same_ranges(const struct box *a, const struct box *b);
 
 /* Sorts the axes of `order` by falling stride. Those with one element keep their places. */
-void patch_sort_axes(const struct patch *patch, int order[AXES]);
+void box_sort_axes(const struct box *box, int order[AXES]);
 
 /* Keeps the elements whose index on an axis is in `range`, where they are. */
-void patch_narrow(struct patch *patch, int axis, struct range range);
+void box_narrow(struct box *box, int axis, struct range range);
 
-/* The elements of `patch` that are also in `other`, where `patch` has them. */
-struct patch patch_within(const struct patch *patch, const struct patch *other);
+/* The elements of `box` that are also in `other`, where `box` has them. */
+struct box box_within(const struct box *box, const struct box *other);
 
 /* The number of those. */
-int64_t patch_overlap(const struct patch *patch, const struct patch *other);
+int64_t box_overlap(const struct box *box, const struct box *other);
 
-/* The bytes of a patch, walked in this order of the axes. */
-struct region patch_region(const struct patch *patch, const int order[AXES], int64_t element_bytes);
+/* The bytes of a box, walked in this order of the axes. */
+struct region box_region(const struct box *box, const int order[AXES], int64_t element_bytes);
 
 /* The same, in the order of the memory. */
-struct region patch_span(const struct patch *patch, int64_t element_bytes);
+struct region box_span(const struct box *box, int64_t element_bytes);
 
 int64_t region_bytes(const struct region *region);
 

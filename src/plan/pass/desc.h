@@ -1,6 +1,6 @@
-/* A draft is a pass before it is fitted to a device: loops in no order, and no tile yet. */
-#ifndef WEFFT_PLAN_PASS_DRAFT_H
-#define WEFFT_PLAN_PASS_DRAFT_H
+/* A description is a pass before it is fitted to a device: loops in no order, and no tile yet. */
+#ifndef WEFFT_PLAN_PASS_DESC_H
+#define WEFFT_PLAN_PASS_DESC_H
 
 #include "plan/schedule.h"
 #include "tuning/tile.h"
@@ -12,7 +12,7 @@ struct loop {
     int64_t weight; /* what one iteration adds to the local index on `axis`, as stored */
 };
 
-struct draft {
+struct pass_desc {
     struct pass pass; /* with the features of its shape and the origins of its forms */
     struct loop line; /* to transform; a copy has a count of 1 here until it is fitted */
     struct loop loop[MAX_LOOPS];
@@ -21,7 +21,8 @@ struct draft {
     int64_t jump[AXES]; /* what OP_RESUME adds to each local index, as stored */
     axis_set mixed; /* the axes across which the problem mixes values anyway, so that twins may */
 
-    /* A middle's loops over parts and fields. Once it is fitted, they are also its last loops. */
+    /* A pointwise pass's loops over parts and fields. Once it is fitted, they are also its last
+     * loops. */
     struct loop field_loop[2];
     int field_loops;
     int64_t reach; /* the largest number that it takes beside those of its nest */
@@ -33,38 +34,39 @@ static inline bool loop_moves(const struct loop *loop)
 }
 
 /* Whether two loops could be one. */
-bool loop_continues(const struct draft *draft, const struct loop *inner, const struct loop *outer);
+bool loop_continues(const struct pass_desc *desc, const struct loop *inner,
+                    const struct loop *outer);
 
 /* Leaves so many iterations in `loop`, and returns the loop that repeats them to cover the rest. */
 struct loop loop_cut(struct loop *loop, int64_t count);
 
-void draft_remove_loop(struct draft *draft, int i);
+void desc_remove_loop(struct pass_desc *desc, int i);
 
 /* Keeps only `count` iterations of loop `i`, from iteration `first` on. */
-void draft_narrow(struct draft *draft, int i, int64_t first, int64_t count);
+void desc_narrow(struct pass_desc *desc, int i, int64_t first, int64_t count);
 
 /* Drops the loops of one iteration, merges those that it can, and sorts them as they load. */
-void draft_tidy(struct draft *draft);
+void desc_tidy(struct pass_desc *desc);
 
 /* The ops, and the kind of table in which they look their roots up. */
-nest_int draft_root_table(const struct op_data *data, nest_int ops);
+nest_int desc_root_table(const struct op_data *data, nest_int ops);
 
 /* Writes the line and the loops into the nest, as they stand. */
-void draft_write_nest(const struct draft *draft, const struct kernel_config *config,
-                      struct nest *nest);
+void desc_write_nest(const struct pass_desc *desc, const struct kernel_config *config,
+                     struct nest *nest);
 
 /* Whether each element is stored where it was loaded. */
-bool draft_may_overwrite(const struct draft *draft);
+bool desc_may_overwrite(const struct pass_desc *desc);
 
 /* Leaves a copy with the step that runs this pass, so that a neighbour may be joined with it. */
-wefft_status draft_keep_in(struct step *step, const struct draft *draft);
+wefft_status desc_keep_in(struct step *step, const struct pass_desc *desc);
 
-/* Orders the loops, chooses the tile and completes `draft->pass`. The loops of a scatter keep their
- * axes; others are merged where they can be. */
-wefft_status draft_fit(struct draft *draft, const struct kernel_config *config);
+/* Orders the loops, chooses the tile and completes `description->pass`. The loops of a scatter keep
+ * their axes; others are merged where they can be. */
+wefft_status desc_fit(struct pass_desc *desc, const struct kernel_config *config);
 
 /* The part of that which comes before the nest is written. */
-void draft_arrange(struct draft *draft, const struct kernel_config *config);
+void desc_arrange(struct pass_desc *desc, const struct kernel_config *config);
 
 /* Sets `wide` if any number of the nest, or an address up to `reach`, may pass 31 bits. */
 void nest_choose_width(const struct kernel_config *config, struct nest *nest, int64_t reach);
