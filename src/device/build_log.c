@@ -88,7 +88,8 @@ void build_log_explain(const struct source *source, const struct spec *spec,
     renumber_log(source, spec->pointwise.source, "source");
     renumber_log(source, source_callbacks, "callbacks.cl");
     if (!strstr(error_text(), "callbacks.cl")) return;
-    if (pass->kind == PASS_POINTWISE && spec->pointwise.function) add_function(spec, signatures);
+    if (pass_body(pass) == BODY_POINTWISE && spec->pointwise.function)
+        add_function(spec, signatures);
     if (pass_calls_back(pass)) add_callbacks(spec, signatures);
     error_set("%sIn this plan, wefft_real is %s and wefft_complex is %s2.\n%s", signatures, real,
               real, error_text());

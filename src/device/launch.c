@@ -14,7 +14,7 @@
 wefft_status launch_find_kernel(struct launch *launch, bool unaligned)
 {
     struct pass_texts texts;
-    if (launch->kernel[unaligned] || launch->pass->kind == PASS_FOLLOWER) return WEFFT_OK;
+    if (launch->kernel[unaligned] || pass_role(launch->pass) == ROLE_FOLLOWER) return WEFFT_OK;
     const struct source source =
         pass_source(launch->device->runtime->info.kind, launch->config, launch->spec,
                     launch->pointwise, launch->pass, unaligned, &texts);
@@ -45,9 +45,9 @@ static wefft_status prepare_pointwise(struct launch *launch)
     const struct shape *shape = &launch->pass->nest.shape;
     const struct pointwise_ops *pointwise = &launch->pointwise->kernel;
     TRY(runtime->make_table(runtime, pointwise, sizeof *pointwise, &launch->pointwise_table));
-    TRY(prepare_op(launch, &pointwise->there_op, shape->there_ops, &launch->there_roots));
-    TRY(prepare_op(launch, &pointwise->back_op, shape->back_ops, &launch->back_roots));
-    if (shape->reductions == 0) return WEFFT_OK;
+    TRY(prepare_op(launch, &pointwise->there_op, shape_there_ops(shape), &launch->there_roots));
+    TRY(prepare_op(launch, &pointwise->back_op, shape_back_ops(shape), &launch->back_roots));
+    if (shape_reductions(shape) == 0) return WEFFT_OK;
     return device_allocate(launch->device, tables_partial_bytes(launch->spec, launch->pass),
                            &launch->partials);
 }
@@ -69,17 +69,17 @@ wefft_status launch_prepare(struct launch *launch, const nest_int *targets)
     const wefft_precision precision = launch->config->precision;
     TRY(launch_find_kernel(launch, false));
     TRY(upload_nest(launch));
-    if (nest->shape.radix1 > 1 || nest->shape.convolved)
+    if (nest->shape.radix1 > 1 || shape_points(&nest->shape))
         TRY(roots_for_stages(runtime, &nest->shape, precision, &launch->roots));
-    if (nest->shape.twiddled && pass->kind == PASS_SQUARES)
+    if (nest->shape.twiddled && pass_body(pass) == BODY_SQUARES)
         TRY(roots_for_tile(runtime, nest, pass->square_tile.side, precision, &launch->roots));
     if (nest->shape.twiddled)
         TRY(roots_in_levels(runtime, nest->twiddle_order, precision, &launch->twiddles));
-    TRY(prepare_op(launch, &nest->load_op, nest->shape.load_ops, &launch->load_roots));
-    TRY(prepare_op(launch, &nest->store_op, nest->shape.store_ops, &launch->store_roots));
-    if (pass->kind == PASS_POINTWISE) TRY(prepare_pointwise(launch));
-    if (pass->kind == PASS_LEADER) TRY(prepare_pair(launch));
-    if (!nest->shape.scattered) return WEFFT_OK;
+    TRY(prepare_op(launch, &nest->load_op, nest->shape.load.ops, &launch->load_roots));
+    TRY(prepare_op(launch, &nest->store_op, nest->shape.store.ops, &launch->store_roots));
+    if (pass_body(pass) == BODY_POINTWISE) TRY(prepare_pointwise(launch));
+    if (pass_role(pass) == ROLE_LEADER) TRY(prepare_pair(launch));
+    if (!IS_SCATTER(nest->shape.store.kind)) return WEFFT_OK;
     return runtime->make_table(runtime, targets + pass->first_target,
                                (size_t)tables_target_bytes(pass), &launch->targets);
 }
@@ -152,7 +152,7 @@ static void add_tables(const struct launch *launch, struct argument_list *list)
     add(list, launch->nest ? MEMORY_ARGUMENT(launch->nest) : ARGUMENT(pass->nest));
     add(list, MEMORY_ARGUMENT(launch->roots));
     add(list, MEMORY_ARGUMENT(launch->twiddles));
-    add(list, pass->nest.shape.load_ops & OP_TABLE ? MEMORY_ARGUMENT(launch->chirp_table)
+    add(list, pass->nest.shape.load.ops & OP_TABLE ? MEMORY_ARGUMENT(launch->chirp_table)
                                                    : MEMORY_ARGUMENT(launch->load_roots));
     add(list, MEMORY_ARGUMENT(launch->store_roots));
     add(list, MEMORY_ARGUMENT(launch->chirp_table));
@@ -164,7 +164,8 @@ static void add_pass(const struct launch *launch, const struct kernel_args *args
                      struct offsets *offsets, struct argument_list *list)
 {
     const struct pass *pass = launch->pass;
-    const bool has_peers = pass->nest.shape.scattered || pass_uses_vectors(launch->config, pass);
+    const bool has_peers =
+        IS_SCATTER(pass->nest.shape.store.kind) || pass_uses_vectors(launch->config, pass);
     add_tables(launch, list);
     add(list, MEMORY_ARGUMENT(launch->targets));
     add(list, MEMORY_ARGUMENT(args->given->user));
@@ -197,17 +198,17 @@ wefft_status launch_enqueue(const struct launch *launch, const struct kernel_arg
                               .ring = args->ring.offset};
     struct argument_list list; /* too large to clear for each launch */
     int64_t items = tile_fields(shape) * shape->width * shape->items;
-    if (pass->kind == PASS_FOLLOWER) return WEFFT_OK;
+    if (pass_role(pass) == ROLE_FOLLOWER) return WEFFT_OK;
     list.count = list.reals_used = 0;
     list.wide = launch->config->precision == WEFFT_F64;
     add_pass(launch, args, &offsets, &list);
-    if (pass->kind == PASS_POINTWISE) add_pointwise(launch, args->given, &list);
-    if (pass->kind == PASS_LEADER) {
+    if (pass_body(pass) == BODY_POINTWISE) add_pointwise(launch, args->given, &list);
+    if (pass_role(pass) == ROLE_LEADER) {
         items = pass->pairing.items;
         add_tables(launch + 1, &list);
         add(&list, MEMORY_ARGUMENT(args->ring.memory));
         add(&list, MEMORY_ARGUMENT(launch->counters));
-    } else if (pass->kind == PASS_SQUARES) {
+    } else if (pass_body(pass) == BODY_SQUARES) {
         items = pass->square_tile.items;
     } else if (launch->config->tuning.vectors) {
         items = 1;

@@ -33,9 +33,9 @@ struct launch {
     struct kernel *kernel[2]; /* for aligned args, and for unaligned ones */
     struct memory *nest;      /* NULL if the kernel takes it by value */
     struct memory *roots, *twiddles, *load_roots, *store_roots, *targets;
-    struct memory *pointwise_table, *there_roots, *back_roots, *partials; /* for PASS_POINTWISE */
+    struct memory *pointwise_table, *there_roots, *back_roots, *partials; /* for BODY_POINTWISE */
     struct memory
-        *counters; /* for PASS_LEADER, whose follower's launch must be the next in memory */
+        *counters; /* for ROLE_LEADER, whose follower's launch must be the next in memory */
 };
 
 /* Completes a launch whose first six fields are set; what they point to must outlive it. `targets`

@@ -30,7 +30,7 @@ static void describe_function(const struct spec *spec, const struct shape *shape
         " -DWEFFT_INPUTS=%d -DWEFFT_OUTPUTS=%d -DWEFFT_REAL_POINTWISE=%d -DCOMPONENTS=%" PRId64
         " -DSUMS=%d -DMAXIMA=%d -DTHERE_EXPONENT=%d",
         pointwise->inputs, pointwise->outputs, spec_pointwise_is_real(spec),
-        shape->inputs / pointwise->inputs, pointwise->sums, pointwise->maxima,
+        shape_inputs(shape) / pointwise->inputs, pointwise->sums, pointwise->maxima,
         scale_exponent(spec->there.scale, spec->problem.precision));
     if (pointwise->function)
         text_append(options, OPTIONS_CAPACITY, " -DWEFFT_FUNCTION=%s", pointwise->function);
@@ -51,10 +51,11 @@ static void list_tables(const struct spec *spec, struct pass_texts *texts)
 static void define_shape(const struct pass *pass, char *options)
 {
     const struct square_tile *tile = &pass->square_tile;
-#define DEFINE_FIELD(name) \
-    text_append(options, OPTIONS_CAPACITY, " -Dshape_" #name "=%" PRId64, pass->nest.shape.name);
+#define DEFINE_FIELD(name, value)                                         \
+    text_append(options, OPTIONS_CAPACITY, " -Dshape_" #name "=%" PRId64, \
+                shape_##name(&pass->nest.shape));
     SHAPE_FIELDS(DEFINE_FIELD)
-    if (pass->kind == PASS_SQUARES)
+    if (pass_body(pass) == BODY_SQUARES)
         text_append(options, OPTIONS_CAPACITY,
                     " -DSIDE=%" PRId64 " -DDEPTH=%" PRId64 " -DITEMS=%" PRId64, tile->side,
                     tile->depth, tile->items);
@@ -68,10 +69,11 @@ static int what_to_fix(const struct spec *spec, const struct pass *pass)
 {
     enum { FEW_ELEMENTS = 1 << 14 };
     const struct nest *nest = &pass->nest;
-    if (pass->kind == PASS_LEADER) return FIXED_FORMS | FIXED_COUNTS;
-    if (nest->shape.radix0 <= 1 && pass->kind != PASS_POINTWISE) return 0;
+    if (pass_role(pass) == ROLE_LEADER) return FIXED_FORMS | FIXED_COUNTS;
+    if (pass_body(pass) == BODY_COPY || pass_body(pass) == BODY_SQUARES) return 0;
     if (spec_is_operator(spec)) return FIXED_FORMS | FIXED_SIGNS;
-    if (nest->shape.scattered == SCATTERED_UNEVENLY) return 0; /* no two ranks would share it */
+    if (nest->shape.store.kind == STORE_SCATTER_UNEVENLY)
+        return 0; /* no two ranks would share it */
     return nest->lines * nest->shape.length > FEW_ELEMENTS ? FIXED_FORMS : 0;
 }
 
@@ -115,7 +117,7 @@ static void fix_pass(const struct pointwise_plan *pointwise, const struct pass *
     DEFINE_STRUCT(nest, nest, texts->known);
     if (fixed & FIXED_SIGNS)
         define_factors("", pass->sign, pass->scale, pass->conjugates, texts->options);
-    if (pass->kind != PASS_POINTWISE) return;
+    if (pass_body(pass) != BODY_POINTWISE) return;
     DEFINE_STRUCT(pointwise_ops, pointwise->kernel, texts->known);
     define_factors("THERE_", pointwise->sign, pointwise->scale, false, texts->options);
 }
@@ -123,9 +125,10 @@ static void fix_pass(const struct pointwise_plan *pointwise, const struct pass *
 static void define_follower(const struct pass *leader, int fixed, struct pass_texts *texts)
 {
     const struct nest nest = known_nest(leader[1].nest, fixed);
-#define REDEFINE_FIELD(name)                     \
-    text_append(texts->next, sizeof texts->next, \
-                "#undef shape_" #name "\n#define shape_" #name " %" PRId64 "\n", nest.shape.name);
+#define REDEFINE_FIELD(name, value)                                              \
+    text_append(texts->next, sizeof texts->next,                                 \
+                "#undef shape_" #name "\n#define shape_" #name " %" PRId64 "\n", \
+                shape_##name(&nest.shape));
     SHAPE_FIELDS(REDEFINE_FIELD)
     DEFINE_STRUCT(nest, nest, texts->next);
     DEFINE_STRUCT(pairing, leader->pairing, texts->known);
@@ -157,9 +160,10 @@ static void add_gpu_pass(const struct pass *pass, const struct pass_texts *texts
     add_text(source, source_group);
     add_text(source, source_stages);
     add_text(source, source_ends);
-    add_text(source, pass->kind == PASS_POINTWISE ? source_pointwise_gpu : source_whole_tile);
-    if (pass->kind == PASS_LINES) add_text(source, source_pass_gpu);
-    if (pass->kind != PASS_LEADER) return;
+    add_text(source, pass_body(pass) == BODY_POINTWISE ? source_pointwise_gpu : source_whole_tile);
+    if (pass_body(pass) != BODY_POINTWISE && pass_role(pass) == ROLE_ALONE)
+        add_text(source, source_pass_gpu);
+    if (pass_role(pass) != ROLE_LEADER) return;
     const char *const again[] = {source_next, texts->next,       source_access,  source_stages,
                                  source_ends, source_whole_tile, source_pair_gpu};
     for (size_t i = 0; i < COUNT_OF(again); i++)
@@ -169,13 +173,9 @@ static void add_gpu_pass(const struct pass *pass, const struct pass_texts *texts
 static void add_kernel(const struct pass *pass, bool vectors, const struct pass_texts *texts,
                        struct source *source)
 {
-    static const char *const names[] = {[PASS_LINES] = "wefft_pass",
-                                        [PASS_SQUARES] = "wefft_squares",
-                                        [PASS_POINTWISE] = "wefft_pointwise_pass",
-                                        [PASS_LEADER] = "wefft_paired"};
-    const bool pointwise = pass->kind == PASS_POINTWISE;
+    const bool pointwise = pass_body(pass) == BODY_POINTWISE;
     if (pointwise) add_text(source, source_pointwise);
-    if (pass->kind == PASS_SQUARES) {
+    if (pass_body(pass) == BODY_SQUARES) {
         add_text(source, source_squares);
     } else if (vectors) {
         add_text(source, source_bands);
@@ -187,7 +187,10 @@ static void add_kernel(const struct pass *pass, bool vectors, const struct pass_
     } else {
         add_gpu_pass(pass, texts, source);
     }
-    source->kernel = names[pass->kind];
+    source->kernel = pointwise                         ? "wefft_pointwise_pass"
+                     : pass_body(pass) == BODY_SQUARES ? "wefft_squares"
+                     : pass_role(pass) == ROLE_LEADER  ? "wefft_paired"
+                                                       : "wefft_pass";
 }
 
 /* One text may hold both the callbacks and the function. */
@@ -195,7 +198,7 @@ static void add_callers_code(const struct spec *spec, const struct pass *pass,
                              struct source *source)
 {
     const char *callbacks = pass_calls_back(pass) ? spec->problem.callback_source : NULL;
-    const char *function = pass->kind == PASS_POINTWISE ? spec->pointwise.source : NULL;
+    const char *function = pass_body(pass) == BODY_POINTWISE ? spec->pointwise.source : NULL;
     add_text(source, source_undefine);
     if (callbacks) {
         add_text(source, "#line 1 \"callback_source\"\n");
@@ -228,10 +231,10 @@ struct source pass_source(wefft_runtime runtime, const struct kernel_config *con
     if (!vectors) define_shape(pass, options);
     text_append(options, OPTIONS_CAPACITY, " -DPAIR_ITEMS=%" PRId64, pass->pairing.items);
     if (fixed) fix_pass(pointwise, pass, fixed, texts);
-    if (pass->kind == PASS_LEADER) define_follower(pass, fixed, texts);
+    if (pass_role(pass) == ROLE_LEADER) define_follower(pass, fixed, texts);
     if (pass_calls_back(pass)) name_callbacks(&spec->problem, options);
-    if (pass->kind == PASS_POINTWISE) describe_function(spec, &pass->nest.shape, options);
-    if (pass->kind == PASS_POINTWISE) list_tables(spec, texts);
+    if (pass_body(pass) == BODY_POINTWISE) describe_function(spec, &pass->nest.shape, options);
+    if (pass_body(pass) == BODY_POINTWISE) list_tables(spec, texts);
 
     struct source source = {.texts = {source_dialect(runtime), callers ? source_rename : "",
                                       source_nest, texts->known, source_radices, source_prelude,

@@ -24,19 +24,19 @@ struct source pass_source(wefft_runtime runtime, const struct kernel_config *con
 
 static inline bool pass_uses_vectors(const struct kernel_config *config, const struct pass *pass)
 {
-    return config->tuning.vectors && pass->kind != PASS_SQUARES;
+    return config->tuning.vectors && pass_body(pass) != BODY_SQUARES;
 }
 
 static inline bool pass_calls_back(const struct pass *pass)
 {
-    return pass->nest.shape.load_callback ||
-           pass[pass->kind == PASS_LEADER].nest.shape.store_callback;
+    return IS_CALLBACK(pass->nest.shape.load.kind) ||
+           IS_CALLBACK(pass[pass_role(pass) == ROLE_LEADER].nest.shape.store.kind);
 }
 
 /* Whether it is built with a text of the caller's, and takes values and buffers for that. */
 static inline bool pass_has_callers_code(const struct pass *pass)
 {
-    return pass_calls_back(pass) || pass->kind == PASS_POINTWISE;
+    return pass_calls_back(pass) || pass_body(pass) == BODY_POINTWISE;
 }
 
 #endif

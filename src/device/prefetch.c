@@ -18,7 +18,7 @@ static void add_job(const struct launch *pattern, const struct schedule *schedul
                     const struct pass *pass, struct prefetch *prefetch)
 {
     const size_t next = prefetch->count;
-    if (next == MOST_JOBS || pass->kind == PASS_FOLLOWER) return;
+    if (next == MOST_JOBS || pass_role(pass) == ROLE_FOLLOWER) return;
     prefetch->jobs[next].device = pattern->device;
     prefetch->jobs[next].source =
         pass_source(pattern->device->runtime->info.kind, pattern->config, pattern->spec,

@@ -75,14 +75,14 @@ wefft_status roots_for_stages(struct runtime *runtime, const struct shape *shape
     if (!roots) return OUT_OF_HOST_MEMORY();
     for (int64_t stage = 0, done = 1, other = 1; stage < MAX_STAGES && radix[stage];
          done *= radix[stage++]) {
-        if (done * shape->minor == length || done * shape->row == length)
+        if (done * shape_minor(shape) == length || done * shape_row(shape) == length)
             other = done; /* points done along earlier axes */
         for (int64_t at = done; at < done * radix[stage]; at++)
             put(roots, at, precision,
                 exact_root(at / done * (at % done / other), done / other * radix[stage]));
     }
     wefft_status status =
-        shape->convolved ? put_chirp(roots, shape->convolved, length, precision) : WEFFT_OK;
+        shape_points(shape) ? put_chirp(roots, shape_points(shape), length, precision) : WEFFT_OK;
     THEN(status, runtime->make_table(runtime, roots, bytes, table));
     free(roots);
     return status;

@@ -15,8 +15,9 @@ static wefft_status prepare_step(const struct network *network, struct launch pa
     for (size_t i = 0; i < passes->count; i++) {
         const struct shape *shape = &passes->at[i].nest.shape;
         pattern.pass = &passes->at[i];
-        pattern.chirp_table =
-            shape->load_ops & OP_TABLE || shape->filtered ? tables[pattern.pass->table] : NULL;
+        pattern.chirp_table = shape->load.ops & OP_TABLE || shape->body.kind == BODY_FILTER
+                                  ? tables[pattern.pass->table]
+                                  : NULL;
         prepared->launches[i] = pattern;
         TRY(launch_prepare(&prepared->launches[i],
                            step->kind == STEP_EXCHANGE ? step->exchange.targets.at : NULL));
@@ -32,13 +33,13 @@ static wefft_status find_buffers_used(const struct spec *spec, const struct sche
     EACH (const struct step, step, schedule->steps)
         EACH (const struct pass, pass, *step_passes(step)) {
             const struct shape *shape = &pass->nest.shape;
-            if (shape->load_callback)
-                load = shape->load_callback == CALLBACK_FORWARD ? problem->forward_load
-                                                                : problem->backward_load;
-            if (shape->store_callback)
-                store = shape->store_callback == CALLBACK_FORWARD ? problem->forward_store
-                                                                  : problem->backward_store;
-            if (pass->kind == PASS_POINTWISE) function = spec->pointwise.function;
+            if (IS_CALLBACK(shape->load.kind))
+                load = shape->load.kind == ACCESS_FORWARD_CALLBACK ? problem->forward_load
+                                                                   : problem->backward_load;
+            if (IS_CALLBACK(shape->store.kind))
+                store = shape->store.kind == ACCESS_FORWARD_CALLBACK ? problem->forward_store
+                                                                     : problem->backward_store;
+            if (pass_body(pass) == BODY_POINTWISE) function = spec->pointwise.function;
         }
     if (load) TRY(buffer_use_add(problem->callback_source, load, buffers));
     if (store) TRY(buffer_use_add(problem->callback_source, store, buffers));

@@ -71,7 +71,8 @@ static bool join(const wefft_plan *plan, wefft_side side, enum form_name form,
                  const struct step *step, struct overlap *overlap)
 {
     const pass_list *passes = step_passes(step);
-    if (passes->count != 1 || passes->at->kind != PASS_LINES || step->groups.count > 0 ||
+    if (passes->count != 1 || pass_body(passes->at) == BODY_POINTWISE ||
+        pass_body(passes->at) == BODY_SQUARES || step->groups.count > 0 ||
         passes->at->nest.origin[form] != 0)
         return false;
     const struct region region = region_of(plan, side);

@@ -57,7 +57,7 @@ wefft_status deferred_add_steps(struct builder *builder, struct pass_desc *descs
 {
     const struct kernel_config *config = &builder->build.context->config;
     for (struct pass_desc *desc = descs; desc < descs + count; desc++) {
-        const enum format format = (enum format)desc->pass.nest.shape.store_format;
+        const enum format format = (enum format)desc->pass.nest.shape.store.format;
         if (takes_over(builder, desc)) schedule_drop_step(builder->build.schedule);
         TRY(schedule_add_step(builder->build.schedule, STEP_LOCAL,
                               desc->elements * format_bytes(format, config->precision)));

@@ -30,7 +30,7 @@ static struct endpoint endpoint_of(const struct spec *spec, const struct task *t
     struct endpoint endpoint = {spec->side[side], {.format = formats[spec_format(spec, side)]}};
     if (!callback) return endpoint;
     endpoint.access.callback =
-        task->direction == WEFFT_FORWARD ? CALLBACK_FORWARD : CALLBACK_BACKWARD;
+        task->direction == WEFFT_FORWARD ? ACCESS_FORWARD_CALLBACK : ACCESS_BACKWARD_CALLBACK;
     const struct layout whole = decomposition_whole(spec, side);
     endpoint.access.numbering = endpoint_numbering(spec, spec_domain(spec, side), &whole);
     return endpoint;

@@ -282,7 +282,7 @@ wefft_status scatter_add_passes(const struct scatter *scatter, const struct grou
     struct nest *nest = &pass->nest;
     pass->conjugates =
         group->source.conjugated != scatter->pieces.at[group->first_piece].target.conjugated;
-    nest->shape.scattered = group->uneven ? SCATTERED_UNEVENLY : SCATTERED_EVENLY;
+    nest->shape.store.kind = group->uneven ? STORE_SCATTER_UNEVENLY : STORE_SCATTER_EVENLY;
     nest->targets = group->uneven ? (int64_t)group->piece_count : 0;
     nest->divisor = group->divisor;
     nest->cyclic = group->cyclic;

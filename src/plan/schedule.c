@@ -49,30 +49,31 @@ static void name_pass(const struct pass *pass, const char *action, char name[STE
 {
     const size_t capacity = STEP_NAME_CAPACITY;
     const struct shape *shape = &pass->nest.shape;
-    if (shape->load_callback) text_append(name, capacity, "callback + ");
-    if (shape->load_ops) text_append(name, capacity, "%s + ", op_name(shape->load_ops));
+    if (IS_CALLBACK(shape->load.kind)) text_append(name, capacity, "callback + ");
+    if (shape->load.ops) text_append(name, capacity, "%s + ", op_name(shape->load.ops));
     if (shape->twiddled) text_append(name, capacity, "twiddle + ");
     if (*action)
         text_append(name, capacity, "%s", action);
-    else if (pass->kind == PASS_POINTWISE && shape->radix0 > 1)
+    else if (pass_body(pass) == BODY_POINTWISE && shape->radix0 > 1)
         text_append(name, capacity, "fft %" PRId64 " + function + fft", shape->length);
-    else if (pass->kind == PASS_POINTWISE)
+    else if (pass_body(pass) == BODY_POINTWISE)
         text_append(name, capacity, "function");
-    else if (shape->row && shape->row != shape->minor)
+    else if (shape_row(shape) && shape_row(shape) != shape_minor(shape))
         text_append(name, capacity, "fft %" PRId64 "x%" PRId64 "x%" PRId64,
-                    shape->length / shape->minor, shape->minor / shape->row, shape->row);
-    else if (shape->minor)
-        text_append(name, capacity, "fft %" PRId64 "x%" PRId64, shape->length / shape->minor,
-                    shape->minor);
-    else if (shape->filtered)
+                    shape->length / shape_minor(shape), shape_minor(shape) / shape_row(shape),
+                    shape_row(shape));
+    else if (shape_minor(shape))
+        text_append(name, capacity, "fft %" PRId64 "x%" PRId64, shape->length / shape_minor(shape),
+                    shape_minor(shape));
+    else if (shape->body.kind == BODY_FILTER)
         text_append(name, capacity, "convolve %" PRId64, shape->length);
     else if (shape->radix0 > 1)
         text_append(name, capacity, "fft %" PRId64, tile_points(shape));
     else
-        text_append(name, capacity, shape->load_along == shape->store_along ? "copy" : "transpose");
+        text_append(name, capacity, shape->load.along == shape->store.along ? "copy" : "transpose");
     if (pass->scale != 1) text_append(name, capacity, " + scale");
-    if (shape->store_ops) text_append(name, capacity, " + %s", op_name(shape->store_ops));
-    if (shape->store_callback) text_append(name, capacity, " + callback");
+    if (shape->store.ops) text_append(name, capacity, " + %s", op_name(shape->store.ops));
+    if (IS_CALLBACK(shape->store.kind)) text_append(name, capacity, " + callback");
 }
 
 static void name_step(struct step *step)
@@ -86,7 +87,7 @@ static void name_step(struct step *step)
         memcpy(action, name, capacity);
         *name = '\0';
         name_pass(pass, action, name);
-        if (pass->kind == PASS_LEADER) {
+        if (pass_role(pass) == ROLE_LEADER) {
             text_append(name, capacity, " | ");
             name_pass(pass + 1, "", name);
         }

@@ -29,10 +29,9 @@ struct square_tile {
 
 /* One kernel launch; but that of a leader also runs the follower, which is next in its list. */
 struct pass {
-    enum { PASS_LINES, PASS_SQUARES, PASS_POINTWISE, PASS_LEADER, PASS_FOLLOWER } kind;
     struct nest nest;
     struct pairing pairing;         /* of a leader */
-    struct square_tile square_tile; /* for PASS_SQUARES, whose shape has no tile */
+    struct square_tile square_tile; /* for BODY_SQUARES, whose shape has no tile */
     int sign;                       /* of the exponents */
     double scale;
     bool conjugates; /* the result, at the very end */
@@ -42,6 +41,16 @@ struct pass {
 };
 
 typedef LIST(struct pass) pass_list;
+
+static inline int64_t pass_body(const struct pass *pass)
+{
+    return pass->nest.shape.body.kind;
+}
+
+static inline int64_t pass_role(const struct pass *pass)
+{
+    return pass->nest.shape.role;
+}
 
 /* A piece that travels in messages. It lies packed in the send buffer. Its first `pass_bytes` are
  * there after `passes` of its step's passes, and each further pass completes as many more. */
@@ -136,7 +145,7 @@ struct step {
 const pass_list *step_passes(const struct step *step);
 const struct alltoall *step_alltoall(const struct step *step);
 
-/* What the passes of kind PASS_POINTWISE share. Their own sign and scale are those of the way back.
+/* What the passes with BODY_POINTWISE share. Their own sign and scale are those of the way back.
  */
 struct pointwise_plan {
     struct pointwise_ops kernel;

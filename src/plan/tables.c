@@ -8,9 +8,10 @@
 int64_t pass_groups(const struct pass *pass)
 {
     const struct pairing *pairing = &pass->pairing;
-    if (pass->kind == PASS_LEADER) return pairing->blocks * (pairing->tiles[0] + pairing->tiles[1]);
-    return pass->kind == PASS_SQUARES ? squares_groups(pass)
-                                      : tile_count(&pass->nest, pass->nest.lines);
+    if (pass_role(pass) == ROLE_LEADER)
+        return pairing->blocks * (pairing->tiles[0] + pairing->tiles[1]);
+    return pass_body(pass) == BODY_SQUARES ? squares_groups(pass)
+                                           : tile_count(&pass->nest, pass->nest.lines);
 }
 
 int64_t tables_counter_bytes(const struct pass *leader)
@@ -26,7 +27,8 @@ int64_t tables_target_bytes(const struct pass *pass)
 
 int64_t tables_partial_bytes(const struct spec *spec, const struct pass *pointwise)
 {
-    return pass_groups(pointwise) * pointwise->nest.shape.reductions * spec_real_bytes(spec);
+    return pass_groups(pointwise) * shape_reductions(&pointwise->nest.shape) *
+           spec_real_bytes(spec);
 }
 
 int64_t tables_folded_bytes(const struct spec *spec)
@@ -43,13 +45,13 @@ static int64_t roots_of_pass(const struct pass *pass, const struct pointwise_ops
 {
     const struct nest *nest = &pass->nest;
     const struct shape *shape = &nest->shape;
-    const int64_t side = pass->kind == PASS_SQUARES ? pass->square_tile.side : 0;
-    return (shape->radix1 > 1 || shape->convolved ? tables_stage_roots(shape) : 0) +
+    const int64_t side = pass_body(pass) == BODY_SQUARES ? pass->square_tile.side : 0;
+    return (shape->radix1 > 1 || shape_points(shape) ? tables_stage_roots(shape) : 0) +
            (shape->twiddled ? ROOTS_IN_LEVELS + side * side : 0) +
-           roots_of_op(&nest->load_op, shape->load_ops) +
-           roots_of_op(&nest->store_op, shape->store_ops) +
-           roots_of_op(&pointwise->there_op, shape->there_ops) +
-           roots_of_op(&pointwise->back_op, shape->back_ops);
+           roots_of_op(&nest->load_op, shape->load.ops) +
+           roots_of_op(&nest->store_op, shape->store.ops) +
+           roots_of_op(&pointwise->there_op, shape_there_ops(shape)) +
+           roots_of_op(&pointwise->back_op, shape_back_ops(shape));
 }
 
 /* What launch_prepare makes. */
@@ -58,9 +60,9 @@ static int64_t pass_bytes(const struct spec *spec, const struct schedule *schedu
 {
     int64_t bytes = 2 * spec_real_bytes(spec) * roots_of_pass(pass, &schedule->pointwise.kernel);
     if (nests) bytes += (int64_t)sizeof(struct nest);
-    if (pass->nest.shape.scattered) bytes += tables_target_bytes(pass);
-    if (pass->kind == PASS_LEADER) bytes += tables_counter_bytes(pass);
-    if (pass->kind == PASS_POINTWISE)
+    if (IS_SCATTER(pass->nest.shape.store.kind)) bytes += tables_target_bytes(pass);
+    if (pass_role(pass) == ROLE_LEADER) bytes += tables_counter_bytes(pass);
+    if (pass_body(pass) == BODY_POINTWISE)
         bytes += (int64_t)sizeof(struct pointwise_ops) + tables_partial_bytes(spec, pass);
     return bytes;
 }

@@ -16,7 +16,7 @@ int64_t pass_groups(const struct pass *pass);
 /* A convolution on chip has its chirp and the chirp's spectrum after the roots of its stages. */
 static inline int64_t tables_stage_roots(const struct shape *shape)
 {
-    return shape->convolved ? 3 * shape->length : shape->length;
+    return shape_points(shape) ? 3 * shape->length : shape->length;
 }
 
 int64_t tables_counter_bytes(const struct pass *leader);

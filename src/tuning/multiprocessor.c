@@ -31,7 +31,7 @@ static int64_t bytes_for(const struct kernel_config *config, int64_t cells, int6
 
 int64_t multiprocessor_local_bytes(const struct kernel_config *config, const struct shape *shape)
 {
-    return bytes_for(config, tile_cells(shape), group_items(shape), shape->reductions);
+    return bytes_for(config, tile_cells(shape), group_items(shape), shape_reductions(shape));
 }
 
 /* Neighbouring work-items should meet different banks, whether they take neighbouring lines or
@@ -39,11 +39,12 @@ int64_t multiprocessor_local_bytes(const struct kernel_config *config, const str
 bool multiprocessor_lay_out(const struct kernel_config *config, struct shape *shape)
 {
     const int64_t banks = BANK_BYTES / tile_cell_bytes(config);
-    const bool strided = shape->radix0 % 2 == 0 && (shape->load_along || shape->width < banks);
+    const bool strided = shape->radix0 % 2 == 0 && (shape->load.along || shape->width < banks);
     shape->gap = strided ? max64(banks, floor_pow2(shape->radix0)) : 0;
     shape->pitch = shape->length + (strided ? (shape->length - 1) / shape->gap : 0);
-    if (shape->row)
-        shape->pitch = max64(shape->pitch, shape->length / shape->minor * (shape->minor | 1));
+    if (shape_row(shape))
+        shape->pitch =
+            max64(shape->pitch, shape->length / shape_minor(shape) * (shape_minor(shape) | 1));
     const int64_t skew = max64(1, banks / shape->width);
     while (shape->width > 1 && shape->pitch % (2 * skew) != skew)
         shape->pitch++;
@@ -67,7 +68,7 @@ static struct stages stages_of(const struct shape *shape)
     struct stages stages = {.first = radix[0]};
     while (stages.count < MAX_STAGES && radix[stages.count])
         stages.count++;
-    if (shape->inputs && stages.count > 0) stages.pointwise_radix = radix[--stages.count];
+    if (shape_inputs(shape) && stages.count > 0) stages.pointwise_radix = radix[--stages.count];
     stages.most_held = stages.pointwise_radix * tile_fields(shape);
     for (int stage = 0; stage < stages.count; stage++) {
         stages.last = radix[stage];
@@ -79,7 +80,7 @@ static struct stages stages_of(const struct shape *shape)
 
 static bool transforms_twice(const struct shape *shape)
 {
-    return shape->filtered || shape->convolved;
+    return shape->body.kind == BODY_FILTER || shape->body.kind == BODY_BLUESTEIN;
 }
 
 static double price_work(const struct kernel_config *config, const struct shape *shape,
@@ -96,7 +97,8 @@ static double price_work(const struct kernel_config *config, const struct shape 
         shape->twiddled ? ceil_div(held_in(shape, stages->first), shape->items) : 0;
     const int exchanges =
         (stages->count - !stages->pointwise_radix) * (twice || stages->pointwise_radix ? 2 : 1) +
-        (twice && stages->first != stages->last) + (shape->row || shape->twins);
+        (twice && stages->first != stages->last) +
+        (shape_row(shape) || IS_TWO_FOR_ONE(shape->body.kind));
     const double padding = (double)shape->length / (double)tile_points(shape);
     return 1 + (exchanges * (0.02 + 0.4 / cell) + 0.4 * idle) * padding + 0.5 * (padding - 1) +
            0.2 * fmax(0, 1 - (double)group_items(shape) / WARP) + 0.06 * runs * runs +
@@ -167,7 +169,7 @@ struct price multiprocessor_price(const struct kernel_config *config, const stru
     const double work = price_work(config, shape, &stages);
     return (struct price){
         work, work + price_residence(shape, held, groups) + price_scarcity(shape, held, lines),
-        shape->inputs ? 0 : register_limit(groups, items)};
+        shape_inputs(shape) ? 0 : register_limit(groups, items)};
 }
 
 /* Both passes get the work-items, the registers and the local memory of the more demanding. A

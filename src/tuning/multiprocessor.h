@@ -20,7 +20,7 @@ static inline int64_t group_items(const struct shape *shape)
 
 static inline bool is_along(const struct shape *shape)
 {
-    return shape->load_along && shape->store_along;
+    return shape->load.along && shape->store.along;
 }
 
 /* Sets the pitch and the gap. Returns whether the tile then fits the device. */

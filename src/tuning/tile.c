@@ -30,21 +30,25 @@ bool tile_fit(const struct kernel_config *config, bool transform, int64_t lines,
         return shape->length <= LONGEST_LINE &&
                isfinite(class_of(config)->fit_transform(config, lines, shape));
     tile_set_radices(shape, ones,
-                     shape->load_along == shape->store_along && !shape->inputs ? 1 : 2);
+                     shape->load.along == shape->store.along && !shape_inputs(shape) ? 1 : 2);
     return class_of(config)->fit_copy(config, shape);
 }
 
 /* Of two that cost the same, the shorter wins, which keeps digits even. */
 double tile_cost(const struct kernel_config *config, int64_t length, bool along)
 {
-    struct shape shape = {
-        .length = length, .load_along = along, .store_along = along, .twiddled = !along};
+    struct shape shape = {.body.kind = BODY_FFT,
+                          .length = length,
+                          .load.along = along,
+                          .store.along = along,
+                          .twiddled = !along};
     return fit_transform(config, &shape) + 1e-6 * (double)length;
 }
 
 double tile_joint_cost(const struct kernel_config *config, int64_t major, int64_t minor)
 {
-    struct shape shape = {.length = major * minor, .minor = minor, .twiddled = 1};
+    struct shape shape = {
+        .length = major * minor, .body = {BODY_PLANE, .of.axes.minor = minor}, .twiddled = 1};
     return config_fuses(config) ? fit_transform(config, &shape) : INFINITY;
 }
 
@@ -64,7 +68,8 @@ int64_t tile_longest_convolved(const struct kernel_config *config)
 {
     enum { LONGEST = 1024, SHORTEST = 64 };
     for (int64_t n = LONGEST; n >= SHORTEST && !config->tuning.vectors; n /= 2) {
-        struct shape padded = {.length = 2 * n, .twiddled = 1, .convolved = n};
+        struct shape padded = {
+            .length = 2 * n, .twiddled = 1, .body = {BODY_BLUESTEIN, .of.points = n}};
         if (isfinite(fit_transform(config, &padded))) return n;
     }
     return 0;

@@ -40,19 +40,19 @@ double tile_fused_cost(const struct kernel_config *config, struct shape shape);
 /* The fields of which a GPU's tile holds lines at once. */
 static inline int64_t tile_fields(const struct shape *shape)
 {
-    return max64(1, max64(shape->inputs, shape->outputs));
+    return max64(1, max64(shape_inputs(shape), shape_outputs(shape)));
 }
 
 /* The lines of each field that a work-group takes. */
 static inline int64_t tile_lines(const struct shape *shape)
 {
-    return shape->twins ? 2 * shape->width : shape->width;
+    return IS_TWO_FOR_ONE(shape->body.kind) ? 2 * shape->width : shape->width;
 }
 
 /* The elements that a line has in memory, unless an op says otherwise. */
 static inline int64_t tile_points(const struct shape *shape)
 {
-    return shape->convolved ? shape->convolved : shape->length;
+    return shape_points(shape) ? shape_points(shape) : shape->length;
 }
 
 /* The tiles in so many of a pass's lines, which are whole sections. */

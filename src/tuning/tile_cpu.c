@@ -26,7 +26,7 @@ static bool split_evenly(int64_t n, int stages, const int64_t *menu, int64_t *ra
 /* An operator's inputs and outputs each have bands of their own. */
 static int64_t fields(const struct shape *shape)
 {
-    return max64(1, shape->inputs + shape->outputs);
+    return max64(1, shape_inputs(shape) + shape_outputs(shape));
 }
 
 /* The tile, and a table of its cells. */
@@ -44,7 +44,7 @@ static bool fit_width(const struct kernel_config *config, struct shape *shape)
         max64(tuning->run_bytes, tuning->tile_bytes / (fields(shape) * shape->length)) / cell;
     const int64_t in_l1 = max64(1, L1_TILE_BYTES / (fields(shape) * shape->length * band * cell));
     const int64_t bands =
-        shape->load_along && shape->store_along ? min64(in_l1, MOST_BANDS) : MOST_BANDS;
+        shape->load.along && shape->store.along ? min64(in_l1, MOST_BANDS) : MOST_BANDS;
     shape->items = 1;
     shape->pitch = shape->length + 1;
     for (shape->width = band * floor_pow2(min64(bands, wanted / band)); shape->width >= band;
@@ -66,7 +66,7 @@ static double fit_transform(const struct kernel_config *config, int64_t lines, s
     if (stages > MAX_STAGES || !fit_width(config, shape)) return INFINITY;
     tile_set_radices(shape, radix, stages);
 
-    const bool along = shape->load_along && shape->store_along;
+    const bool along = shape->load.along && shape->store.along;
     const double run = (double)(shape->width * tile_cell_bytes(config));
     const double shortfall = along ? 1 : fmax(1, (double)tuning->run_bytes / run);
     const double bulk = run * (double)shape->length / (double)tuning->tile_bytes;

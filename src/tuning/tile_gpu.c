@@ -63,6 +63,13 @@ static void consider(struct search *search, const struct shape *shape)
     search->best[place] = candidate;
 }
 
+/* The caller then sets the padded length. */
+static void pad_for_bluestein(struct shape *shape)
+{
+    shape->body.kind = BODY_BLUESTEIN;
+    shape->body.of.points = shape->length;
+}
+
 static void adopt(const struct kernel_config *config, const struct candidate *candidate,
                   struct shape *shape)
 {
@@ -70,7 +77,7 @@ static void adopt(const struct kernel_config *config, const struct candidate *ca
     for (int stage = 0; stage < MAX_STAGES; stage++)
         radix[stage] = candidate->radix[stage];
     tile_set_radices(shape, radix, MAX_STAGES);
-    if (candidate->length != shape->length) shape->convolved = shape->length;
+    if (candidate->length != shape->length) pad_for_bluestein(shape);
     shape->length = candidate->length;
     shape->items = candidate->items;
     shape->width = candidate->width;
@@ -86,8 +93,8 @@ static void try_widths(struct search *search, int64_t items)
     const int64_t spread = search->wanted > 1 ? 2 : 1;
     struct shape shape = search->shape;
     shape.items = items;
-    if (shape.minor && !shape.row && held_in(&shape, shape.radix0) > shape.radix0 &&
-        items % shape.minor != 0)
+    if (shape.body.kind == BODY_PLANE && held_in(&shape, shape.radix0) > shape.radix0 &&
+        items % shape_minor(&shape) != 0)
         return; /* the twiddle's exponents would not be sums of an item's and a value's */
     const int64_t narrow = search->lines < INT64_MAX
                                ? 1
@@ -105,8 +112,10 @@ static void try_widths(struct search *search, int64_t items)
 static void try_radices(struct search *search, int64_t rest, const int64_t *choices, int stages)
 {
     const struct shape *shape = &search->shape;
-    if (rest == shape->minor || rest == shape->row) choices = search->menu.at;
-    const int64_t later = rest > shape->minor ? shape->minor : rest > shape->row ? shape->row : 0;
+    if (rest == shape_minor(shape) || rest == shape_row(shape)) choices = search->menu.at;
+    const int64_t later = rest > shape_minor(shape) ? shape_minor(shape)
+                          : rest > shape_row(shape) ? shape_row(shape)
+                                                    : 0;
     const int64_t digit = rest / max64(1, later);
     if (rest == 1) {
         if (search->pointwise_radix) search->radix[search->stages] = search->pointwise_radix;
@@ -144,7 +153,7 @@ static void try_stages(struct search *search)
 {
     const int before = search->count;
     for (int stages = 1, tries = 0; stages <= MAX_STAGES && tries < 2; stages++) {
-        if (search->shape.inputs)
+        if (shape_inputs(&search->shape))
             try_pointwise_radices(search, stages);
         else
             try_radices(search, search->shape.length, search->menu.at, stages);
@@ -170,8 +179,8 @@ static void explore(const struct kernel_config *config, const struct shape *shap
         return;
     }
     const int64_t least = 2 * shape->length - 1, step = ceil_div(2 * floor_pow2(least), EIGHTHS);
-    if (shape->minor || shape->inputs || shape->filtered || least > LONGEST_PADDED) return;
-    search->shape.convolved = shape->length;
+    if (shape->body.kind != BODY_FFT || least > LONGEST_PADDED) return;
+    pad_for_bluestein(&search->shape);
     for (int64_t padded = round_up(least, step); padded <= EIGHTHS * step; padded += step) {
         search->shape.length = padded;
         try_stages(search);

@@ -41,7 +41,7 @@ static int64_t past_edge(const struct nest *nest, const struct form *form, int s
 static int64_t extreme_of(const struct nest *nest, const struct form *form, int64_t origin,
                           int sign)
 {
-    const int64_t minor = nest->shape.row ? 1 : max64(1, nest->shape.minor);
+    const int64_t minor = shape_row(&nest->shape) ? 1 : max64(1, shape_minor(&nest->shape));
     int64_t most = sign * origin +
                    max64(0, sign * form->line) * (tile_points(&nest->shape) / minor - 1) +
                    max64(0, sign * nest->minor_stride) * (minor - 1);
@@ -85,10 +85,10 @@ static void check_targets(const struct audit *audit, const struct pass *pass)
                                               : min64(nest->divisor, splits - i * nest->divisor);
         const int64_t last = target->origin + (places - 1) * target->stride;
         if (places <= 0) continue;
-        ENSURE(stays_within(audit, nest, &target->address, target->origin, nest->shape.store_format,
+        ENSURE(stays_within(audit, nest, &target->address, target->origin, nest->shape.store.format,
                             capacity));
         ENSURE(
-            stays_within(audit, nest, &target->address, last, nest->shape.store_format, capacity));
+            stays_within(audit, nest, &target->address, last, nest->shape.store.format, capacity));
     }
 }
 
@@ -106,8 +106,8 @@ static void add_rows(struct nest *nest)
 static int64_t room_for(const struct audit *audit, const struct pass *pass, bool store)
 {
     const struct step *step = audit->step;
-    const struct pairing *pairing = &pass[-(pass->kind == PASS_FOLLOWER)].pairing;
-    const bool between = pass->kind == (store ? PASS_LEADER : PASS_FOLLOWER);
+    const struct pairing *pairing = &pass[-(pass_role(pass) == ROLE_FOLLOWER)].pairing;
+    const bool between = pass_role(pass) == (store ? ROLE_LEADER : ROLE_FOLLOWER);
     ENSURE(pairing->slots * pairing->slot_bytes <= audit->capacity[BUFFER_RING]);
     if (between && pairing->slots) return pairing->slot_bytes;
     if (!between && !store) return audit->capacity[step->from];
@@ -120,17 +120,17 @@ static void check_pass(const struct audit *audit, const struct pass *pass)
 {
     struct nest nest = pass->nest;
     const struct shape *shape = &nest.shape;
-    if (pass->kind == PASS_SQUARES) add_rows(&nest);
-    if (pass->kind == PASS_POINTWISE && shape->inputs != shape->outputs) return;
-    if (!(shape->load_ops & (OP_GUARD | OP_SPLIT)))
+    if (pass_body(pass) == BODY_SQUARES) add_rows(&nest);
+    if (pass_body(pass) == BODY_POINTWISE && shape_inputs(shape) != shape_outputs(shape)) return;
+    if (!(shape->load.ops & (OP_GUARD | OP_SPLIT)))
         ENSURE(stays_within(audit, &nest, &nest.form[FORM_LOAD], nest.origin[FORM_LOAD],
-                            shape->load_format, room_for(audit, pass, false)));
-    if (shape->store_ops & OP_GUARD) return;
-    if (shape->scattered)
+                            shape->load.format, room_for(audit, pass, false)));
+    if (shape->store.ops & OP_GUARD) return;
+    if (IS_SCATTER(shape->store.kind))
         check_targets(audit, pass);
     else
         ENSURE(stays_within(audit, &nest, &nest.form[FORM_STORE], nest.origin[FORM_STORE],
-                            shape->store_format, room_for(audit, pass, true)));
+                            shape->store.format, room_for(audit, pass, true)));
 }
 
 /* ---- Exchanges ---- */

@@ -158,7 +158,7 @@ END_TEST
 static bool only_moves(const struct step *step)
 {
     EACH (const struct pass, pass, *step_passes(step))
-        if (pass->nest.shape.radix0 > 1 || pass->nest.shape.load_ops) return false;
+        if (pass->nest.shape.radix0 > 1 || pass->nest.shape.load.ops) return false;
     return step->kind != STEP_EXCHANGE || !step->exchange.from_source;
 }
 
@@ -240,7 +240,8 @@ START_TEST(callbacks_are_told_of_arrays_past_32_bits)
     int found = 0;
     EACH (const struct step, step, planned.schedule.steps)
         EACH (const struct pass, pass, *step_passes(step))
-            if (pass->nest.shape.load_callback || pass->nest.shape.store_callback) {
+            if (IS_CALLBACK(pass->nest.shape.load.kind) ||
+                IS_CALLBACK(pass->nest.shape.store.kind)) {
                 ck_assert(pass->nest.shape.wide);
                 found++;
             }
@@ -256,7 +257,7 @@ START_TEST(a_join_reaches_its_last_mode)
         .kind = WEFFT_R2C, .precision = WEFFT_F32, .ndim = 1, .n = {4}, .batch = 715827883};
     struct planned planned = plan_for(&problem, WEFFT_BACKWARD, 0, 1, 1);
     const struct shape *shape = &planned.schedule.steps.at->local.at->nest.shape;
-    ck_assert(shape->load_ops & OP_JOIN && shape->wide);
+    ck_assert(shape->load.ops & OP_JOIN && shape->wide);
     schedule_free(&planned.schedule);
 }
 END_TEST

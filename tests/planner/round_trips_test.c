@@ -106,9 +106,9 @@ static struct tally tally_of(const struct round_trip *trip, int rank, int node)
     check_bounds(&spec, WEFFT_FORWARD, &machine.context, &schedule);
     EACH (const struct step, step, schedule.steps) {
         const struct pass *pass = step_passes(step)->count ? step_passes(step)->at : NULL;
-        tally.passes += 1 + (pass && pass->kind == PASS_LEADER);
+        tally.passes += 1 + (pass && pass_role(pass) == ROLE_LEADER);
         tally.exchanges += step->kind == STEP_EXCHANGE;
-        tally.fused += pass && pass->kind == PASS_POINTWISE && pass->nest.shape.radix0 > 1;
+        tally.fused += pass && pass_body(pass) == BODY_POINTWISE && pass->nest.shape.radix0 > 1;
     }
     for (enum buffer buffer = BUFFER_WORK; buffer < BUFFER_COUNT; buffer++)
         tally.workspace += schedule.work_bytes[buffer];

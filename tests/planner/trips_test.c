@@ -28,8 +28,8 @@ static struct trips trips_of(const wefft_problem *problem, wefft_direction direc
     EACH (const struct step, step, schedule.steps) {
         const struct nest *nest = &step->local.at->nest;
         trips.steps++;
-        trips.pairs += step->local.at->kind == PASS_LEADER;
-        if (nest->shape.twins)
+        trips.pairs += pass_role(step->local.at) == ROLE_LEADER;
+        if (IS_TWO_FOR_ONE(nest->shape.body.kind))
             trips.mixed_lines = nest->shape.sectioned ? nest->section : nest->lines;
     }
     for (enum buffer buffer = BUFFER_WORK; buffer < BUFFER_COUNT; buffer++)

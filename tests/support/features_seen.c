@@ -62,7 +62,8 @@ static uint64_t none_or_each_member(int64_t set)
 #define STORE_OPS                                                                              \
     (OP_GUARD | OP_WEIGHT | OP_PHASE | OP_CHIRP | OP_SPLIT | OP_RESUME | OP_ZERO | OP_LEVELS | \
      OP_PERMUTE)
-#define MIDDLE_OPS (OP_GUARD | OP_WEIGHT | OP_PHASE | OP_RESUME | OP_ZERO)
+#define SCATTERS (BIT(STORE_SCATTER_EVENLY) | BIT(STORE_SCATTER_UNEVENLY))
+#define POINTWISE_OPS (OP_GUARD | OP_WEIGHT | OP_PHASE | OP_RESUME | OP_ZERO)
 #define KINDS_length one_or_power_or_other, FIRST(3)
 #define KINDS_width one_or_more, FIRST(2)
 #define KINDS_items one_or_power_or_other, FIRST(3)
@@ -78,60 +79,68 @@ static uint64_t none_or_each_member(int64_t set)
 #define KINDS_load_along FLAG
 #define KINDS_load_format itself, FIRST(FORMAT_ONES + 1)
 #define KINDS_load_ops none_or_each_member, (uint64_t)OP_PERMUTE * 4 - 1 - (uint64_t)OP_ZERO * 2
-#define KINDS_load_callback itself, FIRST(CALLBACK_BACKWARD + 1)
 #define KINDS_store_along FLAG
 #define KINDS_store_format itself, FIRST(FORMAT_ONES)
 #define KINDS_store_ops none_or_each_member, (uint64_t)STORE_OPS * 2 + 1
-#define KINDS_store_callback itself, FIRST(CALLBACK_BACKWARD + 1)
 #define KINDS_arithmetic FLAG
 #define KINDS_twiddled FLAG
 #define KINDS_ragged itself, FIRST(RAGGED_ACROSS + 1)
-#define KINDS_scattered itself, FIRST(SCATTERED_UNEVENLY + 1)
 #define KINDS_wide FLAG
 #define KINDS_minor FLAG
-#define KINDS_filtered FLAG
 #define KINDS_sectioned FLAG
 #define KINDS_row FLAG
-#define KINDS_convolved FLAG
-#define KINDS_twins itself, FIRST(TWINS_BY_RESULT + 1)
-#define KINDS_streams itself, FIRST(STREAMS_STORES + 1)
-#define KINDS_partners itself, FIRST(PARTNERS_OPPOSITE + 1)
+#define KINDS_points FLAG
+#define KINDS_load itself, FIRST(LOAD_PARTNERS_OPPOSITE + 1)
+#define KINDS_body itself, FIRST(BODY_TWO_REAL_RESULTS + 1) - BIT(BODY_SQUARES)
+#define KINDS_store itself, FIRST(ACCESS_BACKWARD_CALLBACK + 1) | SCATTERS
+#define KINDS_role itself, FIRST(ROLE_FOLLOWER + 1)
 #define KINDS_registers FLAG
 #define KINDS_scale_exponent sign, FIRST(3)
 #define KINDS_inputs FLAG
 #define KINDS_outputs FLAG
-#define KINDS_there_ops none_or_each_member, (uint64_t)MIDDLE_OPS * 2 + 1
-#define KINDS_back_ops none_or_each_member, (uint64_t)(MIDDLE_OPS - OP_ZERO) * 2 + 1
+#define KINDS_there_ops none_or_each_member, (uint64_t)POINTWISE_OPS * 2 + 1
+#define KINDS_back_ops none_or_each_member, (uint64_t)(POINTWISE_OPS - OP_ZERO) * 2 + 1
 #define KINDS_half_length FLAG
 #define KINDS_reductions FLAG
 
 #define OR_BIT(radix, on_cpu, method, a, b, points) | BIT(radix)
 #define BUTTERFLIES (BIT(1) RADICES(OR_BIT))
 
-/* The fields of a pass, then its butterflies in any stage, then those that the middle of an
+static nest_int scatters(const struct shape *shape)
+{
+    return IS_SCATTER(shape->store.kind);
+}
+
+static nest_int loads_by_callback(const struct shape *shape)
+{
+    return IS_CALLBACK(shape->load.kind);
+}
+
+/* The fields of a pass, then its butterflies in any stage, then those that the pointwise pass of an
  * operator has code of its own for, and then what the kernel that transposes squares makes of its
  * fields. */
 static const struct field {
     const char *name;
-    size_t offset;
+    nest_int (*read)(const struct shape *shape);
     uint64_t (*kind)(int64_t value);
     uint64_t all;
 } fields[] = {
-#define FIELD(name) {#name, offsetof(struct shape, name), KINDS_##name},
-#define SQUARE(name, ...) {"square's " #name, offsetof(struct shape, name), __VA_ARGS__},
-#define MIDDLE(name, ...) {"middle's " #name, offsetof(struct shape, name), __VA_ARGS__},
+#define FIELD(name, value) {#name, shape_##name, KINDS_##name},
+#define SQUARE(name, ...) {"square's " #name, shape_##name, __VA_ARGS__},
+#define POINTWISE(name, ...) {"pointwise " #name, shape_##name, __VA_ARGS__},
     /* clang-format off */
     SHAPE_FIELDS(FIELD)
-    {"butterfly", 0, itself, BUTTERFLIES},
-    MIDDLE(radix0, one_or_more, FIRST(2)) MIDDLE(radix2, FLAG) MIDDLE(twiddled, FLAG)
-    MIDDLE(scattered, FLAG) MIDDLE(load_along, FLAG) MIDDLE(load_callback, FLAG)
-    {"depth of a square's tile", 0, one_or_more, FIRST(2)},
+    {"butterfly", NULL, itself, BUTTERFLIES},
+    POINTWISE(radix0, one_or_more, FIRST(2)) POINTWISE(radix2, FLAG) POINTWISE(twiddled, FLAG)
+    {"pointwise scatter", scatters, FLAG}, POINTWISE(load_along, FLAG) {"pointwise callback", loads_by_callback, FLAG},
+    {"depth of a square's tile", NULL, one_or_more, FIRST(2)},
     SQUARE(twiddled, FLAG) SQUARE(arithmetic, FLAG) SQUARE(wide, FLAG)
-    SQUARE(load_callback, FLAG) SQUARE(store_callback, FLAG) SQUARE(scale_exponent, FLAG)
+    SQUARE(load, FLAG) SQUARE(store, FLAG) SQUARE(scale_exponent, FLAG)
     /* clang-format on */
 };
 
-enum { BUTTERFLY = sizeof(struct shape) / sizeof(nest_int), SQUARE_DEPTH = BUTTERFLY + 7 };
+#define FIELD_NUMBER(name, value) FIELD_##name,
+enum { SHAPE_FIELDS(FIELD_NUMBER) BUTTERFLY, SQUARE_DEPTH = BUTTERFLY + 7 };
 _Static_assert(COUNT(fields) <= FEATURE_CAPACITY, "a set of features holds every field");
 
 /* ---- The passes of a problem ---- */
@@ -184,16 +193,14 @@ static void tally_pass(const wefft_plan *plan, const struct pass *pass, void *st
     const int64_t radices[MAX_STAGES] = SHAPE_RADICES(OF_SHAPE);
     struct tally *tally = state;
     struct features *features = &tally->features;
-    const bool squares = pass->kind == PASS_SQUARES;
-    const int end = squares                        ? COUNT(fields)
-                    : pass->kind == PASS_POINTWISE ? SQUARE_DEPTH
-                                                   : BUTTERFLY;
+    const bool squares = pass_body(pass) == BODY_SQUARES;
+    const int end = squares                             ? COUNT(fields)
+                    : pass_body(pass) == BODY_POINTWISE ? SQUARE_DEPTH
+                                                        : BUTTERFLY;
     (void)plan;
     for (int i = squares ? SQUARE_DEPTH + 1 : 0; i < end; i++) {
         if (i == BUTTERFLY) continue;
-        int64_t value = 0;
-        memcpy(&value, (const char *)&pass->nest.shape + fields[i].offset, sizeof value);
-        features->kinds[i] |= fields[i].kind(value);
+        features->kinds[i] |= fields[i].kind(fields[i].read(&pass->nest.shape));
     }
     if (squares) features->kinds[SQUARE_DEPTH] |= one_or_more(pass->square_tile.depth);
     for (int stage = 0; stage < MAX_STAGES && radices[stage]; stage++)
@@ -218,8 +225,7 @@ struct features features_of(const wefft_problem *problem, const wefft_pointwise 
 
 bool features_have_a_pair(const wefft_problem *problem, const wefft_pointwise *pointwise)
 {
-    return features_of(problem, pointwise)
-               .kinds[offsetof(struct shape, streams) / sizeof(nest_int)] > 1;
+    return features_of(problem, pointwise).kinds[FIELD_role] > 1;
 }
 
 void features_allow_pairs(void)
@@ -261,7 +267,7 @@ void features_note(const wefft_problem *problem, const wefft_pointwise *pointwis
 static uint64_t kinds_that_need_ranks(const struct field *field)
 {
     if (strstr(field->name, "format")) return BIT(FORMAT_NARROW) | BIT(FORMAT_NARROW_REAL);
-    return strstr(field->name, "scattered") ? ~BIT(0) : 0;
+    return field->read == shape_store ? SCATTERS : field->read == scatters ? BIT(1) : 0;
 }
 
 const char *features_missing(void)
@@ -270,8 +276,7 @@ const char *features_missing(void)
     *text = '\0';
     for (int i = 0; i < COUNT(fields); i++) {
         uint64_t all = fields[i].all & ~(ranks == 1 ? kinds_that_need_ranks(&fields[i]) : 0);
-        if (strcmp(fields[i].name, "streams") == 0 && !config_pairs(context->device.config))
-            all = BIT(0);
+        if (i == FIELD_role && !config_pairs(context->device.config)) all = BIT(0);
         for (int kind = 0; kind < 64; kind++)
             if (all & ~noted.kinds[i] & BIT(kind))
                 text_append(text, sizeof text, " %s: kind %d;", fields[i].name, kind);
@@ -296,7 +301,7 @@ static void write_file(const char *folder, uint64_t name, const char *suffix,
 static void write_kernel(const wefft_plan *plan, const struct pass *pass, void *folder)
 {
     struct pass_texts texts;
-    if (pass->kind == PASS_FOLLOWER) return;
+    if (pass_role(pass) == ROLE_FOLLOWER) return;
     const struct source source =
         pass_source(getenv("TEST_KERNELS_FOR_CUDA") ? WEFFT_CUDA : WEFFT_OPENCL, &plan->config,
                     &plan->spec, &plan->schedules->pointwise, pass, false, &texts);

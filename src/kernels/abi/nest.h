@@ -87,8 +87,6 @@ struct op_data {
     nest_int resume, end, address_jump, number_jump, split_jump;
 };
 
-enum callback { CALLBACK_FORWARD = 1, CALLBACK_BACKWARD };
-
 /* The axes that the caller's code is told of: the problem's 8, and then these. */
 enum { NUMBERED_FIELD = 8, NUMBERED_BATCH, NUMBERED_MEMBER, NUMBERED_AXES };
 
@@ -104,62 +102,137 @@ struct numbering {
 /* Where FORM_EDGE can pass the edge: within lines, or only from one line to the next. */
 enum { RAGGED_ALONG = 1, RAGGED_ACROSS };
 
-enum { SCATTERED_EVENLY = 1, SCATTERED_UNEVENLY };
+/* ---- The shape: all that decides a kernel's code ----
+ *
+ * A GPU kernel is built for one shape, and the CPU kernel reads the shape as it runs. A pass has
+ * one kind of load, one kind of body and one kind of store. The kinds are macros, so that #if can
+ * test them. */
 
-/* A GPU can take two lines for one, as its real and its imaginary part, if their inputs are real or
- * if only the real parts of their results are kept. */
-enum { TWINS_BY_INPUT = 1, TWINS_BY_RESULT };
+/* The kinds of both loads and stores. */
+#define ACCESS_PLAIN 0
+#define ACCESS_FORWARD_CALLBACK 1
+#define ACCESS_BACKWARD_CALLBACK 2
 
-/* Where the partners lie that a GPU's split or join loads: in the element's own line, or so far off
- * that tiles are taken from both ends of a section in turn, to find them in the cache. */
-#define PARTNERS_IN_LINE 1
-#define PARTNERS_OPPOSITE 2
+/* OP_SPLIT and OP_JOIN load mode edge - p along with mode p. A GPU finds that partner either in the
+ * same line, or in the line at the opposite end of the section. It then takes tiles from both ends
+ * in turn, so that the partner is still in the cache. */
+#define LOAD_PARTNERS_IN_LINE 3
+#define LOAD_PARTNERS_OPPOSITE 4
 
-/* The side of a pass whose elements the cache should not keep. */
-enum { STREAMS_LOADS = 1, STREAMS_STORES };
+/* The store packs for an all-to-all: each element goes to one of several `struct target`s. */
+#define STORE_SCATTER_EVENLY 5
+#define STORE_SCATTER_UNEVENLY 6
 
-/* What shapes the code. A GPU kernel is built for one shape; the CPU kernel reads it as it runs.
- *   length, width   a tile is `width` lines of `length` elements
- *   items           work-items that share a line
- *   pitch, gap      in local memory, lines are `pitch` apart, and skip a cell every `gap` elements
- *   radix0...       of the on-chip stages, 0 after the last; a copy has stages of radix 1
- *   *_along         whether neighbours in memory are neighbours on a line, or on adjacent lines
- *   *_ops         a set of enum op
- *   *_callback      0 for none, or the enum callback of the direction
- *   arithmetic      0 if elements are only moved, so that every bit survives
- *   ragged          0, RAGGED_ALONG or RAGGED_ACROSS
- *   sectioned       whether tiles start afresh with each `section` of lines
- *   minor           if not 0, the line has several axes, and so many elements on all but the first
- *   row             if not 0, those axes are packed in memory, and the last is this long
- *   filtered        transform, multiply by a table, and transform back
- *   convolved       if not 0, the line has only so many elements, and Bluestein's method pads them
- *   twins           0, TWINS_BY_INPUT or TWINS_BY_RESULT; the twins follow the tile's other lines
- *   registers       if not 0, the most for a work-item, so that enough work-groups are resident
- *   partners        0, PARTNERS_IN_LINE or PARTNERS_OPPOSITE
- *   streams         0, STREAMS_LOADS or STREAMS_STORES
- *   wide            whether indices need 64 bits
- *   scale_exponent  0, or a power of two that is split off a scale beyond single precision
- * The rest are 0 but for the pointwise pass of an operator, which transforms, calls a function, and
- * transforms back. Its tile has `width` lines of each field.
- *   inputs, outputs   fields; if a complex field's two parts have lines of their own, they count
- *   there_ops, back_ops   that come before the function, and after it
- *   pairs           whether an element is two neighbouring reals there
- *   reductions      the sums and maxima that the function reports */
+#define IS_CALLBACK(kind) ((kind) == ACCESS_FORWARD_CALLBACK || (kind) == ACCESS_BACKWARD_CALLBACK)
+#define IS_SCATTER(kind) ((kind) >= STORE_SCATTER_EVENLY)
+
+/* The load or the store of a pass. */
+struct side {
+    nest_int kind;
+    nest_int format; /* an enum format */
+    nest_int ops;    /* a set of enum op */
+    nest_int along;  /* 1 if neighbours in memory are on one line, and 0 if on adjacent lines */
+};
+
+#define BODY_COPY 0      /* no transform: a copy or a transpose */
+#define BODY_FFT 1       /* an FFT of each line */
+#define BODY_POINTWISE 2 /* an FFT of each field, the operator's function, and the FFTs back */
+#define BODY_SQUARES 3   /* a transpose of squares in place */
+
+/* Only the GPU kernel has the following. */
+#define BODY_PLANE 4     /* a 2D FFT of one digit from each of two axes */
+#define BODY_PACKED 5    /* a 2D or 3D FFT of a small array that is contiguous in memory */
+#define BODY_FILTER 6    /* an FFT, a multiplication by a table, and the FFT back */
+#define BODY_BLUESTEIN 7 /* an FFT of prime length, by Bluestein's method on chip */
+
+/* Two lines as the real and the imaginary part of one. Either their inputs are real, or only the
+ * real parts of their results are kept. */
+#define BODY_TWO_REAL_INPUTS 8
+#define BODY_TWO_REAL_RESULTS 9
+#define IS_TWO_FOR_ONE(kind) ((kind) >= BODY_TWO_REAL_INPUTS)
+
+struct body {
+    nest_int kind;
+    union {
+        struct {
+            nest_int inputs, outputs; /* fields; the two components of one may count separately */
+            nest_int there_ops, back_ops; /* that come before the function, and after it */
+            nest_int half_length;         /* 1 if an element is two neighbouring reals there */
+            nest_int reductions;          /* the sums and maxima that the function reports */
+        } pointwise;
+
+        /* BODY_PLANE and BODY_PACKED. All axes but the first have `minor` elements together. Only
+         * BODY_PACKED has a `row`, which is the length of its last axis. */
+        struct {
+            nest_int minor, row;
+        } axes;
+
+        nest_int points; /* BODY_BLUESTEIN: of a line, before it is padded to `length` */
+    } of;
+};
+
+/* Two passes can share a launch, as a `struct pairing`. The cache should then not keep what the
+ * leader loads, nor what the follower stores. */
+enum { ROLE_ALONE, ROLE_LEADER, ROLE_FOLLOWER };
+
+struct shape {
+    struct side load;
+    struct body body;
+    struct side store;
+    nest_int role;
+
+    nest_int twiddled;
+    nest_int arithmetic;     /* 0 if elements are only moved, so that every bit survives */
+    nest_int scale_exponent; /* 0, or a power of two that is split off a scale beyond a float's */
+
+    nest_int loops;
+    nest_int ragged;    /* 0, RAGGED_ALONG or RAGGED_ACROSS */
+    nest_int sectioned; /* 1 if tiles start afresh with each `section` of lines */
+    nest_int wide;      /* 1 if indices need 64 bits */
+
+    /* A tile is `width` lines of `length` elements, of each field. So many `items` share a line. */
+    nest_int length, width, items;
+    nest_int pitch, gap; /* in local memory, lines are `pitch` apart, and skip a cell every `gap` */
+    nest_int registers; /* if not 0, the most for a work-item, so that enough groups are resident */
+
+    /* Of the stages on chip, and 0 after the last. A copy has stages of radix 1. */
+    nest_int radix0, radix1, radix2, radix3, radix4, radix5;
+};
+
+/* X(name, value) for each number in the shape `s`. The numbers of other kinds of body are 0. */
+#define OF_BODY(first, last, member) \
+    (s->body.kind >= (first) && s->body.kind <= (last) ? s->body.of.member : 0)
+#define OF_POINTWISE(member) OF_BODY(BODY_POINTWISE, BODY_POINTWISE, pointwise.member)
 /* clang-format off */
-#define SHAPE_FIELDS(X)                                                                        \
-    X(length) X(width) X(items) X(pitch) X(gap) X(loops)                                        \
-    X(radix0) X(radix1) X(radix2) X(radix3) X(radix4) X(radix5)                                \
-    X(load_along) X(load_format) X(load_ops) X(load_callback)                                \
-    X(store_along) X(store_format) X(store_ops) X(store_callback)                            \
-    X(arithmetic) X(twiddled) X(ragged) X(scattered) X(wide) X(minor) X(filtered)              \
-    X(sectioned) X(row) X(convolved) X(twins) X(streams) X(partners) X(registers)                           \
-    X(scale_exponent) X(inputs) X(outputs) X(there_ops) X(back_ops) X(half_length) X(reductions)
+#define SHAPE_FIELDS(X)                                                                           \
+    X(load, s->load.kind) X(load_format, s->load.format) X(load_ops, s->load.ops)                 \
+    X(load_along, s->load.along) X(store, s->store.kind) X(store_format, s->store.format)         \
+    X(store_ops, s->store.ops) X(store_along, s->store.along) X(body, s->body.kind)               \
+    X(inputs, OF_POINTWISE(inputs)) X(outputs, OF_POINTWISE(outputs))                             \
+    X(there_ops, OF_POINTWISE(there_ops)) X(back_ops, OF_POINTWISE(back_ops))                     \
+    X(half_length, OF_POINTWISE(half_length)) X(reductions, OF_POINTWISE(reductions))             \
+    X(minor, OF_BODY(BODY_PLANE, BODY_PACKED, axes.minor))                                        \
+    X(row, OF_BODY(BODY_PACKED, BODY_PACKED, axes.row))                                           \
+    X(points, OF_BODY(BODY_BLUESTEIN, BODY_BLUESTEIN, points))                                    \
+    X(role, s->role) X(twiddled, s->twiddled) X(arithmetic, s->arithmetic)                        \
+    X(scale_exponent, s->scale_exponent) X(loops, s->loops) X(ragged, s->ragged)                  \
+    X(sectioned, s->sectioned) X(wide, s->wide) X(length, s->length) X(width, s->width)           \
+    X(items, s->items) X(pitch, s->pitch) X(gap, s->gap) X(registers, s->registers)               \
+    X(radix0, s->radix0) X(radix1, s->radix1) X(radix2, s->radix2) X(radix3, s->radix3)           \
+    X(radix4, s->radix4) X(radix5, s->radix5)
 /* clang-format on */
 
-#define SHAPE_MEMBER(name) nest_int name;
-struct shape {
-    SHAPE_FIELDS(SHAPE_MEMBER)
-};
+/* Each has the name shape_NAME: a function of the shape, but in a GPU kernel a build constant. */
+#define SHAPE_READER(name, value)                          \
+    static inline __attribute__((always_inline, unused))   \
+    nest_int shape_##name(SHAPE_QUALIFIER struct shape *s) \
+    {                                                      \
+        return (value);                                    \
+    }
+#if !defined __OPENCL_VERSION__ && !defined __CUDACC_RTC__
+#define SHAPE_QUALIFIER const
+SHAPE_FIELDS(SHAPE_READER)
+#endif
 
 #define SHAPE_RADICES(field)                                                                     \
     {                                                                                            \
@@ -187,15 +260,15 @@ struct nest {
     nest_int twiddle_order; /* the twiddle is exp(-2 pi i row column / twiddle_order) */
     nest_int twiddle_bits;  /* of the largest exponent */
 
-    /* The transform of a twin at t is symmetry_sign times the conjugate of that at -t -
-     * symmetry_shift. */
+    /* For a two-for-one FFT: the transform at t is symmetry_sign times the conjugate of that at -t
+     * - symmetry_shift. */
     nest_int symmetry_sign, symmetry_shift;
 
     struct op_data load_op, store_op;
     struct numbering load_numbering, store_numbering;
 
     /* A scatter divides FORM_SPLIT by `divisor`. The quotient picks the target and the remainder
-     * is the place within it, or the other way round if `cyclic`. One with SCATTERED_UNEVENLY
+     * is the place within it, or the other way round if `cyclic`. One with STORE_SCATTER_UNEVENLY
      * looks among its `targets` instead, for a FORM_SPLIT below `divisor`. */
     nest_int divisor, cyclic, targets;
 

@@ -19,7 +19,7 @@ INLINE void locate(__constant struct nest *nest, natural number, struct line *li
 /* A form at element t of `line`. */
 #define AT(name, t) (line->base[name] + ALONG(name, t))
 #undef ALONG
-#if shape_minor && !shape_row
+#if shape_body == BODY_PLANE
 /* A plane's first axis is the slow digit of t before the transform, and the fast one after it. */
 #define MAJOR (shape_length / shape_minor)
 #define ON_PLANE(name, first, second)                              \
@@ -36,13 +36,13 @@ INLINE void locate(__constant struct nest *nest, natural number, struct line *li
 
 INLINE bool exists(__constant struct nest *nest, const struct line *line, int t)
 {
-    if (SHAPE(convolved)) return t < SHAPE(convolved);
+    if (SHAPE(points)) return t < SHAPE(points);
     return SHAPE(ragged) != RAGGED_ALONG || AT(FORM_EDGE, t) < (integer)KNOWN(nest)->edge;
 }
 
 INLINE cplx fetch(__constant struct nest *nest, const struct kernel_args *args, integer address)
 {
-    if (SHAPE(streams) == STREAMS_LOADS)
+    if (SHAPE(role) == ROLE_LEADER)
         return read_once(args->in, args->in_imag, address, SHAPE(load_format));
     return read_element(args->in, args->in_imag, address, SHAPE(load_format));
 }
@@ -83,12 +83,12 @@ INLINE cplx begin_load(__constant struct nest *nest, const struct kernel_args *a
                                 fetch_mode(nest, args, first, wraps ? 0 : m - p));
     }
 #if CALLBACKS
-    if (SHAPE(load_callback)) {
+    if (IS_CALLBACK(SHAPE(load))) {
         const integer number = AT(FORM_LOAD_NUMBER, t) + jump_at(data, ops, p, data->number_jump);
         const wefft_access at =
             describe(args, &KNOWN(nest)->load_numbering, line->base[FORM_LOAD_NUMBER], number,
                      args->in, args->in_imag, address, SHAPE(load_format));
-        return wefft_call_load(SHAPE(load_callback) == CALLBACK_FORWARD, &at);
+        return wefft_call_load(SHAPE(load) == ACCESS_FORWARD_CALLBACK, &at);
     }
 #endif
     return fetch(nest, args, address);
@@ -136,7 +136,7 @@ INLINE __global const struct target *find_target(__constant struct nest *nest,
                                                  natural *place)
 {
     const natural divisor = (natural)KNOWN(nest)->divisor;
-    if (SHAPE(scattered) != SCATTERED_UNEVENLY) {
+    if (SHAPE(store) != STORE_SCATTER_UNEVENLY) {
         const natural quotient = split / divisor, remainder = split - quotient * divisor;
         *place = KNOWN(nest)->cyclic ? quotient : remainder;
         return TARGET(KNOWN(nest)->cyclic ? remainder : quotient);
@@ -197,20 +197,20 @@ INLINE void end_store(__constant struct nest *nest, const struct kernel_args *ar
     const long ops = SHAPE(store_ops);
     const integer p = AT(FORM_STORE_POSITION, t);
     __global char *buffer = args->out;
-    const integer address = SHAPE(scattered)
+    const integer address = IS_SCATTER(SHAPE(store))
                                 ? aim(nest, args, line, t, &buffer)
                                 : AT(FORM_STORE, t) + jump_at(data, ops, p, data->address_jump);
 #if CALLBACKS
-    if (SHAPE(store_callback)) {
+    if (IS_CALLBACK(SHAPE(store))) {
         const integer number = AT(FORM_STORE_NUMBER, t) + jump_at(data, ops, p, data->number_jump);
         const wefft_access at =
             describe(args, &KNOWN(nest)->store_numbering, line->base[FORM_STORE_NUMBER], number,
                      buffer, args->out_imag, address, SHAPE(store_format));
-        wefft_call_store(SHAPE(store_callback) == CALLBACK_FORWARD, &at, z);
+        wefft_call_store(SHAPE(store) == ACCESS_FORWARD_CALLBACK, &at, z);
         return;
     }
 #endif
-    if (SHAPE(streams) == STREAMS_STORES)
+    if (SHAPE(role) == ROLE_FOLLOWER)
         write_once(buffer, args->out_imag, address, SHAPE(store_format), z);
     else
         write_element(buffer, args->out_imag, address, SHAPE(store_format), z);

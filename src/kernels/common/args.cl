@@ -26,7 +26,7 @@
 #define HEAD nest
 #endif
 
-#if VECTORS || shape_scattered
+#if VECTORS || IS_SCATTER(shape_store)
 #define SLOTS (1 + MAX_DIRECT)
 /* clang-format off */
 #define PEERS(X) \

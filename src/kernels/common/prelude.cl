@@ -19,7 +19,9 @@ typedef float2 cplx;
 #if VECTORS
 #define JOINED(a, b) a##b
 #define VECTOR_OF(name, count) JOINED(name, count)
-#define SHAPE(field) (nest->shape.field)
+#define SHAPE_QUALIFIER __constant
+SHAPE_FIELDS(SHAPE_READER)
+#define SHAPE(field) shape_##field(&nest->shape)
 #define LOOP_CAPACITY MAX_LOOPS
 #define EACH_LOOP(i) for (int i = 0; i < SHAPE(loops); i++)
 #else

@@ -1,6 +1,6 @@
 /* The pointwise pass of an operator on a CPU. Each input and each output has bands of its own, and
  * the tile turns to one after the other. */
-INLINE void turn_to(__constant struct nest *nest, band memory, int place, struct tile *tile)
+INLINE void select_field(__constant struct nest *nest, band memory, int place, struct tile *tile)
 {
     tile->bands = memory + place * (SHAPE(width) / LANES) * tile->pitch;
 }
@@ -72,17 +72,17 @@ wefft_pointwise_pass(POINTWISE_PARAMETERS, band memory)
     real totals[REDUCTIONS + 1];
     open_tile(nest, &stages, memory, INPUTS + OUTPUTS, &tile);
     for (int f = 0; f < INPUTS; f++) {
-        turn_to(nest, memory, f, &tile);
+        select_field(nest, memory, f, &tile);
         locate_lines(nest, first_line + f * nest->lines, &tile);
         load_tile(nest, &there, &tile);
         transform_tile(nest, &there, roots, twiddles, &stages, &tile);
     }
 
     for (int f = 0; f < OUTPUTS; f++) {
-        turn_to(nest, memory, INPUTS + f, &tile);
+        select_field(nest, memory, INPUTS + f, &tile);
         clear_idle_lanes(&tile);
     }
-    turn_to(nest, memory, 0, &tile);
+    select_field(nest, memory, 0, &tile);
     locate_other_lines(nest, &tile);
     start_totals(totals);
     visit_tile(nest, &pointwise, &args, &tile, totals);
@@ -91,7 +91,7 @@ wefft_pointwise_pass(POINTWISE_PARAMETERS, band memory)
 
     stages.twiddled = false;
     for (int f = 0; f < OUTPUTS; f++) {
-        turn_to(nest, memory, INPUTS + f, &tile);
+        select_field(nest, memory, INPUTS + f, &tile);
         locate_lines(nest, first_line + f * nest->lines, &tile);
         transform_tile(nest, &args, roots, twiddles, &stages, &tile);
         store_tile(nest, &args, &tile);

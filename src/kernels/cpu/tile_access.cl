@@ -6,7 +6,7 @@
 
 INLINE bool has_only(__constant struct nest *nest, long ops, bool storing)
 {
-    return !ON_SIDE(callback) && !(ON_SIDE(ops) & ~ops);
+    return !IS_CALLBACK(storing ? SHAPE(store) : SHAPE(load)) && !(ON_SIDE(ops) & ~ops);
 }
 
 /* ---- Finding stretches ---- */
@@ -58,14 +58,14 @@ INLINE int evenly_spaced(__constant struct nest *nest, const struct kernel_args 
     if (ops & OP_ZERO) count = before_crossing(p, step, OP->limit + 1, count);
     if (ops & OP_RESUME)
         count = before_crossing(p, step, OP->end, before_crossing(p, step, OP->resume, count));
-    return storing && SHAPE(scattered) ? same_target(nest, args, line, t, count) : count;
+    return storing && IS_SCATTER(SHAPE(store)) ? same_target(nest, args, line, t, count) : count;
 }
 
 /* The buffer and the address of an element that is not dropped. */
 OUTLINED integer find_element(__constant struct nest *nest, const struct kernel_args *args,
                               const struct line *line, int t, bool storing, __global char **buffer)
 {
-    if (storing && SHAPE(scattered)) return aim(nest, args, line, t, buffer);
+    if (storing && IS_SCATTER(SHAPE(store))) return aim(nest, args, line, t, buffer);
     *buffer = storing ? args->out : args->in;
     return AT(storing ? FORM_STORE : FORM_LOAD, t) +
            jump_at(OP, ON_SIDE(ops), AT(POSITION_FORM, t), OP->address_jump);
@@ -76,7 +76,7 @@ INLINE bool rows_break_alike(__constant struct nest *nest, bool storing)
 {
     return !(SHAPE(ragged) && nest->form[FORM_EDGE].loop[0]) &&
            !(ON_SIDE(ops) & (OP_GUARD | OP_PERMUTE) && nest->form[POSITION_FORM].loop[0]) &&
-           !(storing && SHAPE(scattered) && nest->form[FORM_SPLIT].loop[0]);
+           !(storing && IS_SCATTER(SHAPE(store)) && nest->form[FORM_SPLIT].loop[0]);
 }
 
 /* Finds how far from stretch->first on, up to `end`, no line breaks, and where the elements lie. */
@@ -198,7 +198,8 @@ OUTLINED void store_tile(__constant struct nest *nest, const struct kernel_args 
     if (!has_only(nest, STRETCH_OPS | OP_SPLIT, true)) {
         locate_other_lines(nest, tile);
         EACH_ELEMENT(along, end, {
-            if (!SHAPE(scattered)) prefetch_at(part.medium, args->out, AT(FORM_STORE, t + AHEAD));
+            if (!IS_SCATTER(SHAPE(store)))
+                prefetch_at(part.medium, args->out, AT(FORM_STORE, t + AHEAD));
             store(nest, args, line, t, get_lane(tile, w, t));
         })
         return;

@@ -27,7 +27,7 @@ INLINE void load_two_for_one(__constant struct nest *nest, const struct kernel_a
                        LOADED(second) = begin_load(nest, args, lines + second, TAKEN(shape_radix0)))
     }
 #define FINISHED(z) end_load(nest, args, lines, TAKEN(shape_radix0), z)
-    if (shape_twins == TWINS_BY_INPUT) {
+    if (shape_body == BODY_TWO_REAL_INPUTS) {
         EACH_VALUE(shape_radix0,
                    VALUE(shape_radix0) = value_of(FINISHED(CPLX(LOADED(0).x, LOADED(1).x))))
         return;
@@ -58,12 +58,12 @@ INLINE void store_two_for_one(__constant struct nest *nest, const struct kernel_
 {
     struct line lines[2];
     const bool live[2] = {find_line(nest, thread, 0, lines), find_line(nest, thread, 1, lines + 1)};
-    if (shape_twins == TWINS_BY_INPUT) lay_out_results(tile, thread, v);
+    if (shape_body == BODY_TWO_REAL_INPUTS) lay_out_results(tile, thread, v);
     EACH_VALUE(
         END_RADIX, if (is_stored(nest, lines, TAKEN(END_RADIX))) {
             const int t = TAKEN(END_RADIX);
             cplx z = cplx_of(VALUE(END_RADIX)), one, other;
-            if (shape_twins == TWINS_BY_INPUT) {
+            if (shape_body == BODY_TWO_REAL_INPUTS) {
                 const cplx mirrored = conjugate(*cell(tile, thread, mirror_of(nest, t))) *
                                       ((real)0.5 * (int)KNOWN(nest)->symmetry_sign);
                 z = z * (real)0.5;
@@ -156,9 +156,9 @@ INLINE void load_values(__constant struct nest *nest, const struct kernel_args *
 {
     UNROLLED (e, REGISTERS)
         v[e] = value_of(CPLX(0, 0));
-#if shape_twins
+#if IS_TWO_FOR_ONE(shape_body)
     load_two_for_one(nest, args, tile, thread, v);
-#elif shape_partners == PARTNERS_IN_LINE
+#elif shape_load == LOAD_PARTNERS_IN_LINE
     load_and_join(nest, args, line, live, tile, thread, v);
 #else
     if (live) {
@@ -179,9 +179,9 @@ INLINE void store_values(__constant struct nest *nest, const struct kernel_args 
                          __local cplx *tile, struct thread thread, value *v)
 {
     if (shape_arithmetic) EACH_VALUE(END_RADIX, VALUE(END_RADIX) = on_exit(args, VALUE(END_RADIX)))
-#if shape_twins
+#if IS_TWO_FOR_ONE(shape_body)
     store_two_for_one(nest, args, tile, thread, v);
-#elif shape_row
+#elif shape_body == BODY_PACKED
     store_packed(nest, args, tile, thread, v);
 #else
     struct line line;

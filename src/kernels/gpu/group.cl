@@ -44,16 +44,16 @@ INLINE uint peek(__global uint *counter)
         own##scale
 
 /* The local memory of a kernel with one pass: the tile, and after it the twiddle's factors. */
-#define TILE_CELLS                                                        \
-    (shape_radix1 || shape_twins || shape_partners == PARTNERS_IN_LINE || \
-             shape_store_ops & OP_SPLIT                                   \
-         ? TILE_LINES * shape_pitch                                       \
+#define TILE_CELLS                                                                        \
+    (shape_radix1 || IS_TWO_FOR_ONE(shape_body) || shape_load == LOAD_PARTNERS_IN_LINE || \
+             shape_store_ops & OP_SPLIT                                                   \
+         ? TILE_LINES * shape_pitch                                                       \
          : 1)
 #define TILE_ARRAYS(X)                                                      \
     X(cplx, tile, [TILE_CELLS + (shape_twiddled ? WIDTH * FIRST_HELD : 0)]) \
     ARG_ARRAYS(X, GROUP_ITEMS)
 
-#if shape_scattered
+#if IS_SCATTER(shape_store)
 #define SHARE_SLOTS             \
     if (get_local_id(0) == 0) { \
         FILL_SLOTS              \

@@ -53,14 +53,14 @@ INLINE struct thread locate_thread(natural group, bool along, bool idle)
 INLINE bool find_line(__constant struct nest *nest, struct thread thread, int second,
                       struct line *line)
 {
-    const natural taken = shape_twins ? 2 * WIDTH : WIDTH;
+    const natural taken = IS_TWO_FOR_ONE(shape_body) ? 2 * WIDTH : WIDTH;
     const natural lines = (natural)(shape_sectioned ? KNOWN(nest)->section : HEAD->lines);
     const natural tiles = (lines + taken - 1) / taken;
     const natural section = shape_sectioned ? thread.group / tiles : 0;
     const natural turn = thread.group - section * tiles;
-    const natural place = shape_partners != PARTNERS_OPPOSITE ? turn
-                          : turn % 2                          ? tiles - 1 - turn / 2
-                                                              : turn / 2;
+    const natural place = shape_load != LOAD_PARTNERS_OPPOSITE ? turn
+                          : turn % 2                           ? tiles - 1 - turn / 2
+                                                               : turn / 2;
     const natural number = place * taken + second * WIDTH + thread.line;
     locate(nest, thread.field * (natural)HEAD->lines + section * lines + number, line);
     return ((FIXED & FIXED_COUNTS && lines % taken == 0) || number < lines) &&

@@ -9,8 +9,8 @@ INLINE void apply_filter(__constant struct nest *nest, __global const cplx *rest
     if (live)
         EACH_VALUE(LAST_RADIX, {
             const int t = TAKEN(LAST_RADIX);
-            VALUE(LAST_RADIX) = times(VALUE(LAST_RADIX),
-                                      value_of(filter[shape_convolved ? t : AT(FORM_FILTER, t)]));
+            VALUE(LAST_RADIX) =
+                times(VALUE(LAST_RADIX), value_of(filter[shape_points ? t : AT(FORM_FILTER, t)]));
             VALUE(LAST_RADIX).im = -VALUE(LAST_RADIX).im;
         })
     barrier(CLK_LOCAL_MEM_FENCE);
@@ -24,7 +24,7 @@ INLINE void apply_filter(__constant struct nest *nest, __global const cplx *rest
 /* For Bluestein's method, the spectrum of the chirp follows the roots, and the chirp follows that.
  */
 #define APPLY_CHIRP(radix, z)                                                                     \
-    EACH_VALUE(radix, VALUE(radix) = value_of(TAKEN(radix) < shape_convolved                      \
+    EACH_VALUE(radix, VALUE(radix) = value_of(TAKEN(radix) < shape_points                         \
                                                   ? multiply(z, roots[2 * LENGTH + TAKEN(radix)]) \
                                                   : CPLX(0, 0)))
 
@@ -45,18 +45,18 @@ INLINE void wefft_run_tile(__constant struct nest *nest, TABLE_PARAMETERS(),
     const bool live = find_line(nest, thread, 0, &line);
     uint seen = count ? peek(counter) : 0;
     load_values(nest, &args, twiddles, &line, live, tile, thread, v);
-#if shape_convolved
+#if shape_body == BODY_BLUESTEIN
     APPLY_CHIRP(shape_radix0, cplx_of(VALUE(shape_radix0)))
 #endif
-#if shape_convolved || shape_filtered
+#if shape_body == BODY_BLUESTEIN || shape_body == BODY_FILTER
     run_stages(roots, tile, thread, v, false);
-    apply_filter(nest, shape_convolved ? roots + LENGTH : filter, &line, live, tile, thread, v);
+    apply_filter(nest, shape_points ? roots + LENGTH : filter, &line, live, tile, thread, v);
 #endif
     thread = run_stages(roots, tile, thread, v, true);
-#if shape_convolved
+#if shape_body == BODY_BLUESTEIN
     APPLY_CHIRP(LAST_RADIX, conjugate(cplx_of(VALUE(LAST_RADIX))))
 #endif
-    if (shape_scattered && !shape_radix1) barrier(CLK_LOCAL_MEM_FENCE); /* for the slots */
+    if (IS_SCATTER(shape_store) && !shape_radix1) barrier(CLK_LOCAL_MEM_FENCE); /* for the slots */
     while (seen < count)
         seen = peek(counter);
     store_values(nest, &args, tile, thread, v);

@@ -163,7 +163,7 @@ static enum buffer relocate(const struct in_place *in_place, const struct schedu
                             enum buffer buffer, enum form_name side, struct nest *nest)
 {
     const struct kernel_config *config = &in_place->context->config;
-    const nest_int format = side == FORM_LOAD ? nest->shape.load_format : nest->shape.store_format;
+    const nest_int format = side == FORM_LOAD ? nest->shape.load.format : nest->shape.store.format;
     if (buffer == BUFFER_DST) return in_place->schedule->home;
     nest->origin[side] +=
         start_of(part, buffer) / max64(1, format_bytes((enum format)format, config->precision));

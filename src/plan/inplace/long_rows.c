@@ -45,8 +45,8 @@ static wefft_status mix_run(const struct axis_job *job, double scale, int64_t fi
         .loops = 1,
         .reach = op.data.edge + 1};
     struct nest *nest = &copy.pass.nest;
-    nest->shape.load_format = nest->shape.store_format = FORMAT_COMPLEX;
-    nest->shape.load_ops = op.ops;
+    nest->shape.load.format = nest->shape.store.format = FORMAT_COMPLEX;
+    nest->shape.load.ops = op.ops;
     nest->load_op = op.data;
     nest->load_op.stride = 1;
     nest->origin[FORM_LOAD] = nest->origin[FORM_LOAD_POSITION] = first;

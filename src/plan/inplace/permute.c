@@ -20,7 +20,7 @@
 static bool has_ops(const struct pass_desc *copy)
 {
     const struct shape *shape = &copy->pass.nest.shape;
-    return shape->twiddled || shape->load_callback || shape->store_callback ||
+    return shape->twiddled || IS_CALLBACK(shape->load.kind) || IS_CALLBACK(shape->store.kind) ||
            copy->pass.scale != 1;
 }
 
@@ -30,8 +30,8 @@ static struct pass_desc bare(const struct pass_desc *copy, enum form_name from, 
     const struct nest *nest = &copy->pass.nest;
     struct pass_desc plain = {
         .pass = {.sign = copy->pass.sign, .scale = 1}, .line = copy->line, .loops = copy->loops};
-    plain.pass.nest.shape.load_format = nest->shape.load_format;
-    plain.pass.nest.shape.store_format = nest->shape.store_format;
+    plain.pass.nest.shape.load.format = nest->shape.load.format;
+    plain.pass.nest.shape.store.format = nest->shape.store.format;
     plain.pass.nest.origin[FORM_LOAD] = nest->origin[from];
     plain.pass.nest.origin[FORM_STORE] = nest->origin[to];
     for (int i = 0; i < copy->loops; i++) {
@@ -70,10 +70,10 @@ static wefft_status permute_then_call(struct in_place *in_place, struct pass_des
     struct pass_desc call = bare(&copy, FORM_STORE, FORM_STORE);
     const struct pass_desc none = call;
     copy_form(&call, FORM_STORE_NUMBER, &copy, FORM_STORE_NUMBER);
-    call.pass.nest.shape.store_callback = copy.pass.nest.shape.store_callback;
+    call.pass.nest.shape.store.kind = copy.pass.nest.shape.store.kind;
     call.pass.nest.store_numbering = copy.pass.nest.store_numbering;
     copy_form(&copy, FORM_STORE_NUMBER, &none, FORM_STORE_NUMBER);
-    copy.pass.nest.shape.store_callback = 0;
+    copy.pass.nest.shape.store.kind = ACCESS_PLAIN;
     TRY(permute_add_steps(in_place, copy));
     return permute_add_steps(in_place, call);
 }
@@ -255,7 +255,8 @@ static wefft_status permute_packed(struct in_place *in_place, struct pass_desc *
     if (!is_matrix) return by_slowest_digit(in_place, copy);
     /* A load callback must see each element at its first place, which a wide one has left by then.
      */
-    if (copy->pass.nest.shape.load_callback && matrix.loop[COLUMNS].count > matrix.loop[ROWS].count)
+    if (IS_CALLBACK(copy->pass.nest.shape.load.kind) &&
+        matrix.loop[COLUMNS].count > matrix.loop[ROWS].count)
         return permute_by_way_of(in_place, &ops, copy);
     return panels_add_steps(in_place, &matrix);
 }
@@ -280,6 +281,6 @@ wefft_status permute_add_steps(struct in_place *in_place, struct pass_desc copy)
                                     in_place->context->config.tuning.run_bytes))
         return squares_add_step(in_place, copy);
     if (!packed) return FAIL(WEFFT_UNSUPPORTED, "only squares can be transposed between gaps");
-    return copy.pass.nest.shape.store_callback ? permute_then_call(in_place, copy)
-                                               : permute_packed(in_place, &copy);
+    return IS_CALLBACK(copy.pass.nest.shape.store.kind) ? permute_then_call(in_place, copy)
+                                                        : permute_packed(in_place, &copy);
 }

@@ -11,7 +11,7 @@ static wefft_status copy_gaps(struct in_place *in_place, enum form_name own, str
                              .loop = {{.count = gaps.width}, {.count = gaps.count}},
                              .loops = 2};
     if (gaps.count == 0) return WEFFT_OK;
-    copy.pass.nest.shape.load_format = copy.pass.nest.shape.store_format = FORMAT_REAL;
+    copy.pass.nest.shape.load.format = copy.pass.nest.shape.store.format = FORMAT_REAL;
     copy.pass.nest.origin[own] = gaps.first;
     copy.pass.nest.origin[other] = kept;
     copy.loop[0].step[own] = copy.loop[0].step[other] = 1;

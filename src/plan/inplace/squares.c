@@ -86,7 +86,7 @@ wefft_status squares_add_step(struct in_place *in_place, struct pass_desc copy)
     while (copy.loops < (cpu ? CPU_LOOPS : 1))
         copy.loop[copy.loops++] = (struct loop){.count = 1};
     copy.loop[copy.loops++] = rows;
-    pass->kind = PASS_SQUARES;
+    pass->nest.shape.body.kind = BODY_SQUARES;
     pass->square_tile = fit_tile(config, inner);
     pass->nest.shape.arithmetic = pass->nest.shape.twiddled || pass->scale != 1;
     desc_write_nest(&copy, config, &pass->nest);

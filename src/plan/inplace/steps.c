@@ -91,7 +91,7 @@ wefft_status in_place_copy(struct in_place *in_place, enum buffer from, enum buf
         .line = {.count = 1},
         .loop = {{.count = count, .step = {[FORM_LOAD] = 1, [FORM_STORE] = 1}}},
         .loops = 1};
-    copy.pass.nest.shape.load_format = copy.pass.nest.shape.store_format = format;
+    copy.pass.nest.shape.load.format = copy.pass.nest.shape.store.format = format;
     if (count == 0) return WEFFT_OK;
     in_place_announce(in_place, "copy");
     TRY(in_place_add_pass(in_place, copy));

@@ -19,7 +19,7 @@ wefft_status in_place_add_work(struct in_place *in_place, struct work work, cons
     }
     for (struct pass_desc *desc = chain.desc; desc <= last; desc++) {
         struct shape *shape = &desc->pass.nest.shape;
-        shape->load_format = shape->store_format =
+        shape->load.format = shape->store.format =
             work.load.format == FORMAT_REAL ? FORMAT_REAL : in_place->format;
         if (desc->line.count == 1) return permute_add_steps(in_place, *desc);
         in_place_announce(in_place, "fft %" PRId64, desc->line.count);

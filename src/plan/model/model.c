@@ -43,16 +43,16 @@ static double pass_bytes(const struct pass *pass, wefft_precision precision)
     const struct shape *shape = &nest->shape;
     const int64_t side = nest->squares.side;
     double elements = (double)nest->lines *
-                      (double)(pass->kind == PASS_SQUARES ? side * side : tile_points(shape));
-    double loaded = (double)format_bytes((enum format)shape->load_format, precision);
-    double stored = (double)format_bytes((enum format)shape->store_format, precision);
-    if (pass->kind == PASS_LEADER) stored *= CACHED_SHARE;
-    if (pass->kind == PASS_FOLLOWER) loaded *= CACHED_SHARE;
+                      (double)(pass_body(pass) == BODY_SQUARES ? side * side : tile_points(shape));
+    double loaded = (double)format_bytes((enum format)shape->load.format, precision);
+    double stored = (double)format_bytes((enum format)shape->store.format, precision);
+    if (pass_role(pass) == ROLE_LEADER) stored *= CACHED_SHARE;
+    if (pass_role(pass) == ROLE_FOLLOWER) loaded *= CACHED_SHARE;
     if (shape->ragged) elements *= share_below(nest, FORM_EDGE, nest->edge);
-    loaded *= share_kept(nest, FORM_LOAD_POSITION, shape->load_ops, &nest->load_op);
-    stored *= share_kept(nest, FORM_STORE_POSITION, shape->store_ops, &nest->store_op);
-    return elements *
-           (loaded * (double)max64(1, shape->inputs) + stored * (double)max64(1, shape->outputs));
+    loaded *= share_kept(nest, FORM_LOAD_POSITION, shape->load.ops, &nest->load_op);
+    stored *= share_kept(nest, FORM_STORE_POSITION, shape->store.ops, &nest->store_op);
+    return elements * (loaded * (double)max64(1, shape_inputs(shape)) +
+                       stored * (double)max64(1, shape_outputs(shape)));
 }
 
 /* The links inside and between nodes work at the same time, and every rank of a node is taken to

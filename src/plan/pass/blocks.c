@@ -15,7 +15,7 @@ static int64_t run_of(const struct kernel_config *config, int64_t format)
 static bool is_bent(const struct pass_desc *desc, int i, const struct loop *loop)
 {
     const struct shape *shape = &desc->pass.nest.shape;
-    const int64_t ops = i == 0 ? shape->store_ops : shape->load_ops;
+    const int64_t ops = i == 0 ? shape->store.ops : shape->load.ops;
     return ops & (OP_GUARD | OP_SPLIT | OP_JOIN | OP_PERMUTE) &&
            loop->step[i == 0 ? FORM_STORE_POSITION : FORM_LOAD_POSITION];
 }
@@ -98,7 +98,7 @@ static int64_t needed_for_runs(const struct kernel_config *config, const struct 
         const struct shape *shape = &blocks->desc[i].pass.nest.shape;
         for (int store = 0; store < 2; store++) {
             const int64_t step = llabs(common[i].step[store ? FORM_STORE : FORM_LOAD]);
-            const int64_t run = run_of(config, store ? shape->store_format : shape->load_format);
+            const int64_t run = run_of(config, store ? shape->store.format : shape->load.format);
             if (step > 0) needed = max64(needed, ceil_div(run, step));
         }
     }
@@ -190,7 +190,7 @@ static int64_t extent_below(struct blocks *blocks, int64_t limit)
     int64_t extent = 1;
     EACH_STRIDE({
         const struct shape *shape = &blocks->desc[i].pass.nest.shape;
-        const bool more = k < 0 && (i ? shape->load_ops & OP_JOIN : shape->store_ops & OP_SPLIT);
+        const bool more = k < 0 && (i ? shape->load.ops & OP_JOIN : shape->store.ops & OP_SPLIT);
         if (*stride < limit) extent = max64(extent, *stride * (loop->count + more));
     })
     return extent;
@@ -217,7 +217,7 @@ int64_t blocks_pack(const struct kernel_config *config, struct blocks *blocks)
     EACH_STRIDE({
         const struct shape *shape = &blocks->desc[i].pass.nest.shape;
         if (*stride <= 0 || (k >= 0 && is_bent(&blocks->desc[i], i, loop)) ||
-            (shape->minor && !shape->row))
+            shape->body.kind == BODY_PLANE)
             return 0;
     })
     for (int k = blocks->loops - 1; k >= 0; k--) {

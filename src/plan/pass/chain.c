@@ -240,9 +240,9 @@ static void describe_pass(const struct work *work, const struct tensor *tensor,
     nest->origin[FORM_LOAD] = ends[IN].origin;
     nest->origin[FORM_STORE] = ends[OUT].origin;
     if (p == 0) {
-        nest->shape.load_format = work->load.format;
-        nest->shape.load_ops = work->load.ops;
-        nest->shape.load_callback = work->load.callback;
+        nest->shape.load.format = work->load.format;
+        nest->shape.load.ops = work->load.ops;
+        nest->shape.load.kind = work->load.callback;
         nest->load_op = work->load.data;
         nest->load_numbering = work->load.numbering;
         for (int axis = 0; axis < AXES; axis++)
@@ -252,18 +252,19 @@ static void describe_pass(const struct work *work, const struct tensor *tensor,
         bind_forms(work, tensor, box, IN, loops, nest);
     }
     if (last) {
-        nest->shape.store_format = work->store.format;
-        nest->shape.store_ops = work->store.ops;
-        nest->shape.store_callback = work->store.callback;
+        nest->shape.store.format = work->store.format;
+        nest->shape.store.ops = work->store.ops;
+        nest->shape.store.kind = work->store.callback;
         nest->store_op = work->store.data;
         nest->store_numbering = work->store.numbering;
         bind_forms(work, tensor, box, OUT, loops, nest);
     }
+    if (p < tensor->transformed) nest->shape.body.kind = BODY_FFT;
     if (p < tensor->transformed) twiddle_digit(tensor, p, loops, nest);
-    if (p < tensor->transformed && nest->shape.load_callback)
+    if (p < tensor->transformed && IS_CALLBACK(nest->shape.load.kind))
         nest->load_numbering.line_axes =
             whole_line(&work->load, &work->form[FORM_LOAD_POSITION], box, &tensor->digit[p]);
-    if (p < tensor->transformed && nest->shape.store_callback)
+    if (p < tensor->transformed && IS_CALLBACK(nest->shape.store.kind))
         nest->store_numbering.line_axes =
             whole_line(&work->store, &work->form[FORM_STORE_POSITION], box, &tensor->digit[p]);
     nest->shape.twiddled = nest->twiddle_order > 1;

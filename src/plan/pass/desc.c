@@ -12,10 +12,11 @@ enum { LEAST_LOOPS = 2 }; /* nests are padded to this depth, so that more of the
 bool desc_may_overwrite(const struct pass_desc *desc)
 {
     const struct nest *nest = &desc->pass.nest;
-    bool same = nest->shape.load_format == nest->shape.store_format && !nest->shape.load_callback &&
-                !nest->shape.store_callback &&
-                (!(nest->shape.load_ops & (OP_SPLIT | OP_JOIN)) || nest->shape.half_length) &&
-                nest->origin[FORM_LOAD] == nest->origin[FORM_STORE] && !loop_moves(&desc->line);
+    bool same =
+        nest->shape.load.format == nest->shape.store.format &&
+        !IS_CALLBACK(nest->shape.load.kind) && !IS_CALLBACK(nest->shape.store.kind) &&
+        (!(nest->shape.load.ops & (OP_SPLIT | OP_JOIN)) || shape_half_length(&nest->shape)) &&
+        nest->origin[FORM_LOAD] == nest->origin[FORM_STORE] && !loop_moves(&desc->line);
 
     for (int i = 0; i < desc->field_loops; i++)
         same = same && !loop_moves(&desc->field_loop[i]);
@@ -107,7 +108,7 @@ static void cut_line(struct pass_desc *desc, const struct tuning *tuning)
     int64_t length = tuning->copy_length * (transposes || tuning->vectors ? 1 : PLAIN_COPY_FACTOR);
     while (length >= 4 * loop->count)
         length = ceil_div(length, 4);
-    const int64_t fields = floor_pow2(nest->shape.inputs + nest->shape.outputs);
+    const int64_t fields = floor_pow2(shape_inputs(&nest->shape) + shape_outputs(&nest->shape));
     length = max64(1, min64(length, tuning->local_bytes / (8 * WIDEST_VECTOR * fields)));
 
     nest->edge = loop->count;
@@ -133,8 +134,8 @@ static void align_tiles(struct pass_desc *desc, const struct kernel_config *conf
     struct nest *nest = &desc->pass.nest;
     struct loop *row = desc->loop;
     int64_t run = 1;
-    if (desc->loops < 2 || config->tuning.vectors || nest->shape.scattered || nest->shape.ragged ||
-        nest->shape.twins)
+    if (desc->loops < 2 || config->tuning.vectors || IS_SCATTER(nest->shape.store.kind) ||
+        nest->shape.ragged || IS_TWO_FOR_ONE(nest->shape.body.kind))
         return;
     for (enum form_name form = FORM_LOAD; form <= FORM_STORE; form += FORM_STORE - FORM_LOAD) {
         int64_t steps = desc->line.step[form] | nest->origin[form] |
@@ -181,8 +182,8 @@ void desc_write_nest(const struct pass_desc *desc, const struct kernel_config *c
         nest->form[FORM_COLUMN] = row;
         nest->origin[FORM_COLUMN] = origin;
     }
-    nest->shape.load_ops = desc_root_table(&nest->load_op, nest->shape.load_ops);
-    nest->shape.store_ops = desc_root_table(&nest->store_op, nest->shape.store_ops);
+    nest->shape.load.ops = desc_root_table(&nest->load_op, nest->shape.load.ops);
+    nest->shape.store.ops = desc_root_table(&nest->store_op, nest->shape.store.ops);
     if (nest->shape.twiddled) nest->twiddle_bits = bit_length(nest->twiddle_order - 1);
 }
 
@@ -206,16 +207,16 @@ static int64_t largest_constant(const struct nest *nest)
 void nest_choose_width(const struct kernel_config *config, struct nest *nest, int64_t reach)
 {
     reach = max64(reach, largest_constant(nest));
-    const int64_t minor = nest->shape.row ? 1 : max64(1, nest->shape.minor);
-    const int64_t points = nest->shape.length * (nest->shape.half_length ? 2 : 1);
+    const int64_t minor = shape_row(&nest->shape) ? 1 : max64(1, shape_minor(&nest->shape));
+    const int64_t points = nest->shape.length * (shape_half_length(&nest->shape) ? 2 : 1);
     for (const struct form *form = nest->form; form < nest->form + FORM_COUNT; form++) {
         int64_t most = llabs(nest->origin[form - nest->form]) +
                        llabs(form->line) * (points / minor - 1) + nest->minor_stride * (minor - 1);
         for (int i = 0; i < nest->shape.loops; i++)
             most += llabs(form->loop[i]) * (nest->first[i] + nest->count[i] - 1);
-        if (form == &nest->form[FORM_LOAD] && nest->shape.load_ops & OP_JOIN)
+        if (form == &nest->form[FORM_LOAD] && nest->shape.load.ops & OP_JOIN)
             most += llabs(nest->load_op.stride); /* it loads one mode more than it gives */
-        if (nest->shape.store_ops & OP_SPLIT)
+        if (nest->shape.store.ops & OP_SPLIT)
             most += llabs(form->line); /* and this stores one more */
         reach = max64(reach, most);
     }
@@ -243,20 +244,21 @@ static void find_partners(struct pass_desc *desc, const struct kernel_config *co
     struct shape *shape = &nest->shape;
     int along = 0;
     int64_t lines = 1;
-    if (!(shape->load_ops & (OP_SPLIT | OP_JOIN)) || config->tuning.vectors) return;
-    if (shape->load_ops & OP_JOIN && desc->line.count == nest->load_op.edge &&
+    if (!(shape->load.ops & (OP_SPLIT | OP_JOIN)) || config->tuning.vectors) return;
+    if (shape->load.ops & OP_JOIN && desc->line.count == nest->load_op.edge &&
         desc->line.count > 1 && desc->line.step[FORM_LOAD_POSITION] == 1 &&
         radices_suffice(desc->line.count) && !shape->ragged) {
         /* A pointwise pass is bound by its traffic through local memory, and had better load twice.
          */
-        if (desc->pass.kind != PASS_POINTWISE) shape->partners = PARTNERS_IN_LINE;
+        if (pass_body(&desc->pass) != BODY_POINTWISE) shape->load.kind = LOAD_PARTNERS_IN_LINE;
         return;
     }
     while (along < desc->loops && desc->loop[along].step[FORM_LOAD_POSITION])
         lines *= desc->loop[along++].count;
     const int64_t cell = format_bytes(FORMAT_COMPLEX, config->precision);
-    if (lines * desc->line.count * cell < config->tuning.lag_bytes || shape->scattered) return;
-    shape->partners = PARTNERS_OPPOSITE;
+    if (lines * desc->line.count * cell < config->tuning.lag_bytes || IS_SCATTER(shape->store.kind))
+        return;
+    shape->load.kind = LOAD_PARTNERS_OPPOSITE;
     shape->sectioned = along < desc->loops;
     nest->section = lines;
 }
@@ -266,20 +268,20 @@ void desc_arrange(struct pass_desc *desc, const struct kernel_config *config)
     struct shape *shape = &desc->pass.nest.shape;
     const bool transform = desc->line.count > 1;
     if (config->tuning.vectors || !two_for_one_suits(desc)) desc->mixed = 0;
-    if (!shape->scattered) merge_loops(desc);
+    if (!IS_SCATTER(shape->store.kind)) merge_loops(desc);
     if (!transform) cut_line(desc, &config->tuning);
 
     /* Adjacent lines should be neighbours on the side where the elements of a line are not. */
-    shape->load_along = runs_along(desc, FORM_LOAD);
-    shape->store_along = runs_along(desc, FORM_STORE);
-    sort_loops(desc, shape->load_along ? FORM_STORE : FORM_LOAD);
+    shape->load.along = runs_along(desc, FORM_LOAD);
+    shape->store.along = runs_along(desc, FORM_STORE);
+    sort_loops(desc, shape->load.along ? FORM_STORE : FORM_LOAD);
     choose_two_for_one(desc);
     if (transform) align_tiles(desc, config);
     find_partners(desc, config);
     for (int i = 0; i < desc->field_loops; i++)
         desc->loop[desc->loops++] = desc->field_loop[i];
     shape->arithmetic = transform || shape->twiddled || desc->pass.scale != 1 ||
-                        desc->pass.conjugates || desc->pass.kind == PASS_POINTWISE;
+                        desc->pass.conjugates || pass_body(&desc->pass) == BODY_POINTWISE;
 }
 
 wefft_status desc_fit(struct pass_desc *desc, const struct kernel_config *config)

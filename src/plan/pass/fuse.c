@@ -11,24 +11,24 @@ static const struct loop *feeder_of(const struct pass_desc *desc, const struct l
 void fuse_plane(struct pass_desc *first, const struct pass_desc *second)
 {
     const struct loop *minor = feeder_of(first, &second->line);
-    first->pass.nest.shape.minor = second->line.count;
+    first->pass.nest.shape.body.kind = BODY_PLANE;
+    first->pass.nest.shape.body.of.axes.minor = second->line.count;
     first->pass.nest.minor_stride = second->line.step[FORM_LOAD];
     first->line.count *= second->line.count;
     first->loop[minor - first->loop] = first->loop[--first->loops];
 }
 
+/* Whether the pass does nothing but transform, and leaves its lines where they are. */
 static bool is_bare(const struct pass_desc *desc)
 {
     const struct shape *shape = &desc->pass.nest.shape;
-    return desc->pass.kind == PASS_LINES && desc->line.count > 1 && !loop_moves(&desc->line) &&
-           !shape->load_ops && !shape->store_ops && !shape->load_callback &&
-           !shape->store_callback && !shape->twiddled && !shape->filtered;
+    return !loop_moves(&desc->line) && !shape->twiddled && !shape->load.ops && !shape->store.ops &&
+           shape->load.kind == ACCESS_PLAIN && shape->store.kind == ACCESS_PLAIN;
 }
 
-static struct shape along_both_sides(int64_t length, int64_t minor, int64_t row)
+static struct shape along_both_sides(int64_t length, struct body body)
 {
-    return (struct shape){
-        .length = length, .minor = minor, .row = row, .load_along = 1, .store_along = 1};
+    return (struct shape){.load.along = 1, .body = body, .store.along = 1, .length = length};
 }
 
 /* A pair would save some of the time too. And a few large tiles would leave most of the device
@@ -45,7 +45,7 @@ static bool is_faster_packed(const struct kernel_config *config, const struct pa
     tiles /= first->line.count;
     return packed.length <= max64(SMALL_TILE, FOR_EACH_TILE * tiles) &&
            tile_fused_cost(config, packed) + tile_pair_gain(config, 0) <
-               tile_fused_cost(config, along_both_sides(first->line.count, own->minor, own->row)) +
+               tile_fused_cost(config, along_both_sides(first->line.count, own->body)) +
                    tile_cost(config, second->line.count, false);
 }
 
@@ -55,11 +55,15 @@ bool fuse_packed(const struct kernel_config *config, const struct pass_desc *fir
     const struct nest *front = &first->pass.nest;
     const int64_t inner = first->line.count;
     const struct loop *outer = feeder_of(first, &second->line);
-    if (!is_bare(first) || !is_bare(second) || first->line.step[FORM_LOAD] != 1 ||
+    const int64_t row = shape_row(&front->shape) ? shape_row(&front->shape) : inner;
+    const bool has_few_axes =
+        pass_body(&first->pass) == BODY_FFT || shape_minor(&front->shape) == row;
+    if (!has_few_axes || pass_body(&second->pass) != BODY_FFT || !is_bare(first) ||
+        !is_bare(second) || first->line.step[FORM_LOAD] != 1 ||
         second->line.step[FORM_LOAD] != inner || !outer || loop_moves(outer) ||
-        front->shape.minor != front->shape.row || second->pass.nest.shape.minor ||
-        front->shape.store_format != FORMAT_COMPLEX ||
-        second->pass.nest.shape.load_format != FORMAT_COMPLEX ||
+
+        front->shape.store.format != FORMAT_COMPLEX ||
+        second->pass.nest.shape.load.format != FORMAT_COMPLEX ||
         first->pass.sign != second->pass.sign || first->pass.scale != 1)
         return false;
 
@@ -75,15 +79,16 @@ bool fuse_packed(const struct kernel_config *config, const struct pass_desc *fir
         else
             loop->step[FORM_LOAD] = feeder->step[FORM_LOAD];
     }
-    const struct shape packed = along_both_sides(inner * second->line.count, inner,
-                                                 front->shape.row ? front->shape.row : inner);
+    struct body body = {.kind = BODY_PACKED};
+    body.of.axes.minor = inner;
+    body.of.axes.row = row;
+    const struct shape packed = along_both_sides(inner * second->line.count, body);
     if (!is_faster_packed(config, first, second, packed)) return false;
     struct nest *nest = &both.pass.nest;
     both.line = first->line;
     both.line.count = packed.length;
-    nest->shape.minor = packed.minor;
-    nest->shape.row = packed.row;
-    nest->shape.load_format = front->shape.load_format;
+    nest->shape.body = body;
+    nest->shape.load.format = front->shape.load.format;
     nest->origin[FORM_LOAD] = front->origin[FORM_LOAD];
     *second = both;
     return true;
@@ -100,9 +105,10 @@ bool fuse_filter(const struct pass_desc *first, struct pass_desc *second)
 {
     const struct nest *front = &first->pass.nest;
     struct nest *nest = &second->pass.nest;
-    if (nest->shape.load_ops != OP_TABLE || first->pass.kind != PASS_LINES ||
-        first->loops != second->loops || first->line.count != second->line.count ||
-        first->line.count == 1 || front->shape.minor ||
+    if (nest->shape.load.ops != OP_TABLE || pass_body(&first->pass) != BODY_FFT ||
+        pass_body(&second->pass) != BODY_FFT || first->loops != second->loops ||
+        first->line.count != second->line.count ||
+
         first->line.step[FORM_STORE] != second->line.step[FORM_LOAD])
         return false;
     for (int i = 0; i < second->loops; i++)
@@ -114,11 +120,9 @@ bool fuse_filter(const struct pass_desc *first, struct pass_desc *second)
     nest->origin[FORM_FILTER] = nest->origin[FORM_LOAD_POSITION];
     for (int form = FORM_LOAD; form < FORM_STORE; form++)
         nest->origin[form] = front->origin[form];
-    nest->shape.load_format = front->shape.load_format;
-    nest->shape.load_ops = front->shape.load_ops;
-    nest->shape.load_callback = front->shape.load_callback;
+    nest->shape.load = front->shape.load;
     nest->shape.twiddled = front->shape.twiddled;
-    nest->shape.filtered = true;
+    nest->shape.body.kind = BODY_FILTER;
     nest->twiddle_order = front->twiddle_order;
     nest->load_op = front->load_op;
     nest->load_numbering = front->load_numbering;

@@ -15,13 +15,17 @@ bool pair_is_worth_it(const struct kernel_config *config, int64_t elements)
     return config_pairs(config) && elements >= LAGS * config->tuning.lag_bytes / cell_bytes(config);
 }
 
+static bool is_one_fft(const struct pass_desc *desc)
+{
+    const int64_t body = pass_body(&desc->pass);
+    return body == BODY_FFT || body == BODY_PLANE || body == BODY_PACKED;
+}
+
 static bool may_pair(const struct pass_desc *first, const struct pass_desc *second)
 {
     const struct nest *front = &first->pass.nest, *back = &second->pass.nest;
-    return first->pass.kind == PASS_LINES && second->pass.kind == PASS_LINES &&
-           first->line.count > 1 && second->line.count > 1 && !front->shape.filtered &&
-           !back->shape.filtered && front->shape.store_format == FORMAT_COMPLEX &&
-           back->shape.load_format == FORMAT_COMPLEX && front->origin[FORM_STORE] == 0 &&
+    return is_one_fft(first) && is_one_fft(second) && front->shape.store.format == FORMAT_COMPLEX &&
+           back->shape.load.format == FORMAT_COMPLEX && front->origin[FORM_STORE] == 0 &&
            back->origin[FORM_LOAD] == 0;
 }
 
@@ -40,7 +44,7 @@ static int64_t write_nest(const struct kernel_config *config, struct blocks *blo
         desc->loop[desc->loops++] = blocks->loop[loop][i];
     if (!nest->shape.sectioned) nest->section = lines;
     nest->shape.sectioned = true;
-    nest->shape.streams = i == 0 ? STREAMS_LOADS : STREAMS_STORES;
+    nest->shape.role = i == 0 ? ROLE_LEADER : ROLE_FOLLOWER;
     desc_write_nest(desc, config, nest);
     return lines;
 }
@@ -71,7 +75,7 @@ void pair_plan(const struct kernel_config *config, const struct pass_desc *first
     const int64_t block_bytes = ceil_div(first->elements, blocks.count) * cell_bytes(config);
     double gain = tile_pair_gain(config, block_bytes);
     const bool ring = !desc_may_overwrite(second) || first->elements > second->elements ||
-                      second->pass.nest.shape.store_ops & OP_GUARD;
+                      second->pass.nest.shape.store.ops & OP_GUARD;
     const int64_t slot = ring ? blocks_pack(config, &blocks) : 0;
     if (gain == 0 || (ring && slot == 0)) return;
 
@@ -96,7 +100,5 @@ void pair_plan(const struct kernel_config *config, const struct pass_desc *first
                           gain,
                           desc_may_overwrite(first) && desc_may_overwrite(second),
                           pairing.slots * pairing.slot_bytes};
-    pair->pass[0].kind = PASS_LEADER;
     pair->pass[0].pairing = pairing;
-    pair->pass[1].kind = PASS_FOLLOWER;
 }

@@ -5,26 +5,26 @@
 #include "plan/pass/digits.h"
 #include "tuning/radices.h"
 
-struct shape pointwise_shape(const struct pointwise *pointwise)
+static struct body body_of(const struct pointwise *pointwise)
 {
-    const int64_t parts = pointwise->by_components ? 2 : 1;
-    return (struct shape){.length = pointwise->length,
-                          .twiddled = pointwise->twiddle_order > 1,
-                          .inputs = parts * pointwise->inputs,
-                          .outputs = parts * pointwise->outputs,
-                          .there_ops =
-                              desc_root_table(&pointwise->there.data, pointwise->there.ops),
-                          .back_ops = desc_root_table(&pointwise->back.data, pointwise->back.ops),
-                          .half_length = pointwise->half_length,
-                          .reductions = pointwise->reductions};
+    const int64_t components = pointwise->by_components ? 2 : 1;
+    return (struct body){
+        BODY_POINTWISE,
+        .of.pointwise = {components * pointwise->inputs, components * pointwise->outputs,
+                         desc_root_table(&pointwise->there.data, pointwise->there.ops),
+                         desc_root_table(&pointwise->back.data, pointwise->back.ops),
+                         pointwise->half_length, pointwise->reductions}};
 }
 
 double pointwise_cost(const struct kernel_config *config, const struct pointwise *pointwise,
                       bool along)
 {
     if (pointwise->length == 1 || !radices_suffice(pointwise->length)) return INFINITY;
-    struct shape shape = pointwise_shape(pointwise);
-    shape.load_along = shape.store_along = along;
+    const struct shape shape = {.load.along = along,
+                                .body = body_of(pointwise),
+                                .store.along = along,
+                                .twiddled = pointwise->twiddle_order > 1,
+                                .length = pointwise->length};
     const double cost = tile_fused_cost(config, shape);
     return cost < 2 * digits_choose(config, pointwise->length, along).cost + 1 ? cost : INFINITY;
 }
@@ -51,15 +51,7 @@ static int find_loop(const struct pass_desc *desc, int axis)
 
 void pointwise_adapt(const struct pointwise *pointwise, struct pass_desc *desc)
 {
-    const struct shape own = pointwise_shape(pointwise);
-    struct shape *shape = &desc->pass.nest.shape;
-    desc->pass.kind = PASS_POINTWISE;
-    shape->inputs = own.inputs;
-    shape->outputs = own.outputs;
-    shape->there_ops = own.there_ops;
-    shape->back_ops = own.back_ops;
-    shape->half_length = own.half_length;
-    shape->reductions = own.reductions;
+    desc->pass.nest.shape.body = body_of(pointwise);
     desc->reach = max64(pointwise->there.data.order, pointwise->back.data.order);
 
     for (int i = 0; i <= desc->loops; i++) {

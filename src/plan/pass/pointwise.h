@@ -21,9 +21,6 @@ struct pointwise {
     struct box table;        /* where this rank's points lie in the caller's table */
 };
 
-/* The fields of a shape that depend on the turn alone. */
-struct shape pointwise_shape(const struct pointwise *pointwise);
-
 /* The time of the pass over that of a copy, if it has these lines. Infinite if they do not fit, or
  * if the transforms would be faster in passes of their own. */
 double pointwise_cost(const struct kernel_config *config, const struct pointwise *pointwise,

@@ -4,16 +4,16 @@
 
 enum { RUNS_IN_A_SLICE = 4096 }; /* of slice_bytes; a bus moves shorter runs slowly */
 
-static enum format format_in(const struct shape *shape, enum form_name form)
+static const struct side *side_of(const struct shape *shape, enum form_name form)
 {
-    return (enum format)(form == FORM_LOAD ? shape->load_format : shape->store_format);
+    return form == FORM_LOAD ? &shape->load : &shape->store;
 }
 
 static bool is_plain(const struct shape *shape, enum form_name form)
 {
-    if (shape->ragged || shape->sectioned || format_in(shape, form) == FORMAT_PLANAR) return false;
-    return form == FORM_LOAD ? !shape->load_ops && !shape->load_callback
-                             : !shape->store_ops && !shape->store_callback && !shape->scattered;
+    const struct side *side = side_of(shape, form);
+    return !shape->ragged && !shape->sectioned && side->kind == ACCESS_PLAIN && !side->ops &&
+           side->format != FORMAT_PLANAR;
 }
 
 /* The nest as a box, with an axis for the line and one for each loop. */
@@ -38,7 +38,8 @@ struct region slices_region(const struct kernel_config *config, const struct nes
                             enum form_name form)
 {
     const struct box box = box_of(slice, form);
-    return box_span(&box, format_bytes(format_in(&slice->shape, form), config->precision));
+    return box_span(
+        &box, format_bytes((enum format)side_of(&slice->shape, form)->format, config->precision));
 }
 
 struct nest slices_nest(const struct nest *whole, struct slices slices, int slice)

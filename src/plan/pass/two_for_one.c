@@ -22,15 +22,15 @@ static bool is_symmetric(int64_t format, int64_t ops, const struct op_data *data
 
 static bool has_real_input(const struct nest *nest, int64_t length)
 {
-    const int64_t ops = nest->shape.load_ops;
-    return is_symmetric(nest->shape.load_format, ops, &nest->load_op, length) &&
+    const int64_t ops = nest->shape.load.ops;
+    return is_symmetric(nest->shape.load.format, ops, &nest->load_op, length) &&
            (lacks_component(ops, &nest->load_op, 0) || lacks_component(ops, &nest->load_op, 1));
 }
 
 static bool has_real_result(const struct nest *nest, int64_t length)
 {
-    const int64_t ops = nest->shape.store_ops;
-    return is_symmetric(nest->shape.store_format, ops, &nest->store_op, length) &&
+    const int64_t ops = nest->shape.store.ops;
+    return is_symmetric(nest->shape.store.format, ops, &nest->store_op, length) &&
            lacks_component(ops, &nest->store_op, 1);
 }
 
@@ -38,14 +38,13 @@ bool two_for_one_suits(const struct pass_desc *desc)
 {
     const struct nest *nest = &desc->pass.nest;
     const struct shape *shape = &nest->shape;
-    const int64_t length = desc->line.count, ops = shape->load_ops | shape->store_ops;
+    const int64_t length = desc->line.count, ops = shape->load.ops | shape->store.ops;
     for (const struct loop *loop = desc->loop; loop < desc->loop + desc->loops; loop++)
-        if ((shape->load_ops && loop->step[FORM_LOAD_POSITION]) ||
-            (shape->store_ops && loop->step[FORM_STORE_POSITION]))
+        if ((shape->load.ops && loop->step[FORM_LOAD_POSITION]) ||
+            (shape->store.ops && loop->step[FORM_STORE_POSITION]))
             return false;
-    return desc->pass.kind == PASS_LINES && length > 2 && radices_suffice(length) &&
-           !desc->pass.conjugates && !shape->twiddled && !shape->filtered && !shape->minor &&
-           !(ops & (OP_SPLIT | OP_JOIN)) &&
+    return shape->body.kind == BODY_FFT && length > 2 && radices_suffice(length) &&
+           !desc->pass.conjugates && !shape->twiddled && !(ops & (OP_SPLIT | OP_JOIN)) &&
            (has_real_input(nest, length) || has_real_result(nest, length));
 }
 
@@ -53,9 +52,9 @@ void two_for_one_adopt(struct pass *pass, int64_t length)
 {
     struct nest *nest = &pass->nest;
     const bool by_input = has_real_input(nest, length);
-    const int64_t ops = by_input ? nest->shape.load_ops : nest->shape.store_ops;
+    const int64_t ops = by_input ? nest->shape.load.ops : nest->shape.store.ops;
     const struct op_data *data = by_input ? &nest->load_op : &nest->store_op;
-    nest->shape.twins = by_input ? TWINS_BY_INPUT : TWINS_BY_RESULT;
+    nest->shape.body.kind = by_input ? BODY_TWO_REAL_INPUTS : BODY_TWO_REAL_RESULTS;
     nest->symmetry_sign = lacks_component(ops, data, 1) ? 1 : -1;
     nest->symmetry_shift = ops & OP_PHASE ? data->linear * 2 * length / data->order : 0;
 }

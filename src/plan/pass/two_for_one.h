@@ -8,7 +8,7 @@
 /* Whether the formats and the ops allow it. */
 bool two_for_one_suits(const struct pass_desc *desc);
 
-/* Sets the shape's `twins`, and the nest's numbers for them. */
+/* Sets the kind of body, and the symmetry by which the two lines are told apart. */
 void two_for_one_adopt(struct pass *pass, int64_t length);
 
 #endif

@@ -19,7 +19,7 @@ struct access {
     unsigned ops; /* a set of enum op */
     struct op_data data;
     int64_t closes;
-    int callback; /* 0, or an enum callback */
+    int callback; /* ACCESS_PLAIN, or the kind of access that calls the callback */
     struct numbering numbering;
     bool folded; /* one of the caller's axes passes for a matrix */
 };
