@@ -17,9 +17,8 @@ static bool local_memory_works(struct device *device, int64_t bytes)
     uint32_t words[2] = {0};
     char options[64];
     snprintf(options, sizeof options, "-DLOCAL_WORDS=%u", last + 1);
-    const struct source source = {.texts = {source_dialect(runtime->info.kind), source_probe},
-                                  .options = options,
-                                  .kernel = "fill_local"};
+    const struct source source = {
+        .texts = {runtime->info.dialect, source_probe}, .options = options, .kernel = "fill_local"};
     struct memory *memory = NULL;
     const uint32_t ends[2] = {0, last};
     const struct argument arguments[] = {ARGUMENT(ends), MEMORY_ARGUMENT(memory)};
@@ -50,7 +49,7 @@ wefft_status device_configure(struct device *device)
         struct tuning tuning =
             info->cpu ? tuning_for_cpu(info->vector_bytes) : tuning_default(false, precision);
         TRY(tuning_from_environment(precision, &tuning));
-        if (tuning.vectors && info->kind == WEFFT_CUDA)
+        if (tuning.vectors && !info->has_vector_types)
             return FAIL(WEFFT_INVALID,
                         "WEFFT_TUNING asks for the CPU's kernels, which CUDA cannot run");
         tuning.local_bytes = min64(tuning.local_bytes, local_bytes);

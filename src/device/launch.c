@@ -16,7 +16,7 @@ wefft_status launch_find_kernel(struct launch *launch, bool unaligned)
     struct pass_texts texts;
     if (launch->kernel[unaligned] || pass_role(launch->pass) == ROLE_FOLLOWER) return WEFFT_OK;
     const struct source source =
-        pass_source(launch->device->runtime->info.kind, launch->config, launch->spec,
+        pass_source(launch->device->runtime->info.dialect, launch->config, launch->spec,
                     launch->pointwise, launch->pass, unaligned, &texts);
     const wefft_status status = program_kernel(launch->device, &source, &launch->kernel[unaligned]);
     if (status != WEFFT_OK && pass_has_callers_code(launch->pass))

@@ -212,7 +212,7 @@ static void add_callers_code(const struct spec *spec, const struct pass *pass,
     add_text(source, source_callbacks);
 }
 
-struct source pass_source(wefft_runtime runtime, const struct kernel_config *config,
+struct source pass_source(const char *dialect, const struct kernel_config *config,
                           const struct spec *spec, const struct pointwise_plan *pointwise,
                           const struct pass *pass, bool unaligned, struct pass_texts *texts)
 {
@@ -236,8 +236,8 @@ struct source pass_source(wefft_runtime runtime, const struct kernel_config *con
     if (pass_body(pass) == BODY_POINTWISE) describe_function(spec, &pass->nest.shape, options);
     if (pass_body(pass) == BODY_POINTWISE) list_tables(spec, texts);
 
-    struct source source = {.texts = {source_dialect(runtime), callers ? source_rename : "",
-                                      source_nest, texts->known, source_radices, source_prelude,
+    struct source source = {.texts = {dialect, callers ? source_rename : "", source_nest,
+                                      texts->known, source_radices, source_prelude,
                                       source_constants, source_butterfly, source_element,
                                       source_ops, source_args, source_access},
                             .options = options,

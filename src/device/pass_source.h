@@ -18,7 +18,7 @@ struct pass_texts {
 uint64_t pass_texts_hash(const struct pass_texts *texts);
 
 /* The source points into `texts`, and to the spec's texts. */
-struct source pass_source(wefft_runtime runtime, const struct kernel_config *config,
+struct source pass_source(const char *dialect, const struct kernel_config *config,
                           const struct spec *spec, const struct pointwise_plan *pointwise,
                           const struct pass *pass, bool unaligned, struct pass_texts *texts);
 

@@ -21,7 +21,7 @@ static void add_job(const struct launch *pattern, const struct schedule *schedul
     if (next == MOST_JOBS || pass_role(pass) == ROLE_FOLLOWER) return;
     prefetch->jobs[next].device = pattern->device;
     prefetch->jobs[next].source =
-        pass_source(pattern->device->runtime->info.kind, pattern->config, pattern->spec,
+        pass_source(pattern->device->runtime->info.dialect, pattern->config, pattern->spec,
                     &schedule->pointwise, pass, false, &prefetch->texts[next]);
     for (size_t i = 0; i < next; i++)
         if (pass_texts_hash(&prefetch->texts[i]) == pass_texts_hash(&prefetch->texts[next])) return;

@@ -15,7 +15,7 @@ wefft_status reducer_prepare(struct device *device, const struct spec *spec,
     const int columns = spec->pointwise.sums + spec->pointwise.maxima;
     if (columns == 0) return WEFFT_OK;
     const struct source source = {
-        {source_dialect(device->runtime->info.kind), source_nest, source_prelude, source_reduce},
+        {device->runtime->info.dialect, source_nest, source_prelude, source_reduce},
         spec->problem.precision == WEFFT_F64 ? "-w -DDOUBLE=1" : "-w -DDOUBLE=0",
         "wefft_reduce",
         .gpu_pass = false};

@@ -17,11 +17,11 @@ static wefft_status find_kernel(const struct shuffler *shuffler, bool unaligned,
     if (*kernel) return WEFFT_OK;
     snprintf(options, sizeof options, "-w -D%s=%s -DITEMS=%" PRId64, unaligned ? "HALF" : "WORD",
              words[bit_length(shuffler->value_bytes) - unaligned], shuffler->items);
-    const struct source source = {{source_dialect(shuffler->device->runtime->info.kind),
-                                   source_nest, source_move, source_shuffle},
-                                  options,
-                                  name,
-                                  .gpu_pass = false};
+    const struct source source = {
+        {shuffler->device->runtime->info.dialect, source_nest, source_move, source_shuffle},
+        options,
+        name,
+        .gpu_pass = false};
     return program_kernel(shuffler->device, &source, kernel);
 }
 

@@ -87,7 +87,7 @@ static char *own_address(const struct transport *transport, const struct peer_bu
 {
     struct runtime *runtime = transport->device->runtime;
     if (transport->cuda) return (char *)buffer->mapped[transport->node.rank % MAX_DIRECT];
-    if (runtime->info.kind == WEFFT_CUDA) return (char *)buffer->own;
+    if (runtime->info.memory_is_address) return (char *)buffer->own;
     return runtime->address(runtime, buffer->own);
 }
 
@@ -150,7 +150,7 @@ char *peer_buffer_address(const struct transport *transport, struct place place)
     struct runtime *runtime = transport->device->runtime;
     const struct peer_buffer *own = peer_buffer_find(transport, place.memory);
     char *start = own ? own->address : NULL;
-    if (!own && place.memory && runtime->info.kind == WEFFT_CUDA)
+    if (!own && place.memory && runtime->info.memory_is_address)
         start = runtime->address(runtime, place.memory);
     return start ? start + place.offset : NULL;
 }

@@ -8,7 +8,7 @@ static wefft_status run(struct transport *transport, const char *name, struct in
 {
     struct runtime *runtime = transport->device->runtime;
     const struct source source = {
-        {source_dialect(runtime->info.kind), source_probe}, "", name, .gpu_pass = false};
+        {runtime->info.dialect, source_probe}, "", name, .gpu_pass = false};
     TRY(program_kernel(transport->device, &source, &invocation.kernel));
     wefft_status status = runtime->launch(runtime, &invocation, NULL);
     ALSO(status, runtime->finish(runtime));

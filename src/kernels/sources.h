@@ -6,12 +6,6 @@
 
 extern const char source_opencl[], source_cuda[];
 
-/* Every program starts with this. */
-static inline const char *source_dialect(wefft_runtime runtime)
-{
-    return runtime == WEFFT_CUDA ? source_cuda : source_opencl;
-}
-
 /* The name of a value's type in the caller's code. */
 static inline const char *source_value_type(bool real)
 {

@@ -11,7 +11,8 @@ struct event;
 struct kernel;
 
 struct device_info {
-    wefft_runtime kind;
+    wefft_runtime kind;  /* for the public calls; all other code asks the fields below */
+    const char *dialect; /* the text that each program starts with, from kernels/dialect/ */
     char name[128];
     char address[40];  /* on the PCI bus; empty if it has none, or does not tell */
     uint64_t identity; /* a hash of the device's and the driver's names and versions */
@@ -20,6 +21,8 @@ struct device_info {
     int64_t memory_bytes, local_bytes, max_items;
     int64_t vector_bytes;    /* of a CPU's registers */
     int64_t promised_buffer; /* the largest that the driver reports; it may honour more */
+    bool memory_is_address;  /* a `struct memory *` is the address on the device */
+    bool has_vector_types;   /* up to 16 lanes, as the kernels for CPUs need */
     bool constants_by_value; /* kernels take a constant struct itself, and no table of it */
     bool builds_in_parallel; /* so that threads which compile and load at once gain time */
     bool groups_may_wait;    /* for those that have started, and then see what they have stored */
@@ -83,13 +86,19 @@ struct invocation {
     int64_t groups, items;
 };
 
-enum sharing_way { SHARING_NONE, SHARING_OPENCL_NVIDIA, SHARING_OPENCL_HOST, SHARING_CUDA };
+enum sharing_method { SHARING_NONE, SHARING_OPENCL_NVIDIA, SHARING_OPENCL_HOST, SHARING_CUDA };
 
-/* Two ranks can use each other's memory only if they have the same way, and devices that are equal
- * or reach each other. */
+/* Two ranks can use each other's memory only if they have the same method, and devices that are
+ * equal or reach each other. */
 struct sharing_id {
     int64_t method, device[2];
 };
+
+/* Whether shared memory has no address of its own, but gets one if `open_cuda` maps it. */
+static inline bool sharing_is_mapped_by_cuda(const struct sharing_id *id)
+{
+    return id->method == SHARING_OPENCL_NVIDIA;
+}
 
 /* What another process of the node needs in order to import some memory. */
 struct memory_export {

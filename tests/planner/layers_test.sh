@@ -13,7 +13,7 @@ may_use() {
 
 may_use base base/
 may_use kernels kernels/
-may_use runtime base/
+may_use runtime 'base/|kernels/sources'
 may_use problem base/
 may_use tuning '(base|problem|kernels/abi)/'
 may_use plan '(base|problem|kernels/abi|tuning)/'
@@ -29,6 +29,10 @@ may_use verify '(base|device|exchange|execute)/|wefft\.h|definition\.h'
 
 ! grep -rlE --include='*.[ch]' '\b(cu|nvrtc)[A-Z][A-Za-z]+' "$src" |
     grep -Ev '/src/(runtime/cuda/|runtime/opencl/sharing_nvidia|tool/)' >"$scratch/output" || fail "these use CUDA"
+
+! grep -rlE --include='*.[ch]' 'info(\.|->)kind|WEFFT_(CUDA|OPENCL)\b' "$src" |
+    grep -Ev '/src/(runtime|api|tool|fortran)/' >"$scratch/output" ||
+    fail "these ask which runtime it is, and not what it can do"
 
 # Each object that defines a name must come before those that use it.
 find src -name '*.o' ! -path '*/tool/*' ! -path '*/fftw/*' -exec nm -APg {} + | sed 's|/\.libs||' | awk '

@@ -9,6 +9,7 @@
 #include "execute/plan.h"
 #include "harness.h"
 #include "kernels/abi/radices.h"
+#include "kernels/sources.h"
 #include "plan/planner.h"
 
 #define BIT(n) (UINT64_C(1) << (n))
@@ -303,7 +304,7 @@ static void write_kernel(const wefft_plan *plan, const struct pass *pass, void *
     struct pass_texts texts;
     if (pass_role(pass) == ROLE_FOLLOWER) return;
     const struct source source =
-        pass_source(getenv("TEST_KERNELS_FOR_CUDA") ? WEFFT_CUDA : WEFFT_OPENCL, &plan->config,
+        pass_source(getenv("TEST_KERNELS_FOR_CUDA") ? source_cuda : source_opencl, &plan->config,
                     &plan->spec, &plan->schedules->pointwise, pass, false, &texts);
     const uint64_t name = pass_texts_hash(&texts);
     write_file(folder, name, "cl", source.texts, MOST_TEXTS);

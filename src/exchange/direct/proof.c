@@ -108,7 +108,7 @@ static wefft_status choose_method(struct transport *transport, int neighbour,
         memcmp(device, transport->sharing.device, sizeof transport->sharing.device) == 0;
     if (!same) TRY(runtime->check_peer(runtime, device));
     link->other_gpu = !runtime->info.cpu && (separate || !same);
-    if (!link->other_gpu || transport->sharing.method != SHARING_OPENCL_NVIDIA) return WEFFT_OK;
+    if (!link->other_gpu || !sharing_is_mapped_by_cuda(&transport->sharing)) return WEFFT_OK;
     link->method = METHOD_COPIES;
     return transport_open_cuda(transport);
 }

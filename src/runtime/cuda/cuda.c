@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "kernels/sources.h"
 #include "runtime/cuda/internal.h"
 
 #define ASK(what, ...) TRY(cuda_status(cuda_driver.what(__VA_ARGS__), #what))
@@ -113,7 +114,7 @@ static wefft_status start(void *queue, struct cuda **cuda)
     *cuda = calloc(1, sizeof **cuda);
     if (!*cuda) return OUT_OF_HOST_MEMORY();
     struct runtime *self = &(*cuda)->runtime;
-    *self = (struct runtime){.info.kind = WEFFT_CUDA,
+    *self = (struct runtime){.info = {WEFFT_CUDA, source_cuda, .memory_is_address = true},
                              .queue = queue,
                              .close = close_runtime,
                              .count_gpus = count_gpus,

@@ -6,6 +6,7 @@
 
 #include "base/integer.h"
 #include "base/text.h"
+#include "kernels/sources.h"
 #include "runtime/opencl/choose.h"
 #include "runtime/opencl/drivers.h"
 
@@ -115,6 +116,8 @@ static wefft_status find_limits(struct opencl *opencl)
     ASK(opencl, CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT, floats);
     if (opencl_has_extension(opencl, "cl_nv_device_attribute_query"))
         ASK(opencl, COMPUTE_CAPABILITY_MAJOR_NV, generation);
+    info->dialect = source_opencl;
+    info->has_vector_types = true;
     info->cpu = (type & CL_DEVICE_TYPE_CPU) && !(type & CL_DEVICE_TYPE_GPU);
 
     /* ROCm reports 256, but allows more to a kernel that states its size, as the large ones do. */
