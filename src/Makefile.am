@@ -79,19 +79,18 @@ src_libinside_la_SOURCES = \
 	src/kernels/abi/nest.h \
 	src/kernels/abi/radices.h \
 	src/kernels/sources.h \
-	src/plan/arrival.c src/plan/arrival.h \
-	src/plan/buffers.c src/plan/buffers.h \
-	src/plan/build.h \
-	src/plan/builder.c src/plan/builder.h \
-	src/plan/deferred.c src/plan/deferred.h \
-	src/plan/endpoint.c src/plan/endpoint.h \
+	src/plan/builder/array.c src/plan/builder/array.h \
+	src/plan/builder/arrival.c src/plan/builder/arrival.h \
+	src/plan/builder/build.h \
+	src/plan/builder/builder.c src/plan/builder/builder.h \
+	src/plan/builder/deferred.c src/plan/builder/deferred.h \
+	src/plan/builder/redistribute.c src/plan/builder/redistribute.h \
+	src/plan/builder/scatter.c src/plan/builder/scatter.h \
 	src/plan/inplace/axis.c src/plan/inplace/axis.h \
 	src/plan/inplace/budget.c src/plan/inplace/budget.h \
 	src/plan/inplace/exchange.c src/plan/inplace/exchange.h \
-	src/plan/inplace/groups.c src/plan/inplace/groups.h \
 	src/plan/inplace/job.h \
 	src/plan/inplace/lines.c src/plan/inplace/lines.h \
-	src/plan/inplace/long_rows.c src/plan/inplace/long_rows.h \
 	src/plan/inplace/panels.c src/plan/inplace/panels.h \
 	src/plan/inplace/permute.c src/plan/inplace/permute.h \
 	src/plan/inplace/row_padding.c src/plan/inplace/row_padding.h \
@@ -106,9 +105,14 @@ src_libinside_la_SOURCES = \
 	src/plan/model/report.c src/plan/model/report.h \
 	src/plan/operator/by_axes.c \
 	src/plan/operator/line.c \
-	src/plan/operator/operator.c src/plan/operator/operator.h \
 	src/plan/operator/round_trip.h \
 	src/plan/pairs.c src/plan/pairs.h \
+	src/plan/parts/axis_in_place.c src/plan/parts/axis_in_place.h \
+	src/plan/parts/long_rows.c src/plan/parts/long_rows.h \
+	src/plan/parts/operator.c src/plan/parts/operator.h \
+	src/plan/parts/partition.c src/plan/parts/partition.h \
+	src/plan/parts/rounds.c src/plan/parts/rounds.h \
+	src/plan/parts/sweeps.c src/plan/parts/sweeps.h \
 	src/plan/pass/blocks.c src/plan/pass/blocks.h \
 	src/plan/pass/chain.c src/plan/pass/chain.h \
 	src/plan/pass/desc.c src/plan/pass/desc.h \
@@ -120,26 +124,22 @@ src_libinside_la_SOURCES = \
 	src/plan/pass/two_for_one.c src/plan/pass/two_for_one.h \
 	src/plan/pass/work.h \
 	src/plan/planner.c src/plan/planner.h \
-	src/plan/rank_context.h \
-	src/plan/redistribute.c src/plan/redistribute.h \
-	src/plan/scatter.c src/plan/scatter.h \
-	src/plan/schedule.c src/plan/schedule.h \
-	src/plan/stages/balance.c src/plan/stages/balance.h \
-	src/plan/stages/long_axis.c src/plan/stages/long_axis.h \
-	src/plan/stages/stage.c src/plan/stages/stage.h \
-	src/plan/stages/stages.c src/plan/stages/stages.h \
+	src/plan/schedule/buffers.c src/plan/schedule/buffers.h \
+	src/plan/schedule/rank_context.h \
+	src/plan/schedule/schedule.c src/plan/schedule/schedule.h \
+	src/plan/schedule/tables.c src/plan/schedule/tables.h \
+	src/plan/schedule/traffic.c src/plan/schedule/traffic.h \
 	src/plan/strategy/axes.c src/plan/strategy/axes.h \
 	src/plan/strategy/axis.c src/plan/strategy/axis.h \
+	src/plan/strategy/balance.c src/plan/strategy/balance.h \
 	src/plan/strategy/by_axes.c \
 	src/plan/strategy/chirp.c \
 	src/plan/strategy/cyclic.c \
 	src/plan/strategy/formula.c src/plan/strategy/formula.h \
+	src/plan/strategy/four_step.c src/plan/strategy/four_step.h \
 	src/plan/strategy/real_line.c \
 	src/plan/strategy/strategy.c src/plan/strategy/strategy.h \
-	src/plan/strategy/three_step.c src/plan/strategy/three_step.h \
 	src/plan/strategy/transpose.c \
-	src/plan/tables.c src/plan/tables.h \
-	src/plan/traffic.c src/plan/traffic.h \
 	src/problem/axes.c src/problem/axes.h \
 	src/problem/box.c src/problem/box.h \
 	src/problem/buffer_use.c src/problem/buffer_use.h \

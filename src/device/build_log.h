@@ -2,7 +2,7 @@
 #ifndef WEFFT_DEVICE_BUILD_LOG_H
 #define WEFFT_DEVICE_BUILD_LOG_H
 
-#include "plan/schedule.h"
+#include "plan/schedule/schedule.h"
 #include "runtime/runtime.h"
 
 /* Rewrites the build log in the thread's message, so that it counts the lines of each of the

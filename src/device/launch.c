@@ -8,7 +8,7 @@
 #include "device/pass_source.h"
 #include "device/program.h"
 #include "device/roots.h"
-#include "plan/tables.h"
+#include "plan/schedule/tables.h"
 #include "tuning/tile.h"
 
 wefft_status launch_find_kernel(struct launch *launch, bool unaligned)
@@ -60,7 +60,7 @@ static wefft_status prepare_pair(struct launch *launch)
     return runtime->clear(runtime, launch->counters, bytes);
 }
 
-/* plan/tables.c counts what this makes. */
+/* plan/schedule/tables.c counts what this makes. */
 wefft_status launch_prepare(struct launch *launch, const nest_int *targets)
 {
     struct runtime *runtime = launch->device->runtime;

@@ -3,7 +3,7 @@
 #define WEFFT_DEVICE_LAUNCH_H
 
 #include "device/device.h"
-#include "plan/schedule.h"
+#include "plan/schedule/schedule.h"
 
 enum { FIRST_TABLE = MOST_BUFFERS, BUFFERS_AND_TABLES = FIRST_TABLE + WEFFT_MAX_TABLES };
 

@@ -2,7 +2,7 @@
 #ifndef WEFFT_DEVICE_PASS_SOURCE_H
 #define WEFFT_DEVICE_PASS_SOURCE_H
 
-#include "plan/schedule.h"
+#include "plan/schedule/schedule.h"
 #include "runtime/runtime.h"
 #include "tuning/config.h"
 

@@ -5,7 +5,7 @@
 #include "base/integer.h"
 #include "device/program.h"
 #include "kernels/sources.h"
-#include "plan/tables.h"
+#include "plan/schedule/tables.h"
 
 enum { ITEMS = 32 };
 

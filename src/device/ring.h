@@ -2,7 +2,7 @@
 #ifndef WEFFT_DEVICE_RING_H
 #define WEFFT_DEVICE_RING_H
 
-#include "plan/traffic.h"
+#include "plan/schedule/traffic.h"
 #include "runtime/runtime.h"
 
 enum { RING_BYTES = RING_CHUNKS * CHUNK_BYTES };

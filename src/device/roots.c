@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "base/integer.h"
-#include "plan/tables.h"
+#include "plan/schedule/tables.h"
 
 struct root {
     long double re, im;

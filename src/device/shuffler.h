@@ -3,7 +3,7 @@
 #define WEFFT_DEVICE_SHUFFLER_H
 
 #include "device/device.h"
-#include "plan/schedule.h"
+#include "plan/schedule/schedule.h"
 
 struct shuffler {
     struct device *device;

@@ -4,7 +4,7 @@
 
 #include "base/integer.h"
 #include "base/text.h"
-#include "plan/traffic.h"
+#include "plan/schedule/traffic.h"
 
 static wefft_status read_fastest_route(int *fastest)
 {

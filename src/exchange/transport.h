@@ -5,7 +5,7 @@
 #include "device/device.h"
 #include "device/ring.h"
 #include "exchange/descriptors.h"
-#include "plan/rank_context.h"
+#include "plan/schedule/rank_context.h"
 
 /* Another rank of this node, or this one. */
 struct neighbour {

@@ -10,7 +10,7 @@
 #include "plan/inplace/budget.h"
 #include "plan/limit.h"
 #include "plan/model/advice.h"
-#include "plan/tables.h"
+#include "plan/schedule/tables.h"
 #include "problem/fingerprint.h"
 #include "problem/own_boxes.h"
 #include "tuning/tile.h"

@@ -2,7 +2,7 @@
 #ifndef WEFFT_PLAN_PAIRS_H
 #define WEFFT_PLAN_PAIRS_H
 
-#include "plan/schedule.h"
+#include "plan/schedule/schedule.h"
 #include "tuning/config.h"
 
 /* Among the steps from `first` on, which have no buffers yet. */

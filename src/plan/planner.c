@@ -3,14 +3,14 @@
 #include <math.h>
 
 #include "base/integer.h"
-#include "plan/buffers.h"
-#include "plan/endpoint.h"
+#include "plan/builder/array.h"
 #include "plan/inplace/budget.h"
 #include "plan/inplace/row_padding.h"
 #include "plan/inplace/steps.h"
-#include "plan/operator/operator.h"
 #include "plan/pairs.h"
-#include "plan/stages/stages.h"
+#include "plan/parts/operator.h"
+#include "plan/parts/sweeps.h"
+#include "plan/schedule/buffers.h"
 #include "plan/strategy/strategy.h"
 #include "problem/operator.h"
 #include "problem/own_boxes.h"
@@ -114,7 +114,7 @@ static wefft_status try_in_place(const struct spec *spec, const struct task *tas
     const struct budget budget = budget_of(spec);
     wefft_status status = budget_check_padding(&budget);
     if (status != WEFFT_OK) return spec->intermediates.outside_boxes ? WEFFT_OK : status;
-    const struct endpoint output =
+    const struct array output =
         (task->result == WEFFT_OUTPUT ? endpoint_result : endpoint_source)(spec, task);
     struct in_place in_place = {
         .spec = spec,

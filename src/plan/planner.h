@@ -2,8 +2,8 @@
 #ifndef WEFFT_PLAN_PLANNER_H
 #define WEFFT_PLAN_PLANNER_H
 
-#include "plan/rank_context.h"
-#include "plan/schedule.h"
+#include "plan/schedule/rank_context.h"
+#include "plan/schedule/schedule.h"
 
 /* A spec whose boxes are final: with `low_memory` they may also hold what the exchanges bring. */
 wefft_status planner_specify(const wefft_problem *problem, int ranks, struct spec *spec);

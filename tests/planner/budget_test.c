@@ -7,7 +7,7 @@
 #include "draw.h"
 #include "plan/inplace/budget.h"
 #include "plan/planner.h"
-#include "plan/tables.h"
+#include "plan/schedule/tables.h"
 #include "problem/public_box.h"
 
 enum { MIB = 1 << 20 };

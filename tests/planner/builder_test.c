@@ -1,6 +1,6 @@
 /* Moves that no strategy makes yet, but that the builder must take. */
 #include "draw.h"
-#include "plan/builder.h"
+#include "plan/builder/builder.h"
 
 static const uint8_t slots[2] = {1, 0};
 

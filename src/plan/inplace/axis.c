@@ -1,7 +1,7 @@
 #include "plan/inplace/axis.h"
 
-#include "plan/deferred.h"
-#include "plan/inplace/groups.h"
+#include "plan/builder/deferred.h"
+#include "plan/parts/axis_in_place.h"
 
 /* The array on the two sides of the transform. Each row of reals lies where its modes do. */
 static void find_ends(const struct spec *spec, const struct task *task,

@@ -3,7 +3,7 @@
 #ifndef WEFFT_PLAN_INPLACE_AXIS_H
 #define WEFFT_PLAN_INPLACE_AXIS_H
 
-#include "plan/builder.h"
+#include "plan/builder/builder.h"
 
 /* As axis_transform, but `last` says that no other transform follows. A real axis must have the
  * shares of the reals. */

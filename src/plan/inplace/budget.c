@@ -2,7 +2,7 @@
 
 #include "base/integer.h"
 #include "base/text.h"
-#include "plan/tables.h"
+#include "plan/schedule/tables.h"
 #include "problem/factor.h"
 #include "problem/public_box.h"
 #include "tuning/radices.h"

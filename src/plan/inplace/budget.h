@@ -2,7 +2,7 @@
 #ifndef WEFFT_PLAN_INPLACE_BUDGET_H
 #define WEFFT_PLAN_INPLACE_BUDGET_H
 
-#include "plan/schedule.h"
+#include "plan/schedule/schedule.h"
 #include "tuning/tuning.h"
 
 struct budget {

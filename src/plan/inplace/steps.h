@@ -4,7 +4,7 @@
 
 #include "plan/inplace/budget.h"
 #include "plan/pass/desc.h"
-#include "plan/rank_context.h"
+#include "plan/schedule/rank_context.h"
 
 struct in_place {
     const struct spec *spec;

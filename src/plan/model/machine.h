@@ -2,8 +2,8 @@
 #ifndef WEFFT_PLAN_MODEL_MACHINE_H
 #define WEFFT_PLAN_MODEL_MACHINE_H
 
-#include "plan/rank_context.h"
-#include "plan/traffic.h"
+#include "plan/schedule/rank_context.h"
+#include "plan/schedule/traffic.h"
 
 struct machine {
     wefft_machine given; /* with the defaults filled in */

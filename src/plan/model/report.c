@@ -8,7 +8,7 @@
 #include "plan/inplace/budget.h"
 #include "plan/limit.h"
 #include "plan/model/model.h"
-#include "plan/tables.h"
+#include "plan/schedule/tables.h"
 #include "problem/public_box.h"
 #include "problem/summary.h"
 #include "tuning/tile.h"

@@ -5,7 +5,7 @@
 #include "plan/operator/round_trip.h"
 #include "plan/pass/digits.h"
 #include "plan/strategy/axis.h"
-#include "plan/strategy/three_step.h"
+#include "plan/strategy/four_step.h"
 #include "problem/decomposition.h"
 #include "tuning/radices.h"
 

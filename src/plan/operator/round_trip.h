@@ -2,7 +2,7 @@
 #ifndef WEFFT_PLAN_OPERATOR_ROUND_TRIP_H
 #define WEFFT_PLAN_OPERATOR_ROUND_TRIP_H
 
-#include "plan/builder.h"
+#include "plan/builder/builder.h"
 
 struct halfway {
     struct pointwise pointwise; /* comes with its fields and reductions, and with no axis */

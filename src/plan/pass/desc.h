@@ -2,7 +2,7 @@
 #ifndef WEFFT_PLAN_PASS_DESC_H
 #define WEFFT_PLAN_PASS_DESC_H
 
-#include "plan/schedule.h"
+#include "plan/schedule/schedule.h"
 #include "tuning/tile.h"
 
 struct loop {

@@ -2,7 +2,7 @@
 #ifndef WEFFT_PLAN_PASS_SLICES_H
 #define WEFFT_PLAN_PASS_SLICES_H
 
-#include "plan/schedule.h"
+#include "plan/schedule/schedule.h"
 #include "tuning/tile.h"
 
 enum { MOST_PASS_SLICES = 8 };

@@ -2,7 +2,7 @@
 #ifndef WEFFT_PLAN_STRATEGY_AXES_H
 #define WEFFT_PLAN_STRATEGY_AXES_H
 
-#include "plan/builder.h"
+#include "plan/builder/builder.h"
 
 axis_set axes_with(const struct spec *spec, enum transform transform);
 axis_set axes_with_work(const struct spec *spec);

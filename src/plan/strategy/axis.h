@@ -2,7 +2,7 @@
 #ifndef WEFFT_PLAN_STRATEGY_AXIS_H
 #define WEFFT_PLAN_STRATEGY_AXIS_H
 
-#include "plan/builder.h"
+#include "plan/builder/builder.h"
 #include "plan/strategy/formula.h"
 
 /* Leaves the axis with length `stored`. */

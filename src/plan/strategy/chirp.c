@@ -1,7 +1,7 @@
 /* The table of a convolution: the spectrum of its chirp, made from nothing, in the layout in which
  * the convolution meets it. */
 #include "plan/strategy/formula.h"
-#include "plan/strategy/three_step.h"
+#include "plan/strategy/four_step.h"
 
 static bool applies(const struct spec *spec)
 {

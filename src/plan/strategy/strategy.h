@@ -2,7 +2,7 @@
 #ifndef WEFFT_PLAN_STRATEGY_STRATEGY_H
 #define WEFFT_PLAN_STRATEGY_STRATEGY_H
 
-#include "plan/builder.h"
+#include "plan/builder/builder.h"
 
 struct strategy {
     bool (*applies)(const struct spec *spec);

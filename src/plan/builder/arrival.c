@@ -1,0 +1,186 @@
+#include "plan/builder/arrival.h"
+
+#include <string.h>
+
+#include "base/integer.h"
+#include "plan/pass/chain.h"
+
+static int only_axis(axis_set axes)
+{
+    return axes != 0 && (axes & (axes - 1)) == 0 ? bit_length(axes) - 1 : NO_AXIS;
+}
+
+/* The axis along which a rank's senders differ becomes the slowest. If it was the fastest, the axis
+ * that is being dealt out takes its place: the pass has just transformed that, and can turn it for
+ * nothing. Reals keep their fastest axis, as a transform may take them in pairs; but the pieces of
+ * a fold are too uneven to be unpacked. A tuple is always the fastest of all. */
+struct layout arrival_reorder(const struct layout *from, const struct layout *to,
+                              enum format format)
+{
+    const axis_set before = layout_whole_axes(from), after = layout_whole_axes(to);
+    const int gathered = layout_is_folded(from) ? from->view.fold.rows : only_axis(after & ~before);
+    const int *old = to->storage.order;
+    if (gathered == NO_AXIS || gathered == TUPLE_AXIS || layout_is_folded(to)) return *to;
+    int fastest = AXES - 1;
+    while (old[fastest] != gathered && to->n[old[fastest]] == 1)
+        fastest--;
+    const bool turns = old[fastest] == gathered;
+    if (turns && format == FORMAT_REAL && !layout_is_folded(from)) return *to;
+
+    const int last = turns && !layout_is_folded(from) ? only_axis(before & ~after) : NO_AXIS;
+    int order[AXES] = {gathered, [AXES - 2] = last, TUPLE_AXIS}, count = 1;
+    for (int place = 0; place < AXES - 1; place++)
+        if (old[place] != gathered && old[place] != last) order[count++] = old[place];
+    return layout_packed(*to, order);
+}
+
+/* ---- The pieces, in the order in which they are listed and packed ---- */
+
+struct arrivals {
+    const struct reshape *reshape;
+    struct box own[MAX_BOXES], theirs[MAX_BOXES];
+    int own_count, pairs, pair;
+
+    int peer;
+    struct box piece;      /* at its place in the share, */
+    int64_t first, volume; /* and among the packed pieces */
+};
+
+static struct arrivals arrivals_at(const struct reshape *reshape, int rank)
+{
+    struct arrivals arrivals = {.reshape = reshape, .peer = -1};
+    arrivals.own_count = layout_boxes(reshape->to, rank, arrivals.own);
+    return arrivals;
+}
+
+static bool next_arrival(struct arrivals *at)
+{
+    at->first += at->volume;
+    for (at->volume = 0; at->volume == 0; at->pair++) {
+        while (at->pair == at->pairs) {
+            if (++at->peer == at->reshape->context->ranks) return false;
+            at->pairs = at->own_count * layout_boxes(&at->reshape->from, at->peer, at->theirs);
+            at->pair = 0;
+        }
+        const struct box *own = &at->own[at->pair % at->own_count],
+                         *theirs = &at->theirs[at->pair / at->own_count];
+        at->volume = box_overlap(own, theirs);
+        if (at->volume > 0) at->piece = box_ascending(box_within(own, theirs));
+    }
+    return true;
+}
+
+static bool lands_in_runs(const struct reshape *reshape, int rank)
+{
+    for (struct arrivals at = arrivals_at(reshape, rank); next_arrival(&at);)
+        if (at.peer != rank && box_extent(&at.piece) != at.piece.offset + at.volume) return false;
+    return true;
+}
+
+/* A rank's direct peers must come to the same answer, and do not know whose pieces are messages. */
+void arrival_survey(struct reshape *reshape)
+{
+    const struct rank_context *context = reshape->context;
+    struct box own[MAX_DIRECT * MAX_BOXES], theirs[MAX_BOXES];
+    struct packing *owner[COUNT_OF(own)];
+    int count = 0;
+    for (int rank = 0; rank < context->ranks && context->messages; rank++) {
+        if (!context->slots[rank]) continue;
+        struct packing *packing = &reshape->packing[context->slots[rank]];
+        *packing = (struct packing){reshape->into_result || !lands_in_runs(reshape, rank), 0};
+        for (int more = packing->packed ? layout_boxes(reshape->to, rank, own + count) : 0;
+             more > 0; more--)
+            owner[count++] = packing;
+    }
+    for (int peer = 0; peer < context->rank && count > 0; peer++)
+        for (int source = layout_boxes(&reshape->from, peer, theirs); source-- > 0;)
+            for (int i = 0; i < count; i++)
+                owner[i]->first += box_overlap(&own[i], &theirs[source]);
+}
+
+static bool unpacks(const struct reshape *reshape)
+{
+    return reshape->packing[reshape->context->slots[reshape->context->rank]].packed;
+}
+
+static int64_t share_bytes(const struct reshape *reshape)
+{
+    const struct box share = layout_box(reshape->to, reshape->context->rank);
+    return box_extent(&share) * format_bytes(reshape->format, reshape->context->config.precision);
+}
+
+wefft_status arrival_open_step(const struct reshape *reshape, struct schedule *schedule)
+{
+    const struct rank_context *context = reshape->context;
+    const int64_t element = format_bytes(reshape->format, context->config.precision);
+    const bool packed = unpacks(reshape);
+    TRY(schedule_add_step(schedule, STEP_EXCHANGE, share_bytes(reshape)));
+    for (struct arrivals at = arrivals_at(reshape, context->rank);
+         context->messages && next_arrival(&at);) {
+        const struct receive receive = {at.peer, (packed ? at.first : at.piece.offset) * element,
+                                        at.volume * element};
+        if (!context->slots[at.peer])
+            TRY(APPEND(LAST(schedule->steps)->exchange.alltoall.receives, receive));
+    }
+    return WEFFT_OK;
+}
+
+/* ---- Unpacking ---- */
+
+/* Pieces of one shape, evenly spaced where they arrive and where they belong, take one pass. */
+struct series {
+    struct box piece; /* the first */
+    int64_t first;
+    struct loop loop;
+};
+
+static bool extend(struct series *series, const struct arrivals *at)
+{
+    struct loop *loop = &series->loop;
+    for (int axis = 0; axis < AXES; axis++)
+        if (at->piece.range[axis].count != series->piece.range[axis].count ||
+            at->piece.stride[axis] != series->piece.stride[axis])
+            return false;
+    const int64_t load = at->first - series->first, store = at->piece.offset - series->piece.offset;
+    if (loop->count == 1) {
+        loop->step[FORM_LOAD] = load;
+        loop->step[FORM_STORE] = store;
+    }
+    const bool next = load == loop->count * loop->step[FORM_LOAD] &&
+                      store == loop->count * loop->step[FORM_STORE];
+    loop->count += next;
+    return next;
+}
+
+static wefft_status add_pass(const struct reshape *reshape, const struct series *series,
+                             struct step *step)
+{
+    const struct access access = {.format = reshape->format};
+    const struct work copy = {.sign = WEFFT_FORWARD, .load = access, .store = access, .scale = 1};
+    struct box packed = box_packed(series->piece, reshape->to->storage.order);
+    struct chain chain;
+    packed.offset = series->first;
+    TRY(chain_plan(&reshape->context->config, &copy, &packed, &series->piece, &chain));
+    struct pass_desc *desc = chain.desc;
+    if (series->loop.count > 1) desc->loop[desc->loops++] = series->loop;
+    TRY(desc_fit(desc, &reshape->context->config));
+    return APPEND(step->local, desc->pass);
+}
+
+wefft_status arrival_unpack(const struct reshape *reshape, struct schedule *schedule)
+{
+    struct series open[MAX_BOXES * MAX_BOXES] = {0}; /* for each box of a sender and of this rank */
+    if (!unpacks(reshape)) return WEFFT_OK;
+    TRY(schedule_add_step(schedule, STEP_LOCAL, share_bytes(reshape)));
+    struct step *step = LAST(schedule->steps);
+    strcpy(step->name, "unpack");
+    for (struct arrivals at = arrivals_at(reshape, reshape->context->rank); next_arrival(&at);) {
+        struct series *series = &open[at.pair - 1];
+        if (series->loop.count > 0 && extend(series, &at)) continue;
+        if (series->loop.count > 0) TRY(add_pass(reshape, series, step));
+        *series = (struct series){at.piece, at.first, {.count = 1, .axis = NO_AXIS}};
+    }
+    for (size_t i = 0; i < COUNT_OF(open); i++)
+        if (open[i].loop.count > 0) TRY(add_pass(reshape, &open[i], step));
+    return WEFFT_OK;
+}

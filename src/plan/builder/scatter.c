@@ -1,0 +1,321 @@
+#include "plan/builder/scatter.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/integer.h"
+
+enum { MOST_SLICES = 8, NO_LOOP = -1 };
+
+/* Only a format that is never stored has none. */
+static int64_t wire_bytes(const struct scatter *scatter)
+{
+    return max64(1,
+                 format_bytes(scatter->reshape.format, scatter->reshape.context->config.precision));
+}
+
+/* Whether the two differ at most along `axis`. */
+static bool lie_abreast(const struct box *a, const struct box *b, int axis)
+{
+    struct box moved = *b;
+    moved.range[axis] = a->range[axis];
+    return box_same_ranges(a, &moved) && a->conjugated == b->conjugated &&
+           a->range[axis].step == b->range[axis].step;
+}
+
+/* How many of `most` pieces are blocks of `source` that follow each other along `axis`, or are all
+ * of its cyclic shares. */
+static int64_t count_dealt(const struct piece *pieces, int64_t most, const struct box *source,
+                           int axis)
+{
+    const struct range all = source->range[axis], first = pieces->target.range[axis];
+    const bool cyclic = first.step != all.step;
+    int64_t count = 1;
+    for (; count < most; count++) {
+        const struct range last = pieces[count - 1].target.range[axis];
+        if (pieces[count].target.range[axis].start !=
+                last.start + (cyclic ? 1 : last.count) * all.step ||
+            !lie_abreast(&pieces->target, &pieces[count].target, axis))
+            break;
+    }
+    return !cyclic || (first.start == all.start && first.step == count * all.step) ? count : 1;
+}
+
+static struct pack pack_of(const struct piece *pieces, int64_t count, const struct box *source,
+                           int axis)
+{
+    struct box all = pieces->target;
+    struct range *range = &all.range[axis];
+    const int64_t block = range->count;
+    struct pack pack = {.piece_count = (size_t)count, .axis = axis};
+    pack.cyclic = count > 1 && range->step != source->range[axis].step;
+    for (int64_t i = 1; i < count; i++) {
+        const int64_t own = pieces[i].target.range[axis].count;
+        pack.uneven |= !pack.cyclic && (i < count - 1 ? own != block : own > block);
+        range->count += own;
+    }
+    if (pack.cyclic) range->step = source->range[axis].step;
+    pack.source = box_within(source, &all);
+    pack.divisor = pack.cyclic ? count : pack.uneven ? range->count : block;
+    return pack;
+}
+
+/* Makes packs of the pieces of `source`, which are those from `first` on, each as long as it can
+ * be. */
+static wefft_status pack_pieces(struct scatter *scatter, const struct box *source, size_t first)
+{
+    while (first < scatter->pieces.count) {
+        const struct piece *pieces = &scatter->pieces.at[first];
+        const int64_t left = (int64_t)(scatter->pieces.count - first);
+        int axis = 0;
+        while (axis < AXES && count_dealt(pieces, left, source, axis) == 1)
+            axis++;
+        struct pack pack =
+            axis < AXES ? pack_of(pieces, count_dealt(pieces, left, source, axis), source, axis)
+                        : pack_of(pieces, 1, source, 0);
+        pack.first_piece = first;
+        first += pack.piece_count;
+        TRY(APPEND(scatter->packs, pack));
+    }
+    return WEFFT_OK;
+}
+
+/* Whether a box of one rank is likelier to continue the same box of the rank before it than the
+ * rank's own last. */
+static bool has_scattered_boxes(const struct layout *layout)
+{
+    const axis_set cut = ~layout_whole_axes(layout) & (AXIS(AXES) - 1);
+    return layout->view.kind == VIEW_HERMITIAN ||
+           (layout_is_folded(layout) && cut != AXIS(layout->view.fold.flat));
+}
+
+/* It keeps the order of each peer's own pieces. Conjugated boxes run against the ranks. */
+static int by_box(const void *one, const void *other)
+{
+    const struct piece *a = one, *b = other;
+    if (a->box != b->box) return a->box - b->box;
+    if (a->target.conjugated != b->target.conjugated) return a->target.conjugated ? 1 : -1;
+    return a->target.conjugated ? b->peer - a->peer : a->peer - b->peer;
+}
+
+/* A piece travels in the order of the memory where it lands, even if that is backwards. */
+static struct box pack_for_wire(const struct box *target, const int order[AXES], int64_t offset)
+{
+    struct box packed = box_packed(*target, order);
+    packed.offset = offset;
+    for (int axis = 0; axis < AXES; axis++) {
+        if (target->stride[axis] >= 0) continue;
+        packed.offset += (packed.range[axis].count - 1) * packed.stride[axis];
+        packed.stride[axis] = -packed.stride[axis];
+    }
+    return packed;
+}
+
+/* Whether a piece lies in its source just as it would in the send buffer. */
+static bool lies_ready(const struct scatter *scatter, const struct box *part,
+                       const struct box *target)
+{
+    const struct box packed = pack_for_wire(target, scatter->reshape.to->storage.order, 0);
+    for (int axis = 0; axis < AXES; axis++)
+        if (part->range[axis].count > 1 && part->stride[axis] != packed.stride[axis]) return false;
+    return packed.offset == 0 && part->conjugated == target->conjugated;
+}
+
+/* If `*ready`, lists the messages as ready, and stops at the first that is not. `packed` counts
+ * the elements so far, by slot. */
+static wefft_status cut_source(struct scatter *scatter, const struct box *source,
+                               int64_t packed[1 + MAX_DIRECT], bool *ready)
+{
+    const struct reshape *reshape = &scatter->reshape;
+    const int64_t element = wire_bytes(scatter);
+    const size_t first_piece = scatter->pieces.count;
+    struct box theirs[MAX_BOXES];
+    for (int peer = 0; peer < reshape->context->ranks; peer++) {
+        const int landings = layout_boxes(reshape->to, peer, theirs);
+        const uint8_t slot = reshape->context->slots[peer];
+        for (int i = 0; i < landings; i++) {
+            const int64_t volume = box_overlap(&theirs[i], source), bytes = volume * element;
+            if (volume == 0) continue;
+            struct piece piece = {peer, i, box_within(&theirs[i], source)};
+            if (reshape->packing[slot].packed)
+                piece.target = pack_for_wire(&piece.target, reshape->to->storage.order,
+                                             reshape->packing[slot].first + packed[slot]);
+            packed[slot] += volume;
+            if (slot || !*ready) {
+                TRY(APPEND(scatter->pieces, piece));
+                continue;
+            }
+            const struct box part = box_within(source, &piece.target);
+            const struct send send = {peer, part.offset * element, bytes, 0, bytes};
+            *ready = lies_ready(scatter, &part, &piece.target);
+            if (!*ready) return WEFFT_OK;
+            TRY(APPEND(scatter->ready, send));
+        }
+    }
+    if (scatter->pieces.count > first_piece && has_scattered_boxes(reshape->to))
+        qsort(scatter->pieces.at + first_piece, scatter->pieces.count - first_piece,
+              sizeof(struct piece), by_box);
+    return pack_pieces(scatter, source, first_piece);
+}
+
+static wefft_status cut_sources(struct scatter *scatter, bool may_be_ready)
+{
+    struct box mine[MAX_BOXES];
+    int64_t packed[1 + MAX_DIRECT] = {0};
+    const int sources = layout_boxes(&scatter->reshape.from, scatter->reshape.context->rank, mine);
+    bool ready = may_be_ready;
+    scatter->pieces.count = scatter->packs.count = scatter->ready.count = 0;
+    for (int i = 0; i < sources && ready == may_be_ready; i++)
+        TRY(cut_source(scatter, &mine[i], packed, &ready));
+    return ready == may_be_ready ? WEFFT_OK : cut_sources(scatter, false);
+}
+
+wefft_status scatter_find_pieces(struct scatter *scatter, const struct layout *from, bool unchanged)
+{
+    scatter->reshape.from = *from;
+    arrival_survey(&scatter->reshape);
+    return cut_sources(scatter, unchanged);
+}
+
+wefft_status scatter_open_step(const struct scatter *scatter, struct schedule *schedule)
+{
+    TRY(arrival_open_step(&scatter->reshape, schedule));
+    struct exchange_step *step = &LAST(schedule->steps)->exchange;
+    EACH (const struct send, send, scatter->ready) {
+        step->from_source = true;
+        step->send_bytes = max64(step->send_bytes, send->offset + send->bytes);
+        TRY(APPEND(step->alltoall.sends, *send));
+    }
+    return WEFFT_OK;
+}
+
+/* How a pass is cut so that the exchange can start on its first results. */
+struct slicing {
+    int loop;
+    int64_t iterations; /* of that loop in each slice */
+};
+
+/* Slices follow the slowest digit on the wire, so that each completes a stretch of every piece. */
+static struct slicing choose_slicing(const struct scatter *scatter, const struct pack *pack,
+                                     const struct pass_desc *desc)
+{
+    struct slicing whole = {.loop = NO_LOOP};
+    int64_t staged = 0;
+    for (size_t i = 0; i < pack->piece_count; i++) {
+        const struct piece *piece = &scatter->pieces.at[pack->first_piece + i];
+        if (!scatter->reshape.context->slots[piece->peer])
+            staged += box_volume(&piece->target) * wire_bytes(scatter);
+    }
+    const int64_t slices =
+        min64(MOST_SLICES, staged / scatter->reshape.context->config.tuning.slice_bytes);
+    int place = 0;
+    while (place < AXES - 1 &&
+           pack->source.range[scatter->reshape.to->storage.order[place]].count == 1)
+        place++;
+    const int axis = scatter->reshape.to->storage.order[place];
+    if (slices < 2 || desc->jump[axis] || desc->pass.nest.shape.sectioned ||
+        scatter->reshape.to->view.kind == VIEW_HERMITIAN ||
+        (axis == pack->axis && pack->piece_count > 1))
+        return whole;
+
+    for (int i = 0; i < desc->loops - desc->field_loops; i++) {
+        const struct loop *loop = &desc->loop[i];
+        if (loop->axis == axis && loop->count * loop->weight >= pack->source.range[axis].count)
+            return (struct slicing){i, ceil_div(loop->count, slices)};
+    }
+    return whole;
+}
+
+static int64_t address_step(const struct loop *loop, const struct pack *pack,
+                            const struct box *place)
+{
+    return loop->axis < 0 || loop->axis == pack->axis ? 0
+                                                      : loop->weight * place->stride[loop->axis];
+}
+
+/* Adds a piece's target, and its send if it must pass through the send buffer. */
+static wefft_status add_target(const struct scatter *scatter, const struct pack *pack,
+                               const struct pass_desc *desc, struct slicing slicing,
+                               const struct piece *piece, struct exchange_step *step,
+                               int64_t *reach)
+{
+    const int64_t element = wire_bytes(scatter), bytes = box_volume(&piece->target) * element;
+    struct target entry = {.slot = scatter->reshape.context->slots[piece->peer]};
+    struct box place = piece->target;
+    if (entry.slot == 0) {
+        place = pack_for_wire(&piece->target, scatter->reshape.to->storage.order,
+                              step->send_bytes / element);
+        struct send send = {piece->peer, step->send_bytes, bytes, step->passes.count + 1, bytes};
+        if (slicing.loop != NO_LOOP) {
+            const struct loop *loop = &desc->loop[slicing.loop];
+            send.pass_bytes =
+                slicing.iterations * loop->weight * place.stride[loop->axis] * element;
+        }
+        TRY(APPEND(step->alltoall.sends, send));
+        step->send_bytes += bytes;
+    } else if (piece->peer != scatter->reshape.context->rank) {
+        step->alltoall.direct_bytes += bytes;
+    }
+    const struct range all = pack->source.range[pack->axis], own = piece->target.range[pack->axis];
+    entry.start = (own.start - all.start) / all.step;
+    entry.end = entry.start + own.count;
+    entry.stride = place.stride[pack->axis];
+    entry.origin = place.offset;
+    entry.address.line = address_step(&desc->line, pack, &place);
+    for (int i = 0; i < desc->loops; i++)
+        entry.address.loop[i] = address_step(&desc->loop[i], pack, &place);
+    for (int axis = 0; axis < AXES; axis++)
+        if (axis != pack->axis) entry.jump += desc->jump[axis] * place.stride[axis];
+    *reach = max64(*reach, box_extent(&place) + llabs(entry.jump));
+    nest_int words[TARGET_WORDS(MAX_LOOPS)];
+    memcpy(words, &entry, sizeof words);
+    for (size_t i = 0; i < TARGET_WORDS((size_t)desc->pass.nest.shape.loops); i++)
+        TRY(APPEND(step->targets, words[i]));
+    return WEFFT_OK;
+}
+
+wefft_status scatter_add_passes(const struct scatter *scatter, const struct pack *pack,
+                                struct pass_desc *desc, struct exchange_step *step)
+{
+    struct pass *pass = &desc->pass;
+    struct nest *nest = &pass->nest;
+    pass->conjugates =
+        pack->source.conjugated != scatter->pieces.at[pack->first_piece].target.conjugated;
+    nest->shape.store.kind = pack->uneven ? STORE_SCATTER_UNEVENLY : STORE_SCATTER_EVENLY;
+    nest->targets = pack->uneven ? (int64_t)pack->piece_count : 0;
+    nest->divisor = pack->divisor;
+    nest->cyclic = pack->cyclic;
+    nest->store_op.split_jump = desc->jump[pack->axis];
+    for (int i = 0; i <= desc->loops; i++) {
+        struct loop *loop = i < desc->loops ? &desc->loop[i] : &desc->line;
+        if (loop->axis == pack->axis) loop->step[FORM_SPLIT] = loop->weight;
+    }
+    TRY(desc_fit(desc, &scatter->reshape.context->config));
+
+    const struct slicing slicing = choose_slicing(scatter, pack, desc);
+    int64_t reach = desc->reach;
+    pass->first_target = step->targets.count;
+    pass->target_count = pack->piece_count;
+    for (size_t i = 0; i < pack->piece_count; i++)
+        TRY(add_target(scatter, pack, desc, slicing, &scatter->pieces.at[pack->first_piece + i],
+                       step, &reach));
+    nest_choose_width(&scatter->reshape.context->config, nest, reach);
+    if (slicing.loop == NO_LOOP) return APPEND(step->passes, *pass);
+
+    const int64_t iterations = nest->count[slicing.loop],
+                  lines_per_iteration = nest->lines / iterations;
+    for (int64_t first = 0; first < iterations; first += slicing.iterations) {
+        nest->first[slicing.loop] = first;
+        nest->count[slicing.loop] = min64(slicing.iterations, iterations - first);
+        nest->lines = lines_per_iteration * nest->count[slicing.loop];
+        TRY(APPEND(step->passes, *pass));
+    }
+    return WEFFT_OK;
+}
+
+void scatter_free(struct scatter *scatter)
+{
+    free(scatter->pieces.at);
+    free(scatter->packs.at);
+    free(scatter->ready.at);
+}
