@@ -66,6 +66,7 @@ src_libinside_la_SOURCES = \
 	src/execute/context.c src/execute/context.h \
 	src/execute/create.c src/execute/create.h \
 	src/execute/executable.c src/execute/executable.h \
+	src/execute/execution.c src/execute/execution.h \
 	src/execute/host.c src/execute/host.h \
 	src/execute/host_buffers.c src/execute/host_buffers.h \
 	src/execute/host_transfer.c src/execute/host_transfer.h \
@@ -81,15 +82,12 @@ src_libinside_la_SOURCES = \
 	src/kernels/sources.h \
 	src/plan/builder/array.c src/plan/builder/array.h \
 	src/plan/builder/arrival.c src/plan/builder/arrival.h \
-	src/plan/builder/build.h \
 	src/plan/builder/builder.c src/plan/builder/builder.h \
 	src/plan/builder/deferred.c src/plan/builder/deferred.h \
 	src/plan/builder/redistribute.c src/plan/builder/redistribute.h \
 	src/plan/builder/scatter.c src/plan/builder/scatter.h \
-	src/plan/inplace/axis.c src/plan/inplace/axis.h \
 	src/plan/inplace/budget.c src/plan/inplace/budget.h \
 	src/plan/inplace/exchange.c src/plan/inplace/exchange.h \
-	src/plan/inplace/job.h \
 	src/plan/inplace/lines.c src/plan/inplace/lines.h \
 	src/plan/inplace/panels.c src/plan/inplace/panels.h \
 	src/plan/inplace/permute.c src/plan/inplace/permute.h \
@@ -103,14 +101,14 @@ src_libinside_la_SOURCES = \
 	src/plan/model/machine.c src/plan/model/machine.h \
 	src/plan/model/model.c src/plan/model/model.h \
 	src/plan/model/report.c src/plan/model/report.h \
-	src/plan/operator/by_axes.c \
-	src/plan/operator/line.c \
-	src/plan/operator/round_trip.h \
 	src/plan/pairs.c src/plan/pairs.h \
 	src/plan/parts/axis_in_place.c src/plan/parts/axis_in_place.h \
 	src/plan/parts/long_rows.c src/plan/parts/long_rows.h \
+	src/plan/parts/low_memory.c src/plan/parts/low_memory.h \
 	src/plan/parts/operator.c src/plan/parts/operator.h \
+	src/plan/parts/part.c src/plan/parts/part.h \
 	src/plan/parts/partition.c src/plan/parts/partition.h \
+	src/plan/parts/round_trip.c src/plan/parts/round_trip.h \
 	src/plan/parts/rounds.c src/plan/parts/rounds.h \
 	src/plan/parts/sweeps.c src/plan/parts/sweeps.h \
 	src/plan/pass/blocks.c src/plan/pass/blocks.h \
@@ -125,6 +123,7 @@ src_libinside_la_SOURCES = \
 	src/plan/pass/work.h \
 	src/plan/planner.c src/plan/planner.h \
 	src/plan/schedule/buffers.c src/plan/schedule/buffers.h \
+	src/plan/schedule/names.c src/plan/schedule/names.h \
 	src/plan/schedule/rank_context.h \
 	src/plan/schedule/schedule.c src/plan/schedule/schedule.h \
 	src/plan/schedule/tables.c src/plan/schedule/tables.h \
@@ -132,12 +131,16 @@ src_libinside_la_SOURCES = \
 	src/plan/strategy/axes.c src/plan/strategy/axes.h \
 	src/plan/strategy/axis.c src/plan/strategy/axis.h \
 	src/plan/strategy/balance.c src/plan/strategy/balance.h \
+	src/plan/strategy/balanced_line.c \
 	src/plan/strategy/by_axes.c \
 	src/plan/strategy/chirp.c \
 	src/plan/strategy/cyclic.c \
+	src/plan/strategy/factorization.h \
 	src/plan/strategy/formula.c src/plan/strategy/formula.h \
 	src/plan/strategy/four_step.c src/plan/strategy/four_step.h \
+	src/plan/strategy/line.c \
 	src/plan/strategy/real_line.c \
+	src/plan/strategy/row_each.c \
 	src/plan/strategy/strategy.c src/plan/strategy/strategy.h \
 	src/plan/strategy/transpose.c \
 	src/problem/axes.c src/problem/axes.h \
@@ -150,6 +153,7 @@ src_libinside_la_SOURCES = \
 	src/problem/layout.c src/problem/layout.h \
 	src/problem/operator.c src/problem/operator.h \
 	src/problem/own_boxes.c src/problem/own_boxes.h \
+	src/problem/peers.c src/problem/peers.h \
 	src/problem/public_box.c src/problem/public_box.h \
 	src/problem/spec.c src/problem/spec.h \
 	src/problem/summary.c src/problem/summary.h \

@@ -112,9 +112,9 @@ static size_t alignment_of(const struct spec *spec, wefft_side side)
 }
 
 static wefft_status check_array(const wefft_plan *plan, struct execution *execution,
-                                enum buffer buffer, struct span planes[2])
+                                enum allocation buffer, struct span planes[2])
 {
-    const bool src = buffer == BUFFER_SRC;
+    const bool src = buffer == ALLOCATION_SRC;
     const wefft_side side = src ? execution->task->source : execution->task->result;
     const bool planar = spec_planes(&plan->spec, side) == 2;
     struct place *place = src ? &execution->src : &execution->dst;
@@ -124,7 +124,7 @@ static wefft_status check_array(const wefft_plan *plan, struct execution *execut
     if (place->imag_offset && !place->imag)
         return FAIL(WEFFT_INVALID, "%s_imag_offset is set, but %s_imag is NULL", need.name,
                     need.name);
-    *place = plan_place(plan, execution, buffer);
+    *place = allocation_place(plan, execution, buffer);
     TRY(check_buffer(plan, need, &place->memory, &place->offset, &planes[0]));
     if (!planar && place->imag)
         return FAIL(WEFFT_INVALID, "%s_imag is set, but that side is not WEFFT_PLANAR", need.name);
@@ -246,8 +246,8 @@ wefft_status check_execution(const wefft_plan *plan, struct execution *execution
 {
     struct runtime *runtime = plan_runtime(plan);
     struct span src[2] = {0}, dst[2] = {0}, workspace = {0};
-    TRY(check_array(plan, execution, BUFFER_SRC, src));
-    TRY(check_array(plan, execution, BUFFER_DST, dst));
+    TRY(check_array(plan, execution, ALLOCATION_SRC, src));
+    TRY(check_array(plan, execution, ALLOCATION_DST, dst));
     TRY(check_workspace(plan, &execution->workspace, &workspace));
     for (int plane = 0; plane < 2; plane++) {
         TRY(check_placement(plan, src[plane], dst[plane]));

@@ -2,6 +2,7 @@
 #include "api/sized.h"
 #include "execute/plan.h"
 #include "plan/planner.h"
+#include "plan/schedule/names.h"
 #include "wefft.h"
 
 static wefft_status check_side(wefft_side side)
@@ -41,7 +42,7 @@ wefft_status wefft_problem_box_sized(const wefft_problem *problem, size_t proble
     struct spec spec;
     if (ranks < 1) return FAIL(WEFFT_INVALID, "ranks is %d; it must be at least 1", ranks);
     TRY(sized_read("problem", problem, problem_size, &ours, sizeof ours));
-    TRY(planner_specify(&ours, ranks, &spec));
+    TRY(planner_specify(&ours, NULL, ranks, &spec));
     return give_box(&spec, rank, side, box, box_size);
 }
 

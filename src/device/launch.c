@@ -7,7 +7,6 @@
 #include "device/build_log.h"
 #include "device/pass_source.h"
 #include "device/program.h"
-#include "device/roots.h"
 #include "plan/schedule/tables.h"
 #include "tuning/tile.h"
 
@@ -24,14 +23,6 @@ wefft_status launch_find_kernel(struct launch *launch, bool unaligned)
     return status;
 }
 
-static wefft_status prepare_op(const struct launch *launch, const struct op_data *data, int64_t ops,
-                               struct memory **table)
-{
-    if (!(ops & OPS_WITH_ROOTS)) return WEFFT_OK;
-    return (ops & OP_LEVELS ? roots_in_levels : roots_flat)(launch->device->runtime, data->order,
-                                                            launch->config->precision, table);
-}
-
 static wefft_status upload_nest(struct launch *launch)
 {
     struct runtime *runtime = launch->device->runtime;
@@ -45,8 +36,6 @@ static wefft_status prepare_pointwise(struct launch *launch)
     const struct shape *shape = &launch->pass->nest.shape;
     const struct pointwise_ops *pointwise = &launch->pointwise->kernel;
     TRY(runtime->make_table(runtime, pointwise, sizeof *pointwise, &launch->pointwise_table));
-    TRY(prepare_op(launch, &pointwise->there_op, shape_there_ops(shape), &launch->there_roots));
-    TRY(prepare_op(launch, &pointwise->back_op, shape_back_ops(shape), &launch->back_roots));
     if (shape_reductions(shape) == 0) return WEFFT_OK;
     return device_allocate(launch->device, tables_partial_bytes(launch->spec, launch->pass),
                            &launch->partials);
@@ -66,17 +55,8 @@ wefft_status launch_prepare(struct launch *launch, const nest_int *targets)
     struct runtime *runtime = launch->device->runtime;
     const struct pass *pass = launch->pass;
     const struct nest *nest = &pass->nest;
-    const wefft_precision precision = launch->config->precision;
     TRY(launch_find_kernel(launch, false));
     TRY(upload_nest(launch));
-    if (nest->shape.radix1 > 1 || shape_points(&nest->shape))
-        TRY(roots_for_stages(runtime, &nest->shape, precision, &launch->roots));
-    if (nest->shape.twiddled && pass_body(pass) == BODY_SQUARES)
-        TRY(roots_for_tile(runtime, nest, pass->square_tile.side, precision, &launch->roots));
-    if (nest->shape.twiddled)
-        TRY(roots_in_levels(runtime, nest->twiddle_order, precision, &launch->twiddles));
-    TRY(prepare_op(launch, &nest->load_op, nest->shape.load.ops, &launch->load_roots));
-    TRY(prepare_op(launch, &nest->store_op, nest->shape.store.ops, &launch->store_roots));
     if (pass_body(pass) == BODY_POINTWISE) TRY(prepare_pointwise(launch));
     if (pass_role(pass) == ROLE_LEADER) TRY(prepare_pair(launch));
     if (!IS_SCATTER(nest->shape.store.kind)) return WEFFT_OK;
@@ -86,10 +66,8 @@ wefft_status launch_prepare(struct launch *launch, const nest_int *targets)
 
 void launch_free(struct launch *launch)
 {
-    struct memory **const tables[] = {
-        &launch->nest,        &launch->roots,    &launch->twiddles,        &launch->load_roots,
-        &launch->store_roots, &launch->targets,  &launch->pointwise_table, &launch->there_roots,
-        &launch->back_roots,  &launch->partials, &launch->counters};
+    struct memory **const tables[] = {&launch->nest, &launch->targets, &launch->pointwise_table,
+                                      &launch->partials, &launch->counters};
     for (size_t i = 0; i < COUNT_OF(tables) && launch->device; i++)
         runtime_drop_memory(launch->device->runtime, tables[i]);
 }
@@ -122,6 +100,11 @@ static void add_reals(struct argument_list *list, const double *values, size_t c
     add(list, (struct argument){count * size, room});
 }
 
+static void add_roots(const struct launch *launch, int use, struct argument_list *list)
+{
+    add(list, MEMORY_ARGUMENT(launch->roots[launch->pass->roots[use]]));
+}
+
 /* The conjugator and the scale of a transform. */
 static void add_factors(const struct launch *launch, int sign, double scale, bool conjugates,
                         struct argument_list *list)
@@ -136,8 +119,8 @@ static void add_pointwise(const struct launch *launch, const struct given *given
                           struct argument_list *list)
 {
     add(list, MEMORY_ARGUMENT(launch->pointwise_table));
-    add(list, MEMORY_ARGUMENT(launch->there_roots));
-    add(list, MEMORY_ARGUMENT(launch->back_roots));
+    add_roots(launch, ROOTS_THERE, list);
+    add_roots(launch, ROOTS_BACK, list);
     add_factors(launch, launch->pointwise->sign, launch->pointwise->scale, false, list);
     add(list, MEMORY_ARGUMENT(launch->partials));
     add(list, ARGUMENT(launch->pointwise->table.box.batch_stride));
@@ -150,11 +133,13 @@ static void add_tables(const struct launch *launch, struct argument_list *list)
 {
     const struct pass *pass = launch->pass;
     add(list, launch->nest ? MEMORY_ARGUMENT(launch->nest) : ARGUMENT(pass->nest));
-    add(list, MEMORY_ARGUMENT(launch->roots));
-    add(list, MEMORY_ARGUMENT(launch->twiddles));
-    add(list, pass->nest.shape.load.ops & OP_TABLE ? MEMORY_ARGUMENT(launch->chirp_table)
-                                                   : MEMORY_ARGUMENT(launch->load_roots));
-    add(list, MEMORY_ARGUMENT(launch->store_roots));
+    add_roots(launch, ROOTS_STAGES, list);
+    add_roots(launch, ROOTS_TWIDDLE, list);
+    if (pass->nest.shape.load.ops & OP_TABLE)
+        add(list, MEMORY_ARGUMENT(launch->chirp_table));
+    else
+        add_roots(launch, ROOTS_LOAD, list);
+    add_roots(launch, ROOTS_STORE, list);
     add(list, MEMORY_ARGUMENT(launch->chirp_table));
     add_factors(launch, pass->sign, pass->scale, pass->conjugates, list);
 }
@@ -195,7 +180,7 @@ wefft_status launch_enqueue(const struct launch *launch, const struct kernel_arg
                               .in_imag = args->in.imag_offset,
                               .out = args->out.offset,
                               .out_imag = args->out.imag_offset,
-                              .ring = args->ring.offset};
+                              .ring = args->blocks.offset};
     struct argument_list list; /* too large to clear for each launch */
     int64_t items = tile_fields(shape) * shape->width * shape->items;
     if (pass_role(pass) == ROLE_FOLLOWER) return WEFFT_OK;
@@ -206,7 +191,7 @@ wefft_status launch_enqueue(const struct launch *launch, const struct kernel_arg
     if (pass_role(pass) == ROLE_LEADER) {
         items = pass->pairing.items;
         add_tables(launch + 1, &list);
-        add(&list, MEMORY_ARGUMENT(args->ring.memory));
+        add(&list, MEMORY_ARGUMENT(args->blocks.memory));
         add(&list, MEMORY_ARGUMENT(launch->counters));
     } else if (pass_body(pass) == BODY_SQUARES) {
         items = pass->square_tile.items;

@@ -16,7 +16,7 @@ struct given {
 /* The arrays of one launch. */
 struct kernel_args {
     struct place in, out; /* a scatter's `out` is the send buffer */
-    struct place ring;    /* of a pair */
+    struct place blocks;  /* between the passes of a pair */
     struct place peer[MAX_DIRECT];
     const struct given *given;
     bool unaligned; /* a complex element in one of these may be aligned only as its parts are */
@@ -27,19 +27,19 @@ struct launch {
     const struct kernel_config *config;
     const struct spec *spec;                /* for the caller's code */
     const struct pointwise_plan *pointwise; /* of its schedule */
+    struct memory *const *roots;            /* a table for each of the schedule's `roots` */
     const struct pass *pass;
     struct memory *chirp_table; /* the plan's, for OP_TABLE or a filter */
 
     struct kernel *kernel[2]; /* for aligned args, and for unaligned ones */
     struct memory *nest;      /* NULL if the kernel takes it by value */
-    struct memory *roots, *twiddles, *load_roots, *store_roots, *targets;
-    struct memory *pointwise_table, *there_roots, *back_roots, *partials; /* for BODY_POINTWISE */
-    struct memory
-        *counters; /* for ROLE_LEADER, whose follower's launch must be the next in memory */
+    struct memory *targets;
+    struct memory *pointwise_table, *partials; /* for BODY_POINTWISE */
+    struct memory *counters; /* for ROLE_LEADER; its follower's launch must be the next in memory */
 };
 
-/* Completes a launch whose first six fields are set; what they point to must outlive it. `targets`
- * are those of its step. Free it even if this fails. */
+/* Completes a launch whose first seven fields are set; what they point to must outlive it.
+ * `targets` are those of its step. Free it even if this fails. */
 wefft_status launch_prepare(struct launch *launch, const nest_int *targets);
 
 /* launch_prepare finds only the kernel for aligned args, as few callers need the other. */

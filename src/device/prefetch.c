@@ -36,7 +36,7 @@ struct prefetch *prefetch_start(const struct launch *pattern, const struct sched
     if (!prefetch) return NULL;
     for (const struct schedule *schedule = schedules; schedule < schedules + count; schedule++)
         EACH (const struct step, step, schedule->steps)
-            EACH (const struct pass, pass, *step_passes(step))
+            EACH (const struct pass, pass, step->passes)
                 add_job(pattern, schedule, pass, prefetch);
     for (size_t i = 0; i < prefetch->count && prefetch->count > 1; i++)
         program_start(&prefetch->jobs[i]);

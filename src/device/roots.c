@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "base/integer.h"
-#include "plan/schedule/tables.h"
+#include "tuning/config.h"
 
 struct root {
     long double re, im;
@@ -64,75 +64,61 @@ static wefft_status put_chirp(void *table, int64_t n, int64_t m, wefft_precision
     return WEFFT_OK;
 }
 
-wefft_status roots_for_stages(struct runtime *runtime, const struct shape *shape,
-                              wefft_precision precision, struct memory **table)
+/* After stages whose radices multiply to D, a stage of radix R finds exp(-2 pi i r k / (D R)) at
+ * r D + k. The two axes of a plane ignore each other. */
+static wefft_status put_stages(void *table, const struct roots *roots, wefft_precision precision)
 {
-#define FIELD_OF_SHAPE(name) shape->name
-    const int64_t radix[MAX_STAGES] = SHAPE_RADICES(FIELD_OF_SHAPE);
-    const int64_t length = shape->length, count = tables_stage_roots(shape);
-    const size_t bytes = (size_t)(count * format_bytes(FORMAT_COMPLEX, precision));
-    void *roots = calloc(bytes, 1);
-    if (!roots) return OUT_OF_HOST_MEMORY();
+    const int64_t *radix = roots->radix, length = roots->order;
     for (int64_t stage = 0, done = 1, other = 1; stage < MAX_STAGES && radix[stage];
          done *= radix[stage++]) {
-        if (done * shape_minor(shape) == length || done * shape_row(shape) == length)
+        if (done * roots->minor == length || done * roots->row == length)
             other = done; /* points done along earlier axes */
         for (int64_t at = done; at < done * radix[stage]; at++)
-            put(roots, at, precision,
+            put(table, at, precision,
                 exact_root(at / done * (at % done / other), done / other * radix[stage]));
     }
-    wefft_status status =
-        shape_points(shape) ? put_chirp(roots, shape_points(shape), length, precision) : WEFFT_OK;
-    THEN(status, runtime->make_table(runtime, roots, bytes, table));
-    free(roots);
-    return status;
+    return roots->points ? put_chirp(table, roots->points, length, precision) : WEFFT_OK;
 }
 
-wefft_status roots_for_tile(struct runtime *runtime, const struct nest *nest, int64_t side,
-                            wefft_precision precision, struct memory **table)
-{
-    const int64_t step = nest->squares.row[FORM_ROW] * nest->form[FORM_COLUMN].line;
-    const size_t bytes = (size_t)(side * side * format_bytes(FORMAT_COMPLEX, precision));
-    void *roots = malloc(bytes);
-    if (!roots) return OUT_OF_HOST_MEMORY();
-    for (int64_t at = 0; at < side * side; at++)
-        put(roots, at, precision, exact_root(at / side * (at % side) * step, nest->twiddle_order));
-    const wefft_status status = runtime->make_table(runtime, roots, bytes, table);
-    free(roots);
-    return status;
-}
-
-wefft_status roots_in_levels(struct runtime *runtime, int64_t order, wefft_precision precision,
-                             struct memory **table)
+/* For root_of_unity in prelude.cl. */
+static void put_levels(void *table, int64_t order, wefft_precision precision)
 {
     enum { LEVEL_SIZE = 1 << TWIDDLE_BITS };
-    union {
-        double wide[2];
-        float narrow[4];
-    } roots[ROOTS_IN_LEVELS];
     int64_t count = 0, shift = bit_length(order - 1);
     for (int level = 0; level < LEVELS_OF_ROOTS; level++) {
         shift = max64(0, shift - TWIDDLE_BITS);
         for (int64_t digit = 0; digit < LEVEL_SIZE; digit++) {
             struct root root = exact_root(digit << shift, order);
             root.re -= level;
-            put(roots, count++, precision, root);
+            put(table, count++, precision, root);
         }
     }
-    put(roots, count++, precision, (struct root){2 * M_PIl / (long double)order, 0});
-    return runtime->make_table(runtime, roots,
-                               (size_t)(count * format_bytes(FORMAT_COMPLEX, precision)), table);
+    put(table, count, precision, (struct root){2 * M_PIl / (long double)order, 0});
 }
 
-wefft_status roots_flat(struct runtime *runtime, int64_t order, wefft_precision precision,
-                        struct memory **table)
+/* The table for squares.cl holds the twiddle of row y and column x of a tile, both counted from 0.
+ */
+static wefft_status put_all(void *table, const struct roots *roots, wefft_precision precision)
 {
-    const size_t bytes = (size_t)(order * format_bytes(FORMAT_COMPLEX, precision));
-    void *roots = malloc(bytes);
-    if (!roots) return OUT_OF_HOST_MEMORY();
-    for (int64_t k = 0; k < order; k++)
-        put(roots, k, precision, exact_root(k, order));
-    const wefft_status status = runtime->make_table(runtime, roots, bytes, table);
-    free(roots);
+    if (roots->kind == ROOTS_FOR_STAGES) return put_stages(table, roots, precision);
+    if (roots->kind == ROOTS_LEVELLED) put_levels(table, roots->order, precision);
+    for (int64_t at = 0; at < roots->count && roots->kind != ROOTS_LEVELLED; at++) {
+        const int64_t k =
+            roots->kind == ROOTS_FLAT ? at : at / roots->side * (at % roots->side) * roots->step;
+        put(table, at, precision, exact_root(k, roots->order));
+    }
+    return WEFFT_OK;
+}
+
+wefft_status roots_make_table(struct runtime *runtime, const struct roots *roots,
+                              wefft_precision precision, struct memory **table)
+{
+    if (roots->kind == ROOTS_NONE) return WEFFT_OK;
+    const size_t bytes = (size_t)(roots->count * format_bytes(FORMAT_COMPLEX, precision));
+    void *values = calloc(bytes, 1);
+    if (!values) return OUT_OF_HOST_MEMORY();
+    wefft_status status = put_all(values, roots, precision);
+    THEN(status, runtime->make_table(runtime, values, bytes, table));
+    free(values);
     return status;
 }

@@ -65,7 +65,7 @@ wefft_status shuffler_enqueue(const struct shuffler *shuffler, const struct step
                               struct place buffer, struct place scratch, bool unaligned)
 {
     struct runtime *runtime = shuffler->device->runtime;
-    const struct shuffle *shuffle = &step->shuffle.launch;
+    const struct shuffle *shuffle = &step->shuffle;
     const bool tracks = step->kind == STEP_LINES;
     struct memory *table = tracks ? shuffler->tracks : shuffler->moves;
     const int64_t offsets[2] = {buffer.offset, scratch.offset};

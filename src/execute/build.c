@@ -36,22 +36,24 @@ static wefft_status make_table(const wefft_plan *plan, struct table *table)
     return status;
 }
 
-/* Collective. Direct peers need not wait for a buffer of the plan's own that no step has used since
- * the last exchange, or since the start. */
-static wefft_status fix_receive_buffers(wefft_plan *plan, const struct executable *executable)
+/* Collective. Direct peers need not ask before they store into a buffer of the plan's own that no
+ * step has used since the last exchange, or since the start. The copy out of a bounce buffer comes
+ * after the ranks have met, so such an exchange counts as a use. */
+static wefft_status fix_receive_buffers(wefft_plan *plan, int task)
 {
-    unsigned used = 0;
-    EACH (struct prepared_step, prepared, executable->steps) {
+    const struct execution execution = {.task = &plan->spec.task[task]};
+    const struct step *first = plan->schedules[task].steps.at;
+    size_t over = 0; /* steps that all ranks of the node have finished */
+    EACH (struct prepared_step, prepared, plan->executables[task].steps) {
         const struct step *step = prepared->step;
-        const bool idle = !(used & 1U << step->to);
-        used |= 1U << step->from | 1U << step->to;
-        if (step->kind != STEP_EXCHANGE) continue;
-        const struct place receive_buffer = {.memory = idle ? plan->work[step->to].own : NULL,
-                                             .offset = step->offset[step->to]};
-        TRY(direct_fix_receive_buffers(&plan->context->transport, receive_buffer,
+        if (step->kind == STEP_WAIT) over = (size_t)(step - first) + 1;
+        if (step->kind == STEP_WAIT && step->buffer[OPERAND_BOUNCE] != BUFFER_NONE) over -= 2;
+        if (step->kind != STEP_START) continue;
+        struct place place = operand_place(plan, &execution, step, OPERAND_TO);
+        if (step->after[OPERAND_TO] > over) place.memory = NULL;
+        TRY(direct_fix_receive_buffers(&plan->context->transport, place,
                                        &prepared->receive_buffers));
         plan->has_fixed_receive_buffers |= prepared->receive_buffers.fixed;
-        used = 1U << step->exchange.spare; /* its copy follows the exchange */
     }
     return WEFFT_OK;
 }
@@ -72,12 +74,11 @@ wefft_status plan_build(wefft_plan *plan)
     THEN(status, plan_find_kernels(plan, &(struct execution){.task = plan->spec.task}));
     THEN(status, reducer_prepare(pattern.device, &plan->spec, &plan->reducer));
     TRY(communicator_agree(plan_communicator(plan), status));
-    for (enum buffer buffer = BUFFER_WORK; buffer < BUFFER_COUNT; buffer++) {
-        const int64_t bytes =
-            plan->spec.problem.caller_workspace ? 0 : plan_work_bytes(plan, buffer);
-        TRY(peer_buffer_create(&plan->context->transport, bytes, &plan->work[buffer]));
+    for (enum allocation i = ALLOCATION_WORK; i < ALLOCATIONS; i++) {
+        const int64_t bytes = plan->spec.problem.caller_workspace ? 0 : plan->work_bytes[i];
+        TRY(peer_buffer_create(&plan->context->transport, bytes, &plan->work[i]));
     }
     for (int task = 0; task < plan->spec.tasks; task++)
-        THEN(status, fix_receive_buffers(plan, &plan->executables[task]));
+        THEN(status, fix_receive_buffers(plan, task));
     return status;
 }

@@ -4,6 +4,7 @@
 #include "execute/measure.h"
 #include "execute/wisdom_store.h"
 #include "plan/planner.h"
+#include "plan/schedule/names.h"
 
 static wefft_status schedule_tuned(wefft_context *context, const wefft_problem *problem,
                                    const wefft_pointwise *pointwise, enum plan_use use,
@@ -12,7 +13,7 @@ static wefft_status schedule_tuned(wefft_context *context, const wefft_problem *
     struct spec spec;
     struct tuning_text settings;
     bool known = false;
-    THEN(status, planner_specify_either(problem, pointwise, context->transport.all.size, &spec));
+    THEN(status, planner_specify(problem, pointwise, context->transport.all.size, &spec));
     TRY(communicator_agree(&context->transport.all, status));
     TRY(wisdom_store_find(context, &spec, &settings, &known));
     TRY(plan_schedule(context, &spec, settings.text, use, plan));

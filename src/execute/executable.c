@@ -2,27 +2,26 @@
 
 #include <stdlib.h>
 
+#include "device/roots.h"
 #include "problem/buffer_use.h"
 
 static wefft_status prepare_step(const struct network *network, struct launch pattern,
                                  struct memory *const *tables, struct prepared_step *prepared)
 {
     const struct step *step = prepared->step;
-    const pass_list *passes = step_passes(step);
-    prepared->launches = calloc(passes->count + 1, sizeof *prepared->launches);
-    prepared->events = calloc(passes->count + 1, sizeof(struct event *));
+    prepared->launches = calloc(step->passes.count + 1, sizeof *prepared->launches);
+    prepared->events = calloc(step->passes.count + 1, sizeof(struct event *));
     if (!prepared->launches || !prepared->events) return OUT_OF_HOST_MEMORY();
-    for (size_t i = 0; i < passes->count; i++) {
-        const struct shape *shape = &passes->at[i].nest.shape;
-        pattern.pass = &passes->at[i];
+    for (size_t i = 0; i < step->passes.count; i++) {
+        pattern.pass = &step->passes.at[i];
+        const struct shape *shape = &pattern.pass->nest.shape;
         pattern.chirp_table = shape->load.ops & OP_TABLE || shape->body.kind == BODY_FILTER
                                   ? tables[pattern.pass->table]
                                   : NULL;
         prepared->launches[i] = pattern;
-        TRY(launch_prepare(&prepared->launches[i],
-                           step->kind == STEP_EXCHANGE ? step->exchange.targets.at : NULL));
+        TRY(launch_prepare(&prepared->launches[i], step->alltoall.targets.at));
     }
-    return traffic_plan(network, step_alltoall(step), &prepared->traffic);
+    return traffic_plan(network, &step->alltoall, &prepared->traffic);
 }
 
 static wefft_status find_buffers_used(const struct spec *spec, const struct schedule *schedule,
@@ -31,7 +30,7 @@ static wefft_status find_buffers_used(const struct spec *spec, const struct sche
     const wefft_problem *problem = &spec->problem;
     const char *load = NULL, *store = NULL, *function = NULL;
     EACH (const struct step, step, schedule->steps)
-        EACH (const struct pass, pass, *step_passes(step)) {
+        EACH (const struct pass, pass, step->passes) {
             const struct shape *shape = &pass->nest.shape;
             if (IS_CALLBACK(shape->load.kind))
                 load = shape->load.kind == ACCESS_FORWARD_CALLBACK ? problem->forward_load
@@ -50,6 +49,13 @@ wefft_status executable_prepare(const struct schedule *schedule, const struct ne
                                 struct launch pattern, struct memory *const *tables,
                                 struct executable *executable)
 {
+    EACH (const struct roots, roots, schedule->roots) {
+        struct memory *const none = NULL;
+        TRY(APPEND(executable->roots, none));
+        TRY(roots_make_table(pattern.device->runtime, roots, pattern.config->precision,
+                             LAST(executable->roots)));
+    }
+    pattern.roots = executable->roots.at;
     pattern.pointwise = &schedule->pointwise;
     EACH (const struct step, step, schedule->steps) {
         const struct prepared_step prepared = {.step = step};
@@ -63,12 +69,15 @@ wefft_status executable_prepare(const struct schedule *schedule, const struct ne
 void executable_free(struct runtime *runtime, struct executable *executable)
 {
     EACH (struct prepared_step, prepared, executable->steps) {
-        for (size_t i = 0; prepared->launches && i < step_passes(prepared->step)->count; i++)
+        for (size_t i = 0; prepared->launches && i < prepared->step->passes.count; i++)
             launch_free(&prepared->launches[i]);
         free(prepared->launches);
         free(prepared->events);
         traffic_free(&prepared->traffic);
     }
+    EACH (struct memory *, table, executable->roots)
+        runtime_drop_memory(runtime, table);
     free(executable->steps.at);
+    free(executable->roots.at);
     shuffler_free(runtime, &executable->shuffler);
 }

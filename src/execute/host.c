@@ -70,14 +70,13 @@ static wefft_status transfer(const wefft_plan *plan, wefft_side side, struct mem
 static bool join(const wefft_plan *plan, wefft_side side, enum form_name form,
                  const struct step *step, struct overlap *overlap)
 {
-    const pass_list *passes = step_passes(step);
-    if (passes->count != 1 || pass_body(passes->at) == BODY_POINTWISE ||
-        pass_body(passes->at) == BODY_SQUARES || step->groups.count > 0 ||
-        passes->at->nest.origin[form] != 0)
+    const struct pass *pass = step->passes.at;
+    if (step->passes.count != 1 || pass_body(pass) == BODY_POINTWISE ||
+        pass_body(pass) == BODY_SQUARES || step->repeat.count > 0 || pass->nest.origin[form] != 0)
         return false;
     const struct region region = region_of(plan, side);
     const struct slices slices =
-        slices_choose(&plan->config, &passes->at->nest, form, region_bytes(&region));
+        slices_choose(&plan->config, &pass->nest, form, region_bytes(&region));
     const struct slices *other = &overlap->slices;
     if (slices.count == 0 || (other->count > 0 && (other->loop != slices.loop ||
                                                    other->iterations != slices.iterations)))

@@ -103,7 +103,7 @@ static wefft_status time_plan(const struct search *search, wefft_plan *plan, dou
 static uint64_t hash_passes(uint64_t hash, const struct schedule *schedule)
 {
     EACH (const struct step, step, schedule->steps)
-        EACH (const struct pass, pass, *step_passes(step))
+        EACH (const struct pass, pass, step->passes)
             hash = hash_bytes(hash, &pass->nest, sizeof pass->nest);
     return hash;
 }

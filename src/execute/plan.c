@@ -7,7 +7,6 @@
 #include "base/integer.h"
 #include "base/text.h"
 #include "exchange/peer_buffers.h"
-#include "plan/inplace/budget.h"
 #include "plan/limit.h"
 #include "plan/model/advice.h"
 #include "plan/schedule/tables.h"
@@ -58,16 +57,11 @@ static wefft_status check_fits(const wefft_plan *plan, const char *what, int64_t
                 text_of_size(bytes).text, device->name, text_of_size(largest).text, advice.text);
 }
 
-int64_t plan_work_bytes(const wefft_plan *plan, enum buffer buffer)
-{
-    return plan->work_bytes[buffer];
-}
-
 int64_t plan_workspace_bytes(const wefft_plan *plan)
 {
     int64_t bytes = 0;
-    for (enum buffer buffer = BUFFER_WORK; buffer < BUFFER_COUNT; buffer++)
-        bytes += plan_work_bytes(plan, buffer);
+    for (enum allocation i = ALLOCATION_WORK; i < ALLOCATIONS; i++)
+        bytes += plan->work_bytes[i];
     return bytes;
 }
 
@@ -120,12 +114,16 @@ static wefft_status set_config(wefft_plan *plan, const char *settings)
 static wefft_status agree_on_rank_context(wefft_plan *plan, struct rank_context *rank_context)
 {
     const struct transport *transport = &plan->context->transport;
-    int64_t least[2] = {plan->config.tuning.room_bytes, tile_longest_convolved(&plan->config)};
-    TRY_MPI(MPI_Allreduce(MPI_IN_PLACE, least, 2, MPI_INT64_T, MPI_MIN, transport->all.comm));
+    const int64_t tuning =
+        (int64_t)(hash_bytes(HASH_SEED, &plan->config.tuning, sizeof plan->config.tuning) >> 1);
+    int64_t least[4] = {plan->config.tuning.room_bytes, tile_longest_convolved(&plan->config),
+                        tuning, -tuning};
+    TRY_MPI(MPI_Allreduce(MPI_IN_PLACE, least, 4, MPI_INT64_T, MPI_MIN, transport->all.comm));
     plan->config.tuning.room_bytes = least[0];
     *rank_context = transport->rank_context;
     rank_context->config = plan->config;
     rank_context->longest_convolved = least[1];
+    rank_context->mixed = least[2] != -least[3];
     return WEFFT_OK;
 }
 
@@ -148,15 +146,13 @@ static wefft_status find_boxes(wefft_plan *plan, int rank)
 /* Collective, but the ranks must then agree on the outcome. */
 static wefft_status find_schedules(wefft_plan *plan, const struct rank_context *rank_context)
 {
-    TRY(limit_schedule_all(&plan->spec, rank_context, poll_ranks, plan_communicator(plan),
-                           plan->schedules));
-    for (enum buffer buffer = BUFFER_WORK; buffer < BUFFER_COUNT; buffer++) {
-        plan->work_bytes[buffer] = round_up(
-            schedules_work_bytes(plan->schedules, plan->spec.tasks, buffer), WORK_ALIGNMENT);
-        TRY(check_fits(plan, "an intermediate array", plan->work_bytes[buffer]));
+    const struct poll poll = {poll_ranks, plan_communicator(plan), NULL};
+    TRY(limit_schedule_all(&plan->spec, rank_context, poll, plan->schedules));
+    for (enum allocation i = ALLOCATION_WORK; i < ALLOCATIONS; i++) {
+        plan->work_bytes[i] = schedules_work_bytes(plan->schedules, plan->spec.tasks, i);
+        TRY(check_fits(plan, "an intermediate array", plan->work_bytes[i]));
     }
-    TRY(list_tables(plan));
-    return budget_check(&plan->spec, rank_context->rank, plan->schedules);
+    return list_tables(plan);
 }
 
 /* An execution may have to build kernels, long after the caller's texts have gone. */
@@ -206,8 +202,8 @@ void plan_destroy(wefft_plan *plan)
         executable_free(plan_runtime(plan), &plan->executables[task]);
     reducer_free(plan_runtime(plan), &plan->reducer);
     planner_free_all(plan->schedules);
-    for (enum buffer buffer = BUFFER_WORK; buffer < BUFFER_COUNT; buffer++)
-        peer_buffer_destroy(&context->transport, plan->work[buffer].number);
+    for (enum allocation i = ALLOCATION_WORK; i < ALLOCATIONS; i++)
+        peer_buffer_destroy(&context->transport, plan->work[i].number);
     peer_buffer_destroy(&context->transport, plan->staging[WEFFT_INPUT].number);
     peer_buffer_destroy(&context->transport, plan->staging[WEFFT_OUTPUT].number);
     EACH (const struct table, table, plan->tables)

@@ -28,13 +28,13 @@ struct wefft_plan {
     struct kernel_config config;
     const char *tuned_by; /* in words */
     size_t box_bytes[2];  /* these two are kept, as every execution asks for them */
-    int64_t work_bytes[BUFFER_COUNT];
+    int64_t work_bytes[ALLOCATIONS];
 
     struct schedule schedules[MOST_TASKS]; /* one of each for each of the spec's tasks */
     struct executable executables[MOST_TASKS];
-    LIST(struct table) tables;             /* the spectra of all their chirps */
-    struct peer_buffer work[BUFFER_COUNT]; /* from BUFFER_WORK on */
-    struct peer_buffer staging[2];         /* for host arrays, by wefft_side; made on first use */
+    LIST(struct table) tables;            /* the spectra of all their chirps */
+    struct peer_buffer work[ALLOCATIONS]; /* from ALLOCATION_WORK on */
+    struct peer_buffer staging[2];        /* for host arrays, by wefft_side; made on first use */
     struct reducer reducer;
     bool has_run; /* and its latest execution has not failed */
 
@@ -59,8 +59,6 @@ struct table *plan_table(const wefft_plan *plan, const struct chirp *chirp);
 /* All that it keeps on the device beside its workspace. */
 int64_t plan_table_bytes(const wefft_plan *plan);
 
-/* Of one buffer, a multiple of WORK_ALIGNMENT; and of them all. */
-int64_t plan_work_bytes(const wefft_plan *plan, enum buffer buffer);
 int64_t plan_workspace_bytes(const wefft_plan *plan);
 
 static inline const struct communicator *plan_communicator(const wefft_plan *plan)
@@ -78,7 +76,13 @@ static inline size_t plan_box_bytes(const wefft_plan *plan, wefft_side side)
     return plan->box_bytes[side];
 }
 
-/* The task must be one of the plan's own spec. */
+/* For these two, the task must be one of the plan's own spec. */
+static inline const struct buffer *plan_buffer(const wefft_plan *plan, const struct task *task,
+                                               size_t number)
+{
+    return &plan->schedules[task - plan->spec.task].buffers.at[number];
+}
+
 static inline const struct executable *plan_executable(const wefft_plan *plan,
                                                        const struct task *task)
 {

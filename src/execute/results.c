@@ -7,7 +7,7 @@
 static wefft_status collect(const wefft_plan *plan, double *totals)
 {
     EACH (const struct prepared_step, prepared, plan->executables->steps)
-        for (size_t i = 0; i < step_passes(prepared->step)->count; i++)
+        for (size_t i = 0; i < prepared->step->passes.count; i++)
             if (prepared->launches[i].partials)
                 TRY(reducer_collect(&plan->reducer, &prepared->launches[i], totals));
     return WEFFT_OK;

@@ -2,145 +2,220 @@
 
 #include <inttypes.h>
 #include <math.h>
+#include <stdio.h>
 #include <string.h>
 
-#include "base/integer.h"
 #include "base/text.h"
+#include "plan/parts/partition.h"
+#include "plan/schedule/tables.h"
 
 struct search {
     const struct spec *spec;
     const struct rank_context *context;
-    limit_poll *poll; /* or NULL */
-    const void *state;
+    struct poll poll;
     struct schedule *schedules;
-    double room; /* of those */
-    int64_t needs[NEEDS];
-    const struct rank_context *peer; /* on paper, the rank that stands in for the poll; or NULL */
+    struct budget budget; /* without `low_memory`, its allowance is unlimited */
+    int64_t limit;
+
+    int64_t needs[NEEDS]; /* of the last attempt */
+    bool done;            /* the schedules fit, or some rank has failed */
+    int64_t least,
+        budget_least; /* the least workspace that keeps to the bound, and the least of all else */
+    char reason[256]; /* why working in place has not met the bound */
 };
 
-static int64_t collective_steps(const struct search *search)
-{
-    int64_t count = 0;
-    for (int task = 0; task < search->spec->tasks; task++)
-        EACH (const struct step, step, search->schedules[task].steps)
-            count += step->kind == STEP_EXCHANGE || step->kind == STEP_SWAP;
-    return count;
-}
+/* ---- One attempt ---- */
 
-/* Raises the needs to those of the context's schedules, which stay in the search. */
-static wefft_status add_needs(struct search *search, const struct rank_context *context)
+/* Raises the needs to those of one rank's schedules, which stay in the search. */
+static wefft_status add_needs(struct search *search, const struct rank_context *context,
+                              struct attempt attempt)
 {
     const struct spec *spec = search->spec;
-    planner_free_all(search->schedules);
-    const wefft_status status =
-        planner_schedule_all(spec, context, search->room, search->schedules);
-    const int64_t steps = collective_steps(search);
-    int64_t own[NEEDS] = {
-        [NEED_FAILED] = status != WEFFT_OK, [NEED_STEPS] = steps, [NEED_NEGATED_STEPS] = -steps};
-    for (enum buffer buffer = BUFFER_WORK; buffer < BUFFER_COUNT; buffer++) {
-        const int64_t bytes =
-            round_up(schedules_work_bytes(search->schedules, spec->tasks, buffer), WORK_ALIGNMENT);
-        own[NEED_ALL] += bytes;
-        if (buffer == BUFFER_FIELDS || buffer == BUFFER_HOME) own[NEED_RESTS] += bytes;
+    struct schedule *schedules = search->schedules;
+    int64_t own[NEEDS] = {0};
+    wefft_status status = WEFFT_OK;
+    planner_free_all(schedules);
+    for (int i = 0; i < spec->tasks; i++) {
+        THEN(status, planner_schedule(spec, &spec->task[i], context, attempt, i ? schedules : NULL,
+                                      &schedules[i]));
+        own[NEED_ARRAYS] = max64(own[NEED_ARRAYS], schedules[i].array_bytes);
+        EACH (const struct step, step, schedules[i].steps)
+            own[NEED_EXCHANGES] += step->kind == STEP_START;
     }
+    own[NEED_NEGATED_EXCHANGES] = -own[NEED_EXCHANGES];
+    own[NEED_WORKSPACE] = schedules_workspace_bytes(schedules, spec->tasks);
+    if (spec->problem.low_memory && status == WEFFT_OK)
+        own[NEED_BUDGET] = own[NEED_WORKSPACE] +
+                           budget_buffer_excess(&search->budget, context->rank) +
+                           tables_bytes(spec, context->rank, schedules, true);
+    own[NEED_FAILURE] = status == WEFFT_OK                                ? 0
+                        : status == WEFFT_UNSUPPORTED && attempt.in_place ? 1
+                                                                          : 2;
+    if (own[NEED_FAILURE] == 1) snprintf(search->reason, sizeof search->reason, "%s", error_text());
     for (int i = 0; i < NEEDS; i++)
         search->needs[i] = max64(search->needs[i], own[i]);
-    return status;
+    return own[NEED_FAILURE] == 1 ? WEFFT_OK : status;
 }
 
-static wefft_status try_room(struct search *search, double room)
+static bool fits(const struct search *search)
 {
-    search->room = room;
-    memset(search->needs, 0, sizeof search->needs);
-    search->needs[NEED_NEGATED_STEPS] = INT64_MIN;
-    if (search->peer) TRY(add_needs(search, search->peer));
-    const wefft_status status = add_needs(search, search->context);
-    if (search->poll) TRY(search->poll(search->state, search->needs));
-    const int64_t most = search->needs[NEED_STEPS], fewest = -search->needs[NEED_NEGATED_STEPS];
-    if (search->needs[NEED_FAILED] || most == fewest) return status;
-    return FAIL(WEFFT_UNSUPPORTED,
-                "a fault in wefft: some ranks have planned %" PRId64
-                " exchanges, and others %" PRId64,
-                most, fewest);
+    return !search->needs[NEED_FAILURE] && search->needs[NEED_WORKSPACE] <= search->limit &&
+           search->needs[NEED_BUDGET] <= search->budget.allowance;
 }
 
-static int64_t limit_of(const struct spec *spec)
+/* A sample that fits is planned again in full. */
+static wefft_status try_attempt(struct search *search, struct attempt attempt)
 {
-    enum { SHARES = 3, SLACK = 32 << 20 };
-    int64_t largest = 0;
-    if (spec->problem.workspace_limit) return spec->problem.workspace_limit;
-    for (wefft_side side = WEFFT_INPUT; side <= WEFFT_OUTPUT; side++)
-        for (int rank = 0; rank < (spec->side[side].distribution.given ? spec->ranks : 1); rank++)
-            largest = max64(largest, (int64_t)spec_box(spec, side, rank).bytes);
-    return min64(saturating_mul(largest, SHARES), INT64_MAX - SLACK) + SLACK;
+    int64_t *needs = search->needs;
+    memset(needs, 0, sizeof search->needs);
+    needs[NEED_NEGATED_EXCHANGES] = INT64_MIN;
+    if (search->poll.peer) TRY(add_needs(search, search->poll.peer, attempt));
+    const wefft_status status = add_needs(search, search->context, attempt);
+    if (search->poll.reduce) TRY(search->poll.reduce(search->poll.state, needs));
+    TRY(status);
+    if (!needs[NEED_FAILURE] && needs[NEED_EXCHANGES] != -needs[NEED_NEGATED_EXCHANGES])
+        return FAIL(WEFFT_UNSUPPORTED,
+                    "a fault in wefft: some ranks have planned %" PRId64
+                    " exchanges, and others %" PRId64,
+                    needs[NEED_EXCHANGES], -needs[NEED_NEGATED_EXCHANGES]);
+    search->done = fits(search) || needs[NEED_FAILURE] == 2;
+    if (!attempt.sample || !fits(search)) return WEFFT_OK;
+    attempt.sample = false;
+    return try_attempt(search, attempt);
 }
 
-static bool can_shrink(const struct spec *spec)
+/* An attempt that does not depend on the limit. A refusal may name its workspace, since a search
+ * with that limit would make the same attempt. */
+static wefft_status try_extreme(struct search *search, struct attempt attempt)
 {
-    return !spec_is_operator(spec) && !spec->chirp.padded;
+    const int64_t *needs = search->needs;
+    if (search->done) return WEFFT_OK;
+    TRY(try_attempt(search, attempt));
+    if (needs[NEED_FAILURE]) return WEFFT_OK;
+    if (needs[NEED_BUDGET] <= search->budget.allowance)
+        search->least = min64(search->least, needs[NEED_WORKSPACE]);
+    search->budget_least = min64(search->budget_least, needs[NEED_BUDGET]);
+    return WEFFT_OK;
 }
 
-/* A subset may be in three buffers at once. Each try then shrinks the room by as much as the last
- * has missed. The default limit is only an aim: where it is out of reach, stages must save a good
- * part. */
-static wefft_status search_rooms(struct search *search)
+/* ---- The search ---- */
+
+/* Each try shrinks the room by as much as the last has missed. Gives the room of the smallest
+ * workspace, if that saves a good part of `workspace`; else infinity. */
+static wefft_status shrink(struct search *search, struct attempt attempt, int64_t workspace,
+                           double *best)
 {
     enum { TRIES = 5 };
     static const double margin = 0.95, worthwhile = 0.67;
-    const struct spec *spec = search->spec;
-    const int64_t limit = limit_of(spec), *needs = search->needs;
-    const bool strict = spec->problem.workspace_limit > 0;
-    TRY(try_room(search, INFINITY));
-    const int64_t unstaged = needs[NEED_ALL];
-    int64_t least = unstaged;
-    double room = margin * (double)limit / 3, best = INFINITY;
-    for (int i = 0; i < TRIES && can_shrink(spec) && needs[NEED_ALL] > limit && !needs[NEED_FAILED];
-         i++) {
-        TRY(try_room(search, room));
-        if ((double)needs[NEED_ALL] < worthwhile * (double)least) {
-            least = needs[NEED_ALL];
-            best = room;
+    const int64_t *needs = search->needs;
+    attempt.room =
+        margin * (double)min64(search->limit, search->budget.allowance) / BUFFERS_OF_A_PART;
+    attempt.sample = !attempt.in_place;
+    *best = INFINITY;
+    for (int i = 0; i < TRIES && !search->done; i++) {
+        const int64_t before = needs[NEED_WORKSPACE];
+        TRY(try_attempt(search, attempt));
+        if ((double)needs[NEED_WORKSPACE] < worthwhile * (double)workspace) {
+            workspace = needs[NEED_WORKSPACE];
+            *best = attempt.room;
         }
-        const int64_t rests = needs[NEED_RESTS];
-        const double share = (double)(limit - rests) / (double)max64(1, needs[NEED_ALL] - rests);
-        room *= margin * (share > 0 ? fmin(share, 0.9) : 0.5);
+        const int64_t arrays = needs[NEED_ARRAYS],
+                      spare = search->budget.allowance - needs[NEED_BUDGET];
+        const int64_t limit = search->limit - needs[NEED_WORKSPACE] < spare
+                                  ? search->limit
+                                  : needs[NEED_WORKSPACE] + spare;
+        const double share =
+            (double)(limit - arrays) / (double)max64(1, needs[NEED_WORKSPACE] - arrays);
+        if (i > 0 && needs[NEED_WORKSPACE] == before && share < 0.25) break;
+        attempt.room *= margin * (share > 0 ? fmin(share, 0.9) : 0.5);
     }
-    if (needs[NEED_ALL] <= limit || needs[NEED_FAILED]) return WEFFT_OK;
-    if (!strict) return best == search->room ? WEFFT_OK : try_room(search, best);
+    return WEFFT_OK;
+}
 
-    /* What is named must be found again, whatever the limit. */
-    if (can_shrink(spec)) TRY(try_room(search, 0));
-    if (needs[NEED_ALL] <= limit || needs[NEED_FAILED]) return WEFFT_OK;
-    least = min64(unstaged, needs[NEED_ALL]);
-    return FAIL(WEFFT_UNSUPPORTED,
-                "workspace_limit is %" PRId64 ", but the least that would do is %" PRId64 " (%s)%s",
-                limit, least, text_of_size(least).text,
-                spec->problem.in_place && !spec->problem.low_memory && can_shrink(spec)
-                    ? "; low_memory may need less"
-                    : "");
+static wefft_status search_in_place(struct search *search)
+{
+    const int64_t *needs = search->needs;
+    double best = 0;
+    TRY(try_extreme(search, (struct attempt){INFINITY, .in_place = true}));
+    if (!*search->reason)
+        strcpy(search->reason,
+               !needs[NEED_FAILURE] && needs[NEED_WORKSPACE] > search->budget.allowance / 4 * 3
+                   ? "it must hold a whole line of an axis that is real, is pruned or has a prime "
+                     "factor above 31"
+                   : BUDGET_PIECES_OBSTACLE);
+    if (needs[NEED_FAILURE] || needs[NEED_BUDGET] > search->budget.allowance) return WEFFT_OK;
+    TRY(shrink(search, (struct attempt){.in_place = true}, 0, &best));
+    return try_extreme(search, (struct attempt){0, .in_place = true});
+}
+
+/* Planning every part on many ranks would take long, so there a refusal rests on samples. */
+static wefft_status search_strictly(struct search *search)
+{
+    enum { FEW_RANKS = 16 };
+    const bool sample = search->spec->ranks > FEW_RANKS;
+    double best = 0;
+    for (int many = 0; many < 2; many++) {
+        TRY(shrink(search, (struct attempt){.many_parts = many}, 0, &best));
+        TRY(try_extreme(search, (struct attempt){0, .many_parts = many, .sample = sample}));
+    }
+    return WEFFT_OK;
+}
+
+/* The default limit is only an aim. Where it is out of reach, parts must save a good deal. */
+static wefft_status search_by_default(struct search *search)
+{
+    double best = 0;
+    TRY(shrink(search, (struct attempt){.room = 0}, search->needs[NEED_WORKSPACE], &best));
+    return search->done ? WEFFT_OK : try_attempt(search, (struct attempt){.room = best});
+}
+
+static wefft_status refuse(const struct search *search)
+{
+    const wefft_problem *problem = &search->spec->problem;
+    const char *obstacle = search->spec->in_place.obstacle;
+    if (search->least < INT64_MAX)
+        return FAIL(WEFFT_UNSUPPORTED,
+                    "workspace_limit is %" PRId64 ", but the least that would do is %" PRId64
+                    " (%s)%s",
+                    search->limit, search->least, text_of_size(search->least).text,
+                    problem->in_place && !problem->low_memory ? "; low_memory may need less" : "");
+    return FAIL(
+        WEFFT_UNSUPPORTED,
+        "low_memory allows %s beside the largest box of %s, but a rank needs %s, because %s",
+        text_of_size(search->budget.allowance).text, text_of_size(search->budget.largest).text,
+        text_of_size(search->budget_least).text, obstacle ? obstacle : search->reason);
+}
+
+static int64_t default_limit(const struct spec *spec)
+{
+    enum { BOXES = 3, SLACK = 32 << 20 };
+    int64_t largest = 0;
+    for (wefft_side side = WEFFT_INPUT; side <= WEFFT_OUTPUT; side++)
+        for (int rank = 0; rank < (spec->side[side].distribution.given ? spec->ranks : 1); rank++)
+            largest = max64(largest, (int64_t)spec_box(spec, side, rank).bytes);
+    return min64(saturating_mul(largest, BOXES), INT64_MAX - SLACK) + SLACK;
 }
 
 wefft_status limit_schedule_all(const struct spec *spec, const struct rank_context *context,
-                                limit_poll *poll, const void *state,
-                                struct schedule schedules[MOST_TASKS])
+                                struct poll poll, struct schedule schedules[MOST_TASKS])
 {
+    const wefft_problem *problem = &spec->problem;
+    const bool strict = problem->workspace_limit || problem->low_memory;
+    struct search search = {spec,
+                            context,
+                            poll,
+                            schedules,
+                            budget_of(spec),
+                            problem->workspace_limit ? problem->workspace_limit
+                                                     : default_limit(spec),
+                            .least = INT64_MAX,
+                            .budget_least = INT64_MAX};
     memset(schedules, 0, MOST_TASKS * sizeof *schedules);
-    return search_rooms(&(struct search){spec, context, poll, state, schedules, .room = INFINITY});
-}
-
-wefft_status limit_schedule_on_paper(const struct spec *spec, const struct machine *machine,
-                                     struct schedule schedules[MOST_TASKS])
-{
-    struct machine first;
-    wefft_machine given = machine->given;
-    struct search search = {spec, &machine->context, .schedules = schedules,
-                            .peer = given.rank ? &first.context : NULL};
-    given.rank = 0;
-    memset(schedules, 0, MOST_TASKS * sizeof *schedules);
-    wefft_status status = machine_open(&given, &first);
-    first.context.config = machine->context.config;
-    first.context.longest_convolved = machine->context.longest_convolved;
-    THEN(status, search_rooms(&search));
-    machine_close(&first);
-    return status;
+    if (!problem->low_memory) search.budget.allowance = INT64_MAX;
+    if (problem->low_memory && !spec->in_place.obstacle) TRY(search_in_place(&search));
+    TRY(try_extreme(&search, (struct attempt){.room = INFINITY}));
+    if (search.done || (!strict && (spec_is_operator(spec) || spec->chirp.padded))) return WEFFT_OK;
+    if (!strict) return search_by_default(&search);
+    TRY(search_strictly(&search));
+    return search.done ? WEFFT_OK : refuse(&search);
 }

@@ -1,31 +1,32 @@
-/* Keeping the workspace within its limit: the problem's, or else three times the largest box. */
+/* Finding the fastest schedules that keep within the limits on memory: the problem's
+ * `workspace_limit`, or by default three times the largest box, and the bound of `low_memory`. */
 #ifndef WEFFT_PLAN_LIMIT_H
 #define WEFFT_PLAN_LIMIT_H
 
-#include "plan/model/machine.h"
 #include "plan/planner.h"
 
+/* What an attempt takes. The ranks agree on the largest of each. */
 enum {
-    NEED_ALL,           /* bytes of workspace, */
-    NEED_RESTS,         /* and of its rests */
-    NEED_FAILED,        /* 0 or 1 */
-    NEED_STEPS,         /* that all ranks must take together, */
-    NEED_NEGATED_STEPS, /* and the same with a minus, which finds the fewest */
+    NEED_WORKSPACE,
+    NEED_ARRAYS,  /* the bytes of that which are intermediate arrays */
+    NEED_BUDGET,  /* all that counts against the bound of `low_memory` */
+    NEED_FAILURE, /* 0; 1 if the attempt is unsupported; 2 for any other error */
+    NEED_EXCHANGES,
+    NEED_NEGATED_EXCHANGES, /* whose largest gives the fewest */
     NEEDS
 };
 
-/* Turns a rank's needs into the most of any rank. All ranks call it together. */
-typedef wefft_status limit_poll(const void *state, int64_t needs[NEEDS]);
+/* How a rank learns the needs of the others: by a collective call that leaves the largest of each
+ * in `needs`, or on paper by also planning for `peer`. Either may be NULL. */
+struct poll {
+    wefft_status (*reduce)(const void *state, int64_t needs[NEEDS]);
+    const void *state;
+    const struct rank_context *peer;
+};
 
-/* As planner_schedule_all, with the most room that keeps within the limit. If some rank fails, the
- * others may not; but all have then made the same polls. */
+/* Makes a schedule for each task; free them even if this fails. If one rank fails, the others may
+ * not, but all have then made the same calls of `reduce`. */
 wefft_status limit_schedule_all(const struct spec *spec, const struct rank_context *context,
-                                limit_poll *poll, const void *state,
-                                struct schedule schedules[MOST_TASKS]);
-
-/* The same on paper. Of the other ranks it asks only the first, which seldom needs less than they
- * do. */
-wefft_status limit_schedule_on_paper(const struct spec *spec, const struct machine *machine,
-                                     struct schedule schedules[MOST_TASKS]);
+                                struct poll poll, struct schedule schedules[MOST_TASKS]);
 
 #endif

@@ -1,7 +1,7 @@
 #include "plan/pairs.h"
 
+#include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "plan/pass/pair.h"
 
@@ -11,60 +11,78 @@ struct option {
     double gain;
 };
 
-/* The step at `at` takes in the next. */
-static wefft_status merge(struct schedule *schedule, size_t at, const struct pair *pair)
+/* Whether the next step reads what this one writes, and no other step needs that. */
+static bool feeds_next(const struct schedule *schedule, const struct step *step)
 {
-    struct step *step = &schedule->steps.at[at];
-    step->local.at[0] = pair->pass[0];
-    TRY(APPEND(step->local, pair->pass[1]));
-    step->bytes = step[1].bytes;
-    step->may_overwrite = pair->may_overwrite;
-    schedule->work_bytes[BUFFER_RING] = max64(schedule->work_bytes[BUFFER_RING], pair->ring_bytes);
-    const struct step gone = step[1];
-    memmove(step + 1, step + 2, (schedule->steps.count - at - 2) * sizeof *step);
-    *LAST(schedule->steps) = gone;
-    schedule_drop_step(schedule);
-    return WEFFT_OK;
+    const size_t between = step->buffer[OPERAND_TO];
+    return step < LAST(schedule->steps) && step->desc && step[1].desc &&
+           step->part == step[1].part && between == step[1].buffer[OPERAND_FROM] &&
+           (schedule->buffers.at[between].kind == BUFFER_TEMPORARY ||
+            between == step[1].buffer[OPERAND_TO]);
 }
 
-static wefft_status form(struct schedule *schedule, size_t first, size_t count,
-                         const struct kernel_config *config, bool rings)
+/* A buffer for the blocks is only worth its memory if it replaces a temporary one. */
+static bool is_allowed(const struct schedule *schedule, const struct step *first,
+                       const struct pair *pair)
 {
-    if (count < 2 || !config_pairs(config)) return WEFFT_OK;
-    const struct step *steps = schedule->steps.at + first;
+    return (pair->block_bytes == 0 ||
+            first[1].buffer[OPERAND_FROM] != first[1].buffer[OPERAND_TO]) &&
+           (pair->may_overwrite ||
+            !schedule_aliases(schedule, first->buffer[OPERAND_FROM], first[1].buffer[OPERAND_TO]));
+}
+
+/* Moves the next step's work into this one, and leaves that step without passes. */
+static wefft_status merge(struct schedule *schedule, struct step *step, const struct pair *pair)
+{
+    step->passes.at[0] = pair->pass[0];
+    step->buffer[OPERAND_TO] = step[1].buffer[OPERAND_TO];
+    step->may_overwrite = pair->may_overwrite;
+    step[1].passes.count = 0;
+    TRY(APPEND(step->passes, pair->pass[1]));
+    return schedule_add_buffer(schedule, (struct buffer){.bytes = pair->block_bytes},
+                               &step->buffer[OPERAND_SCRATCH]);
+}
+
+/* Takes the pairs with the most gain in all, from a chain of steps that each feed the next. */
+static wefft_status form_in_chain(struct schedule *schedule, const struct kernel_config *config,
+                                  struct step *steps, size_t count)
+{
     struct option *options = calloc(count, sizeof *options);
     wefft_status status = WEFFT_OK;
     if (!options) return OUT_OF_HOST_MEMORY();
     for (size_t i = 1; i < count; i++) {
-        if (steps[i - 1].desc && steps[i].desc)
-            pair_plan(config, steps[i - 1].desc, steps[i].desc, &options[i].pair);
-        if (!rings && options[i].pair.ring_bytes > 0) options[i].pair.gain = 0;
-        const double with = options[i].pair.gain + (i > 1 ? options[i - 2].gain : 0);
-        options[i].gain = with > options[i - 1].gain ? with : options[i - 1].gain;
+        struct pair *pair = &options[i].pair;
+        pair_plan(config, steps[i - 1].desc, steps[i].desc, pair);
+        if (!is_allowed(schedule, &steps[i - 1], pair)) pair->gain = 0;
+        options[i].gain = fmax(options[i - 1].gain, pair->gain + (i > 1 ? options[i - 2].gain : 0));
     }
     for (size_t end = count; end > 1; end--) {
         if (options[end - 1].gain == options[end - 2].gain) continue;
         end--;
-        THEN(status, merge(schedule, first + end - 1, &options[end].pair));
+        THEN(status, merge(schedule, &steps[end - 1], &options[end].pair));
     }
     free(options);
     return status;
 }
 
-wefft_status pairs_form(struct schedule *schedule, size_t first, const struct kernel_config *config)
+wefft_status pairs_form(struct schedule *schedule, const struct kernel_config *config)
 {
-    return form(schedule, first, schedule->steps.count - first, config, true);
-}
-
-/* Most steps in place have no description, so each run of those that have is taken by itself. */
-wefft_status pairs_form_in_place(struct schedule *schedule, const struct kernel_config *config)
-{
-    for (size_t end = schedule->steps.count; end > 0;) {
-        size_t first = end - 1;
-        while (first > 0 && schedule->steps.at[first - 1].desc)
-            first--;
-        TRY(form(schedule, first, end - first, config, false));
-        end = first;
+    struct step *first = schedule->steps.at;
+    EACH (struct step, step, schedule->steps) {
+        if (config_pairs(config) && feeds_next(schedule, step)) continue;
+        if (step > first) TRY(form_in_chain(schedule, config, first, (size_t)(step + 1 - first)));
+        first = step + 1;
     }
+    size_t kept = 0;
+    EACH (struct step, step, schedule->steps) {
+        if (step->desc && step->passes.count == 0) {
+            step_free(step);
+            continue;
+        }
+        free(step->desc);
+        step->desc = NULL;
+        schedule->steps.at[kept++] = *step;
+    }
+    schedule->steps.count = kept;
     return WEFFT_OK;
 }

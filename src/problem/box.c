@@ -78,11 +78,8 @@ int64_t box_overlap(const struct box *box, const struct box *other)
 
 bool box_same_ranges(const struct box *a, const struct box *b)
 {
-    for (int axis = 0; axis < AXES; axis++) {
-        const struct range x = a->range[axis], y = b->range[axis];
-        if (x.start != y.start || x.count != y.count || (x.count > 1 && x.step != y.step))
-            return false;
-    }
+    for (int axis = 0; axis < AXES; axis++)
+        if (!range_equal(a->range[axis], b->range[axis])) return false;
     return true;
 }
 

@@ -15,6 +15,11 @@ struct range {
     int64_t start, count, step;
 };
 
+static inline bool range_equal(struct range a, struct range b)
+{
+    return a.start == b.start && a.count == b.count && (a.count <= 1 || a.step == b.step);
+}
+
 /* A box of the global array, and its place in a buffer, in elements. */
 struct box {
     struct range range[AXES];

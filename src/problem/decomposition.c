@@ -87,8 +87,8 @@ struct layout decomposition_matrix(const struct spec *spec, int64_t length, int 
                           1);
 }
 
-/* A length that is not smooth may have no useful factors, and kept modes do not fill a matrix. Such
- * a spectrum is a single column. */
+/* A length with a large prime factor is done as a convolution, which leaves no matrix, and kept
+ * modes do not fill one. Such a spectrum is a single column. */
 static bool stays_a_matrix(const struct spec *spec)
 {
     const struct axis *axis = spec->axis;

@@ -3,11 +3,10 @@
 #include "base/integer.h"
 
 static const int64_t primes[] = {2, 3, 5, 7, 11, 13, 17, 19, 23, 29, 31};
-enum { LARGEST_SMOOTH = 13 };
 
 bool factor_is_smooth(int64_t n)
 {
-    for (unsigned p = 0; primes[p] <= LARGEST_SMOOTH; p++)
+    for (unsigned p = 0; p < COUNT_OF(primes); p++)
         while (n % primes[p] == 0)
             n /= primes[p];
     return n == 1;
@@ -41,12 +40,13 @@ int64_t factor_near_root(int64_t n, int ranks)
 /* A small factor times a power of two: at most 6% too long, and its rows stay aligned. */
 int64_t factor_fast_length(int64_t n, int ranks)
 {
-    enum { FACTOR_BITS = 8 };
+    enum { FACTOR_BITS = 8, FAST_PRIME = 7, FAIR_PRIME = 13 };
     const int64_t square = (int64_t)ranks * ranks;
-    int64_t unit = factor_is_smooth(ranks) && square <= n >> FACTOR_BITS ? square : 1;
+    int64_t unit =
+        factor_largest_prime(ranks) <= FAIR_PRIME && square <= n >> FACTOR_BITS ? square : 1;
     unit <<= max64(0, bit_length(n / unit) - FACTOR_BITS);
     int64_t factor = ceil_div(n, unit);
-    while (!factor_is_smooth(factor) || factor % 11 == 0 || factor % 13 == 0)
+    while (factor_largest_prime(factor) > FAST_PRIME)
         factor++;
     return factor * unit;
 }

@@ -76,22 +76,35 @@ struct layout layout_with_slowest(struct layout layout, int axis)
     return layout;
 }
 
-struct layout layout_windowed(struct layout layout, const struct subset *subset)
+struct layout layout_with_fastest(struct layout layout, int axis)
+{
+    int *place = layout.storage.order;
+    while (*place != axis)
+        place++;
+    for (; place < layout.storage.order + AXES - 1 && place[1] != TUPLE_AXIS; place++)
+        place[0] = place[1];
+    *place = axis;
+    return layout;
+}
+
+struct layout layout_subset(struct layout layout, const struct subset *subset)
 {
     for (int axis = 0; axis < AXES; axis++) {
-        if (subset->step[axis] <= 1) continue;
-        layout.subset.first[axis] = subset->first[axis];
-        layout.subset.step[axis] = subset->step[axis];
-        layout.storage.in_whole_box = true;
+        if (subset->count[axis] <= 1 || layout.subset.count[axis] > 1) continue;
+        layout.subset.index[axis] = subset->index[axis];
+        layout.subset.count[axis] = subset->count[axis];
+        layout.subset.blocks |= subset->blocks & AXIS(axis);
+        layout.storage.sparse |= AXIS(axis);
     }
     return layout;
 }
 
-struct layout layout_folded_along(struct layout layout, int flat, int64_t length, int fold_axis,
-                                  int rows_axis)
+struct layout layout_folded(struct layout layout, struct view view)
 {
+    if (view.kind != VIEW_FOLDED) return layout;
+    const int flat = view.fold.flat, fold_axis = view.fold.axis, rows_axis = view.fold.rows;
     const int unused = fold_axis + rows_axis - flat;
-    layout.view = (struct view){VIEW_FOLDED, .fold = {length, flat, fold_axis, rows_axis}};
+    layout.view = view;
 
     /* The unused axis can take any place: it goes next to the other. */
     const struct layout before = layout;
@@ -101,11 +114,6 @@ struct layout layout_folded_along(struct layout layout, int flat, int64_t length
         if (*axis != unused) *next++ = *axis == flat ? fold_axis : *axis;
     }
     return layout;
-}
-
-struct layout layout_folded(struct layout layout, int64_t length, int fold_axis)
-{
-    return layout_folded_along(layout, 0, length, fold_axis, 1 - fold_axis);
 }
 
 struct layout layout_as_digits(struct layout layout)
@@ -149,9 +157,20 @@ struct layout layout_packed(struct layout layout, const int order[AXES])
 {
     for (int place = 0; place < AXES; place++)
         layout.storage.order[place] = order[place];
-    layout.storage.given_strides = layout.storage.in_whole_box = false;
+    layout.storage.given_strides = false;
+    layout.storage.sparse = 0;
     memset(layout.storage.pitch, 0, sizeof layout.storage.pitch);
     return layout;
+}
+
+struct range subset_range(const struct subset *subset, int axis, int64_t n)
+{
+    const int64_t index = subset->index[axis], count = subset->count[axis];
+    if (count <= 1) return (struct range){0, n, 1};
+    if (!(subset->blocks & AXIS(axis)))
+        return (struct range){index, (n - index + count - 1) / count, count};
+    const int64_t block = ceil_div(n, count), start = min64(n, index * block);
+    return (struct range){start, min64(block, n - start), 1};
 }
 
 static void cut_range(struct cut cut, int rank, struct range *range)
@@ -205,17 +224,21 @@ static void place_box(const struct storage *storage, struct box *box)
     if (storage->by_components) box->range[TUPLE_AXIS].count *= 2;
 }
 
-/* Planning asks this of every rank in every exchange, so the box is made where it stands. */
+static void narrow_to_subset(const struct layout *layout, axis_set axes, struct box *box)
+{
+    for (int axis = 0; axis < AXES; axis++)
+        if (layout->subset.count[axis] > 1 && axes & AXIS(axis))
+            box_narrow(box, axis, subset_range(&layout->subset, axis, layout->n[axis]));
+}
+
+/* Planning asks this of every peer in every exchange, so the box is made without copies. */
 struct box layout_box(const struct layout *layout, int rank)
 {
-    const bool placed = layout->storage.in_whole_box;
     struct box box;
     find_box(layout, rank, &box);
-    if (placed) place_box(&layout->storage, &box);
-    for (int axis = 0; axis < AXES; axis++)
-        if (layout->subset.step[axis] > 1)
-            box_narrow(&box, axis, subset_range(&layout->subset, axis, layout->n[axis]));
-    if (!placed) place_box(&layout->storage, &box);
+    narrow_to_subset(layout, ~layout->storage.sparse, &box);
+    place_box(&layout->storage, &box);
+    if (layout->storage.sparse) narrow_to_subset(layout, layout->storage.sparse, &box);
     return box;
 }
 
@@ -234,9 +257,17 @@ axis_set layout_whole_axes(const struct layout *layout)
     return whole;
 }
 
+int layout_fastest_axis(const struct layout *layout)
+{
+    int place = AXES - 1;
+    while (place > 0 && layout->n[layout->storage.order[place]] == 1)
+        place--;
+    return layout->storage.order[place];
+}
+
 bool layout_is_packed(const struct layout *layout, int ranks)
 {
-    if (layout->storage.in_whole_box) return false;
+    if (layout->storage.sparse) return false;
     bool may_have_gaps = layout->storage.given_strides;
     for (int axis = 0; axis < AXES; axis++)
         may_have_gaps |= layout->storage.pitch[axis] != 0;
@@ -252,7 +283,13 @@ bool layout_is_packed(const struct layout *layout, int ranks)
 bool layout_can_be_complex(const struct layout *layout, int axis, int ranks)
 {
     struct layout whole = *layout;
-    if (whole.storage.in_whole_box) whole.subset = (struct subset){0};
+    for (int other = 0; other < AXES; other++)
+        if (whole.storage.sparse & AXIS(other)) whole.subset.count[other] = 0;
+
+    /* If the axis is the fastest, its length alone decides, and all ranks have the same. */
+    if (!whole.storage.given_strides && layout_fastest_axis(&whole) == axis &&
+        whole.n[axis] % 2 == 0)
+        return true;
     for (int rank = 0; rank < ranks; rank++) {
         const struct box box = layout_box(&whole, rank);
         for (int other = 0; other < AXES && box_volume(&box) > 0; other++)

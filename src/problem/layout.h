@@ -5,40 +5,44 @@
 
 #include "problem/box.h"
 
-/* An axis is dealt out in `parts`, and a rank takes part (rank / every) % parts. */
+/* An axis is dealt out in `ranks` pieces, and a rank takes piece (rank / every) % ranks. */
 struct cut {
     int ranks, every;
-    bool cyclic; /* element by element, instead of in blocks of ceil(n / parts) */
+    bool cyclic; /* element by element, instead of in blocks of ceil(n / ranks) */
 };
 
-/* A part of an array that takes about as much of every share: on each axis, the indices that leave
- * `first` when divided by `step`. A step of 0 or 1 takes them all. */
+/* One part of an array. Each axis is divided into `count` parts, and this is part `index` of them.
+ * A count of 0 or 1 takes the whole axis. Along the axes in `blocks`, a part is contiguous. Along
+ * the others it is a residue class, such as 1, 5, 9, ..., and so takes a like share of every rank's
+ * box.
+ */
 struct subset {
-    int32_t first[AXES], step[AXES];
+    int32_t index[AXES], count[AXES];
+    axis_set blocks;
 };
 
-/* Which rank holds what: by the cuts, unless the caller has given a share for each rank. */
+/* Which rank holds what: by the cuts, unless the caller has given a box for each rank. */
 struct distribution {
     struct cut cut[AXES];
     int ranks;           /* if not 0, the cuts serve only so many, and the rest hold nothing */
-    struct subset dealt; /* all that the cuts deal out */
+    struct subset dealt; /* the cuts divide only this part of the array */
     const struct box *given;
-    axis_set given_whole; /* the axes that those do not cut */
+    axis_set given_whole; /* the axes that the given boxes do not cut */
 };
 
-/* Where a share lies in the buffer. */
+/* Where a rank's box lies in its buffer. */
 struct storage {
     int order[AXES];     /* of the axes, slowest first */
-    bool given_strides;  /* whether those of the given shares count, in place of `order` */
+    bool given_strides;  /* whether those of the given boxes count, in place of `order` */
     int64_t pitch[AXES]; /* if not 0, the length that an axis takes in memory */
-    bool in_whole_box;   /* the layout's subset lies where it would if the rest were there too */
+    axis_set sparse;     /* axes on which the indices outside the subset take memory too */
     int real_axis;
     bool as_complex;    /* neighbouring reals on that axis are one complex element */
     bool by_components; /* the reverse: each complex element is two members of the tuple */
 };
 
-/* How one axis is taken for a matrix. But for a fold, that is axis 0, and its matrix has axes 0
- * and 1. */
+/* The four-step FFT sees one axis as a matrix. A fold names its axes; in the other views, the axis
+ * is 0 and the matrix has axes 0 and 1. */
 enum view_kind {
     VIEW_PLAIN,
     VIEW_FOLDED,   /* the shares are intervals of the axis, which is wrapped into rows */
@@ -76,7 +80,7 @@ struct layout {
     struct storage storage;
     struct view view;
     struct gap gap;
-    struct subset subset; /* of each share; the rest of it does not count */
+    struct subset subset; /* only this part of each box counts */
 };
 
 /* The problem's batches and tuples of arrays with these lengths, in C order, and not yet cut. */
@@ -92,17 +96,23 @@ struct layout layout_with_fields(struct layout layout, int64_t fields);
 
 struct layout layout_swapped(struct layout layout, int axis, int other);
 struct layout layout_with_slowest(struct layout layout, int axis);
+struct layout layout_with_fastest(struct layout layout, int axis); /* but for the tuple */
 struct layout layout_padded(struct layout layout, int axis, int64_t length);
 struct layout layout_as_complex(struct layout layout, int axis);
 struct layout layout_by_components(struct layout layout, bool by_components);
 
-/* Each share keeps its place, but only the part in the subset counts. An axis takes only one. */
-struct layout layout_windowed(struct layout layout, const struct subset *subset);
+/* Only the subset counts, and its elements stay where they are. An axis that already has a subset
+ * keeps that one. */
+struct layout layout_subset(struct layout layout, const struct subset *subset);
 
-/* Wraps axis `flat` into rows of `length`. The first form is for 1D arrays. */
-struct layout layout_folded(struct layout layout, int64_t length, int fold_axis);
-struct layout layout_folded_along(struct layout layout, int flat, int64_t length, int fold_axis,
-                                  int rows_axis);
+/* The view that wraps axis `flat` into rows of `length`. */
+static inline struct view view_folded(int flat, int64_t length, int fold_axis, int rows_axis)
+{
+    return (struct view){VIEW_FOLDED, .fold = {length, flat, fold_axis, rows_axis}};
+}
+
+/* Does nothing unless `view` is a fold. */
+struct layout layout_folded(struct layout layout, struct view view);
 struct layout layout_as_digits(struct layout layout);
 struct layout layout_hermitian(struct layout layout, int64_t rows, bool twice);
 
@@ -118,12 +128,7 @@ static inline bool layout_is_folded(const struct layout *layout)
 struct layout layout_packed(struct layout layout, const int order[AXES]);
 
 /* The indices of a subset on an axis of length `n`. */
-static inline struct range subset_range(const struct subset *subset, int axis, int64_t n)
-{
-    const int64_t first = subset->first[axis], step = subset->step[axis];
-    return step > 1 ? (struct range){first, (n - first + step - 1) / step, step}
-                    : (struct range){0, n, 1};
-}
+struct range subset_range(const struct subset *subset, int axis, int64_t n);
 
 /* A rank's share, leaving its view aside. */
 struct box layout_box(const struct layout *layout, int rank);
@@ -132,6 +137,9 @@ int64_t layout_volume(const struct layout *layout, int rank);
 
 /* The axes that no two ranks share. */
 axis_set layout_whole_axes(const struct layout *layout);
+
+/* The fastest in memory of the axes that are longer than 1. */
+int layout_fastest_axis(const struct layout *layout);
 
 /* Whether on all ranks the shares are packed, in the layout's order. */
 bool layout_is_packed(const struct layout *layout, int ranks);

@@ -83,7 +83,6 @@ static wefft_status check_problem(const wefft_problem *problem)
 {
     if (problem->kind == WEFFT_TRANSPOSE)
         return FAIL(WEFFT_INVALID, "kind is WEFFT_TRANSPOSE, but an operator needs a transform");
-    if (problem->low_memory) return FAIL(WEFFT_UNSUPPORTED, "an operator takes no low_memory");
     if (problem->outer_batch[WEFFT_MAX_OUTER - 1] > 1)
         return FAIL(WEFFT_UNSUPPORTED,
                     "outer_batch[%d] is set, but an operator's fields take one of the batch axes",
@@ -125,9 +124,12 @@ wefft_status spec_of_operator(const wefft_problem *problem, const wefft_pointwis
     TRY(keep_one_side(&transform, outer));
 
     /* To the transform's boxes, being in place matters only where it pads reals. */
-    transform.in_place &= transform.kind == WEFFT_R2C && outer == WEFFT_INPUT;
+    const bool in_place = problem->in_place || problem->low_memory;
+    transform.in_place = in_place && transform.kind == WEFFT_R2C && outer == WEFFT_INPUT;
+    transform.low_memory = false;
     TRY(spec_create(&transform, ranks, spec));
-    spec->problem.in_place = problem->in_place;
+    spec->problem.in_place = in_place;
+    spec->problem.low_memory = problem->low_memory;
     spec->problem.input_box = spec->problem.output_box =
         outer == WEFFT_INPUT ? transform.input_box : transform.output_box;
 

@@ -17,12 +17,18 @@ int64_t spec_value_bytes(const struct spec *spec, wefft_side side)
                                  : spec_real_bytes(spec) * (format == WEFFT_INTERLEAVED ? 2 : 1);
 }
 
-int64_t spec_intermediate_volume(const struct spec *spec, int rank)
+int64_t spec_element_bytes(const struct spec *spec)
+{
+    const wefft_format format = spec->problem.output_format;
+    return format == WEFFT_BYTES ? 1 : spec_real_bytes(spec) * (format == WEFFT_REALS ? 1 : 2);
+}
+
+int64_t spec_intermediate_bytes(const struct spec *spec, int rank)
 {
     int64_t volume = 0;
-    for (int i = 0; i < spec->intermediates.count; i++)
-        volume = max64(volume, layout_volume(&spec->intermediates.layout[i], rank));
-    return volume;
+    for (int i = 0; i < spec->in_place.count; i++)
+        volume = max64(volume, layout_volume(&spec->in_place.intermediate[i], rank));
+    return volume * spec_element_bytes(spec);
 }
 
 int64_t spec_used_bytes(const struct spec *spec, wefft_side side, int rank)
@@ -42,11 +48,9 @@ static int64_t padded_volume(const struct spec *spec, wefft_side side, int rank)
 
 static int64_t side_bytes(const struct spec *spec, wefft_side side, int rank)
 {
-    const int64_t held =
-        spec->intermediates.outside_boxes ? 0 : spec_intermediate_volume(spec, rank);
-    const int64_t values = max64(held, padded_volume(spec, side, rank));
-    const int64_t least = max64(1, values) * spec_value_bytes(spec, side);
-    return spec_planes(spec, side) * max64(spec_used_bytes(spec, side, rank), least);
+    const int64_t least = max64(1, padded_volume(spec, side, rank)) * spec_value_bytes(spec, side);
+    return max64(spec_planes(spec, side) * max64(spec_used_bytes(spec, side, rank), least),
+                 spec_intermediate_bytes(spec, rank));
 }
 
 /* A share as callers count it: in whole tuples, and with any digits weighted. */

@@ -21,8 +21,11 @@ struct table_box spec_table_box(const struct spec *spec, const struct layout *ta
 /* Whether a 1D side's box has two axes, whose indices add up. */
 bool spec_box_has_two_digits(const struct spec *spec, wefft_side side);
 
-/* The values that a rank's buffer must hold between exchanges. */
-int64_t spec_intermediate_volume(const struct spec *spec, int rank);
+/* The size of an element of an intermediate array in place, over all planes. */
+int64_t spec_element_bytes(const struct spec *spec);
+
+/* The size of the largest such array on a rank. */
+int64_t spec_intermediate_bytes(const struct spec *spec, int rank);
 
 /* From the start of the buffer to the end of the side's last element, in one plane. */
 int64_t spec_used_bytes(const struct spec *spec, wefft_side side, int rank);

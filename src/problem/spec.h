@@ -36,13 +36,15 @@ struct task {
     double scale;
 };
 
-enum { MOST_TASKS = 2, MOST_INTERMEDIATES = 4 * MOST_TASKS, NO_AXIS = -1 };
+enum { MOST_TASKS = 2, MOST_INTERMEDIATES = 6 * MOST_TASKS, NO_AXIS = -1 };
 
-/* With `low_memory`, the layouts after each exchange of each task. */
-struct intermediates {
-    bool outside_boxes; /* else the boxes grow to hold them */
+/* What a plan needs to work within the caller's buffer, with next to no workspace. */
+struct in_place_needs {
+    const char *obstacle; /* why it cannot; or NULL */
+
+    /* The array on its way from one side to the other. The buffer must have room for each. */
+    struct layout intermediate[MOST_INTERMEDIATES];
     int count;
-    struct layout layout[MOST_INTERMEDIATES];
 };
 
 /* The spectrum of Bluestein's chirp, for a transform of `length` points from `inputs` values to
@@ -59,7 +61,7 @@ struct spec {
     struct task task[MOST_TASKS];
     int tasks;
     struct layout side[2]; /* by wefft_side */
-    struct intermediates intermediates;
+    struct in_place_needs in_place;
     struct chirp chirp; /* all 0, unless the spec comes from spec_of_chirp */
 
     /* An operator has one task, and its two sides are `src` and `dst`. These are the transforms on
@@ -102,7 +104,7 @@ static inline int spec_table_count(const struct spec *spec)
     return count;
 }
 
-/* The sides are wefft's own, and there are no intermediates: planner_specify adds those. */
+/* The sides are wefft's own, and `in_place` is empty: planner_specify fills it in. */
 wefft_status spec_create(const wefft_problem *problem, int ranks, struct spec *spec);
 
 /* The problem whose one task makes the table of one of `user`'s chirps. It reads no `src`. */
@@ -120,6 +122,12 @@ static inline wefft_format spec_format(const struct spec *spec, wefft_side side)
 static inline int spec_planes(const struct spec *spec, wefft_side side)
 {
     return spec_format(spec, side) == WEFFT_PLANAR ? 2 : 1;
+}
+
+/* Whether a side's array holds the reals of a real-to-complex transform. */
+static inline bool spec_has_real_rows(const struct spec *spec, wefft_side side)
+{
+    return spec->real_axis != NO_AXIS && spec_domain(spec, side) == WEFFT_INPUT;
 }
 
 static inline int64_t spec_real_bytes(const struct spec *spec)

@@ -1,5 +1,7 @@
 #include "problem/view.h"
 
+#include <string.h>
+
 #include "base/integer.h"
 
 /* The rows from `first` to `last` of `half` that it has, as the conjugates of other elements:
@@ -83,8 +85,26 @@ int layout_boxes(const struct layout *layout, int rank, struct box boxes[MAX_BOX
     return 1;
 }
 
+#define EQUAL(a, b) (memcmp(&(a), &(b), sizeof(a)) == 0)
+
+/* A quick test that spares asking every rank. */
+static bool are_dealt_alike(const struct layout *a, const struct layout *b)
+{
+    const struct distribution *x = &a->distribution, *y = &b->distribution;
+    bool alike = EQUAL(a->n, b->n) && EQUAL(a->subset, b->subset) && EQUAL(x->dealt, y->dealt) &&
+                 !x->given && !y->given && x->ranks == y->ranks && a->view.kind == VIEW_PLAIN &&
+                 b->view.kind == VIEW_PLAIN && a->storage.as_complex == b->storage.as_complex &&
+                 a->storage.by_components == b->storage.by_components;
+    for (int axis = 0; axis < AXES; axis++)
+        alike = alike && x->cut[axis].ranks == y->cut[axis].ranks &&
+                (x->cut[axis].ranks == 1 || (x->cut[axis].every == y->cut[axis].every &&
+                                             x->cut[axis].cyclic == y->cut[axis].cyclic));
+    return alike;
+}
+
 bool layout_same_boxes(const struct layout *a, const struct layout *b, int ranks)
 {
+    if (are_dealt_alike(a, b)) return true;
     for (int rank = 0; rank < ranks; rank++) {
         struct box in_a[MAX_BOXES], in_b[MAX_BOXES];
         const int count = layout_boxes(a, rank, in_a);

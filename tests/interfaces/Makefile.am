@@ -18,7 +18,8 @@ EXTRA_DIST += tests/interfaces/examples_test.sh tests/interfaces/fftw_test.sh \
 	tests/interfaces/released_test.sh \
 	tests/interfaces/tool_test.sh tests/interfaces/tune_test.sh tests/interfaces/client \
 	tests/interfaces/compare_types.awk tests/interfaces/fftw/threads.c \
-	tests/interfaces/released/0.1.0 tests/interfaces/wisdom-1.txt
+	tests/interfaces/released/0.1.0 tests/interfaces/released/changed_boxes.txt \
+	tests/interfaces/wisdom-1.txt
 
 if HAVE_TESTS
 check_PROGRAMS += tests/interfaces/footprint_test

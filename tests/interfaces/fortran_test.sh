@@ -6,7 +6,7 @@
 expect 0 'correct$' on 3 examples/derivative
 expect 0 '^all correct$' on 2 tests/interfaces/fortran_calls "$scratch/wisdom"
 also '^input +128 from 384 x 8192 from 0'
-also '^middle +8 from 0 x 8 from 0'
+also '^function +8 from 0 x 8 from 0'
 
 # From the headers' own text, write a C and a Fortran program that print every constant, and the
 # size, place and sort of every field. The Fortran one also names every function.

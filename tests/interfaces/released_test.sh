@@ -5,7 +5,11 @@
 released=$(dirname "$0")/released/0.1.0
 
 expect 0 '^correct$' on 3 tests/interfaces/released/program run "$(dirname "$0")/wisdom-1.txt"
-tests/interfaces/released/program boxes | diff "$released/boxes.txt" - >"$scratch/output" ||
+
+# NEWS has the upgrade step for each line of changed_boxes.txt, which replaces the released one.
+awk -F: 'NR == FNR { changed[$1] = $0; next } { print $1 in changed ? changed[$1] : $0 }' \
+    "$released/../changed_boxes.txt" "$released/boxes.txt" >"$scratch/boxes"
+tests/interfaces/released/program boxes | diff "$scratch/boxes" - >"$scratch/output" ||
     fail "released boxes have changed"
 
 for library in libwefft libwefft_fftw; do

@@ -109,7 +109,7 @@ done
 expect 0 'correct$' on 2 ./wefft bench 20x30 --kind r2c --points 10x15 --in-place --repeats 1
 # The standard operators.
 expect 0 'modes 341x341x341, .*operator on the grid, fields 6 to 3' ./wefft plan 512x512x512 --operator cross
-also '^workspace 4.125 GiB'
+also '^workspace 2.747 GiB'
 also 'join \+ fft 256 \+ function \+ fft \+ split +fields -> fields'
 expect 0 'points 256x256x100, .*in the spectrum' ./wefft plan 512x512x512 --operator convolution --points 0x0x100
 expect 2 '--batch does not go with --operator' ./wefft plan 64 --batch 2 --operator poisson

@@ -8,7 +8,8 @@ START_TEST(any_fields_together)
     limit_scratch(_i ? WAY_SCRATCH : 0);
     for (int64_t i = 0; i < 60 * setting("TEST_EFFORT", 1); i++) {
         struct drawn drawn;
-        draw_any_problem(6000, false, &drawn);
+        draw_any_problem(6000, i % 3 == 1, &drawn);
+        if (i % 5 == 3) draw_limit(&drawn.problem, NULL);
 
         /* Measuring builds many kernels for a GPU. */
         drawn.problem.measure = i % 30 == 7 && setting("TEST_ONE_IN", 1) == 1;

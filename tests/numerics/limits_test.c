@@ -1,33 +1,32 @@
-/* Random problems under a limit on the workspace, which makes them go in stages. */
-#include <stdlib.h>
-#include <string.h>
+/* Random problems under a limit on the workspace, which makes them go in parts. */
+#include "low_memory.h"
+#include "operators.h"
 
-#include "problems.h"
+static int divided; /* problems whose limit was below what they would take freely */
 
-/* Collective. The least limit that the problem allows, as its refusal names it. */
-static int64_t least_limit(wefft_problem problem)
+static size_t steps_of(const wefft_problem *problem, const wefft_pointwise *pointwise)
 {
-    static const char words[] = "the least that would do is ";
-    wefft_memory memory;
-    problem.workspace_limit = 1;
-    const wefft_status status = wefft_problem_memory(context, &problem, &memory);
-    const char *least = status == WEFFT_UNSUPPORTED ? strstr(wefft_error_message(), words) : NULL;
-    require(status == WEFFT_OK || least, "%s", wefft_error_message());
-    return least ? strtoll(least + strlen(words), NULL, 10) : 1;
+    wefft_plan *plan = NULL;
+    REQUIRE_OK(pointwise ? wefft_operator_create(context, problem, pointwise, &plan)
+                         : wefft_plan_create(context, problem, &plan));
+    uint64_t steps = wefft_plan_step_count(plan, WEFFT_FORWARD);
+    wefft_plan_destroy(plan);
+    MPI_Allreduce(MPI_IN_PLACE, &steps, 1, MPI_UINT64_T, MPI_MAX, MPI_COMM_WORLD);
+    return steps;
 }
 
-/* Collective. With the least limit, or with one between that and what it would take freely. */
 static void verify_limited(wefft_problem *problem)
 {
-    wefft_memory memory;
-    const int64_t least = least_limit(*problem);
-    REQUIRE_OK(wefft_problem_memory(context, problem, &memory));
-    int64_t most = (int64_t)memory.workspace_bytes;
-    MPI_Allreduce(MPI_IN_PLACE, &most, 1, MPI_INT64_T, MPI_MAX, MPI_COMM_WORLD);
-    problem->workspace_limit = least + (most > least ? (most - least) * draw(0, 7) / 8 : 0);
-    REQUIRE_OK(wefft_problem_memory(context, problem, &memory));
-    REQUIRE((int64_t)memory.workspace_bytes <= problem->workspace_limit);
+    divided += draw_limit(problem, NULL);
     verify(problem);
+}
+
+/* A planner that ignored limits would still give right results, by asking for all that it wants. */
+static void require_divided(int64_t problems)
+{
+    require(3 * (int64_t)divided >= problems, "only %d of %d problems could do with less workspace",
+            divided, (int)problems);
+    divided = 0;
 }
 
 START_TEST(any_fields_together)
@@ -38,11 +37,62 @@ START_TEST(any_fields_together)
         drawn.problem.low_memory = false;
         verify_limited(&drawn.problem);
     }
+    require_divided(ranks > 1 ? 12 * setting("TEST_EFFORT", 1) : 1);
 }
 END_TEST
 
-/* Some stages are then a lone exchange within `dst`, in which a rank receives nothing. */
-START_TEST(ranks_with_empty_shares)
+/* With little scratch, even small fields go one after the other. */
+START_TEST(operators)
+{
+    limit_scratch(_i);
+    for (int64_t i = 0; i < 12 * setting("TEST_EFFORT", 1); i++) {
+        struct drawn drawn;
+        draw_any_operator(3000, &drawn);
+        drawn.problem.low_memory = false;
+        divided += draw_limit(&drawn.problem, &drawn.pointwise);
+        verify_operator(&drawn.problem, &drawn.pointwise);
+    }
+    require_divided(12 * setting("TEST_EFFORT", 1));
+}
+END_TEST
+
+/* The fields are never whole on the grid: the workspace is less than they would take there. */
+START_TEST(an_operator_takes_a_few_planes_at_a_time)
+{
+    wefft_problem problem = {.kind = WEFFT_R2C,
+                             .ndim = 3,
+                             .n = {24, 24, 24},
+                             .modes = {15, 15, 15},
+                             .order = WEFFT_TRANSPOSED,
+                             .in_place = _i};
+    wefft_pointwise pointwise = {WEFFT_INPUT, 3, 2, .sums = 1};
+    limit_scratch(0);
+    add_test_function(&problem, &pointwise, false);
+    const size_t steps = steps_of(&problem, &pointwise);
+    problem.workspace_limit = least_limit(problem, &pointwise);
+    REQUIRE(problem.workspace_limit < 3L * 24 * 24 * 8 * 16 / ranks);
+    REQUIRE(steps_of(&problem, &pointwise) > steps);
+    verify_operator(&problem, &pointwise);
+}
+END_TEST
+
+START_TEST(a_pruned_batch)
+{
+    const wefft_problem problem = {.ndim = 3,
+                                   .n = {36, 36, 36},
+                                   .modes = {17, 17, 17},
+                                   .batch = 32,
+                                   .in_place = _i,
+                                   .workspace_limit = 2 << 20};
+    wefft_memory memory;
+    REQUIRE_OK(wefft_problem_memory(context, &problem, &memory));
+    REQUIRE(memory.workspace_bytes <= 2 << 20);
+    if (ranks == 1) verify(&problem);
+}
+END_TEST
+
+/* Some sweeps are then a lone exchange within `dst`, in which a rank receives nothing. */
+START_TEST(ranks_with_empty_boxes)
 {
     for (int64_t i = 0; i < 12; i++) {
         wefft_problem problem = {.kind = (wefft_kind)(i % 3),
@@ -50,7 +100,7 @@ START_TEST(ranks_with_empty_shares)
                                  .n = {1 + i / 3 % 2, 2 + i / 6},
                                  .order = WEFFT_TRANSPOSED,
                                  .in_place = true};
-        problem.workspace_limit = least_limit(problem);
+        problem.workspace_limit = least_limit(problem, NULL);
         verify(&problem);
     }
 }
@@ -80,10 +130,11 @@ START_TEST(long_axes)
         if (draw(0, 3) == 0) add_scaling_callbacks(&problem);
         verify_limited(&problem);
     }
+    require_divided(12 * setting("TEST_EFFORT", 1));
 }
 END_TEST
 
-/* Windows have so few lines that the ranks must share out the members of a tuple. */
+/* Parts have so few lines that the ranks must divide the members of a tuple among them. */
 START_TEST(tuples_dealt_out)
 {
     for (int64_t batch = 1; batch <= 3; batch++)
@@ -95,13 +146,17 @@ START_TEST(tuples_dealt_out)
                                      .order = _i ? WEFFT_CYCLIC : WEFFT_NATURAL};
             verify_limited(&problem);
         }
+    require_divided(ranks > 1 ? 12 : 0);
 }
 END_TEST
 
 void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, any_fields_together, 0, 2);
-    tcase_add_test(tests, ranks_with_empty_shares);
+    tcase_add_loop_test(tests, operators, 0, 2);
+    tcase_add_loop_test(tests, an_operator_takes_a_few_planes_at_a_time, 0, 2);
+    tcase_add_loop_test(tests, a_pruned_batch, 0, 2);
+    tcase_add_test(tests, ranks_with_empty_boxes);
     tcase_add_test(tests, long_axes);
     tcase_add_loop_test(tests, tuples_dealt_out, 0, 2);
 }

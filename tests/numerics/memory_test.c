@@ -12,8 +12,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "execute/context.h"
 #include "harness.h"
-#include "kernels/sources.h"
 
 enum { MIB = 1 << 20, CHECKERS = 1 << 18 };
 
@@ -121,8 +121,8 @@ static void run_chirp(const struct run *run, wefft_side side, cl_mem errors)
     }
     const struct argument arguments[] = {MEMORY_ARGUMENT(run->data), ARGUMENT(numbers),
                                          MEMORY_ARGUMENT(errors)};
-    run_kernel(context, source_dialect(wefft_context_runtime(context)), chirp_source, "chirp",
-               arguments, COUNT(arguments), CHECKERS);
+    run_kernel(context, context->device.runtime->info.dialect, chirp_source, "chirp", arguments,
+               COUNT(arguments), CHECKERS);
 }
 
 static void check_chirp(const struct run *run, wefft_side side)

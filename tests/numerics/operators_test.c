@@ -194,7 +194,6 @@ START_TEST(a_bad_operator_on_one_rank)
     REFUSE_FUNCTION(src_fields = 2, WEFFT_INVALID, "no load callback");
     REFUSE_FUNCTION(dst_fields = 2, WEFFT_INVALID, "no store callback");
     REFUSE_PROBLEM(kind = WEFFT_TRANSPOSE, WEFFT_INVALID, "needs a transform");
-    REFUSE_PROBLEM(low_memory = true, WEFFT_UNSUPPORTED, "low_memory");
     REFUSE_PROBLEM(outer_batch[2] = 2, WEFFT_UNSUPPORTED, "outer_batch[2]");
     REFUSE_PROBLEM(n[0] = INT64_C(1) << 48, WEFFT_INVALID, "2^49");
     REFUSE_PROBLEM(forward_load = changed.backward_load = "f", WEFFT_INVALID, "only one load");
@@ -207,7 +206,7 @@ START_TEST(a_bad_operator_on_one_rank)
 }
 END_TEST
 
-/* Only a rank that runs the function builds it, so each gets a share. */
+/* Only a rank that runs the function builds it, so each gets a box. */
 START_TEST(a_function_that_does_not_compile_on_one_rank)
 {
     const wefft_problem problem = {.ndim = 2, .n = {4L * ranks, 4L * ranks}};

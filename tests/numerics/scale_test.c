@@ -6,8 +6,8 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "execute/context.h"
 #include "harness.h"
-#include "kernels/sources.h"
 
 enum { ITEMS = 1 << 18 };
 
@@ -66,7 +66,7 @@ static double visit(const wefft_problem *problem, const wefft_plan *plan, wefft_
     char text[sizeof source + 100];
     snprintf(text, sizeof text, "#define REAL %s\n#define ITEMS %d\n%s",
              problem->precision == WEFFT_F32 ? "float" : "double", ITEMS, source);
-    run_kernel(context, source_dialect(wefft_context_runtime(context)), text, "visit", arguments,
+    run_kernel(context, context->device.runtime->info.dialect, text, "visit", arguments,
                COUNT(arguments), ITEMS);
     read_buffer(context, found, results, sizeof results);
     free_buffer(found);

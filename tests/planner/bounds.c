@@ -13,7 +13,7 @@ struct audit {
     const struct rank_context *context;
     const struct schedule *schedule;
     const struct step *step;
-    int64_t capacity[BUFFER_COUNT];
+    int64_t capacity[OPERANDS];
 };
 
 /* Check records each assertion that passes, which would take most of the time. */
@@ -25,7 +25,7 @@ struct audit {
 /* ---- Passes ---- */
 
 /* What the lines past a ragged edge would add. One loop runs up to it, or strips that a second loop
- * counts; but a ring has only one strip. */
+ * counts; but the blocks between a pair have only one strip. */
 static int64_t past_edge(const struct nest *nest, const struct form *form, int sign)
 {
     int64_t lines = 1, step = 0;
@@ -65,7 +65,7 @@ static bool stays_within(const struct audit *audit, const struct nest *nest,
            (extreme_of(nest, form, origin, 1) + 1) * element <= capacity;
 }
 
-/* The targets whose buffers this rank knows: its send buffer, and its own share. */
+/* The targets whose buffers this rank knows: its send buffer, and its own box. */
 static void check_targets(const struct audit *audit, const struct pass *pass)
 {
     const struct nest *nest = &pass->nest;
@@ -75,11 +75,11 @@ static void check_targets(const struct audit *audit, const struct pass *pass)
     for (int64_t i = 0; i < (int64_t)pass->target_count; i++) {
         const size_t words = TARGET_WORDS((size_t)nest->shape.loops);
         struct target whole = {0}, *target = &whole;
-        memcpy(target, step->exchange.targets.at + pass->first_target + (size_t)i * words,
+        memcpy(target, step->alltoall.targets.at + pass->first_target + (size_t)i * words,
                words * sizeof(nest_int));
         if (target->slot != 0 && target->slot != audit->context->slots[audit->context->rank])
             continue;
-        const int64_t capacity = target->slot ? step->bytes : step->exchange.send_bytes;
+        const int64_t capacity = audit->capacity[target->slot ? OPERAND_TO : OPERAND_SCRATCH];
         const int64_t places = nest->targets  ? target->end - target->start
                                : nest->cyclic ? ceil_div(splits - i, nest->divisor)
                                               : min64(nest->divisor, splits - i * nest->divisor);
@@ -101,21 +101,19 @@ static void add_rows(struct nest *nest)
         nest->form[form].loop[rows] = nest->squares.row[form];
 }
 
-/* What one side of a pass may reach. Between the two of a pair, that is a slot of the ring, if they
- * have one. Steps in place state no size, as each takes a part of a buffer. */
+/* What one side of a pass may reach. Between the two of a pair, that is one block, if they have
+ * any. */
 static int64_t room_for(const struct audit *audit, const struct pass *pass, bool store)
 {
-    const struct step *step = audit->step;
     const struct pairing *pairing = &pass[-(pass_role(pass) == ROLE_FOLLOWER)].pairing;
     const bool between = pass_role(pass) == (store ? ROLE_LEADER : ROLE_FOLLOWER);
-    ENSURE(pairing->slots * pairing->slot_bytes <= audit->capacity[BUFFER_RING]);
+    ENSURE(pairing->slots * pairing->slot_bytes <= audit->capacity[OPERAND_SCRATCH]);
     if (between && pairing->slots) return pairing->slot_bytes;
-    if (!between && !store) return audit->capacity[step->from];
-    return step->bytes ? step->bytes : audit->capacity[step->to];
+    return audit->capacity[between || store ? OPERAND_TO : OPERAND_FROM];
 }
 
 /* A guard or a split keeps a pass from some addresses, so it cannot be judged by its forms. Nor can
- * a middle whose loop over the fields has two ends. */
+ * a pointwise pass whose loop over the fields has two ends. */
 static void check_pass(const struct audit *audit, const struct pass *pass)
 {
     struct nest nest = pass->nest;
@@ -135,31 +133,33 @@ static void check_pass(const struct audit *audit, const struct pass *pass)
 
 /* ---- Exchanges ---- */
 
-static void check_receives(const struct audit *audit, int64_t capacity)
+static bool is_workspace(const struct audit *audit, enum operand operand)
 {
-    EACH (const struct receive, receive, step_alltoall(audit->step)->receives)
-        ENSURE(receive->offset >= 0 && receive->offset + receive->bytes <= capacity);
+    return audit->schedule->buffers.at[audit->step->buffer[operand]].allocation >= ALLOCATION_WORK;
 }
 
 static void check_exchange(const struct audit *audit)
 {
     const struct step *step = audit->step;
+    const struct alltoall *alltoall = &step->alltoall;
+    const bool packs =
+        !alltoall->from_source && step->buffer[OPERAND_FROM] != step->buffer[OPERAND_TO];
+    const int64_t send_bytes = audit->capacity[OPERAND_SCRATCH];
     int64_t packed = 0;
-    ENSURE(step->exchange.send_bytes <= audit->capacity[step->exchange.send_buffer]);
-    ENSURE(step->exchange.send_buffer != step->from && step->exchange.send_buffer != step->to);
-    EACH (const struct send, send, step_alltoall(step)->sends) {
-        ENSURE(send->bytes > 0 && send->offset + send->bytes <= step->exchange.send_bytes);
-        ENSURE(step->exchange.from_source || send->offset == packed);
-        ENSURE(send->passes + (size_t)((send->bytes - 1) / send->pass_bytes) <=
-               step->exchange.passes.count);
+    EACH (const struct send, send, alltoall->sends) {
+        ENSURE(send->bytes > 0 && send->offset >= 0 && send->offset + send->bytes <= send_bytes);
+        ENSURE(!packs || send->offset == packed);
+        ENSURE(send->passes + (size_t)((send->bytes - 1) / send->pass_bytes) <= step->passes.count);
         packed += send->bytes;
     }
-    ENSURE(step->exchange.from_source ? step->exchange.send_bytes <= audit->capacity[step->from]
-                                      : packed == step->exchange.send_bytes);
-    ENSURE(!audit->context->by_address ||
-           ((step->to >= BUFFER_WORK || step->bytes == 0) &&
-            step->exchange.send_buffer != BUFFER_SRC && step->exchange.send_buffer != BUFFER_DST));
-    check_receives(audit, step->bytes);
+    ENSURE(!packs || packed == send_bytes);
+    ENSURE(!alltoall->from_source || send_bytes <= audit->capacity[OPERAND_FROM]);
+    EACH (const struct receive, receive, alltoall->receives)
+        ENSURE(receive->offset >= 0 &&
+               receive->offset + receive->bytes <= audit->capacity[OPERAND_TO]);
+    ENSURE(!audit->context->by_address || (is_workspace(audit, OPERAND_TO) &&
+                                           (is_workspace(audit, OPERAND_SCRATCH) || packed == 0)));
+    ENSURE(step[1].kind == STEP_WAIT);
 }
 
 /* ---- Steps in place ---- */
@@ -168,12 +168,12 @@ static bool holds_run(const struct audit *audit, int64_t address, int64_t width)
 {
     const bool scratch = address >= SCRATCH;
     return address >= 0 && (address - scratch * SCRATCH + width) * audit->schedule->value_bytes <=
-                               audit->capacity[scratch ? BUFFER_WORK : audit->schedule->home];
+                               audit->capacity[scratch ? OPERAND_SCRATCH : OPERAND_FROM];
 }
 
 static void check_moves(const struct audit *audit)
 {
-    const struct shuffle *shuffle = &audit->step->shuffle.launch;
+    const struct shuffle *shuffle = &audit->step->shuffle;
     for (int64_t i = 0; i < shuffle->count; i++) {
         const struct move *move = &audit->schedule->moves.at[shuffle->first + i];
         ENSURE(holds_run(audit, move->from, move->width) &&
@@ -185,7 +185,7 @@ static void check_moves(const struct audit *audit)
 
 static void check_slot(const struct audit *audit, slot_int slot)
 {
-    const struct shuffle *shuffle = &audit->step->shuffle.launch;
+    const struct shuffle *shuffle = &audit->step->shuffle;
     const int64_t address = slot_address(&shuffle->slots, slot);
     const int64_t stride = address >= SCRATCH ? shuffle->scratch_stride : shuffle->stride;
     ENSURE(slot >= 0 &&
@@ -195,7 +195,7 @@ static void check_slot(const struct audit *audit, slot_int slot)
 /* Follows them as the kernel does. */
 static void check_tracks(const struct audit *audit)
 {
-    const struct shuffle *shuffle = &audit->step->shuffle.launch;
+    const struct shuffle *shuffle = &audit->step->shuffle;
     const struct source_rule *rule = &shuffle->rule;
     for (int64_t i = 0; i < shuffle->count; i++) {
         const struct track *track = &audit->schedule->tracks.at[shuffle->first + i];
@@ -212,11 +212,65 @@ static void check_tracks(const struct audit *audit)
     }
 }
 
-static void check_swap(const struct audit *audit)
+/* ---- Buffers ---- */
+
+static bool share_memory(const struct buffer *a, const struct buffer *b)
 {
-    EACH (const struct send, send, step_alltoall(audit->step)->sends)
-        ENSURE(send->offset >= 0 && send->offset + send->bytes <= audit->capacity[BUFFER_WORK]);
-    check_receives(audit, audit->capacity[BUFFER_WORK]);
+    return a->allocation == b->allocation && a->bytes > 0 && b->bytes > 0 &&
+           a->offset < b->offset + b->bytes && b->offset < a->offset + a->bytes;
+}
+
+static size_t outermost(const struct schedule *schedule, size_t buffer)
+{
+    return schedule->buffers.at[buffer].parent ? schedule->buffers.at[buffer].parent : buffer;
+}
+
+/* No other buffer may have been written over the step's input since that was last written. In
+ * place, the source and the result are one array, which tests of the results must judge. */
+static void check_input_is_intact(const struct audit *audit)
+{
+    const struct schedule *schedule = audit->schedule;
+    const size_t input = audit->step->buffer[OPERAND_FROM];
+    const bool in_place =
+        audit->spec->problem.in_place && outermost(schedule, input) <= BUFFER_RESULT;
+    bool intact = true;
+    for (const struct step *step = audit->step; step-- > schedule->steps.at;)
+        for (enum operand operand = OPERAND_TO; operand < OPERANDS; operand++) {
+            const size_t written = step->buffer[operand];
+            if (written == input || outermost(schedule, written) == input ||
+                written == outermost(schedule, input)) {
+                ENSURE(intact);
+                return;
+            }
+            intact = intact &&
+                     (!share_memory(&schedule->buffers.at[written], &schedule->buffers.at[input]) ||
+                      (in_place && outermost(schedule, written) == BUFFER_RESULT));
+        }
+    ENSURE(intact || outermost(schedule, input) > BUFFER_RESULT);
+}
+
+static void check_operands(const struct audit *audit)
+{
+    const struct step *step = audit->step;
+    const struct buffer *buffers = audit->schedule->buffers.at;
+    for (enum operand one = OPERAND_FROM; one < OPERANDS; one++) {
+        const struct buffer *buffer = &buffers[step->buffer[one]];
+        ENSURE(buffer->allocation != ALLOCATION_NONE || buffer->bytes == 0);
+        ENSURE(buffer->allocation != ALLOCATION_SRC || one == OPERAND_FROM ||
+               audit->spec->problem.destroy_input);
+        ENSURE(buffer->offset + buffer->bytes <=
+               (buffer->allocation >= ALLOCATION_WORK
+                    ? audit->schedule->work_bytes[buffer->allocation]
+                    : buffers[buffer->allocation == ALLOCATION_SRC ? BUFFER_SOURCE : BUFFER_RESULT]
+                          .bytes));
+        for (enum operand other = one + 1; other < OPERANDS; other++)
+            ENSURE(!share_memory(buffer, &buffers[step->buffer[other]]) ||
+                   (other == OPERAND_TO && step->may_overwrite) ||
+                   step->buffer[one] == step->buffer[other] ||
+                   (other == OPERAND_TO && audit->spec->problem.in_place &&
+                    buffer->allocation == ALLOCATION_DST &&
+                    outermost(audit->schedule, step->buffer[one]) <= BUFFER_RESULT));
+    }
 }
 
 /* ---- All ---- */
@@ -224,42 +278,30 @@ static void check_swap(const struct audit *audit)
 static void check_step(const struct audit *audit)
 {
     const struct step *step = audit->step;
-    ENSURE(step->bytes <= audit->capacity[step->to]);
-    ENSURE(step->to != step->from || step->may_overwrite || step->bytes == 0);
-    ENSURE(step->to != BUFFER_SRC || audit->spec->problem.destroy_input);
-    EACH (const struct pass, pass, *step_passes(step))
+    check_operands(audit);
+    if (step->kind != STEP_WAIT) check_input_is_intact(audit);
+    EACH (const struct pass, pass, step->passes)
         check_pass(audit, pass);
-    switch (step->kind) {
-    case STEP_LOCAL: break;
-    case STEP_EXCHANGE: check_exchange(audit); break;
-    case STEP_MOVES: check_moves(audit); break;
-    case STEP_LINES: check_tracks(audit); break;
-    case STEP_SWAP: check_swap(audit); break;
-    }
+    if (step->kind == STEP_START) check_exchange(audit);
+    if (step->kind == STEP_MOVES) check_moves(audit);
+    if (step->kind == STEP_LINES) check_tracks(audit);
 }
 
-void check_bounds(const struct spec *spec, wefft_direction direction,
-                  const struct rank_context *context, const struct schedule *schedule)
+void check_bounds(const struct spec *spec, const struct rank_context *context,
+                  const struct schedule *schedule)
 {
     struct audit audit = {.spec = spec, .context = context, .schedule = schedule};
-    for (int buffer = BUFFER_WORK; buffer < BUFFER_COUNT; buffer++)
-        audit.capacity[buffer] = schedule->work_bytes[buffer];
-    audit.capacity[BUFFER_SRC] =
-        (int64_t)spec_box(spec, spec_task(spec, direction)->source, context->rank).bytes;
-    audit.capacity[BUFFER_DST] =
-        (int64_t)spec_box(spec, spec_task(spec, direction)->result, context->rank).bytes;
     EACH (const struct step, step, schedule->steps) {
         audit.step = step;
-        for (int buffer = 0; buffer < BUFFER_COUNT; buffer++)
-            audit.capacity[buffer] -= step->offset[buffer];
-        int64_t farthest = 0; /* of its groups */
-        for (size_t i = 0; i < step->groups.count; i++)
-            farthest = max64(farthest, schedule->group_offsets.at[step->groups.first + i]);
-        audit.capacity[schedule->home] -= farthest;
+        for (enum operand operand = OPERAND_FROM; operand < OPERANDS; operand++) {
+            const bool shifts = operand <= OPERAND_TO && step->buffer[operand] == BUFFER_RESULT;
+            int64_t farthest = 0;
+            for (size_t i = 0; shifts && i < step->repeat.count; i++)
+                farthest =
+                    max64(farthest, schedule->shifts.at[step->repeat.first + i].bytes[operand]);
+            audit.capacity[operand] = schedule->buffers.at[step->buffer[operand]].bytes - farthest;
+        }
         check_step(&audit);
-        audit.capacity[schedule->home] += farthest;
-        for (int buffer = 0; buffer < BUFFER_COUNT; buffer++)
-            audit.capacity[buffer] += step->offset[buffer];
     }
 }
 
@@ -267,8 +309,7 @@ size_t schedule_host_bytes(const struct schedule *schedule)
 {
     size_t bytes = 0;
     EACH (const struct step, step, schedule->steps)
-        bytes += LIST_BYTES(*step_passes(step)) + LIST_BYTES(step_alltoall(step)->sends) +
-                 LIST_BYTES(step_alltoall(step)->receives) +
-                 (step->kind == STEP_EXCHANGE ? LIST_BYTES(step->exchange.targets) : 0);
+        bytes += LIST_BYTES(step->passes) + LIST_BYTES(step->alltoall.sends) +
+                 LIST_BYTES(step->alltoall.receives) + LIST_BYTES(step->alltoall.targets);
     return bytes;
 }

@@ -2,11 +2,16 @@
 #ifndef WEFFT_TESTS_BOUNDS_H
 #define WEFFT_TESTS_BOUNDS_H
 
+#include <math.h>
+
 #include "plan/planner.h"
 
+/* The attempt that knows no limit on memory. */
+#define FASTEST ((struct attempt){.room = INFINITY})
+
 /* Fails the running test if one does. The problem must not be planar. */
-void check_bounds(const struct spec *spec, wefft_direction direction,
-                  const struct rank_context *context, const struct schedule *schedule);
+void check_bounds(const struct spec *spec, const struct rank_context *context,
+                  const struct schedule *schedule);
 
 /* What the lists of its steps take. */
 size_t schedule_host_bytes(const struct schedule *schedule);

@@ -5,8 +5,7 @@
 #include "base/integer.h"
 #include "bounds.h"
 #include "draw.h"
-#include "plan/inplace/budget.h"
-#include "plan/planner.h"
+#include "plan/model/machine.h"
 #include "plan/schedule/tables.h"
 #include "problem/public_box.h"
 
@@ -41,17 +40,12 @@ static wefft_status plan_with_low_memory(wefft_problem problem, int rank, int ra
     memset(slots, 0, sizeof slots);
     slots[rank] = 1;
     problem.in_place = true;
-    TRY(planner_specify(&problem, ranks, &usual));
+    TRY(planner_specify(&problem, NULL, ranks, &usual));
     problem.low_memory = true;
-    wefft_status status = planner_specify(&problem, ranks, &spec);
-    THEN(status, planner_schedule(&spec, spec_task(&spec, WEFFT_FORWARD), &context, &schedules[0]));
-    THEN(status,
-         planner_schedule(&spec, spec_task(&spec, WEFFT_BACKWARD), &context, &schedules[1]));
-    THEN(status, budget_check(&spec, rank, schedules));
-    if (status == WEFFT_OK) {
-        check_bounds(&spec, WEFFT_FORWARD, &context, &schedules[0]);
-        check_bounds(&spec, WEFFT_BACKWARD, &context, &schedules[1]);
-    }
+    wefft_status status = planner_specify(&problem, NULL, ranks, &spec);
+    THEN(status, limit_schedule_all(&spec, &context, (struct poll){0}, schedules));
+    for (int task = 0; task < MOST_TASKS && status == WEFFT_OK; task++)
+        check_bounds(&spec, &context, &schedules[task]);
 
     kept_tables = tables_bytes(&spec, rank, schedules, true);
     int64_t data = 0, all = (int64_t)spec_box(&spec, WEFFT_INPUT, rank).bytes + kept_tables;
@@ -64,10 +58,8 @@ static wefft_status plan_with_low_memory(wefft_problem problem, int rank, int ra
         const wefft_box largest = spec_box(&spec, side, 0);
         data = max64(data, data_bytes(&problem, side, &largest));
     }
-    for (int buffer = BUFFER_WORK; buffer < BUFFER_COUNT; buffer++)
-        all += max64(schedules[0].work_bytes[buffer], schedules[1].work_bytes[buffer]);
-    schedule_free(&schedules[0]);
-    schedule_free(&schedules[1]);
+    all += schedules_workspace_bytes(schedules, MOST_TASKS);
+    planner_free_all(schedules);
     if (status == WEFFT_OK) ck_assert_int_le(all - data, max64(32L * MIB, data * 3 / 100));
     return status;
 }
@@ -113,10 +105,16 @@ static const struct {
     {1, {REAL(700, 800, 2049), .order = WEFFT_TRANSPOSED}},
     {1, {REAL(5, 3, 1 << 26)}},
     {8, {REAL(858, 1485, 864)}},
-    {7, {REAL(300, 200, 320)}}, /* its boxes are as released, and too small for one rank */
+    {7, {REAL(300, 200, 320)}}, /* one rank holds more on the way than at either end */
     {16, {REAL(1024, 1024, 1125), .grid = {4, 4}, .order = WEFFT_TRANSPOSED}},
     {12, {REAL(1200, 1200, 4094), .grid = {4, 3}}},
     {4, {.kind = WEFFT_R2R, .ndim = 2, .n = {30000, 16385}, .r2r = {WEFFT_DCT2, WEFFT_DCT1}}},
+    {4, {.ndim = 2, .n = {8192, 8192}, .single_wire = true}}, /* in parts */
+    {1, {REAL(1536, 1536, 1536), .modes = {1024, 1024, 1024}}},
+    {8, {REAL(1536, 1536, 1536), .modes = {1024, 1024, 1024}, .order = WEFFT_TRANSPOSED}},
+    {4, {.ndim = 3, .n = {768, 768, 768}, .modes = {512, 512, 512}}},
+    {1, {.ndim = 3, .n = {1024, 1024, 1024}, .points = {512, 512, 512}}},
+    {2, {REAL(1024, 1024, 1024), .points = {512, 512, 512}, .order = WEFFT_TRANSPOSED}},
 };
 
 START_TEST(large_problems_keep_to_the_bound)
@@ -137,13 +135,15 @@ START_TEST(what_cannot_is_refused_with_the_reason)
         const char *reason;
     } cases[] = {
         {{.ndim = 1, .n = {100000007}}, "prime factor above 31"},
-        {{.ndim = 3, .n = {4, 5, 1 << 22}, .grid = {4, 1}}, "share between two exchanges"},
+        {{.ndim = 3, .n = {4, 5, 1 << 22}, .grid = {4, 1}}, "far larger than any box"},
         {{.ndim = 1, .n = {1 << 26}, .kind = WEFFT_R2C}, "the ranks share one axis"},
         {{.ndim = 2, .n = {4, 14348907}, .kind = WEFFT_R2C}, "a whole line"},
-        {{.ndim = 2, .n = {8192, 8192}, .single_wire = true}, "single_wire"},
+        {{.ndim = 2, .n = {8192, 8192}, .single_wire = true, .order = WEFFT_TRANSPOSED},
+         "single_wire"},
     };
     for (int i = 0; i < COUNT(cases); i++) {
-        ck_assert_int_eq(plan_with_low_memory(cases[i].problem, 0, 4), WEFFT_UNSUPPORTED);
+        ck_assert_msg(plan_with_low_memory(cases[i].problem, 0, 4) == WEFFT_UNSUPPORTED, "case %d",
+                      i);
         ck_assert_msg(strstr(error_text(), cases[i].reason), "%s", error_text());
     }
     const wefft_problem uneven_pencils = {.ndim = 3, .n = {4, 6, 1 << 22}, .grid = {4, 2}};
@@ -152,18 +152,43 @@ START_TEST(what_cannot_is_refused_with_the_reason)
 }
 END_TEST
 
-/* Version 0.1 ran this with a workspace, in buffers of the size of the boxes. */
-START_TEST(released_boxes_do_not_grow)
+START_TEST(operators_keep_to_the_bound)
 {
-    wefft_problem problem = {REAL(30, 20, 32), .in_place = true};
-    struct spec usual, spec;
-    ck_assert(planner_specify(&problem, 7, &usual) == WEFFT_OK);
+    static const struct {
+        wefft_problem problem;
+        wefft_pointwise pointwise;
+        int ranks;
+    } cases[] = {
+        {{REAL(1024, 1024, 1024)}, {.side = WEFFT_OUTPUT}, 1},
+        {{REAL(1024, 1024, 1024)}, {.side = WEFFT_OUTPUT}, 8},
+        {{.ndim = 2, .n = {16384, 16384}}, {WEFFT_INPUT, 2, .outputs = 1}, 4},
+        {{.ndim = 1, .n = {1 << 30}}, {.side = WEFFT_OUTPUT}, 4},
+        {{REAL(128, 128, 128), .modes = {85, 85, 85}, .batch = 1024},
+         {WEFFT_INPUT, 3, .outputs = 3},
+         1},
+    };
+    wefft_problem problem = cases[_i].problem;
+    wefft_pointwise pointwise = cases[_i].pointwise;
+    struct machine machine;
+    struct spec spec;
+    struct schedule schedules[MOST_TASKS];
     problem.low_memory = true;
-    ck_assert(planner_specify(&problem, 7, &spec) == WEFFT_OK);
-    ck_assert(budget_home_bytes(&spec, 6) > 0);
-    for (int rank = 0; rank < 7; rank++)
-        ck_assert_uint_eq(spec_box(&spec, WEFFT_INPUT, rank).bytes,
-                          spec_box(&usual, WEFFT_INPUT, rank).bytes);
+    pointwise.source = "";
+    pointwise.function = "f";
+    ck_assert(machine_open(&(wefft_machine){.ranks = cases[_i].ranks}, &machine) == WEFFT_OK);
+    machine.context.config = (struct kernel_config){WEFFT_F64, tuning_default(false, WEFFT_F64), 0};
+    wefft_status status = planner_specify(&problem, &pointwise, cases[_i].ranks, &spec);
+    THEN(status, machine_schedule(&machine, &spec, schedules));
+    ck_assert_msg(status == WEFFT_OK, "%s", error_text());
+    check_bounds(&spec, &machine.context, schedules);
+    const int64_t box =
+        max64(spec_used_bytes(&spec, WEFFT_INPUT, 0), spec_used_bytes(&spec, WEFFT_OUTPUT, 0));
+    const int64_t all = (int64_t)spec_box(&spec, WEFFT_INPUT, 0).bytes +
+                        schedules_workspace_bytes(schedules, 1) +
+                        tables_bytes(&spec, 0, schedules, true);
+    ck_assert_int_le(all - box, max64(32L * MIB, box * 3 / 100));
+    planner_free_all(schedules);
+    machine_close(&machine);
 }
 END_TEST
 
@@ -178,8 +203,8 @@ START_TEST(arrays_that_fill_a_gpu_take_few_passes)
         .ranks = 1, .config = {precision, tuning_default(false, precision)}, .slots = &slot};
     struct spec spec;
     struct schedule schedules[MOST_TASKS];
-    ck_assert(planner_specify(&problems[_i], 1, &spec) == WEFFT_OK);
-    ck_assert(planner_schedule_all(&spec, &context, INFINITY, schedules) == WEFFT_OK);
+    ck_assert(planner_specify(&problems[_i], NULL, 1, &spec) == WEFFT_OK);
+    ck_assert(limit_schedule_all(&spec, &context, (struct poll){0}, schedules) == WEFFT_OK);
     for (int task = 0; task < MOST_TASKS; task++)
         ck_assert_uint_le(schedules[task].steps.count, 4);
     planner_free_all(schedules);
@@ -190,7 +215,7 @@ static void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, large_problems_keep_to_the_bound, 0, COUNT(large));
     tcase_add_test(tests, what_cannot_is_refused_with_the_reason);
-    tcase_add_test(tests, released_boxes_do_not_grow);
+    tcase_add_loop_test(tests, operators_keep_to_the_bound, 0, 5);
     tcase_add_loop_test(tests, arrays_that_fill_a_gpu_take_few_passes, 0, 2);
 }
 

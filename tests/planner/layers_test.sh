@@ -17,6 +17,17 @@ may_use runtime 'base/|kernels/sources'
 may_use problem base/
 may_use tuning '(base|problem|kernels/abi)/'
 may_use plan '(base|problem|kernels/abi|tuning)/'
+
+# Within plan/, each folder also uses only those before it.
+below='(base|problem|kernels/abi|tuning)/'
+for layer in schedule pass inplace builder strategy parts; do
+    may_use "plan/$layer" "$below"
+    below+="|plan/$layer/"
+done
+! grep -l 'plan/model/' "$src"/plan/*.[ch] >"$scratch/output" || fail "these use the model"
+! grep -rl 'plan/builder/deferred.h' "$src" --include='*.[ch]' | grep -v /plan/builder/ >"$scratch/output" ||
+    fail "these reach into the builder's state"
+
 may_use device '(base|problem|kernels|tuning|plan)/|runtime/runtime'
 may_use exchange '(base|problem|kernels|tuning|plan|device)/|runtime/runtime|mpi'
 may_use execute '(base|problem|kernels|tuning|plan|device|exchange)/|runtime/runtime|mpi'

@@ -31,11 +31,11 @@ static struct planned plan_for(const wefft_problem *problem, wefft_direction dir
     struct rank_context context = machine.context;
     context.config =
         (struct kernel_config){problem->precision, tuning_default(false, problem->precision), 0};
-    wefft_status status = planner_specify(problem, ranks, &planned.spec);
+    wefft_status status = planner_specify(problem, NULL, ranks, &planned.spec);
     THEN(status, planner_schedule(&planned.spec, spec_task(&planned.spec, direction), &context,
-                                  &planned.schedule));
+                                  FASTEST, NULL, &planned.schedule));
     ck_assert_msg(status == WEFFT_OK, "%s", error_text());
-    check_bounds(&planned.spec, direction, &context, &planned.schedule);
+    check_bounds(&planned.spec, &context, &planned.schedule);
     machine_close(&machine);
     return planned;
 }
@@ -58,6 +58,7 @@ START_TEST(each_order_takes_its_number_of_exchanges)
     } cases[] = {
         {{.ndim = 1, .n = {1 << 26}}, 3},
         {{.ndim = 1, .n = {1 << 26}, .order = WEFFT_TRANSPOSED}, 2},
+        {{.ndim = 1, .n = {17L * 31 << 16}, .order = WEFFT_TRANSPOSED}, 2},
         {{.ndim = 1, .n = {1 << 26}, .order = WEFFT_CYCLIC}, 1},
         {{.ndim = 2, .n = {8192, 8192}}, 2},
         {{.ndim = 2, .n = {8192, 8192}, .order = WEFFT_TRANSPOSED}, 1},
@@ -75,7 +76,7 @@ START_TEST(each_order_takes_its_number_of_exchanges)
         {{.ndim = 3, .n = {512, 512, 512}, .axis = {WEFFT_AXIS_SKIP}, .grid = {8, 8}}, 2},
     };
     for (int i = 0; i < COUNT(cases); i++)
-        ck_assert_int_eq(count_steps(&cases[i].problem, 64, STEP_EXCHANGE), cases[i].exchanges);
+        ck_assert_int_eq(count_steps(&cases[i].problem, 64, STEP_START), cases[i].exchanges);
 }
 END_TEST
 
@@ -85,7 +86,7 @@ static double bytes_exchanged(const wefft_problem *problem, wefft_direction dire
     for (int rank = 0; rank < ranks; rank++) {
         struct planned planned = plan_for(problem, direction, rank, ranks, 1);
         EACH (const struct step, step, planned.schedule.steps)
-            EACH (const struct send, send, step_alltoall(step)->sends)
+            EACH (const struct send, send, step->alltoall.sends)
                 bytes += (double)send->bytes;
         schedule_free(&planned.schedule);
     }
@@ -117,7 +118,7 @@ START_TEST(kept_modes_are_dealt_out_evenly)
                                    .grid = {8, 8}};
     const double mean = 1024.0 * 1024 * (_i & 1 ? 513 : 1024) / 64;
     struct spec spec;
-    ck_assert_int_eq(planner_specify(&problem, 64, &spec), WEFFT_OK);
+    ck_assert_int_eq(planner_specify(&problem, NULL, 64, &spec), WEFFT_OK);
     for (int rank = 0; rank < 64; rank++) {
         const struct box local = layout_box(&spec.side[WEFFT_OUTPUT], rank);
         ck_assert_double_le((double)box_volume(&local), 1.05 * mean);
@@ -140,7 +141,7 @@ START_TEST(the_default_grid_is_slabs_unless_many_ranks_would_idle)
         const wefft_problem problem = {
             .ndim = 3, .n = {n, n, n}, .grid = {cases[i].asked[0], cases[i].asked[1]}};
         struct spec spec;
-        ck_assert_int_eq(planner_specify(&problem, cases[i].ranks, &spec), WEFFT_OK);
+        ck_assert_int_eq(planner_specify(&problem, NULL, cases[i].ranks, &spec), WEFFT_OK);
         ck_assert_int_eq(spec.problem.grid[0], cases[i].grid[0]);
         ck_assert_int_eq(spec.problem.grid[1], cases[i].grid[1]);
     }
@@ -150,16 +151,16 @@ END_TEST
 START_TEST(an_exchange_adds_no_pass_of_its_own)
 {
     const wefft_problem problem = {.ndim = 2, .n = {8192, 8192}, .order = WEFFT_TRANSPOSED};
-    ck_assert_int_eq(count_steps(&problem, 1, STEP_LOCAL), 2);
-    ck_assert_int_eq(count_steps(&problem, 4, STEP_LOCAL), 1);
+    ck_assert_int_eq(count_steps(&problem, 1, STEP_PASSES), 2);
+    ck_assert_int_eq(count_steps(&problem, 4, STEP_PASSES), 1);
 }
 END_TEST
 
 static bool only_moves(const struct step *step)
 {
-    EACH (const struct pass, pass, *step_passes(step))
+    EACH (const struct pass, pass, step->passes)
         if (pass->nest.shape.radix0 > 1 || pass->nest.shape.load.ops) return false;
-    return step->kind != STEP_EXCHANGE || !step->exchange.from_source;
+    return step->kind == STEP_PASSES || (step->kind == STEP_START && !step->alltoall.from_source);
 }
 
 /* What is left has no transform on one side of an exchange, and pieces that are not runs there. */
@@ -197,7 +198,7 @@ START_TEST(passes_only_pack_or_unpack_where_they_must)
         int count = 0;
         EACH (const struct step, step, planned.schedule.steps) {
             count += only_moves(step);
-            if (strcmp(step->name, "unpack") == 0) ck_assert_uint_eq(step->local.count, 1);
+            if (strcmp(step->name, "unpack") == 0) ck_assert_uint_eq(step->passes.count, 1);
         }
         ck_assert_msg(count == (forward ? cases[i / 2].forward : cases[i / 2].backward),
                       "case %d has %d", i / 2, count);
@@ -215,7 +216,7 @@ START_TEST(indices_widen_past_31_bits)
         struct planned planned = plan_for(&problem, WEFFT_FORWARD, 4095, 4096, 1);
         int found = 0;
         EACH (const struct step, step, planned.schedule.steps)
-            EACH (const struct pass, pass, *step_passes(step))
+            EACH (const struct pass, pass, step->passes)
                 if (pass->nest.twiddle_order == problem.n[0]) {
                     ck_assert_int_eq(pass->nest.shape.wide, bits > 31);
                     found++;
@@ -239,7 +240,7 @@ START_TEST(callbacks_are_told_of_arrays_past_32_bits)
     struct planned planned = plan_for(&problem, WEFFT_FORWARD, 0, 64, 1);
     int found = 0;
     EACH (const struct step, step, planned.schedule.steps)
-        EACH (const struct pass, pass, *step_passes(step))
+        EACH (const struct pass, pass, step->passes)
             if (IS_CALLBACK(pass->nest.shape.load.kind) ||
                 IS_CALLBACK(pass->nest.shape.store.kind)) {
                 ck_assert(pass->nest.shape.wide);
@@ -256,7 +257,7 @@ START_TEST(a_join_reaches_its_last_mode)
     const wefft_problem problem = {
         .kind = WEFFT_R2C, .precision = WEFFT_F32, .ndim = 1, .n = {4}, .batch = 715827883};
     struct planned planned = plan_for(&problem, WEFFT_BACKWARD, 0, 1, 1);
-    const struct shape *shape = &planned.schedule.steps.at->local.at->nest.shape;
+    const struct shape *shape = &planned.schedule.steps.at->passes.at->nest.shape;
     ck_assert(shape->load.ops & OP_JOIN && shape->wide);
     schedule_free(&planned.schedule);
 }
@@ -265,7 +266,7 @@ END_TEST
 static const struct step *next_exchange(const struct schedule *schedule, size_t *place)
 {
     while (*place < schedule->steps.count)
-        if (schedule->steps.at[(*place)++].kind == STEP_EXCHANGE)
+        if (schedule->steps.at[(*place)++].kind == STEP_START)
             return &schedule->steps.at[*place - 1];
     return NULL;
 }
@@ -279,9 +280,9 @@ static void check_sends_meet_receives(const struct planned *sender, const struct
         ck_assert(!out == !in);
         if (!out || !in) return;
         uint64_t sent = 0, received = 0; /* hashes of the sizes, in order */
-        EACH (const struct send, send, out->exchange.alltoall.sends)
+        EACH (const struct send, send, out->alltoall.sends)
             if (send->peer == receiver->rank) sent = scramble(sent + (uint64_t)send->bytes);
-        EACH (const struct receive, receive, in->exchange.alltoall.receives)
+        EACH (const struct receive, receive, in->alltoall.receives)
             if (receive->peer == sender->rank)
                 received = scramble(received + (uint64_t)receive->bytes);
         ck_assert_uint_eq(sent, received);
@@ -386,7 +387,7 @@ START_TEST(a_line_of_the_largest_radices_is_spread_evenly)
     for (int rank = 0; rank < 4; rank++) {
         struct planned planned = plan_for(&problem, WEFFT_FORWARD, rank, 4, 4);
         EACH (const struct step, step, planned.schedule.steps)
-            EACH (const struct pass, pass, *step_passes(step))
+            EACH (const struct pass, pass, step->passes)
                 ck_assert(pass->nest.lines * pass->nest.shape.length < problem.n[0] / 3);
         schedule_free(&planned.schedule);
     }
@@ -473,7 +474,7 @@ START_TEST(wisdom_keys_stay_those_of_version_1)
     };
     for (int i = 0; i < COUNT(cases); i++) {
         struct spec spec;
-        ck_assert_int_eq(planner_specify(&cases[i].problem, 4, &spec), WEFFT_OK);
+        ck_assert_int_eq(planner_specify(&cases[i].problem, NULL, 4, &spec), WEFFT_OK);
         const struct wisdom_entry key = wisdom_key("A GPU", &spec);
         ck_assert_str_eq(key.key, cases[i].key);
     }

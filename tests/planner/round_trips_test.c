@@ -8,14 +8,15 @@
 #define CUBE(side) .ndim = 3, .n = {side, side, side}
 #define TWO_THIRDS .kind = WEFFT_R2C, CUBE(512), .modes = {341, 341, 341}
 
-/* `passes` and `exchanges` are those of one field, there and back. `stage` is the elements of one
- * field in the middle, over all ranks; `spare` is the workspace beside all fields, in such fields.
+/* `passes` and `exchanges` are those of one field, there and back. `largest` is the elements of one
+ * field next to the function, over all ranks; `spare` is the workspace beside all fields, in such
+ * fields.
  */
 static const struct round_trip {
     wefft_problem problem;
     wefft_side side;
     int inputs, outputs, ranks, passes, exchanges;
-    int64_t stage;
+    int64_t largest;
     double spare;
 } cases[] = {
     {{TWO_THIRDS}, WEFFT_INPUT, 6, 3, 1, 5, 0, 512L * 512 * 171, 0},
@@ -100,32 +101,35 @@ static struct tally tally_of(const struct round_trip *trip, int rank, int node)
         machine_open(&(wefft_machine){trip->ranks, rank, node, .gpu_aware = true}, &machine),
         WEFFT_OK);
     machine.context.config = (struct kernel_config){WEFFT_F64, tuning_default(false, WEFFT_F64), 0};
-    ck_assert_int_eq(planner_specify_either(&trip->problem, &pointwise, trip->ranks, &spec),
+    ck_assert_int_eq(planner_specify(&trip->problem, &pointwise, trip->ranks, &spec), WEFFT_OK);
+    ck_assert_int_eq(planner_schedule(&spec, spec.task, &machine.context, FASTEST, NULL, &schedule),
                      WEFFT_OK);
-    ck_assert_int_eq(planner_schedule(&spec, spec.task, &machine.context, &schedule), WEFFT_OK);
-    check_bounds(&spec, WEFFT_FORWARD, &machine.context, &schedule);
+    check_bounds(&spec, &machine.context, &schedule);
     EACH (const struct step, step, schedule.steps) {
-        const struct pass *pass = step_passes(step)->count ? step_passes(step)->at : NULL;
-        tally.passes += 1 + (pass && pass_role(pass) == ROLE_LEADER);
-        tally.exchanges += step->kind == STEP_EXCHANGE;
+        const struct pass *pass = step->passes.count ? step->passes.at : NULL;
+        tally.passes += (step->kind != STEP_WAIT) + (pass && pass_role(pass) == ROLE_LEADER);
+        tally.exchanges += step->kind == STEP_START;
         tally.fused += pass && pass_body(pass) == BODY_POINTWISE && pass->nest.shape.radix0 > 1;
     }
-    for (enum buffer buffer = BUFFER_WORK; buffer < BUFFER_COUNT; buffer++)
-        tally.workspace += schedule.work_bytes[buffer];
+    tally.workspace = schedules_workspace_bytes(&schedule, 1);
     schedule_free(&schedule);
     machine_close(&machine);
     return tally;
 }
 
-START_TEST(the_middle_is_one_pass_and_is_never_put_in_order)
+START_TEST(the_function_is_in_one_pass_and_is_never_put_in_order)
 {
     const struct round_trip *trip = &cases[_i];
     const int ways = trip->passes > 1 ? trip->inputs + trip->outputs : 2;
     const struct tally tally = tally_of(trip, 0, (int)min64(trip->ranks, MAX_DIRECT));
-    ck_assert_int_eq(tally.fused, 1);
+    ck_assert_int_gt(tally.fused, 0);
     ck_assert_int_eq(tally.exchanges, trip->exchanges * ways / 2);
-    if (trip->ranks <= MAX_DIRECT)
+    if (trip->ranks <= MAX_DIRECT && tally.fused == 1)
         ck_assert_int_eq(tally.passes - 1, (trip->passes - 1) * ways / 2);
+
+    /* Each part takes the passes next to the function once for all fields. */
+    if (tally.fused > 1)
+        ck_assert_int_eq(tally.passes - 3 * tally.fused, (trip->passes - 3) * ways / 2);
 }
 END_TEST
 
@@ -133,7 +137,7 @@ END_TEST
 START_TEST(the_workspace_is_the_fields_and_one_exchange)
 {
     const struct round_trip *trip = &cases[_i];
-    const double field = 16.0 * (double)trip->stage / trip->ranks * 17 / 16;
+    const double field = 16.0 * (double)trip->largest / trip->ranks * 17 / 16;
     for (int rank = 0; rank < trip->ranks; rank += 7)
         for (int node = 1; node <= min64(trip->ranks, 8); node *= 8)
             ck_assert_double_le((double)tally_of(trip, rank, node).workspace,
@@ -141,10 +145,18 @@ START_TEST(the_workspace_is_the_fields_and_one_exchange)
 }
 END_TEST
 
+START_TEST(a_cross_product_is_never_whole_on_the_grid)
+{
+    ck_assert_double_le((double)tally_of(&cases[0], 0, 1).workspace, 3.1 * (1 << 30));
+}
+END_TEST
+
 static void add_tests(TCase *tests)
 {
-    tcase_add_loop_test(tests, the_middle_is_one_pass_and_is_never_put_in_order, 0, COUNT(cases));
+    tcase_add_loop_test(tests, the_function_is_in_one_pass_and_is_never_put_in_order, 0,
+                        COUNT(cases));
     tcase_add_loop_test(tests, the_workspace_is_the_fields_and_one_exchange, 0, COUNT(cases));
+    tcase_add_test(tests, a_cross_product_is_never_whole_on_the_grid);
 }
 
 int main(int argc, char **argv)

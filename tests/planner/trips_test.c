@@ -6,7 +6,8 @@
 #include "tuning/tile.h"
 
 struct trips {
-    int64_t steps, pairs, workspace, mixed_lines; /* 0 without twins; else the lines that mix */
+    int64_t steps, pairs, workspace,
+        mixed_lines; /* 0 without two-for-one; else the lines that mix */
 };
 
 static struct trips trips_of(const wefft_problem *problem, wefft_direction direction,
@@ -21,19 +22,19 @@ static struct trips trips_of(const wefft_problem *problem, wefft_direction direc
     context->config.precision = problem->precision;
     wefft_status status = tuning_parse(tuning, problem->precision, &context->config.tuning);
     context->longest_convolved = tile_longest_convolved(&context->config);
-    THEN(status, planner_specify(problem, 1, &spec));
-    THEN(status, planner_schedule(&spec, spec_task(&spec, direction), context, &schedule));
+    THEN(status, planner_specify(problem, NULL, 1, &spec));
+    THEN(status,
+         planner_schedule(&spec, spec_task(&spec, direction), context, FASTEST, NULL, &schedule));
     ck_assert_msg(status == WEFFT_OK, "%s", error_text());
-    check_bounds(&spec, direction, context, &schedule);
+    check_bounds(&spec, context, &schedule);
     EACH (const struct step, step, schedule.steps) {
-        const struct nest *nest = &step->local.at->nest;
+        const struct nest *nest = &step->passes.at->nest;
         trips.steps++;
-        trips.pairs += pass_role(step->local.at) == ROLE_LEADER;
+        trips.pairs += pass_role(step->passes.at) == ROLE_LEADER;
         if (IS_TWO_FOR_ONE(nest->shape.body.kind))
             trips.mixed_lines = nest->shape.sectioned ? nest->section : nest->lines;
     }
-    for (enum buffer buffer = BUFFER_WORK; buffer < BUFFER_COUNT; buffer++)
-        trips.workspace += schedule.work_bytes[buffer];
+    trips.workspace = schedules_workspace_bytes(&schedule, 1);
     schedule_free(&schedule);
     machine_close(&machine);
     return trips;

@@ -1,11 +1,12 @@
 /* The workspace of plans on paper, and what it costs to make them. */
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <time.h>
 
 #include "bounds.h"
 #include "draw.h"
-#include "plan/limit.h"
+#include "plan/model/machine.h"
 #include "problem/own_boxes.h"
 #include "problem/summary.h"
 #include "tuning/tile.h"
@@ -13,8 +14,8 @@
 struct outcome {
     struct problem_text name;
     wefft_status status;
-    int64_t workspace, share; /* the largest box */
-    double seconds, bytes;    /* that planning took, and that its schedules hold */
+    int64_t workspace, box; /* the largest box */
+    double seconds, bytes;  /* that planning took, and that its schedules hold */
 };
 
 /* `own` is NULL, or the boxes of all ranks on both sides. */
@@ -31,18 +32,18 @@ static struct outcome plan_on(const wefft_problem *problem, wefft_machine given,
     context->config = (struct kernel_config){problem->precision,
                                              tuning_default(given.cpu, problem->precision), 0};
     context->longest_convolved = tile_longest_convolved(&context->config);
-    ck_assert_msg(planner_specify(problem, given.ranks, &spec) == WEFFT_OK, "%s", error_text());
+    ck_assert_msg(planner_specify(problem, NULL, given.ranks, &spec) == WEFFT_OK, "%s",
+                  error_text());
     for (wefft_side side = WEFFT_INPUT; own && side <= WEFFT_OUTPUT; side++)
         ck_assert_int_eq(planner_adopt_boxes(&spec, side, own, given.rank), WEFFT_OK);
-    outcome.status = limit_schedule_on_paper(&spec, &machine, schedules);
+    outcome.status = machine_schedule(&machine, &spec, schedules);
     outcome.name = problem_summary(&spec.problem);
     outcome.seconds = (double)(clock() - start) / CLOCKS_PER_SEC;
     for (int i = 0; i < spec.tasks && outcome.status == WEFFT_OK; i++) {
-        check_bounds(&spec, spec.task[i].direction, context, &schedules[i]);
+        check_bounds(&spec, context, &schedules[i]);
         outcome.bytes +=
             (double)(LIST_BYTES(schedules[i].steps) + schedule_host_bytes(&schedules[i]));
-        outcome.share =
-            max64(outcome.share, (int64_t)spec_box(&spec, spec.task[i].source, 0).bytes);
+        outcome.box = max64(outcome.box, (int64_t)spec_box(&spec, spec.task[i].source, 0).bytes);
     }
     outcome.workspace = schedules_workspace_bytes(schedules, spec.tasks);
     planner_free_all(schedules);
@@ -58,10 +59,10 @@ static void check_default(const wefft_problem *problem, wefft_machine machine,
     ck_assert_msg(outcome.status == WEFFT_OK, "%s: %s", outcome.name.text, error_text());
     const bool slow = outcome.seconds > 1 && setting("TEST_EFFORT", 1) > 1;
     ck_assert_msg(
-        outcome.workspace <= 3 * outcome.share + (32 << 20) && outcome.bytes <= 80e6 && !slow,
-        "%s, rank %d of %d, %d to a node, GPU-aware %d: %.2f shares, %.0f MB, %.2f s",
+        outcome.workspace <= 3 * outcome.box + (32 << 20) && outcome.bytes <= 80e6 && !slow,
+        "%s, rank %d of %d, %d to a node, GPU-aware %d: %.2f boxes, %.0f MB, %.2f s",
         outcome.name.text, machine.rank, machine.ranks, machine.ranks_per_node, machine.gpu_aware,
-        (double)outcome.workspace / (double)outcome.share, outcome.bytes / 1e6, outcome.seconds);
+        (double)outcome.workspace / (double)outcome.box, outcome.bytes / 1e6, outcome.seconds);
 }
 
 START_TEST(shapes_that_would_idle_ranks)
@@ -91,7 +92,7 @@ START_TEST(bricks_of_an_uneven_cube)
     const wefft_problem problem = {.ndim = 3, .n = {258, 258, 258}};
     struct spec spec;
     struct box bricks[8];
-    ck_assert_int_eq(planner_specify(&problem, COUNT(bricks), &spec), WEFFT_OK);
+    ck_assert_int_eq(planner_specify(&problem, NULL, COUNT(bricks), &spec), WEFFT_OK);
     for (int rank = 0; rank < COUNT(bricks); rank++) {
         const wefft_box box = {.ndim = 3,
                                .start = {INT64_C(129) * (rank / 4), INT64_C(129) * (rank / 2 % 2),
@@ -150,7 +151,7 @@ static wefft_machine draw_machine(int64_t most_bits)
                            .gpu_aware = toss(), .cpu = draw(0, 7) == 0};
 }
 
-START_TEST(three_shares_suffice)
+START_TEST(three_boxes_suffice)
 {
     for (int64_t i = 0; i < 60 * setting("TEST_EFFORT", 1); i++) {
         const wefft_machine machine = draw_machine(12);
@@ -175,9 +176,9 @@ START_TEST(large_primes_have_a_bound_too)
         }
         const struct outcome outcome = plan_on(&problem, machine, NULL);
         ck_assert_msg(outcome.status == WEFFT_OK &&
-                          outcome.workspace <= 14 * outcome.share + 7 * line + (32 << 20),
-                      "%s on %d ranks: %.2f shares", outcome.name.text, machine.ranks,
-                      (double)outcome.workspace / (double)outcome.share);
+                          outcome.workspace <= 14 * outcome.box + 7 * line + (32 << 20),
+                      "%s on %d ranks: %.2f boxes", outcome.name.text, machine.ranks,
+                      (double)outcome.workspace / (double)outcome.box);
     }
 }
 END_TEST
@@ -207,8 +208,8 @@ START_TEST(a_limit_is_met_or_the_least_is_named)
 }
 END_TEST
 
-/* Planning fails if the rank, whose shares are often empty, has not as many as the first. */
-START_TEST(all_ranks_take_every_exchange_of_the_stages)
+/* Planning fails if the rank, whose boxes are often empty, has not as many as the first. */
+START_TEST(all_ranks_take_every_exchange_of_the_parts)
 {
     for (int64_t i = 0; i < 300 * setting("TEST_EFFORT", 1); i++) {
         const int ranks = (int)draw(2, 7);
@@ -246,14 +247,40 @@ START_TEST(a_line_on_very_many_ranks)
 }
 END_TEST
 
+/* This runs first, so the peak of the process is that of these plans. Only the long run looks at
+ * the time. */
+START_TEST(vast_problems_are_answered_at_small_cost)
+{
+    static const struct {
+        wefft_problem problem;
+        int ranks;
+    } cases[] = {
+        {{.kind = WEFFT_R2C, .ndim = 3, .n = {8192, 8192, 8192}, .workspace_limit = 100000000},
+         40960},
+        {{.kind = WEFFT_R2C, .ndim = 1, .n = {INT64_C(1) << 40}, .workspace_limit = 1}, 10000},
+        {{.ndim = 1, .n = {INT64_C(1) << 46}, .low_memory = true}, 1},
+        {{.kind = WEFFT_R2C, .ndim = 3, .n = {8192, 8192, 8192}, .low_memory = true}, 4096},
+    };
+    struct rusage usage;
+    const struct outcome outcome =
+        plan_on(&cases[_i].problem, (wefft_machine){.ranks = cases[_i].ranks}, NULL);
+    ck_assert_msg(outcome.status == WEFFT_OK || outcome.status == WEFFT_UNSUPPORTED, "%s",
+                  error_text());
+    ck_assert_int_eq(getrusage(RUSAGE_SELF, &usage), 0);
+    ck_assert_int_le(usage.ru_maxrss * 1024, 200000000);
+    if (setting("TEST_EFFORT", 1) > 1) ck_assert_double_le(outcome.seconds, 2);
+}
+END_TEST
+
 static void add_tests(TCase *tests)
 {
+    tcase_add_loop_test(tests, vast_problems_are_answered_at_small_cost, 0, 4);
     tcase_add_loop_test(tests, shapes_that_would_idle_ranks, 0, 2);
     tcase_add_loop_test(tests, bricks_of_an_uneven_cube, 0, 2);
-    tcase_add_test(tests, three_shares_suffice);
+    tcase_add_test(tests, three_boxes_suffice);
     tcase_add_test(tests, large_primes_have_a_bound_too);
     tcase_add_test(tests, a_limit_is_met_or_the_least_is_named);
-    tcase_add_test(tests, all_ranks_take_every_exchange_of_the_stages);
+    tcase_add_test(tests, all_ranks_take_every_exchange_of_the_parts);
     tcase_add_loop_test(tests, low_memory_takes_less_scratch_under_a_limit, WEFFT_C2C,
                         WEFFT_R2R + 1);
     tcase_add_test(tests, a_line_on_very_many_ranks);

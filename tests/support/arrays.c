@@ -82,15 +82,21 @@ static void note_end(void *state, int64_t number, int64_t place)
     if (place >= *(int64_t *)state) *(int64_t *)state = place + 1;
 }
 
+static size_t used_bytes(const struct array *array)
+{
+    int64_t end = 0;
+    box_walk(array->problem, array->side, &array->box, note_end, &end);
+    return (size_t)end * array_real_bytes(array) *
+           (side_is_real(array->problem, array->side) ? 1 : 2);
+}
+
 /* With `low_memory`, a box may ask for padding after the last value of both sides, and use it. */
 static void poison_padding(const struct array *src, struct array *dst)
 {
     const size_t size = array_real_bytes(dst) * (side_is_real(dst->problem, dst->side) ? 1 : 2);
-    int64_t end = 0;
-    box_walk(dst->problem, src->side, &src->box, note_end, &end);
-    box_walk(dst->problem, dst->side, &dst->box, note_end, &end);
-    for (; end < (int64_t)(dst->box.bytes / size); end++)
-        poison_element(dst, 0, end);
+    const size_t used = used_bytes(src) > used_bytes(dst) ? used_bytes(src) : used_bytes(dst);
+    for (size_t place = used / size; place < dst->box.bytes / size; place++)
+        poison_element(dst, 0, (int64_t)place);
 }
 
 bool array_kept_within_box(const struct array *src, struct array *dst)

@@ -152,7 +152,7 @@ static void visit_schedule(const wefft_plan *plan, const struct schedule *schedu
                            void *state)
 {
     EACH (const struct step, step, schedule->steps)
-        EACH (const struct pass, pass, *step_passes(step))
+        EACH (const struct pass, pass, step->passes)
             visit(plan, pass, state);
 }
 
@@ -175,7 +175,7 @@ static void visit_problem(const wefft_problem *problem, const wefft_pointwise *p
                           visitor *visit, void *state)
 {
     struct spec spec;
-    if (planner_specify_either(problem, pointwise, ranks, &spec) == WEFFT_OK)
+    if (planner_specify(problem, pointwise, ranks, &spec) == WEFFT_OK)
         visit_spec(&spec, visit, state);
 }
 

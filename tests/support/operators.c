@@ -415,7 +415,6 @@ void draw_any_operator(int64_t elements, struct drawn *drawn)
     wefft_pointwise *pointwise = &drawn->pointwise;
     const bool callbacks = problem->callback_source != NULL;
     *pointwise = (wefft_pointwise){.side = toss() ? WEFFT_INPUT : WEFFT_OUTPUT};
-    problem->low_memory = false;
     problem->outer_batch[WEFFT_MAX_OUTER - 1] = 0;
     problem->input_value_bytes = 0;
     if (fabs(problem->forward_scale) > 1e30) problem->forward_scale = 0;

@@ -1,6 +1,8 @@
 #include "problems.h"
 
 #include <math.h>
+#include <stdlib.h>
+#include <string.h>
 
 static bool one_in(int64_t count)
 {
@@ -122,4 +124,37 @@ void draw_any_problem(int64_t elements, bool with_axes, struct drawn *drawn)
     if (toss()) draw_formats(problem);
     if (toss()) draw_boxes(drawn);
     if (one_in(4)) draw_callbacks(problem);
+}
+
+/* ---- Limits ---- */
+
+static wefft_status memory_of(const wefft_problem *problem, const wefft_pointwise *pointwise,
+                              wefft_memory *memory)
+{
+    return pointwise ? wefft_operator_memory(context, problem, pointwise, memory)
+                     : wefft_problem_memory(context, problem, memory);
+}
+
+int64_t least_limit(wefft_problem problem, const wefft_pointwise *pointwise)
+{
+    static const char words[] = "the least that would do is ";
+    wefft_memory memory;
+    problem.workspace_limit = 1;
+    const wefft_status status = memory_of(&problem, pointwise, &memory);
+    const char *least = status == WEFFT_UNSUPPORTED ? strstr(wefft_error_message(), words) : NULL;
+    require(status == WEFFT_OK || least, "%s", wefft_error_message());
+    return least ? strtoll(least + strlen(words), NULL, 10) : 1;
+}
+
+bool draw_limit(wefft_problem *problem, const wefft_pointwise *pointwise)
+{
+    wefft_memory memory;
+    const int64_t least = least_limit(*problem, pointwise);
+    REQUIRE_OK(memory_of(problem, pointwise, &memory));
+    int64_t most = (int64_t)memory.workspace_bytes;
+    MPI_Allreduce(MPI_IN_PLACE, &most, 1, MPI_INT64_T, MPI_MAX, MPI_COMM_WORLD);
+    problem->workspace_limit = least + (most > least ? (most - least) * draw(0, 7) / 8 : 0);
+    REQUIRE_OK(memory_of(problem, pointwise, &memory));
+    REQUIRE((int64_t)memory.workspace_bytes <= problem->workspace_limit);
+    return problem->workspace_limit < most;
 }

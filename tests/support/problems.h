@@ -19,4 +19,12 @@ void draw_axes(wefft_problem *problem);
  */
 void draw_any_problem(int64_t elements, bool with_axes, struct drawn *drawn);
 
+/* Collective. The least `workspace_limit` that the problem allows, as its refusal names it. The
+ * `pointwise` is NULL unless it is an operator. */
+int64_t least_limit(wefft_problem problem, const wefft_pointwise *pointwise);
+
+/* Collective. Sets a limit from that up to what the plan would take freely, and requires that the
+ * plan keeps to it. Returns whether the limit has made the workspace smaller. */
+bool draw_limit(wefft_problem *problem, const wefft_pointwise *pointwise);
+
 #endif

@@ -3,8 +3,8 @@
 #include "problem/decomposition.h"
 
 /* All batch axes but an operator's fields count as one. */
-struct numbering endpoint_numbering(const struct spec *spec, wefft_side domain,
-                                    const struct layout *whole)
+struct numbering array_numbering(const struct spec *spec, wefft_side domain,
+                                 const struct layout *whole)
 {
     const struct axis_form form = layout_numbering(whole);
     struct numbering numbering = {0};
@@ -20,46 +20,37 @@ struct numbering endpoint_numbering(const struct spec *spec, wefft_side domain,
     return numbering;
 }
 
-static struct array endpoint_of(const struct spec *spec, const struct task *task, wefft_side side,
-                                bool callback)
+struct array array_of_caller(const struct spec *spec, const struct task *task, int rank,
+                             size_t buffer)
 {
     static const enum format formats[] = {[WEFFT_INTERLEAVED] = FORMAT_COMPLEX,
                                           [WEFFT_PLANAR] = FORMAT_PLANAR,
                                           [WEFFT_REALS] = FORMAT_REAL,
                                           [WEFFT_BYTES] = FORMAT_BYTE};
-    struct array endpoint = {spec->side[side], {.format = formats[spec_format(spec, side)]}};
-    if (!callback) return endpoint;
-    endpoint.access.callback =
-        task->direction == WEFFT_FORWARD ? ACCESS_FORWARD_CALLBACK : ACCESS_BACKWARD_CALLBACK;
-    const struct layout whole = decomposition_whole(spec, side);
-    endpoint.access.numbering = endpoint_numbering(spec, spec_domain(spec, side), &whole);
-    return endpoint;
-}
-
-struct array endpoint_source(const struct spec *spec, const struct task *task)
-{
-    struct array source = endpoint_of(spec, task, task->source, task->load_callback);
-    if (spec->chirp.padded) source.access.format = FORMAT_ONES;
-    return source;
-}
-
-struct array endpoint_result(const struct spec *spec, const struct task *task)
-{
-    return endpoint_of(spec, task, task->result, task->store_callback);
-}
-
-struct array endpoint_fields(const struct spec *spec, wefft_side side, int first, int count,
-                             int rank)
-{
-    const bool src = side == WEFFT_INPUT;
-    struct array end = endpoint_of(spec, src ? &spec->there : &spec->back, side,
-                                   src ? spec->task->load_callback : spec->task->store_callback);
+    const bool source = buffer == BUFFER_SOURCE;
+    const wefft_side side = source ? task->source : task->result;
+    struct array array = {spec->side[side], {.format = formats[spec_format(spec, side)]}, buffer};
     struct layout whole = decomposition_whole(spec, side);
-    end.layout.storage.pitch[BATCH_AXIS] = whole.n[BATCH_AXIS];
-    end.layout.n[BATCH_AXIS] = whole.n[BATCH_AXIS] = count;
-    if (!end.access.callback) return end;
-    end.access.numbering = endpoint_numbering(spec, spec_domain(spec, side), &whole);
-    end.access.numbering.first_field = first;
-    end.access.numbering.field_stride = layout_box(&spec->side[side], rank).stride[BATCH_AXIS];
-    return end;
+    if (source && spec->chirp.padded) array.access.format = FORMAT_ONES;
+    const bool has_callback = source ? task->load_callback : task->store_callback;
+    if (spec_is_operator(spec)) {
+        task = source ? &spec->there : &spec->back;
+        array.layout.storage.pitch[BATCH_AXIS] = whole.n[BATCH_AXIS];
+        array.layout.n[BATCH_AXIS] = whole.n[BATCH_AXIS] =
+            source ? spec->pointwise.inputs : spec->pointwise.outputs;
+    }
+    if (!has_callback) return array;
+    array.access.callback =
+        task->direction == WEFFT_FORWARD ? ACCESS_FORWARD_CALLBACK : ACCESS_BACKWARD_CALLBACK;
+    array.access.numbering = array_numbering(spec, spec_domain(spec, side), &whole);
+    if (spec_is_operator(spec))
+        array.access.numbering.field_stride =
+            layout_box(&spec->side[side], rank).stride[BATCH_AXIS];
+    return array;
+}
+
+int64_t array_bytes(const struct array *array, int rank, wefft_precision precision)
+{
+    const struct box box = layout_box(&array->layout, rank);
+    return box_extent(&box) * format_bytes(array->access.format, precision);
 }

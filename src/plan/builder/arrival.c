@@ -4,6 +4,7 @@
 
 #include "base/integer.h"
 #include "plan/pass/chain.h"
+#include "problem/peers.h"
 
 static int only_axis(axis_set axes)
 {
@@ -11,9 +12,10 @@ static int only_axis(axis_set axes)
 }
 
 /* The axis along which a rank's senders differ becomes the slowest. If it was the fastest, the axis
- * that is being dealt out takes its place: the pass has just transformed that, and can turn it for
- * nothing. Reals keep their fastest axis, as a transform may take them in pairs; but the pieces of
- * a fold are too uneven to be unpacked. A tuple is always the fastest of all. */
+ * that is being dealt out takes its place: the packing pass has just transformed that axis, and can
+ * transpose its tiles for free. Reals keep their fastest axis, as a transform may read two as one
+ * complex value. The pieces of a fold are too uneven to be unpacked, so they are always reordered.
+ */
 struct layout arrival_reorder(const struct layout *from, const struct layout *to,
                               enum format format)
 {
@@ -40,9 +42,10 @@ struct arrivals {
     const struct reshape *reshape;
     struct box own[MAX_BOXES], theirs[MAX_BOXES];
     int own_count, pairs, pair;
+    struct peers senders;
 
     int peer;
-    struct box piece;      /* at its place in the share, */
+    struct box piece;      /* at its place in the box, */
     int64_t first, volume; /* and among the packed pieces */
 };
 
@@ -50,6 +53,8 @@ static struct arrivals arrivals_at(const struct reshape *reshape, int rank)
 {
     struct arrivals arrivals = {.reshape = reshape, .peer = -1};
     arrivals.own_count = layout_boxes(reshape->to, rank, arrivals.own);
+    arrivals.senders =
+        peers_of(&reshape->from, reshape->context->ranks, arrivals.own, arrivals.own_count);
     return arrivals;
 }
 
@@ -58,7 +63,8 @@ static bool next_arrival(struct arrivals *at)
     at->first += at->volume;
     for (at->volume = 0; at->volume == 0; at->pair++) {
         while (at->pair == at->pairs) {
-            if (++at->peer == at->reshape->context->ranks) return false;
+            at->peer = peers_next(&at->senders, at->peer + 1);
+            if (at->peer == at->senders.ranks) return false;
             at->pairs = at->own_count * layout_boxes(&at->reshape->from, at->peer, at->theirs);
             at->pair = 0;
         }
@@ -70,14 +76,15 @@ static bool next_arrival(struct arrivals *at)
     return true;
 }
 
-static bool lands_in_runs(const struct reshape *reshape, int rank)
+static bool arrives_in_runs(const struct reshape *reshape, int rank)
 {
     for (struct arrivals at = arrivals_at(reshape, rank); next_arrival(&at);)
         if (at.peer != rank && box_extent(&at.piece) != at.piece.offset + at.volume) return false;
     return true;
 }
 
-/* A rank's direct peers must come to the same answer, and do not know whose pieces are messages. */
+/* A rank's direct peers store into its receive buffer, so they must know whether it unpacks. They
+ * do not know which of its pieces are messages, so the answer looks at all pieces. */
 void arrival_survey(struct reshape *reshape)
 {
     const struct rank_context *context = reshape->context;
@@ -87,12 +94,14 @@ void arrival_survey(struct reshape *reshape)
     for (int rank = 0; rank < context->ranks && context->messages; rank++) {
         if (!context->slots[rank]) continue;
         struct packing *packing = &reshape->packing[context->slots[rank]];
-        *packing = (struct packing){reshape->into_result || !lands_in_runs(reshape, rank), 0};
+        *packing = (struct packing){reshape->into_caller || !arrives_in_runs(reshape, rank), 0};
         for (int more = packing->packed ? layout_boxes(reshape->to, rank, own + count) : 0;
              more > 0; more--)
             owner[count++] = packing;
     }
-    for (int peer = 0; peer < context->rank && count > 0; peer++)
+    const struct peers earlier =
+        peers_of(&reshape->from, count > 0 ? context->rank : 0, own, count);
+    EACH_PEER (peer, earlier)
         for (int source = layout_boxes(&reshape->from, peer, theirs); source-- > 0;)
             for (int i = 0; i < count; i++)
                 owner[i]->first += box_overlap(&own[i], &theirs[source]);
@@ -103,24 +112,39 @@ static bool unpacks(const struct reshape *reshape)
     return reshape->packing[reshape->context->slots[reshape->context->rank]].packed;
 }
 
-static int64_t share_bytes(const struct reshape *reshape)
+static struct buffer buffer_for_box(const struct reshape *reshape)
 {
-    const struct box share = layout_box(reshape->to, reshape->context->rank);
-    return box_extent(&share) * format_bytes(reshape->format, reshape->context->config.precision);
+    const struct box box = layout_box(reshape->to, reshape->context->rank);
+    return (struct buffer){.bytes =
+                               box_extent(&box) *
+                               format_bytes(reshape->format, reshape->context->config.precision)};
 }
 
-wefft_status arrival_open_step(const struct reshape *reshape, struct schedule *schedule)
+/* Stores into the result if it `may`, and else into a temporary buffer. */
+static wefft_status add_step(const struct reshape *reshape, struct schedule *schedule,
+                             enum step_kind kind, size_t from, bool may)
+{
+    size_t to =
+        may && !schedule_aliases(schedule, from, reshape->result) ? reshape->result : BUFFER_NONE;
+    if (to == BUFFER_NONE) TRY(schedule_add_buffer(schedule, buffer_for_box(reshape), &to));
+    return schedule_add_step(schedule, kind, from, to);
+}
+
+wefft_status arrival_open_step(const struct reshape *reshape, struct schedule *schedule,
+                               size_t from)
 {
     const struct rank_context *context = reshape->context;
     const int64_t element = format_bytes(reshape->format, context->config.precision);
     const bool packed = unpacks(reshape);
-    TRY(schedule_add_step(schedule, STEP_EXCHANGE, share_bytes(reshape)));
+    TRY(add_step(reshape, schedule, STEP_START, from, !packed));
+    struct step *step = LAST(schedule->steps);
+    if (reshape->into_caller && step->buffer[OPERAND_TO] == reshape->result)
+        TRY(schedule_add_buffer(schedule, buffer_for_box(reshape), &step->buffer[OPERAND_BOUNCE]));
     for (struct arrivals at = arrivals_at(reshape, context->rank);
          context->messages && next_arrival(&at);) {
         const struct receive receive = {at.peer, (packed ? at.first : at.piece.offset) * element,
                                         at.volume * element};
-        if (!context->slots[at.peer])
-            TRY(APPEND(LAST(schedule->steps)->exchange.alltoall.receives, receive));
+        if (!context->slots[at.peer]) TRY(APPEND(step->alltoall.receives, receive));
     }
     return WEFFT_OK;
 }
@@ -164,14 +188,14 @@ static wefft_status add_pass(const struct reshape *reshape, const struct series 
     struct pass_desc *desc = chain.desc;
     if (series->loop.count > 1) desc->loop[desc->loops++] = series->loop;
     TRY(desc_fit(desc, &reshape->context->config));
-    return APPEND(step->local, desc->pass);
+    return APPEND(step->passes, desc->pass);
 }
 
 wefft_status arrival_unpack(const struct reshape *reshape, struct schedule *schedule)
 {
     struct series open[MAX_BOXES * MAX_BOXES] = {0}; /* for each box of a sender and of this rank */
     if (!unpacks(reshape)) return WEFFT_OK;
-    TRY(schedule_add_step(schedule, STEP_LOCAL, share_bytes(reshape)));
+    TRY(add_step(reshape, schedule, STEP_PASSES, LAST(schedule->steps)->buffer[OPERAND_TO], true));
     struct step *step = LAST(schedule->steps);
     strcpy(step->name, "unpack");
     for (struct arrivals at = arrivals_at(reshape, reshape->context->rank); next_arrival(&at);) {

@@ -1,6 +1,7 @@
-/* How the pieces of an exchange arrive on a rank. A message lands in one run of memory. If each
- * piece has such a place in the rank's new share, it lands there, and the next pass reads it where
- * it is. Otherwise all land one behind the other, and a step of its own unpacks them. */
+/* The receiving side of an all-to-all. A message arrives in one run of memory. If each piece is
+ * such a run within the rank's new box, it is received there, and the next pass reads it where it
+ * is. Otherwise all pieces are received one behind the other, and a step of its own unpacks them.
+ */
 #ifndef WEFFT_PLAN_BUILDER_ARRIVAL_H
 #define WEFFT_PLAN_BUILDER_ARRIVAL_H
 
@@ -8,8 +9,8 @@
 #include "plan/schedule/schedule.h"
 #include "problem/view.h"
 
-/* The same shares in an order of the axes in which pieces from `from` are runs, if there is one
- * that is worth having. */
+/* The same boxes, in an order of the axes that makes the pieces from `from` contiguous, if that
+ * order costs nothing. */
 struct layout arrival_reorder(const struct layout *from, const struct layout *to,
                               enum format format);
 
@@ -18,10 +19,11 @@ struct reshape {
     struct layout from;
     const struct layout *to;
     enum format format; /* on the wire */
-    bool into_result;   /* the new shares are the caller's array, in which no message lands */
+    size_t result;      /* the buffer in which the new boxes should end; or BUFFER_NONE */
+    bool into_caller;   /* that is an array of the caller's, which receives no messages */
 
-    /* By slot: whether a direct peer unpacks, and from which element on this rank's pieces then
-     * land. */
+    /* By slot: whether that direct peer unpacks, and if so, the element at which this rank's pieces
+     * start in its receive buffer. */
     struct packing {
         bool packed;
         int64_t first;
@@ -31,8 +33,9 @@ struct reshape {
 /* Fills in `packing`. */
 void arrival_survey(struct reshape *reshape);
 
-/* Adds the exchange's step, with all that this rank receives. */
-wefft_status arrival_open_step(const struct reshape *reshape, struct schedule *schedule);
+/* Adds the STEP_START, with its receive buffer and all that this rank receives. */
+wefft_status arrival_open_step(const struct reshape *reshape, struct schedule *schedule,
+                               size_t from);
 
 /* Adds the step that unpacks, if this rank needs one. */
 wefft_status arrival_unpack(const struct reshape *reshape, struct schedule *schedule);

@@ -1,16 +1,14 @@
 #include "plan/builder/builder.h"
 
-#include <stdlib.h>
-
 #include "plan/builder/redistribute.h"
 #include "plan/pass/digits.h"
 #include "tuning/radices.h"
 
 /* ---- Questions ---- */
 
-const struct rank_context *builder_context(const struct builder *builder)
+const struct build *builder_build(const struct builder *builder)
 {
-    return builder->build.context;
+    return &builder->build;
 }
 
 const struct layout *builder_layout(const struct builder *builder)
@@ -28,9 +26,9 @@ bool builder_transforms(const struct builder *builder)
     return builder->work.axes != 0;
 }
 
-bool builder_is_in_place(const struct builder *builder)
+struct array builder_array(const struct builder *builder)
 {
-    return builder->build.in_place || builder->build.intermediates;
+    return (struct array){builder->held, builder->work.load, builder->buffer};
 }
 
 const struct layout *builder_result(const struct builder *builder)
@@ -40,7 +38,7 @@ const struct layout *builder_result(const struct builder *builder)
 
 /* ---- Moves ---- */
 
-/* Whether the last store is spoken for, so that nothing more can come before it. */
+/* Whether the deferred work ends in a store op, or the like, which no transform may follow. */
 static bool is_closed(const struct builder *builder)
 {
     return builder->work.store.ops != 0 || builder->work.pointwise ||
@@ -57,13 +55,7 @@ wefft_status builder_transform(struct builder *builder, axis_set axes, int sign)
     return WEFFT_OK;
 }
 
-wefft_status builder_twiddle(struct builder *builder, int64_t order, int sign)
-{
-    return builder_twiddle_axes(builder, 0, 1, order, sign);
-}
-
-wefft_status builder_twiddle_axes(struct builder *builder, int axis, int other, int64_t order,
-                                  int sign)
+wefft_status builder_twiddle(struct builder *builder, int axis, int other, int64_t order, int sign)
 {
     TRY(flush_if(builder, builder->work.axes || is_closed(builder)));
     builder->work.sign = sign;
@@ -125,6 +117,7 @@ void builder_resize(struct builder *builder, int axis, int64_t length)
 
 wefft_status builder_use_table(struct builder *builder, struct chirp chirp)
 {
+    if (!builder->build.schedule) return WEFFT_OK;
     builder->work.table = builder->build.schedule->chirps.count;
     return APPEND(builder->build.schedule->chirps, chirp);
 }
@@ -134,9 +127,14 @@ wefft_status builder_move(struct builder *builder, const struct layout *layout)
     struct layout to = layout_by_components(*layout, builder->layout.storage.by_components);
     for (int axis = BATCH_AXIS; axis < TUPLE_AXIS; axis++)
         to.n[axis] = builder->layout.n[axis];
-    if (!layout_same_boxes(&builder->layout, &to, builder->build.context->ranks))
-        return redistribute(builder, &to, false);
-    builder->layout = layout_packed(to, builder->layout.storage.order);
+    if (layout_same_boxes(&builder->layout, &to, builder->build.context->ranks))
+        builder->layout = layout_packed(to, builder->layout.storage.order);
+    else
+        TRY(redistribute(builder, &to, BUFFER_NONE));
+
+    /* Once the conjugates have arrived, the rows that are held stand only for themselves. */
+    builder->held = layout_without_view(builder->held, VIEW_HERMITIAN);
+    builder->layout = layout_without_view(builder->layout, VIEW_HERMITIAN);
     return WEFFT_OK;
 }
 
@@ -146,22 +144,23 @@ wefft_status builder_flush(struct builder *builder)
                                  builder->work.twiddle_order != 0);
 }
 
-bool builder_rests_at(const struct builder *builder, struct array *place)
+double builder_take_scale(struct builder *builder)
 {
-    *place = (struct array){builder->held, builder->work.load};
-    return builder->has_moved;
+    const double scale = builder->scale;
+    builder->scale = 1;
+    return scale;
 }
 
 wefft_status builder_pointwise(struct builder *builder, const struct pointwise *pointwise)
 {
     struct work *work = &builder->work;
-    const bool parts = pointwise->by_components && !builder->layout.storage.by_components;
+    const bool splits = pointwise->by_components && !builder->layout.storage.by_components;
     TRY(builder_flush(builder));
-    if (parts) TRY(builder_split_components(builder));
+    if (splits) TRY(builder_split_components(builder));
     if (pointwise->axis != NO_AXIS) {
         const int64_t stored = builder->layout.n[pointwise->axis];
         if (pointwise->twiddle_order)
-            TRY(builder_twiddle(builder, pointwise->twiddle_order, pointwise->there_sign));
+            TRY(builder_twiddle(builder, 0, 1, pointwise->twiddle_order, pointwise->there_sign));
         TRY(builder_add_load_op(builder, &pointwise->load));
         builder_resize(builder, pointwise->axis, pointwise->length);
         TRY(builder_transform(builder, AXIS(pointwise->axis), pointwise->back_sign));
@@ -173,24 +172,13 @@ wefft_status builder_pointwise(struct builder *builder, const struct pointwise *
     work->form[FORM_POINT] = pointwise->number;
     work->form[FORM_POINT].weight[BATCH_AXIS] = 0;
     builder->layout.n[BATCH_AXIS] = pointwise->outputs;
-    if (parts) builder_join_components(builder);
+    if (splits) builder_join_components(builder);
     return WEFFT_OK;
 }
 
 /* ---- Other ways to see the same memory ---- */
 
-void builder_fold_source(struct builder *builder, int64_t length, int axis)
-{
-    builder->held = layout_folded(builder->held, length, axis);
-    builder->layout = layout_folded(builder->layout, length, axis);
-}
-
-void builder_fold_result(struct builder *builder, int64_t length, int axis)
-{
-    builder->end.layout = layout_folded(builder->end.layout, length, axis);
-}
-
-static bool pair(struct layout *layout, struct access *access, int axis, int ranks)
+static bool see_as_complex(struct layout *layout, struct access *access, int axis, int ranks)
 {
     if (access->callback || layout_is_folded(layout) || !layout_can_be_complex(layout, axis, ranks))
         return false;
@@ -202,7 +190,7 @@ static bool pair(struct layout *layout, struct access *access, int axis, int ran
 bool builder_read_as_complex(struct builder *builder, int axis)
 {
     if (!deferred_is_elementwise(builder) ||
-        !pair(&builder->held, &builder->work.load, axis, builder->build.context->ranks))
+        !see_as_complex(&builder->held, &builder->work.load, axis, builder->build.context->ranks))
         return false;
     builder->layout.n[axis] /= 2;
     builder->format = FORMAT_COMPLEX;
@@ -211,7 +199,8 @@ bool builder_read_as_complex(struct builder *builder, int axis)
 
 bool builder_write_as_complex(struct builder *builder, int axis)
 {
-    return pair(&builder->end.layout, &builder->end.access, axis, builder->build.context->ranks);
+    return see_as_complex(&builder->end.layout, &builder->end.access, axis,
+                          builder->build.context->ranks);
 }
 
 wefft_status builder_split_components(struct builder *builder)
@@ -233,39 +222,32 @@ void builder_join_components(struct builder *builder)
     builder->format = FORMAT_COMPLEX;
 }
 
-wefft_status builder_reinterpret(struct builder *builder, const struct layout *layout,
-                                 enum format format)
+wefft_status builder_reinterpret(struct builder *builder, const struct layout *before,
+                                 const struct layout *after, enum format format)
 {
-    TRY(flush_into(builder, layout_packed(builder->layout, layout->storage.order),
-                   builder->format));
-    deferred_restart(builder, layout, format);
+    const struct array to = {before ? *before
+                                    : layout_packed(builder->layout, after->storage.order),
+                             {.format = builder->format},
+                             BUFFER_NONE};
+    TRY(flush_into(builder, &to, 1));
+    deferred_start(builder, after, (struct access){.format = format});
     return WEFFT_OK;
-}
-
-void builder_drop_hermitian_view(struct builder *builder)
-{
-    builder->held = layout_without_view(builder->held, VIEW_HERMITIAN);
-    builder->layout = layout_without_view(builder->layout, VIEW_HERMITIAN);
 }
 
 /* ---- The last move ---- */
 
-/* From shares that are those of the result. */
-static wefft_status store_result(struct builder *builder, double scale)
+/* From boxes that are those of the result. */
+static wefft_status store_result(struct builder *builder)
 {
     const struct array *end = &builder->end;
     TRY(flush_if(builder, builder->work.stores_components &&
                               (end->access.callback || end->access.format == FORMAT_PLANAR)));
-    builder->work.scale = scale;
-    builder->work.store.callback = end->access.callback;
-    builder->work.store.numbering = end->access.numbering;
-    builder->work.store.folded = end->access.folded;
-    return flush_into(builder, end->layout, end->access.format);
+    return flush_into(builder, end, builder->scale);
 }
 
-/* Whether an exchange can leave the array just as the caller wants it. Messages from a fold are
- * too uneven to be unpacked there. */
-static bool can_land_in_result(const struct builder *builder)
+/* Whether an exchange can deliver the array just as the result has it. Messages from a fold are too
+ * uneven to be unpacked there. */
+static bool can_receive_result(const struct builder *builder)
 {
     const struct array *end = &builder->end;
     if (builder->build.context->messages && layout_is_folded(&builder->layout)) return false;
@@ -273,64 +255,28 @@ static bool can_land_in_result(const struct builder *builder)
            !end->access.callback && layout_is_packed(&end->layout, builder->build.context->ranks);
 }
 
-wefft_status builder_finish(struct builder *builder, double scale)
+static wefft_status finish(struct builder *builder)
 {
-    const struct layout *result = &builder->end.layout;
-    if (layout_same_boxes(&builder->layout, result, builder->build.context->ranks)) {
-        if (builder->build.detour) TRY(flush(builder, result->storage.order));
-        return store_result(builder, scale);
-    }
+    const struct array *end = &builder->end;
+    if (layout_same_boxes(&builder->layout, &end->layout, builder->build.context->ranks))
+        return store_result(builder);
 
-    /* A detour is this rank's own affair, so it may not change which end of the exchange scales. */
-    if (can_land_in_result(builder)) {
-        builder->work.scale = scale;
-        TRY(redistribute(builder, result, true));
-        return builder->build.detour ? store_result(builder, 1) : WEFFT_OK;
-    }
-
-    /* In place, the scale is free on a transform, and might take a pass of its own later. */
-    const bool senders_scale = builder->build.in_place && builder->work.axes;
-    builder->work.scale = senders_scale ? scale : 1;
-    TRY(redistribute(builder, result, false));
-    return store_result(builder, senders_scale ? 1 : scale);
+    /* All ranks must scale on the same side of the exchange. In place, the scale is free on a
+     * transform, and might take a pass of its own afterwards. */
+    const bool receives = can_receive_result(builder);
+    if (receives || (builder->build.in_place && builder->work.axes))
+        builder->work.scale = builder_take_scale(builder);
+    TRY(redistribute(builder, &end->layout, receives ? end->buffer : BUFFER_NONE));
+    return receives && builder->buffer == end->buffer ? WEFFT_OK : store_result(builder);
 }
 
-/* ---- The whole ---- */
-
-/* A 1D array may pass for a matrix. Without a tuple, its axis only ever counts the two parts. */
-static axis_set mixed_axes(const struct spec *spec)
+wefft_status builder_run(const struct build *build, const struct array *from,
+                         const struct array *to, double scale, builder_moves *moves, void *state)
 {
-    axis_set axes = spec->problem.tuple == 1 ? AXIS(TUPLE_AXIS) : 0;
-    for (int k = 0; k < spec->problem.ndim; k++)
-        if (spec->axis[k].transform != TRANSFORM_NONE)
-            axes |= spec->problem.ndim == 1 ? AXIS(0) | AXIS(1) : AXIS(k);
-    return axes;
-}
-
-wefft_status builder_open(const struct build *build, const struct spec *spec,
-                          const struct array *start, const struct array *end,
-                          struct builder **builder)
-{
-    *builder = malloc(sizeof **builder);
-    if (!*builder) return OUT_OF_HOST_MEMORY();
-    **builder = (struct builder){.build = *build,
-                                 .single_wire = spec->problem.single_wire,
-                                 .mixed = mixed_axes(spec),
-                                 .first_step = build->schedule->steps.count,
-                                 .end = *end};
-    deferred_start(*builder, start);
-    return WEFFT_OK;
-}
-
-wefft_status builder_run(const struct build *build, const struct spec *spec,
-                         const struct task *task, builder_moves *moves)
-{
-    const struct array source = endpoint_source(spec, task), end = endpoint_result(spec, task);
-    struct builder *builder = NULL;
-    wefft_status status = builder_open(build, spec, &source, &end, &builder);
-    THEN(status, moves(spec, task, builder));
-    THEN(status, builder_finish(builder, builder->has_scaled ? 1 : task->scale));
-    free(builder);
-    if (status != WEFFT_OK) schedule_free(build->schedule);
-    return status;
+    struct builder builder = {*build, *to, scale,
+                              build->schedule ? build->schedule->steps.count : 0,
+                              .buffer = from->buffer};
+    deferred_start(&builder, &from->layout, from->access);
+    TRY(moves(&builder, state));
+    return build->schedule ? finish(&builder) : WEFFT_OK;
 }

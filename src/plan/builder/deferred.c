@@ -21,104 +21,159 @@ bool deferred_is_elementwise(const struct builder *builder)
            !builder->held.storage.as_complex;
 }
 
-void deferred_start(struct builder *builder, const struct array *start)
+/* A 1D array may be seen as a matrix. Without a tuple, that axis only ever counts two components.
+ */
+static axis_set mixed_axes(const struct spec *spec)
 {
-    builder->held = start->layout;
-    builder->layout = layout_packed(start->layout, start->layout.storage.order);
-    builder->format = plain_format(start->access.format);
-    builder->work = (struct work){
-        .sign = WEFFT_FORWARD, .load = start->access, .scale = 1, .mixed = builder->mixed};
+    axis_set axes = spec->problem.tuple == 1 ? AXIS(TUPLE_AXIS) : 0;
+    for (int k = 0; k < spec->problem.ndim; k++)
+        if (spec->axis[k].transform != TRANSFORM_NONE)
+            axes |= spec->problem.ndim == 1 ? AXIS(0) | AXIS(1) : AXIS(k);
+    return axes;
 }
 
-void deferred_restart(struct builder *builder, const struct layout *layout, enum format format)
+void deferred_start(struct builder *builder, const struct layout *layout, struct access access)
 {
-    deferred_start(builder, &(struct array){*layout, {.format = format}});
-    builder->has_moved = true;
+    builder->held = *layout;
+    builder->layout = layout_packed(builder->held, builder->held.storage.order);
+    builder->format = plain_format(access.format);
+    builder->work = (struct work){.sign = WEFFT_FORWARD,
+                                  .load = access,
+                                  .scale = 1,
+                                  .mixed = mixed_axes(builder->build.spec)};
 }
 
-void deferred_number_loads(struct builder *builder)
+/* ---- From a chain of passes to steps ---- */
+
+static bool fuse(const struct kernel_config *config, const struct pass_desc *first,
+                 struct pass_desc *second)
 {
-    if (builder->work.load.callback)
-        builder->work.form[FORM_LOAD_NUMBER] = layout_numbering(&builder->held);
+    return first && config_fuses(config) &&
+           (fuse_filter(first, second) || fuse_packed(config, first, second));
 }
 
-/* Makes the description do the work of the last step too, if it can. */
-static bool takes_over(const struct builder *builder, struct pass_desc *desc)
+/* Returns the schedule's last step if the chain's first pass now does its work too; else NULL. */
+static struct step *fuse_chain(const struct builder *builder, struct chain *chain)
 {
     const struct kernel_config *config = &builder->build.context->config;
     const struct schedule *schedule = builder->build.schedule;
-    const struct pass_desc *latest =
-        schedule->steps.count > builder->first_step ? LAST(schedule->steps)->desc : NULL;
-    return latest && config_fuses(config) &&
-           (fuse_filter(latest, desc) || fuse_packed(config, latest, desc));
+    struct step *last = schedule->steps.count > builder->first_step ? LAST(schedule->steps) : NULL;
+    if (last && !fuse(config, last->desc, chain->desc)) last = NULL;
+    int kept = 1;
+    for (int i = 1; i < chain->count; i++) {
+        kept += !fuse(config, &chain->desc[kept - 1], &chain->desc[i]);
+        chain->desc[kept - 1] = chain->desc[i];
+    }
+    chain->count = kept;
+    return last;
 }
 
-wefft_status deferred_add_steps(struct builder *builder, struct pass_desc *descs, int count)
+static wefft_status add_steps(struct builder *builder, const struct chain *chain,
+                              struct step *absorbed, size_t result)
 {
     const struct kernel_config *config = &builder->build.context->config;
-    for (struct pass_desc *desc = descs; desc < descs + count; desc++) {
+    struct schedule *schedule = builder->build.schedule;
+    if (absorbed) {
+        builder->buffer = absorbed->buffer[OPERAND_FROM];
+        step_free(absorbed);
+        schedule->steps.count--;
+    }
+    for (int i = 0; i < chain->count; i++) {
+        const struct pass_desc *desc = &chain->desc[i];
         const enum format format = (enum format)desc->pass.nest.shape.store.format;
-        if (takes_over(builder, desc)) schedule_drop_step(builder->build.schedule);
-        TRY(schedule_add_step(builder->build.schedule, STEP_LOCAL,
-                              desc->elements * format_bytes(format, config->precision)));
-        struct step *step = LAST(builder->build.schedule->steps);
-        TRY(desc_keep_in(step, desc));
-        step->may_overwrite = desc_may_overwrite(desc);
-        TRY(desc_fit(desc, config));
-        TRY(APPEND(step->local, desc->pass));
+        const struct buffer temporary = {.bytes = desc->elements *
+                                                  format_bytes(format, config->precision)};
+        size_t to = i == chain->count - 1 ? result : BUFFER_NONE;
+        if (to == BUFFER_NONE) TRY(schedule_add_buffer(schedule, temporary, &to));
+        TRY(desc_add_step(schedule, config, *desc, builder->buffer, to, true));
+        builder->buffer = to;
     }
     return WEFFT_OK;
 }
 
-static wefft_status add_work(struct builder *builder, const struct box *from, const struct box *to)
+wefft_status deferred_add_chain(struct builder *builder, struct chain *chain)
 {
-    struct chain chain;
-    if (builder->build.intermediates) return WEFFT_OK;
-    if (builder->build.in_place)
-        return in_place_add_work(builder->build.in_place, builder->work, from, to);
-    TRY(chain_plan(&builder->build.context->config, &builder->work, from, to, &chain));
-    return deferred_add_steps(builder, chain.desc, chain.count);
+    return chain->count > 0 ? add_steps(builder, chain, fuse_chain(builder, chain), BUFFER_NONE)
+                            : WEFFT_OK;
 }
 
-/* Where the shares are several boxes or have a gap, the work is only a copy, and needs no rows.
+/* Whether a single pass would go from a buffer to the same, and overwrite what it has yet to load.
  */
-wefft_status flush_into(struct builder *builder, struct layout layout, enum format format)
+static bool destroys_input(const struct build *build, const struct chain *chain, size_t from,
+                           size_t to)
 {
-    struct box from[MAX_BOXES], to[MAX_BOXES];
-    const struct layout flushed = layout;
-    if (layout_boxes(&builder->held, builder->build.context->rank, from) > 1 ||
-        has_gap(&builder->held)) {
-        builder->held = layout_without_view(builder->held, VIEW_FOLDED);
+    return chain->count == 1 && schedule_aliases(build->schedule, from, to) &&
+           (build->shifts || !(desc_may_overwrite(chain->desc) ||
+                               desc_stays_in_lines(chain->desc, build->context->config.precision)));
+}
+
+/* ---- Flushing ---- */
+
+/* Gives the deferred work its last store, and finds this rank's box before and after. Returns false
+ * if that is empty. A fold that is several boxes, or has a gap, is only ever copied, and needs no
+ * rows. */
+static bool complete_work(const struct builder *builder, const struct array *to, struct work *work,
+                          struct box *before, struct box *after)
+{
+    const int rank = builder->build.context->rank;
+    struct layout held = builder->held, layout = to->layout;
+    if (layout_boxes(&held, rank, before) > 1 || has_gap(&held)) {
+        held = layout_without_view(held, VIEW_FOLDED);
         layout = layout_without_view(layout, VIEW_FOLDED);
     }
-    deferred_number_loads(builder);
-    builder->work.store.format =
-        builder->work.stores_components ? component_format(format) : format;
-    if (builder->work.stores_components) layout = layout_by_components(layout, true);
-    if (builder->work.store.callback)
-        builder->work.form[FORM_STORE_NUMBER] = layout_numbering(&layout);
-    if (layout_boxes(&builder->held, builder->build.context->rank, from) > 0) {
-        layout_boxes(&layout, builder->build.context->rank, to);
-        TRY(add_work(builder, from, to));
+    if (work->stores_components) layout = layout_by_components(layout, true);
+    work->store.format =
+        work->stores_components ? component_format(to->access.format) : to->access.format;
+    work->store.callback = to->access.callback;
+    work->store.numbering = to->access.numbering;
+    work->store.folded = to->access.folded;
+    if (work->load.callback) work->form[FORM_LOAD_NUMBER] = layout_numbering(&held);
+    if (work->store.callback) work->form[FORM_STORE_NUMBER] = layout_numbering(&layout);
+    return layout_boxes(&held, rank, before) > 0 && layout_boxes(&layout, rank, after) > 0;
+}
+
+wefft_status flush_into(struct builder *builder, const struct array *to, double scale)
+{
+    const struct build *build = &builder->build;
+    struct box before[MAX_BOXES], after[MAX_BOXES];
+    struct work work = builder->work;
+    struct chain chain;
+    work.scale *= scale;
+    if (!build->schedule || !complete_work(builder, to, &work, before, after)) {
+        builder->buffer = to->buffer;
+    } else if (build->in_place) {
+        TRY(in_place_add_work(build->in_place, work, before, after));
+    } else {
+        TRY(chain_plan(&build->context->config, &work, before, after, &chain));
+        struct step *absorbed = fuse_chain(builder, &chain);
+        if (destroys_input(build, &chain,
+                           absorbed ? absorbed->buffer[OPERAND_FROM] : builder->buffer,
+                           to->buffer)) {
+            TRY(flush(builder, to->layout.storage.order));
+            return flush_into(builder, to, scale); /* which is now a copy */
+        }
+        TRY(add_steps(builder, &chain, absorbed, to->buffer));
     }
-    deferred_restart(builder, &flushed, format);
+    deferred_start(builder, &to->layout, (struct access){.format = to->access.format});
     return WEFFT_OK;
 }
 
-/* Pads the rows to whole runs, or to parts of one, if that costs little memory. */
+/* An operator's strided passes are faster if rows are padded to whole runs. Where that would waste
+ * much memory, they are padded to a fraction of a run. */
 static struct layout align_rows(const struct builder *builder, struct layout layout)
 {
     enum { MOST_WASTE = 16 };
     const struct kernel_config *config = &builder->build.context->config;
-    const struct box share = layout_box(&layout, builder->build.context->rank);
-    if (!builder->build.aligns || config->tuning.vectors || builder->format != FORMAT_COMPLEX ||
-        layout.view.kind != VIEW_PLAIN || share.range[TUPLE_AXIS].count > 1)
+    const struct box box = layout_box(&layout, builder->build.context->rank);
+    if (!spec_is_operator(builder->build.spec) || builder->build.in_place ||
+        config->tuning.vectors || builder->format != FORMAT_COMPLEX ||
+        layout.view.kind != VIEW_PLAIN || box.range[TUPLE_AXIS].count > 1)
         return layout;
     int place = AXES - 1;
-    while (place > 0 && share.range[layout.storage.order[place]].count == 1)
+    while (place > 0 && box.range[layout.storage.order[place]].count == 1)
         place--;
     const int axis = layout.storage.order[place];
-    const int64_t count = share.range[axis].count;
+    const int64_t count = box.range[axis].count;
     int64_t run =
         floor_pow2(config->tuning.run_bytes / format_bytes(FORMAT_COMPLEX, config->precision));
     while (run > 1 && round_up(count, run) - count > count / MOST_WASTE)
@@ -128,8 +183,10 @@ static struct layout align_rows(const struct builder *builder, struct layout lay
 
 wefft_status flush(struct builder *builder, const int order[AXES])
 {
-    return flush_into(builder, align_rows(builder, layout_packed(builder->layout, order)),
-                      builder->format);
+    const struct array to = {align_rows(builder, layout_packed(builder->layout, order)),
+                             {.format = builder->format},
+                             BUFFER_NONE};
+    return flush_into(builder, &to, 1);
 }
 
 wefft_status flush_if(struct builder *builder, bool needed)

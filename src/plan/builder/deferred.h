@@ -1,27 +1,24 @@
-/* The inside of the builder: where the array is, and the work that has been put off. Strategies see
- * none of this. */
+/* The builder's state: where the array is, and the work that has been deferred. Only the files of
+ * this folder see it. */
 #ifndef WEFFT_PLAN_BUILDER_DEFERRED_H
 #define WEFFT_PLAN_BUILDER_DEFERRED_H
 
-#include "plan/builder/array.h"
-#include "plan/builder/build.h"
+#include "plan/builder/builder.h"
 
 struct builder {
     struct build build;
-    bool single_wire;
-    axis_set mixed;    /* as in a description */
-    size_t first_step; /* of the schedule that is the builder's own */
     struct array end;
-    bool has_moved;  /* the array is no longer where it started */
-    bool has_scaled; /* a transform in place has applied the task's scale */
+    double scale;      /* still to be applied */
+    size_t first_step; /* of the schedule that is the builder's own */
 
-    struct layout held;   /* where the array is in memory */
-    struct work work;     /* what has been put off */
-    struct layout layout; /* the shares once that is done, */
+    struct layout held;   /* how the array lies in memory, */
+    size_t buffer;        /* and where */
+    struct work work;     /* what has been deferred */
+    struct layout layout; /* the boxes once that is done, */
     enum format format;   /* and whether the elements are then complex, real or bytes */
 };
 
-/* The format of the parts of an interleaved element. */
+/* The format of the two components of an interleaved element. */
 static inline enum format component_format(enum format format)
 {
     return format == FORMAT_NARROW ? FORMAT_NARROW_REAL : FORMAT_REAL;
@@ -35,21 +32,17 @@ static inline bool has_gap(const struct layout *layout)
 /* Whether the work could be done piece by piece. */
 bool deferred_is_elementwise(const struct builder *builder);
 
-/* Sets the array that the work starts from, with nothing put off. */
-void deferred_start(struct builder *builder, const struct array *start);
+/* Says how the array lies in the builder's buffer, with nothing deferred. */
+void deferred_start(struct builder *builder, const struct layout *layout, struct access access);
 
-/* The same, from an array of wefft's own. */
-void deferred_restart(struct builder *builder, const struct layout *layout, enum format format);
+/* Adds the steps of the chain, fusing what it can. Each stores into a new temporary buffer. */
+wefft_status deferred_add_chain(struct builder *builder, struct chain *chain);
 
-/* A strategy may see the caller's array through other axes, so this waits until the last moment. */
-void deferred_number_loads(struct builder *builder);
+/* Does the work and multiplies by `scale`, into an array with the same boxes. If that has no
+ * buffer, it gets a temporary one. */
+wefft_status flush_into(struct builder *builder, const struct array *to, double scale);
 
-wefft_status deferred_add_steps(struct builder *builder, struct pass_desc *descs, int count);
-
-/* Does the work, into a layout with the same shares. */
-wefft_status flush_into(struct builder *builder, struct layout layout, enum format format);
-
-/* The same, into an array of wefft's own: with this order of its axes, or with the present one. */
+/* The same, into a temporary array with this order of its axes, or with the present one. */
 wefft_status flush(struct builder *builder, const int order[AXES]);
 wefft_status flush_if(struct builder *builder, bool needed);
 

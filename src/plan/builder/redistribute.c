@@ -7,7 +7,7 @@
 
 enum format redistribute_format(const struct builder *builder)
 {
-    if (!builder->single_wire) return builder->format;
+    if (!builder->build.spec->problem.single_wire) return builder->format;
     return builder->format == FORMAT_REAL ? FORMAT_NARROW_REAL : FORMAT_NARROW;
 }
 
@@ -18,80 +18,79 @@ static bool changes_nothing(const struct builder *builder)
            work->scale == 1 && work->load.format == redistribute_format(builder);
 }
 
-/* Plans the work for each pack of pieces. Only the last pass of a chain belongs to the exchange.
- */
+/* Plans the deferred work for each pack. Its last pass belongs to the exchange, and does the
+ * packing. A transform cannot be cut into packs, so with several it is flushed first. */
 static wefft_status add_exchange(struct builder *builder, struct scatter *scatter)
 {
     const struct rank_context *context = builder->build.context;
-    struct box held[MAX_BOXES], share[MAX_BOXES];
+    struct schedule *schedule = builder->build.schedule;
+    struct box held[MAX_BOXES], whole[MAX_BOXES];
     layout_boxes(&builder->held, context->rank, held);
-    layout_boxes(&builder->layout, context->rank, share);
+    layout_boxes(&builder->layout, context->rank, whole);
     const bool piecewise = deferred_is_elementwise(builder);
     const int *order = scatter->reshape.to->storage.order;
+    TRY(scatter_find_pieces(scatter, piecewise ? &builder->held : &builder->layout,
+                            changes_nothing(builder)));
     if (!piecewise && scatter->packs.count > 0 &&
-        (scatter->packs.count > 1 || !box_same_ranges(&scatter->packs.at->source, share))) {
+        (scatter->packs.count > 1 || !box_same_ranges(&scatter->packs.at->source, whole))) {
         TRY(flush(builder, order));
-        TRY(scatter_find_pieces(scatter, &builder->held, changes_nothing(builder)));
         return add_exchange(builder, scatter);
     }
-    deferred_number_loads(builder);
-    builder->work.store.format = scatter->reshape.format;
-    if (scatter->packs.count == 0) TRY(scatter_open_step(scatter, builder->build.schedule));
+    struct work *work = &builder->work;
+    if (work->load.callback) work->form[FORM_LOAD_NUMBER] = layout_numbering(&builder->held);
+    work->store.format = scatter->reshape.format;
+    if (scatter->packs.count == 0) TRY(scatter_open_step(scatter, schedule, builder->buffer));
     EACH (const struct pack, pack, scatter->packs) {
         struct chain chain;
         const struct box packed = box_packed(pack->source, order);
-        TRY(chain_plan(&context->config, &builder->work, piecewise ? &pack->source : held, &packed,
-                       &chain));
-        TRY(deferred_add_steps(builder, chain.desc, chain.count - 1));
-        if (pack == scatter->packs.at) TRY(scatter_open_step(scatter, builder->build.schedule));
-        TRY(scatter_add_passes(scatter, pack, &chain.desc[chain.count - 1],
-                               &LAST(builder->build.schedule->steps)->exchange));
+        TRY(chain_plan(&context->config, work, piecewise ? &pack->source : held, &packed, &chain));
+        struct pass_desc *last = &chain.desc[--chain.count];
+        TRY(deferred_add_chain(builder, &chain));
+        if (pack == scatter->packs.at) TRY(scatter_open_step(scatter, schedule, builder->buffer));
+        TRY(scatter_add_passes(scatter, pack, last, schedule));
     }
-    return arrival_unpack(&scatter->reshape, builder->build.schedule);
-}
-
-static int fastest_axis(const struct layout *layout)
-{
-    int place = AXES - 1;
-    while (place > 0 && layout->n[layout->storage.order[place]] == 1)
-        place--;
-    return layout->storage.order[place];
+    TRY(schedule_add_wait(schedule));
+    TRY(arrival_unpack(&scatter->reshape, schedule));
+    builder->buffer = LAST(schedule->steps)->buffer[OPERAND_TO];
+    return WEFFT_OK;
 }
 
 static wefft_status exchange_by_scatter(struct builder *builder, struct layout layout,
-                                        bool into_result)
+                                        size_t result)
 {
     const struct rank_context *context = builder->build.context;
     const struct layout asked = layout;
     const bool keeps_neighbours =
         layout_is_folded(&builder->layout) && builder->format == FORMAT_REAL;
-    if (context->messages && !into_result)
+    if (context->messages && result == BUFFER_NONE)
         layout = arrival_reorder(&builder->layout, &layout, builder->format);
 
     /* A callback must load each element once, even one that goes to two places; and no affine form
      * numbers the elements on both sides of a gap. */
     const bool twice = layout.view.kind == VIEW_HERMITIAN && layout.view.hermitian.twice;
     TRY(flush_if(builder, (twice || has_gap(&builder->held)) && builder->work.load.callback));
-    const struct layout landed = layout;
-    const enum format format = redistribute_format(builder);
+    const struct layout received = layout;
+    const struct access access = {.format = redistribute_format(builder)};
     if (builder->work.stores_components) {
         builder->work.stores_components = false;
         builder->format = FORMAT_REAL;
         builder->layout = layout_by_components(builder->layout, true);
         layout = layout_by_components(layout, true);
     }
-    struct scatter scatter = {.reshape = {context, .to = &layout,
-                                          .format = redistribute_format(builder),
-                                          .into_result = into_result}};
-    wefft_status status = scatter_find_pieces(
-        &scatter, deferred_is_elementwise(builder) ? &builder->held : &builder->layout,
-        changes_nothing(builder));
-    THEN(status, add_exchange(builder, &scatter));
-    scatter_free(&scatter);
-    deferred_restart(builder, &landed, format);
-    if (keeps_neighbours && fastest_axis(&landed) != fastest_axis(&asked))
-        THEN(status, flush(builder, asked.storage.order));
-    return status;
+    if (builder->build.schedule) {
+        struct scatter scatter = {
+            .reshape = {context, .to = &layout, redistribute_format(builder), result,
+                        schedule_allocation(builder->build.schedule, result) != ALLOCATION_NONE}};
+        const wefft_status status = add_exchange(builder, &scatter);
+        scatter_free(&scatter);
+        TRY(status);
+    } else {
+        builder->buffer = BUFFER_NONE;
+    }
+    deferred_start(builder, &received, access);
+    if (!keeps_neighbours || layout_fastest_axis(&received) == layout_fastest_axis(&asked))
+        return WEFFT_OK;
+    return flush(builder, asked.storage.order);
 }
 
 static wefft_status exchange_in_place(struct builder *builder, const struct layout *layout)
@@ -101,7 +100,7 @@ static wefft_status exchange_in_place(struct builder *builder, const struct layo
         const int digit = to.distribution.cut[0].ranks;
         TRY(flush(builder, builder->layout.storage.order));
         const struct layout here = in_place_with_digit_axis(builder->layout, digit);
-        deferred_restart(builder, &here, builder->format);
+        deferred_start(builder, &here, (struct access){.format = builder->format});
         to = in_place_with_digit_axis(to, digit);
     }
     int order[AXES];
@@ -117,26 +116,14 @@ static wefft_status exchange_in_place(struct builder *builder, const struct layo
     TRY(in_place_add_exchange(builder->build.in_place, &builder->held, &to));
 
     to = layout_packed(*layout, order);
-    deferred_restart(builder, &to, builder->format);
+    deferred_start(builder, &to, (struct access){.format = builder->format});
     if (waits) builder->work = work;
     return WEFFT_OK;
 }
 
-static wefft_status note_exchange(struct builder *builder, const struct layout *layout)
-{
-    struct intermediates *noted = builder->build.intermediates;
-    if (noted->count == MOST_INTERMEDIATES)
-        return FAIL(WEFFT_UNSUPPORTED, "low_memory allows a plan at most %d exchanges",
-                    MOST_INTERMEDIATES);
-    noted->layout[noted->count++] = *layout;
-    deferred_restart(builder, layout, builder->format);
-    return WEFFT_OK;
-}
-
-wefft_status redistribute(struct builder *builder, const struct layout *layout, bool into_result)
+wefft_status redistribute(struct builder *builder, const struct layout *layout, size_t result)
 {
     const struct layout packed = layout_packed(*layout, layout->storage.order);
-    if (builder->build.intermediates) return note_exchange(builder, &packed);
-    if (builder->build.in_place) return exchange_in_place(builder, &packed);
-    return exchange_by_scatter(builder, packed, into_result);
+    return builder->build.in_place ? exchange_in_place(builder, &packed)
+                                   : exchange_by_scatter(builder, packed, result);
 }

@@ -1,4 +1,4 @@
-/* The builder's exchanges, with the work that was put off done on the way. */
+/* The builder's exchanges, with the deferred work done on the way. */
 #ifndef WEFFT_PLAN_BUILDER_REDISTRIBUTE_H
 #define WEFFT_PLAN_BUILDER_REDISTRIBUTE_H
 
@@ -6,7 +6,9 @@
 
 enum format redistribute_format(const struct builder *builder); /* on the wire */
 
-/* Gives each rank its share of `layout`. `into_result` says that this is the caller's array. */
-wefft_status redistribute(struct builder *builder, const struct layout *layout, bool into_result);
+/* Gives each rank its box of `layout`. With a `result`, the layout is kept exactly, and the array
+ * ends in that buffer unless it is also sent from there. Otherwise it may get another order in
+ * memory. */
+wefft_status redistribute(struct builder *builder, const struct layout *layout, size_t result);
 
 #endif

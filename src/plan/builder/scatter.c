@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/integer.h"
+#include "problem/peers.h"
 
 enum { MOST_SLICES = 8, NO_LOOP = -1 };
 
@@ -14,8 +15,7 @@ static int64_t wire_bytes(const struct scatter *scatter)
                  format_bytes(scatter->reshape.format, scatter->reshape.context->config.precision));
 }
 
-/* Whether the two differ at most along `axis`. */
-static bool lie_abreast(const struct box *a, const struct box *b, int axis)
+static bool differ_only_along(const struct box *a, const struct box *b, int axis)
 {
     struct box moved = *b;
     moved.range[axis] = a->range[axis];
@@ -24,7 +24,7 @@ static bool lie_abreast(const struct box *a, const struct box *b, int axis)
 }
 
 /* How many of `most` pieces are blocks of `source` that follow each other along `axis`, or are all
- * of its cyclic shares. */
+ * of its residue classes. */
 static int64_t count_dealt(const struct piece *pieces, int64_t most, const struct box *source,
                            int axis)
 {
@@ -35,7 +35,7 @@ static int64_t count_dealt(const struct piece *pieces, int64_t most, const struc
         const struct range last = pieces[count - 1].target.range[axis];
         if (pieces[count].target.range[axis].start !=
                 last.start + (cyclic ? 1 : last.count) * all.step ||
-            !lie_abreast(&pieces->target, &pieces[count].target, axis))
+            !differ_only_along(&pieces->target, &pieces[count].target, axis))
             break;
     }
     return !cyclic || (first.start == all.start && first.step == count * all.step) ? count : 1;
@@ -80,8 +80,8 @@ static wefft_status pack_pieces(struct scatter *scatter, const struct box *sourc
     return WEFFT_OK;
 }
 
-/* Whether a box of one rank is likelier to continue the same box of the rank before it than the
- * rank's own last. */
+/* Whether pieces should be sorted by box before they are made into packs. In such layouts, box i of
+ * one rank continues box i of the rank before it. */
 static bool has_scattered_boxes(const struct layout *layout)
 {
     const axis_set cut = ~layout_whole_axes(layout) & (AXIS(AXES) - 1);
@@ -130,10 +130,11 @@ static wefft_status cut_source(struct scatter *scatter, const struct box *source
     const int64_t element = wire_bytes(scatter);
     const size_t first_piece = scatter->pieces.count;
     struct box theirs[MAX_BOXES];
-    for (int peer = 0; peer < reshape->context->ranks; peer++) {
-        const int landings = layout_boxes(reshape->to, peer, theirs);
+    const struct peers receivers = peers_of(reshape->to, reshape->context->ranks, source, 1);
+    EACH_PEER (peer, receivers) {
+        const int count = layout_boxes(reshape->to, peer, theirs);
         const uint8_t slot = reshape->context->slots[peer];
-        for (int i = 0; i < landings; i++) {
+        for (int i = 0; i < count; i++) {
             const int64_t volume = box_overlap(&theirs[i], source), bytes = volume * element;
             if (volume == 0) continue;
             struct piece piece = {peer, i, box_within(&theirs[i], source)};
@@ -177,13 +178,18 @@ wefft_status scatter_find_pieces(struct scatter *scatter, const struct layout *f
     return cut_sources(scatter, unchanged);
 }
 
-wefft_status scatter_open_step(const struct scatter *scatter, struct schedule *schedule)
+wefft_status scatter_open_step(const struct scatter *scatter, struct schedule *schedule,
+                               size_t from)
 {
-    TRY(arrival_open_step(&scatter->reshape, schedule));
-    struct exchange_step *step = &LAST(schedule->steps)->exchange;
+    size_t send_buffer = BUFFER_NONE;
+    TRY(schedule_add_buffer(schedule, (struct buffer){.bytes = 0}, &send_buffer));
+    TRY(arrival_open_step(&scatter->reshape, schedule, from));
+    struct step *step = LAST(schedule->steps);
+    int64_t *bytes = &schedule->buffers.at[send_buffer].bytes;
+    step->buffer[OPERAND_SCRATCH] = send_buffer;
+    step->alltoall.from_source = scatter->ready.count > 0;
     EACH (const struct send, send, scatter->ready) {
-        step->from_source = true;
-        step->send_bytes = max64(step->send_bytes, send->offset + send->bytes);
+        *bytes = max64(*bytes, send->offset + send->bytes);
         TRY(APPEND(step->alltoall.sends, *send));
     }
     return WEFFT_OK;
@@ -236,23 +242,24 @@ static int64_t address_step(const struct loop *loop, const struct pack *pack,
 /* Adds a piece's target, and its send if it must pass through the send buffer. */
 static wefft_status add_target(const struct scatter *scatter, const struct pack *pack,
                                const struct pass_desc *desc, struct slicing slicing,
-                               const struct piece *piece, struct exchange_step *step,
-                               int64_t *reach)
+                               const struct piece *piece, struct schedule *schedule, int64_t *reach)
 {
+    struct step *step = LAST(schedule->steps);
+    int64_t *send_bytes = &schedule->buffers.at[step->buffer[OPERAND_SCRATCH]].bytes;
     const int64_t element = wire_bytes(scatter), bytes = box_volume(&piece->target) * element;
     struct target entry = {.slot = scatter->reshape.context->slots[piece->peer]};
     struct box place = piece->target;
     if (entry.slot == 0) {
         place = pack_for_wire(&piece->target, scatter->reshape.to->storage.order,
-                              step->send_bytes / element);
-        struct send send = {piece->peer, step->send_bytes, bytes, step->passes.count + 1, bytes};
+                              *send_bytes / element);
+        struct send send = {piece->peer, *send_bytes, bytes, step->passes.count + 1, bytes};
         if (slicing.loop != NO_LOOP) {
             const struct loop *loop = &desc->loop[slicing.loop];
             send.pass_bytes =
                 slicing.iterations * loop->weight * place.stride[loop->axis] * element;
         }
         TRY(APPEND(step->alltoall.sends, send));
-        step->send_bytes += bytes;
+        *send_bytes += bytes;
     } else if (piece->peer != scatter->reshape.context->rank) {
         step->alltoall.direct_bytes += bytes;
     }
@@ -270,13 +277,14 @@ static wefft_status add_target(const struct scatter *scatter, const struct pack 
     nest_int words[TARGET_WORDS(MAX_LOOPS)];
     memcpy(words, &entry, sizeof words);
     for (size_t i = 0; i < TARGET_WORDS((size_t)desc->pass.nest.shape.loops); i++)
-        TRY(APPEND(step->targets, words[i]));
+        TRY(APPEND(step->alltoall.targets, words[i]));
     return WEFFT_OK;
 }
 
 wefft_status scatter_add_passes(const struct scatter *scatter, const struct pack *pack,
-                                struct pass_desc *desc, struct exchange_step *step)
+                                struct pass_desc *desc, struct schedule *schedule)
 {
+    struct step *step = LAST(schedule->steps);
     struct pass *pass = &desc->pass;
     struct nest *nest = &pass->nest;
     pass->conjugates =
@@ -294,11 +302,11 @@ wefft_status scatter_add_passes(const struct scatter *scatter, const struct pack
 
     const struct slicing slicing = choose_slicing(scatter, pack, desc);
     int64_t reach = desc->reach;
-    pass->first_target = step->targets.count;
+    pass->first_target = step->alltoall.targets.count;
     pass->target_count = pack->piece_count;
     for (size_t i = 0; i < pack->piece_count; i++)
         TRY(add_target(scatter, pack, desc, slicing, &scatter->pieces.at[pack->first_piece + i],
-                       step, &reach));
+                       schedule, &reach));
     nest_choose_width(&scatter->reshape.context->config, nest, reach);
     if (slicing.loop == NO_LOOP) return APPEND(step->passes, *pass);
 

@@ -1,4 +1,5 @@
-/* The pieces that a rank gives in one exchange, and the passes that hand them out. */
+/* The sending side of an all-to-all: the pieces that a rank gives, and the passes that pack them.
+ */
 #ifndef WEFFT_PLAN_BUILDER_SCATTER_H
 #define WEFFT_PLAN_BUILDER_SCATTER_H
 
@@ -11,7 +12,7 @@ struct piece {
     struct box target; /* in the peer's buffer */
 };
 
-/* Pieces that one pass can serve: they share out `source` along one axis. */
+/* The pieces that one pass packs. They divide `source` along one axis. */
 struct pack {
     struct box source;
     size_t first_piece, piece_count;
@@ -32,12 +33,14 @@ struct scatter {
 wefft_status scatter_find_pieces(struct scatter *scatter, const struct layout *from,
                                  bool unchanged);
 
-/* Adds the exchange's step, which has no pass yet. */
-wefft_status scatter_open_step(const struct scatter *scatter, struct schedule *schedule);
+/* Adds the STEP_START, which reads buffer `from` and has no pass yet. */
+wefft_status scatter_open_step(const struct scatter *scatter, struct schedule *schedule,
+                               size_t from);
 
-/* Makes `description`, which would store the pack's source packed, hand out its pieces instead. */
+/* Takes a pass that would store the pack's source contiguously, makes it store each piece where
+ * that must go, and adds it to the last step. */
 wefft_status scatter_add_passes(const struct scatter *scatter, const struct pack *pack,
-                                struct pass_desc *desc, struct exchange_step *step);
+                                struct pass_desc *desc, struct schedule *schedule);
 
 void scatter_free(struct scatter *scatter);
 

@@ -7,27 +7,27 @@
 
 struct budget {
     const struct spec *spec;
-    int64_t share, allowance; /* in bytes: the largest box, and what may be added to it */
+    int64_t largest, allowance; /* in bytes: the largest box, and what may be added to it */
 };
 
 struct budget budget_of(const struct spec *spec);
 
-/* Why the problem cannot be done in place, or NULL. */
+#define BUDGET_PIECES_OBSTACLE "its pieces are too many for their size"
+#define BUDGET_GAPS_OBSTACLE "elements must change places in a box with gaps"
+
+/* Why the problem cannot be done in place, or NULL. This looks at its boxes and formats. */
 const char *budget_obstacle(const struct spec *spec);
 
-/* Whether the boxes must keep their `bytes`, even if they cannot hold the intermediate layouts. */
-bool budget_freezes_boxes(const struct spec *spec);
-
-/* If so, the workspace in which a rank works instead; and else 0. */
-int64_t budget_home_bytes(const struct spec *spec, int rank);
+/* The same for its intermediate arrays, which may leave some rank too little room for a scratch. */
+const char *budget_intermediates_obstacle(const struct spec *spec);
 
 /* Equal runs of reals in the caller's buffer. */
 struct gaps {
     int64_t first, width, count, pitch;
 };
 
-/* What a rank must save of the padding between the real rows of a caller's box: all that lies past
- * the output box. That may end within the padding of the first of those rows. */
+/* The padding between the real rows of a caller's box that lies past the output box. That box may
+ * end within the padding of a row, so the first row is listed apart. */
 struct row_padding {
     struct gaps first_row, later_rows;
     int64_t bytes;
@@ -35,13 +35,10 @@ struct row_padding {
 
 struct row_padding budget_row_padding(const struct spec *spec, int rank);
 
-/* Refuses a problem whose intermediate layouts leave some rank too little for its scratch. */
-wefft_status budget_check_padding(const struct budget *budget);
-
 /* The values of each plane that a rank's scratch should hold at most. */
 int64_t budget_scratch(const struct budget *budget, const struct tuning *tuning, int rank);
 
-/* Refuses a plan with `low_memory` if its schedules, one for each task, take more than that. */
-wefft_status budget_check(const struct spec *spec, int rank, const struct schedule *schedules);
+/* By how much a rank's buffer is larger than the largest box; less than 0 if it is smaller. */
+int64_t budget_buffer_excess(const struct budget *budget, int rank);
 
 #endif

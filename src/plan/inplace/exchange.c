@@ -43,8 +43,7 @@ wefft_status in_place_choose_order(const struct in_place *in_place, const struct
     }
     const int64_t enough = layout_volume(from, judge) * in_place->value_bytes / LONG_RUN;
     if (fewest > max64(enough, MOST_SHORT_RUNS))
-        return FAIL(WEFFT_UNSUPPORTED,
-                    "low_memory cannot exchange boxes that interleave so finely");
+        return FAIL(WEFFT_UNSUPPORTED, "the boxes of its ranks interleave too finely");
     int choice = 0;
     while (choice < ORDERS - 1 && runs[choice] > max64(enough, 2 * fewest))
         choice++;
@@ -81,6 +80,7 @@ wefft_status in_place_add_exchange(struct in_place *in_place, const struct layou
 {
     const struct rank_context *context = in_place->context;
     struct swap swap = {context, from, to, 1};
+    TRY(in_place_renew_scratch(in_place));
     for (int rank = 0; rank < context->ranks; rank++) {
         const int64_t values = layout_volume(from, rank) + layout_volume(to, rank);
         const int64_t scratch = budget_scratch(&in_place->budget, &context->config.tuning, rank);

@@ -135,15 +135,15 @@ static wefft_status add_step(struct in_place *in_place, const struct tracing *tr
     const int64_t width = swap->slots.width, saved = (int64_t)tracing->saves.count * width;
     if (tracks->count == 0) return WEFFT_OK;
     TRY(in_place_add_step(in_place, STEP_LINES, plane));
-    struct shuffle_step *step = &LAST(schedule->steps)->shuffle;
-    step->launch = (struct shuffle){.first = (int64_t)schedule->tracks.count,
-                                    .count = (int64_t)tracks->count,
-                                    .work_groups = in_place_slices(in_place, width),
-                                    .repeats = swap->repeats,
-                                    .stride = swap->stride,
-                                    .scratch_stride = saved,
-                                    .slots = swap->slots,
-                                    .rule = swap->rule};
+    struct step *step = LAST(schedule->steps);
+    step->shuffle = (struct shuffle){.first = (int64_t)schedule->tracks.count,
+                                     .count = (int64_t)tracks->count,
+                                     .work_groups = in_place_slices(in_place, width),
+                                     .repeats = swap->repeats,
+                                     .stride = swap->stride,
+                                     .scratch_stride = saved,
+                                     .slots = swap->slots,
+                                     .rule = swap->rule};
     qsort(tracks->at, tracks->count, sizeof *tracks->at, longest_first);
     EACH (const struct track, track, *tracks) {
         TRY(APPEND(schedule->tracks, *track));
@@ -158,7 +158,7 @@ wefft_status lines_add_steps(struct in_place *in_place, const struct line_swap *
 {
     const int64_t count = swap->slots.count;
     const int64_t cuts = max64(0, swap->free_count) / (swap->slots.width * swap->repeats);
-    if (count > MOST_SLOTS) return FAIL(WEFFT_UNSUPPORTED, "there are too many lines to swap");
+    if (count > MOST_SLOTS) return FAIL(WEFFT_UNSUPPORTED, BUDGET_PIECES_OBSTACLE);
     struct tracing tracing = {.swap = swap,
                               .sources = in_place->schedule->sources.at,
                               .length = max64(LEAST_TRACK, ceil_div(2 * count, max64(1, cuts))),

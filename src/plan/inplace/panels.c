@@ -26,7 +26,8 @@ struct panels {
 static int64_t choose_height(int64_t m, int64_t most)
 {
     int64_t best = 1;
-    for (int64_t height = min64(m, most); height > most / 2; height--) {
+    for (int64_t count = ceil_div(m, max64(1, most)); m / count > most / 2; count++) {
+        const int64_t height = m / count;
         if (m % height == 0) return height;
         if (best == 1 && height + m % height <= most) best = height;
     }
@@ -51,7 +52,7 @@ static wefft_status transpose_panel(const struct panels *panels, int64_t panel)
     copy.pass.nest.origin[transposed] =
         is_tail ? tail_address(panels) : slot_address(&panels->slots, panel * panels->n);
     desc_tidy(&copy);
-    return in_place_add_pass(panels->in_place, copy);
+    return in_place_add_pass(panels->in_place, copy, false);
 }
 
 static wefft_status transpose_panels(const struct panels *panels)

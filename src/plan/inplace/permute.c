@@ -176,8 +176,8 @@ static wefft_status through_scratch(struct in_place *in_place, const struct pass
         there.pass.nest.origin[FORM_STORE] = back.pass.nest.origin[FORM_LOAD] = SCRATCH;
         desc_tidy(&there);
         desc_tidy(&back);
-        TRY(in_place_add_pass(in_place, there));
-        TRY(in_place_add_pass(in_place, back));
+        TRY(in_place_add_pass(in_place, there, false));
+        TRY(in_place_add_pass(in_place, back, false));
     }
     return WEFFT_OK;
 }
@@ -268,8 +268,11 @@ wefft_status permute_add_steps(struct in_place *in_place, struct pass_desc copy)
     if (!moves(&copy)) {
         if (!has_ops(&copy)) return WEFFT_OK;
         in_place_announce(in_place, "copy");
-        return in_place_add_pass(in_place, copy);
+        return in_place_add_pass(in_place, copy, false);
     }
+    if (copy.pass.nest.shape.load.format != in_place->format)
+        return FAIL(WEFFT_UNSUPPORTED,
+                    "the reals of a real transform cannot be reordered in place");
     const nest_int *origin = copy.pass.nest.origin;
     const bool packed = is_packed(&copy, FORM_LOAD) && is_packed(&copy, FORM_STORE) &&
                         origin[FORM_LOAD] == origin[FORM_STORE];
@@ -280,7 +283,7 @@ wefft_status permute_add_steps(struct in_place *in_place, struct pass_desc copy)
     if (side > 0 && (!packed || span / side * in_place->value_bytes >=
                                     in_place->context->config.tuning.run_bytes))
         return squares_add_step(in_place, copy);
-    if (!packed) return FAIL(WEFFT_UNSUPPORTED, "only squares can be transposed between gaps");
+    if (!packed) return FAIL(WEFFT_UNSUPPORTED, BUDGET_GAPS_OBSTACLE);
     return IS_CALLBACK(copy.pass.nest.shape.store.kind) ? permute_then_call(in_place, copy)
                                                         : permute_packed(in_place, &copy);
 }

@@ -1,11 +1,13 @@
-/* In a caller's box, the padding of real rows is a gap, which must keep its values. The modes need
- * that room, so whatever of it the output box does not cover is saved first and restored last. */
+/* In a caller's own box, the padding of real rows is a gap, which must keep its values. But the
+ * modes need that room. So the padding that lies past the output box is saved first and restored
+ * last. */
 #ifndef WEFFT_PLAN_INPLACE_ROW_PADDING_H
 #define WEFFT_PLAN_INPLACE_ROW_PADDING_H
 
 #include "plan/inplace/steps.h"
 
-wefft_status row_padding_save(struct in_place *in_place);
-wefft_status row_padding_restore(struct in_place *in_place);
+/* Both take the same `saved`, a buffer that the first call adds. */
+wefft_status row_padding_save(struct in_place *in_place, size_t *saved);
+wefft_status row_padding_restore(struct in_place *in_place, size_t saved);
 
 #endif

@@ -94,12 +94,6 @@ wefft_status squares_add_step(struct in_place *in_place, struct pass_desc copy)
     separate_rows(&pass->nest);
 
     in_place_announce(in_place, "mirror %" PRId64, rows.count);
-    TRY(in_place_add_step(in_place, STEP_LOCAL, 0));
-    return APPEND(LAST(in_place->schedule->steps)->local, *pass);
-}
-
-int64_t squares_groups(const struct pass *pass)
-{
-    const int64_t tiles = ceil_div(pass->nest.squares.side, pass->square_tile.side);
-    return tiles * (tiles / 2 + 1) * ceil_div(pass->nest.lines, pass->square_tile.depth);
+    TRY(in_place_add_step(in_place, STEP_PASSES, 0));
+    return APPEND(LAST(in_place->schedule->steps)->passes, *pass);
 }

@@ -10,7 +10,4 @@ int64_t squares_side(const struct pass_desc *copy);
 
 wefft_status squares_add_step(struct in_place *in_place, struct pass_desc copy);
 
-/* The work-groups that squares.cl takes. */
-int64_t squares_groups(const struct pass *pass);
-
 #endif

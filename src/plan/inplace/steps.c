@@ -2,7 +2,6 @@
 
 #include <stdarg.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "base/integer.h"
@@ -16,87 +15,60 @@ void in_place_announce(struct in_place *in_place, const char *format, ...)
     in_place->named = true;
 }
 
-wefft_status in_place_add_step(struct in_place *in_place, enum step_kind kind, int plane)
+wefft_status in_place_renew_scratch(struct in_place *in_place)
 {
-    TRY(schedule_add_step(in_place->schedule, kind, 0));
+    return schedule_add_buffer(in_place->schedule, (struct buffer){.kind = BUFFER_ARRAY},
+                               &in_place->scratch_buffer);
+}
+
+static void name_last_step(struct in_place *in_place)
+{
     struct step *step = LAST(in_place->schedule->steps);
-    step->from = step->to = in_place->schedule->home;
-    step->may_overwrite = true;
     step->continues = !in_place->named;
-    if (kind == STEP_SWAP) step->swap.plane = plane;
-    if (kind == STEP_MOVES || kind == STEP_LINES)
-        step->shuffle = (struct shuffle_step){
-            .plane = plane,
-            .launch = {.first = (int64_t)in_place->schedule->moves.count, .repeats = 1}};
     memcpy(step->name, in_place->name, sizeof step->name);
     in_place->named = false;
+}
+
+wefft_status in_place_add_step(struct in_place *in_place, enum step_kind kind, int plane)
+{
+    const size_t buffer = kind == STEP_START ? in_place->scratch_buffer : BUFFER_RESULT;
+    TRY(schedule_add_step(in_place->schedule, kind, buffer, buffer));
+    struct step *step = LAST(in_place->schedule->steps);
+    if (kind != STEP_PASSES) step->buffer[OPERAND_SCRATCH] = in_place->scratch_buffer;
+    step->plane = plane;
+    step->shuffle =
+        (struct shuffle){.first = (int64_t)in_place->schedule->moves.count, .repeats = 1};
+    name_last_step(in_place);
     return WEFFT_OK;
 }
 
 void in_place_occupy(struct in_place *in_place, int64_t end)
 {
-    int64_t *bytes = &in_place->schedule->work_bytes[BUFFER_WORK];
+    int64_t *bytes = &in_place->schedule->buffers.at[in_place->scratch_buffer].bytes;
     if (end > SCRATCH)
-        *bytes = max64(*bytes, (end - SCRATCH) * in_place->value_bytes * in_place->planes);
+        *bytes = max64(*bytes, round_up((end - SCRATCH) * in_place->value_bytes * in_place->planes,
+                                        WORK_ALIGNMENT));
 }
 
-/* Returns the buffer in which one side of a description lies, and makes its origin count from
- * there. */
-static enum buffer find_side(struct in_place *in_place, struct pass_desc *desc, enum form_name side)
+/* Returns the buffer in which one side of a pass lies, and makes its origin count from there. */
+static size_t find_side(struct in_place *in_place, struct pass_desc *desc, enum form_name side)
 {
     nest_int *origin = &desc->pass.nest.origin[side];
-    if (*origin < SCRATCH) return in_place->schedule->home;
+    if (*origin < SCRATCH) return BUFFER_RESULT;
     int64_t end = *origin + 1;
     for (int i = 0; i < desc->loops; i++)
         end += (desc->loop[i].count - 1) * desc->loop[i].step[side];
     in_place_occupy(in_place, end);
     *origin -= SCRATCH;
-    return BUFFER_WORK;
+    return in_place->scratch_buffer;
 }
 
-wefft_status in_place_add_pass(struct in_place *in_place, struct pass_desc desc)
+wefft_status in_place_add_pass(struct in_place *in_place, struct pass_desc desc, bool whole)
 {
-    TRY(in_place_add_step(in_place, STEP_LOCAL, 0));
-    struct step *step = LAST(in_place->schedule->steps);
-    step->from = find_side(in_place, &desc, FORM_LOAD);
-    step->to = find_side(in_place, &desc, FORM_STORE);
-    TRY(desc_fit(&desc, &in_place->context->config));
-    return APPEND(step->local, desc.pass);
-}
-
-wefft_status in_place_offer_for_pair(struct in_place *in_place, const struct pass_desc *desc)
-{
-    return desc_keep_in(LAST(in_place->schedule->steps), desc);
-}
-
-void in_place_repeat(struct in_place *in_place, size_t first_step, size_t first_offset)
-{
-    struct schedule *schedule = in_place->schedule;
-    const size_t count = schedule->group_offsets.count - first_offset;
-    if (count == 1 && schedule->group_offsets.at[first_offset] == 0) return;
-    for (size_t i = first_step; i < schedule->steps.count; i++) {
-        struct step *step = &schedule->steps.at[i];
-        step->groups = (struct groups){first_offset, count, schedule->steps.count - i};
-        step->continues |= i > first_step;
-        free(step->desc);
-        step->desc = NULL;
-    }
-}
-
-wefft_status in_place_copy(struct in_place *in_place, enum buffer from, enum buffer to,
-                           enum format format, int64_t count)
-{
-    struct pass_desc copy = {
-        .pass = {.sign = WEFFT_FORWARD, .scale = 1},
-        .line = {.count = 1},
-        .loop = {{.count = count, .step = {[FORM_LOAD] = 1, [FORM_STORE] = 1}}},
-        .loops = 1};
-    copy.pass.nest.shape.load.format = copy.pass.nest.shape.store.format = format;
-    if (count == 0) return WEFFT_OK;
-    in_place_announce(in_place, "copy");
-    TRY(in_place_add_pass(in_place, copy));
-    LAST(in_place->schedule->steps)->from = from;
-    LAST(in_place->schedule->steps)->to = to;
+    const size_t from = find_side(in_place, &desc, FORM_LOAD),
+                 to = find_side(in_place, &desc, FORM_STORE);
+    TRY(desc_add_step(in_place->schedule, &in_place->context->config, desc, from, to, whole));
+    name_last_step(in_place);
     return WEFFT_OK;
 }
 
@@ -130,17 +102,17 @@ wefft_status in_place_move(struct in_place *in_place, int64_t from, int64_t to, 
     struct schedule *schedule = in_place->schedule;
     struct step *step = LAST(schedule->steps);
     in_place_occupy(in_place, max64(from, to) + width);
-    step->shuffle.moved_bytes += width * in_place->value_bytes;
-    if (step->shuffle.launch.count > 0) {
+    step->moved_bytes += width * in_place->value_bytes;
+    if (step->shuffle.count > 0) {
         struct move *last = LAST(schedule->moves);
         if (from == last->from + last->width && to == last->to + last->width) {
             last->width += width;
             return WEFFT_OK;
         }
     }
-    merge_last_move(schedule, &step->shuffle.launch);
+    merge_last_move(schedule, &step->shuffle);
     const struct move move = {.from = from, .to = to, .width = width, .rows = 1};
-    step->shuffle.launch.count++;
+    step->shuffle.count++;
     return APPEND(schedule->moves, move);
 }
 
@@ -155,7 +127,7 @@ void in_place_close_moves(struct in_place *in_place)
     enum { MOST_OVER_MEAN = 4 };
     struct schedule *schedule = in_place->schedule;
     struct step *step = LAST(schedule->steps);
-    struct shuffle *shuffle = &step->shuffle.launch;
+    struct shuffle *shuffle = &step->shuffle;
     if (shuffle->count == 0) {
         in_place->named = !step->continues;
         schedule->steps.count--;

@@ -1,4 +1,5 @@
-/* What all in-place steps are planned in: the caller's buffer, and a little scratch. */
+/* Adding steps that work within BUFFER_RESULT and a small scratch. Addresses count values, and
+ * those from SCRATCH on lie in the scratch. */
 #ifndef WEFFT_PLAN_INPLACE_STEPS_H
 #define WEFFT_PLAN_INPLACE_STEPS_H
 
@@ -15,30 +16,24 @@ struct in_place {
     int64_t value_bytes; /* in one plane */
     int planes;
     int64_t scratch; /* values of each plane that the scratch should not pass */
-    bool named;      /* whether `name` is still to be given to a step */
+    size_t scratch_buffer;
+    bool named; /* whether `name` is still to be given to a step */
     char name[STEP_NAME_CAPACITY];
 };
+
+/* Starts a new scratch buffer, as later steps need nothing of what the old one holds. */
+wefft_status in_place_renew_scratch(struct in_place *in_place);
 
 /* Names the next step, apart from what is fused into it. Those after it continue it, until another
  * is named. */
 void in_place_announce(struct in_place *in_place, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
 
-/* Adds a step from the schedule's home to the same, to be filled in through LAST. */
+/* The step is then filled in through LAST. */
 wefft_status in_place_add_step(struct in_place *in_place, enum step_kind kind, int plane);
 
-/* Adds the step of a description. Its addresses, like those of a move, may lie in the scratch. */
-wefft_status in_place_add_pass(struct in_place *in_place, struct pass_desc desc);
-
-/* Lets the last step pair with a neighbour. It must be this pass, over the whole array. */
-wefft_status in_place_offer_for_pair(struct in_place *in_place, const struct pass_desc *desc);
-
-/* Makes the steps from `first_step` on a series, for the groups from `first_offset` on. */
-void in_place_repeat(struct in_place *in_place, size_t first_step, size_t first_offset);
-
-/* Copies the first elements of one buffer to another. */
-wefft_status in_place_copy(struct in_place *in_place, enum buffer from, enum buffer to,
-                           enum format format, int64_t count);
+/* `whole` says that the pass takes the whole array, so that it may pair with a neighbour. */
+wefft_status in_place_add_pass(struct in_place *in_place, struct pass_desc desc, bool whole);
 
 /* Notes that the values below `end` are in use, if that is an address in the scratch. */
 void in_place_occupy(struct in_place *in_place, int64_t end);

@@ -1,19 +1,20 @@
-/* In round k of K, every pair of ranks swaps the k-th of K equal chunks of each of their pieces. So
- * however uneven the shares are, what a rank holds goes from its old share to its new one in equal
- * steps, and never passes the larger of the two.
+/* An exchange in place. In round k of K, every pair of ranks swaps the k-th of K equal chunks of
+ * each of their pieces. So however uneven the boxes are, what a rank holds goes from its old box
+ * to its new one in equal steps, and never passes the larger of the two.
  *
- * Chunks are gathered into an send buffer in the scratch, and arrive in an inbox beside it. From
- * there they cannot go home yet, because values that are still to leave may lie there. So the new
- * share is cut into pages. When a page gets its first value, it takes a slot of the buffer that is
- * empty by then, or failing that a spare one in the scratch. At the end a line swap puts the pages
- * in order.
- */
+ * Chunks are gathered into a send buffer in the scratch, and arrive in a receive buffer beside it.
+ * They cannot go to their final place yet, because values that are still to leave may lie there.
+ * So the new box is cut into pages. When a page gets its first value, it takes a slot of the buffer
+ * that is empty by then, or else a spare one in the scratch. At the end, a line swap sorts them. */
 #include "plan/inplace/swap.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/integer.h"
 #include "plan/inplace/lines.h"
+#include "plan/schedule/tables.h"
+#include "problem/peers.h"
 
 enum { MOST_ROUNDS = 512 };
 
@@ -39,7 +40,9 @@ static wefft_status list_streams(const struct swap *swap, int rank, bool gives, 
     struct box mine[MAX_BOXES], theirs[MAX_BOXES];
     const int my_count = layout_boxes(gives ? swap->from : swap->to, rank, mine);
     *streams = (struct streams){.end = parked};
-    for (int peer = 0; peer < swap->context->ranks; peer++) {
+    const struct peers peers =
+        peers_of(gives ? swap->to : swap->from, swap->context->ranks, mine, my_count);
+    EACH_PEER (peer, peers) {
         const int their_count = layout_boxes(gives ? swap->to : swap->from, peer, theirs);
         for (int pair = 0; pair < my_count * their_count; pair++) {
             const struct box part =
@@ -83,7 +86,7 @@ struct exchange {
     const struct swap *swap;
     struct streams in, out;
     struct slots slots; /* the first spare is for the last page, if that is not a whole one */
-    int64_t pages;      /* whole ones, of the new share */
+    int64_t pages;      /* whole ones, of the new box */
     int64_t *slot_of;   /* for each page */
 };
 
@@ -91,7 +94,7 @@ struct exchange {
 
 struct run {
     int64_t first, end;     /* of the chunk, in its stream */
-    int64_t address, width; /* in the share */
+    int64_t address, width; /* in the box */
     int64_t parked;
 };
 
@@ -126,30 +129,34 @@ static bool next_run(const struct exchange *exchange, const struct stream *strea
 
 /* ---- Pages ---- */
 
-enum { WANTS_SLOT = NO_SLOT - 1 };
+/* The first flag from `first` on that is set, or `end`. */
+static int64_t next_set(const char *flags, int64_t first, int64_t end)
+{
+    const char *found = memchr(flags + first, 1, (size_t)(end - first));
+    return found ? found - flags : end;
+}
 
-/* Plays the rounds through, and returns whether every page finds a slot. `held` counts the values
- * in each slot of the buffer. Neighbouring pages get neighbouring slots, to keep the moves few. */
-static bool find_slots(const struct exchange *exchange, int64_t *held)
+/* Plays the rounds through, and returns whether every page finds a slot. Neighbouring pages get
+ * neighbouring slots, to keep the moves few. `held` counts the values in each slot of the buffer.
+ */
+static bool find_slots(const struct exchange *exchange, int64_t *held, char *empty, char *wants)
 {
     const struct slots *slots = &exchange->slots;
-    const int64_t width = slots->width, own = slots->count - slots->spares;
+    const int64_t width = slots->width, own = slots->count - slots->spares, pages = exchange->pages;
     int64_t *slot_of = exchange->slot_of, spares_taken = 1;
-    for (int64_t i = 0; i <= own; i++)
+    for (int64_t i = 0; i <= own; i++) {
         held[i] = max64(0, min64(width, exchange->out.values - i * width));
-    for (int64_t page = 0; page <= exchange->pages; page++)
-        slot_of[page] = page < exchange->pages ? NO_SLOT : 0;
-
+        empty[i] = (char)(held[i] == 0);
+        slot_of[i] = i < pages ? NO_SLOT : 0;
+    }
     for (int64_t round = 0; round < exchange->swap->rounds; round++) {
         EACH_RUN (run, exchange->out, round)
-            held[run.address / width] -= run.width;
+            empty[run.address / width] = (char)((held[run.address / width] -= run.width) == 0);
         EACH_RUN (run, exchange->in, round)
-            if (slot_of[run.address / width] == NO_SLOT) slot_of[run.address / width] = WANTS_SLOT;
-        for (int64_t page = 0, i = 0; page < exchange->pages; page++) {
-            if (slot_of[page] != WANTS_SLOT) continue;
-            while (i < own && held[i] > 0)
-                i++;
-            if (i < own) held[i] = width;
+            wants[run.address / width] = (char)(slot_of[run.address / width] == NO_SLOT);
+        for (int64_t page = 0, i = 0; (page = next_set(wants, page, pages)) < pages;) {
+            i = next_set(empty, i, own);
+            empty[i] = wants[page] = 0;
             slot_of[page] = i < own ? slots->spares + i : spares_taken++;
         }
     }
@@ -167,7 +174,7 @@ static wefft_status choose_pages(struct exchange *exchange)
     bool found = false;
     for (int64_t width = floor_pow2(spare_values / (streams + 2)); !found; width /= 2) {
         if (width == 0 || capacity / width > MOST_PAGES)
-            return FAIL(WEFFT_UNSUPPORTED, "an exchange has too many pieces for its scratch");
+            return FAIL(WEFFT_UNSUPPORTED, BUDGET_PIECES_OBSTACLE);
         const int64_t spares = max64(streams + 2, spare_values / width), own = capacity / width;
         exchange->slots = (struct slots){.count = spares + own,
                                          .width = width,
@@ -176,16 +183,17 @@ static wefft_status choose_pages(struct exchange *exchange)
                                          .cut_address = SCRATCH};
         exchange->pages = exchange->in.values / width;
         free(exchange->slot_of);
-        exchange->slot_of = calloc(2 * (size_t)(own + 1), sizeof *exchange->slot_of);
+        exchange->slot_of = calloc(2 * (size_t)(own + 1), sizeof *exchange->slot_of + 1);
         if (!exchange->slot_of) return OUT_OF_HOST_MEMORY();
-        found = find_slots(exchange, exchange->slot_of + own + 1);
+        char *flags = (char *)(exchange->slot_of + 2 * (own + 1));
+        found = find_slots(exchange, exchange->slot_of + own + 1, flags, flags + own + 1);
     }
     return WEFFT_OK;
 }
 
 /* ---- Steps ---- */
 
-/* Finds where this rank's streams to `peer`, which may be itself, land in that rank's inbox. */
+/* Finds where this rank's streams to `peer`, which may be itself, arrive in that rank's scratch. */
 static wefft_status find_targets(struct exchange *exchange, int peer)
 {
     const int rank = exchange->swap->context->rank;
@@ -209,10 +217,8 @@ static wefft_status add_alltoall(const struct exchange *exchange, int64_t round,
     struct in_place *in_place = exchange->in_place;
     const struct rank_context *context = exchange->swap->context;
     const int64_t size = in_place->value_bytes;
-    TRY(in_place_add_step(in_place, STEP_SWAP, plane));
-    struct step *step = LAST(in_place->schedule->steps);
-    struct alltoall *alltoall = &step->swap.alltoall;
-    step->from = step->to = BUFFER_WORK;
+    TRY(in_place_add_step(in_place, STEP_START, plane));
+    struct alltoall *alltoall = &LAST(in_place->schedule->steps)->alltoall;
     EACH (const struct stream, stream, exchange->out.list) {
         const struct run chunk = open_chunk(exchange, stream, round);
         const int64_t offset = (chunk.parked - SCRATCH) * size,
@@ -221,7 +227,7 @@ static wefft_status add_alltoall(const struct exchange *exchange, int64_t round,
         const struct peer_copy peer_copy = {context->slots[stream->peer], offset,
                                             (stream->target - SCRATCH) * size, bytes};
         if (bytes == 0 || stream->peer == context->rank) continue;
-        TRY(peer_copy.slot ? APPEND(step->swap.copies, peer_copy) : APPEND(alltoall->sends, send));
+        TRY(peer_copy.slot ? APPEND(alltoall->copies, peer_copy) : APPEND(alltoall->sends, send));
         if (peer_copy.slot) alltoall->direct_bytes += bytes;
     }
     EACH (const struct stream, stream, exchange->in.list) {
@@ -230,13 +236,16 @@ static wefft_status add_alltoall(const struct exchange *exchange, int64_t round,
         const struct receive receive = {stream->peer, (chunk.parked - SCRATCH) * size, bytes};
         if (bytes > 0 && !context->slots[stream->peer]) TRY(APPEND(alltoall->receives, receive));
     }
-    return WEFFT_OK;
+    return schedule_add_wait(in_place->schedule);
 }
 
 static wefft_status add_round(const struct exchange *exchange, int64_t round, int plane)
 {
     struct in_place *in_place = exchange->in_place;
     const int64_t width = exchange->slots.width;
+    const int64_t tables =
+        tables_shuffle_bytes(in_place->schedule) + exchange->pages * (int64_t)sizeof(slot_int);
+    if (tables > in_place->budget.allowance) return FAIL(WEFFT_UNSUPPORTED, BUDGET_PIECES_OBSTACLE);
     TRY(in_place_add_step(in_place, STEP_MOVES, plane));
     EACH_RUN (run, exchange->out, round)
         TRY(in_place_move(in_place, run.address, run.parked, run.width));

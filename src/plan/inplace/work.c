@@ -9,6 +9,7 @@ wefft_status in_place_add_work(struct in_place *in_place, struct work work, cons
 {
     struct chain chain;
     work.stays = true;
+    TRY(in_place_renew_scratch(in_place));
     TRY(chain_plan(&in_place->context->config, &work, from, to, &chain));
 
     /* A chain may end in a copy. Its scale is free on the transform before it. */
@@ -23,8 +24,7 @@ wefft_status in_place_add_work(struct in_place *in_place, struct work work, cons
             work.load.format == FORMAT_REAL ? FORMAT_REAL : in_place->format;
         if (desc->line.count == 1) return permute_add_steps(in_place, *desc);
         in_place_announce(in_place, "fft %" PRId64, desc->line.count);
-        TRY(in_place_add_pass(in_place, *desc));
-        if (desc_may_overwrite(desc)) TRY(in_place_offer_for_pair(in_place, desc));
+        TRY(in_place_add_pass(in_place, *desc, desc_may_overwrite(desc)));
     }
     return WEFFT_OK;
 }

@@ -3,7 +3,6 @@
 
 #include "base/integer.h"
 #include "base/text.h"
-#include "plan/limit.h"
 #include "plan/model/machine.h"
 #include "problem/public_box.h"
 #include "tuning/tile.h"
@@ -14,9 +13,9 @@ static wefft_status find_largest_workspace(const struct spec *spec, const struct
                                            int64_t *largest)
 {
     struct schedule schedules[MOST_TASKS];
-    const wefft_status status = limit_schedule_on_paper(spec, machine, schedules);
-    for (enum buffer buffer = BUFFER_WORK; buffer < BUFFER_COUNT; buffer++)
-        *largest = max64(*largest, schedules_work_bytes(schedules, spec->tasks, buffer));
+    const wefft_status status = machine_schedule(machine, spec, schedules);
+    for (enum allocation i = ALLOCATION_WORK; i < ALLOCATIONS; i++)
+        *largest = max64(*largest, schedules_work_bytes(schedules, spec->tasks, i));
     planner_free_all(schedules);
     return status;
 }
@@ -28,7 +27,7 @@ static wefft_status find_largest_array(const wefft_problem *problem,
                                        int64_t *largest)
 {
     struct spec spec;
-    TRY(planner_specify(problem, ranks, &spec));
+    TRY(planner_specify(problem, NULL, ranks, &spec));
     *largest = max64((int64_t)spec_box(&spec, WEFFT_INPUT, 0).bytes,
                      (int64_t)spec_box(&spec, WEFFT_OUTPUT, 0).bytes);
     if (*largest > limit) return WEFFT_OK;

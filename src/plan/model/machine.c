@@ -85,3 +85,21 @@ void machine_close(struct machine *machine)
     free((void *)machine->context.slots);
     free(machine->network.links);
 }
+
+wefft_status machine_schedule(const struct machine *machine, const struct spec *spec,
+                              struct schedule schedules[MOST_TASKS])
+{
+    struct machine first;
+    wefft_machine given = machine->given;
+    given.rank = 0;
+    memset(schedules, 0, MOST_TASKS * sizeof *schedules);
+    wefft_status status = machine_open(&given, &first);
+    first.context.config = machine->context.config;
+    first.context.longest_convolved = machine->context.longest_convolved;
+    THEN(status,
+         limit_schedule_all(spec, &machine->context,
+                            (struct poll){.peer = machine->given.rank ? &first.context : NULL},
+                            schedules));
+    machine_close(&first);
+    return status;
+}

@@ -2,7 +2,7 @@
 #ifndef WEFFT_PLAN_MODEL_MACHINE_H
 #define WEFFT_PLAN_MODEL_MACHINE_H
 
-#include "plan/schedule/rank_context.h"
+#include "plan/limit.h"
 #include "plan/schedule/traffic.h"
 
 struct machine {
@@ -14,5 +14,10 @@ struct machine {
 /* Refuses what is out of range. Close it even if this fails. */
 wefft_status machine_open(const wefft_machine *given, struct machine *machine);
 void machine_close(struct machine *machine);
+
+/* As limit_schedule_all, once the context has a config. Of the other ranks it asks only the first,
+ * which seldom needs less than they do. */
+wefft_status machine_schedule(const struct machine *machine, const struct spec *spec,
+                              struct schedule schedules[MOST_TASKS]);
 
 #endif

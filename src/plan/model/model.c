@@ -60,14 +60,13 @@ static double pass_bytes(const struct pass *pass, wefft_precision precision)
 struct step_cost model_step(const struct step *step, const struct machine *machine)
 {
     const wefft_machine *given = &machine->given;
-    const struct alltoall *alltoall = step_alltoall(step);
-    const bool shuffles = step->kind == STEP_MOVES || step->kind == STEP_LINES;
+    const struct alltoall *alltoall = &step->alltoall;
     struct step_cost cost = {.node_bytes = alltoall->direct_bytes,
                              .messages = traffic_count_messages(&machine->network, alltoall)};
-    double device_bytes = shuffles ? 2 * (double)step->shuffle.moved_bytes : 0;
-    EACH (const struct pass, pass, *step_passes(step))
+    double device_bytes = 2 * (double)step->moved_bytes;
+    EACH (const struct pass, pass, step->passes)
         device_bytes += pass_bytes(pass, machine->context.config.precision);
-    if (step->groups.count > 0) device_bytes *= (double)step->groups.count;
+    if (step->repeat.count > 0) device_bytes *= (double)step->repeat.count;
     EACH (const struct send, send, alltoall->sends)
         *(machine->network.links[send->peer].off_node ? &cost.network_bytes : &cost.node_bytes) +=
             send->bytes;

@@ -5,16 +5,18 @@
 
 #include "base/integer.h"
 #include "base/text.h"
-#include "plan/inplace/budget.h"
-#include "plan/limit.h"
 #include "plan/model/model.h"
 #include "plan/schedule/tables.h"
 #include "problem/public_box.h"
 #include "problem/summary.h"
 #include "tuning/tile.h"
 
-static const char *const buffer_names[BUFFER_COUNT] = {"",      "src",    "dst",  "work0", "work1",
-                                                       "work2", "fields", "home", "ring"};
+static const char *memory_of(const struct schedule *schedule, size_t buffer)
+{
+    static const char *const names[ALLOCATIONS] = {"-",     "src",   "dst",   "work0", "work1",
+                                                   "work2", "work3", "work4", "work5"};
+    return names[schedule->buffers.at[buffer].allocation];
+}
 
 static void print_box(const char *title, wefft_box box, FILE *stream)
 {
@@ -57,11 +59,12 @@ static void print_schedule(const char *title, const struct schedule *schedule,
     EACH (const struct step, step, schedule->steps) {
         if (step->continues) continue;
         const struct step_cost cost = whole_cost(schedule, step, machine);
-        const bool series = step < LAST(schedule->steps) && step[1].continues;
+        const bool series =
+            step < LAST(schedule->steps) && step[1].continues && step->kind != STEP_START;
         fprintf(stream, "  %-*s %-6s -> %-6s", width, step->name,
-                buffer_names[series ? schedule->home : step->from],
-                buffer_names[series ? schedule->home : step->to]);
-        if (step->kind == STEP_EXCHANGE || cost.node_bytes + cost.network_bytes > 0)
+                memory_of(schedule, series ? BUFFER_RESULT : step->buffer[OPERAND_FROM]),
+                memory_of(schedule, series ? BUFFER_RESULT : step->buffer[OPERAND_TO]));
+        if (step->kind == STEP_START || cost.node_bytes + cost.network_bytes > 0)
             fprintf(stream, " %11s %11s %8" PRId64, text_of_size(cost.node_bytes).text,
                     text_of_size(cost.network_bytes).text, cost.messages);
         else
@@ -81,7 +84,7 @@ static void print_plan(const struct spec *spec, const struct schedule *schedules
             given->ranks, given->ranks_per_node);
     print_box("input", spec_box(spec, WEFFT_INPUT, given->rank), stream);
     print_box("output", spec_box(spec, WEFFT_OUTPUT, given->rank), stream);
-    if (spec_is_operator(spec)) print_box("middle", schedules->pointwise.table.box, stream);
+    if (spec_is_operator(spec)) print_box("function", schedules->pointwise.table.box, stream);
     fprintf(stream, "workspace %s\n", text_of_size(workspace).text);
     fprintf(stream, "tables    %s\n",
             text_of_size(tables_bytes(spec, given->rank, schedules, true)).text);
@@ -95,15 +98,14 @@ static wefft_status plan_on(const wefft_problem *problem, const wefft_pointwise 
 {
     struct rank_context *context = &machine->context;
     struct spec spec;
-    TRY(planner_specify_either(problem, pointwise, context->ranks, &spec));
+    TRY(planner_specify(problem, pointwise, context->ranks, &spec));
     const wefft_precision precision = spec.problem.precision;
     context->config =
         (struct kernel_config){precision, tuning_default(machine->given.cpu, precision), 0};
     TRY(tuning_from_environment(precision, &context->config.tuning));
     context->longest_convolved = tile_longest_convolved(&context->config);
     struct schedule schedules[MOST_TASKS];
-    wefft_status status = limit_schedule_on_paper(&spec, machine, schedules);
-    THEN(status, budget_check(&spec, context->rank, schedules));
+    const wefft_status status = machine_schedule(machine, &spec, schedules);
     if (status == WEFFT_OK) print_plan(&spec, schedules, machine, stream);
     planner_free_all(schedules);
     return status;

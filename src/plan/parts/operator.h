@@ -1,18 +1,13 @@
-/* The schedule of an operator. */
+/* An operator as sweeps. Small fields go all together, in one sweep. Large fields are transformed
+ * one at a time into a common buffer. The inner sweep then updates that buffer in place, and the
+ * outputs go back one at a time. If the inner sweep also takes axes that enlarge the array, it goes
+ * a few planes at a time, so the fields are never whole at their largest. */
 #ifndef WEFFT_PLAN_PARTS_OPERATOR_H
 #define WEFFT_PLAN_PARTS_OPERATOR_H
 
-#include "plan/builder/build.h"
-#include "plan/schedule/buffers.h"
+#include "plan/parts/partition.h"
 
-/* All fields take each step together, as a batch would. The steps have no buffers yet. */
-wefft_status operator_build(const struct build *build, const struct spec *spec);
-
-/* Takes one field after the other to BUFFER_FIELDS, runs the middle there in place, and takes one
- * after the other back, so that the rest of the workspace need only hold one. Leaves the schedule
- * empty and `*done` false if that would save little. `rules` are those of the rank. */
-wefft_status operator_schedule_by_field(const struct spec *spec, const struct rank_context *context,
-                                        struct buffer_rules rules, struct schedule *schedule,
-                                        bool *done);
+wefft_status operator_add(const struct planning *planning, const struct array *source,
+                          const struct array *result);
 
 #endif

@@ -1,86 +1,131 @@
 #include "plan/parts/partition.h"
 
 #include <math.h>
-#include <stdlib.h>
 
-#include "base/integer.h"
-#include "plan/pairs.h"
 #include "plan/strategy/axes.h"
 #include "plan/strategy/balance.h"
-#include "plan/strategy/formula.h"
 #include "tuning/radices.h"
 
-static bool has_components(const struct spec *spec)
+/* ---- Sweeps within one buffer ---- */
+
+/* A rank's box, with its offset and strides in bytes. */
+static struct box box_in_bytes(const struct planning *planning, const struct array *array, int rank)
 {
-    return axes_with(spec, TRANSFORM_R2R) && spec->problem.kind != WEFFT_R2R;
+    const int64_t bytes =
+        format_bytes(array->access.format, planning->build.context->config.precision);
+    struct box box = layout_box(&array->layout, rank);
+    box.offset *= bytes;
+    for (int axis = 0; axis < AXES; axis++)
+        box.stride[axis] *= bytes;
+    return box;
 }
 
-/* A 1D array may be a matrix on one side, and the parts of a complex value count as members. */
-axis_set stage_free_axes(const struct staging *staging, axis_set axes)
+/* The axes along which every part of `a` lies just where that part of `b` does. Such an axis has
+ * the same indices in both, and it and all slower axes have the same strides. */
+static axis_set in_same_places(const struct box *a, const struct box *b)
 {
-    const struct spec *spec = staging->spec;
-    if (spec->problem.ndim == 1 && axes) axes |= AXIS(1);
-    return (AXIS(AXES) - 1) & ~axes & ~(has_components(spec) ? AXIS(TUPLE_AXIS) : 0);
+    int64_t differing = a->offset == b->offset ? 0 : INT64_MAX;
+    axis_set same = 0;
+    for (int axis = 0; axis < AXES; axis++)
+        if (a->stride[axis] != b->stride[axis] &&
+            max64(a->range[axis].count, b->range[axis].count) > 1)
+            differing = max64(differing, max64(a->stride[axis], b->stride[axis]));
+    for (int axis = 0; axis < AXES; axis++)
+        if (range_equal(a->range[axis], b->range[axis]) &&
+            (a->range[axis].count == 1 || a->stride[axis] > differing))
+            same |= AXIS(axis);
+    return same;
 }
+
+/* Whether the box has all `n` arrays of a batch axis, one behind the other. */
+static bool is_stacked(struct box box, int axis, int64_t n)
+{
+    const bool whole = box.range[axis].count == n && box.offset == 0;
+    box.range[axis].count = 1;
+    return whole && box_extent(&box) <= box.stride[axis];
+}
+
+/* Returns those of the `free` axes that may be divided. A batch of arrays that shrink can be taken
+ * in ascending blocks, and one of arrays that grow in descending blocks. */
+static axis_set divisible_in_place(const struct planning *planning, struct sweep *sweep,
+                                   axis_set free)
+{
+    const struct array *from = &sweep->part.from, *to = &sweep->part.to;
+    int batch = TUPLE_AXIS - 1;
+    while (batch > BATCH_AXIS && from->layout.n[batch] == 1)
+        batch--;
+    bool ascends = free & AXIS(batch), descends = ascends;
+    if (from->access.callback || to->access.callback) return 0; /* it may reach any element */
+    for (int rank = 0; rank < planning->build.context->ranks && (free || ascends || descends);
+         rank++) {
+        const struct box a = box_in_bytes(planning, from, rank),
+                         b = box_in_bytes(planning, to, rank);
+        if (box_volume(&a) == 0 || box_volume(&b) == 0) continue;
+        const bool stacked = is_stacked(a, batch, from->layout.n[batch]) &&
+                             is_stacked(b, batch, from->layout.n[batch]);
+        free &= in_same_places(&a, &b);
+        ascends = ascends && stacked && b.stride[batch] <= a.stride[batch];
+        descends = descends && stacked && b.stride[batch] >= a.stride[batch];
+    }
+    if (free & AXIS(batch) || !(ascends || descends)) return free;
+    sweep->part.subset.blocks |= AXIS(batch);
+    sweep->descending = !ascends;
+    return AXIS(batch);
+}
+
+/* ---- The size of a part ---- */
 
 /* How many complex values the transform along an axis takes for each that the array has of it. */
-static double inflation_of(const struct staging *staging, const struct layout *array, int axis)
+static double inflation_of(const struct spec *spec, const struct sweep *sweep, int axis)
 {
-    const struct axis *what = &staging->spec->axis[axis];
-    const struct formula formula = formula_of_whole_axis(what, staging->task);
+    const struct axis *what = &spec->axis[axis];
+    const struct formula formula = formula_of_whole_axis(what, sweep->task);
     const int64_t length = radices_suffice(formula.length)
                                ? formula.length
                                : max64(formula.length, formula.inputs + formula.outputs);
-    const int64_t stored = array->view.kind == VIEW_DIGITS ? what->n : array->n[axis];
-    return (double)length / (double)stored *
-           (what->transform == TRANSFORM_R2R && has_components(staging->spec) ? 2 : 1);
+    return (double)length / (double)what->length[sweep->task->source] *
+           (what->transform == TRANSFORM_R2R && spec->problem.kind != WEFFT_R2R ? 2 : 1);
 }
 
-/* ---- Subsets ---- */
-
-/* Each has steps for every peer, so many ranks get few. */
-int64_t stage_most_subsets(int ranks)
-{
-    enum { MOST_SUBSETS = 32, FEWEST_SUBSETS = 16, MOST_PIECES = 1 << 16 };
-    return min64(MOST_SUBSETS, max64(FEWEST_SUBSETS, MOST_PIECES / ranks));
-}
-
-/* What a rank holds of the array: its longest ranges at each rest, and the whole. Each has a factor
- * for bytes. */
+/* Three estimates of what a rank holds, each as bytes times the product of some counts: its box
+ * before the sweep, its box afterwards, and an even share of the array at its largest. */
 struct holdings {
     int64_t count[3][AXES];
     double bytes[3], line_bytes;
 };
 
-static struct holdings holdings_of(const struct staging *staging, axis_set whole,
-                                   const struct stage *stage)
+static struct holdings holdings_of(const struct planning *planning, const struct sweep *sweep,
+                                   axis_set whole)
 {
-    const struct layout *from = &stage->from.array.layout, *to = &stage->to.array.layout;
-    const wefft_precision precision = staging->context->config.precision;
-    const int ranks = staging->context->ranks;
+    const struct spec *spec = planning->build.spec;
+    const struct array *from = &sweep->part.from, *to = &sweep->part.to;
+    const double cell = (double)format_bytes(FORMAT_COMPLEX, spec->problem.precision);
     struct holdings holdings = {
-        .bytes = {(double)format_bytes(stage->from.array.access.format, precision),
-                  (double)format_bytes(stage->to.array.access.format, precision)}};
+        .bytes = {(double)format_bytes(from->access.format, spec->problem.precision),
+                  (double)format_bytes(to->access.format, spec->problem.precision)}};
     double growth = 1, inflation = 1, longest = 1;
-    balance_largest_share(from, ranks, holdings.count[0]);
-    balance_largest_share(to, ranks, holdings.count[1]);
+    balance_largest_box(&from->layout, spec->ranks, holdings.count[0]);
+    balance_largest_box(&to->layout, spec->ranks, holdings.count[1]);
     for (int axis = 0; axis < AXES; axis++) {
-        holdings.count[2][axis] = from->n[axis];
-        if (!(stage->axes & AXIS(axis))) continue;
-        const double own = inflation_of(staging, from, axis),
-                     grows = fmax(1, axes_growth(staging->spec, staging->task, axis));
+        const int64_t n = axis == BATCH_AXIS ? max64(from->layout.n[axis], to->layout.n[axis])
+                                             : from->layout.n[axis];
+        holdings.count[2][axis] = subset_range(&from->layout.subset, axis, n).count;
+        if (!(sweep->axes & AXIS(axis))) continue;
+        const double own = inflation_of(spec, sweep, axis),
+                     grows = fmax(1, axes_growth(spec, sweep->task, axis));
         growth *= grows;
         inflation = fmax(inflation, own / grows);
-        if (whole & AXIS(axis)) longest = fmax(longest, own * (double)from->n[axis]);
+        if (whole & AXIS(axis)) longest = fmax(longest, own * (double)n);
     }
-    const double cell = (double)format_bytes(FORMAT_COMPLEX, precision);
-    holdings.bytes[2] = (stage->axes ? cell * growth * inflation : holdings.bytes[0]) / ranks;
+    holdings.bytes[2] = (sweep->axes ? cell * growth * inflation : holdings.bytes[0]) / spec->ranks;
     holdings.line_bytes =
-        cell * longest * (has_components(staging->spec) ? (double)from->n[TUPLE_AXIS] : 1);
+        cell * longest *
+        (balance_free_axes(spec, 0) & AXIS(TUPLE_AXIS) ? 1 : (double)from->layout.n[TUPLE_AXIS]);
     return holdings;
 }
 
-/* The most that a rank holds of a subset; and in `sum`, a measure that falls whenever any does. */
+/* The most that a rank holds of a part; and in `sum`, a measure that falls whenever any estimate
+ * does. */
 static double bytes_in(const struct holdings *holdings, const struct subset *subset, double *sum)
 {
     double most = holdings->line_bytes;
@@ -88,126 +133,97 @@ static double bytes_in(const struct holdings *holdings, const struct subset *sub
     for (int i = 0; i < 3; i++) {
         double bytes = holdings->bytes[i];
         for (int axis = 0; axis < AXES; axis++)
-            bytes *= (double)ceil_div(holdings->count[i][axis], subset->step[axis]);
+            bytes *= (double)ceil_div(holdings->count[i][axis], subset->count[axis]);
         most = fmax(most, bytes);
         *sum += fmax(bytes, holdings->line_bytes);
     }
     return most;
 }
 
-/* The least step above the present one that makes some range shorter. */
-static int64_t next_step(const struct holdings *holdings, int axis, int64_t step)
+/* The fewest parts along an axis, above the present number, that make some range shorter. */
+static int64_t next_count(const struct holdings *holdings, int axis, int64_t parts)
 {
     int64_t next = INT64_MAX;
     for (int i = 0; i < 3; i++) {
-        const int64_t count = holdings->count[i][axis], taken = ceil_div(count, step);
+        const int64_t count = holdings->count[i][axis], taken = ceil_div(count, parts);
         if (taken > 1) next = min64(next, ceil_div(count, taken - 1));
     }
     return next;
 }
 
-/* Subsets grow in number along the axis that saves most for it. Of about equal ones it is the
- * slowest in memory, where they leave the runs whole. */
-double stage_choose_subsets(const struct staging *staging, axis_set whole, struct stage *stage)
+/* Adds parts along the axis where they save most. Of about equal axes it takes the slowest in
+ * memory, which leaves the runs whole. Returns false if no axis gains enough. */
+static bool refine(const struct planning *planning, const struct holdings *holdings, axis_set free,
+                   struct sweep *sweep)
 {
-    const int64_t most = stage_most_subsets(staging->context->ranks);
-    const struct holdings holdings = holdings_of(staging, whole, stage);
-    const struct layout *from = &stage->from.array.layout;
-    const bool cyclic =
-        staging->spec->problem.order == WEFFT_CYCLIC; /* its shares have a step already */
-    const axis_set axes = stage_free_axes(staging, stage->axes) & ~(cyclic ? AXIS(0) : 0);
-    struct subset *subset = &stage->subsets;
-    int64_t subsets = 1;
+    const struct subset before = sweep->part.subset;
+    const int *order = sweep->part.from.layout.storage.order;
+    const int64_t parts = partition_count(sweep), most = planning->most_parts;
+    double least_rate = 0.2, sum = 0, less = 0;
+    bytes_in(holdings, &before, &sum);
+    for (const int *axis = order; axis < order + AXES; axis++) {
+        struct subset trial = before;
+        const int64_t count = before.count[*axis], next = next_count(holdings, *axis, count);
+        if (!(free & AXIS(*axis)) || next > most || parts / count * next > most) continue;
+        trial.count[*axis] = (int32_t)next;
+        bytes_in(holdings, &trial, &less);
+        const double rate = log(sum / less) / log((double)next / (double)count);
+        if (rate <= least_rate) continue;
+        sweep->part.subset = trial;
+        least_rate = rate + 0.1;
+    }
+    return partition_count(sweep) > parts;
+}
+
+void partition_choose(const struct planning *planning, struct sweep *sweep, axis_set whole,
+                      axis_set free)
+{
+    const struct spec *spec = planning->build.spec;
+    const struct holdings holdings = holdings_of(planning, sweep, whole);
+    struct subset *subset = &sweep->part.subset;
     double sum = 0;
+    *subset = (struct subset){.blocks = spec->ranks == 1 ? free : 0};
+    sweep->descending = false;
     for (int axis = 0; axis < AXES; axis++) {
-        subset->first[axis] = 0;
-        subset->step[axis] = 1;
+        subset->count[axis] = 1;
+        if (sweep->part.from.layout.subset.count[axis] > 1 || sweep->part.from.layout.n[axis] == 1)
+            free &= ~AXIS(axis);
     }
-    while (bytes_in(&holdings, subset, &sum) > staging->room) {
-        struct subset best = *subset;
-        double best_rate = 0.2, less = 0;
-        int64_t more = subsets;
-        for (const int *axis = from->storage.order; axis < from->storage.order + AXES; axis++) {
-            struct subset trial = *subset;
-            const int64_t step = subset->step[*axis], next = next_step(&holdings, *axis, step);
-            if (!(axes & AXIS(*axis)) || next > most || subsets / step * next > most) continue;
-            trial.step[*axis] = (int32_t)next;
-            bytes_in(&holdings, &trial, &less);
-            const double rate = log(sum / less) / log((double)next / (double)step);
-            if (rate <= best_rate) continue;
-            best = trial;
-            best_rate = rate + 0.1;
-            more = subsets / step * next;
-        }
-        if (more == subsets) break;
-        *subset = best;
-        subsets = more;
-    }
-    return bytes_in(&holdings, subset, &sum);
+    if (spec->problem.order == WEFFT_CYCLIC)
+        free &= ~AXIS(0); /* its boxes are residue classes already */
+    if (schedule_aliases(planning->build.schedule, sweep->part.from.buffer, sweep->part.to.buffer))
+        free = divisible_in_place(planning, sweep, free);
+    do
+        sweep->part_bytes = bytes_in(&holdings, subset, &sum);
+    while (sweep->part_bytes > planning->room && refine(planning, &holdings, free, sweep));
+    sweep->line_bytes = holdings.line_bytes;
+    for (int axis = 0; axis < AXES && sweep->descending; axis++)
+        subset->index[axis] = subset->count[axis] - 1;
 }
 
-double stage_line_bytes(const struct staging *staging, const struct stage *stage)
+int64_t partition_count(const struct sweep *sweep)
 {
-    return holdings_of(staging, stage->axes, stage).line_bytes;
+    int64_t count = 1;
+    for (int axis = 0; axis < AXES; axis++)
+        count *= max64(1, sweep->part.subset.count[axis]);
+    return count;
 }
 
-bool stage_next_subset(struct subset *subset)
+bool partition_next(const struct planning *planning, struct sweep *sweep)
 {
-    for (int axis = 0; axis < AXES; axis++) {
-        if (++subset->first[axis] < subset->step[axis]) return true;
-        subset->first[axis] = 0;
+    struct subset *subset = &sweep->part.subset;
+    for (int axis = 0; axis < AXES && !planning->sample; axis++) {
+        const int32_t count = subset->count[axis], first = sweep->descending ? count - 1 : 0;
+        if (count <= 1) continue;
+        subset->index[axis] = (subset->index[axis] + (sweep->descending ? count - 1 : 1)) % count;
+        if (subset->index[axis] != first) return true;
     }
     return false;
 }
 
-/* ---- Steps ---- */
-
-struct rest stage_windowed(struct rest rest, const struct subset *subset)
+double partition_array_bytes(const struct planning *planning, const struct array *array)
 {
-    rest.array.layout = layout_windowed(rest.array.layout, subset);
-    return rest;
-}
-
-struct rest stage_rest_in(const struct staging *staging, enum buffer buffer,
-                          const struct layout *layout, enum format format)
-{
-    const struct rest rest = {{layout_packed(*layout, layout->storage.order), {.format = format}},
-                              buffer};
-    int64_t *bytes = &staging->schedule->work_bytes[buffer];
-    *bytes = max64(max64(*bytes, 1), layout_volume(&rest.array.layout, staging->context->rank) *
-                                         format_bytes(format, staging->context->config.precision));
-    return rest;
-}
-
-wefft_status stage_add_subset(const struct staging *staging, const struct rest *from,
-                              const struct rest *to, double scale, stage_moves *moves,
-                              const void *state)
-{
-    struct schedule *schedule = staging->schedule;
-    const size_t first = schedule->steps.count;
-    for (bool detour = false;; detour = true) {
-        const struct build build = {staging->context, schedule, .detour = detour};
-        struct builder *builder = NULL;
-        wefft_status status =
-            builder_open(&build, staging->spec, &from->array, &to->array, &builder);
-        if (moves) THEN(status, moves(staging, state, builder));
-        THEN(status, builder_finish(builder, scale));
-        free(builder);
-        TRY(status);
-        if (from->buffer != to->buffer) TRY(pairs_form(schedule, first, &staging->context->config));
-
-        /* A lone step cannot stay in its buffer. If it is still alone after a detour, it is an
-         * exchange that brings this rank nothing. */
-        if (detour || from->buffer != to->buffer || schedule->steps.count != first + 1 ||
-            LAST(schedule->steps)->may_overwrite)
-            break;
-        schedule_drop_step(schedule);
-    }
-    struct buffer_rules rules = staging->rules;
-    rules.in_place = false;
-    rules.src_scratch = rules.dst_scratch = -1; /* they hold the other subsets */
-    rules.shared_dst = to->buffer >= BUFFER_WORK;
-    buffers_assign(schedule, first, &rules);
-    buffers_rename(schedule, first, from->buffer, to->buffer);
-    return WEFFT_OK;
+    const struct spec *spec = planning->build.spec;
+    return balance_largest_volume(&array->layout, spec->ranks) *
+           (double)format_bytes(array->access.format, spec->problem.precision);
 }

@@ -1,14 +1,18 @@
-/* A stage along one axis whose lines are too long for a rank, so that the ranks share each. */
+/* A four-step transform in less room than its matrix takes. The columns wait in an intermediate
+ * array, and the modes are made in R rounds: round r makes those that leave r when divided by R. It
+ * splits each column into R blocks, keeps only mode r of the transform across the blocks, and so
+ * holds 1/R of the array from its first pass on. */
 #ifndef WEFFT_PLAN_PARTS_ROUNDS_H
 #define WEFFT_PLAN_PARTS_ROUNDS_H
 
 #include "plan/parts/partition.h"
 
-bool long_axis_is_possible(const struct staging *staging, int axis);
+/* Rounds need two unused axes, and suit neither cyclic order, nor a convolution, nor a gap in the
+ * modes. */
+bool rounds_are_possible(const struct spec *spec, const struct task *task, int axis);
 
-/* Adds the steps of one subset, which would take `bytes` on a rank all at once. It may use
- * BUFFER_HOME, and reads all of the subset before it writes any. */
-wefft_status long_axis_add(const struct staging *staging, const struct stage *stage, int axis,
-                           double bytes);
+/* For the sweep's part in hand, whose subtransforms are the two factors. It reads all of the part
+ * before it writes any, and takes no rounds if the room suffices. */
+wefft_status rounds_add(const struct planning *planning, const struct sweep *sweep);
 
 #endif

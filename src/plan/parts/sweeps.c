@@ -3,235 +3,198 @@
 #include <math.h>
 #include <string.h>
 
-#include "base/integer.h"
 #include "plan/parts/rounds.h"
 #include "plan/strategy/axes.h"
 #include "plan/strategy/balance.h"
+#include "plan/strategy/strategy.h"
 
-static double largest_share(const struct staging *staging, const struct layout *layout)
-{
-    return balance_largest_volume(layout, staging->context->ranks);
-}
+/* The whole transform, and the axes that are still to be done. */
+struct progress {
+    const struct planning *planning;
+    const struct task *task;
+    const struct array *source, *result;
+    axis_set left;
+};
 
-static int last_of(axis_set axes)
-{
-    return bit_length(axes >> 1);
-}
+/* ---- Where a sweep ends ---- */
 
-/* The axes of `left` that may come next in this layout, or wherever they are whole if it is NULL.
- */
-static axis_set ready_in(const struct staging *staging, axis_set left, const struct layout *layout)
-{
-    const struct spec *spec = staging->spec;
-    const axis_set real = left & axes_with(spec, TRANSFORM_REAL);
-    const axis_set whole = layout ? left & axes_whole(spec, *layout) : left;
-    if (staging->task->direction == WEFFT_FORWARD) return real ? real & whole : whole;
-    return left == real ? whole : whole & ~real;
-}
-
-/* ---- Within a stage ---- */
-
-/* Shares with as many of the axes whole as can be without idling ranks. */
-static struct layout next_shares(const struct staging *staging, const struct stage *stage,
-                                 const struct builder *builder, axis_set left)
-{
-    static const double tolerance = 1.1;
-    const struct layout *present = builder_layout(builder);
-    const axis_set free = stage_free_axes(staging, 0), ready = ready_in(staging, left, NULL);
-    const int ranks = staging->context->ranks;
-    axis_set whole = AXIS(last_of(ready));
-    struct layout best = balance_shares(present, &stage->subsets, free & ~whole, ranks);
-    const double enough = tolerance * largest_share(staging, &best);
-    for (int axis = AXES - 1; axis >= 0; axis--) {
-        if (!(left & ~whole & AXIS(axis))) continue;
-        const struct layout more =
-            balance_shares(present, &stage->subsets, free & ~whole & ~AXIS(axis), ranks);
-        if (largest_share(staging, &more) > enough) continue;
-        best = more;
-        whole |= AXIS(axis);
-    }
-    const struct layout last = axes_as_present(builder, *builder_result(builder));
-    return !(left & ~axes_whole(staging->spec, last)) && largest_share(staging, &last) <= enough
-               ? last
-               : best;
-}
-
-static wefft_status by_axes(const struct staging *staging, const void *state,
-                            struct builder *builder)
-{
-    const struct stage *stage = state;
-    const struct spec *spec = staging->spec;
-    if (spec->problem.twiddle && stage->from.buffer < BUFFER_WORK)
-        TRY(builder_twiddle(builder, spec->axis[0].n * spec->axis[1].n, staging->task->sign));
-    for (axis_set left = stage->axes; left;) {
-        if (!ready_in(staging, left, builder_layout(builder))) {
-            const struct layout next = next_shares(staging, stage, builder, left);
-            TRY(builder_move(builder, &next));
-        }
-        const axis_set ready = ready_in(staging, left, builder_layout(builder));
-        left &= ~ready;
-        TRY(axes_transform(spec, staging->task, builder, ready, !left));
-    }
-    return WEFFT_OK;
-}
-
-/* ---- Where the array rests ---- */
-
-static bool has_a_matrix(const struct spec *spec)
-{
-    return spec->side[WEFFT_OUTPUT].view.kind == VIEW_DIGITS;
-}
-
-static bool is_pruned(const struct spec *spec)
-{
-    for (int axis = 0; axis < spec->problem.ndim; axis++)
-        if (axis_is_pruned(&spec->axis[axis])) return true;
-    return false;
-}
-
-/* Whether a stage may read each subset of `src` and then overwrite it in `dst`. A callback may
- * reach beyond its own element. */
-static bool may_share(const struct staging *staging, const struct rest *from, const struct rest *to)
-{
-    const struct array *a = &from->array, *b = &to->array;
-    if (a->access.callback || b->access.callback || a->access.format != b->access.format ||
-        a->layout.view.kind != b->layout.view.kind)
-        return false;
-    for (int rank = 0; rank < staging->context->ranks; rank++) {
-        const struct box x = layout_box(&a->layout, rank), y = layout_box(&b->layout, rank);
-        if (!box_same_ranges(&x, &y) || memcmp(x.stride, y.stride, sizeof x.stride) != 0)
-            return false;
-    }
-    return true;
-}
-
-/* The shares of a side are best, since the array comes from there or must go there. */
-static struct layout home_layout(const struct staging *staging, const int64_t n[AXES])
+/* For an array of these lengths. The boxes of a side are best, as the array comes from there or
+ * must go there, unless they would make some rank's box much larger. */
+static struct layout intermediate_layout(const struct progress *progress, const int64_t n[AXES])
 {
     static const double tolerance = 1.2;
-    const struct spec *spec = staging->spec;
-    struct layout even = layout_whole(&spec->problem, spec->problem.ndim, n);
-    even = balance_shares(&even, &(struct subset){0}, stage_free_axes(staging, 0), spec->ranks);
-    const wefft_side sides[] = {staging->task->result, staging->task->source};
+    const struct spec *spec = progress->planning->build.spec;
+    const struct layout all = layout_whole(&spec->problem, spec->problem.ndim, n);
+    const struct layout even = balance_layout(spec, &all, &progress->source->layout.subset, 0);
+    const struct layout *const sides[] = {&progress->result->layout, &progress->source->layout};
     for (size_t i = 0; i < COUNT_OF(sides); i++) {
-        struct layout side = spec->side[sides[i]];
-        const double own = largest_share(staging, &side);
+        struct layout side = *sides[i];
+        const double least = fmin(balance_largest_volume(&side, spec->ranks),
+                                  balance_largest_volume(&even, spec->ranks));
         axis_set changed = 0;
         for (int axis = 0; axis < spec->problem.ndim; axis++)
             changed |= side.n[axis] != n[axis] ? AXIS(axis) : 0;
-        if (!changed) return side;
         if (side.distribution.given && changed & ~side.distribution.given_whole) continue;
         memcpy(side.n, n, (size_t)spec->problem.ndim * sizeof *n);
-        if (largest_share(staging, &side) <= tolerance * fmin(own, largest_share(staging, &even)))
+        if (!changed || balance_largest_volume(&side, spec->ranks) <= tolerance * least)
             return side;
     }
-    return even;
+    return layout_subset(even, &progress->source->layout.subset);
 }
 
-/* Where a stage that leaves the axes `left` ends, without taking any memory yet: in `dst` if that
- * has the right shape, and may be written by then. */
-static struct rest rest_after(const struct staging *staging, const struct rest *from, axis_set left,
-                              bool one_subset)
+/* An array in the workspace, for after a sweep that leaves the axes `later`. It has no buffer yet,
+ * unless it can stay in that of the intermediate array that the sweep starts from. */
+static struct array intermediate(const struct progress *progress, const struct array *from,
+                                 axis_set later)
 {
-    const struct spec *spec = staging->spec;
-    const struct task *task = staging->task;
-    const struct rest dst = {endpoint_result(spec, task), BUFFER_DST};
+    const struct spec *spec = progress->planning->build.spec;
+    const enum format last = progress->result->access.format;
+    const bool real = spec->problem.kind == WEFFT_R2R || (!later && last == FORMAT_REAL);
     int64_t n[AXES] = {0};
-    bool fits = !(left & axes_with(spec, TRANSFORM_REAL)) && !(left && dst.array.access.callback);
-    for (int axis = 0; axis < spec->problem.ndim; axis++) {
-        n[axis] = spec->axis[axis].length[left & AXIS(axis) ? task->source : task->result];
-        fits = fits && n[axis] == spec->axis[axis].length[task->result];
-    }
-    if (fits && (from->buffer != BUFFER_DST || one_subset || may_share(staging, from, &dst)))
-        return dst;
-
-    const enum format last = dst.array.access.format;
-    const bool real = spec->problem.kind == WEFFT_R2R || (!left && last == FORMAT_REAL);
-    const struct layout layout = left ? home_layout(staging, n) : dst.array.layout;
-    const struct rest home = {{layout_packed(layout, layout.storage.order),
-                               {.format = last == FORMAT_BYTE ? last
-                                          : real              ? FORMAT_REAL
-                                                              : FORMAT_COMPLEX}},
-                              BUFFER_FIELDS};
-    return from->buffer != BUFFER_FIELDS || may_share(staging, from, &home)
-               ? home
-               : (struct rest){home.array, BUFFER_HOME};
+    for (int axis = 0; axis < spec->problem.ndim; axis++)
+        n[axis] = spec->axis[axis]
+                      .length[later & AXIS(axis) ? progress->task->source : progress->task->result];
+    const struct layout layout =
+        later ? intermediate_layout(progress, n) : progress->result->layout;
+    struct array array = {layout_packed(layout, layout.storage.order),
+                          {.format = last == FORMAT_BYTE ? last
+                                     : real              ? FORMAT_REAL
+                                                         : FORMAT_COMPLEX},
+                          BUFFER_NONE};
+    if (from->buffer > BUFFER_RESULT && from->access.format == array.access.format &&
+        memcmp(from->layout.storage.order, layout.storage.order, sizeof layout.storage.order) ==
+            0 &&
+        layout_same_boxes(&from->layout, &array.layout, spec->ranks))
+        array.buffer = from->buffer;
+    return array;
 }
 
-/* ---- Stages ---- */
-
-/* Returns the bytes that a rank takes for one of its subsets. */
-static double outline(const struct staging *staging, axis_set left, axis_set axes, bool whole,
-                      struct stage *stage)
+/* Whether the array has the shape of the result once only the axes `later` are left. */
+static bool fits_result(const struct progress *progress, axis_set later)
 {
-    double bytes = 0;
-    stage->axes = axes;
-    for (int one_subset = 1; one_subset >= 0; one_subset--) {
-        stage->to = rest_after(staging, &stage->from, left & ~axes, one_subset);
-        bytes = stage_choose_subsets(staging, whole ? axes : 0, stage);
-        struct subset second = stage->subsets;
-        if (!stage_next_subset(&second)) break;
-    }
-    stage->scale = axes == left && stage->to.buffer == BUFFER_DST ? staging->task->scale : 1;
-    return bytes;
+    const struct spec *spec = progress->planning->build.spec;
+    for (int axis = 0; axis < spec->problem.ndim; axis++)
+        if (later & AXIS(axis) &&
+            (axis == spec->real_axis || axes_growth(spec, progress->task, axis) != 1))
+            return false;
+    return !later || !progress->result->access.callback;
 }
 
-/* One of the axes that may follow, and if it can be, one that is whole in the source. */
-static int next_axis(const struct staging *staging, const struct rest *from, axis_set left)
+/* An estimate of the workspace that a sweep adds. */
+static double cost_of(const struct planning *planning, const struct sweep *sweep)
 {
-    const axis_set at_hand = ready_in(staging, left, &from->array.layout);
-    const axis_set ready = at_hand ? at_hand : ready_in(staging, left, NULL);
-    const axis_set at_end = axes_whole(staging->spec, staging->spec->side[staging->task->result]);
-    return last_of(!at_hand && ready & ~at_end ? ready & ~at_end : ready);
+    const struct array *to = &sweep->part.to;
+    return BUFFERS_OF_A_PART * sweep->part_bytes +
+           (to->buffer == BUFFER_NONE ? partition_array_bytes(planning, to) : 0);
 }
 
-/* Takes as many of the axes as the room allows, but at least one. With none left, it only moves. */
-static wefft_status add_stage(const struct staging *staging, axis_set left, struct stage *stage)
+/* The sweep over these axes. Lines along the `whole` ones stay on one rank. */
+static struct sweep outline(const struct progress *progress, const struct array *from,
+                            axis_set axes, axis_set whole)
 {
-    const struct spec *spec = staging->spec;
-    const int first = left ? next_axis(staging, &stage->from, left) : NO_AXIS;
-    double bytes = outline(staging, left, left ? AXIS(first) : 0, true, stage);
-    bool is_long = false;
+    const struct planning *planning = progress->planning;
+    const axis_set later = progress->left & ~axes,
+                   free = balance_free_axes(planning->build.spec, axes);
+    const bool fits = fits_result(progress, later);
+    struct sweep direct = {{*from, *progress->result, .scale = later ? 1 : progress->task->scale},
+                           progress->task,
+                           .axes = axes};
+    if (fits) partition_choose(planning, &direct, whole, free);
+    if (fits && direct.part_bytes <= planning->room) return direct;
 
-    /* Pruned axes may need BUFFER_HOME for the array itself. */
-    if (left && (has_a_matrix(spec) || bytes > staging->room) &&
-        long_axis_is_possible(staging, first) && (spec->problem.ndim == 1 || !is_pruned(spec))) {
-        struct stage shared = *stage;
-        const double less = outline(staging, left, AXIS(first), false, &shared);
-        is_long = has_a_matrix(spec) || stage_line_bytes(staging, stage) > staging->room;
-        if (is_long) *stage = shared;
-        if (is_long) bytes = less;
+    /* In place, the sweep may allow no parts if it ends in the result. */
+    struct sweep apart = {
+        {*from, intermediate(progress, from, later), .scale = 1}, progress->task, .axes = axes};
+    partition_choose(planning, &apart, whole, free);
+    return fits && cost_of(planning, &direct) <= cost_of(planning, &apart) ? direct : apart;
+}
+
+/* ---- The axes of a sweep ---- */
+
+/* One that may come next: if it can be, one that is whole already. Otherwise one that is not whole
+ * in the result either, since the others can be done after the last exchange. */
+static axis_set next_axis(const struct progress *progress, const struct array *from, axis_set left)
+{
+    const struct spec *spec = progress->planning->build.spec;
+    const axis_set first = axes_may_come_first(spec, progress->task, left);
+    const axis_set at_hand = first & axes_whole(spec, from->layout),
+                   elsewhere = first & ~axes_whole(spec, progress->result->layout);
+    return left ? AXIS(axis_of(at_hand ? at_hand : elsewhere ? elsewhere : first)) : 0;
+}
+
+/* Takes as many of the axes as the room allows, but at least one. With none left, it only moves. If
+ * the first has lines that are too long for a rank, it takes just that, and sets how the request
+ * shares them. */
+static struct sweep choose_sweep(const struct progress *progress, const struct array *from,
+                                 struct request *request)
+{
+    const struct planning *planning = progress->planning;
+    const struct spec *spec = planning->build.spec;
+    const axis_set first = next_axis(progress, from, progress->left);
+    struct sweep sweep = outline(progress, from, first, first);
+    const bool matrix = spec->side[WEFFT_OUTPUT].view.kind == VIEW_DIGITS;
+    const bool too_long = first && (matrix || sweep.line_bytes > planning->room);
+    const bool rounds = too_long && rounds_are_possible(spec, progress->task, axis_of(first));
+    request->shares_lines =
+        rounds || (too_long && request->shares_lines && (matrix || planning->many_parts));
+    request->balanced = rounds || !request->shares_lines;
+    if (request->shares_lines) return outline(progress, from, first, 0);
+    while (sweep.axes != progress->left) {
+        const axis_set axes = sweep.axes | next_axis(progress, from, progress->left & ~sweep.axes);
+        const struct sweep longer = outline(progress, from, axes, axes);
+        if (longer.part_bytes > fmax(planning->room, sweep.part_bytes) &&
+            cost_of(planning, &longer) > cost_of(planning, &sweep))
+            break;
+        sweep = longer;
     }
-    while (!is_long && stage->axes != left) {
-        struct stage longer = *stage;
-        const axis_set axes =
-            stage->axes | AXIS(next_axis(staging, &stage->from, left & ~stage->axes));
-        const double more = outline(staging, left, axes, true, &longer);
-        if (more > staging->room && more > bytes) break;
-        *stage = longer;
-    }
-    if (stage->to.buffer >= BUFFER_WORK)
-        stage_rest_in(staging, stage->to.buffer, &stage->to.array.layout,
-                      stage->to.array.access.format);
+    return sweep;
+}
+
+/* ---- Parts ---- */
+
+static wefft_status add_parts(const struct planning *planning, struct request request,
+                              struct sweep *sweep)
+{
+    struct factorization factorization = {.count = 0};
+    struct part *part = &sweep->part;
     do {
-        const struct rest from = stage_windowed(stage->from, &stage->subsets),
-                          to = stage_windowed(stage->to, &stage->subsets);
-        TRY(is_long ? long_axis_add(staging, stage, first, bytes)
-                    : stage_add_subset(staging, &from, &to, stage->scale, by_axes, stage));
-    } while (stage_next_subset(&stage->subsets));
+        const struct layout from = layout_subset(part->from.layout, &part->subset),
+                            to = layout_subset(part->to.layout, &part->subset);
+        request.from = &from;
+        request.to = &to;
+        if (request.axes || part->from.buffer <= BUFFER_RESULT)
+            strategy_factorize(&request, &factorization);
+        part->subs = factorization.at;
+        part->count = factorization.count;
+        TRY(request.balanced && request.shares_lines ? rounds_add(planning, sweep)
+                                                     : part_add(planning, part));
+    } while (partition_next(planning, sweep));
+    part->subs = NULL;
     return WEFFT_OK;
 }
 
-wefft_status stages_schedule(const struct staging *staging)
+wefft_status sweeps_add(const struct planning *planning, const struct task *task,
+                        const struct array *source, const struct array *result)
 {
-    const struct spec *spec = staging->spec;
-    struct stage stage = {.to = {endpoint_source(spec, staging->task),
-                                 spec->problem.in_place ? BUFFER_DST : BUFFER_SRC}};
-    axis_set left = axes_with_work(spec);
-    do {
-        stage.from = stage.to;
-        TRY(add_stage(staging, left, &stage));
-        left &= ~stage.axes;
-    } while (left || stage.to.buffer != BUFFER_DST);
-    return WEFFT_OK;
+    const struct build *build = &planning->build;
+    struct progress progress = {planning, task, source, result, axes_with_work(build->spec)};
+    struct request whole =
+        strategy_request(build->spec, build->context, task, &source->layout, &result->layout);
+    struct sweep sweep = {{*source, *result, .scale = task->scale}, .task = task};
+    whole.in_place = build->in_place != NULL;
+    if (isinf(planning->room)) return add_parts(planning, whole, &sweep);
+    for (struct array from = *source;; from = sweep.part.to) {
+        struct request request = whole;
+        struct array *to = &sweep.part.to;
+        sweep = choose_sweep(&progress, &from, &request);
+        request.axes = sweep.axes;
+        const struct buffer buffer = {
+            BUFFER_ARRAY,
+            .bytes = array_bytes(to, build->context->rank, build->spec->problem.precision)};
+        if (to->buffer == BUFFER_NONE)
+            TRY(schedule_add_buffer(build->schedule, buffer, &to->buffer));
+        TRY(add_parts(planning, request, &sweep));
+        progress.left &= ~sweep.axes;
+        if (!progress.left && to->buffer == result->buffer) return WEFFT_OK;
+    }
 }

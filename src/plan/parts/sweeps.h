@@ -1,11 +1,13 @@
-/* A task in stages: slower than its strategy, as it may take more exchanges and smaller ones, but
- * with a workspace that can be made small, however the array is shaped. */
+/* A transform as sweeps. With unlimited room it is one sweep of one part. Otherwise each sweep
+ * transforms as many axes as leave its parts small enough, and the array waits in between: in `dst`
+ * if it has that shape, and else in the workspace. That may take more exchanges, and smaller ones.
+ */
 #ifndef WEFFT_PLAN_PARTS_SWEEPS_H
 #define WEFFT_PLAN_PARTS_SWEEPS_H
 
 #include "plan/parts/partition.h"
 
-/* The steps come with their buffers. */
-wefft_status stages_schedule(const struct staging *staging);
+wefft_status sweeps_add(const struct planning *planning, const struct task *task,
+                        const struct array *source, const struct array *result);
 
 #endif

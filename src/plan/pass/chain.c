@@ -334,7 +334,7 @@ wefft_status chain_plan(const struct kernel_config *config, const struct work *w
         describe_pass(work, tensor, &box, ends, p, last, &chain->desc[p]);
     }
     close_gaps(work, from, to, chain);
-    if (work->pointwise) pointwise_adapt(work->pointwise, chain->desc);
+    if (work->pointwise) pointwise_adapt(work->pointwise, &box, chain->desc);
     if (tensor->joint) {
         fuse_plane(&chain->desc[1], &chain->desc[2]);
         chain->desc[2] = chain->desc[--chain->count];

@@ -29,6 +29,24 @@ bool desc_may_overwrite(const struct pass_desc *desc)
     return same;
 }
 
+bool desc_stays_in_lines(const struct pass_desc *desc, wefft_precision precision)
+{
+    const struct nest *nest = &desc->pass.nest;
+    const struct side *load = &nest->shape.load, *store = &nest->shape.store;
+    const int64_t body = nest->shape.body.kind,
+                  loaded = format_bytes((enum format)load->format, precision),
+                  stored = format_bytes((enum format)store->format, precision);
+    bool stays = (body == BODY_FFT || body == BODY_FILTER) && load->kind == ACCESS_PLAIN &&
+                 store->kind == ACCESS_PLAIN && load->format != FORMAT_PLANAR &&
+                 store->format != FORMAT_PLANAR && desc->line.step[FORM_LOAD] == 1 &&
+                 desc->line.step[FORM_STORE] == 1 &&
+                 nest->origin[FORM_LOAD] * loaded == nest->origin[FORM_STORE] * stored;
+    for (const struct loop *loop = desc->loop; loop < desc->loop + desc->loops; loop++)
+        stays = stays && loop->step[FORM_LOAD] * loaded == loop->step[FORM_STORE] * stored &&
+                !loop->step[FORM_LOAD_POSITION] && !loop->step[FORM_STORE_POSITION];
+    return stays;
+}
+
 static void sort_loops(struct pass_desc *desc, enum form_name form)
 {
     for (int i = 1; i < desc->loops; i++) {
@@ -297,10 +315,15 @@ wefft_status desc_fit(struct pass_desc *desc, const struct kernel_config *config
     return WEFFT_OK;
 }
 
-wefft_status desc_keep_in(struct step *step, const struct pass_desc *desc)
+wefft_status desc_add_step(struct schedule *schedule, const struct kernel_config *config,
+                           struct pass_desc desc, size_t from, size_t to, bool may_join)
 {
-    step->desc = malloc(sizeof *desc);
-    if (!step->desc) return OUT_OF_HOST_MEMORY();
-    *step->desc = *desc;
-    return WEFFT_OK;
+    TRY(schedule_add_step(schedule, STEP_PASSES, from, to));
+    struct step *step = LAST(schedule->steps);
+    step->may_overwrite = desc_may_overwrite(&desc);
+    step->desc = may_join ? malloc(sizeof desc) : NULL;
+    if (may_join && !step->desc) return OUT_OF_HOST_MEMORY();
+    if (may_join) *step->desc = desc;
+    TRY(desc_fit(&desc, config));
+    return APPEND(step->passes, desc.pass);
 }

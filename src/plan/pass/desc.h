@@ -58,8 +58,15 @@ void desc_write_nest(const struct pass_desc *desc, const struct kernel_config *c
 /* Whether each element is stored where it was loaded. */
 bool desc_may_overwrite(const struct pass_desc *desc);
 
-/* Leaves a copy with the step that runs this pass, so that a neighbour may be joined with it. */
-wefft_status desc_keep_in(struct step *step, const struct pass_desc *desc);
+/* Whether each contiguous line starts at the same byte when it is loaded and when it is stored, as
+ * a padded row of reals and its modes do. A tile loads all of a line before it stores any, so such
+ * a pass can run in place too. */
+bool desc_stays_in_lines(const struct pass_desc *desc, wefft_precision precision);
+
+/* Adds the step that runs the pass. With `may_join`, the step keeps the description, so that a
+ * neighbour can be fused or paired with it. */
+wefft_status desc_add_step(struct schedule *schedule, const struct kernel_config *config,
+                           struct pass_desc desc, size_t from, size_t to, bool may_join);
 
 /* Orders the loops, chooses the tile and completes `description->pass`. The loops of a scatter keep
  * their axes; others are merged where they can be. */

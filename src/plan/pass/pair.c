@@ -51,7 +51,7 @@ static int64_t write_nest(const struct kernel_config *config, struct blocks *blo
 
 /* The second pass starts on a block once the first has surely finished it, and the first on a slot
  * once the second has. Large blocks need less of a margin, as their first tiles go ahead. */
-static void set_distances(const struct kernel_config *config, int64_t block, bool ring,
+static void set_distances(const struct kernel_config *config, int64_t block, bool buffered,
                           struct pairing *pairing)
 {
     const int64_t tiles = pairing->tiles[0], lag = config->tuning.lag_bytes;
@@ -59,7 +59,7 @@ static void set_distances(const struct kernel_config *config, int64_t block, boo
                   margin = max64(0, lag * 4 / 5 - block);
     pairing->lead = min64(ceil_div(lead * tiles, block), tiles * pairing->blocks);
     const int64_t ahead = pairing->lead + 1 + margin * tiles / block;
-    pairing->slots = ring ? min64(pairing->blocks, 1 + ceil_div(ahead, tiles)) : 0;
+    pairing->slots = buffered ? min64(pairing->blocks, 1 + ceil_div(ahead, tiles)) : 0;
 }
 
 void pair_plan(const struct kernel_config *config, const struct pass_desc *first,
@@ -74,10 +74,10 @@ void pair_plan(const struct kernel_config *config, const struct pass_desc *first
         return;
     const int64_t block_bytes = ceil_div(first->elements, blocks.count) * cell_bytes(config);
     double gain = tile_pair_gain(config, block_bytes);
-    const bool ring = !desc_may_overwrite(second) || first->elements > second->elements ||
-                      second->pass.nest.shape.store.ops & OP_GUARD;
-    const int64_t slot = ring ? blocks_pack(config, &blocks) : 0;
-    if (gain == 0 || (ring && slot == 0)) return;
+    const bool buffered = !desc_may_overwrite(second) || first->elements > second->elements ||
+                          second->pass.nest.shape.store.ops & OP_GUARD;
+    const int64_t slot = buffered ? blocks_pack(config, &blocks) : 0;
+    if (gain == 0 || (buffered && slot == 0)) return;
 
     struct nest *const nest[2] = {&blocks.desc[0].pass.nest, &blocks.desc[1].pass.nest};
     const int64_t lines[2] = {write_nest(config, &blocks, 0), write_nest(config, &blocks, 1)};
@@ -91,7 +91,7 @@ void pair_plan(const struct kernel_config *config, const struct pass_desc *first
         nest_choose_width(config, nest[i], 0);
     }
     nest[0]->shape.wide = nest[1]->shape.wide |= nest[0]->shape.wide;
-    set_distances(config, block_bytes, ring, &pairing);
+    set_distances(config, block_bytes, buffered, &pairing);
     if (pairing.blocks * (pairing.tiles[0] + pairing.tiles[1]) > MOST_TICKETS ||
         pairing.slots == pairing.blocks)
         return;

@@ -10,7 +10,8 @@ struct pair {
     struct pass pass[2];
     double gain; /* in copies; 0 if the passes cannot pair, and then nothing else is set */
     bool may_overwrite;
-    int64_t ring_bytes;
+    int64_t
+        block_bytes; /* of a buffer in which the blocks take turns; 0 if they lie in the result */
 };
 
 /* A smaller array stays in the cache anyway. */

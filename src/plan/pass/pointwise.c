@@ -49,16 +49,24 @@ static int find_loop(const struct pass_desc *desc, int axis)
     return -1;
 }
 
-void pointwise_adapt(const struct pointwise *pointwise, struct pass_desc *desc)
+void pointwise_adapt(const struct pointwise *pointwise, const struct box *box,
+                     struct pass_desc *desc)
 {
     desc->pass.nest.shape.body = body_of(pointwise);
     desc->reach = max64(pointwise->there.data.order, pointwise->back.data.order);
 
+    /* The table has an entry for each point of the rank, and the box may be a part of those. */
+    const struct box *table = &pointwise->table;
     for (int i = 0; i <= desc->loops; i++) {
         struct loop *loop = i < desc->loops ? &desc->loop[i] : &desc->line;
-        if (loop->axis != NO_AXIS && loop->axis < BATCH_AXIS)
-            loop->step[FORM_FILTER] = pointwise->table.stride[loop->axis];
+        const int axis = loop->axis;
+        if (axis != NO_AXIS && axis < BATCH_AXIS)
+            loop->step[FORM_FILTER] =
+                table->stride[axis] * box->range[axis].step / table->range[axis].step;
     }
+    for (int axis = 0; axis < BATCH_AXIS; axis++)
+        desc->pass.nest.origin[FORM_FILTER] += (box->range[axis].start - table->range[axis].start) /
+                                               table->range[axis].step * table->stride[axis];
     for (int axis = 0; axis < AXES; axis++)
         desc->reach = max64(desc->reach, pointwise->number.weight[axis]);
     if (pointwise->by_components)

@@ -27,6 +27,7 @@ double pointwise_cost(const struct kernel_config *config, const struct pointwise
                       bool along);
 
 /* Makes a pointwise pass out of the description of a pass that takes the fields for a batch. */
-void pointwise_adapt(const struct pointwise *pointwise, struct pass_desc *desc);
+void pointwise_adapt(const struct pointwise *pointwise, const struct box *box,
+                     struct pass_desc *desc);
 
 #endif

@@ -1,21 +1,15 @@
-/* Giving each intermediate array of a schedule a buffer. */
+/* Giving memory to the virtual buffers of a schedule, as a compiler gives registers to variables.
+ */
 #ifndef WEFFT_PLAN_SCHEDULE_BUFFERS_H
 #define WEFFT_PLAN_SCHEDULE_BUFFERS_H
 
+#include "plan/schedule/rank_context.h"
 #include "plan/schedule/schedule.h"
 
-struct buffer_rules {
-    bool in_place;                    /* `src` is `dst` */
-    bool direct_peers;                /* other ranks store into this one's buffers */
-    bool by_address;                  /* as in struct rank_context */
-    int64_t src_scratch, dst_scratch; /* bytes of each that may hold intermediate arrays */
-    bool shared_dst;                  /* `dst` is memory that direct peers can reach */
-};
-
-/* For the steps from `first` on. */
-void buffers_assign(struct schedule *schedule, size_t first, const struct buffer_rules *rules);
-
-/* Lets those steps take `src` and `dst` for these buffers. */
-void buffers_rename(struct schedule *schedule, size_t first, enum buffer src, enum buffer dst);
+/* Buffers whose lifetimes do not overlap may share memory. `callers[a]` bytes of the caller's array
+ * `a` may be used while they hold neither the source nor the result. The workspace grows from the
+ * schedule's `work_bytes` as needed. Then also fills in the dependencies of the steps. */
+wefft_status buffers_assign(struct schedule *schedule, const struct rank_context *context,
+                            const int64_t callers[ALLOCATION_WORK]);
 
 #endif

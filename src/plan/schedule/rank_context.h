@@ -1,4 +1,4 @@
-/* The rank that is planned for. */
+/* What the planner knows of the rank that it plans for. */
 #ifndef WEFFT_PLAN_SCHEDULE_RANK_CONTEXT_H
 #define WEFFT_PLAN_SCHEDULE_RANK_CONTEXT_H
 
@@ -7,11 +7,15 @@
 struct rank_context {
     int rank, ranks;
     struct kernel_config config;
-    const uint8_t *slots; /* for each rank: its `slot` in a target, 0 if it takes messages */
 
-    bool messages;   /* some pair of all ranks takes messages, each of which must land in one run */
+    /* For each rank, the `slot` through which a pass stores into its buffer. That is 0 for a rank
+     * which is reached by messages. */
+    const uint8_t *slots;
+
+    bool messages;   /* some ranks of the job use messages, each of which must arrive in one run */
     bool gpus_only;  /* no rank has a CPU device */
-    bool by_address; /* this rank's leave and land with no ring, so only in wefft's own memory */
+    bool by_address; /* this rank's messages are not staged, so they need memory that wefft owns */
+    bool mixed;      /* the ranks differ in their `config` */
 
     int64_t longest_convolved; /* the least tile_longest_convolved of all ranks */
 };

@@ -7,40 +7,65 @@
 #include "kernels/abi/nest.h"
 #include "problem/public_box.h"
 
-/* The workspace is three buffers for intermediate arrays, one for the fields of an operator, and a
- * ring for the blocks of a pair. Between stages, an array rests in BUFFER_FIELDS or BUFFER_HOME. */
-enum buffer {
-    BUFFER_NONE,
-    BUFFER_SRC,
-    BUFFER_DST,
-    BUFFER_WORK,
-    BUFFER_FIELDS = BUFFER_WORK + 3, /* with `low_memory`, it saves the padding of rows */
-    BUFFER_HOME, /* with `low_memory`, it may stand in for the caller's buffer */
-    BUFFER_RING,
-    BUFFER_COUNT
+/* ---- Buffers ---- */
+
+/* Real memory: the caller's two arrays, and the workspace. That is several allocations, because a
+ * device may limit the size of one. */
+enum allocation {
+    ALLOCATION_NONE,
+    ALLOCATION_SRC,
+    ALLOCATION_DST,
+    ALLOCATION_WORK,
+    ALLOCATIONS = ALLOCATION_WORK + 6
 };
 
-enum { WORK_ALIGNMENT = 256 }; /* of each of those */
+enum { WORK_ALIGNMENT = 256 };
+
+/* Steps name virtual buffers, by their numbers in the schedule. Every schedule starts with these.
+ */
+enum { BUFFER_NONE, BUFFER_SOURCE, BUFFER_RESULT };
+
+enum buffer_kind {
+    BUFFER_TEMPORARY, /* within one part: one step writes it, and the next reads it */
+    BUFFER_ARRAY,     /* several parts or steps use it */
+    BUFFER_FIELDS     /* the buffers that follow it in the list are its fields, and fill it */
+};
+
+struct buffer {
+    enum buffer_kind kind;
+    int64_t bytes;
+    size_t parent; /* the buffer within which it lies, or BUFFER_NONE */
+
+    /* Set by buffers_assign. Until then, the offset counts from the start of the parent. */
+    enum allocation allocation;
+    int64_t offset;
+};
+
+/* ---- Passes ---- */
 
 /* A work-group that transposes squares takes two tiles of side x side x depth cells. */
 struct square_tile {
     int64_t side, depth, items;
 };
 
-/* One kernel launch; but that of a leader also runs the follower, which is next in its list. */
+/* The tables of roots of unity that a pass may need. */
+enum { ROOTS_STAGES, ROOTS_TWIDDLE, ROOTS_LOAD, ROOTS_STORE, ROOTS_THERE, ROOTS_BACK, ROOT_USES };
+
+/* One kernel launch. A leader's launch also runs its follower, which is the next pass in the list.
+ */
 struct pass {
     struct nest nest;
     struct pairing pairing;         /* of a leader */
     struct square_tile square_tile; /* for BODY_SQUARES, whose shape has no tile */
     int sign;                       /* of the exponents */
     double scale;
-    bool conjugates; /* the result, at the very end */
-    size_t table;    /* of the schedule's, for OP_TABLE */
-    size_t first_target,
-        target_count; /* in its step's targets, the first in words, if it scatters */
-};
+    bool conjugates;         /* the result, at the very end */
+    size_t table;            /* the number of its chirp, for OP_TABLE or BODY_FILTER */
+    size_t roots[ROOT_USES]; /* numbers in the schedule's `roots` */
 
-typedef LIST(struct pass) pass_list;
+    /* If it scatters: the word at which its targets start in the step's table, and their number. */
+    size_t first_target, target_count;
+};
 
 static inline int64_t pass_body(const struct pass *pass)
 {
@@ -52,8 +77,10 @@ static inline int64_t pass_role(const struct pass *pass)
     return pass->nest.shape.role;
 }
 
-/* A piece that travels in messages. It lies packed in the send buffer. Its first `pass_bytes` are
- * there after `passes` of its step's passes, and each further pass completes as many more. */
+/* ---- Exchanges ---- */
+
+/* A piece that travels in messages, from the send buffer. Its first `pass_bytes` are packed after
+ * `passes` of the step's passes, and each further pass packs as many more. */
 struct send {
     int peer;
     int64_t offset, bytes;
@@ -61,92 +88,93 @@ struct send {
     int64_t pass_bytes;
 };
 
-/* Where such a piece lands. Pieces between two ranks are listed in the same order by both. */
+/* Where such a piece arrives. Two ranks list the pieces between them in the same order. */
 struct receive {
     int peer;
     int64_t offset, bytes;
 };
 
-/* Bytes of the scratch that are copied to the scratch of the direct peer in `slot`. */
+/* A piece that is copied from the send buffer to the receive buffer of the direct peer in `slot`.
+ */
 struct peer_copy {
     int slot;
     int64_t offset, target, bytes;
 };
 
-/* What a step sends and receives. Every rank takes each such step, even with nothing for either. */
 struct alltoall {
     LIST(struct send) sends;
     LIST(struct receive) receives;
-    int64_t direct_bytes; /* stored into other ranks' buffers */
-};
+    LIST(struct peer_copy) copies;
+    LIST(nest_int) targets; /* a table for each pass that scatters */
+    int64_t direct_bytes;   /* stored or copied into other ranks' buffers */
 
-/* Its passes scatter: into this rank's and its direct peers' `to`, and into the send buffer for all
- * others. */
-struct exchange_step {
-    pass_list passes;
-    LIST(nest_int) targets; /* a table for each pass */
-    struct alltoall alltoall;
-    enum buffer send_buffer;
-    enum buffer spare; /* stands in for a `to` that peers cannot reach, and is copied there */
-    int64_t send_bytes;
-
-    /* The sends lie ready in `from`, and the passes serve only the direct peers. The send buffer
-     * takes a copy of a `from` that messages cannot leave. */
+    /* The sends need no packing, and leave from where they lie in OPERAND_FROM. If messages cannot
+     * leave that memory, it is first copied to the send buffer. */
     bool from_source;
 };
 
-/* Moves values unchanged, within one plane of the array and of the scratch, which is BUFFER_WORK.
- */
-struct shuffle_step {
-    int plane;
-    struct shuffle launch;
-    int64_t moved_bytes;
+/* ---- Steps ---- */
+
+enum step_kind {
+    STEP_PASSES, /* local: one pass, a pair, or the passes that unpack */
+    STEP_START,  /* packs, and starts an all-to-all. Every rank takes it, even with nothing to send.
+                  */
+    STEP_WAIT,   /* for the oldest all-to-all under way, whose operands it shares */
+    STEP_MOVES,  /* in place: copies runs of values */
+    STEP_LINES   /* in place: permutes lines along their cycles */
 };
 
-/* One round of an exchange in place, from one plane of the scratch to the same on other ranks. */
-struct swap_step {
-    int plane;
-    struct alltoall alltoall;
-    LIST(struct peer_copy) copies;
+enum operand {
+    OPERAND_FROM,
+    OPERAND_TO,      /* of an exchange: the receive buffer */
+    OPERAND_SCRATCH, /* the send buffer, the blocks between a pair, or the scratch of work in place
+                      */
+    OPERAND_BOUNCE,  /* receives in place of a caller's array, if peers cannot reach that */
+    OPERANDS
 };
 
-/* A series of steps in place may run several times: on each of some groups of lines, which start at
- * these of the schedule's offsets into its home. */
-struct groups {
-    size_t first, count; /* 0 for a step that is in no series */
+/* A series of steps in place can run several times, on one part of BUFFER_RESULT after another. */
+struct repeat {
+    size_t first, count; /* in the schedule's `shifts`; a count of 0 if the step runs just once */
     size_t steps;        /* of the series, from this one on */
 };
 
-enum step_kind { STEP_LOCAL, STEP_EXCHANGE, STEP_MOVES, STEP_LINES, STEP_SWAP };
+/* Where such a part starts, in bytes: as OPERAND_FROM, and as OPERAND_TO. */
+struct shift {
+    int64_t bytes[2];
+};
 
 enum { STEP_NAME_CAPACITY = 96 };
 
-/* A step reads the whole array from one buffer and leaves it in another, or in the same. In place,
- * many steps each take a part of the array instead, and a user sees them as one. */
 struct step {
     enum step_kind kind;
     char name[STEP_NAME_CAPACITY];
-    bool continues; /* the step before it */
-    struct groups groups;
-    enum buffer from, to;
-    int64_t offset[BUFFER_COUNT]; /* in bytes, of the one field of each buffer that it works on */
-    int64_t bytes;                /* that `to` must hold; 0 for a part */
-    bool may_overwrite;           /* whether `to` may be `from` */
-    struct pass_desc *desc;       /* of a local step that the next might be joined with, or NULL */
-    union {
-        pass_list local; /* STEP_LOCAL: one pass, unless it unpacks or is a pair */
-        struct exchange_step exchange;
-        struct shuffle_step shuffle; /* STEP_MOVES, and STEP_LINES, which follows tracks */
-        struct swap_step swap;
-    };
+    bool continues; /* users see it as one with the step before */
+    int part;       /* its number, or 0 if the step takes the whole array */
+    struct repeat repeat;
+
+    size_t buffer[OPERANDS];
+    bool may_overwrite; /* OPERAND_TO may be the same memory as OPERAND_FROM */
+    int plane;          /* of a planar array, for steps in place that only move values */
+
+    /* Its dependencies: the first after[i] steps must be over before it may touch operand i. */
+    size_t after[OPERANDS];
+
+    LIST(struct pass) passes;
+    struct pass_desc *desc;   /* until pairs have formed, if its one pass could join another */
+    struct alltoall alltoall; /* of STEP_START */
+    struct shuffle shuffle;   /* of STEP_MOVES and STEP_LINES, */
+    int64_t moved_bytes;      /* and what they move */
 };
 
-/* Of any step; empty for a kind that has none. */
-const pass_list *step_passes(const struct step *step);
-const struct alltoall *step_alltoall(const struct step *step);
+static inline bool step_is_shuffle(const struct step *step)
+{
+    return step->kind == STEP_MOVES || step->kind == STEP_LINES;
+}
 
-/* What the passes with BODY_POINTWISE share. Their own sign and scale are those of the way back.
- */
+/* ---- The whole ---- */
+
+/* What the passes with BODY_POINTWISE share. Their own sign and scale are those of the way back. */
 struct pointwise_plan {
     struct pointwise_ops kernel;
     int sign;
@@ -155,34 +183,52 @@ struct pointwise_plan {
 };
 
 struct schedule {
-    LIST(struct chirp) chirps; /* the tables that its passes need; the same on all ranks */
     LIST(struct step) steps;
+    LIST(struct buffer) buffers;
+    int part, parts; /* the one to which steps are being added, and their number so far */
+    int64_t work_bytes[ALLOCATIONS]; /* from ALLOCATION_WORK on */
+    int64_t array_bytes;             /* of the workspace, which smaller parts would not shrink */
+
+    LIST(struct chirp) chirps; /* whose spectra its passes need; the same on all ranks */
+    LIST(struct roots) roots;  /* see tables.h */
     struct pointwise_plan pointwise;
-    enum buffer home;            /* in which steps in place find the array */
-    LIST(int64_t) group_offsets; /* in bytes */
-    LIST(struct move) moves;     /* the tables of all shuffles, */
+
+    /* The tables of the steps in place, which count values of `value_bytes`. */
+    LIST(struct shift) shifts;
+    LIST(struct move) moves;
     LIST(struct track) tracks;
     LIST(slot_int) sources;
-    int64_t value_bytes;              /* and the size of what they count */
-    int64_t work_bytes[BUFFER_COUNT]; /* of the buffers from BUFFER_WORK on */
+    int64_t value_bytes;
 };
 
-/* Adds an empty step, to be filled in through LAST(schedule->steps). */
-wefft_status schedule_add_step(struct schedule *schedule, enum step_kind kind, int64_t bytes);
-
-void schedule_drop_step(struct schedule *schedule); /* the last */
-
-/* Completes the names with what the passes do. */
-void schedule_name_steps(struct schedule *schedule);
-
-/* Steps as a user counts them, with those that continue another left out. NULL past the last. */
-size_t schedule_named_steps(const struct schedule *schedule);
-const struct step *schedule_named_step(const struct schedule *schedule, size_t number);
-
-/* The size of a workspace buffer that serves all of these schedules. */
-int64_t schedules_work_bytes(const struct schedule *schedules, int count, enum buffer buffer);
-int64_t schedules_workspace_bytes(const struct schedule *schedules, int count); /* of all buffers */
-
+/* With no steps yet. Free it even if this fails. */
+wefft_status schedule_open(const struct spec *spec, const struct task *task, int rank,
+                           struct schedule *schedule);
 void schedule_free(struct schedule *schedule);
+
+/* Gives the buffer's number. */
+wefft_status schedule_add_buffer(struct schedule *schedule, struct buffer buffer, size_t *number);
+
+/* ALLOCATION_NONE until buffers are assigned, unless the buffer lies in an array of the caller's.
+ */
+enum allocation schedule_allocation(const struct schedule *schedule, size_t buffer);
+
+/* Whether two buffers are bound to share memory: they lie in one buffer, or in `dst` in place. */
+bool schedule_aliases(const struct schedule *schedule, size_t buffer, size_t other);
+
+/* The step is then filled in through LAST(schedule->steps). */
+wefft_status schedule_add_step(struct schedule *schedule, enum step_kind kind, size_t from,
+                               size_t to);
+
+/* Adds the STEP_WAIT for the last step, which is a STEP_START. */
+wefft_status schedule_add_wait(struct schedule *schedule);
+
+void step_free(struct step *step);
+
+/* The size of an allocation of the workspace that serves all of these schedules, and of them all.
+ */
+int64_t schedules_work_bytes(const struct schedule *schedules, int count,
+                             enum allocation allocation);
+int64_t schedules_workspace_bytes(const struct schedule *schedules, int count);
 
 #endif

@@ -10,22 +10,31 @@ enum {
     FOLDED_ROWS = 2048 /* to which the device reduces an operator's partial sums */
 };
 
+/* A table of `count` roots of unity; device/roots.c says what each kind holds. Passes that need the
+ * same table share it. */
+enum roots_kind { ROOTS_NONE, ROOTS_FLAT, ROOTS_LEVELLED, ROOTS_FOR_STAGES, ROOTS_FOR_SQUARES };
+struct roots {
+    int64_t kind, count, order;
+    int64_t radix[MAX_STAGES], minor, row, points; /* for stages, as in the shape */
+    int64_t side, step;                            /* for squares */
+};
+
+/* Fills in the `roots` of the schedule and of its passes. */
+wefft_status tables_list_roots(struct schedule *schedule);
+
 /* The work-groups of a pass's launch. */
 int64_t pass_groups(const struct pass *pass);
 
-/* A convolution on chip has its chirp and the chirp's spectrum after the roots of its stages. */
-static inline int64_t tables_stage_roots(const struct shape *shape)
-{
-    return shape_points(shape) ? 3 * shape->length : shape->length;
-}
-
 int64_t tables_counter_bytes(const struct pass *leader);
 int64_t tables_target_bytes(const struct pass *pass); /* that scatters */
-int64_t tables_partial_bytes(const struct spec *spec, const struct pass *middle);
+int64_t tables_partial_bytes(const struct spec *spec, const struct pass *pointwise);
 int64_t tables_folded_bytes(const struct spec *spec);
 
-/* All of it, for a rank's schedules: one for each task. Some runtimes keep no `nests`, as they pass
- * them by value. */
+/* Those of the steps in place. */
+int64_t tables_shuffle_bytes(const struct schedule *schedule);
+
+/* All tables of a rank's schedules, one for each task. A runtime that passes `nests` by value keeps
+ * none of those. */
 int64_t tables_bytes(const struct spec *spec, int rank, const struct schedule *schedules,
                      bool nests);
 

@@ -1,29 +1,35 @@
-/* Which of several axes can be transformed in which layout, and in what order. */
+/* Sets of axes, and the order in which they may be transformed. Of the Fourier axes, the real one
+ * must be the first going forward, and the last going backward. */
 #ifndef WEFFT_PLAN_STRATEGY_AXES_H
 #define WEFFT_PLAN_STRATEGY_AXES_H
 
-#include "plan/builder/builder.h"
+#include "problem/spec.h"
 
 axis_set axes_with(const struct spec *spec, enum transform transform);
 axis_set axes_with_work(const struct spec *spec);
+axis_set axes_whole(const struct spec *spec, struct layout layout);
 
 /* The factor by which the transform along an axis enlarges the array. */
 double axes_growth(const struct spec *spec, const struct task *task, int axis);
 
-axis_set axes_whole(const struct spec *spec, struct layout layout);
+/* Gives the axes the lengths that they have once they are transformed. */
+void axes_resize(const struct spec *spec, const struct task *task, axis_set axes,
+                 struct layout *layout);
 
-/* The axes of `left` that can be done in a layout. */
+/* Whether the transform is a complex FFT with no ops, and with a butterfly for each prime factor.
+ */
+bool axes_is_plain(const struct spec *spec, const struct task *task, int axis);
+
+/* Those of `axes` that may be transformed before all the others, and after all the others. */
+axis_set axes_may_come_first(const struct spec *spec, const struct task *task, axis_set axes);
+axis_set axes_may_come_last(const struct spec *spec, const struct task *task, axis_set axes);
+
+/* Those of the axes that are `left` which can be done in a layout. */
 axis_set axes_ready(const struct spec *spec, const struct task *task, axis_set left,
                     const struct layout *layout);
 
-/* The orientations of pencils, in the order in which a task tries them. */
-struct layout axes_pencils(const struct spec *spec, const struct task *task, int step);
-
-/* The shares of `layout`, for the array as it now is. */
-struct layout axes_as_present(const struct builder *builder, struct layout layout);
-
-/* They must be ready. `last` says that only the last move follows. */
-wefft_status axes_transform(const struct spec *spec, const struct task *task,
-                            struct builder *builder, axis_set axes, bool last);
+/* The one that should come first, of axes that are ready in the layout. */
+int axes_next(const struct spec *spec, const struct task *task, axis_set axes,
+              const struct layout *layout);
 
 #endif

@@ -9,8 +9,8 @@ static bool passes_suffice(const struct builder *builder, int64_t n)
 {
     enum { SHORT_LINE = 512 };
     const int64_t prime = radices_suffice(n) ? 0 : factor_largest_prime(n);
-    return prime == 0 ||
-           (n > SHORT_LINE && prime < n && prime <= builder_context(builder)->longest_convolved);
+    return prime == 0 || (n > SHORT_LINE && prime < n &&
+                          prime <= builder_build(builder)->context->longest_convolved);
 }
 
 wefft_status axis_apply(struct builder *builder, int axis, struct formula formula, int64_t stored)
@@ -71,7 +71,7 @@ static wefft_status real_to_complex(struct builder *builder, int axis, const str
 static wefft_status complex_to_real(struct builder *builder, int axis, const struct axis *what,
                                     const struct task *task, bool last)
 {
-    const int ranks = builder_context(builder)->ranks;
+    const int ranks = builder_build(builder)->context->ranks;
     const int64_t points = what->length[WEFFT_INPUT];
     struct layout reals = *builder_layout(builder);
     reals.n[axis] = points;
@@ -84,7 +84,7 @@ static wefft_status complex_to_real(struct builder *builder, int axis, const str
     TRY(builder_add_load_op(builder, &join));
     builder_resize(builder, axis, what->n / 2);
     TRY(axis_apply(builder, axis, formula_of_half_length(what, task), points / 2));
-    return stays ? WEFFT_OK : builder_reinterpret(builder, &reals, FORMAT_REAL);
+    return stays ? WEFFT_OK : builder_reinterpret(builder, NULL, &reals, FORMAT_REAL);
 }
 
 wefft_status axis_transform(struct builder *builder, int axis, const struct axis *what,

@@ -1,18 +1,19 @@
-/* Shares that keep all ranks at work while some axes are whole. */
+/* Layouts that keep all ranks at work while some axes are whole. */
 #ifndef WEFFT_PLAN_STRATEGY_BALANCE_H
 #define WEFFT_PLAN_STRATEGY_BALANCE_H
 
-#include "problem/layout.h"
+#include "problem/spec.h"
 
-/* Deals out a subset of an array with the lengths and the order of `like`, by cutting only `axes`.
+/* The axes that may be divided, into parts or among ranks, while `transformed` are. */
+axis_set balance_free_axes(const struct spec *spec, axis_set transformed);
+
+/* Deals out a subset of an array with the lengths and the order of `like`, but leaves axes `whole`.
  */
-struct layout balance_shares(const struct layout *like, const struct subset *subset, axis_set axes,
-                             int ranks);
+struct layout balance_layout(const struct spec *spec, const struct layout *like,
+                             const struct subset *subset, axis_set whole);
 
-/* The longest range that any rank has on each axis. */
-void balance_largest_share(const struct layout *layout, int ranks, int64_t count[AXES]);
-
-/* The product of those. */
+/* The longest range that any rank has on each axis, and the product of those. */
+void balance_largest_box(const struct layout *layout, int ranks, int64_t count[AXES]);
 double balance_largest_volume(const struct layout *layout, int ranks);
 
 #endif

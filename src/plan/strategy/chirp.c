@@ -1,21 +1,28 @@
-/* The table of a convolution: the spectrum of its chirp, made from nothing, in the layout in which
- * the convolution meets it. */
-#include "plan/strategy/formula.h"
+/* The table of a convolution: the spectrum of its chirp. It is made from ones, and left in the
+ * layout in which the convolution meets it. */
 #include "plan/strategy/four_step.h"
+#include "plan/strategy/strategy.h"
 
-static bool applies(const struct spec *spec)
+static bool applies(const struct request *request)
 {
-    return spec->chirp.padded > 0;
+    return request->spec->chirp.padded > 0;
 }
 
-static wefft_status moves(const struct spec *spec, const struct task *task, struct builder *builder)
+static void factorize(const struct request *request, struct factorization *factorization)
 {
-    const struct chirp *chirp = &spec->chirp;
-    struct axis_op op = chirp_op(chirp);
-    op.position = layout_numbering(builder_layout(builder));
-    TRY(builder_add_load_op(builder, &op));
-    return chirp->distributed ? three_step_transform(spec, builder, chirp->padded, 0, task->sign)
-                              : builder_transform(builder, AXIS(0), task->sign);
+    const struct chirp *chirp = &request->spec->chirp;
+    struct formula formula = formula_complex(chirp->padded, request->task->sign);
+    formula.in = chirp_op(chirp);
+    formula.in.position.weight[0] = 1;
+    if (chirp->distributed) {
+        const struct matrix matrix = four_step_square(request->spec, chirp->padded);
+        four_step_of(request, formula, &matrix, 0, factorization);
+    } else {
+        struct subtransform *only =
+            factorization_add(factorization, request->task, request->from, AXIS(0));
+        only->is_factor = true;
+        only->factor.formula = formula;
+    }
 }
 
-const struct strategy strategy_chirp = {applies, moves};
+const struct strategy strategy_chirp = {applies, factorize};

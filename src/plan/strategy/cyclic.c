@@ -2,33 +2,24 @@
  * It transforms that column, and the twiddled columns are dealt out row by row for P-point
  * transforms. Row k gives the modes k + m N/P, which all belong to rank k mod P if P divides N/P.
  */
-#include "plan/strategy/axis.h"
+#include "plan/strategy/four_step.h"
 #include "plan/strategy/strategy.h"
 
-static bool applies(const struct spec *spec)
+static bool applies(const struct request *request)
 {
-    return spec->problem.order == WEFFT_CYCLIC && spec->ranks > 1 &&
-           spec->axis[0].transform != TRANSFORM_NONE;
+    return request->shares_lines && request->spec->problem.order == WEFFT_CYCLIC &&
+           request->spec->ranks > 1;
 }
 
-static wefft_status moves(const struct spec *spec, const struct task *task, struct builder *builder)
+static void factorize(const struct request *request, struct factorization *factorization)
 {
-    const int64_t length = spec->axis[0].n, n[2] = {length / spec->ranks, spec->ranks};
-    const struct layout whole = layout_whole(&spec->problem, 2, n);
-    const struct layout columns = layout_cut(whole, 1, spec->ranks, 1);
-    const struct layout rows = layout_swapped(layout_cut_cyclic(whole, 0, spec->ranks, 1), 0, 1);
-    struct formula formula = formula_of_axis(spec->axis, task);
-    formula_see_as_matrix(&formula, (struct axis_form){.weight = {n[1], 1}},
-                          (struct axis_form){.weight = {1, n[0]}});
-    builder_fold_source(builder, n[1], 1);
-    builder_fold_result(builder, n[0], 0);
-    TRY(builder_move(builder, &columns));
-    if (formula.in.ops) TRY(builder_add_load_op(builder, &formula.in));
-    TRY(axis_apply(builder, 0, formula_complex(n[0], task->sign), n[0]));
-    TRY(builder_move(builder, &rows));
-    TRY(builder_twiddle(builder, length, task->sign));
-    TRY(axis_apply(builder, 1, formula_complex(n[1], task->sign), n[1]));
-    return formula.out.ops ? builder_add_store_op(builder, &formula.out, FORMAT_COMPLEX) : WEFFT_OK;
+    const int ranks = request->spec->ranks;
+    const int64_t n[2] = {request->spec->axis[0].n / ranks, ranks};
+    const struct layout all = layout_whole(&request->spec->problem, 2, n);
+    const struct matrix matrix = {
+        {0, 1},
+        {layout_cut(all, 1, ranks, 1), layout_swapped(layout_cut_cyclic(all, 0, ranks, 1), 0, 1)}};
+    four_step(request, &matrix, 0, factorization);
 }
 
-const struct strategy strategy_cyclic = {applies, moves};
+const struct strategy strategy_cyclic = {applies, factorize};

@@ -243,13 +243,6 @@ struct axis_op formula_split_or_join(const struct axis *axis, const struct task 
     return pairing;
 }
 
-void formula_see_as_matrix(struct formula *formula, struct axis_form in, struct axis_form out)
-{
-    formula->in.position = in;
-    formula->out.position = out;
-    formula->in.closes = formula->out.closes = 0;
-}
-
 struct axis_op formula_keep_one(int64_t position)
 {
     return (struct axis_op){.ops = OP_GUARD | OP_RESUME,

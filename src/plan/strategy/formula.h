@@ -28,10 +28,6 @@ struct formula formula_of_whole_axis(const struct axis *axis, const struct task 
 struct formula formula_of_half_length(const struct axis *axis, const struct task *task);
 struct axis_op formula_split_or_join(const struct axis *axis, const struct task *task);
 
-/* Gives the ops their positions in a 1D array that passes for a matrix. There every element keeps
- * its place, and the exchanges close any gap. */
-void formula_see_as_matrix(struct formula *formula, struct axis_form in, struct axis_form out);
-
 /* The store op that keeps only this position, as the first. */
 struct axis_op formula_keep_one(int64_t position);
 

@@ -1,109 +1,121 @@
-/* Distributed 1D of any kind and length. Transposed order stops with whole rows k0 on each rank,
- * and its backward transform retraces the steps. A convolution goes there and back. */
 #include "plan/strategy/four_step.h"
 
 #include "problem/decomposition.h"
 #include "tuning/radices.h"
 
-wefft_status three_step_transform(const struct spec *spec, struct builder *builder, int64_t length,
-                                  int first, int sign)
+/* Makes the formula a convolution. Both ways of an operator must pad to the same length. */
+static struct chirp convolve(const struct request *request, struct formula *formula)
 {
-    struct layout second = decomposition_matrix(spec, length, first);
-    if (first == 1) second = layout_packed(second, builder_layout(builder)->storage.order);
-    TRY(builder_transform(builder, AXIS(first), sign));
-    TRY(builder_move(builder, &second));
-    TRY(builder_twiddle(builder, length, sign));
-    return builder_transform(builder, AXIS(1 - first), sign);
-}
-
-static bool is_matrix(const struct spec *spec, wefft_side side)
-{
-    return spec->side[side].view.kind == VIEW_DIGITS;
-}
-
-static bool applies(const struct spec *spec)
-{
-    return spec->problem.ndim == 1 && spec->axis[0].transform != TRANSFORM_NONE &&
-           (spec->ranks > 1 || is_matrix(spec, WEFFT_OUTPUT));
-}
-
-wefft_status three_step_filter(const struct spec *spec, struct builder *builder,
-                               const struct formula *formula, struct chirp chirp)
-{
-    const struct layout rows = decomposition_matrix(spec, chirp.padded, 0);
-    const struct box table = layout_box(&rows, builder_context(builder)->rank);
-    struct axis_op filter = formula_filter(formula);
-    filter.position = (struct axis_form){-table.range[0].start, {1, table.range[0].count}};
-    TRY(builder_add_load_op(builder, &filter));
-    return builder_use_table(builder, chirp);
-}
-
-wefft_status three_step_convolve(const struct spec *spec, struct builder *builder,
-                                 const struct formula *formula, struct chirp chirp)
-{
-    TRY(three_step_filter(spec, builder, formula, chirp));
-    return three_step_transform(spec, builder, chirp.padded, 1, -formula->sign);
-}
-
-/* With a row for each rank, the pieces of the first exchange are runs of the source, so messages
- * need no pass ahead of them. A CPU takes far longer lines in one pass, and so loses by it. */
-static bool may_take_a_row_each(const struct spec *spec, const struct builder *builder,
-                                const struct formula *formula)
-{
-    const struct rank_context *context = builder_context(builder);
-    return context->messages && context->gpus_only && formula_is_plain(formula) &&
-           !is_matrix(spec, WEFFT_OUTPUT) &&
-           formula->length % ((int64_t)spec->ranks * spec->ranks) == 0;
-}
-
-static wefft_status with_a_row_each(const struct spec *spec, struct builder *builder, int sign)
-{
-    const int64_t length = spec->axis[0].n, n[2] = {spec->ranks, length / spec->ranks};
-    const struct layout whole = layout_whole(&spec->problem, 2, n);
-    const struct layout columns = layout_cut(whole, 1, spec->ranks, 1);
-    const struct layout rows = layout_cut(whole, 0, spec->ranks, 1);
-    builder_fold_source(builder, n[1], 1);
-    builder_fold_result(builder, n[0], 0);
-    TRY(builder_move(builder, &columns));
-    TRY(builder_transform(builder, AXIS(0), sign));
-    TRY(builder_move(builder, &rows));
-    TRY(builder_twiddle(builder, length, sign));
-    return builder_transform(builder, AXIS(1), sign);
-}
-
-static wefft_status moves(const struct spec *spec, const struct task *task, struct builder *builder)
-{
-    struct formula formula = formula_of_axis(&spec->axis[0], task);
-    const bool convolves = !radices_suffice(formula.length);
-    if (may_take_a_row_each(spec, builder, &formula))
-        return with_a_row_each(spec, builder, formula.sign);
-    const struct chirp chirp =
-        convolves ? formula_to_convolution(&formula, spec->ranks) : (struct chirp){0};
-    const struct layout columns = decomposition_matrix(spec, formula.length, 1);
-    const int64_t n0 = columns.n[0], n1 = columns.n[1];
-    const bool ends_in_columns = convolves || is_matrix(spec, task->source);
-    const struct axis_form by_rows = {.weight = {n1, 1}}, by_columns = {.weight = {1, n0}};
-    formula_see_as_matrix(&formula, by_rows, ends_in_columns ? by_rows : by_columns);
-    if (is_matrix(spec, task->source)) {
-        builder_fold_result(builder, n1, 1);
-        TRY(three_step_transform(spec, builder, formula.length, 1, formula.sign));
-        return formula.out.ops ? builder_add_store_op(builder, &formula.out, formula.result)
-                               : WEFFT_OK;
+    const struct spec *spec = request->spec;
+    if (spec_is_operator(spec)) {
+        const struct formula other =
+            formula_of_axis(spec->axis, request->task == &spec->there ? &spec->back : &spec->there);
+        formula->inputs = max64(formula->inputs, other.outputs);
+        formula->outputs = max64(formula->outputs, other.inputs);
     }
-
-    const bool by_components =
-        spec->axis[0].transform == TRANSFORM_R2R && builder_format(builder) == FORMAT_COMPLEX;
-    if (by_components) TRY(builder_split_components(builder));
-    builder_fold_source(builder, n1, 1);
-    TRY(builder_move(builder, &columns));
-    TRY(builder_add_load_op(builder, &formula.in));
-    TRY(three_step_transform(spec, builder, formula.length, 0, formula.sign));
-    if (convolves) TRY(three_step_convolve(spec, builder, &formula, chirp));
-    TRY(builder_add_store_op(builder, &formula.out, formula.result));
-    if (by_components) builder_join_components(builder);
-    if (!is_matrix(spec, task->result))
-        builder_fold_result(builder, convolves ? n1 : n0, convolves);
-    return WEFFT_OK;
+    return formula_to_convolution(formula, spec->ranks);
 }
 
-const struct strategy strategy_three_step = {applies, moves};
+static struct formula formula_of(const struct request *request)
+{
+    return formula_of_axis(&request->spec->axis[axis_of(request->axes)], request->task);
+}
+
+int64_t four_step_length(const struct request *request)
+{
+    struct formula formula = formula_of(request);
+    if (!radices_suffice(formula.length)) convolve(request, &formula);
+    return formula.length;
+}
+
+struct matrix four_step_square(const struct spec *spec, int64_t length)
+{
+    return (struct matrix){
+        {0, 1}, {decomposition_matrix(spec, length, 1), decomposition_matrix(spec, length, 0)}};
+}
+
+static int64_t side_of(const struct matrix *matrix, int i)
+{
+    return matrix->whole[i].n[matrix->axis[i]];
+}
+
+/* The index in the line of each element of whole[i]: j0 n1 + j1 for 0, and k0 + n0 k1 for 1. */
+static struct axis_form index_in(const struct matrix *matrix, int i)
+{
+    struct axis_form form = {0};
+    form.weight[matrix->axis[i]] = side_of(matrix, 1 - i);
+    form.weight[matrix->axis[1 - i]] = 1;
+    return form;
+}
+
+/* The view that gives a line the axes of whole[i]. A side in transposed order has those already. */
+static struct view view_of(const struct request *request, const struct layout *line,
+                           const struct matrix *matrix, int i)
+{
+    if (!line || line->view.kind == VIEW_DIGITS || request->spec->chirp.padded)
+        return (struct view){.kind = VIEW_PLAIN};
+    return view_folded(axis_of(request->axes), side_of(matrix, 1 - i), matrix->axis[1 - i],
+                       matrix->axis[i]);
+}
+
+/* An exchange towards the columns needs no new order in memory, nor does an operator's way back. */
+static void add_factors(const struct request *request, const struct matrix *matrix, int first,
+                        int sign, struct factorization *factorization)
+{
+    const bool by_components =
+        request->spec->axis[axis_of(request->axes)].transform == TRANSFORM_R2R &&
+        request->spec->problem.kind != WEFFT_R2R;
+    for (int second = 0; second < 2; second++) {
+        const int i = first ^ second;
+        factorization->at[factorization->count++] = (struct subtransform){
+            request->task,
+            matrix->whole[i],
+            !request->from || (second && i == 0 && request->to),
+            AXIS(matrix->axis[i]),
+            second ? side_of(matrix, 0) * side_of(matrix, 1) : 0,
+            {matrix->axis[0], matrix->axis[1]},
+            .is_factor = true,
+            .factor = {formula_complex(side_of(matrix, i), sign), .by_components = by_components}};
+    }
+}
+
+/* Goes on from the rows: multiplies them by the chirp's spectrum, and transforms back. */
+static void add_way_back(const struct request *request, const struct formula *formula,
+                         struct chirp chirp, struct factorization *factorization)
+{
+    const struct layout rows = decomposition_matrix(request->spec, chirp.padded, 0);
+    const struct range table = layout_box(&rows, request->context->rank).range[0];
+    struct factor *filter = &factorization->at[factorization->count].factor;
+    add_factors(request, &factorization->matrix, 1, -formula->sign, factorization);
+    filter->formula.in = formula_filter(formula);
+    filter->formula.in.position = (struct axis_form){-table.start, {1, table.count}};
+    filter->chirp = chirp;
+}
+
+void four_step_of(const struct request *request, struct formula formula,
+                  const struct matrix *matrix, int first, struct factorization *factorization)
+{
+    const bool convolves = formula.length != side_of(matrix, 0) * side_of(matrix, 1);
+    const int last = convolves ? first : 1 - first;
+    factorization->matrix = *matrix;
+    add_factors(request, matrix, first, formula.sign, factorization);
+    if (convolves) add_way_back(request, &formula, convolve(request, &formula), factorization);
+
+    /* In the matrix every element keeps its place, and the exchanges close any gap in the modes. */
+    struct factor *front = &factorization->at[0].factor,
+                  *back = &factorization->at[factorization->count - 1].factor;
+    formula.in.closes = formula.out.closes = 0;
+    formula.in.position = index_in(matrix, first);
+    formula.out.position = index_in(matrix, last);
+    front->formula.in = formula.in;
+    front->source_view = view_of(request, request->from, matrix, first);
+    back->formula.out = formula.out;
+    back->formula.result = formula.result;
+    back->result_view = view_of(request, request->to, matrix, last);
+}
+
+void four_step(const struct request *request, const struct matrix *matrix, int first,
+               struct factorization *factorization)
+{
+    four_step_of(request, formula_of(request), matrix, first, factorization);
+}

@@ -1,22 +1,28 @@
-/* The three steps of a distributed 1D transform. With N = n0 n1, input j0 n1 + j1 and
- * output k0 + n0 k1: transform along axis 0, multiply (k0, j1) by exp(-2 pi i k0 j1 / N), and
- * transform along axis 1. */
+/* The four-step FFT of a line that the ranks share. With N = n0 n1, input j0 n1 + j1 and output
+ * k0 + n0 k1: transform the columns, transpose between the ranks, multiply element (k0, j1) by
+ * exp(-2 pi i k0 j1 / N), and transform the rows. Strategies differ only in their matrix. */
 #ifndef WEFFT_PLAN_STRATEGY_FOUR_STEP_H
 #define WEFFT_PLAN_STRATEGY_FOUR_STEP_H
 
-#include "plan/strategy/formula.h"
-#include "plan/strategy/strategy.h"
+#include "plan/strategy/factorization.h"
 
-/* All three steps, from axis `first` of decomposition_matrix, which must be whole. */
-wefft_status three_step_transform(const struct spec *spec, struct builder *builder, int64_t length,
-                                  int first, int sign);
+/* The elements that the matrix must have. That is more than the axis has for some real-to-real
+ * kinds, and if the line must be padded for Bluestein's convolution. */
+int64_t four_step_length(const struct request *request);
 
-/* Multiplies the spectrum of the padded input by that of the chirp. */
-wefft_status three_step_filter(const struct spec *spec, struct builder *builder,
-                               const struct formula *formula, struct chirp chirp);
+/* The nearly square matrix of decomposition_matrix, with its rows or its columns dealt out in
+ * blocks. */
+struct matrix four_step_square(const struct spec *spec, int64_t length);
 
-/* The same, and on to the convolution in the input's own matrix. */
-wefft_status three_step_convolve(const struct spec *spec, struct builder *builder,
-                                 const struct formula *formula, struct chirp chirp);
+/* Starts with the FFT along matrix->axis[first]. With a `first` of 1, the input is where the other
+ * direction leaves its output, as in transposed order. A convolution has four factors: there and
+ * back.
+ */
+void four_step(const struct request *request, const struct matrix *matrix, int first,
+               struct factorization *factorization);
+
+/* The same, with a formula in place of the one of the request's axis. */
+void four_step_of(const struct request *request, struct formula formula,
+                  const struct matrix *matrix, int first, struct factorization *factorization);
 
 #endif

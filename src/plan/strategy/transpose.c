@@ -1,15 +1,18 @@
-/* The stand-alone transpose. The last move does all but the twiddle. */
+/* The stand-alone transpose. The move into the result does all but the twiddle. */
 #include "plan/strategy/strategy.h"
 
-static bool applies(const struct spec *spec)
+static bool applies(const struct request *request)
 {
-    return spec->problem.kind == WEFFT_TRANSPOSE;
+    return request->spec->problem.kind == WEFFT_TRANSPOSE;
 }
 
-static wefft_status moves(const struct spec *spec, const struct task *task, struct builder *builder)
+static void factorize(const struct request *request, struct factorization *factorization)
 {
-    if (!spec->problem.twiddle) return WEFFT_OK;
-    return builder_twiddle(builder, spec->axis[0].n * spec->axis[1].n, task->sign);
+    const struct spec *spec = request->spec;
+    if (!spec->problem.twiddle) return;
+    struct subtransform *only = factorization_add(factorization, request->task, request->from, 0);
+    only->twiddle_order = spec->axis[0].n * spec->axis[1].n;
+    only->twiddle_axes[1] = 1;
 }
 
-const struct strategy strategy_transpose = {applies, moves};
+const struct strategy strategy_transpose = {applies, factorize};

@@ -24,7 +24,7 @@ struct alignas(16) uint4 {
 stand_in_thread stand_in_self;
 long2 wefft_local_memory[(228 << 10) / sizeof(long2)];
 
-#define threadIdx (uint2{stand_in_self.thread, 0})
+#define threadIdx (uint2{stand_in_self.number, 0})
 #define blockIdx (uint2{stand_in_self.block, 0})
 #define blockDim (uint2{stand_in_self.threads, 1})
 

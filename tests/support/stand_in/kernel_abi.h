@@ -3,7 +3,7 @@
 #define STAND_IN_KERNEL_ABI_H
 
 struct stand_in_thread {
-    unsigned thread, block, threads;
+    unsigned number, block, threads;
     void (*synchronize)(void);
 };
 

@@ -105,14 +105,14 @@ static bool made[MOST_ITEMS], ended[MOST_ITEMS];
 
 static void reach_barrier(void)
 {
-    if (!sigsetjmp(fibers[running->function.thread->thread], 0)) siglongjmp(scheduler, 1);
+    if (!sigsetjmp(fibers[running->function.thread->number], 0)) siglongjmp(scheduler, 1);
 }
 
 static void run_fiber(void)
 {
     for (;;) {
         running->function.kernel->call(running->parameters, running->function.kernel->offsets);
-        ended[running->function.thread->thread] = true;
+        ended[running->function.thread->number] = true;
         reach_barrier();
     }
 }
@@ -134,8 +134,8 @@ static void run_block(struct stand_in_thread *self)
 {
     memset(ended, false, self->threads);
     while (memchr(ended, false, self->threads))
-        for (self->thread = 0; self->thread < self->threads; self->thread++)
-            if (!ended[self->thread]) take_turn(self->thread);
+        for (self->number = 0; self->number < self->threads; self->number++)
+            if (!ended[self->number]) take_turn(self->number);
 }
 
 static void run_launch(void *data)
