@@ -149,7 +149,7 @@ static wefft_status find_schedules(wefft_plan *plan, const struct rank_context *
     const struct poll poll = {poll_ranks, plan_communicator(plan), NULL};
     TRY(limit_schedule_all(&plan->spec, rank_context, poll, plan->schedules));
     for (enum allocation i = ALLOCATION_WORK; i < ALLOCATIONS; i++) {
-        plan->work_bytes[i] = schedules_work_bytes(plan->schedules, plan->spec.tasks, i);
+        plan->work_bytes[i] = plan->schedules->work_bytes[i];
         TRY(check_fits(plan, "an intermediate array", plan->work_bytes[i]));
     }
     return list_tables(plan);

@@ -25,10 +25,9 @@ static bool feeds_next(const struct schedule *schedule, const struct step *step)
 static bool is_allowed(const struct schedule *schedule, const struct step *first,
                        const struct pair *pair)
 {
-    return (pair->block_bytes == 0 ||
-            first[1].buffer[OPERAND_FROM] != first[1].buffer[OPERAND_TO]) &&
-           (pair->may_overwrite ||
-            !schedule_aliases(schedule, first->buffer[OPERAND_FROM], first[1].buffer[OPERAND_TO]));
+    const size_t from = first->buffer[OPERAND_FROM], to = first[1].buffer[OPERAND_TO];
+    return (pair->block_bytes == 0 || first->buffer[OPERAND_TO] != to) &&
+           (pair->may_overwrite || !schedule_aliases(schedule, from, to));
 }
 
 /* Moves the next step's work into this one, and leaves that step without passes. */
@@ -39,7 +38,7 @@ static wefft_status merge(struct schedule *schedule, struct step *step, const st
     step->may_overwrite = pair->may_overwrite;
     step[1].passes.count = 0;
     TRY(APPEND(step->passes, pair->pass[1]));
-    return schedule_add_buffer(schedule, (struct buffer){.bytes = pair->block_bytes},
+    return schedule_add_buffer(schedule, BUFFER_TEMPORARY, pair->block_bytes,
                                &step->buffer[OPERAND_SCRATCH]);
 }
 

@@ -5,7 +5,7 @@
 #include "plan/schedule/schedule.h"
 #include "tuning/config.h"
 
-/* The buffers have no memory yet. Also frees the steps' descriptions. */
+/* Call it before the buffers get their memory. It also frees each step's `desc`. */
 wefft_status pairs_form(struct schedule *schedule, const struct kernel_config *config);
 
 #endif

@@ -35,87 +35,74 @@ wefft_status planner_adopt_boxes(struct spec *spec, wefft_side side, const struc
 
 /* ---- Steps ---- */
 
-/* Each part has steps for every peer, so a job of many ranks gets fewer. */
-static int64_t most_parts(int ranks, struct attempt attempt)
+/* With `many_parts`, the batch is divided first, and each of its parts has sweeps of its own. Every
+ * part has pieces for every peer, so a job of many ranks gets fewer parts. */
+static wefft_status add_steps(const struct build *build, const struct task *task,
+                              struct attempt attempt)
 {
     enum { FEWEST = 16, USUAL = 32, MANY = 256, MOST_PIECES = 1 << 16 };
-    return min64(attempt.many_parts ? MANY : USUAL, max64(FEWEST, MOST_PIECES / ranks));
-}
-
-/* The outermost parts divide only the batch. Each is a problem of its own, with its own sweeps. */
-static wefft_status add_parts(struct planning planning, const struct task *task, struct sweep batch)
-{
-    const struct spec *spec = planning.build.spec;
-    const axis_set batch_axes = AXIS(TUPLE_AXIS) - AXIS(BATCH_AXIS + spec_is_operator(spec));
-    if (planning.many_parts) partition_choose(&planning, &batch, 0, batch_axes);
+    const struct spec *spec = build->spec;
+    const int rank = build->context->rank;
+    const bool is_operator = spec_is_operator(spec);
+    const int64_t most =
+        min64(attempt.many_parts ? MANY : USUAL, max64(FEWEST, MOST_PIECES / spec->ranks));
+    struct planning planning = {*build, attempt, .most_parts = most};
+    struct sweep batch = {.task = is_operator ? &spec->there : task, .axes = axes_with_work(spec)};
+    batch.part.from = array_of_caller(spec, task, rank, BUFFER_SOURCE);
+    batch.part.to = array_of_caller(spec, task, rank, BUFFER_RESULT);
+    schedule_free(build->schedule);
+    TRY(schedule_open(spec, task, rank, build->schedule));
+    if (attempt.in_place) return low_memory_add(build, task, &batch.part.from, &batch.part.to);
+    if (attempt.many_parts)
+        partition_choose(&planning, &batch, 0, AXIS(TUPLE_AXIS) - AXIS(BATCH_AXIS + is_operator));
     planning.most_parts /= partition_count(&batch);
     do {
-        struct array from = batch.part.from, to = batch.part.to;
-        from.layout = layout_subset(from.layout, &batch.part.subset);
-        to.layout = layout_subset(to.layout, &batch.part.subset);
-        TRY(spec_is_operator(spec) ? operator_add(&planning, &from, &to)
-                                   : sweeps_add(&planning, task, &from, &to));
+        const struct part part = part_narrowed(batch.part);
+        TRY((is_operator ? operator_add : sweeps_add)(&planning, task, &part.from, &part.to));
     } while (partition_next(&planning, &batch));
     return WEFFT_OK;
 }
 
-static wefft_status add_steps(const struct build *build, const struct task *task,
-                              struct attempt attempt)
+/* A transpose on one rank is often as fast in place as through a workspace. Callbacks rule that
+ * out, since without `low_memory` they may reach beyond their own element. */
+static wefft_status choose_steps(const struct build *build, const struct task *task,
+                                 struct attempt attempt)
 {
     const struct spec *spec = build->spec;
-    const struct array source = array_of_caller(spec, task, build->context->rank, BUFFER_SOURCE),
-                       result = array_of_caller(spec, task, build->context->rank, BUFFER_RESULT);
-    const struct planning planning = {*build, attempt.room, most_parts(spec->ranks, attempt),
-                                      attempt.many_parts, .sample = attempt.sample};
-    const struct sweep all = {{source, result, .scale = 1},
-                              spec_is_operator(spec) ? &spec->there : task,
-                              .axes = axes_with_work(spec)};
-    schedule_free(build->schedule);
-    TRY(schedule_open(spec, task, build->context->rank, build->schedule));
-    return attempt.in_place ? low_memory_add(build, task, &source, &result)
-                            : add_parts(planning, task, all);
-}
-
-/* A transpose on one rank often has a way in place that is no slower than going through a
- * workspace. Without `low_memory`, callbacks may reach beyond their own element, so they rule that
- * out. */
-static wefft_status try_without_workspace(const struct build *build, const struct task *task,
-                                          struct attempt attempt, bool *done)
-{
-    const wefft_problem *problem = &build->spec->problem;
-    if (!problem->in_place || problem->kind != WEFFT_TRANSPOSE || build->spec->ranks > 1 ||
-        problem->callback_source || problem->low_memory || isfinite(attempt.room) ||
-        budget_obstacle(build->spec))
-        return WEFFT_OK;
-    attempt.in_place = true;
-    const wefft_status status = add_steps(build, task, attempt);
-    *done = status == WEFFT_OK && schedule_named_steps(build->schedule) <= 2;
-    return status == WEFFT_UNSUPPORTED ? WEFFT_OK : status;
+    const wefft_problem *problem = &spec->problem;
+    if (problem->in_place && problem->kind == WEFFT_TRANSPOSE && spec->ranks == 1 &&
+        !problem->callback_source && !problem->low_memory && isinf(attempt.room) &&
+        !budget_obstacle(spec)) {
+        const wefft_status status =
+            add_steps(build, task, (struct attempt){INFINITY, .in_place = true});
+        if (status == WEFFT_OK ? schedule_named_steps(build->schedule) <= 2
+                               : status != WEFFT_UNSUPPORTED)
+            return status;
+    }
+    return add_steps(build, task, attempt);
 }
 
 /* ---- Memory ---- */
 
-/* The bytes of a side's array that are wefft's to write, or 0 if it has two planes, a callback or
- * gaps. The one element for which an empty box asks is such a gap. */
-static int64_t solid_bytes(const struct spec *spec, wefft_side side, bool callback, int rank)
+/* The bytes of one of the caller's arrays, if they may all serve as scratch: that takes one plane,
+ * no callback and no gaps. The one element for which an empty box asks counts as a gap. */
+static int64_t scratch_in(const struct build *build, wefft_side side, bool callback)
 {
-    const struct box box = layout_box(&spec->side[side], rank);
-    const bool gaps =
-        spec->side[side].distribution.given && max64(1, box_extent(&box)) != box_volume(&box);
-    return spec_planes(spec, side) > 1 || callback || gaps
-               ? 0
-               : (int64_t)spec_box(spec, side, rank).bytes;
+    const struct spec *spec = build->spec;
+    const struct box box = layout_box(&spec->side[side], build->context->rank);
+    const bool gaps = max64(1, box_extent(&box)) != box_volume(&box);
+    if (spec_planes(spec, side) > 1 || callback || (gaps && spec->side[side].distribution.given))
+        return 0;
+    return (int64_t)spec_box(spec, side, build->context->rank).bytes;
 }
 
-/* In a sample the caller's arrays would seem to be free more often than they are. */
+/* A sample does without the caller's arrays, which would seem free more often than they are. */
 static wefft_status assign_buffers(const struct build *build, const struct task *task,
                                    struct attempt attempt)
 {
     const wefft_problem *problem = &build->spec->problem;
-    const int64_t src =
-        solid_bytes(build->spec, task->source, task->load_callback, build->context->rank);
-    const int64_t dst =
-        solid_bytes(build->spec, task->result, task->store_callback, build->context->rank);
+    const int64_t src = scratch_in(build, task->source, task->load_callback);
+    const int64_t dst = scratch_in(build, task->result, task->store_callback);
     int64_t callers[ALLOCATION_WORK] = {0};
     if (!attempt.in_place && !attempt.sample) {
         callers[ALLOCATION_SRC] = problem->destroy_input && !problem->in_place ? src : 0;
@@ -124,39 +111,36 @@ static wefft_status assign_buffers(const struct build *build, const struct task 
     return buffers_assign(build->schedule, build->context, callers);
 }
 
-/* In place, one scratch may take the room of all buffers of a part; but a tiny one would make
- * countless rounds. Under a tight limit there are no pairs, whose blocks would take the memory that
- * the parts need. */
-static struct tuning tuning_for(const struct spec *spec, struct tuning tuning,
-                                struct attempt attempt)
+/* In place, the room shrinks the scratch, but not so far as to make countless rounds. Under a tight
+ * limit there are no pairs, as their blocks would take the memory that the parts need. */
+static void tune(const struct spec *spec, struct attempt attempt, struct tuning *tuning)
 {
     enum { MOST_SHRINKING = 16, LAGS = 16 };
-    if (isinf(attempt.room)) return tuning;
-    if (attempt.in_place)
-        tuning.room_bytes =
-            min64(tuning.room_bytes, max64((int64_t)(BUFFERS_OF_A_PART * attempt.room),
-                                           budget_of(spec).allowance / MOST_SHRINKING));
-    else if (attempt.room < LAGS * (double)tuning.lag_bytes)
-        tuning.pair_bytes = 0;
-    return tuning;
+    if (isinf(attempt.room)) return;
+    const int64_t least = budget_of(spec).allowance / MOST_SHRINKING;
+    const int64_t scratch = max64(least, (int64_t)(BUFFERS_OF_A_PART * attempt.room));
+    if (attempt.in_place) tuning->room_bytes = min64(tuning->room_bytes, scratch);
+    if (!attempt.in_place && attempt.room < LAGS * (double)tuning->lag_bytes)
+        tuning->pair_bytes = 0;
 }
 
-wefft_status planner_schedule(const struct spec *spec, const struct task *task,
-                              const struct rank_context *context, struct attempt attempt,
-                              const struct schedule *earlier, struct schedule *schedule)
+wefft_status planner_schedule(const struct spec *spec, const struct rank_context *context,
+                              struct attempt attempt, struct schedule schedules[MOST_TASKS])
 {
     struct rank_context tuned = *context;
-    const struct build build = {spec, &tuned, .schedule = schedule};
-    bool done = false;
-    tuned.config.tuning = tuning_for(spec, context->config.tuning, attempt);
-    *schedule = (struct schedule){0};
-    TRY(try_without_workspace(&build, task, attempt, &done));
-    if (!done) TRY(add_steps(&build, task, attempt));
-    TRY(pairs_form(schedule, &tuned.config));
-    if (earlier) memcpy(schedule->work_bytes, earlier->work_bytes, sizeof schedule->work_bytes);
-    TRY(assign_buffers(&build, task, attempt));
-    schedule_name_steps(schedule);
-    return tables_list_roots(schedule);
+    tune(spec, attempt, &tuned.config.tuning);
+    memset(schedules, 0, MOST_TASKS * sizeof *schedules);
+    for (int i = 0; i < spec->tasks; i++) {
+        const struct build build = {spec, &tuned, .schedule = &schedules[i]};
+        TRY(choose_steps(&build, &spec->task[i], attempt));
+        TRY(pairs_form(&schedules[i], &tuned.config));
+        memmove(schedules[i].work_bytes, schedules->work_bytes, sizeof schedules->work_bytes);
+        TRY(assign_buffers(&build, &spec->task[i], attempt));
+        memmove(schedules->work_bytes, schedules[i].work_bytes, sizeof schedules->work_bytes);
+        schedule_name_steps(&schedules[i]);
+        TRY(tables_list_roots(&schedules[i]));
+    }
+    return WEFFT_OK;
 }
 
 void planner_free_all(struct schedule schedules[MOST_TASKS])

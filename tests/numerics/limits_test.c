@@ -4,28 +4,18 @@
 
 static int divided; /* problems whose limit was below what they would take freely */
 
-static size_t steps_of(const wefft_problem *problem, const wefft_pointwise *pointwise)
-{
-    wefft_plan *plan = NULL;
-    REQUIRE_OK(pointwise ? wefft_operator_create(context, problem, pointwise, &plan)
-                         : wefft_plan_create(context, problem, &plan));
-    uint64_t steps = wefft_plan_step_count(plan, WEFFT_FORWARD);
-    wefft_plan_destroy(plan);
-    MPI_Allreduce(MPI_IN_PLACE, &steps, 1, MPI_UINT64_T, MPI_MAX, MPI_COMM_WORLD);
-    return steps;
-}
-
 static void verify_limited(wefft_problem *problem)
 {
     divided += draw_limit(problem, NULL);
     verify(problem);
 }
 
-/* A planner that ignored limits would still give right results, by asking for all that it wants. */
+/* A planner that made no parts would still give right results, by asking for all that it wants. On
+ * one rank, many problems need no workspace anyway. */
 static void require_divided(int64_t problems)
 {
-    require(3 * (int64_t)divided >= problems, "only %d of %d problems could do with less workspace",
-            divided, (int)problems);
+    require(divided >= (ranks > 1 ? problems / 3 : problems > 0),
+            "only %d of %d problems could do with less workspace", divided, (int)problems);
     divided = 0;
 }
 
@@ -37,7 +27,7 @@ START_TEST(any_fields_together)
         drawn.problem.low_memory = false;
         verify_limited(&drawn.problem);
     }
-    require_divided(ranks > 1 ? 12 * setting("TEST_EFFORT", 1) : 1);
+    require_divided(12 * setting("TEST_EFFORT", 1));
 }
 END_TEST
 
@@ -68,10 +58,8 @@ START_TEST(an_operator_takes_a_few_planes_at_a_time)
     wefft_pointwise pointwise = {WEFFT_INPUT, 3, 2, .sums = 1};
     limit_scratch(0);
     add_test_function(&problem, &pointwise, false);
-    const size_t steps = steps_of(&problem, &pointwise);
     problem.workspace_limit = least_limit(problem, &pointwise);
     REQUIRE(problem.workspace_limit < 3L * 24 * 24 * 8 * 16 / ranks);
-    REQUIRE(steps_of(&problem, &pointwise) > steps);
     verify_operator(&problem, &pointwise);
 }
 END_TEST

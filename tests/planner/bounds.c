@@ -1,5 +1,6 @@
 #include "bounds.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "base/integer.h"
@@ -312,4 +313,17 @@ size_t schedule_host_bytes(const struct schedule *schedule)
         bytes += LIST_BYTES(step->passes) + LIST_BYTES(step->alltoall.sends) +
                  LIST_BYTES(step->alltoall.receives) + LIST_BYTES(step->alltoall.targets);
     return bytes;
+}
+
+wefft_status plan_fastest(const struct spec *spec, wefft_direction direction,
+                          const struct rank_context *context, struct schedule *schedule)
+{
+    struct schedule schedules[MOST_TASKS];
+    struct schedule *wanted = &schedules[spec_task(spec, direction) - spec->task];
+    const wefft_status status =
+        planner_schedule(spec, context, (struct attempt){.room = INFINITY}, schedules);
+    *schedule = *wanted;
+    *wanted = (struct schedule){0};
+    planner_free_all(schedules);
+    return status;
 }

@@ -2,12 +2,11 @@
 #ifndef WEFFT_TESTS_BOUNDS_H
 #define WEFFT_TESTS_BOUNDS_H
 
-#include <math.h>
-
 #include "plan/planner.h"
 
-/* The attempt that knows no limit on memory. */
-#define FASTEST ((struct attempt){.room = INFINITY})
+/* One direction of the plan that knows no limit on memory. */
+wefft_status plan_fastest(const struct spec *spec, wefft_direction direction,
+                          const struct rank_context *context, struct schedule *schedule);
 
 /* Fails the running test if one does. The problem must not be planar. */
 void check_bounds(const struct spec *spec, const struct rank_context *context,

@@ -58,7 +58,7 @@ static wefft_status plan_with_low_memory(wefft_problem problem, int rank, int ra
         const wefft_box largest = spec_box(&spec, side, 0);
         data = max64(data, data_bytes(&problem, side, &largest));
     }
-    all += schedules_workspace_bytes(schedules, MOST_TASKS);
+    all += schedule_workspace_bytes(schedules);
     planner_free_all(schedules);
     if (status == WEFFT_OK) ck_assert_int_le(all - data, max64(32L * MIB, data * 3 / 100));
     return status;
@@ -176,15 +176,15 @@ START_TEST(operators_keep_to_the_bound)
     pointwise.source = "";
     pointwise.function = "f";
     ck_assert(machine_open(&(wefft_machine){.ranks = cases[_i].ranks}, &machine) == WEFFT_OK);
-    machine.context.config = (struct kernel_config){WEFFT_F64, tuning_default(false, WEFFT_F64), 0};
+    const struct kernel_config config = {WEFFT_F64, tuning_default(false, WEFFT_F64), 0};
     wefft_status status = planner_specify(&problem, &pointwise, cases[_i].ranks, &spec);
-    THEN(status, machine_schedule(&machine, &spec, schedules));
+    THEN(status, machine_schedule(&machine, config, &spec, schedules));
     ck_assert_msg(status == WEFFT_OK, "%s", error_text());
     check_bounds(&spec, &machine.context, schedules);
     const int64_t box =
         max64(spec_used_bytes(&spec, WEFFT_INPUT, 0), spec_used_bytes(&spec, WEFFT_OUTPUT, 0));
     const int64_t all = (int64_t)spec_box(&spec, WEFFT_INPUT, 0).bytes +
-                        schedules_workspace_bytes(schedules, 1) +
+                        schedule_workspace_bytes(schedules) +
                         tables_bytes(&spec, 0, schedules, true);
     ck_assert_int_le(all - box, max64(32L * MIB, box * 3 / 100));
     planner_free_all(schedules);

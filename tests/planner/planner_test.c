@@ -32,8 +32,7 @@ static struct planned plan_for(const wefft_problem *problem, wefft_direction dir
     context.config =
         (struct kernel_config){problem->precision, tuning_default(false, problem->precision), 0};
     wefft_status status = planner_specify(problem, NULL, ranks, &planned.spec);
-    THEN(status, planner_schedule(&planned.spec, spec_task(&planned.spec, direction), &context,
-                                  FASTEST, NULL, &planned.schedule));
+    THEN(status, plan_fastest(&planned.spec, direction, &context, &planned.schedule));
     ck_assert_msg(status == WEFFT_OK, "%s", error_text());
     check_bounds(&planned.spec, &context, &planned.schedule);
     machine_close(&machine);

@@ -102,8 +102,7 @@ static struct tally tally_of(const struct round_trip *trip, int rank, int node)
         WEFFT_OK);
     machine.context.config = (struct kernel_config){WEFFT_F64, tuning_default(false, WEFFT_F64), 0};
     ck_assert_int_eq(planner_specify(&trip->problem, &pointwise, trip->ranks, &spec), WEFFT_OK);
-    ck_assert_int_eq(planner_schedule(&spec, spec.task, &machine.context, FASTEST, NULL, &schedule),
-                     WEFFT_OK);
+    ck_assert_int_eq(plan_fastest(&spec, WEFFT_FORWARD, &machine.context, &schedule), WEFFT_OK);
     check_bounds(&spec, &machine.context, &schedule);
     EACH (const struct step, step, schedule.steps) {
         const struct pass *pass = step->passes.count ? step->passes.at : NULL;
@@ -111,7 +110,7 @@ static struct tally tally_of(const struct round_trip *trip, int rank, int node)
         tally.exchanges += step->kind == STEP_START;
         tally.fused += pass && pass_body(pass) == BODY_POINTWISE && pass->nest.shape.radix0 > 1;
     }
-    tally.workspace = schedules_workspace_bytes(&schedule, 1);
+    tally.workspace = schedule_workspace_bytes(&schedule);
     schedule_free(&schedule);
     machine_close(&machine);
     return tally;

@@ -23,8 +23,7 @@ static struct trips trips_of(const wefft_problem *problem, wefft_direction direc
     wefft_status status = tuning_parse(tuning, problem->precision, &context->config.tuning);
     context->longest_convolved = tile_longest_convolved(&context->config);
     THEN(status, planner_specify(problem, NULL, 1, &spec));
-    THEN(status,
-         planner_schedule(&spec, spec_task(&spec, direction), context, FASTEST, NULL, &schedule));
+    THEN(status, plan_fastest(&spec, direction, context, &schedule));
     ck_assert_msg(status == WEFFT_OK, "%s", error_text());
     check_bounds(&spec, context, &schedule);
     EACH (const struct step, step, schedule.steps) {
@@ -34,7 +33,7 @@ static struct trips trips_of(const wefft_problem *problem, wefft_direction direc
         if (IS_TWO_FOR_ONE(nest->shape.body.kind))
             trips.mixed_lines = nest->shape.sectioned ? nest->section : nest->lines;
     }
-    trips.workspace = schedules_workspace_bytes(&schedule, 1);
+    trips.workspace = schedule_workspace_bytes(&schedule);
     schedule_free(&schedule);
     machine_close(&machine);
     return trips;

@@ -29,14 +29,13 @@ static struct outcome plan_on(const wefft_problem *problem, wefft_machine given,
     const clock_t start = clock();
     ck_assert_int_eq(machine_open(&given, &machine), WEFFT_OK);
     struct rank_context *context = &machine.context;
-    context->config = (struct kernel_config){problem->precision,
-                                             tuning_default(given.cpu, problem->precision), 0};
-    context->longest_convolved = tile_longest_convolved(&context->config);
+    const struct kernel_config config = {problem->precision,
+                                         tuning_default(given.cpu, problem->precision), 0};
     ck_assert_msg(planner_specify(problem, NULL, given.ranks, &spec) == WEFFT_OK, "%s",
                   error_text());
     for (wefft_side side = WEFFT_INPUT; own && side <= WEFFT_OUTPUT; side++)
         ck_assert_int_eq(planner_adopt_boxes(&spec, side, own, given.rank), WEFFT_OK);
-    outcome.status = machine_schedule(&machine, &spec, schedules);
+    outcome.status = machine_schedule(&machine, config, &spec, schedules);
     outcome.name = problem_summary(&spec.problem);
     outcome.seconds = (double)(clock() - start) / CLOCKS_PER_SEC;
     for (int i = 0; i < spec.tasks && outcome.status == WEFFT_OK; i++) {
@@ -45,7 +44,7 @@ static struct outcome plan_on(const wefft_problem *problem, wefft_machine given,
             (double)(LIST_BYTES(schedules[i].steps) + schedule_host_bytes(&schedules[i]));
         outcome.box = max64(outcome.box, (int64_t)spec_box(&spec, spec.task[i].source, 0).bytes);
     }
-    outcome.workspace = schedules_workspace_bytes(schedules, spec.tasks);
+    outcome.workspace = schedule_workspace_bytes(schedules);
     planner_free_all(schedules);
     machine_close(&machine);
     return outcome;

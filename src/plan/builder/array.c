@@ -49,8 +49,13 @@ struct array array_of_caller(const struct spec *spec, const struct task *task, i
     return array;
 }
 
-int64_t array_bytes(const struct array *array, int rank, wefft_precision precision)
+int64_t array_value_bytes(const struct rank_context *context, const struct array *array)
 {
-    const struct box box = layout_box(&array->layout, rank);
-    return box_extent(&box) * format_bytes(array->access.format, precision);
+    return format_bytes(array->access.format, context->config.precision);
+}
+
+int64_t array_bytes(const struct rank_context *context, const struct array *array)
+{
+    const struct box box = layout_box(&array->layout, context->rank);
+    return box_extent(&box) * array_value_bytes(context, array);
 }

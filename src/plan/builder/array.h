@@ -3,6 +3,7 @@
 #define WEFFT_PLAN_BUILDER_ARRAY_H
 
 #include "plan/pass/chain.h"
+#include "plan/schedule/rank_context.h"
 
 struct array {
     struct layout layout;
@@ -15,12 +16,12 @@ struct array {
 struct array array_of_caller(const struct spec *spec, const struct task *task, int rank,
                              size_t buffer);
 
-/* How the caller's code is told the indices. `whole` holds all of an array on this side of the
- * transform. */
+/* For the indices that the caller's code is told. `whole` is all of an array of this domain. */
 struct numbering array_numbering(const struct spec *spec, wefft_side domain,
                                  const struct layout *whole);
 
-/* The memory that a rank's box spans. */
-int64_t array_bytes(const struct array *array, int rank, wefft_precision precision);
+/* Of one value, and of the memory that the rank's box spans. */
+int64_t array_value_bytes(const struct rank_context *context, const struct array *array);
+int64_t array_bytes(const struct rank_context *context, const struct array *array);
 
 #endif

@@ -11,11 +11,11 @@ static int only_axis(axis_set axes)
     return axes != 0 && (axes & (axes - 1)) == 0 ? bit_length(axes) - 1 : NO_AXIS;
 }
 
-/* The axis along which a rank's senders differ becomes the slowest. If it was the fastest, the axis
- * that is being dealt out takes its place: the packing pass has just transformed that axis, and can
- * transpose its tiles for free. Reals keep their fastest axis, as a transform may read two as one
- * complex value. The pieces of a fold are too uneven to be unpacked, so they are always reordered.
- */
+/* Chooses an order in which each sender's piece is one run: the axis along which the senders differ
+ * becomes the slowest. If that was the fastest, the axis that is being dealt out takes its place,
+ * as the packing pass can transpose its tiles for free. Reals keep their fastest axis, since a
+ * transform may read two as one complex value. A fold is always reordered: its pieces are too
+ * uneven to unpack. */
 struct layout arrival_reorder(const struct layout *from, const struct layout *to,
                               enum format format)
 {
@@ -112,12 +112,12 @@ static bool unpacks(const struct reshape *reshape)
     return reshape->packing[reshape->context->slots[reshape->context->rank]].packed;
 }
 
-static struct buffer buffer_for_box(const struct reshape *reshape)
+static wefft_status add_buffer(const struct reshape *reshape, struct schedule *schedule,
+                               size_t *number)
 {
     const struct box box = layout_box(reshape->to, reshape->context->rank);
-    return (struct buffer){.bytes =
-                               box_extent(&box) *
-                               format_bytes(reshape->format, reshape->context->config.precision)};
+    const int64_t element = format_bytes(reshape->format, reshape->context->config.precision);
+    return schedule_add_buffer(schedule, BUFFER_TEMPORARY, box_extent(&box) * element, number);
 }
 
 /* Stores into the result if it `may`, and else into a temporary buffer. */
@@ -126,7 +126,7 @@ static wefft_status add_step(const struct reshape *reshape, struct schedule *sch
 {
     size_t to =
         may && !schedule_aliases(schedule, from, reshape->result) ? reshape->result : BUFFER_NONE;
-    if (to == BUFFER_NONE) TRY(schedule_add_buffer(schedule, buffer_for_box(reshape), &to));
+    if (to == BUFFER_NONE) TRY(add_buffer(reshape, schedule, &to));
     return schedule_add_step(schedule, kind, from, to);
 }
 
@@ -139,7 +139,7 @@ wefft_status arrival_open_step(const struct reshape *reshape, struct schedule *s
     TRY(add_step(reshape, schedule, STEP_START, from, !packed));
     struct step *step = LAST(schedule->steps);
     if (reshape->into_caller && step->buffer[OPERAND_TO] == reshape->result)
-        TRY(schedule_add_buffer(schedule, buffer_for_box(reshape), &step->buffer[OPERAND_BOUNCE]));
+        TRY(add_buffer(reshape, schedule, &step->buffer[OPERAND_BOUNCE]));
     for (struct arrivals at = arrivals_at(reshape, context->rank);
          context->messages && next_arrival(&at);) {
         const struct receive receive = {at.peer, (packed ? at.first : at.piece.offset) * element,

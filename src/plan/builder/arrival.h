@@ -1,7 +1,6 @@
 /* The receiving side of an all-to-all. A message arrives in one run of memory. If each piece is
- * such a run within the rank's new box, it is received there, and the next pass reads it where it
- * is. Otherwise all pieces are received one behind the other, and a step of its own unpacks them.
- */
+ * such a run of the rank's new box, it is received there. Otherwise all pieces are received one
+ * behind the other, and a step of its own unpacks them. */
 #ifndef WEFFT_PLAN_BUILDER_ARRIVAL_H
 #define WEFFT_PLAN_BUILDER_ARRIVAL_H
 

@@ -225,10 +225,8 @@ void builder_join_components(struct builder *builder)
 wefft_status builder_reinterpret(struct builder *builder, const struct layout *before,
                                  const struct layout *after, enum format format)
 {
-    const struct array to = {before ? *before
-                                    : layout_packed(builder->layout, after->storage.order),
-                             {.format = builder->format},
-                             BUFFER_NONE};
+    const struct layout packed = layout_packed(builder->layout, after->storage.order);
+    const struct array to = {before ? *before : packed, .access.format = builder->format};
     TRY(flush_into(builder, &to, 1));
     deferred_start(builder, after, (struct access){.format = format});
     return WEFFT_OK;
@@ -273,9 +271,8 @@ static wefft_status finish(struct builder *builder)
 wefft_status builder_run(const struct build *build, const struct array *from,
                          const struct array *to, double scale, builder_moves *moves, void *state)
 {
-    struct builder builder = {*build, *to, scale,
-                              build->schedule ? build->schedule->steps.count : 0,
-                              .buffer = from->buffer};
+    const size_t steps = build->schedule ? build->schedule->steps.count : 0;
+    struct builder builder = {*build, *to, scale, steps, .buffer = from->buffer};
     deferred_start(&builder, &from->layout, from->access);
     TRY(moves(&builder, state));
     return build->schedule ? finish(&builder) : WEFFT_OK;

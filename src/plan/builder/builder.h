@@ -82,9 +82,8 @@ double builder_take_scale(struct builder *builder);
 
 /* ---- Other ways to see the same memory ---- */
 
-/* See neighbouring reals on an axis of even length as one complex element: in the present array, or
- * in the result. They return false if the reals do not lie that way, or if a callback must see
- * them. */
+/* Take each two neighbouring reals on `axis` for one complex element: in the present array, or in
+ * the result. False if the reals do not lie that way, or if a callback must see them. */
 bool builder_read_as_complex(struct builder *builder, int axis);
 bool builder_write_as_complex(struct builder *builder, int axis);
 

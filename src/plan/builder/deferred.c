@@ -6,12 +6,8 @@
 /* The format in which wefft itself would keep such elements. */
 static enum format plain_format(enum format format)
 {
-    switch (format) {
-    case FORMAT_REAL:
-    case FORMAT_NARROW_REAL: return FORMAT_REAL;
-    case FORMAT_BYTE: return FORMAT_BYTE;
-    default: return FORMAT_COMPLEX;
-    }
+    if (format == FORMAT_REAL || format == FORMAT_NARROW_REAL) return FORMAT_REAL;
+    return format == FORMAT_BYTE ? FORMAT_BYTE : FORMAT_COMPLEX;
 }
 
 bool deferred_is_elementwise(const struct builder *builder)
@@ -21,8 +17,7 @@ bool deferred_is_elementwise(const struct builder *builder)
            !builder->held.storage.as_complex;
 }
 
-/* A 1D array may be seen as a matrix. Without a tuple, that axis only ever counts two components.
- */
+/* A 1D array may be seen as a matrix. A tuple of 1 only ever counts a value's two components. */
 static axis_set mixed_axes(const struct spec *spec)
 {
     axis_set axes = spec->problem.tuple == 1 ? AXIS(TUPLE_AXIS) : 0;
@@ -37,10 +32,8 @@ void deferred_start(struct builder *builder, const struct layout *layout, struct
     builder->held = *layout;
     builder->layout = layout_packed(builder->held, builder->held.storage.order);
     builder->format = plain_format(access.format);
-    builder->work = (struct work){.sign = WEFFT_FORWARD,
-                                  .load = access,
-                                  .scale = 1,
-                                  .mixed = mixed_axes(builder->build.spec)};
+    builder->work = (struct work){.sign = WEFFT_FORWARD, .load = access, .scale = 1};
+    builder->work.mixed = mixed_axes(builder->build.spec);
 }
 
 /* ---- From a chain of passes to steps ---- */
@@ -81,10 +74,9 @@ static wefft_status add_steps(struct builder *builder, const struct chain *chain
     for (int i = 0; i < chain->count; i++) {
         const struct pass_desc *desc = &chain->desc[i];
         const enum format format = (enum format)desc->pass.nest.shape.store.format;
-        const struct buffer temporary = {.bytes = desc->elements *
-                                                  format_bytes(format, config->precision)};
+        const int64_t bytes = desc->elements * format_bytes(format, config->precision);
         size_t to = i == chain->count - 1 ? result : BUFFER_NONE;
-        if (to == BUFFER_NONE) TRY(schedule_add_buffer(schedule, temporary, &to));
+        if (to == BUFFER_NONE) TRY(schedule_add_buffer(schedule, BUFFER_TEMPORARY, bytes, &to));
         TRY(desc_add_step(schedule, config, *desc, builder->buffer, to, true));
         builder->buffer = to;
     }
@@ -97,8 +89,7 @@ wefft_status deferred_add_chain(struct builder *builder, struct chain *chain)
                             : WEFFT_OK;
 }
 
-/* Whether a single pass would go from a buffer to the same, and overwrite what it has yet to load.
- */
+/* Whether a single pass would work within one buffer, and overwrite what it has yet to load. */
 static bool destroys_input(const struct build *build, const struct chain *chain, size_t from,
                            size_t to)
 {
@@ -109,9 +100,8 @@ static bool destroys_input(const struct build *build, const struct chain *chain,
 
 /* ---- Flushing ---- */
 
-/* Gives the deferred work its last store, and finds this rank's box before and after. Returns false
- * if that is empty. A fold that is several boxes, or has a gap, is only ever copied, and needs no
- * rows. */
+/* Gives the deferred work its last store, and finds this rank's box before and after; false if that
+ * is empty. A fold of several boxes, or with a gap, is only ever copied, so it is unfolded. */
 static bool complete_work(const struct builder *builder, const struct array *to, struct work *work,
                           struct box *before, struct box *after)
 {
@@ -146,9 +136,8 @@ wefft_status flush_into(struct builder *builder, const struct array *to, double 
     } else {
         TRY(chain_plan(&build->context->config, &work, before, after, &chain));
         struct step *absorbed = fuse_chain(builder, &chain);
-        if (destroys_input(build, &chain,
-                           absorbed ? absorbed->buffer[OPERAND_FROM] : builder->buffer,
-                           to->buffer)) {
+        const size_t from = absorbed ? absorbed->buffer[OPERAND_FROM] : builder->buffer;
+        if (destroys_input(build, &chain, from, to->buffer)) {
             TRY(flush(builder, to->layout.storage.order));
             return flush_into(builder, to, scale); /* which is now a copy */
         }
@@ -183,10 +172,8 @@ static struct layout align_rows(const struct builder *builder, struct layout lay
 
 wefft_status flush(struct builder *builder, const int order[AXES])
 {
-    const struct array to = {align_rows(builder, layout_packed(builder->layout, order)),
-                             {.format = builder->format},
-                             BUFFER_NONE};
-    return flush_into(builder, &to, 1);
+    const struct layout layout = align_rows(builder, layout_packed(builder->layout, order));
+    return flush_into(builder, &(struct array){layout, .access.format = builder->format}, 1);
 }
 
 wefft_status flush_if(struct builder *builder, bool needed)

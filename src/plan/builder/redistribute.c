@@ -79,8 +79,8 @@ static wefft_status exchange_by_scatter(struct builder *builder, struct layout l
     }
     if (builder->build.schedule) {
         struct scatter scatter = {
-            .reshape = {context, .to = &layout, redistribute_format(builder), result,
-                        schedule_allocation(builder->build.schedule, result) != ALLOCATION_NONE}};
+            .reshape = {context, .to = &layout, redistribute_format(builder), result}};
+        scatter.reshape.into_caller = builder->build.schedule->buffers.at[result].allocation;
         const wefft_status status = add_exchange(builder, &scatter);
         scatter_free(&scatter);
         TRY(status);

@@ -6,9 +6,8 @@
 
 enum format redistribute_format(const struct builder *builder); /* on the wire */
 
-/* Gives each rank its box of `layout`. With a `result`, the layout is kept exactly, and the array
- * ends in that buffer unless it is also sent from there. Otherwise it may get another order in
- * memory. */
+/* Gives each rank its box of `layout`. With a `result`, the array ends in that buffer, unless it is
+ * also sent from there. Without one, it may get another order in memory. */
 wefft_status redistribute(struct builder *builder, const struct layout *layout, size_t result);
 
 #endif

@@ -3,10 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/integer.h"
+#include "plan/pass/slices.h"
 #include "problem/peers.h"
-
-enum { MOST_SLICES = 8, NO_LOOP = -1 };
 
 /* Only a format that is never stored has none. */
 static int64_t wire_bytes(const struct scatter *scatter)
@@ -60,8 +58,7 @@ static struct pack pack_of(const struct piece *pieces, int64_t count, const stru
     return pack;
 }
 
-/* Makes packs of the pieces of `source`, which are those from `first` on, each as long as it can
- * be. */
+/* Groups the pieces of `source`, which are those from `first` on, into as few packs as it can. */
 static wefft_status pack_pieces(struct scatter *scatter, const struct box *source, size_t first)
 {
     while (first < scatter->pieces.count) {
@@ -182,7 +179,7 @@ wefft_status scatter_open_step(const struct scatter *scatter, struct schedule *s
                                size_t from)
 {
     size_t send_buffer = BUFFER_NONE;
-    TRY(schedule_add_buffer(schedule, (struct buffer){.bytes = 0}, &send_buffer));
+    TRY(schedule_add_buffer(schedule, BUFFER_TEMPORARY, 0, &send_buffer));
     TRY(arrival_open_step(&scatter->reshape, schedule, from));
     struct step *step = LAST(schedule->steps);
     int64_t *bytes = &schedule->buffers.at[send_buffer].bytes;
@@ -195,17 +192,11 @@ wefft_status scatter_open_step(const struct scatter *scatter, struct schedule *s
     return WEFFT_OK;
 }
 
-/* How a pass is cut so that the exchange can start on its first results. */
-struct slicing {
-    int loop;
-    int64_t iterations; /* of that loop in each slice */
-};
-
-/* Slices follow the slowest digit on the wire, so that each completes a stretch of every piece. */
-static struct slicing choose_slicing(const struct scatter *scatter, const struct pack *pack,
-                                     const struct pass_desc *desc)
+/* Slices let the exchange start early. Each completes a stretch of every piece on the wire. */
+static struct slices choose_slices(const struct scatter *scatter, const struct pack *pack,
+                                   const struct pass_desc *desc)
 {
-    struct slicing whole = {.loop = NO_LOOP};
+    const struct slices whole = {0};
     int64_t staged = 0;
     for (size_t i = 0; i < pack->piece_count; i++) {
         const struct piece *piece = &scatter->pieces.at[pack->first_piece + i];
@@ -213,7 +204,7 @@ static struct slicing choose_slicing(const struct scatter *scatter, const struct
             staged += box_volume(&piece->target) * wire_bytes(scatter);
     }
     const int64_t slices =
-        min64(MOST_SLICES, staged / scatter->reshape.context->config.tuning.slice_bytes);
+        min64(MOST_PASS_SLICES, staged / scatter->reshape.context->config.tuning.slice_bytes);
     int place = 0;
     while (place < AXES - 1 &&
            pack->source.range[scatter->reshape.to->storage.order[place]].count == 1)
@@ -227,7 +218,7 @@ static struct slicing choose_slicing(const struct scatter *scatter, const struct
     for (int i = 0; i < desc->loops - desc->field_loops; i++) {
         const struct loop *loop = &desc->loop[i];
         if (loop->axis == axis && loop->count * loop->weight >= pack->source.range[axis].count)
-            return (struct slicing){i, ceil_div(loop->count, slices)};
+            return slices_along(i, loop->count, slices);
     }
     return whole;
 }
@@ -241,7 +232,7 @@ static int64_t address_step(const struct loop *loop, const struct pack *pack,
 
 /* Adds a piece's target, and its send if it must pass through the send buffer. */
 static wefft_status add_target(const struct scatter *scatter, const struct pack *pack,
-                               const struct pass_desc *desc, struct slicing slicing,
+                               const struct pass_desc *desc, struct slices slicing,
                                const struct piece *piece, struct schedule *schedule, int64_t *reach)
 {
     struct step *step = LAST(schedule->steps);
@@ -253,7 +244,7 @@ static wefft_status add_target(const struct scatter *scatter, const struct pack 
         place = pack_for_wire(&piece->target, scatter->reshape.to->storage.order,
                               *send_bytes / element);
         struct send send = {piece->peer, *send_bytes, bytes, step->passes.count + 1, bytes};
-        if (slicing.loop != NO_LOOP) {
+        if (slicing.count > 0) {
             const struct loop *loop = &desc->loop[slicing.loop];
             send.pass_bytes =
                 slicing.iterations * loop->weight * place.stride[loop->axis] * element;
@@ -300,7 +291,7 @@ wefft_status scatter_add_passes(const struct scatter *scatter, const struct pack
     }
     TRY(desc_fit(desc, &scatter->reshape.context->config));
 
-    const struct slicing slicing = choose_slicing(scatter, pack, desc);
+    const struct slices slicing = choose_slices(scatter, pack, desc);
     int64_t reach = desc->reach;
     pass->first_target = step->alltoall.targets.count;
     pass->target_count = pack->piece_count;
@@ -308,15 +299,11 @@ wefft_status scatter_add_passes(const struct scatter *scatter, const struct pack
         TRY(add_target(scatter, pack, desc, slicing, &scatter->pieces.at[pack->first_piece + i],
                        schedule, &reach));
     nest_choose_width(&scatter->reshape.context->config, nest, reach);
-    if (slicing.loop == NO_LOOP) return APPEND(step->passes, *pass);
+    if (slicing.count == 0) return APPEND(step->passes, *pass);
 
-    const int64_t iterations = nest->count[slicing.loop],
-                  lines_per_iteration = nest->lines / iterations;
-    for (int64_t first = 0; first < iterations; first += slicing.iterations) {
-        nest->first[slicing.loop] = first;
-        nest->count[slicing.loop] = min64(slicing.iterations, iterations - first);
-        nest->lines = lines_per_iteration * nest->count[slicing.loop];
+    for (int slice = 0; slice < slicing.count; slice++) {
         TRY(APPEND(step->passes, *pass));
+        LAST(step->passes)->nest = slices_nest(nest, slicing, slice);
     }
     return WEFFT_OK;
 }

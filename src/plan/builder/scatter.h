@@ -1,5 +1,4 @@
-/* The sending side of an all-to-all: the pieces that a rank gives, and the passes that pack them.
- */
+/* The sending side of an all-to-all: a rank's pieces, and the passes that pack them. */
 #ifndef WEFFT_PLAN_BUILDER_SCATTER_H
 #define WEFFT_PLAN_BUILDER_SCATTER_H
 

@@ -50,8 +50,8 @@ struct row_padding budget_row_padding(const struct spec *spec, int rank)
 
 int64_t budget_buffer_excess(const struct budget *budget, int rank)
 {
-    return max64(larger_box_bytes(budget->spec, rank),
-                 spec_intermediate_bytes(budget->spec, rank)) -
+    const struct spec *spec = budget->spec;
+    return max64(larger_box_bytes(spec, rank), spec_intermediate_bytes(spec, rank)) -
            budget->largest;
 }
 
@@ -101,15 +101,12 @@ static bool has_regular_rows(const struct spec *spec, wefft_side side)
 
 static const char *obstacle_on(const struct spec *spec, wefft_side side)
 {
-    if (spec_own_value_bytes(spec, side) &&
-        spec_value_bytes(spec, side) *
-                (spec_has_real_rows(spec, side) ? 2 : spec_planes(spec, side)) !=
-            spec_element_bytes(spec))
+    const int values = spec_has_real_rows(spec, side) ? 2 : spec_planes(spec, side);
+    if (spec_value_bytes(spec, side) * values != spec_element_bytes(spec) &&
+        spec_own_value_bytes(spec, side))
         return "callbacks keep its values in another size";
     if (spec_has_real_rows(spec, side))
-        return has_regular_rows(spec, side) ? NULL
-                                            : "its real rows are not whole, and either packed or "
-                                              "padded to the size of their modes";
+        return has_regular_rows(spec, side) ? NULL : "its real rows are cut, or oddly padded";
     if (spec_format(spec, side) !=
         (spec->real_axis != NO_AXIS ? WEFFT_INTERLEAVED : spec_format(spec, WEFFT_INPUT)))
         return "its input and output have different formats";

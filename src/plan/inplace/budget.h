@@ -13,6 +13,8 @@ struct budget {
 struct budget budget_of(const struct spec *spec);
 
 #define BUDGET_PIECES_OBSTACLE "its pieces are too many for their size"
+#define BUDGET_LINES_OBSTACLE \
+    "it must hold a whole line of an axis that is real, is pruned or has a prime factor above 31"
 #define BUDGET_GAPS_OBSTACLE "elements must change places in a box with gaps"
 
 /* Why the problem cannot be done in place, or NULL. This looks at its boxes and formats. */

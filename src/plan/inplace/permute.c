@@ -253,8 +253,7 @@ static wefft_status permute_packed(struct in_place *in_place, struct pass_desc *
         return FAIL(WEFFT_UNSUPPORTED, "a workspace is faster than any way in place");
     if (span <= in_place->scratch) return through_scratch(in_place, copy);
     if (!is_matrix) return by_slowest_digit(in_place, copy);
-    /* A load callback must see each element at its first place, which a wide one has left by then.
-     */
+    /* A load callback must see each element where it started, but a wide matrix moves first. */
     if (IS_CALLBACK(copy->pass.nest.shape.load.kind) &&
         matrix.loop[COLUMNS].count > matrix.loop[ROWS].count)
         return permute_by_way_of(in_place, &ops, copy);

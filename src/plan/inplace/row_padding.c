@@ -1,7 +1,6 @@
 #include "plan/inplace/row_padding.h"
 
-/* Between the caller's buffer, on the side `own` of the copy, and the scratch from real `kept` on.
- */
+/* Copies between the caller's buffer (side `own` of the pass) and the scratch at `kept`. */
 static wefft_status copy_gaps(struct in_place *in_place, enum form_name own, struct gaps gaps,
                               int64_t kept)
 {

@@ -1,6 +1,5 @@
-/* In a caller's own box, the padding of real rows is a gap, which must keep its values. But the
- * modes need that room. So the padding that lies past the output box is saved first and restored
- * last. */
+/* In a caller's own box, the padding of real rows must keep its values, but the modes need that
+ * room. So the padding that lies past the output box is saved first and restored last. */
 #ifndef WEFFT_PLAN_INPLACE_ROW_PADDING_H
 #define WEFFT_PLAN_INPLACE_ROW_PADDING_H
 

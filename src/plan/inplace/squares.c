@@ -28,9 +28,8 @@ int64_t squares_side(const struct pass_desc *copy)
     return trade ? rows->count : 0;
 }
 
-/* The depth runs over the `inner` values that lie within one cell of the square. Padding and
- * twiddles take less than as much again as the tiles, and callbacks up to half of the local memory.
- */
+/* The depth runs over the `inner` values within one cell of the square. The tiles get half of the
+ * local memory, to leave room for padding and twiddles, or a quarter if there are callbacks. */
 static struct square_tile fit_tile(const struct kernel_config *config, int64_t inner)
 {
     enum { LEAST_SQUARE = 64, HELD_BYTES = 64 /* of each tile, for a work-item */ };
@@ -80,8 +79,7 @@ wefft_status squares_add_step(struct in_place *in_place, struct pass_desc copy)
     desc_remove_loop(&copy, pair[1]);
     desc_remove_loop(&copy, pair[0]);
 
-    /* Even a CPU has a kernel for each shape. Padding and wide indices let most passes share one.
-     */
+    /* Even a CPU builds this kernel for each shape, so pad the loops to keep the shapes few. */
     const bool cpu = config->tuning.vectors;
     while (copy.loops < (cpu ? CPU_LOOPS : 1))
         copy.loop[copy.loops++] = (struct loop){.count = 1};

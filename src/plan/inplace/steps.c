@@ -17,8 +17,7 @@ void in_place_announce(struct in_place *in_place, const char *format, ...)
 
 wefft_status in_place_renew_scratch(struct in_place *in_place)
 {
-    return schedule_add_buffer(in_place->schedule, (struct buffer){.kind = BUFFER_ARRAY},
-                               &in_place->scratch_buffer);
+    return schedule_add_buffer(in_place->schedule, BUFFER_ARRAY, 0, &in_place->scratch_buffer);
 }
 
 static void name_last_step(struct in_place *in_place)

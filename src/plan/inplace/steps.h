@@ -24,8 +24,7 @@ struct in_place {
 /* Starts a new scratch buffer, as later steps need nothing of what the old one holds. */
 wefft_status in_place_renew_scratch(struct in_place *in_place);
 
-/* Names the next step, apart from what is fused into it. Those after it continue it, until another
- * is named. */
+/* Names the next step. Those after it continue it, until another is named. */
 void in_place_announce(struct in_place *in_place, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
 

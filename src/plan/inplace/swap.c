@@ -137,8 +137,7 @@ static int64_t next_set(const char *flags, int64_t first, int64_t end)
 }
 
 /* Plays the rounds through, and returns whether every page finds a slot. Neighbouring pages get
- * neighbouring slots, to keep the moves few. `held` counts the values in each slot of the buffer.
- */
+ * neighbouring slots, to keep the moves few. `held` counts the values in each slot. */
 static bool find_slots(const struct exchange *exchange, int64_t *held, char *empty, char *wants)
 {
     const struct slots *slots = &exchange->slots;

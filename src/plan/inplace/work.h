@@ -1,5 +1,4 @@
-/* Local work in place: passes that store where they load, and then a permutation that puts their
- * digits right. */
+/* Local work in place: passes that store where they load, then a permutation of their digits. */
 #ifndef WEFFT_PLAN_INPLACE_WORK_H
 #define WEFFT_PLAN_INPLACE_WORK_H
 

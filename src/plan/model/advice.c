@@ -1,41 +1,28 @@
-/* Shares need not shrink as ranks are added, so each number that is advised has been planned. */
+/* Boxes need not shrink as ranks are added, so each number that is advised has been planned. */
 #include "plan/model/advice.h"
 
-#include "base/integer.h"
 #include "base/text.h"
 #include "plan/model/machine.h"
-#include "problem/public_box.h"
-#include "tuning/tile.h"
 
 enum { MOST_RANKS = 1 << 16 };
 
-static wefft_status find_largest_workspace(const struct spec *spec, const struct machine *machine,
-                                           int64_t *largest)
-{
-    struct schedule schedules[MOST_TASKS];
-    const wefft_status status = machine_schedule(machine, spec, schedules);
-    for (enum allocation i = ALLOCATION_WORK; i < ALLOCATIONS; i++)
-        *largest = max64(*largest, schedules_work_bytes(schedules, spec->tasks, i));
-    planner_free_all(schedules);
-    return status;
-}
-
-/* Blocks are rounded up, so the first rank has the largest of each. Stops once `limit` is passed.
- */
+/* Blocks are rounded up, so the first rank has the largest of each. Stops once past `limit`. */
 static wefft_status find_largest_array(const wefft_problem *problem,
                                        const struct kernel_config *config, int ranks, int64_t limit,
                                        int64_t *largest)
 {
     struct spec spec;
+    struct machine machine;
+    struct schedule schedules[MOST_TASKS] = {0};
     TRY(planner_specify(problem, NULL, ranks, &spec));
     *largest = max64((int64_t)spec_box(&spec, WEFFT_INPUT, 0).bytes,
                      (int64_t)spec_box(&spec, WEFFT_OUTPUT, 0).bytes);
     if (*largest > limit) return WEFFT_OK;
-    struct machine machine;
     wefft_status status = machine_open(&(wefft_machine){.ranks = ranks}, &machine);
-    machine.context.config = *config;
-    machine.context.longest_convolved = tile_longest_convolved(config);
-    THEN(status, find_largest_workspace(&spec, &machine, largest));
+    THEN(status, machine_schedule(&machine, *config, &spec, schedules));
+    for (enum allocation i = ALLOCATION_WORK; i < ALLOCATIONS; i++)
+        *largest = max64(*largest, schedules->work_bytes[i]);
+    planner_free_all(schedules);
     machine_close(&machine);
     return status;
 }

@@ -5,8 +5,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/integer.h"
-
 static wefft_status check_rate(const char *field, double *rate, double standard)
 {
     if (!isfinite(*rate) || *rate < 0) return FAIL(WEFFT_INVALID, "%s is %g", field, *rate);
@@ -86,20 +84,18 @@ void machine_close(struct machine *machine)
     free(machine->network.links);
 }
 
-wefft_status machine_schedule(const struct machine *machine, const struct spec *spec,
-                              struct schedule schedules[MOST_TASKS])
+wefft_status machine_schedule(struct machine *machine, struct kernel_config config,
+                              const struct spec *spec, struct schedule schedules[MOST_TASKS])
 {
-    struct machine first;
-    wefft_machine given = machine->given;
-    given.rank = 0;
+    struct machine first = {.given = machine->given};
+    const struct poll poll = {.peer = machine->given.rank ? &first.context : NULL};
+    first.given.rank = 0;
     memset(schedules, 0, MOST_TASKS * sizeof *schedules);
-    wefft_status status = machine_open(&given, &first);
-    first.context.config = machine->context.config;
-    first.context.longest_convolved = machine->context.longest_convolved;
-    THEN(status,
-         limit_schedule_all(spec, &machine->context,
-                            (struct poll){.peer = machine->given.rank ? &first.context : NULL},
-                            schedules));
+    wefft_status status = machine_open(&first.given, &first);
+    first.context.config = machine->context.config = config;
+    first.context.longest_convolved = tile_longest_convolved(&config);
+    machine->context.longest_convolved = first.context.longest_convolved;
+    THEN(status, limit_schedule_all(spec, &machine->context, poll, schedules));
     machine_close(&first);
     return status;
 }

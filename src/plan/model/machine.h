@@ -8,16 +8,16 @@
 struct machine {
     wefft_machine given; /* with the defaults filled in */
     struct network network;
-    struct rank_context context; /* without a config */
+    struct rank_context context;
 };
 
 /* Refuses what is out of range. Close it even if this fails. */
 wefft_status machine_open(const wefft_machine *given, struct machine *machine);
 void machine_close(struct machine *machine);
 
-/* As limit_schedule_all, once the context has a config. Of the other ranks it asks only the first,
+/* As limit_schedule_all, with this config on all ranks. Of the other ranks it asks only the first,
  * which seldom needs less than they do. */
-wefft_status machine_schedule(const struct machine *machine, const struct spec *spec,
-                              struct schedule schedules[MOST_TASKS]);
+wefft_status machine_schedule(struct machine *machine, struct kernel_config config,
+                              const struct spec *spec, struct schedule schedules[MOST_TASKS]);
 
 #endif

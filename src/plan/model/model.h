@@ -9,6 +9,6 @@ struct step_cost {
     double seconds;
 };
 
-struct step_cost model_step(const struct step *step, const struct machine *machine);
+void model_add_step(const struct step *step, const struct machine *machine, struct step_cost *cost);
 
 #endif

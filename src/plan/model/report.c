@@ -3,13 +3,10 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "base/integer.h"
 #include "base/text.h"
 #include "plan/model/model.h"
 #include "plan/schedule/tables.h"
-#include "problem/public_box.h"
 #include "problem/summary.h"
-#include "tuning/tile.h"
 
 static const char *memory_of(const struct schedule *schedule, size_t buffer)
 {
@@ -32,21 +29,6 @@ static void print_box(const char *title, wefft_box box, FILE *stream)
     fprintf(stream, "; %s\n", text_of_size((int64_t)box.bytes).text);
 }
 
-/* Of a step, together with those that continue it. */
-static struct step_cost whole_cost(const struct schedule *schedule, const struct step *step,
-                                   const struct machine *machine)
-{
-    struct step_cost whole = model_step(step, machine);
-    while (step++ < LAST(schedule->steps) && step->continues) {
-        const struct step_cost cost = model_step(step, machine);
-        whole.node_bytes += cost.node_bytes;
-        whole.network_bytes += cost.network_bytes;
-        whole.messages += cost.messages;
-        whole.seconds += cost.seconds;
-    }
-    return whole;
-}
-
 static void print_schedule(const char *title, const struct schedule *schedule,
                            const struct machine *machine, FILE *stream)
 {
@@ -58,9 +40,12 @@ static void print_schedule(const char *title, const struct schedule *schedule,
             "off node", "messages", "model ms");
     EACH (const struct step, step, schedule->steps) {
         if (step->continues) continue;
-        const struct step_cost cost = whole_cost(schedule, step, machine);
-        const bool series =
-            step < LAST(schedule->steps) && step[1].continues && step->kind != STEP_START;
+        struct step_cost cost = {0};
+        const struct step *next = step;
+        do
+            model_add_step(next, machine, &cost);
+        while (next++ < LAST(schedule->steps) && next->continues);
+        const bool series = next > step + 1 + (step->kind == STEP_START); /* of steps in place */
         fprintf(stream, "  %-*s %-6s -> %-6s", width, step->name,
                 memory_of(schedule, series ? BUFFER_RESULT : step->buffer[OPERAND_FROM]),
                 memory_of(schedule, series ? BUFFER_RESULT : step->buffer[OPERAND_TO]));
@@ -79,7 +64,7 @@ static void print_plan(const struct spec *spec, const struct schedule *schedules
                        const struct machine *machine, FILE *stream)
 {
     const wefft_machine *given = &machine->given;
-    const int64_t workspace = schedules_workspace_bytes(schedules, spec->tasks);
+    const int64_t workspace = schedule_workspace_bytes(schedules);
     fprintf(stream, "%s\nrank %d of %d, %d to a node\n\n", spec_summary(spec).text, given->rank,
             given->ranks, given->ranks_per_node);
     print_box("input", spec_box(spec, WEFFT_INPUT, given->rank), stream);
@@ -93,30 +78,20 @@ static void print_plan(const struct spec *spec, const struct schedule *schedules
                        &schedules[i], machine, stream);
 }
 
-static wefft_status plan_on(const wefft_problem *problem, const wefft_pointwise *pointwise,
-                            struct machine *machine, FILE *stream)
-{
-    struct rank_context *context = &machine->context;
-    struct spec spec;
-    TRY(planner_specify(problem, pointwise, context->ranks, &spec));
-    const wefft_precision precision = spec.problem.precision;
-    context->config =
-        (struct kernel_config){precision, tuning_default(machine->given.cpu, precision), 0};
-    TRY(tuning_from_environment(precision, &context->config.tuning));
-    context->longest_convolved = tile_longest_convolved(&context->config);
-    struct schedule schedules[MOST_TASKS];
-    const wefft_status status = machine_schedule(machine, &spec, schedules);
-    if (status == WEFFT_OK) print_plan(&spec, schedules, machine, stream);
-    planner_free_all(schedules);
-    return status;
-}
-
 wefft_status report_print(const wefft_problem *problem, const wefft_pointwise *pointwise,
                           wefft_machine given, FILE *stream)
 {
     struct machine machine;
+    struct spec spec = {0};
+    struct schedule schedules[MOST_TASKS] = {0};
     wefft_status status = machine_open(&given, &machine);
-    THEN(status, plan_on(problem, pointwise, &machine, stream));
+    THEN(status, planner_specify(problem, pointwise, machine.given.ranks, &spec));
+    const wefft_precision precision = status == WEFFT_OK ? spec.problem.precision : WEFFT_F64;
+    struct kernel_config config = {precision, tuning_default(given.cpu, precision), 0};
+    THEN(status, tuning_from_environment(precision, &config.tuning));
+    THEN(status, machine_schedule(&machine, config, &spec, schedules));
+    if (status == WEFFT_OK) print_plan(&spec, schedules, &machine, stream);
+    planner_free_all(schedules);
     machine_close(&machine);
     return status;
 }

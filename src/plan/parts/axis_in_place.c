@@ -6,6 +6,7 @@
 
 #include "plan/parts/long_rows.h"
 #include "plan/schedule/buffers.h"
+#include "plan/strategy/axes.h"
 
 enum { BEFORE, AFTER };
 
@@ -29,8 +30,7 @@ struct lines {
 
 static int64_t value_bytes(const struct job *job, int end)
 {
-    return format_bytes(job->ends[end].access.format, job->in_place->spec->problem.precision) /
-           job->in_place->planes;
+    return array_value_bytes(job->in_place->context, &job->ends[end]) / job->in_place->planes;
 }
 
 /* The part of at most so many lines that has the longest runs. The members of a tuple of reals
@@ -77,13 +77,12 @@ static wefft_status add_part(const struct job *job, const struct lines *lines,
     alone.config.tuning.pair_bytes = 0;
     const struct subtransform sub = {job->task, ends[BEFORE].layout, true,
                                      .axes = job->axis == BATCH_AXIS ? 0 : AXIS(job->axis)};
-    return part_add(
-        &(struct planning){.build = {spec, &alone, schedule, .shifts = job->shift != 0}},
-        &(struct part){ends[BEFORE], ends[AFTER], .subs = &sub, 1, job->scale});
+    const struct planning planning = {.build = {spec, &alone, schedule, .shifts = job->shift != 0}};
+    return part_add(&planning,
+                    &(struct part){ends[BEFORE], ends[AFTER], .subs = &sub, 1, job->scale});
 }
 
-/* Plans a part on the side, to learn its workspace and its chirps. Free the trial even if this
- * fails. */
+/* Plans a part into `trial`, to learn its workspace and its chirps. */
 static wefft_status try_part(const struct job *job, const struct lines *lines,
                              struct schedule *trial)
 {
@@ -93,23 +92,6 @@ static wefft_status try_part(const struct job *job, const struct lines *lines,
     TRY(schedule_open(job->in_place->spec, job->in_place->spec->task, context->rank, trial));
     TRY(add_part(job, lines, trial));
     return buffers_assign(trial, &(struct rank_context){.ranks = 0}, no_scratch);
-}
-
-/* Finds the largest part that fits the scratch, or else the smallest. */
-static wefft_status fit_part(const struct job *job, struct schedule *trial, struct lines *lines,
-                             bool *fits)
-{
-    const struct in_place *in_place = job->in_place;
-    const int64_t scratch =
-        round_up(in_place->scratch * in_place->value_bytes * in_place->planes, WORK_ALIGNMENT);
-    for (int64_t most = INT64_MAX;;) {
-        *lines = lines_of(job, most);
-        TRY(try_part(job, lines, trial));
-        const double excess = (double)schedules_workspace_bytes(trial, 1) / (double)scratch;
-        *fits = excess <= 1;
-        if (*fits || lines->total == 1) return WEFFT_OK;
-        most = max64(1, min64(lines->total - 1, (int64_t)((double)lines->total / excess)));
-    }
 }
 
 /* ---- All parts ---- */
@@ -162,28 +144,36 @@ static wefft_status add_series(const struct job *job, struct lines lines, bool r
     return WEFFT_OK;
 }
 
+/* Takes the largest parts that fit the scratch, or else single lines. */
 static wefft_status add_parts(const struct job *job, struct schedule *trial)
 {
     struct schedule *schedule = job->in_place->schedule;
+    const struct in_place *in_place = job->in_place;
+    const struct spec *spec = in_place->spec;
     const size_t named = schedule->steps.count;
-    struct lines lines;
-    bool fits = false;
-    TRY(fit_part(job, trial, &lines, &fits));
-    if (!fits && !job->shift && long_rows_apply(job->in_place->spec, job->axis))
+    const int64_t values = in_place->scratch * in_place->planes;
+    const double scratch = (double)round_up(values * in_place->value_bytes, WORK_ALIGNMENT);
+    struct lines lines = lines_of(job, INT64_MAX);
+    double excess = 0;
+    for (;;) {
+        TRY(try_part(job, &lines, trial));
+        excess = (double)schedule_workspace_bytes(trial) / scratch;
+        if (excess <= 1 || lines.total == 1) break;
+        lines = lines_of(job, max64(1, (int64_t)((double)lines.total / excess)));
+    }
+    if (excess > 1 && !job->shift && long_rows_apply(spec, job->axis))
         return add_series(job, lines, false, true, named);
     TRY(add_series(job, lines, job->shift > 0, false, named));
     TRY(add_series(job, lines, job->shift <= 0, false, named));
-    if (lines.cut != NO_AXIS)
-        snprintf(schedule->steps.at[named].name, STEP_NAME_CAPACITY,
-                 "axis of %" PRId64 ", %" PRId64 " at a time",
-                 job->axis == BATCH_AXIS ? job->box->range[job->axis].count
-                                         : job->in_place->spec->axis[job->axis].n,
-                 lines.total);
+    if (lines.cut == NO_AXIS) return WEFFT_OK;
+    const int64_t n =
+        job->axis == BATCH_AXIS ? job->ends->layout.n[BATCH_AXIS] : spec->axis[job->axis].n;
+    snprintf(schedule->steps.at[named].name, STEP_NAME_CAPACITY,
+             "axis of %" PRId64 ", %" PRId64 " at a time", n, lines.total);
     return WEFFT_OK;
 }
 
-/* All ranks make the spectra of chirps together, so an idle one learns of them from a single line.
- */
+/* All ranks make the spectra of chirps together, so an idle one plans a line to learn of them. */
 static wefft_status add_chirps(struct job job, struct schedule *trial)
 {
     for (int end = BEFORE; end <= AFTER; end++) {
@@ -199,46 +189,44 @@ static wefft_status add_chirps(struct job job, struct schedule *trial)
     return WEFFT_OK;
 }
 
-/* Parts that shift must go strictly in the order of the memory. So the axes that are slower than
- * the transformed one become a single axis: the outermost batch, across which no pass mixes values.
- */
+/* Parts that shift must go strictly in the order of the memory, so all slower axes become one. That
+ * is an axis with no transform if there is any, lest two-for-one mix separate arrays. */
 static void find_shift(struct job *job)
 {
-    const int *order = job->order;
+    const struct spec *spec = job->in_place->spec;
+    struct box merged[2] = {job->box[BEFORE], job->box[AFTER]};
     int64_t count = 1, stride[2] = {0, 0};
-    for (const int *axis = order; *axis != job->axis; axis++) {
+    int outer = NO_AXIS;
+    for (const int *axis = job->order; *axis != job->axis; axis++) {
         if (job->box->range[*axis].count == 1) continue;
+        if (outer == NO_AXIS || !(axes_with_work(spec) & AXIS(*axis))) outer = *axis;
         count *= job->box->range[*axis].count;
-        for (int end = BEFORE; end <= AFTER; end++)
+        for (int end = BEFORE; end <= AFTER; end++) {
             stride[end] = job->box[end].stride[*axis];
+            merged[end].range[*axis].count = 1;
+        }
     }
     const int64_t growth =
         stride[AFTER] * value_bytes(job, AFTER) - stride[BEFORE] * value_bytes(job, BEFORE);
     job->shift = (growth > 0) - (growth < 0);
     for (int end = BEFORE; end <= AFTER && job->shift; end++) {
-        for (const int *axis = order; *axis != job->axis; axis++)
-            job->box[end].range[*axis].count = 1;
-        job->box[end].range[*order].count = count;
-        job->box[end].stride[*order] = stride[end];
+        job->box[end] = merged[end];
+        job->box[end].range[outer].count = count;
+        job->box[end].stride[outer] = stride[end];
     }
 }
 
 wefft_status axis_in_place_add(struct in_place *in_place, const struct task *task, int axis,
                                const struct array ends[2], double scale)
 {
-    const int rank = in_place->context->rank;
-    struct job job = {
-        in_place,  task,
-        axis,      ends,
-        scale,     {layout_box(&ends[BEFORE].layout, rank), layout_box(&ends[AFTER].layout, rank)},
-        .shift = 0};
+    const int64_t room = in_place->schedule->buffers.at[BUFFER_RESULT].bytes;
+    struct job job = {in_place, task, axis, ends, .scale = scale};
     struct schedule trial = {0};
+    if (array_bytes(in_place->context, &ends[AFTER]) > room)
+        return FAIL(WEFFT_UNSUPPORTED, "the function's lines are too long to grow only on chip");
+    for (int end = BEFORE; end <= AFTER; end++)
+        job.box[end] = layout_box(&ends[end].layout, in_place->context->rank);
     memcpy(job.order, ends[AFTER].layout.storage.order, sizeof job.order);
-    if (array_bytes(&ends[AFTER], rank, in_place->spec->problem.precision) >
-        in_place->schedule->buffers.at[BUFFER_RESULT].bytes)
-        return FAIL(
-            WEFFT_UNSUPPORTED,
-            "a line of each field does not fit on chip, and the array would outgrow its buffer");
     find_shift(&job);
     if (axis == BATCH_AXIS && !job.shift) return WEFFT_OK;
     const wefft_status status =

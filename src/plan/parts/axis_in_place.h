@@ -1,7 +1,6 @@
-/* Any transform along one axis, in place. The rank's lines are divided into parts so small that the
+/* Any transform along one axis, in place. The lines are divided into parts so small that the
  * scratch can be their workspace. One part is planned as usual, and its steps are repeated for the
- * others. If the axis shrinks or grows, the parts go in the order in which none overwrites
- * another's input. */
+ * others, in an order in which none overwrites another's input. */
 #ifndef WEFFT_PLAN_PARTS_AXIS_IN_PLACE_H
 #define WEFFT_PLAN_PARTS_AXIS_IN_PLACE_H
 

@@ -12,45 +12,35 @@
 
 /* ---- The intermediate arrays ---- */
 
-/* Within a layout the array first shrinks and then grows, so it is largest at one of the ends.
- * Reals are only ever at a side, or on chip. So is the axis that grows most at the end of an
- * operator's way there. */
+/* Within a layout the array first shrinks and then grows, so it is largest at one of the ends. The
+ * real axis counts as its modes throughout, and a fused axis grows only on chip. */
 static void note_intermediates(struct spec *spec, const struct task *task, const struct layout *to)
 {
+    const wefft_precision precision = spec->problem.precision;
     const struct rank_context context = {
-        .ranks = spec->ranks,
-        .config = {spec->problem.precision, tuning_default(false, spec->problem.precision), 0}};
-    struct layout present = spec->side[to ? task->source : WEFFT_INPUT];
-    struct request request = strategy_request(spec, &context, task, &present, to);
+        .ranks = spec->ranks, .config = {precision, tuning_default(false, precision), 0}};
+    const axis_set real = axes_with(spec, TRANSFORM_REAL);
+    struct layout after = spec->side[to ? task->source : WEFFT_INPUT];
+    struct request request = strategy_request(spec, &context, task, &after, to);
     struct factorization factorization;
     request.in_place = true;
     strategy_factorize(&request, &factorization);
-    if (!to) present.n[BATCH_AXIS] = max64(spec->pointwise.inputs, spec->pointwise.outputs);
-    if (spec->real_axis != NO_AXIS)
-        present.n[spec->real_axis] = spec->axis[spec->real_axis].length[WEFFT_OUTPUT];
+    if (!to) after.n[BATCH_AXIS] = max64(spec->pointwise.inputs, spec->pointwise.outputs);
+    if (real) after.n[spec->real_axis] = spec->axis[spec->real_axis].length[WEFFT_OUTPUT];
     for (int i = 0; i < factorization.count; i++) {
         const struct subtransform *sub = &factorization.at[i];
-        const struct layout before = present;
-        double growth = 1, most = 1;
-        for (int axis = 0; axis < spec->problem.ndim && !sub->is_factor; axis++)
-            if (sub->axes & AXIS(axis) && axis != spec->real_axis)
-                growth *= axes_growth(spec, task, axis);
-        axis_set axes = sub->is_factor ? 0 : sub->axes & ~axes_with(spec, TRANSFORM_REAL);
-        const axis_set fusable = to || i < factorization.count - 1
-                                     ? 0
-                                     : axes & axes_may_come_last(spec, task, sub->axes);
-        axis_set fused = 0;
+        const struct layout before = after;
+        axis_set axes = sub->is_factor ? 0 : sub->axes & ~real;
+        const int fused = axes_growing_most(spec, sub->axes, &after);
+        if (!to && i == factorization.count - 1 && fused != NO_AXIS) axes &= ~AXIS(fused);
+        axes_resize(spec, task, axes, &after);
+        double growth = 1;
         for (int axis = 0; axis < spec->problem.ndim; axis++)
-            if (fusable & AXIS(axis) && axes_growth(spec, task, axis) > most) {
-                most = axes_growth(spec, task, axis);
-                fused = AXIS(axis);
-            }
-        axes_resize(spec, task, axes & ~fused, &present);
+            growth *= (double)after.n[axis] / (double)before.n[axis];
         struct layout *noted = &spec->in_place.intermediate[spec->in_place.count++];
-        const int first = sub->is_factor ? BATCH_AXIS : 0;
         *noted = layout_packed(sub->layout, sub->layout.storage.order);
-        memcpy(noted->n + first, (growth > most ? &present : &before)->n + first,
-               (size_t)(AXES - first) * sizeof *noted->n);
+        for (int axis = sub->is_factor ? BATCH_AXIS : 0; axis < AXES; axis++)
+            noted->n[axis] = growth > 1 ? after.n[axis] : before.n[axis];
     }
 }
 
@@ -68,13 +58,6 @@ void low_memory_specify(struct spec *spec)
 
 /* ---- Work that the builder cannot do in place ---- */
 
-static struct array array_in_place(const struct in_place *in_place, struct layout layout,
-                                   bool reals)
-{
-    return (struct array){
-        layout, {.format = reals ? FORMAT_REAL : in_place->format}, BUFFER_RESULT};
-}
-
 /* Rows of reals are contiguous, and their modes are packed in the same order. Any other axis that
  * changes its length is packed before and after. */
 static wefft_status transform_axis(struct builder *builder, const struct task *task, int axis,
@@ -89,12 +72,10 @@ static wefft_status transform_axis(struct builder *builder, const struct task *t
         layout_packed(*builder_layout(builder), (reals ? reals : &held)->storage.order);
     if (real) packed = layout_with_fastest(packed, axis);
     const bool stays = real ? !backward : axes_growth(spec, task, axis) == 1;
-    struct array ends[2] = {array_in_place(in_place, stays ? held : packed, real && !backward),
-                            array_in_place(in_place,
-                                           reals            ? *reals
-                                           : stays && !real ? held
-                                                            : packed,
-                                           real && backward)};
+    struct array ends[2] = {{stays ? held : packed, {.format = in_place->format}, BUFFER_RESULT}};
+    ends[1] = ends[0];
+    if (real) ends[backward].access.format = FORMAT_REAL;
+    if (real) ends[1].layout = reals ? *reals : packed;
     ends[1].layout.n[axis] = spec->axis[axis].length[task->result];
     TRY(builder_reinterpret(builder, &ends[0].layout, &ends[1].layout,
                             real ? ends[1].access.format : builder_format(builder)));
@@ -127,18 +108,19 @@ static wefft_status run_pointwise(struct builder *builder, const struct subtrans
     if (pointwise->axis != NO_AXIS && layout_fastest_axis(&layout) != pointwise->axis &&
         isinf(pointwise_cost(&build->context->config, pointwise, false)))
         layout = layout_with_fastest(*builder_layout(builder), pointwise->axis);
-    const struct array before = array_in_place(
-        build->in_place, layout_padded(layout, BATCH_AXIS, 0), format == FORMAT_REAL);
+    const struct access access = {.format =
+                                      format == FORMAT_REAL ? format : build->in_place->format};
+    const struct array before = {layout_padded(layout, BATCH_AXIS, 0), access, BUFFER_RESULT};
     struct array after = before;
     after.layout.n[BATCH_AXIS] = outputs;
     TRY(builder_reinterpret(builder, &before.layout, &after.layout, format));
 
+    const struct planning ordinary = {
+        .build = {build->spec, build->context, build->schedule, NULL, false}};
     struct part part = {before, after, .subs = sub, 1, last ? builder_take_scale(builder) : 1};
     part.from.layout.storage.pitch[BATCH_AXIS] = part.to.layout.storage.pitch[BATCH_AXIS] = most;
     TRY(respace_fields(build->in_place, before, inputs, most));
-    TRY(part_add(
-        &(struct planning){.build = {build->spec, build->context, .schedule = build->schedule}},
-        &part));
+    TRY(part_add(&ordinary, &part));
     return respace_fields(build->in_place, after, most, outputs);
 }
 
@@ -157,23 +139,19 @@ wefft_status low_memory_add(const struct build *build, const struct task *task,
     const struct spec *spec = build->spec;
     struct rank_context context = *build->context;
     context.messages = false; /* the rounds of an exchange in place make their own runs */
-    struct in_place in_place = {.spec = spec,
-                                .context = &context,
-                                .budget = budget_of(spec),
-                                .format = spec->real_axis != NO_AXIS ? FORMAT_COMPLEX
-                                                                     : result->access.format,
-                                .schedule = build->schedule,
-                                .planes = spec_planes(spec, WEFFT_OUTPUT)};
+    const enum format format = spec->real_axis != NO_AXIS ? FORMAT_COMPLEX : result->access.format;
+    struct in_place in_place = {spec, &context, budget_of(spec), format,
+                                .schedule = build->schedule};
+    in_place.planes = spec_planes(spec, WEFFT_OUTPUT);
     in_place.value_bytes = build->schedule->value_bytes =
         spec_element_bytes(spec) / in_place.planes;
     in_place.scratch = budget_scratch(&in_place.budget, &context.config.tuning, context.rank);
-    const struct planning planning = {
-        {spec, &context, build->schedule, .in_place = &in_place}, INFINITY, .in_place = take_over};
+    const struct build within = {spec, &context, build->schedule, .in_place = &in_place};
+    const struct planning planning = {within, {.room = INFINITY}, .in_place = take_over};
     struct array from = *source;
     size_t saved = BUFFER_NONE;
     from.buffer = BUFFER_RESULT;
     TRY(row_padding_save(&in_place, &saved));
-    TRY(spec_is_operator(spec) ? operator_add(&planning, &from, result)
-                               : sweeps_add(&planning, task, &from, result));
+    TRY((spec_is_operator(spec) ? operator_add : sweeps_add)(&planning, task, &from, result));
     return row_padding_restore(&in_place, saved);
 }

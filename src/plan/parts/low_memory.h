@@ -5,7 +5,7 @@
 
 #include "plan/parts/part.h"
 
-/* Fills in spec->in_place, and so settles the `bytes` of the boxes. */
+/* Fills in spec->in_place, on which the `bytes` of the boxes depend. */
 void low_memory_specify(struct spec *spec);
 
 /* The spec must have no obstacle. Gives WEFFT_UNSUPPORTED if one turns up all the same, with a

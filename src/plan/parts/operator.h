@@ -7,7 +7,7 @@
 
 #include "plan/parts/partition.h"
 
-wefft_status operator_add(const struct planning *planning, const struct array *source,
-                          const struct array *result);
+wefft_status operator_add(const struct planning *planning, const struct task *task,
+                          const struct array *source, const struct array *result);
 
 #endif

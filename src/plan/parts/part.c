@@ -30,11 +30,8 @@ static wefft_status transform_factor(struct builder *builder, const struct subtr
     const struct formula *formula = &factor->formula;
     const int64_t n = formula->length;
     const int axis = axis_of(sub->axes);
-    if (factor->real)
-        return axis_transform(
-            builder, axis,
-            &(struct axis){TRANSFORM_REAL, .n = n, .modes = n, .length = {n, n / 2 + 1}}, sub->task,
-            false);
+    const struct axis real = {TRANSFORM_REAL, .n = n, .modes = n, .length = {n, n / 2 + 1}};
+    if (factor->real) return axis_transform(builder, axis, &real, sub->task, false);
     if (formula->in.ops || builder_format(builder) != FORMAT_COMPLEX)
         TRY(builder_add_load_op(builder, &formula->in));
     if (factor->chirp.padded) TRY(builder_use_table(builder, factor->chirp));
@@ -54,8 +51,7 @@ static wefft_status transform(const struct planning *planning, struct builder *b
     if (sub->pointwise && planning->in_place)
         return planning->in_place(builder, sub, NO_AXIS, last);
     if (sub->pointwise) {
-        /* Reals are read as complex values only from memory, so a function on reals stores them
-         * first. */
+        /* A real transform must load its reals from memory, so the function stores them first. */
         TRY(builder_pointwise(builder, sub->pointwise));
         return !last && sub->pointwise->axis == NO_AXIS ? builder_flush(builder) : WEFFT_OK;
     }
@@ -100,16 +96,22 @@ struct array part_viewed(struct array array, struct view view)
     return array;
 }
 
-static wefft_status run(const struct planning *planning, struct moves *moves)
+struct part part_narrowed(struct part part)
 {
-    struct part *part = &moves->part;
-    part->from.layout = layout_subset(part->from.layout, &part->subset);
-    part->to.layout = layout_subset(part->to.layout, &part->subset);
+    part.from.layout = layout_subset(part.from.layout, &part.subset);
+    part.to.layout = layout_subset(part.to.layout, &part.subset);
+    return part;
+}
+
+static wefft_status run(struct moves moves)
+{
+    struct part *part = &moves.part;
     if (part->count > 0) {
         part->from = part_viewed(part->from, part->subs[0].factor.source_view);
         part->to = part_viewed(part->to, part->subs[part->count - 1].factor.result_view);
     }
-    return builder_run(&planning->build, &part->from, &part->to, part->scale, make_moves, moves);
+    return builder_run(&moves.planning->build, &part->from, &part->to, part->scale, make_moves,
+                       &moves);
 }
 
 wefft_status part_add(const struct planning *planning, const struct part *part)
@@ -119,13 +121,13 @@ wefft_status part_add(const struct planning *planning, const struct part *part)
     for (int axis = 0; axis < AXES; axis++)
         whole = whole && part->subset.count[axis] <= 1;
     schedule->part = whole ? 0 : ++schedule->parts;
-    return run(planning, &(struct moves){planning, *part, NULL, NULL});
+    return run((struct moves){planning, part_narrowed(*part), NULL, NULL});
 }
 
 wefft_status part_preview(const struct planning *planning, const struct part *part,
                           const struct subtransform *next, struct array *array)
 {
     const struct planning dry = {
-        .build = {planning->build.spec, planning->build.context, .schedule = NULL}};
-    return run(&dry, &(struct moves){&dry, *part, next, array});
+        .build = {planning->build.spec, .context = planning->build.context}};
+    return run((struct moves){&dry, part_narrowed(*part), next, array});
 }

@@ -14,13 +14,19 @@ struct part {
     double scale;
 };
 
-/* What all parts of a schedule are planned with. All ranks have the same limits. */
+/* One way to trade time for memory; limit.c tries several. All ranks must make the same attempt. */
+struct attempt {
+    double room; /* the bytes that a rank should hold of one part; infinite for the fastest plan */
+    bool in_place;   /* within the caller's buffer. A finite room then only shrinks the scratch. */
+    bool many_parts; /* allows more, and takes a part of the batch through all sweeps at a time */
+    bool sample; /* plans only the first part of each sweep, to learn the size of the workspace */
+};
+
+/* What all parts of a schedule are planned with. */
 struct planning {
     struct build build;
-    double room;        /* the bytes that a rank should hold of one part; may be infinite */
+    struct attempt attempt;
     int64_t most_parts; /* of one sweep */
-    bool many_parts;    /* as in struct attempt */
-    bool sample; /* plan only the first part of each sweep, to learn the size of the workspace */
 
     /* In place, this takes over an axis that is not plain, or with NO_AXIS the pointwise pass.
      * `last` says that only the last move follows. */
@@ -28,11 +34,13 @@ struct planning {
                              bool last);
 };
 
+/* The same part, with the subset applied to its two arrays. */
+struct part part_narrowed(struct part part);
+
 wefft_status part_add(const struct planning *planning, const struct part *part);
 
-/* A dry run that adds no step. Gives the array as the subtransforms would leave it, after a move to
- * the layout of `next` if that is not NULL. It has no buffer, unless it is still where it started.
- */
+/* A dry run. Gives the array as the subtransforms leave it, moved on to the layout of `next` if
+ * that is not NULL. It has no buffer, unless it is still where it started. */
 wefft_status part_preview(const struct planning *planning, const struct part *part,
                           const struct subtransform *next, struct array *array);
 

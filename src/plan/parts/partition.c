@@ -11,8 +11,7 @@
 /* A rank's box, with its offset and strides in bytes. */
 static struct box box_in_bytes(const struct planning *planning, const struct array *array, int rank)
 {
-    const int64_t bytes =
-        format_bytes(array->access.format, planning->build.context->config.precision);
+    const int64_t bytes = array_value_bytes(planning->build.context, array);
     struct box box = layout_box(&array->layout, rank);
     box.offset *= bytes;
     for (int axis = 0; axis < AXES; axis++)
@@ -80,15 +79,14 @@ static double inflation_of(const struct spec *spec, const struct sweep *sweep, i
 {
     const struct axis *what = &spec->axis[axis];
     const struct formula formula = formula_of_whole_axis(what, sweep->task);
-    const int64_t length = radices_suffice(formula.length)
-                               ? formula.length
-                               : max64(formula.length, formula.inputs + formula.outputs);
+    const int64_t padded = radices_suffice(formula.length) ? 0 : formula.inputs + formula.outputs;
+    const int64_t length = max64(formula.length, padded);
     return (double)length / (double)what->length[sweep->task->source] *
            (what->transform == TRANSFORM_R2R && spec->problem.kind != WEFFT_R2R ? 2 : 1);
 }
 
 /* Three estimates of what a rank holds, each as bytes times the product of some counts: its box
- * before the sweep, its box afterwards, and an even share of the array at its largest. */
+ * before the sweep, its box afterwards, and an even fraction of the array at its largest. */
 struct holdings {
     int64_t count[3][AXES];
     double bytes[3], line_bytes;
@@ -100,12 +98,12 @@ static struct holdings holdings_of(const struct planning *planning, const struct
     const struct spec *spec = planning->build.spec;
     const struct array *from = &sweep->part.from, *to = &sweep->part.to;
     const double cell = (double)format_bytes(FORMAT_COMPLEX, spec->problem.precision);
-    struct holdings holdings = {
-        .bytes = {(double)format_bytes(from->access.format, spec->problem.precision),
-                  (double)format_bytes(to->access.format, spec->problem.precision)}};
+    struct holdings holdings;
     double growth = 1, inflation = 1, longest = 1;
-    balance_largest_box(&from->layout, spec->ranks, holdings.count[0]);
-    balance_largest_box(&to->layout, spec->ranks, holdings.count[1]);
+    for (int i = 0; i < 2; i++) {
+        holdings.bytes[i] = (double)array_value_bytes(planning->build.context, i ? to : from);
+        balance_largest_box(&(i ? to : from)->layout, spec->ranks, holdings.count[i]);
+    }
     for (int axis = 0; axis < AXES; axis++) {
         const int64_t n = axis == BATCH_AXIS ? max64(from->layout.n[axis], to->layout.n[axis])
                                              : from->layout.n[axis];
@@ -118,14 +116,12 @@ static struct holdings holdings_of(const struct planning *planning, const struct
         if (whole & AXIS(axis)) longest = fmax(longest, own * (double)n);
     }
     holdings.bytes[2] = (sweep->axes ? cell * growth * inflation : holdings.bytes[0]) / spec->ranks;
-    holdings.line_bytes =
-        cell * longest *
-        (balance_free_axes(spec, 0) & AXIS(TUPLE_AXIS) ? 1 : (double)from->layout.n[TUPLE_AXIS]);
+    const bool members = balance_free_axes(spec, 0) & AXIS(TUPLE_AXIS); /* may be parted */
+    holdings.line_bytes = cell * longest * (members ? 1 : (double)from->layout.n[TUPLE_AXIS]);
     return holdings;
 }
 
-/* The most that a rank holds of a part; and in `sum`, a measure that falls whenever any estimate
- * does. */
+/* The most that a rank holds of a part. `sum` falls whenever any one of the estimates does. */
 static double bytes_in(const struct holdings *holdings, const struct subset *subset, double *sum)
 {
     double most = holdings->line_bytes;
@@ -195,7 +191,7 @@ void partition_choose(const struct planning *planning, struct sweep *sweep, axis
         free = divisible_in_place(planning, sweep, free);
     do
         sweep->part_bytes = bytes_in(&holdings, subset, &sum);
-    while (sweep->part_bytes > planning->room && refine(planning, &holdings, free, sweep));
+    while (sweep->part_bytes > planning->attempt.room && refine(planning, &holdings, free, sweep));
     sweep->line_bytes = holdings.line_bytes;
     for (int axis = 0; axis < AXES && sweep->descending; axis++)
         subset->index[axis] = subset->count[axis] - 1;
@@ -212,7 +208,7 @@ int64_t partition_count(const struct sweep *sweep)
 bool partition_next(const struct planning *planning, struct sweep *sweep)
 {
     struct subset *subset = &sweep->part.subset;
-    for (int axis = 0; axis < AXES && !planning->sample; axis++) {
+    for (int axis = 0; axis < AXES && !planning->attempt.sample; axis++) {
         const int32_t count = subset->count[axis], first = sweep->descending ? count - 1 : 0;
         if (count <= 1) continue;
         subset->index[axis] = (subset->index[axis] + (sweep->descending ? count - 1 : 1)) % count;
@@ -223,7 +219,6 @@ bool partition_next(const struct planning *planning, struct sweep *sweep)
 
 double partition_array_bytes(const struct planning *planning, const struct array *array)
 {
-    const struct spec *spec = planning->build.spec;
-    return balance_largest_volume(&array->layout, spec->ranks) *
-           (double)format_bytes(array->access.format, spec->problem.precision);
+    return balance_largest_volume(&array->layout, planning->build.spec->ranks) *
+           (double)array_value_bytes(planning->build.context, array);
 }

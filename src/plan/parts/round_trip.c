@@ -16,8 +16,7 @@ static void retrace(const struct planning *planning, const struct round_trip *tr
     strategy_retrace(&request, &trip->there, back);
 }
 
-/* In a matrix, the ops next to the function belong to the pointwise pass, even if the FFTs do not.
- */
+/* The ops of a matrix next to the function always belong to the pointwise pass. */
 static void list_subtransforms(const struct planning *planning, struct round_trip *trip)
 {
     const int fused = trip->pointwise.axis != NO_AXIS, ahead = trip->there.count - fused;
@@ -90,20 +89,18 @@ static struct pointwise along_axis(const struct spec *spec, struct pointwise poi
     return pointwise;
 }
 
-/* Infinite if the pass should not be fused. Parts and work in place must be planned alike on all
- * ranks, so they cannot depend on a choice that ranks with different devices might make
- * differently. */
+/* Infinite if the pass should not be fused. Under a limit all ranks must plan the same parts, so
+ * ranks with different devices fuse nothing. */
 static double cost_of(const struct planning *planning, const struct round_trip *trip,
                       const struct pointwise *fused)
 {
     const struct rank_context *context = planning->build.context;
-    if (context->mixed && (isfinite(planning->room) || planning->in_place)) return INFINITY;
+    if (context->mixed && (isfinite(planning->attempt.room) || planning->in_place)) return INFINITY;
     return pointwise_cost(&context->config, fused,
                           layout_fastest_axis(&trip->layout) == fused->axis);
 }
 
-/* Of the axes that may come last, fuses the one that grows the array most, and of those the
- * cheapest. */
+/* Of the axes that may come last, fuses the one that grows most, and of those the cheapest. */
 static void fuse_an_axis(const struct planning *planning, struct round_trip *trip)
 {
     const struct spec *spec = planning->build.spec;
@@ -176,11 +173,9 @@ static void describe(const struct planning *planning, struct round_trip *trip)
         data->address_jump = -pointwise->there.closes * pointwise->table.stride[pointwise->axis];
     }
     pointwise->load.position = pointwise->store.position = pointwise->position;
-    planning->build.schedule->pointwise =
-        (struct pointwise_plan){{*data, pointwise->back.data, numbering},
-                                pointwise->there_sign,
-                                spec->there.scale,
-                                spec_table_box(spec, &table, matrix ? weight : NULL, rank)};
+    const struct table_box box = spec_table_box(spec, &table, matrix ? weight : NULL, rank);
+    planning->build.schedule->pointwise = (struct pointwise_plan){
+        {*data, pointwise->back.data, numbering}, pointwise->there_sign, spec->there.scale, box};
 }
 
 wefft_status round_trip_plan(const struct planning *planning, const struct part *whole,
@@ -192,16 +187,14 @@ wefft_status round_trip_plan(const struct planning *planning, const struct part 
         strategy_request(spec, planning->build.context, &spec->there, &whole->from.layout, NULL);
     struct array reached;
     strategy_factorize(&request, &trip->there);
-    TRY(part_preview(
-        planning,
-        &(struct part){whole->from, whole->to, .subs = trip->there.at, trip->there.count, 1}, NULL,
-        &reached));
+    const struct part there = {whole->from, whole->to, .subs = trip->there.at, trip->there.count,
+                               1};
+    TRY(part_preview(planning, &there, NULL, &reached));
     trip->layout = layout_packed(reached.layout, reached.layout.storage.order);
-    trip->pointwise = (struct pointwise){.axis = NO_AXIS,
-                                         .there_sign = WEFFT_FORWARD,
-                                         .inputs = function->inputs,
-                                         .outputs = function->outputs,
-                                         .reductions = function->sums + function->maxima};
+    trip->pointwise = (struct pointwise){.axis = NO_AXIS, .there_sign = WEFFT_FORWARD};
+    trip->pointwise.inputs = function->inputs;
+    trip->pointwise.outputs = function->outputs;
+    trip->pointwise.reductions = function->sums + function->maxima;
     (trip->there.at->is_factor ? fuse_a_factor : fuse_an_axis)(planning, trip);
     describe(planning, trip);
     if (trip->pointwise.axis == NO_AXIS)

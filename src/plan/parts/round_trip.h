@@ -13,8 +13,8 @@ struct round_trip {
     int count;
 };
 
-/* Chooses the pointwise pass, and describes it in the schedule. The trip must then stay where it
- * is. */
+/* Also describes the pointwise pass in the schedule. The trip points into itself: do not move it.
+ */
 wefft_status round_trip_plan(const struct planning *planning, const struct part *whole,
                              struct round_trip *trip);
 

@@ -52,19 +52,16 @@ static wefft_status fill_columns(const struct rounds *rounds, double room, int64
     const struct planning *planning = rounds->planning;
     const struct array *from = &rounds->part.from;
     const struct subtransform *first = rounds->part.subs;
-    *columns = (struct array){
-        layout_with_slowest(first->layout, rounds->slow),
-        {.format = from->access.format == FORMAT_REAL ? FORMAT_REAL : FORMAT_COMPLEX},
-        BUFFER_NONE};
+    const enum format format = from->access.format == FORMAT_REAL ? FORMAT_REAL : FORMAT_COMPLEX;
+    *columns =
+        (struct array){layout_with_slowest(first->layout, rounds->slow), .access.format = format};
     columns->layout.n[rounds->slow] = ceil_div(inputs, rounds->columns);
-    const int64_t bytes = array_bytes(columns, planning->build.context->rank,
-                                      planning->build.spec->problem.precision);
-    TRY(schedule_add_buffer(planning->build.schedule, (struct buffer){BUFFER_ARRAY, .bytes = bytes},
-                            &columns->buffer));
+    const int64_t bytes = array_bytes(planning->build.context, columns);
+    TRY(schedule_add_buffer(planning->build.schedule, BUFFER_ARRAY, bytes, &columns->buffer));
 
     const int64_t parts =
         divisor_from(rounds->columns, partition_array_bytes(planning, from) / room, rounds->most);
-    for (int64_t i = 0; i < (planning->sample ? 1 : parts); i++) {
+    for (int64_t i = 0; i < (planning->attempt.sample ? 1 : parts); i++) {
         struct part part = {*from, *columns, .scale = 1};
         part.from.layout = residue_class(from->layout, rounds->line, i, parts);
         part.from = part_viewed(part.from, first->factor.source_view);
@@ -117,33 +114,27 @@ wefft_status rounds_add(const struct planning *planning, const struct sweep *swe
 {
     const struct spec *spec = planning->build.spec;
     const struct subtransform *subs = sweep->part.subs;
-    struct rounds rounds = {planning,
-                            sweep->part,
-                            axis_of(sweep->axes),
-                            axis_of(subs[0].axes),
-                            axis_of(subs[1].axes),
-                            spec->problem.ndim + 1,
-                            subs[0].factor.formula.length,
-                            subs[1].factor.formula.length,
-                            .most = 2 * planning->most_parts / partition_count(sweep)};
-    rounds.part.from.layout = layout_subset(sweep->part.from.layout, &sweep->part.subset);
-    rounds.part.to.layout = layout_subset(sweep->part.to.layout, &sweep->part.subset);
+    struct rounds rounds = {planning, part_narrowed(sweep->part), .line = axis_of(sweep->axes)};
+    rounds.slow = axis_of(subs[0].axes);
+    rounds.fast = axis_of(subs[1].axes);
+    rounds.block = spec->problem.ndim + 1;
+    rounds.rows = subs[0].factor.formula.length;
+    rounds.columns = subs[1].factor.formula.length;
+    rounds.most = 2 * planning->most_parts / partition_count(sweep);
 
     /* Most real-to-real kinds take twice the length as a matrix that they take as a whole line. */
     const struct formula formula = formula_of_axis(&spec->axis[rounds.line], sweep->task);
-    const double bytes =
-        sweep->part_bytes * (double)formula.length /
-        (double)formula_of_whole_axis(&spec->axis[rounds.line], sweep->task).length;
-    const double room = fmax(planning->room / 2,
-                             planning->room - partition_array_bytes(planning, &rounds.part.from) /
-                                                  BUFFERS_OF_A_PART);
-    rounds.count =
-        bytes > planning->room ? divisor_from(rounds.rows, bytes / room, rounds.most) : 1;
+    const int64_t whole = formula_of_whole_axis(&spec->axis[rounds.line], sweep->task).length;
+    const double bytes = sweep->part_bytes * (double)formula.length / (double)whole;
+    const double all = planning->attempt.room,
+                 held = partition_array_bytes(planning, &rounds.part.from);
+    const double room = fmax(all / 2, all - held / BUFFERS_OF_A_PART);
+    rounds.count = bytes > all ? divisor_from(rounds.rows, bytes / room, rounds.most) : 1;
     if (rounds.count == 1) return part_add(planning, &sweep->part);
 
     struct array columns;
     TRY(fill_columns(&rounds, room, formula.inputs, &columns));
-    for (int64_t round = 0; round < (planning->sample ? 1 : rounds.count); round++)
+    for (int64_t round = 0; round < (planning->attempt.sample ? 1 : rounds.count); round++)
         TRY(add_round(&rounds, &columns, round));
     return WEFFT_OK;
 }

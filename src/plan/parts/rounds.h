@@ -7,8 +7,7 @@
 
 #include "plan/parts/partition.h"
 
-/* Rounds need two unused axes, and suit neither cyclic order, nor a convolution, nor a gap in the
- * modes. */
+/* They need two unused axes, and do not suit cyclic order, a convolution or a gap in the modes. */
 bool rounds_are_possible(const struct spec *spec, const struct task *task, int axis);
 
 /* For the sweep's part in hand, whose subtransforms are the two factors. It reads all of the part

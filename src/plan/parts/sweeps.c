@@ -50,23 +50,19 @@ static struct array intermediate(const struct progress *progress, const struct a
     const struct spec *spec = progress->planning->build.spec;
     const enum format last = progress->result->access.format;
     const bool real = spec->problem.kind == WEFFT_R2R || (!later && last == FORMAT_REAL);
+    const struct task *task = progress->task;
     int64_t n[AXES] = {0};
     for (int axis = 0; axis < spec->problem.ndim; axis++)
-        n[axis] = spec->axis[axis]
-                      .length[later & AXIS(axis) ? progress->task->source : progress->task->result];
+        n[axis] = spec->axis[axis].length[later & AXIS(axis) ? task->source : task->result];
     const struct layout layout =
         later ? intermediate_layout(progress, n) : progress->result->layout;
-    struct array array = {layout_packed(layout, layout.storage.order),
-                          {.format = last == FORMAT_BYTE ? last
-                                     : real              ? FORMAT_REAL
-                                                         : FORMAT_COMPLEX},
-                          BUFFER_NONE};
-    if (from->buffer > BUFFER_RESULT && from->access.format == array.access.format &&
-        memcmp(from->layout.storage.order, layout.storage.order, sizeof layout.storage.order) ==
-            0 &&
-        layout_same_boxes(&from->layout, &array.layout, spec->ranks))
-        array.buffer = from->buffer;
-    return array;
+    const int *order = layout.storage.order;
+    const enum format format = last == FORMAT_BYTE ? last : real ? FORMAT_REAL : FORMAT_COMPLEX;
+    const bool stays = from->buffer > BUFFER_RESULT && from->access.format == format &&
+                       memcmp(from->layout.storage.order, order, AXES * sizeof *order) == 0 &&
+                       layout_same_boxes(&from->layout, &layout, spec->ranks);
+    return (struct array){
+        layout_packed(layout, order), {.format = format}, stays ? from->buffer : BUFFER_NONE};
 }
 
 /* Whether the array has the shape of the result once only the axes `later` are left. */
@@ -93,18 +89,17 @@ static struct sweep outline(const struct progress *progress, const struct array 
                             axis_set axes, axis_set whole)
 {
     const struct planning *planning = progress->planning;
-    const axis_set later = progress->left & ~axes,
-                   free = balance_free_axes(planning->build.spec, axes);
+    const axis_set later = progress->left & ~axes;
+    const axis_set free = balance_free_axes(planning->build.spec, axes);
     const bool fits = fits_result(progress, later);
-    struct sweep direct = {{*from, *progress->result, .scale = later ? 1 : progress->task->scale},
-                           progress->task,
-                           .axes = axes};
+    struct sweep direct = {{*from, *progress->result, .scale = 1}, progress->task, .axes = axes};
+    struct sweep apart = direct;
+    if (!later) direct.part.scale = progress->task->scale;
     if (fits) partition_choose(planning, &direct, whole, free);
-    if (fits && direct.part_bytes <= planning->room) return direct;
+    if (fits && direct.part_bytes <= planning->attempt.room) return direct;
 
     /* In place, the sweep may allow no parts if it ends in the result. */
-    struct sweep apart = {
-        {*from, intermediate(progress, from, later), .scale = 1}, progress->task, .axes = axes};
+    apart.part.to = intermediate(progress, from, later);
     partition_choose(planning, &apart, whole, free);
     return fits && cost_of(planning, &direct) <= cost_of(planning, &apart) ? direct : apart;
 }
@@ -122,9 +117,8 @@ static axis_set next_axis(const struct progress *progress, const struct array *f
     return left ? AXIS(axis_of(at_hand ? at_hand : elsewhere ? elsewhere : first)) : 0;
 }
 
-/* Takes as many of the axes as the room allows, but at least one. With none left, it only moves. If
- * the first has lines that are too long for a rank, it takes just that, and sets how the request
- * shares them. */
+/* Takes as many axes as the room allows, but at least one if any is left. If the first has lines
+ * that are too long for a rank, it takes just that one, and the request shares its lines. */
 static struct sweep choose_sweep(const struct progress *progress, const struct array *from,
                                  struct request *request)
 {
@@ -133,16 +127,16 @@ static struct sweep choose_sweep(const struct progress *progress, const struct a
     const axis_set first = next_axis(progress, from, progress->left);
     struct sweep sweep = outline(progress, from, first, first);
     const bool matrix = spec->side[WEFFT_OUTPUT].view.kind == VIEW_DIGITS;
-    const bool too_long = first && (matrix || sweep.line_bytes > planning->room);
+    const bool too_long = first && (matrix || sweep.line_bytes > planning->attempt.room);
     const bool rounds = too_long && rounds_are_possible(spec, progress->task, axis_of(first));
     request->shares_lines =
-        rounds || (too_long && request->shares_lines && (matrix || planning->many_parts));
+        rounds || (too_long && request->shares_lines && (matrix || planning->attempt.many_parts));
     request->balanced = rounds || !request->shares_lines;
     if (request->shares_lines) return outline(progress, from, first, 0);
     while (sweep.axes != progress->left) {
         const axis_set axes = sweep.axes | next_axis(progress, from, progress->left & ~sweep.axes);
         const struct sweep longer = outline(progress, from, axes, axes);
-        if (longer.part_bytes > fmax(planning->room, sweep.part_bytes) &&
+        if (longer.part_bytes > fmax(planning->attempt.room, sweep.part_bytes) &&
             cost_of(planning, &longer) > cost_of(planning, &sweep))
             break;
         sweep = longer;
@@ -158,10 +152,9 @@ static wefft_status add_parts(const struct planning *planning, struct request re
     struct factorization factorization = {.count = 0};
     struct part *part = &sweep->part;
     do {
-        const struct layout from = layout_subset(part->from.layout, &part->subset),
-                            to = layout_subset(part->to.layout, &part->subset);
-        request.from = &from;
-        request.to = &to;
+        const struct part narrow = part_narrowed(*part);
+        request.from = &narrow.from.layout;
+        request.to = &narrow.to.layout;
         if (request.axes || part->from.buffer <= BUFFER_RESULT)
             strategy_factorize(&request, &factorization);
         part->subs = factorization.at;
@@ -182,17 +175,15 @@ wefft_status sweeps_add(const struct planning *planning, const struct task *task
         strategy_request(build->spec, build->context, task, &source->layout, &result->layout);
     struct sweep sweep = {{*source, *result, .scale = task->scale}, .task = task};
     whole.in_place = build->in_place != NULL;
-    if (isinf(planning->room)) return add_parts(planning, whole, &sweep);
+    if (isinf(planning->attempt.room)) return add_parts(planning, whole, &sweep);
     for (struct array from = *source;; from = sweep.part.to) {
         struct request request = whole;
         struct array *to = &sweep.part.to;
         sweep = choose_sweep(&progress, &from, &request);
         request.axes = sweep.axes;
-        const struct buffer buffer = {
-            BUFFER_ARRAY,
-            .bytes = array_bytes(to, build->context->rank, build->spec->problem.precision)};
-        if (to->buffer == BUFFER_NONE)
-            TRY(schedule_add_buffer(build->schedule, buffer, &to->buffer));
+        const int64_t bytes = array_bytes(build->context, to);
+        if (!to->buffer)
+            TRY(schedule_add_buffer(build->schedule, BUFFER_ARRAY, bytes, &to->buffer));
         TRY(add_parts(planning, request, &sweep));
         progress.left &= ~sweep.axes;
         if (!progress.left && to->buffer == result->buffer) return WEFFT_OK;

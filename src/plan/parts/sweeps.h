@@ -1,7 +1,6 @@
 /* A transform as sweeps. With unlimited room it is one sweep of one part. Otherwise each sweep
- * transforms as many axes as leave its parts small enough, and the array waits in between: in `dst`
- * if it has that shape, and else in the workspace. That may take more exchanges, and smaller ones.
- */
+ * takes as many axes as leave its parts small enough. Between sweeps the array waits in `dst` if it
+ * has that shape, and else in the workspace. */
 #ifndef WEFFT_PLAN_PARTS_SWEEPS_H
 #define WEFFT_PLAN_PARTS_SWEEPS_H
 

@@ -50,7 +50,7 @@ static int64_t stride_of(const struct loop common[2])
     return common[0].step[FORM_STORE];
 }
 
-/* Takes the finest such loop out of both descriptions. Returns false if there is none. */
+/* Takes the finest loop that both passes have out of both. Returns false if there is none. */
 static bool take_common(struct blocks *blocks, struct loop common[2])
 {
     struct pass_desc *first = &blocks->desc[0], *second = &blocks->desc[1];
@@ -114,8 +114,7 @@ static int64_t strip_of(int64_t count, int64_t unit, int64_t wanted)
     return wanted;
 }
 
-/* Moves so many iterations of a common loop back into the blocks. Only one may leave a ragged edge.
- */
+/* Moves `strip` iterations of a common loop into the blocks. Only one loop may end ragged. */
 static void keep_within(struct blocks *blocks, struct loop common[2], int64_t strip)
 {
     if (common->count % strip != 0 && blocks->desc->pass.nest.shape.ragged) strip = common->count;
@@ -166,8 +165,7 @@ bool blocks_find(const struct kernel_config *config, const struct pass_desc *fir
 
 /* ---- Packing ---- */
 
-/* Runs over the line and the loops of both descriptions, with `stride` pointing to the step of
- * each. */
+/* Runs over the line and the loops of both passes, with `stride` pointing to the step of each. */
 #define EACH_STRIDE(...)                                                                  \
     for (int i = 0; i < 2; i++)                                                           \
         for (int k = -1; k < blocks->desc[i].loops; k++) {                                \

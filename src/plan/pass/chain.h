@@ -9,8 +9,7 @@ struct chain {
     int count; /* at least 1: work without transforms is a copy */
 };
 
-/* Plans `work` from one place of a box to another. Between two descriptions the array is complex
- * and has no gaps. */
+/* Plans `work` from one place of a box to another. Between passes the array is complex, packed. */
 wefft_status chain_plan(const struct kernel_config *config, const struct work *work,
                         const struct box *from, const struct box *to, struct chain *chain);
 

@@ -241,7 +241,7 @@ void nest_choose_width(const struct kernel_config *config, struct nest *nest, in
     nest->shape.wide = config->tuning.wide || reach > INT32_MAX;
 }
 
-/* Twins must be neighbours among lines that may be mixed, and there must be enough of those. */
+/* Two-for-one pairs neighbouring lines that may be mixed, and needs enough of those. */
 static void choose_two_for_one(struct pass_desc *desc)
 {
     enum { FEWEST_LINES = 8 };
@@ -266,8 +266,7 @@ static void find_partners(struct pass_desc *desc, const struct kernel_config *co
     if (shape->load.ops & OP_JOIN && desc->line.count == nest->load_op.edge &&
         desc->line.count > 1 && desc->line.step[FORM_LOAD_POSITION] == 1 &&
         radices_suffice(desc->line.count) && !shape->ragged) {
-        /* A pointwise pass is bound by its traffic through local memory, and had better load twice.
-         */
+        /* Local memory is the bottleneck of a pointwise pass, so that had better load twice. */
         if (pass_body(&desc->pass) != BODY_POINTWISE) shape->load.kind = LOAD_PARTNERS_IN_LINE;
         return;
     }

@@ -1,4 +1,4 @@
-/* A description is a pass before it is fitted to a device: loops in no order, and no tile yet. */
+/* The descriptor of a pass, before it is fitted to a device: loops in no order, and no tile. */
 #ifndef WEFFT_PLAN_PASS_DESC_H
 #define WEFFT_PLAN_PASS_DESC_H
 
@@ -19,10 +19,9 @@ struct pass_desc {
     int loops;
     int64_t elements;   /* that its destination must hold */
     int64_t jump[AXES]; /* what OP_RESUME adds to each local index, as stored */
-    axis_set mixed; /* the axes across which the problem mixes values anyway, so that twins may */
+    axis_set mixed;     /* axes along which values mix anyway, so that two-for-one may pair lines */
 
-    /* A pointwise pass's loops over parts and fields. Once it is fitted, they are also its last
-     * loops. */
+    /* A pointwise pass's loops over components and fields. They end up as its last loops. */
     struct loop field_loop[2];
     int field_loops;
     int64_t reach; /* the largest number that it takes beside those of its nest */
@@ -63,13 +62,13 @@ bool desc_may_overwrite(const struct pass_desc *desc);
  * a pass can run in place too. */
 bool desc_stays_in_lines(const struct pass_desc *desc, wefft_precision precision);
 
-/* Adds the step that runs the pass. With `may_join`, the step keeps the description, so that a
+/* Adds the step that runs the pass. With `may_join`, the step keeps the descriptor, so that a
  * neighbour can be fused or paired with it. */
 wefft_status desc_add_step(struct schedule *schedule, const struct kernel_config *config,
                            struct pass_desc desc, size_t from, size_t to, bool may_join);
 
-/* Orders the loops, chooses the tile and completes `description->pass`. The loops of a scatter keep
- * their axes; others are merged where they can be. */
+/* Orders the loops, chooses the tile and completes `desc->pass`. The loops of a scatter keep their
+ * axes; others are merged where they can be. */
 wefft_status desc_fit(struct pass_desc *desc, const struct kernel_config *config);
 
 /* The part of that which comes before the nest is written. */

@@ -6,7 +6,7 @@
 #include "problem/factor.h"
 #include "tuning/radices.h"
 
-#define JOINT_GAIN 0.6 /* the share of a gain that is left with such long lines */
+#define JOINT_GAIN 0.6 /* the fraction of a gain that is left with such long lines */
 
 enum { LONGEST_DIGIT = 4096, CANDIDATES = 3 };
 

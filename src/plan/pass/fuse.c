@@ -1,6 +1,6 @@
 #include "plan/pass/fuse.h"
 
-/* The loop of `description` that stores as `loop` of the next pass loads, or NULL. */
+/* The loop of `desc` that stores as `loop` of the next pass loads, or NULL. */
 static const struct loop *feeder_of(const struct pass_desc *desc, const struct loop *loop)
 {
     for (const struct loop *own = desc->loop; own < desc->loop + desc->loops; own++)
@@ -31,9 +31,7 @@ static struct shape along_both_sides(int64_t length, struct body body)
     return (struct shape){.load.along = 1, .body = body, .store.along = 1, .length = length};
 }
 
-/* A pair would save some of the time too. And a few large tiles would leave most of the device
- * idle.
- */
+/* It must also beat a pair, and a few large tiles would leave most of the device idle. */
 static bool is_faster_packed(const struct kernel_config *config, const struct pass_desc *first,
                              const struct pass_desc *second, struct shape packed)
 {

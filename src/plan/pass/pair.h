@@ -1,6 +1,5 @@
-/* Two passes that follow each other, as one launch in which they meet in the cache. That takes
- * blocks of the array between them which neither needs to leave: the loops that both have count
- * those. */
+/* A pair is two neighbouring passes in one launch. It goes through the array in blocks that fit the
+ * cache, so the second pass finds each block there. */
 #ifndef WEFFT_PLAN_PASS_PAIR_H
 #define WEFFT_PLAN_PASS_PAIR_H
 
@@ -17,7 +16,7 @@ struct pair {
 /* A smaller array stays in the cache anyway. */
 bool pair_is_worth_it(const struct kernel_config *config, int64_t elements);
 
-/* The second description loads what the first has stored. Neither has been fitted. */
+/* The second pass loads what the first has stored. Neither has been fitted. */
 void pair_plan(const struct kernel_config *config, const struct pass_desc *first,
                const struct pass_desc *second, struct pair *pair);
 

@@ -14,7 +14,7 @@ struct pointwise {
     struct axis_form position;
     enum format result;
     bool half_length;   /* as in struct shape */
-    bool by_components; /* the parts of complex values are transformed apart */
+    bool by_components; /* the real and imaginary components are transformed apart */
 
     int64_t inputs, outputs, reductions;
     struct axis_form number; /* of a point, for the function */
@@ -26,7 +26,7 @@ struct pointwise {
 double pointwise_cost(const struct kernel_config *config, const struct pointwise *pointwise,
                       bool along);
 
-/* Makes a pointwise pass out of the description of a pass that takes the fields for a batch. */
+/* Makes a pointwise pass out of one that takes the fields for a batch. */
 void pointwise_adapt(const struct pointwise *pointwise, const struct box *box,
                      struct pass_desc *desc);
 

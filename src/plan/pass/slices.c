@@ -1,7 +1,5 @@
 #include "plan/pass/slices.h"
 
-#include "base/integer.h"
-
 enum { RUNS_IN_A_SLICE = 4096 }; /* of slice_bytes; a bus moves shorter runs slowly */
 
 static const struct side *side_of(const struct shape *shape, enum form_name form)
@@ -42,6 +40,12 @@ struct region slices_region(const struct kernel_config *config, const struct nes
         &box, format_bytes((enum format)side_of(&slice->shape, form)->format, config->precision));
 }
 
+struct slices slices_along(int loop, int64_t count, int64_t wanted)
+{
+    return (struct slices){(int)ceil_div(count, ceil_div(count, wanted)), loop,
+                           ceil_div(count, wanted)};
+}
+
 struct nest slices_nest(const struct nest *whole, struct slices slices, int slice)
 {
     struct nest nest = *whole;
@@ -70,9 +74,7 @@ struct slices slices_choose(const struct kernel_config *config, const struct nes
     }
     const struct region whole = slices_region(config, nest, form);
     if (slices.loop < 0 || region_bytes(&whole) != bytes) return none;
-    slices.iterations = ceil_div(nest->count[slices.loop], wanted);
-    slices.count = (int)ceil_div(nest->count[slices.loop], slices.iterations);
-
+    slices = slices_along(slices.loop, nest->count[slices.loop], wanted);
     const struct nest first = slices_nest(nest, slices, 0);
     const int64_t run = slices_region(config, &first, form).count[0];
     return run >= slice_bytes / RUNS_IN_A_SLICE ? slices : none;

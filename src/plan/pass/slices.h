@@ -18,6 +18,8 @@ struct slices {
 struct slices slices_choose(const struct kernel_config *config, const struct nest *nest,
                             enum form_name form, int64_t bytes);
 
+/* At most `wanted` slices of a loop with `count` iterations, and the nest of one of them. */
+struct slices slices_along(int loop, int64_t count, int64_t wanted);
 struct nest slices_nest(const struct nest *whole, struct slices slices, int slice);
 
 /* What a slice loads or stores, if slices_choose has accepted that side. */

@@ -24,11 +24,10 @@ struct access {
     bool folded; /* one of the caller's axes passes for a matrix */
 };
 
-/* Transforms along some whole axes, with what is fused into the first load and on the last store.
- */
+/* Transforms along some whole axes, with what is fused into the first load and the last store. */
 struct work {
     axis_set axes;
-    axis_set mixed; /* as in a description */
+    axis_set mixed; /* as in struct pass_desc */
     int sign;
     int64_t length[AXES]; /* if not 0, what an op makes of an axis before the transforms */
     struct access load, store;

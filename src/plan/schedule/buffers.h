@@ -1,5 +1,4 @@
-/* Giving memory to the virtual buffers of a schedule, as a compiler gives registers to variables.
- */
+/* Gives memory to the virtual buffers of a schedule, as a compiler gives registers to variables. */
 #ifndef WEFFT_PLAN_SCHEDULE_BUFFERS_H
 #define WEFFT_PLAN_SCHEDULE_BUFFERS_H
 

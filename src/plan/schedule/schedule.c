@@ -8,27 +8,26 @@
 wefft_status schedule_open(const struct spec *spec, const struct task *task, int rank,
                            struct schedule *schedule)
 {
-    const struct buffer fixed[] = {
-        [BUFFER_SOURCE] = {BUFFER_ARRAY, (int64_t)spec_box(spec, task->source, rank).bytes,
-                           .allocation = spec->problem.in_place ? ALLOCATION_DST : ALLOCATION_SRC},
-        [BUFFER_RESULT] = {BUFFER_ARRAY, (int64_t)spec_box(spec, task->result, rank).bytes,
-                           .allocation = ALLOCATION_DST}};
+    const int64_t src = (int64_t)spec_box(spec, task->source, rank).bytes;
+    const int64_t dst = (int64_t)spec_box(spec, task->result, rank).bytes;
+    size_t number = 0;
     *schedule = (struct schedule){0};
-    for (size_t i = 0; i < COUNT_OF(fixed); i++)
-        TRY(APPEND(schedule->buffers, fixed[i]));
+    TRY(schedule_add_buffer(schedule, BUFFER_ARRAY, 0, &number));
+    TRY(schedule_add_buffer(schedule, BUFFER_ARRAY, src, &number));
+    LAST(schedule->buffers)->allocation = spec->problem.in_place ? ALLOCATION_DST : ALLOCATION_SRC;
+    TRY(schedule_add_buffer(schedule, BUFFER_ARRAY, dst, &number));
+    LAST(schedule->buffers)->allocation = ALLOCATION_DST;
     return WEFFT_OK;
 }
 
 void step_free(struct step *step)
 {
-    void *const owned[] = {step->desc,
-                           step->passes.at,
-                           step->alltoall.sends.at,
-                           step->alltoall.receives.at,
-                           step->alltoall.copies.at,
-                           step->alltoall.targets.at};
-    for (size_t i = 0; i < COUNT_OF(owned); i++)
-        free(owned[i]);
+    free(step->desc);
+    free(step->passes.at);
+    free(step->alltoall.sends.at);
+    free(step->alltoall.receives.at);
+    free(step->alltoall.copies.at);
+    free(step->alltoall.targets.at);
 }
 
 void schedule_free(struct schedule *schedule)
@@ -43,28 +42,29 @@ void schedule_free(struct schedule *schedule)
     *schedule = (struct schedule){0};
 }
 
-wefft_status schedule_add_buffer(struct schedule *schedule, struct buffer buffer, size_t *number)
+wefft_status schedule_add_buffer(struct schedule *schedule, enum buffer_kind kind, int64_t bytes,
+                                 size_t *number)
 {
+    const struct buffer buffer = {kind, .bytes = bytes};
     *number = schedule->buffers.count;
     return APPEND(schedule->buffers, buffer);
 }
 
-static size_t outermost(const struct schedule *schedule, size_t buffer)
+wefft_status schedule_add_within(struct schedule *schedule, size_t parent, int64_t offset,
+                                 int64_t bytes, size_t *number)
 {
-    const size_t parent = schedule->buffers.at[buffer].parent;
-    return parent != BUFFER_NONE ? parent : buffer;
+    const struct buffer *whole = &schedule->buffers.at[parent];
+    const struct buffer buffer = {BUFFER_ARRAY, bytes, parent, offset,
+                                  .allocation = whole->allocation};
+    *number = schedule->buffers.count;
+    return APPEND(schedule->buffers, buffer);
 }
 
-enum allocation schedule_allocation(const struct schedule *schedule, size_t buffer)
+bool schedule_aliases(const struct schedule *schedule, size_t one, size_t other)
 {
-    return schedule->buffers.at[outermost(schedule, buffer)].allocation;
-}
-
-bool schedule_aliases(const struct schedule *schedule, size_t buffer, size_t other)
-{
-    if (schedule_allocation(schedule, buffer) == ALLOCATION_DST)
-        return schedule_allocation(schedule, other) == ALLOCATION_DST;
-    return buffer != BUFFER_NONE && outermost(schedule, buffer) == outermost(schedule, other);
+    const struct buffer *a = &schedule->buffers.at[one], *b = &schedule->buffers.at[other];
+    if (a->allocation == ALLOCATION_DST) return b->allocation == ALLOCATION_DST;
+    return one != BUFFER_NONE && (a->parent ? a->parent : one) == (b->parent ? b->parent : other);
 }
 
 wefft_status schedule_add_step(struct schedule *schedule, enum step_kind kind, size_t from,
@@ -76,25 +76,16 @@ wefft_status schedule_add_step(struct schedule *schedule, enum step_kind kind, s
 
 wefft_status schedule_add_wait(struct schedule *schedule)
 {
-    struct step wait = {STEP_WAIT, .continues = true, .part = schedule->part,
-                        .plane = LAST(schedule->steps)->plane};
-    memcpy(wait.buffer, LAST(schedule->steps)->buffer, sizeof wait.buffer);
+    const struct step *start = LAST(schedule->steps);
+    struct step wait = {STEP_WAIT, .continues = true, .part = start->part, .plane = start->plane};
+    memcpy(wait.buffer, start->buffer, sizeof wait.buffer);
     return APPEND(schedule->steps, wait);
 }
 
-int64_t schedules_work_bytes(const struct schedule *schedules, int count,
-                             enum allocation allocation)
-{
-    int64_t bytes = 0;
-    for (int i = 0; i < count; i++)
-        bytes = max64(bytes, schedules[i].work_bytes[allocation]);
-    return bytes;
-}
-
-int64_t schedules_workspace_bytes(const struct schedule *schedules, int count)
+int64_t schedule_workspace_bytes(const struct schedule *schedule)
 {
     int64_t bytes = 0;
     for (enum allocation allocation = ALLOCATION_WORK; allocation < ALLOCATIONS; allocation++)
-        bytes += schedules_work_bytes(schedules, count, allocation);
+        bytes += schedule->work_bytes[allocation];
     return bytes;
 }

@@ -21,8 +21,7 @@ enum allocation {
 
 enum { WORK_ALIGNMENT = 256 };
 
-/* Steps name virtual buffers, by their numbers in the schedule. Every schedule starts with these.
- */
+/* Steps name virtual buffers by their numbers. Every schedule starts with these three. */
 enum { BUFFER_NONE, BUFFER_SOURCE, BUFFER_RESULT };
 
 enum buffer_kind {
@@ -35,10 +34,13 @@ struct buffer {
     enum buffer_kind kind;
     int64_t bytes;
     size_t parent; /* the buffer within which it lies, or BUFFER_NONE */
+    int64_t
+        offset; /* from the start of that; once it has memory, from the start of the allocation */
 
-    /* Set by buffers_assign. Until then, the offset counts from the start of the parent. */
+    /* Set by buffers_assign, but known from the start within the caller's arrays. */
     enum allocation allocation;
-    int64_t offset;
+    size_t first, last; /* the times of its first and last use, or 0 if it has none */
+    bool reachable;     /* other ranks or MPI access it, so wefft must own its memory */
 };
 
 /* ---- Passes ---- */
@@ -51,8 +53,7 @@ struct square_tile {
 /* The tables of roots of unity that a pass may need. */
 enum { ROOTS_STAGES, ROOTS_TWIDDLE, ROOTS_LOAD, ROOTS_STORE, ROOTS_THERE, ROOTS_BACK, ROOT_USES };
 
-/* One kernel launch. A leader's launch also runs its follower, which is the next pass in the list.
- */
+/* One kernel launch. A leader's launch also runs its follower, the next pass in the list. */
 struct pass {
     struct nest nest;
     struct pairing pairing;         /* of a leader */
@@ -94,8 +95,7 @@ struct receive {
     int64_t offset, bytes;
 };
 
-/* A piece that is copied from the send buffer to the receive buffer of the direct peer in `slot`.
- */
+/* A piece that is copied from the send buffer to the direct peer in `slot`. */
 struct peer_copy {
     int slot;
     int64_t offset, target, bytes;
@@ -186,7 +186,7 @@ struct schedule {
     LIST(struct step) steps;
     LIST(struct buffer) buffers;
     int part, parts; /* the one to which steps are being added, and their number so far */
-    int64_t work_bytes[ALLOCATIONS]; /* from ALLOCATION_WORK on */
+    int64_t work_bytes[ALLOCATIONS]; /* from ALLOCATION_WORK on; alike for all tasks of a plan */
     int64_t array_bytes;             /* of the workspace, which smaller parts would not shrink */
 
     LIST(struct chirp) chirps; /* whose spectra its passes need; the same on all ranks */
@@ -206,15 +206,14 @@ wefft_status schedule_open(const struct spec *spec, const struct task *task, int
                            struct schedule *schedule);
 void schedule_free(struct schedule *schedule);
 
-/* Gives the buffer's number. */
-wefft_status schedule_add_buffer(struct schedule *schedule, struct buffer buffer, size_t *number);
-
-/* ALLOCATION_NONE until buffers are assigned, unless the buffer lies in an array of the caller's.
- */
-enum allocation schedule_allocation(const struct schedule *schedule, size_t buffer);
+/* These give the new buffer's number. The second makes a BUFFER_ARRAY that lies within another. */
+wefft_status schedule_add_buffer(struct schedule *schedule, enum buffer_kind kind, int64_t bytes,
+                                 size_t *number);
+wefft_status schedule_add_within(struct schedule *schedule, size_t parent, int64_t offset,
+                                 int64_t bytes, size_t *number);
 
 /* Whether two buffers are bound to share memory: they lie in one buffer, or in `dst` in place. */
-bool schedule_aliases(const struct schedule *schedule, size_t buffer, size_t other);
+bool schedule_aliases(const struct schedule *schedule, size_t one, size_t other);
 
 /* The step is then filled in through LAST(schedule->steps). */
 wefft_status schedule_add_step(struct schedule *schedule, enum step_kind kind, size_t from,
@@ -225,10 +224,6 @@ wefft_status schedule_add_wait(struct schedule *schedule);
 
 void step_free(struct step *step);
 
-/* The size of an allocation of the workspace that serves all of these schedules, and of them all.
- */
-int64_t schedules_work_bytes(const struct schedule *schedules, int count,
-                             enum allocation allocation);
-int64_t schedules_workspace_bytes(const struct schedule *schedules, int count);
+int64_t schedule_workspace_bytes(const struct schedule *schedule);
 
 #endif

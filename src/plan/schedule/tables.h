@@ -33,8 +33,7 @@ int64_t tables_folded_bytes(const struct spec *spec);
 /* Those of the steps in place. */
 int64_t tables_shuffle_bytes(const struct schedule *schedule);
 
-/* All tables of a rank's schedules, one for each task. A runtime that passes `nests` by value keeps
- * none of those. */
+/* All tables of a rank's schedules. `nests` is false if the runtime passes those by value. */
 int64_t tables_bytes(const struct spec *spec, int rank, const struct schedule *schedules,
                      bool nests);
 

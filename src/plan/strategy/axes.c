@@ -57,6 +57,18 @@ axis_set axes_may_come_last(const struct spec *spec, const struct task *task, ax
     return leading(spec, axes, task->direction == WEFFT_BACKWARD);
 }
 
+int axes_growing_most(const struct spec *spec, axis_set axes, const struct layout *layout)
+{
+    int best = NO_AXIS;
+    axes = axes_may_come_last(spec, &spec->there, axes);
+    for (int place = AXES - 1; place >= 0; place--) {
+        const int axis = layout->storage.order[place];
+        const double most = best == NO_AXIS ? 1 : axes_growth(spec, &spec->there, best);
+        if (axes & AXIS(axis) && axes_growth(spec, &spec->there, axis) > most) best = axis;
+    }
+    return best;
+}
+
 static bool is_slower(const struct layout *layout, int axis, int other)
 {
     const int *place = layout->storage.order;
@@ -89,8 +101,7 @@ int axes_next(const struct spec *spec, const struct task *task, axis_set axes,
     return next;
 }
 
-/* It goes by the lengths of the transform: an axis that stores only one point or mode may be cut.
- */
+/* This goes by the transform's lengths, as an axis that stores one point or mode may be cut. */
 axis_set axes_whole(const struct spec *spec, struct layout layout)
 {
     for (int k = 0; k < spec->problem.ndim; k++)

@@ -8,8 +8,7 @@
 /* Leaves the axis with length `stored`. */
 wefft_status axis_apply(struct builder *builder, int axis, struct formula formula, int64_t stored);
 
-/* The transform that `what` describes, along the builder's `axis`. `last` says that only the last
- * move follows. */
+/* Does `what` along the builder's `axis`. `last` says that only the last move follows. */
 wefft_status axis_transform(struct builder *builder, int axis, const struct axis *what,
                             const struct task *task, bool last);
 

@@ -7,8 +7,7 @@
 /* The axes that may be divided, into parts or among ranks, while `transformed` are. */
 axis_set balance_free_axes(const struct spec *spec, axis_set transformed);
 
-/* Deals out a subset of an array with the lengths and the order of `like`, but leaves axes `whole`.
- */
+/* Deals out a subset of an array with the lengths and order of `like`, but not the axes `whole`. */
 struct layout balance_layout(const struct spec *spec, const struct layout *like,
                              const struct subset *subset, axis_set whole);
 

@@ -5,13 +5,9 @@
 #include "plan/strategy/strategy.h"
 #include "problem/factor.h"
 
-static bool applies(const struct request *request)
+bool strategy_balanced_line(const struct request *request, struct factorization *factorization)
 {
-    return request->shares_lines && request->balanced;
-}
-
-static void factorize(const struct request *request, struct factorization *factorization)
-{
+    if (!request->shares_lines || !request->balanced) return false;
     const struct spec *spec = request->spec;
     const int64_t length = four_step_length(request), root = factor_near_root(length, spec->ranks);
     const int axis = axis_of(request->axes), first = request->from->view.kind == VIEW_DIGITS;
@@ -22,7 +18,6 @@ static void factorize(const struct request *request, struct factorization *facto
     all.n[matrix.axis[1]] = length / root;
     for (int i = 0; i < 2; i++)
         matrix.whole[i] = balance_layout(spec, &all, &request->from->subset, AXIS(matrix.axis[i]));
-    four_step(request, &matrix, first, factorization);
+    four_step(request, NULL, &matrix, first, factorization);
+    return true;
 }
-
-const struct strategy strategy_balanced_line = {applies, factorize};

@@ -1,18 +1,11 @@
-/* Several axes, or one that each rank has whole: transform the axes that are whole, move to a
- * layout in which others are, and so on. Whole problems, parts and operators all choose their
- * layouts here. */
+/* Transform the axes that are whole, move to a layout in which others are, and so on. Whole
+ * problems, parts and operators all choose their layouts here. */
 #include <string.h>
 
 #include "plan/strategy/axes.h"
 #include "plan/strategy/balance.h"
 #include "plan/strategy/strategy.h"
 #include "problem/decomposition.h"
-
-static bool applies(const struct request *request)
-{
-    (void)request;
-    return true;
-}
 
 /* ---- The next layout ---- */
 
@@ -58,9 +51,9 @@ static struct layout next_layout(const struct request *request, const struct lay
     if (request->balanced) return balanced(request, present, left);
     if (request->to && axes_ready(spec, request->task, left, request->to) == left)
         return with_lengths_of(present, *request->to);
-    return with_lengths_of(
-        present, decomposition_pencils(decomposition_whole(spec, WEFFT_INPUT), spec->problem.grid,
-                                       reversed ? ORIENTATIONS - 1 - turn : turn));
+    const struct layout whole = with_lengths_of(present, decomposition_whole(spec, WEFFT_INPUT));
+    return decomposition_pencils(whole, spec->problem.grid,
+                                 reversed ? ORIENTATIONS - 1 - turn : turn);
 }
 
 /* ---- Axes that are better done late ---- */
@@ -85,9 +78,8 @@ static axis_set axes_for_the_result(const struct request *request)
     if (!request->context->messages || real || both == 0 || (at_start | at_end) == request->axes)
         return 0;
     const int fastest = axis_of(both);
-    return at_start == AXIS(fastest) || axes_growth(spec, request->task, fastest) < 1
-               ? 0
-               : AXIS(fastest);
+    const bool shrinks = axes_growth(spec, request->task, fastest) < 1;
+    return at_start == AXIS(fastest) || shrinks ? 0 : AXIS(fastest);
 }
 
 /* On an operator's way there, an axis that is also whole in the last layout waits for that: if it
@@ -117,7 +109,7 @@ static void postpone(const struct request *request, struct factorization *factor
     factorization->at[factorization->count++] = last;
 }
 
-static void factorize(const struct request *request, struct factorization *factorization)
+bool strategy_by_axes(const struct request *request, struct factorization *factorization)
 {
     const struct spec *spec = request->spec;
     const axis_set waiting = request->to && !request->balanced ? axes_for_the_result(request) : 0;
@@ -131,9 +123,8 @@ static void factorize(const struct request *request, struct factorization *facto
         if (left) layout = next_layout(request, &layout, left, turn);
     }
     if (waiting) factorization_add(factorization, request->task, request->to, waiting);
-    if (request->to) return;
+    if (request->to) return true;
     if (factorization->count == 0) factorization_add(factorization, request->task, &layout, 0);
     postpone(request, factorization);
+    return true;
 }
-
-const struct strategy strategy_by_axes = {applies, factorize};

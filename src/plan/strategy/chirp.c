@@ -3,26 +3,21 @@
 #include "plan/strategy/four_step.h"
 #include "plan/strategy/strategy.h"
 
-static bool applies(const struct request *request)
-{
-    return request->spec->chirp.padded > 0;
-}
-
-static void factorize(const struct request *request, struct factorization *factorization)
+bool strategy_chirp(const struct request *request, struct factorization *factorization)
 {
     const struct chirp *chirp = &request->spec->chirp;
+    if (!chirp->padded) return false;
     struct formula formula = formula_complex(chirp->padded, request->task->sign);
     formula.in = chirp_op(chirp);
     formula.in.position.weight[0] = 1;
     if (chirp->distributed) {
         const struct matrix matrix = four_step_square(request->spec, chirp->padded);
-        four_step_of(request, formula, &matrix, 0, factorization);
+        four_step(request, &formula, &matrix, 0, factorization);
     } else {
         struct subtransform *only =
             factorization_add(factorization, request->task, request->from, AXIS(0));
         only->is_factor = true;
         only->factor.formula = formula;
     }
+    return true;
 }
-
-const struct strategy strategy_chirp = {applies, factorize};

@@ -35,8 +35,7 @@ struct subtransform {
     bool is_factor;
     struct factor factor;
 
-    /* If set, this is the pointwise pass of an operator, which transforms its axis there and back.
-     */
+    /* If set, this is an operator's pointwise pass, which transforms its axis there and back. */
     const struct pointwise *pointwise;
 };
 
@@ -59,8 +58,7 @@ struct request {
     const struct task *task;
     axis_set axes;
 
-    /* An operator's way there may end in any layout, and has no `to`. Its way back has no `from`.
-     */
+    /* An operator's way there has no `to`, as it may end anywhere. Its way back has no `from`. */
     const struct layout *from, *to;
 
     bool shares_lines; /* there is one axis, and it is to be taken as a matrix */

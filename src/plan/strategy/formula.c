@@ -80,9 +80,8 @@ static struct formula complex_to_real(int64_t n, int sign)
     return formula;
 }
 
-/* y[k] = 2 sum x[j] cos or sin(2 pi (j + a)(k + b) / M). The product is jk + bj + ak + ab, and a
- * sine is the real part of i times the forward root. An input on an axis of symmetry counts once.
- */
+/* y[k] = 2 sum x[j] cos or sin(2 pi (j + a)(k + b) / M). The product is jk + bj + ak + ab. A sine
+ * is the real part of i times the forward root. An input on an axis of symmetry counts once. */
 static const struct symmetry {
     int in_shift, out_shift; /* 2a and 2b */
     int extra;               /* M is 2 (n + extra) */

@@ -1,6 +1,5 @@
 /* Every transform along one axis is a complex DFT with ops: pad the inputs with zeros, weigh and
- * rotate them, transform, rotate and weigh again, and keep the first outputs, or their real parts.
- */
+ * rotate them, transform, rotate and weigh again, and keep some outputs or their real parts. */
 #ifndef WEFFT_PLAN_STRATEGY_FORMULA_H
 #define WEFFT_PLAN_STRATEGY_FORMULA_H
 
@@ -19,8 +18,7 @@ struct formula formula_complex(int64_t n, int sign);
 /* The axis must have a transform. */
 struct formula formula_of_axis(const struct axis *axis, const struct task *task);
 
-/* The same, but its ops may permute the axis, which halves the length of most cosine and sine
- * transforms. */
+/* The same, but the ops may permute the axis, which halves the length of most DCTs and DSTs. */
 struct formula formula_of_whole_axis(const struct axis *axis, const struct task *task);
 
 /* For a real axis of even length, and an even number of points: the transform of its pairs, and the
@@ -31,8 +29,7 @@ struct axis_op formula_split_or_join(const struct axis *axis, const struct task 
 /* The store op that keeps only this position, as the first. */
 struct axis_op formula_keep_one(int64_t position);
 
-/* The op that multiplies position p by exp(sign 2 pi i rate p / order), for rate p below the order.
- */
+/* The op that multiplies position p by exp(sign 2 pi i rate p / order), for rate p < order. */
 struct axis_op formula_rotation(int64_t rate, int64_t order, int sign);
 
 /* Whether it is a bare DFT that butterflies can do. */

@@ -1,5 +1,7 @@
 #include "plan/strategy/four_step.h"
 
+#include <string.h>
+
 #include "problem/decomposition.h"
 #include "tuning/radices.h"
 
@@ -32,6 +34,13 @@ struct matrix four_step_square(const struct spec *spec, int64_t length)
 {
     return (struct matrix){
         {0, 1}, {decomposition_matrix(spec, length, 1), decomposition_matrix(spec, length, 0)}};
+}
+
+struct matrix four_step_matrix(const struct spec *spec, int64_t n0, int64_t n1)
+{
+    const struct layout all = layout_whole(&spec->problem, 2, (const int64_t[]){n0, n1});
+    const int ranks = spec->ranks;
+    return (struct matrix){{0, 1}, {layout_cut(all, 1, ranks, 1), layout_cut(all, 0, ranks, 1)}};
 }
 
 static int64_t side_of(const struct matrix *matrix, int i)
@@ -67,15 +76,14 @@ static void add_factors(const struct request *request, const struct matrix *matr
         request->spec->problem.kind != WEFFT_R2R;
     for (int second = 0; second < 2; second++) {
         const int i = first ^ second;
-        factorization->at[factorization->count++] = (struct subtransform){
-            request->task,
-            matrix->whole[i],
-            !request->from || (second && i == 0 && request->to),
-            AXIS(matrix->axis[i]),
-            second ? side_of(matrix, 0) * side_of(matrix, 1) : 0,
-            {matrix->axis[0], matrix->axis[1]},
-            .is_factor = true,
-            .factor = {formula_complex(side_of(matrix, i), sign), .by_components = by_components}};
+        struct subtransform *sub = factorization_add(factorization, request->task,
+                                                     &matrix->whole[i], AXIS(matrix->axis[i]));
+        sub->keeps_order = !request->from || (second && i == 0 && request->to);
+        sub->twiddle_order = second ? side_of(matrix, 0) * side_of(matrix, 1) : 0;
+        memcpy(sub->twiddle_axes, matrix->axis, sizeof sub->twiddle_axes);
+        sub->is_factor = true;
+        sub->factor.formula = formula_complex(side_of(matrix, i), sign);
+        sub->factor.by_components = by_components;
     }
 }
 
@@ -92,9 +100,10 @@ static void add_way_back(const struct request *request, const struct formula *fo
     filter->chirp = chirp;
 }
 
-void four_step_of(const struct request *request, struct formula formula,
-                  const struct matrix *matrix, int first, struct factorization *factorization)
+void four_step(const struct request *request, const struct formula *given,
+               const struct matrix *matrix, int first, struct factorization *factorization)
 {
+    struct formula formula = given ? *given : formula_of(request);
     const bool convolves = formula.length != side_of(matrix, 0) * side_of(matrix, 1);
     const int last = convolves ? first : 1 - first;
     factorization->matrix = *matrix;
@@ -112,10 +121,4 @@ void four_step_of(const struct request *request, struct formula formula,
     back->formula.out = formula.out;
     back->formula.result = formula.result;
     back->result_view = view_of(request, request->to, matrix, last);
-}
-
-void four_step(const struct request *request, const struct matrix *matrix, int first,
-               struct factorization *factorization)
-{
-    four_step_of(request, formula_of(request), matrix, first, factorization);
 }

@@ -10,19 +10,16 @@
  * kinds, and if the line must be padded for Bluestein's convolution. */
 int64_t four_step_length(const struct request *request);
 
-/* The nearly square matrix of decomposition_matrix, with its rows or its columns dealt out in
- * blocks. */
+/* The nearly square matrix of decomposition_matrix, dealt out in blocks of rows or of columns. */
 struct matrix four_step_square(const struct spec *spec, int64_t length);
 
-/* Starts with the FFT along matrix->axis[first]. With a `first` of 1, the input is where the other
- * direction leaves its output, as in transposed order. A convolution has four factors: there and
- * back.
- */
-void four_step(const struct request *request, const struct matrix *matrix, int first,
-               struct factorization *factorization);
+/* The same for a matrix of n0 x n1 in C order. */
+struct matrix four_step_matrix(const struct spec *spec, int64_t n0, int64_t n1);
 
-/* The same, with a formula in place of the one of the request's axis. */
-void four_step_of(const struct request *request, struct formula formula,
-                  const struct matrix *matrix, int first, struct factorization *factorization);
+/* Starts with the FFT along matrix->axis[first]. With a `first` of 1, the input is where the other
+ * direction leaves its output, as in transposed order. A convolution has four factors: two there
+ * and two back. If `given` is NULL, the formula is that of the request's axis. */
+void four_step(const struct request *request, const struct formula *given,
+               const struct matrix *matrix, int first, struct factorization *factorization);
 
 #endif

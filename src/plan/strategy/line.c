@@ -3,13 +3,9 @@
 #include "plan/strategy/four_step.h"
 #include "plan/strategy/strategy.h"
 
-static bool applies(const struct request *request)
+bool strategy_line(const struct request *request, struct factorization *factorization)
 {
-    return request->shares_lines;
-}
-
-static void factorize(const struct request *request, struct factorization *factorization)
-{
+    if (!request->shares_lines) return false;
     const int64_t length = four_step_length(request);
     struct matrix matrix = four_step_square(request->spec, length);
 
@@ -17,7 +13,6 @@ static void factorize(const struct request *request, struct factorization *facto
      * contiguous then, since a tile holds a row of every field. */
     if (!request->to && length == formula_of_axis(request->spec->axis, request->task).length)
         matrix.whole[1] = layout_swapped(matrix.whole[1], 0, 1);
-    four_step(request, &matrix, request->from->view.kind == VIEW_DIGITS, factorization);
+    four_step(request, NULL, &matrix, request->from->view.kind == VIEW_DIGITS, factorization);
+    return true;
 }
-
-const struct strategy strategy_line = {applies, factorize};

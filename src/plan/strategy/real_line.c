@@ -5,21 +5,17 @@
 #include "plan/strategy/strategy.h"
 #include "tuning/radices.h"
 
-static bool applies(const struct request *request)
+bool strategy_real_line(const struct request *request, struct factorization *factorization)
 {
     const struct axis *axis = request->spec->axis;
-    return request->shares_lines && request->to && axis->transform == TRANSFORM_REAL &&
-           !axis_is_pruned(axis) && radices_suffice(axis->n);
-}
-
-static void factorize(const struct request *request, struct factorization *factorization)
-{
+    if (!request->shares_lines || !request->to || axis->transform != TRANSFORM_REAL ||
+        axis_is_pruned(axis) || !radices_suffice(axis->n))
+        return false;
     const bool backward = request->task->direction == WEFFT_BACKWARD;
-    const int64_t n = request->spec->axis[0].n;
-    const struct matrix matrix = four_step_square(request->spec, n);
+    const struct formula formula = formula_complex(axis->n, request->task->sign);
+    const struct matrix matrix = four_step_square(request->spec, axis->n);
     const int64_t n0 = matrix.whole[0].n[0];
-    four_step_of(request, formula_complex(n, request->task->sign), &matrix, backward,
-                 factorization);
+    four_step(request, &formula, &matrix, backward, factorization);
 
     struct subtransform *columns = &factorization->at[backward],
                         *rows = &factorization->at[!backward];
@@ -32,6 +28,5 @@ static void factorize(const struct request *request, struct factorization *facto
     } else {
         rows->factor.seen_as = layout_hermitian(rows->layout, n0, false);
     }
+    return true;
 }
-
-const struct strategy strategy_real_line = {applies, factorize};

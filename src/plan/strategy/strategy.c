@@ -6,9 +6,9 @@
 #include "tuning/radices.h"
 
 /* The last always applies. */
-static const struct strategy *const strategies[] = {
-    &strategy_chirp,     &strategy_transpose, &strategy_balanced_line, &strategy_cyclic,
-    &strategy_real_line, &strategy_row_each,  &strategy_line,          &strategy_by_axes};
+static strategy *const strategies[] = {strategy_chirp,  strategy_transpose, strategy_balanced_line,
+                                       strategy_cyclic, strategy_real_line, strategy_row_each,
+                                       strategy_line,   strategy_by_axes};
 
 /* On one rank, an operator takes a long line as a matrix too. Its function can then run between the
  * passes over the rows, and the digits need never be put in order. */
@@ -27,22 +27,15 @@ struct request strategy_request(const struct spec *spec, const struct rank_conte
                                 const struct layout *to)
 {
     const bool shared = shares_lines(spec, context);
-    return (struct request){spec,
-                            context,
-                            task,
-                            shared ? AXIS(0) : axes_with_work(spec),
-                            from,
-                            to,
-                            .shares_lines = shared};
+    const axis_set axes = shared ? AXIS(0) : axes_with_work(spec);
+    return (struct request){spec, context, task, axes, from, to, .shares_lines = shared};
 }
 
 void strategy_factorize(const struct request *request, struct factorization *factorization)
 {
-    const struct strategy *const *strategy = strategies;
-    while (!(*strategy)->applies(request))
-        strategy++;
     factorization->count = 0;
-    (*strategy)->factorize(request, factorization);
+    for (strategy *const *next = strategies; !(*next)(request, factorization);)
+        next++;
 }
 
 void strategy_retrace(const struct request *back, const struct factorization *there,
@@ -50,11 +43,9 @@ void strategy_retrace(const struct request *back, const struct factorization *th
 {
     const struct subtransform *last = &there->at[there->count - 1];
     factorization->count = 0;
-    if (last->is_factor) {
-        four_step(back, &there->matrix, axis_of(last->axes) == there->matrix.axis[1],
+    if (last->is_factor)
+        four_step(back, NULL, &there->matrix, last->axes == AXIS(there->matrix.axis[1]),
                   factorization);
-        return;
-    }
-    for (int i = there->count - 1; i >= 0; i--)
+    for (int i = there->count - 1; i >= 0 && !last->is_factor; i--)
         factorization_add(factorization, back->task, &there->at[i].layout, there->at[i].axes);
 }

@@ -4,15 +4,11 @@
 
 #include "plan/strategy/factorization.h"
 
-struct strategy {
-    bool (*applies)(const struct request *request);
+/* Fills an empty factorization, alike on all ranks. Returns false if it does not apply. */
+typedef bool strategy(const struct request *request, struct factorization *factorization);
 
-    /* Adds to an empty factorization. All ranks must get the same. */
-    void (*factorize)(const struct request *request, struct factorization *factorization);
-};
-
-extern const struct strategy strategy_chirp, strategy_transpose, strategy_balanced_line,
-    strategy_cyclic, strategy_real_line, strategy_row_each, strategy_line, strategy_by_axes;
+strategy strategy_chirp, strategy_transpose, strategy_balanced_line, strategy_cyclic,
+    strategy_real_line, strategy_row_each, strategy_line, strategy_by_axes;
 
 /* For all of a task's axes. */
 struct request strategy_request(const struct spec *spec, const struct rank_context *context,
