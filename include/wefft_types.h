@@ -132,10 +132,10 @@ typedef struct {
 /* The type of the entries of an operator's table. They have the plan's precision. */
 typedef enum { WEFFT_TABLE_NONE, WEFFT_TABLE_REAL, WEFFT_TABLE_COMPLEX } wefft_table;
 
-/* The caller's function in the middle of an operator. In `source`, which is OpenCL C or CUDA C++:
- *     void function(const wefft_access *at, const wefft_complex *in, wefft_complex *out)
- * with wefft_real on a real side. Each table adds a parameter at the end, `const wefft_real *` or
- * `const wefft_complex *`, which points to the table's components at the function's point. */
+/* The caller's function between the transforms of an operator. In `source`, which is OpenCL C or
+ * CUDA C++: void function(const wefft_access *at, const wefft_complex *in, wefft_complex *out) with
+ * wefft_real on a real side. Each table adds a parameter at the end, `const wefft_real *` or `const
+ * wefft_complex *`, which points to the table's components at the function's point. */
 typedef struct {
     wefft_side side;     /* WEFFT_INPUT: it runs on the grid. WEFFT_OUTPUT: in the spectrum. */
     int inputs, outputs; /* fields; default 1 */

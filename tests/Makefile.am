@@ -6,8 +6,9 @@ AM_TESTS_ENVIRONMENT = export MPIRUN='$(MPIRUN)' CC='$(CC)' CPPFLAGS='$(CPPFLAGS
 EXTRA_DIST += tests/run-case tests/on-hosts
 
 # Each folder adds its own. The quick cases are those of "make check"; the others have their targets
-# below, and the sanitized ones are among the quick or the long.
+# below, and the sanitized ones are also in one of the other lists.
 quick_cases =
+more_cases =
 long_cases =
 host_cases =
 intel_cases =
@@ -28,12 +29,14 @@ include tests/faults/Makefile.am
 include tests/python/Makefile.am
 
 $(quick_cases) $(host_cases) $(long_cases) $(oclgrind_cases) $(scale_cases) $(cuda_cases) \
-$(standin_cases) $(kernel_cases) $(intel_cases):
+$(standin_cases) $(kernel_cases) $(intel_cases) $(more_cases):
 	@:
 
 .PHONY: check-build check-cuda check-hosts check-long check-oclgrind check-sanitized check-scale
-.PHONY: check-intel check-kernels check-standin
+.PHONY: check-intel check-kernels check-more check-standin
 check-build: all $(check_LTLIBRARIES) $(check_PROGRAMS) $(EXTRA_PROGRAMS)
+check-more:
+	$(MAKE) $(AM_MAKEFLAGS) check TESTS='$(more_cases)'
 check-cuda:
 	$(MAKE) $(AM_MAKEFLAGS) check TESTS='$(cuda_cases)'
 check-standin:
@@ -47,7 +50,7 @@ check-hosts:
 	@grep -h '^skipped: ' $(host_cases:.case=.log) | sort -u
 check-long:
 	TEST_EFFORT=10 TEST_SECONDS=7200 POCL_WORK_GROUP_SPECIALIZATION=1 \
-		$(MAKE) $(AM_MAKEFLAGS) check TESTS='$(quick_cases) $(kernel_cases) $(long_cases)'
+		$(MAKE) $(AM_MAKEFLAGS) check TESTS='$(quick_cases) $(more_cases) $(kernel_cases) $(long_cases)'
 check-oclgrind:
 	$(MAKE) $(AM_MAKEFLAGS) check TESTS='$(oclgrind_cases)'
 check-sanitized: # in a build with the sanitizers

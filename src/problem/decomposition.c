@@ -31,7 +31,7 @@ struct layout decomposition_pencils(struct layout whole, const int grid[2], int 
     return layout_cut(layout_cut(whole, axes[0], grid[0], grid[1]), axes[1], grid[1], 1);
 }
 
-static int64_t largest_share(const struct layout *whole, const int grid[2])
+static int64_t largest_box(const struct layout *whole, const int grid[2])
 {
     int64_t largest = 0;
     for (int orientation = 0; orientation < ORIENTATIONS; orientation++) {
@@ -42,9 +42,9 @@ static int64_t largest_share(const struct layout *whole, const int grid[2])
     return largest;
 }
 
-/* The grid with the smallest shares, and of those the one with the fewest messages. Pencils take
+/* The grid with the smallest boxes, and of those the one with the fewest messages. Pencils take
  * another exchange, though. So if there is a plane for each rank, slabs stay unless their rounding
- * idles so many ranks that pencils would save a third of a share. */
+ * idles so many ranks that pencils would save a third of a box. */
 static void choose_grid(struct spec *spec)
 {
     const struct layout whole = decomposition_whole(spec, WEFFT_OUTPUT);
@@ -55,12 +55,12 @@ static void choose_grid(struct spec *spec)
     for (int across = 2; across <= ranks; across++) {
         const int grid[2] = {ranks / across, across};
         if (ranks % across != 0) continue;
-        const int64_t gain = largest_share(&whole, best) - largest_share(&whole, grid);
+        const int64_t gain = largest_box(&whole, best) - largest_box(&whole, grid);
         if (gain > 0 || (gain == 0 && grid[0] + grid[1] < best[0] + best[1]))
             memcpy(best, grid, sizeof grid);
     }
     if (ranks <= min64(whole.n[0], whole.n[1]) &&
-        3 * largest_share(&whole, best) > 2 * largest_share(&whole, slabs))
+        3 * largest_box(&whole, best) > 2 * largest_box(&whole, slabs))
         memcpy(best, slabs, sizeof slabs);
 }
 

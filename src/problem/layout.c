@@ -182,7 +182,7 @@ static void cut_range(struct cut cut, int rank, struct range *range)
                                          min64(block, n - start), range->step};
 }
 
-/* The ranges of a rank's share, and any strides that the caller has given with them. */
+/* The ranges of a rank's box, and any strides that the caller has given with them. */
 static void find_box(const struct layout *layout, int rank, struct box *box)
 {
     const struct distribution *distribution = &layout->distribution;

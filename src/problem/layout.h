@@ -13,8 +13,8 @@ struct cut {
 
 /* One part of an array. Each axis is divided into `count` parts, and this is part `index` of them.
  * A count of 0 or 1 takes the whole axis. Along the axes in `blocks`, a part is contiguous. Along
- * the others it is a residue class, such as 1, 5, 9, ..., and so takes a like share of every rank's
- * box.
+ * the others it is a residue class, such as 1, 5, 9, ..., and so takes a like fraction of every
+ * rank's box.
  */
 struct subset {
     int32_t index[AXES], count[AXES];
@@ -45,7 +45,7 @@ struct storage {
  * is 0 and the matrix has axes 0 and 1. */
 enum view_kind {
     VIEW_PLAIN,
-    VIEW_FOLDED,   /* the shares are intervals of the axis, which is wrapped into rows */
+    VIEW_FOLDED,   /* the boxes are intervals of the axis, which is wrapped into rows */
     VIEW_DIGITS,   /* axes 0 and 1 are the fast and the slow digit of the index */
     VIEW_HERMITIAN /* the upper half of the spectrum of reals also stands for the other rows:
                       backwards, and conjugated */
@@ -88,7 +88,7 @@ struct layout layout_whole(const wefft_problem *problem, int ndim, const int64_t
 struct layout layout_cut(struct layout layout, int axis, int ranks, int every);
 struct layout layout_cut_cyclic(struct layout layout, int axis, int ranks, int every);
 
-/* With the shares and strides of `boxes`, one for each rank, which must outlive the layout. */
+/* With the ranges and strides of `boxes`, one for each rank, which must outlive the layout. */
 struct layout layout_given(struct layout layout, const struct box *boxes, int ranks);
 
 /* With so many fields on the batch axis; the batch axes move outward. The last must be unused. */
@@ -124,13 +124,13 @@ static inline bool layout_is_folded(const struct layout *layout)
     return layout->view.kind == VIEW_FOLDED;
 }
 
-/* The same shares without gaps, in this order of the axes. */
+/* The same boxes without gaps, in this order of the axes. */
 struct layout layout_packed(struct layout layout, const int order[AXES]);
 
 /* The indices of a subset on an axis of length `n`. */
 struct range subset_range(const struct subset *subset, int axis, int64_t n);
 
-/* A rank's share, leaving its view aside. */
+/* A rank's box, leaving its view aside. */
 struct box layout_box(const struct layout *layout, int rank);
 
 int64_t layout_volume(const struct layout *layout, int rank);
@@ -141,7 +141,7 @@ axis_set layout_whole_axes(const struct layout *layout);
 /* The fastest in memory of the axes that are longer than 1. */
 int layout_fastest_axis(const struct layout *layout);
 
-/* Whether on all ranks the shares are packed, in the layout's order. */
+/* Whether on all ranks the boxes are packed, in the layout's order. */
 bool layout_is_packed(const struct layout *layout, int ranks);
 
 /* Whether on all ranks neighbours on `axis` lie as aligned complex numbers do. */

@@ -53,7 +53,7 @@ static int64_t side_bytes(const struct spec *spec, wefft_side side, int rank)
                  spec_intermediate_bytes(spec, rank));
 }
 
-/* A share as callers count it: in whole tuples, and with any digits weighted. */
+/* A box as callers count it: in whole tuples, and with any digits weighted. */
 static struct box in_public_units(const struct layout *layout, const int64_t *digit, int rank)
 {
     struct box local = layout_box(layout, rank);

@@ -1,4 +1,4 @@
-/* A rank's share of a side, as the public structs describe it. */
+/* A rank's box of a side, as the public structs describe it. */
 #ifndef WEFFT_PROBLEM_PUBLIC_BOX_H
 #define WEFFT_PROBLEM_PUBLIC_BOX_H
 

@@ -60,17 +60,17 @@ static int fold_box(const struct box *flat, const struct view *view, struct box 
 }
 
 /* The parts on both sides of the gap, each by itself. */
-static int fold_around_gap(const struct layout *layout, const struct box *share, struct box *boxes)
+static int fold_around_gap(const struct layout *layout, const struct box *box, struct box *boxes)
 {
-    if (layout->gap.length == 0) return fold_box(share, &layout->view, boxes);
-    const struct range all = share->range[0];
+    if (layout->gap.length == 0) return fold_box(box, &layout->view, boxes);
+    const struct range all = box->range[0];
     const int64_t before =
         min64(all.count, ceil_div(max64(0, layout->gap.at - all.start), all.step));
-    struct box low = *share, high = *share;
+    struct box low = *box, high = *box;
     low.range[0].count = before;
     high.range[0].start += before * all.step + layout->gap.length;
     high.range[0].count -= before;
-    high.offset += before * share->stride[0];
+    high.offset += before * box->stride[0];
     const int count = fold_box(&low, &layout->view, boxes);
     return count + fold_box(&high, &layout->view, boxes + count);
 }

@@ -1,4 +1,4 @@
-/* Shares as a layout's view shows them. */
+/* Boxes as a layout's view shows them. */
 #ifndef WEFFT_PROBLEM_VIEW_H
 #define WEFFT_PROBLEM_VIEW_H
 
@@ -11,7 +11,7 @@ struct axis_form {
     int64_t origin, weight[AXES];
 };
 
-/* A rank's share as boxes that are not empty; returns their number. */
+/* What a rank holds, as boxes that are not empty; returns their number. */
 int layout_boxes(const struct layout *layout, int rank, struct box boxes[MAX_BOXES]);
 
 /* Whether each rank holds the same elements in both. */

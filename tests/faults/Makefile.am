@@ -1,9 +1,10 @@
 # The suites that make things go wrong.
-quick_cases += tests/faults-1-direct.case tests/faults-2-direct.case tests/faults-2-shared.case \
-	tests/faults-2-mpi.case tests/endurance-2-direct.case tests/threads-2-direct.case \
-	tests/errors-1-direct.case tests/errors-3-direct.case tests/mishaps.case tests/cache.case \
-	tests/cluster.case tests/host_program.case tests/calls-2-direct.case \
-	tests/calls-2-staged.case tests/calls-2-mpi.case tests/slips-2-direct.case
+quick_cases += tests/faults-2-direct.case tests/endurance-2-direct.case \
+	tests/threads-2-direct.case tests/errors-1-direct.case tests/errors-3-direct.case \
+	tests/mishaps.case tests/host_program.case tests/calls-2-direct.case \
+	tests/slips-2-direct.case
+more_cases += tests/faults-1-direct.case tests/faults-2-shared.case tests/faults-2-mpi.case \
+	tests/cache.case tests/cluster.case tests/calls-2-staged.case tests/calls-2-mpi.case
 kernel_cases += tests/drivers.case
 standin_cases += tests/faults-1-direct-standin.case tests/faults-2-direct-standin.case \
 	tests/faults-2-shared-standin.case tests/threads-2-direct-standin.case tests/aware.case \

@@ -1,6 +1,7 @@
 # What users touch: the calls, the command, the drop-in, the Fortran module, the manual, the
 # installation, and all that has been released.
-quick_cases += tests/released.case tests/tool.case tests/tune.case tests/examples.case \
+more_cases += tests/tune.case
+quick_cases += tests/released.case tests/tool.case tests/examples.case \
 	tests/manual.case tests/api-1-direct.case tests/api-4-direct.case tests/api-3-mpi.case \
 	tests/queries-1-direct.case tests/queries-4-direct.case tests/wisdom-2-direct.case
 quick_cases += tests/footprint-1-direct.case tests/footprint-3-direct.case
@@ -27,7 +28,7 @@ check_PROGRAMS += tests/interfaces/api_test tests/interfaces/queries_test \
 	tests/interfaces/wisdom_test tests/interfaces/cuda_test
 check_PROGRAMS += tests/interfaces/released/program
 if CAN_RUN_FFTW_MPI
-quick_cases += tests/fftw.case
+more_cases += tests/fftw.case
 check_PROGRAMS += tests/interfaces/fftw/client tests/interfaces/fftw/late_host \
 	tests/interfaces/fftw/linked_client tests/interfaces/fftw/mislinked_client
 check_LTLIBRARIES += tests/interfaces/fftw/late_plugin.la

@@ -110,7 +110,7 @@ expect 0 'correct$' on 2 ./wefft bench 20x30 --kind r2c --points 10x15 --in-plac
 # The standard operators.
 expect 0 'modes 341x341x341, .*operator on the grid, fields 6 to 3' ./wefft plan 512x512x512 --operator cross
 also '^workspace 2.747 GiB'
-also 'join \+ fft 256 \+ function \+ fft \+ split +fields -> fields'
+also 'join \+ fft 256 \+ function \+ fft \+ split +dst +-> dst'
 expect 0 'points 256x256x100, .*in the spectrum' ./wefft plan 512x512x512 --operator convolution --points 0x0x100
 expect 2 '--batch does not go with --operator' ./wefft plan 64 --batch 2 --operator poisson
 expect 2 '--kind does not go with --operator' ./wefft plan 64 --operator poisson --kind c2c

@@ -1,21 +1,22 @@
 # Results against the reference. The slowest case comes first, so that others run beside it.
-quick_cases += tests/features-2-direct.case tests/names.case \
-	tests/operators-1-direct.case tests/axes-1-direct.case tests/axes-3-direct.case \
-	tests/axes-4-mpi.case tests/operators-3-direct.case tests/operators-4-mpi.case \
-	tests/combined-1-direct.case tests/combined-3-direct.case tests/combined-4-mpi.case \
-	tests/fft-1-direct.case tests/fft-2-direct.case tests/fft-3-direct.case \
-	tests/fft-4-direct.case tests/fft-7-direct.case tests/fft-3-shared.case \
-	tests/fft-1-short.case tests/transpose-1-direct.case \
-	tests/transpose-2-staged.case tests/transpose-3-direct.case tests/transpose-4-shared.case \
-	tests/transpose-7-direct.case tests/real-1-direct.case tests/real-2-mpi.case \
-	tests/real-3-direct.case tests/real-1-short.case tests/layouts-1-direct.case \
-	tests/layouts-3-direct.case tests/callbacks-3-direct.case tests/exchange-3-direct.case \
-	tests/exchange-3-shared.case tests/exchange-3-mpi.case tests/exchange-3-staged.case \
-	tests/layouts-3-mpi.case tests/large-1-direct.case \
-	tests/large-4-mpi.case tests/inplace-1-direct.case tests/inplace-3-direct.case \
-	tests/inplace-2-mpi.case tests/memory-1-direct.case tests/host-1-mpi.case \
-	tests/host-2-direct.case tests/scale-2-shrunk.case tests/limits-1-short.case \
+quick_cases += tests/operators-3-brief.case tests/axes-3-direct.case \
+	tests/combined-3-direct.case tests/callbacks-3-direct.case tests/limits-3-brief.case \
+	tests/names.case tests/fft-1-short.case tests/fft-4-direct.case tests/fft-3-shared.case \
+	tests/transpose-2-staged.case tests/transpose-3-direct.case tests/real-1-short.case \
+	tests/real-2-mpi.case tests/layouts-3-direct.case tests/exchange-3-mpi.case \
+	tests/inplace-1-direct.case tests/inplace-2-mpi.case tests/memory-1-direct.case \
+	tests/host-2-direct.case tests/scale-2-shrunk.case
+more_cases += tests/operators-1-direct.case tests/operators-3-direct.case \
+	tests/operators-4-mpi.case tests/axes-1-direct.case tests/axes-4-mpi.case \
+	tests/combined-1-direct.case tests/combined-4-mpi.case tests/fft-1-direct.case \
+	tests/fft-2-direct.case tests/fft-3-direct.case tests/fft-7-direct.case \
+	tests/transpose-1-direct.case tests/transpose-4-shared.case tests/transpose-7-direct.case \
+	tests/real-1-direct.case tests/real-3-direct.case tests/layouts-1-direct.case \
+	tests/layouts-3-mpi.case tests/exchange-3-direct.case tests/exchange-3-shared.case \
+	tests/exchange-3-staged.case tests/large-1-direct.case tests/large-4-mpi.case \
+	tests/inplace-3-direct.case tests/host-1-mpi.case tests/limits-1-short.case \
 	tests/limits-3-direct.case tests/limits-4-mpi.case
+kernel_cases += tests/features-2-direct.case tests/fused-1-small.case
 kernel_cases += tests/fft-1-gpu.case tests/amd.case tests/fft-1-cpu256.case \
 	tests/fft-1-cpu512.case tests/layouts-1-cpu256.case tests/layouts-1-cpu512.case
 standin_cases += tests/nvrtc.case tests/features-2-direct-standin.case \
@@ -42,7 +43,7 @@ cuda_cases += tests/features-1-direct-cuda.case tests/features-2-direct-cuda.cas
 	tests/pairs-1-direct-cuda.case tests/pairs-2-direct-cuda.case tests/limits-3-direct-cuda.case
 long_cases += tests/fft-2-small.case tests/features-1-direct.case tests/combined-2-gpu.case \
 	tests/combined-7-shared.case tests/fft-7-mpi.case tests/fft-3-short.case \
-	tests/fft-3-gpu.case tests/fft-4-mpi.case tests/fused-1-small.case \
+	tests/fft-3-gpu.case tests/fft-4-mpi.case \
 	tests/real-7-direct.case tests/real-2-gpu.case tests/layouts-4-mpi.case \
 	tests/layouts-2-gpu.case tests/transpose-2-gpu.case tests/fft-2-shared.case \
 	tests/fft-2-mpi.case tests/fft-5-direct.case tests/fft-6-direct.case \

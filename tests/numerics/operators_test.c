@@ -271,12 +271,13 @@ void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, random_operators, 0, 2);
     tcase_add_loop_test(tests, rare_operators, 0, 2 * COUNT(rare));
-    tcase_add_loop_test(tests, one_field_or_many, 0, COUNT(counts));
     tcase_add_test(tests, a_maximum_follows_the_values_and_keeps_a_nan);
-    if (setting("TEST_ONE_IN", 1) == 1) tcase_add_test(tests, measuring_keeps_to_itself);
-    tcase_add_test(tests, a_long_sum_keeps_its_digits);
     tcase_add_test(tests, a_field_has_the_box_of_the_ordinary_plan);
     tcase_add_test(tests, a_bad_operator_on_one_rank);
     tcase_add_test(tests, a_function_that_does_not_compile_on_one_rank);
     tcase_add_test(tests, a_bad_execution_on_one_rank);
+    if (setting("TEST_BRIEF", 0)) return; /* each of the others takes builds of its own */
+    tcase_add_loop_test(tests, one_field_or_many, 0, COUNT(counts));
+    if (setting("TEST_ONE_IN", 1) == 1) tcase_add_test(tests, measuring_keeps_to_itself);
+    tcase_add_test(tests, a_long_sum_keeps_its_digits);
 }

@@ -413,7 +413,7 @@ void draw_any_operator(int64_t elements, struct drawn *drawn)
         draw_any_problem(elements, toss(), drawn);
     while (problem->kind == WEFFT_TRANSPOSE);
     wefft_pointwise *pointwise = &drawn->pointwise;
-    const bool callbacks = problem->callback_source != NULL;
+    const bool callbacks = problem->callback_source && !setting("TEST_BRIEF", 0);
     *pointwise = (wefft_pointwise){.side = toss() ? WEFFT_INPUT : WEFFT_OUTPUT};
     problem->outer_batch[WEFFT_MAX_OUTER - 1] = 0;
     problem->input_value_bytes = 0;

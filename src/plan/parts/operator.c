@@ -43,7 +43,7 @@ static axis_set axes_in(const struct round_trip *trip, int first, int end)
 /* With no limit, parts only pay if they are large, and if they leave the runs in memory whole. */
 static void partition_inner(struct planning planning, struct sweep *inner, axis_set free)
 {
-    enum { LARGE_PART = 256 << 20, FRACTION_OF_FIELDS = 8 };
+    enum { LARGE_PART = 350 << 20, FRACTION_OF_FIELDS = 8 };
     const struct layout *layout = &inner->part.from.layout;
     if (isinf(planning.attempt.room)) {
         const axis_set passable = free | AXIS(BATCH_AXIS);
