@@ -27,7 +27,7 @@ START_TEST(any_fields_together)
         drawn.problem.low_memory = false;
         verify_limited(&drawn.problem);
     }
-    require_divided(12 * setting("TEST_EFFORT", 1));
+    require_divided((ranks > 1) * 12L * setting("TEST_EFFORT", 1));
 }
 END_TEST
 

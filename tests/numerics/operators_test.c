@@ -28,6 +28,12 @@ static const wefft_problem rare[] = {
     {.ndim = 2, .n = {37, 41}, .kind = WEFFT_R2C, .single_wire = true},
     {.ndim = 2, .n = {17, 38}, .kind = WEFFT_R2C},
     {.ndim = 2,
+     .n = {1, 14},
+     .kind = WEFFT_R2C,
+     .axis = {0, WEFFT_AXIS_SKIP},
+     .low_memory = true,
+     .in_place = true},
+    {.ndim = 2,
      .n = {6, 8},
      .precision = WEFFT_F32,
      .forward_scale = 3e-43,
@@ -39,7 +45,7 @@ START_TEST(rare_operators)
     wefft_problem problem = rare[_i / 2];
     const bool single = problem.precision == WEFFT_F32;
     wefft_pointwise pointwise = {(wefft_side)(_i % 2), single ? 2 : 3, single ? 3 : 2, .sums = 1};
-    limit_scratch(_i % 2);
+    limit_scratch(_i % 2 || problem.low_memory);
     add_test_function(&problem, &pointwise, false);
     verify_operator(&problem, &pointwise);
 }

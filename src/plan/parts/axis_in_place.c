@@ -226,7 +226,11 @@ wefft_status axis_in_place_add(struct in_place *in_place, const struct task *tas
         return FAIL(WEFFT_UNSUPPORTED, "the function's lines are too long to grow only on chip");
     for (int end = BEFORE; end <= AFTER; end++)
         job.box[end] = layout_box(&ends[end].layout, in_place->context->rank);
-    memcpy(job.order, ends[AFTER].layout.storage.order, sizeof job.order);
+
+    /* A row of one real may come anywhere in the order, but its modes are always contiguous. */
+    const struct layout rows = layout_with_fastest(ends[AFTER].layout, axis);
+    const struct layout *ordered = axis == in_place->spec->real_axis ? &rows : &ends[AFTER].layout;
+    memcpy(job.order, ordered->storage.order, sizeof job.order);
     find_shift(&job);
     if (axis == BATCH_AXIS && !job.shift) return WEFFT_OK;
     const wefft_status status =
