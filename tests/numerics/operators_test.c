@@ -18,7 +18,8 @@ START_TEST(random_operators)
 }
 END_TEST
 
-/* What chance would seldom find. Long lines take digits, or a matrix, on one rank too. */
+/* What chance would seldom find. Long lines take digits, or a matrix, on one rank too. In place,
+ * the fields may outgrow their array, reals may have to change ranks, and rows may be one real. */
 static const wefft_problem rare[] = {
     {.ndim = 1, .n = {1 << 16}},
     {.ndim = 1, .n = {3 << 14}, .kind = WEFFT_R2C, .modes = {1 << 15}},
@@ -27,6 +28,19 @@ static const wefft_problem rare[] = {
     {.ndim = 3, .n = {12, 12, 252}, .kind = WEFFT_R2C, .modes = {8, 7, 251}, .in_place = true},
     {.ndim = 2, .n = {37, 41}, .kind = WEFFT_R2C, .single_wire = true},
     {.ndim = 2, .n = {17, 38}, .kind = WEFFT_R2C},
+    {.ndim = 1,
+     .n = {41},
+     .modes = {28},
+     .precision = WEFFT_F32,
+     .low_memory = true,
+     .in_place = true},
+    {.ndim = 2,
+     .n = {6, 10},
+     .kind = WEFFT_R2C,
+     .axis = {WEFFT_AXIS_R2R},
+     .r2r = {WEFFT_DCT2},
+     .low_memory = true,
+     .in_place = true},
     {.ndim = 2,
      .n = {1, 14},
      .kind = WEFFT_R2C,

@@ -219,11 +219,10 @@ static void find_shift(struct job *job)
 wefft_status axis_in_place_add(struct in_place *in_place, const struct task *task, int axis,
                                const struct array ends[2], double scale)
 {
-    const int64_t room = in_place->schedule->buffers.at[BUFFER_RESULT].bytes;
+
     struct job job = {in_place, task, axis, ends, .scale = scale};
     struct schedule trial = {0};
-    if (array_bytes(in_place->context, &ends[AFTER]) > room)
-        return FAIL(WEFFT_UNSUPPORTED, "the function's lines are too long to grow only on chip");
+
     for (int end = BEFORE; end <= AFTER; end++)
         job.box[end] = layout_box(&ends[end].layout, in_place->context->rank);
 

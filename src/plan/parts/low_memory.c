@@ -31,6 +31,9 @@ static void note_intermediates(struct spec *spec, const struct task *task, const
         const struct subtransform *sub = &factorization.at[i];
         const struct layout before = after;
         axis_set axes = sub->is_factor ? 0 : sub->axes & ~real;
+        if (!to && task->direction == WEFFT_BACKWARD && sub->axes & real &&
+            i < factorization.count - 1)
+            spec->in_place.obstacle = "the reals on its grid would have to change ranks";
         const int fused = axes_growing_most(spec, sub->axes, &after);
         if (!to && i == factorization.count - 1 && fused != NO_AXIS) axes &= ~AXIS(fused);
         axes_resize(spec, task, axes, &after);
@@ -52,11 +55,21 @@ void low_memory_specify(struct spec *spec)
     if (spec_is_operator(spec)) note_intermediates(spec, &spec->there, NULL);
     for (int i = 0; i < spec->tasks && !spec_is_operator(spec); i++)
         note_intermediates(spec, &spec->task[i], &spec->side[spec->task[i].result]);
-    needs->obstacle = budget_intermediates_obstacle(spec);
+    if (!needs->obstacle) needs->obstacle = budget_intermediates_obstacle(spec);
     if (needs->obstacle) needs->count = 0;
 }
 
 /* ---- Work that the builder cannot do in place ---- */
+
+/* The buffer has room for the intermediate arrays only if the function's pass takes its axis. */
+static wefft_status check_room(const struct in_place *in_place, const struct array *array)
+{
+    if (array_bytes(in_place->context, array) <=
+        in_place->schedule->buffers.at[BUFFER_RESULT].bytes)
+        return WEFFT_OK;
+    return FAIL(WEFFT_UNSUPPORTED,
+                "its function cannot share a pass with the axis that grows most");
+}
 
 /* Rows of reals are contiguous, and their modes are packed in the same order. Any other axis that
  * changes its length is packed before and after. */
@@ -77,6 +90,7 @@ static wefft_status transform_axis(struct builder *builder, const struct task *t
     if (real) ends[backward].access.format = FORMAT_REAL;
     if (real) ends[1].layout = reals ? *reals : packed;
     ends[1].layout.n[axis] = spec->axis[axis].length[task->result];
+    TRY(check_room(in_place, &ends[1]));
     TRY(builder_reinterpret(builder, &ends[0].layout, &ends[1].layout,
                             real ? ends[1].access.format : builder_format(builder)));
     return axis_in_place_add(in_place, task, axis, ends, last ? builder_take_scale(builder) : 1);
@@ -119,6 +133,7 @@ static wefft_status run_pointwise(struct builder *builder, const struct subtrans
         .build = {build->spec, build->context, build->schedule, NULL, false}};
     struct part part = {before, after, .subs = sub, 1, last ? builder_take_scale(builder) : 1};
     part.from.layout.storage.pitch[BATCH_AXIS] = part.to.layout.storage.pitch[BATCH_AXIS] = most;
+    TRY(check_room(build->in_place, &part.to));
     TRY(respace_fields(build->in_place, before, inputs, most));
     TRY(part_add(&ordinary, &part));
     return respace_fields(build->in_place, after, most, outputs);
