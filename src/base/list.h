@@ -17,10 +17,10 @@
 #define LIST_BYTES(list) ((list).count * sizeof *(list).at)
 
 /* Evaluates to a status. */
-#define APPEND(list, value)                                                           \
-    ((list).at = list_grow((list).at, (list).count, &(list).capacity, sizeof(value)), \
-     (list).count < (list).capacity                                                   \
-         ? ((list).at[(list).count++] = (value), (wefft_status)WEFFT_OK)              \
+#define APPEND(list, value)                                                                       \
+    ((list).at = list_grow((list).at, (list).count, &(list).capacity, sizeof(__typeof__(value))), \
+     (list).count < (list).capacity                                                               \
+         ? ((list).at[(list).count++] = (value), (wefft_status)WEFFT_OK)                          \
          : OUT_OF_HOST_MEMORY())
 
 /* Returns the items, with room for one more unless memory has run out. */

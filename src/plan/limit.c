@@ -124,7 +124,8 @@ static wefft_status search_in_place(struct search *search)
     TRY(try_extreme(search, (struct attempt){INFINITY, .in_place = true}));
     const bool lines = !needs[NEED_FAILURE] && needs[NEED_WORKSPACE] > allowance / 4 * 3;
     if (!*search->reason)
-        strcpy(search->reason, lines ? BUDGET_LINES_OBSTACLE : BUDGET_PIECES_OBSTACLE);
+        text_append(search->reason, sizeof search->reason, "%s",
+                    lines ? BUDGET_LINES_OBSTACLE : BUDGET_PIECES_OBSTACLE);
     if (needs[NEED_FAILURE] || needs[NEED_BUDGET] > allowance) return WEFFT_OK;
     TRY(shrink(search, (struct attempt){.in_place = true}, false));
     return try_extreme(search, (struct attempt){0, .in_place = true});

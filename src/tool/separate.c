@@ -108,7 +108,8 @@ static bool open_long_way(wefft_context *context, int fields, const struct signa
 {
     wefft_problem problem = *src->problem;
     const wefft_side side = src->side == WEFFT_INPUT ? WEFFT_OUTPUT : WEFFT_INPUT;
-    problem.in_place = problem.measure = false;
+    problem.in_place = problem.low_memory = problem.measure = false;
+    problem.workspace_limit = 0;
     *(src->side == WEFFT_INPUT ? &problem.input_box : &problem.output_box) = &src->box;
     if (!succeeded(wefft_plan_create(context, &problem, &way->plan))) return false;
     way->returned = *src;

@@ -118,6 +118,7 @@ expect 0 'beside separate transforms: correct$' on 3 ./wefft bench 12x16x18 --op
 also '^operator +cross, fields 6 to 3'
 expect 0 '"operator": "poisson", "difference": .*"correct": true' on 2 ./wefft bench 20x30 --operator poisson --repeats 1 --json
 expect 0 'correct$' on 2 ./wefft bench 600 --operator convolution --repeats 1
+expect 0 'correct$' on 2 ./wefft bench 20x30 --operator poisson --low-memory --repeats 1
 # The whole problem is run and reported.
 whole=(6x5x4 --tuple 3 --batch 2 --outer-batch 2x1x2 --input-format planar --grid 1x2 --single-wire)
 expect 0 'correct$' on 2 ./wefft bench "${whole[@]}" --repeats 1

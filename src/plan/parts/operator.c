@@ -40,10 +40,12 @@ static axis_set axes_in(const struct round_trip *trip, int first, int end)
     return axes;
 }
 
-/* With no limit, parts only pay if they are large, and if they leave the runs in memory whole. */
-static void partition_inner(struct planning planning, struct sweep *inner, axis_set free)
+/* With no limit, parts only pay if they are large, and if they leave the runs in memory whole. A
+ * part costs no memory if it fits `dst`, which is idle meanwhile. */
+static void partition_inner(struct planning planning, const struct part *whole, struct sweep *inner,
+                            axis_set free)
 {
-    enum { LARGE_PART = 350 << 20, FRACTION_OF_FIELDS = 8 };
+    enum { LARGE_PART = 256 << 20, FRACTION_OF_FIELDS = 8 };
     const struct layout *layout = &inner->part.from.layout;
     if (isinf(planning.attempt.room)) {
         const axis_set passable = free | AXIS(BATCH_AXIS);
@@ -53,9 +55,14 @@ static void partition_inner(struct planning planning, struct sweep *inner, axis_
             slowest |= AXIS(*axis);
         }
         free &= slowest;
-        const int64_t large = min64(LARGE_PART, planning.build.context->config.tuning.room_bytes);
+        const bool lends = !whole->from.access.callback && !whole->to.access.callback &&
+                           whole->to.access.format != FORMAT_PLANAR &&
+                           !whole->to.layout.distribution.given;
+        const double idle = lends ? 0.9 * partition_array_bytes(&planning, &whole->to) : 0;
+        const double large =
+            fmin(fmax(LARGE_PART, idle), (double)planning.build.context->config.tuning.room_bytes);
         const double fields = partition_array_bytes(&planning, &inner->part.from);
-        planning.attempt.room = fmax(fields / FRACTION_OF_FIELDS, (double)large);
+        planning.attempt.room = fmax(fields / FRACTION_OF_FIELDS, large);
     }
     partition_choose(&planning, inner, inner->axes, free);
 }
@@ -85,7 +92,7 @@ static wefft_status divide(const struct planning *planning, const struct part *w
     division->cost = INFINITY;
     if (first.to.buffer != BUFFER_NONE) return WEFFT_OK;
     const axis_set free = balance_free_axes(spec, axes_in(trip, outer, trip->there.count));
-    if (outer < ahead) partition_inner(*planning, inner, free & ~AXIS(BATCH_AXIS));
+    if (outer < ahead) partition_inner(*planning, whole, inner, free & ~AXIS(BATCH_AXIS));
     partition_outer(planning, trip, there);
     division->cost = partition_array_bytes(planning, &all) +
                      fmax(inner->part_bytes, BUFFERS_OF_A_PART * there->part_bytes);

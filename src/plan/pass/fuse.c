@@ -40,7 +40,7 @@ static bool is_faster_packed(const struct kernel_config *config, const struct pa
     int64_t tiles = 1;
     for (int i = 0; i < second->loops; i++)
         tiles *= second->loop[i].count;
-    tiles /= first->line.count;
+    tiles /= max64(1, first->line.count);
     return packed.length <= max64(SMALL_TILE, FOR_EACH_TILE * tiles) &&
            tile_fused_cost(config, packed) + tile_pair_gain(config, 0) <
                tile_fused_cost(config, along_both_sides(first->line.count, own->body)) +
