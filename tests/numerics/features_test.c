@@ -71,11 +71,13 @@ static const wefft_pointwise *pointwise_of(const struct drawn *drawn)
     return drawn->pointwise.source ? &drawn->pointwise : NULL;
 }
 
-/* The device's own limits, then small ones, and then what those would never choose. */
+/* The device's own limits, then small ones, and then what those would never choose. Pairs would
+ * take the place of a small plane. */
 static const char *const tunings[] = {
     "gpu",
     "gpu,local_bytes=16384,max_items=64,room_bytes=16384,lag_bytes=4096",
     "gpu,max_radix=13,fuses=0,wide=1",
+    "gpu,local_bytes=16384,max_items=64,pair_bytes=0",
 };
 
 /* The problem with the most new features for each kernel that it takes; -1 if none has any. */
