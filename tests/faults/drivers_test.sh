@@ -27,13 +27,13 @@ expect 0 'correct$' as Unheard 1 WEFFT_CACHE_DIR="$shared_cache" WEFFT_VERIFY=1 
 new_cache
 expect 0 'correct$' as Unheard 2 "${bench[@]}"
 [[ $(grep -c 'is not one that wefft was tested on' "$scratch/output") == 1 ]] || fail "not one notice"
-expect 0 'correct$' as Unheard 2 MOCK_SPOILS=wefft_pointwise "${bench[@]}"
+expect 0 'correct$' as Unheard 2 MOCK_SPOILS=wefft_pointwise_pass "${bench[@]}"
 lacks 'wefft: '
-expect 1 "$wrong" as Unheard 1 MOCK_SPOILS=wefft_pointwise ./wefft selftest
+expect 1 "$wrong" as Unheard 1 MOCK_SPOILS=wefft_pointwise_pass ./wefft selftest
 
 # ---- If it spoils a kernel there are no numbers, even from a problem that does without it ----
 
-for kernel in wefft_pass wefft_pointwise wefft_reduce; do
+for kernel in wefft_pass wefft_pointwise_pass wefft_reduce; do
     new_cache
     expect 1 "$wrong" as Unheard 2 MOCK_SPOILS=$kernel "${bench[@]}"
     lacks ' ms|correct'
