@@ -170,6 +170,7 @@ src_libinside_la_SOURCES = \
 	src/runtime/cuda/sharing.c \
 	src/runtime/opencl/choose.c src/runtime/opencl/choose.h \
 	src/runtime/opencl/drivers.c src/runtime/opencl/drivers.h \
+	src/runtime/opencl/environment.c src/runtime/opencl/environment.h \
 	src/runtime/opencl/internal.c src/runtime/opencl/internal.h \
 	src/runtime/opencl/kernels.c \
 	src/runtime/opencl/memory.c \

@@ -1,5 +1,5 @@
 /* A program with a life of its own, which wefft must leave alone.
- * Usage: host_program signals | memory */
+ * Usage: host_program signals | children | memory | environment */
 #include <fenv.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -98,6 +98,30 @@ static void check_memory(void)
     wefft_context_destroy(context);
 }
 
+/* If the array were replaced, a getenv on another thread could read freed memory. */
+static void check_environment(void)
+{
+    static char *before[4096];
+    size_t count = 0;
+    cl_device_id device = NULL;
+    cl_uint threads = 0;
+    wefft_context *context = NULL;
+    unsetenv("POCL_MAX_PTHREAD_COUNT");
+    setenv("A_VARIABLE_OF_THE_PROGRAM", "1", 1);
+    char **const array = environ;
+    for (; environ[count] && count < 4095; count++)
+        before[count] = environ[count];
+
+    require(!wefft_context_create(MPI_COMM_WORLD, NULL, &context), "a context");
+    require(environ == array && memcmp(before, array, (count + 1) * sizeof *array) == 0,
+            "the environment");
+    clGetCommandQueueInfo(wefft_context_queue(context), CL_QUEUE_DEVICE, sizeof(cl_device_id),
+                          &device, NULL);
+    clGetDeviceInfo(device, CL_DEVICE_MAX_COMPUTE_UNITS, sizeof threads, &threads, NULL);
+    require(threads == 1 || 2 * threads <= sysconf(_SC_NPROCESSORS_ONLN), "half of the cores");
+    wefft_context_destroy(context);
+}
+
 int main(int argc, char **argv)
 {
     MPI_Init(&argc, &argv);
@@ -105,6 +129,7 @@ int main(int argc, char **argv)
     if (strcmp(argv[1], "signals") == 0) check_signals();
     if (strcmp(argv[1], "children") == 0) check_children();
     if (strcmp(argv[1], "memory") == 0) check_memory();
+    if (strcmp(argv[1], "environment") == 0) check_environment();
     puts("unharmed");
     return MPI_Finalize();
 }

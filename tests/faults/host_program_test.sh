@@ -18,6 +18,7 @@ fi
 expect 0 '^unharmed$' on 1 tests/faults/host_program memory
 if on 1 ./wefft info 2>&1 | grep -Eq ': (pthread|cpu)-'; then
     expect 0 '^unharmed$' on 1 tests/faults/host_program children
+    expect 0 '^unharmed$' on 2 tests/faults/host_program environment
 fi
 
 # Not even root can make a folder below a file.

@@ -1,9 +1,6 @@
 #include "runtime/opencl/choose.h"
 
 #include <pthread.h>
-#include <sched.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -11,20 +8,9 @@
 #include "base/integer.h"
 #include "base/text.h"
 #include "runtime/opencl/drivers.h"
+#include "runtime/opencl/environment.h"
 
 enum { MOST_PLATFORMS = 16, MOST_DEVICES = 256 };
-
-/* PoCL would start a thread for every core in every rank. It reads these when it is first called.
- */
-static void share_cores(int64_t node_ranks)
-{
-    cpu_set_t allowed;
-    if (sched_getaffinity(0, sizeof allowed, &allowed) != 0) return;
-    const int64_t share = sysconf(_SC_NPROCESSORS_ONLN) / max64(1, node_ranks);
-    char threads[24];
-    snprintf(threads, sizeof threads, "%d", (int)max64(1, min64(CPU_COUNT(&allowed), share)));
-    if (!getenv("POCL_CPU_MAX_CU_COUNT")) setenv("POCL_MAX_PTHREAD_COUNT", threads, 0);
-}
 
 struct candidates {
     cl_device_id device[MOST_DEVICES];
@@ -145,7 +131,7 @@ static wefft_status open_queue(cl_device_id device, cl_context *context, cl_comm
     return opencl_status(code, "creating a command queue");
 }
 
-/* Neither setenv nor a driver's start-up is safe in parallel. */
+/* A driver's start-up is not safe in parallel. */
 static pthread_mutex_t start_lock = PTHREAD_MUTEX_INITIALIZER;
 
 wefft_status choose_queue(int node_rank, int node_ranks, cl_context *context,
@@ -155,9 +141,10 @@ wefft_status choose_queue(int node_rank, int node_ranks, cl_context *context,
     cl_device_id device = NULL;
     pthread_mutex_lock(&start_lock);
     host_state_save(&host);
-    share_cores(node_ranks);
-    wefft_status status = choose_device(node_rank, &device, fell_back);
+    wefft_status status = environment_replace(node_ranks);
+    THEN(status, choose_device(node_rank, &device, fell_back));
     THEN(status, open_queue(device, context, queue));
+    environment_restore();
     host_state_restore(&host);
     pthread_mutex_unlock(&start_lock);
     return status;
