@@ -1,9 +1,12 @@
 # Programs that measure, and are never installed.
-noinst_PROGRAMS += bench/bare_exchange bench/plans bench/transposes
+noinst_PROGRAMS += bench/bare_exchange bench/plans bench/slow_function bench/transposes
 bench_bare_exchange_LDADD =
 bench_plans_LDADD = libwefft.la
+bench_slow_function_SOURCES = bench/slow_function.c src/tool/arrays.c src/tool/operators.c
+bench_slow_function_CPPFLAGS = $(AM_CPPFLAGS)
+bench_slow_function_LDADD = libwefft.la
 bench_transposes_LDADD = libwefft.la
-EXTRA_DIST += bench/python_call.py bench/python_peer.py
+EXTRA_DIST += bench/overlap bench/python_call.py bench/python_peer.py
 
 if CAN_RUN_FFTW_MPI
 noinst_PROGRAMS += bench/dropin

@@ -78,7 +78,8 @@ const char *wefft_context_way(const wefft_context *context, int rank);
 wefft_status wefft_context_machine_sized(const wefft_context *context, wefft_machine *machine,
                                          size_t machine_size);
 
-/* This job's machine, for wefft_problem_describe. The rates and the latency are left at 0. */
+/* This job's machine, for wefft_problem_describe. It has the latency and the rate of the slowest
+ * kind of link, if the context has measured them. The other rates are left at 0. */
 static inline wefft_status wefft_context_machine(const wefft_context *context,
                                                  wefft_machine *machine)
 {
@@ -159,6 +160,18 @@ size_t wefft_plan_workspace_bytes(const wefft_plan *plan);
 /* The number of steps that this rank takes, and a line of text for each. The plan owns the text. */
 size_t wefft_plan_step_count(const wefft_plan *plan, wefft_direction direction);
 const char *wefft_plan_step_name(const wefft_plan *plan, wefft_direction direction, size_t step);
+
+wefft_status wefft_plan_profile_sized(const wefft_plan *plan, wefft_profile *own,
+                                      wefft_profile *least, wefft_profile *most,
+                                      size_t profile_size);
+
+/* Where the plan's time has gone on this rank, and the least and the most of each figure over all
+ * ranks. Any of the three may be NULL. Fails unless the job runs with WEFFT_PROFILE=1. */
+static inline wefft_status wefft_plan_profile(const wefft_plan *plan, wefft_profile *own,
+                                              wefft_profile *least, wefft_profile *most)
+{
+    return wefft_plan_profile_sized(plan, own, least, most, sizeof(wefft_profile));
+}
 
 /* Collective. Waits for the queue. */
 void wefft_plan_destroy(wefft_plan *plan);

@@ -158,6 +158,16 @@ typedef struct {
     size_t table_bytes; /* all else that the plan keeps on the device */
 } wefft_memory;
 
+/* Totals over all executions of a plan so far. */
+typedef struct {
+    int64_t executions;
+    double seconds;          /* until the device had finished; the sum of passes and waiting */
+    double pass_seconds;     /* in which the device had work */
+    double transfer_seconds; /* in which packed data was on its way; may overlap the passes */
+    double wait_seconds;     /* in which the device had no work */
+    int64_t bytes_sent;      /* to other ranks */
+} wefft_profile;
+
 /* A machine to plan for without running on it. Rates are in bytes per second. */
 typedef struct {
     int ranks;           /* default 1 */
@@ -165,15 +175,16 @@ typedef struct {
     int ranks_per_node;  /* default 1 */
     wefft_route route;   /* between the ranks of one node */
     bool cpu;            /* plan for CPU devices instead of GPUs */
-    double device_rate;  /* of a device copy, read plus written; default 3e12 */
-    double node_rate;    /* from one rank to the others of its node; default 2e10 */
-    double network_rate; /* out of one node, shared by its ranks; default 2.5e10 */
-    double latency;      /* seconds that each message costs; default 5e-6 */
+    double device_rate;  /* of a device copy, read plus written; default 3e12, or 1e10 for a CPU */
+    double node_rate;    /* from one rank to the others of its node; default 3.7e11 on `direct` */
+    double network_rate; /* out of one node, shared by its ranks; default 2.5e10 for each of them */
+    double latency;      /* seconds that each message costs; default 1e-6 */
 
     int64_t packet_bytes; /* the largest message between nodes; default: no limit but wefft's own */
     bool gpu_aware;       /* MPI takes a GPU's buffers as they lie; a CPU's it always does */
     bool peer_copies;     /* `direct` takes copy engines, as between GPUs under OpenCL */
-    char unused[6];       /* must be zero */
+    bool one_gpu;         /* the ranks of a node share one GPU */
+    char unused[5];       /* must be zero */
 } wefft_machine;
 
 #endif

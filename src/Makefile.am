@@ -55,6 +55,7 @@ src_libinside_la_SOURCES = \
 	src/exchange/peer_buffers.c src/exchange/peer_buffers.h \
 	src/exchange/pipeline.c src/exchange/pipeline.h \
 	src/exchange/probe.c src/exchange/probe.h \
+	src/exchange/rates.c src/exchange/rates.h \
 	src/exchange/rings.c src/exchange/rings.h \
 	src/exchange/routes.c src/exchange/routes.h \
 	src/exchange/settings.c src/exchange/settings.h \
@@ -73,6 +74,7 @@ src_libinside_la_SOURCES = \
 	src/execute/measure.c src/execute/measure.h \
 	src/execute/overlap.c src/execute/overlap.h \
 	src/execute/plan.c src/execute/plan.h \
+	src/execute/profile.c src/execute/profile.h \
 	src/execute/results.c src/execute/results.h \
 	src/execute/run.c src/execute/run.h \
 	src/execute/wisdom_store.c src/execute/wisdom_store.h \
@@ -86,6 +88,7 @@ src_libinside_la_SOURCES = \
 	src/plan/builder/deferred.c src/plan/builder/deferred.h \
 	src/plan/builder/redistribute.c src/plan/builder/redistribute.h \
 	src/plan/builder/scatter.c src/plan/builder/scatter.h \
+	src/plan/builder/split.c src/plan/builder/split.h \
 	src/plan/inplace/budget.c src/plan/inplace/budget.h \
 	src/plan/inplace/exchange.c src/plan/inplace/exchange.h \
 	src/plan/inplace/lines.c src/plan/inplace/lines.h \
@@ -101,6 +104,7 @@ src_libinside_la_SOURCES = \
 	src/plan/model/machine.c src/plan/model/machine.h \
 	src/plan/model/model.c src/plan/model/model.h \
 	src/plan/model/report.c src/plan/model/report.h \
+	src/plan/overlap.c src/plan/overlap.h \
 	src/plan/pairs.c src/plan/pairs.h \
 	src/plan/parts/axis_in_place.c src/plan/parts/axis_in_place.h \
 	src/plan/parts/long_rows.c src/plan/parts/long_rows.h \
@@ -123,6 +127,7 @@ src_libinside_la_SOURCES = \
 	src/plan/pass/work.h \
 	src/plan/planner.c src/plan/planner.h \
 	src/plan/schedule/buffers.c src/plan/schedule/buffers.h \
+	src/plan/schedule/interleave.c src/plan/schedule/interleave.h \
 	src/plan/schedule/names.c src/plan/schedule/names.h \
 	src/plan/schedule/rank_context.h \
 	src/plan/schedule/schedule.c src/plan/schedule/schedule.h \

@@ -17,6 +17,7 @@ from wefft._context import Context, Memory, Workspace
 from wefft._errors import DeviceError, MPIError, NoDeviceError
 from wefft._plan import Operator, Plan, Results
 from wefft._problem import Problem
+from wefft._profile import Profile, Spread
 from wefft._ranks import local_rank
 
 __version__: str = _core.version()
@@ -31,7 +32,9 @@ __all__ = [
     "Operator",
     "Plan",
     "Problem",
+    "Profile",
     "Results",
+    "Spread",
     "Workspace",
     "local_rank",
 ]

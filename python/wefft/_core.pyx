@@ -43,6 +43,7 @@ cdef extern from "<wefft.h>" nogil:
     ctypedef struct wefft_pointwise
     ctypedef struct wefft_box
     ctypedef struct wefft_memory
+    ctypedef struct wefft_profile
     ctypedef struct wefft_machine
     ctypedef struct wefft_execution:
         wefft_direction direction
@@ -94,6 +95,8 @@ cdef extern from "<wefft.h>" nogil:
     wefft_status wefft_operator_results(wefft_plan *, double *, double *)
     wefft_status wefft_plan_grid(const wefft_plan *, int *)
     size_t wefft_plan_workspace_bytes(const wefft_plan *)
+    wefft_status wefft_plan_profile(const wefft_plan *, wefft_profile *, wefft_profile *,
+                                    wefft_profile *)
     size_t wefft_plan_step_count(const wefft_plan *, wefft_direction)
     const char *wefft_plan_step_name(const wefft_plan *, wefft_direction, size_t)
     void wefft_plan_destroy(wefft_plan *)
@@ -283,6 +286,11 @@ def plan_grid(uintptr_t plan):
 
 def plan_workspace_bytes(uintptr_t plan):
     return wefft_plan_workspace_bytes(<wefft_plan *>plan)
+
+
+def plan_profile(uintptr_t plan, uintptr_t own, uintptr_t least, uintptr_t most):
+    check(wefft_plan_profile(<wefft_plan *>plan, <wefft_profile *>own, <wefft_profile *>least,
+                             <wefft_profile *>most))
 
 
 def plan_steps(uintptr_t plan, wefft_direction direction):

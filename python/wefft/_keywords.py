@@ -96,6 +96,7 @@ class MachineKeywords(TypedDict, total=False):
     packet_bytes: SupportsIndex | float
     gpu_aware: bool
     peer_copies: bool
+    one_gpu: bool
 
 
 def known(given: Mapping[str, Any], keywords: type, of: str) -> dict[str, Any]:

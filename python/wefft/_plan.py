@@ -19,6 +19,7 @@ from wefft._errors import MPIError
 from wefft._handles import Closable, Handle
 from wefft._keywords import Integers, OperatorKeywords, ProblemKeywords, Source, known
 from wefft._problem import SIDES, Problem
+from wefft._profile import Profile, profile_of
 from wefft._structs import CONSTANTS, Struct, choice
 
 if TYPE_CHECKING:
@@ -165,6 +166,11 @@ class _Planned(Closable):
         """A line of text for each step that this rank takes."""
         with self._handle as pointer:
             return _core.plan_steps(pointer, choice("direction", direction, DIRECTIONS))
+
+    def profile(self) -> Profile:
+        """Where the time of all executions has gone. The job must run with WEFFT_PROFILE=1."""
+        with self._handle as pointer:
+            return profile_of(pointer)
 
     def __repr__(self) -> str:
         shapes = (f"{box.dtype} {box.global_shape}" for box in (self.input, self.output))

@@ -72,7 +72,7 @@ static const struct schedule *schedule_of(const wefft_plan *plan, wefft_directio
 {
     static const struct schedule none;
     const struct task *task = plan ? spec_task(&plan->spec, direction) : NULL;
-    return task ? &plan->schedules[task - plan->spec.task] : &none;
+    return task ? plan_schedule_of(plan, task) : &none;
 }
 
 size_t wefft_plan_step_count(const wefft_plan *plan, wefft_direction direction)
@@ -84,4 +84,20 @@ const char *wefft_plan_step_name(const wefft_plan *plan, wefft_direction directi
 {
     const struct step *named = schedule_named_step(schedule_of(plan, direction), step);
     return named ? named->name : NULL;
+}
+
+wefft_status wefft_plan_profile_sized(const wefft_plan *plan, wefft_profile *own,
+                                      wefft_profile *least, wefft_profile *most,
+                                      size_t profile_size)
+{
+    wefft_profile *const wanted[] = {[PROFILE_OWN] = own, least, most};
+    if (!plan) return FAIL(WEFFT_INVALID, "plan is NULL");
+    if (!plan->profile.wanted)
+        return FAIL(WEFFT_INVALID, "there is no profile; run the job with WEFFT_PROFILE=1");
+    for (int whose = PROFILE_OWN; whose <= PROFILE_MOST; whose++) {
+        const wefft_profile totals = profile_totals(&plan->profile, whose);
+        if (wanted[whose])
+            TRY(sized_write("profile", &totals, sizeof totals, wanted[whose], profile_size));
+    }
+    return WEFFT_OK;
 }

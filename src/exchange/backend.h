@@ -15,8 +15,8 @@ struct request {
     struct notice notice; /* where a receiver that pulls finds it */
     struct event *transfer;
     struct runtime *mover; /* whose event that is */
-    int message_count;
-    MPI_Request messages[MOST_MESSAGES];
+    int message_count, messages_over, receipt_count;
+    MPI_Request messages[MOST_MESSAGES], receipts[MOST_MESSAGES / 2];
 };
 
 /* Room for one more request. */

@@ -101,7 +101,7 @@ static wefft_status make_buffer(struct transport *transport, int64_t bytes,
                     text_of_size(bytes).text, error_text());
     if (!transport->exports && bytes > 0)
         TRY(device_allocate(transport->device, bytes, &buffer->own));
-    if (transport->rank_context.by_address && buffer->own) {
+    if ((transport->rank_context.by_address || transport->copies) && buffer->own) {
         buffer->address = own_address(transport, buffer);
         if (!buffer->address && transport_uses(transport, METHOD_POINTERS))
             return FAIL(WEFFT_DEVICE_ERROR, "%s does not tell where a buffer lies", name);

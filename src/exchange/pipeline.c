@@ -7,7 +7,7 @@
 #include "exchange/backend.h"
 #include "exchange/peer_buffers.h"
 
-enum { LANES = 4, HANDLERS = 4 };
+enum { LANES = 2 * LANE_KINDS };
 
 wefft_status pipeline_open(struct transport *transport)
 {
@@ -16,13 +16,16 @@ wefft_status pipeline_open(struct transport *transport)
     return transport->requests ? WEFFT_OK : OUT_OF_HOST_MEMORY();
 }
 
-struct pipeline {
-    const struct transport *transport;
-    struct runtime *runtime;
-    const struct exchange_state *state;
-    size_t events_over;
-    wefft_status status;
-};
+static struct runtime *runtime_of(const struct pipeline *pipeline)
+{
+    return pipeline->transport->device->runtime;
+}
+
+static struct exchange_state *state_of(const struct pipeline *pipeline,
+                                       const struct request *request)
+{
+    return &pipeline->states[request->segment->start];
+}
 
 static const struct backend *backend_of(const struct request *request)
 {
@@ -44,52 +47,53 @@ static void start_transfer(struct pipeline *pipeline, struct request *request,
     transfer.width = request->segment->bytes;
     transfer.rows = 1;
     request->mover = mover;
-    THEN(pipeline->status, mover->transfer(mover, queue, &transfer, &request->transfer));
-    THEN(pipeline->status, mover->flush(mover, queue));
+    THEN(*pipeline->status, mover->transfer(mover, queue, &transfer, &request->transfer));
+    THEN(*pipeline->status, mover->flush(mover, queue));
 }
 
 static void download(struct pipeline *pipeline, struct request *request)
 {
     const struct transport *transport = pipeline->transport;
-    const struct place send_buffer = pipeline->state->send_buffer;
+    const struct place send_buffer = state_of(pipeline, request)->send_buffer;
     request->notice.offset = request->segment->ring_offset;
     request->bytes = transport->outgoing.bytes + request->segment->ring_offset;
-    start_transfer(pipeline, request, pipeline->runtime, transport->downloads,
-                   (struct transfer){send_buffer.memory, send_buffer.offset, .host = request->bytes,
-                                     .after = pipeline->state->events[request->segment->passes]});
+    start_transfer(
+        pipeline, request, runtime_of(pipeline), transport->downloads,
+        (struct transfer){send_buffer.memory, send_buffer.offset, .host = request->bytes,
+                          .after = state_of(pipeline, request)->events[request->segment->passes]});
 }
 
 static void point_at_send_buffer(struct pipeline *pipeline, struct request *request)
 {
-    const struct place send_buffer = pipeline->state->send_buffer;
+    const struct place send_buffer = state_of(pipeline, request)->send_buffer;
     const struct peer_buffer *buffer = peer_buffer_find(pipeline->transport, send_buffer.memory);
     request->notice =
         (struct notice){buffer ? buffer->number : 0, send_buffer.offset + request->segment->offset};
-    request->bytes = pipeline->state->send_address + request->segment->offset;
+    request->bytes = state_of(pipeline, request)->send_address + request->segment->offset;
 }
 
 static void send(struct pipeline *pipeline, struct request *request)
 {
-    ALSO(pipeline->status, backend_of(request)->send(pipeline->transport, request));
+    ALSO(*pipeline->status, backend_of(request)->send(pipeline->transport, request));
 }
 
 static void receive(struct pipeline *pipeline, struct request *request)
 {
     request->bytes = method_is_staged(request->chunks->method)
                          ? pipeline->transport->incoming.bytes + request->segment->ring_offset
-                         : pipeline->state->receive_address + request->segment->offset;
-    ALSO(pipeline->status, backend_of(request)->receive(pipeline->transport, request));
+                         : state_of(pipeline, request)->receive_address + request->segment->offset;
+    ALSO(*pipeline->status, backend_of(request)->receive(pipeline->transport, request));
 }
 
 static void upload(struct pipeline *pipeline, struct request *request)
 {
     const struct transport *transport = pipeline->transport;
     const struct backend *backend = backend_of(request);
-    const struct place receive_buffer = pipeline->state->receive_buffer;
+    const struct place receive_buffer = state_of(pipeline, request)->receive_buffer;
     char *from = backend->find ? backend->find(transport, request) : request->bytes;
-    start_transfer(pipeline, request, pipeline->runtime, transport->uploads,
+    start_transfer(pipeline, request, runtime_of(pipeline), transport->uploads,
                    (struct transfer){receive_buffer.memory, receive_buffer.offset, .host = from,
-                                     .up = true, .after = pipeline->state->events[0]});
+                                     .up = true, .after = state_of(pipeline, request)->writable});
 }
 
 /* To CUDA, a copy from any address is an upload. */
@@ -99,24 +103,33 @@ static void pull(struct pipeline *pipeline, struct request *request)
     if (!backend_of(request)->find) return;
     char *from = backend_of(request)->find(transport, request);
     if (!from)
-        THEN(pipeline->status,
+        THEN(*pipeline->status,
              FAIL(WEFFT_INVALID, "rank %d uses a buffer that this rank has destroyed",
                   request->chunks->peer));
-    start_transfer(pipeline, request, transport->cuda, transport->cuda->queue,
-                   (struct transfer){(struct memory *)pipeline->state->receive_address,
+    struct runtime *cuda = transport->cuda ? transport->cuda : runtime_of(pipeline);
+    start_transfer(pipeline, request, cuda, transport->cuda ? cuda->queue : transport->copies,
+                   (struct transfer){(struct memory *)state_of(pipeline, request)->receive_address,
                                      .host = from, .up = true});
 }
 
 static void acknowledge(struct pipeline *pipeline, struct request *request)
 {
     if (backend_of(request)->find)
-        ALSO(pipeline->status, backend_acknowledge(pipeline->transport, request));
+        ALSO(*pipeline->status, backend_acknowledge(pipeline->transport, request));
 }
 
-/* By method_is_staged and by direction. After the last handler, the segment's room is free. */
+static void await_receipts(struct pipeline *pipeline, struct request *request)
+{
+    (void)pipeline;
+    while (request->receipt_count > 0)
+        *request_add_message(request) = request->receipts[--request->receipt_count];
+}
+
+/* By method_is_staged and by direction. */
 static handler *const handlers[2][2][HANDLERS] = {
-    {[LANE_OUT] = {point_at_send_buffer, send}, [LANE_IN] = {receive, pull, acknowledge}},
-    {[LANE_OUT] = {download, send}, [LANE_IN] = {receive, upload, acknowledge}}};
+    {[LANE_OUT] = {point_at_send_buffer, send, await_receipts},
+     [LANE_IN] = {receive, pull, acknowledge}},
+    {[LANE_OUT] = {download, send, await_receipts}, [LANE_IN] = {receive, upload, acknowledge}}};
 
 /* ---- Waiting ---- */
 
@@ -125,20 +138,20 @@ static bool event_is_over(struct pipeline *pipeline, struct runtime *runtime, st
 {
     bool over = true;
     if (!event) return true;
-    THEN(pipeline->status, runtime->poll(runtime, event, &over));
-    if (over) ALSO(pipeline->status, runtime->wait(runtime, event));
+    THEN(*pipeline->status, runtime->poll(runtime, event, &over));
+    if (over) ALSO(*pipeline->status, runtime->wait(runtime, event));
     return over;
 }
 
 /* No queue orders what MPI or another GPU does with a buffer, so the host must see the passes end.
  */
-static bool passes_are_over(struct pipeline *pipeline, size_t passes)
+static bool is_packed(struct pipeline *pipeline, const struct segment *segment)
 {
-    while (
-        pipeline->events_over <= passes &&
-        event_is_over(pipeline, pipeline->runtime, pipeline->state->events[pipeline->events_over]))
-        pipeline->events_over++;
-    return pipeline->events_over > passes;
+    struct exchange_state *state = &pipeline->states[segment->start];
+    while (state->events_over <= segment->passes &&
+           event_is_over(pipeline, runtime_of(pipeline), state->events[state->events_over]))
+        state->events_over++;
+    return state->events_over > segment->passes;
 }
 
 /* MPI may still touch the bytes of a request that it could not cancel. */
@@ -149,7 +162,7 @@ static void cancel_messages(struct request *request)
         MPI_Cancel(&request->messages[i]);
         MPI_Request_free(&request->messages[i]);
     }
-    request->message_count = 0;
+    request->message_count = request->messages_over = 0;
 }
 
 /* Whether the request's transfer and messages are over, for better or worse. */
@@ -157,119 +170,175 @@ static bool is_over(struct pipeline *pipeline, struct request *request)
 {
     if (!event_is_over(pipeline, request->mover, request->transfer)) return false;
     if (request->transfer) runtime_drop_event(request->mover, &request->transfer);
-    if (request->message_count == 0) return true;
-    int complete = 0;
-    MPI_Status ignored[MOST_MESSAGES];
-    const int code = MPI_Testall(request->message_count, request->messages, &complete, ignored);
-    THEN(pipeline->status, mpi_status(code, "MPI_Testall"));
-    if (!complete && code == MPI_SUCCESS) return false;
+    for (int over = 0; request->messages_over < request->message_count; request->messages_over++) {
+        const int code =
+            MPI_Test(&request->messages[request->messages_over], &over, MPI_STATUS_IGNORE);
+        THEN(*pipeline->status, mpi_status(code, "MPI_Test"));
+        if (code != MPI_SUCCESS) break;
+        if (!over) return false;
+        pipeline->moved = true;
+    }
     cancel_messages(request); /* those that a failure has left */
     return true;
 }
 
 /* ---- Lanes ---- */
 
-/* Segments go through each handler in order. */
-struct progress {
-    const struct lane *lane;
-    handler *const *handlers;
-    struct request *requests;
-    bool staged;
-    size_t begun[HANDLERS]; /* the last counts those that are over */
-};
-
-static bool may_begin(struct pipeline *pipeline, const struct progress *progress)
+/* The segments whose bytes are free again. That is before a sender has its receipts. */
+static size_t segments_done(const struct pipeline *pipeline, int lane)
 {
-    const struct lane *lane = progress->lane;
-    if (progress->begun[0] == lane->segments.count) return false;
-    const struct segment *segment = &lane->segments.at[progress->begun[0]];
-    return progress->begun[HANDLERS - 1] >= segment->after &&
-           (progress->staged || passes_are_over(pipeline, segment->passes));
+    return pipeline->begun[lane][HANDLERS - (lane % 2 == LANE_OUT ? 2 : 1)];
 }
 
-/* Begins one handler of one segment, for each handler that can. Returns whether any could. */
-static bool advance(struct pipeline *pipeline, struct progress *progress)
+static const struct lane *lane_of(const struct pipeline *pipeline, int lane)
 {
-    bool moved = false;
-    for (int s = HANDLERS - 1; s >= 0; s--) {
-        const size_t next = progress->begun[s];
-        struct request *request = &progress->requests[next % MOST_SEGMENTS];
-        if (s == 0) {
-            if (!may_begin(pipeline, progress)) continue;
-            request->segment = &progress->lane->segments.at[next];
-            request->chunks = &progress->lane->chunks.at[request->segment->first];
-        } else if (next == progress->begun[s - 1] || !is_over(pipeline, request)) {
-            continue;
-        }
-        if (progress->handlers[s]) progress->handlers[s](pipeline, request);
-        progress->begun[s]++;
-        moved = true;
+    return &pipeline->traffic->lanes[lane / 2][lane % 2];
+}
+
+/* A lane's segment, if it has that many and this belongs to one of the first `starts`; else NULL.
+ */
+static const struct segment *segment_of(const struct pipeline *pipeline, int lane, size_t number,
+                                        size_t starts)
+{
+    const struct lane *all = lane_of(pipeline, lane);
+    return number < all->segments.count && all->segments.at[number].start < starts
+               ? &all->segments.at[number]
+               : NULL;
+}
+
+static bool may_begin(struct pipeline *pipeline, int lane, const struct segment *segment)
+{
+    if (!segment || segments_done(pipeline, lane) < segment->after ||
+        pipeline->begun[lane][HANDLERS - 1] < segment->receipted)
+        return false;
+    if (lane / 2 == LANE_STAGED) return true; /* its transfer waits for the event */
+    return lane % 2 == LANE_OUT ? is_packed(pipeline, segment)
+                                : event_is_over(pipeline, runtime_of(pipeline),
+                                                pipeline->states[segment->start].writable);
+}
+
+/* Segments go through each handler in order. Returns whether the next could begin this one. */
+static bool advance(struct pipeline *pipeline, int lane, int stage)
+{
+    size_t *begun = pipeline->begun[lane];
+    const size_t next = begun[stage];
+    handler *const begin = handlers[lane / 2 == LANE_STAGED][lane % 2][stage];
+    struct request *request =
+        &pipeline->transport->requests[(size_t)lane * MOST_SEGMENTS + next % MOST_SEGMENTS];
+    if (stage == 0) {
+        const struct segment *segment = segment_of(pipeline, lane, next, pipeline->started);
+        if (!may_begin(pipeline, lane, segment)) return false;
+        request->segment = segment;
+        request->chunks = &lane_of(pipeline, lane)->chunks.at[segment->first];
+    } else if (next == begun[stage - 1] || !is_over(pipeline, request)) {
+        return false;
     }
-    return moved;
+    if (begin) begin(pipeline, request);
+    begun[stage]++;
+    return true;
 }
 
 enum { PATIENT_POLLS = 64 };
 
 /* A CPU device needs this core, and so does the thread through which a GPU's driver may submit.
- * Yielding keeps small exchanges quick, but only sleep gives all of the core away. */
-static void give_way(const struct runtime *runtime, int idle_polls)
+ * Yielding keeps small exchanges quick, but only sleep gives all of the core away. In a plan that
+ * overlaps, the device has work during most waits. */
+static void give_way(const struct pipeline *pipeline, int idle_polls)
 {
-    if (idle_polls < PATIENT_POLLS || !runtime->info.cpu)
+    if (!runtime_of(pipeline)->info.cpu || (idle_polls < PATIENT_POLLS && !pipeline->overlaps))
         sched_yield();
     else
-        clock_nap(50);
+        clock_nap(pipeline->overlaps ? 200 : 50);
 }
 
 static bool gives_up(struct pipeline *pipeline)
 {
-    const double deadline = pipeline->state->deadline;
+    const double deadline = pipeline->deadline;
     if (deadline == 0) return false;
-    if (pipeline->status != WEFFT_MPI_ERROR && clock_seconds() < deadline) return false;
-    if (pipeline->status != WEFFT_MPI_ERROR)
-        pipeline->status = FAIL(WEFFT_MPI_ERROR, "a test message was not delivered in time");
+    if (*pipeline->status != WEFFT_MPI_ERROR && clock_seconds() < deadline) return false;
+    if (*pipeline->status != WEFFT_MPI_ERROR)
+        *pipeline->status = FAIL(WEFFT_MPI_ERROR, "a test message was not delivered in time");
     for (int i = 0; i < LANES * MOST_SEGMENTS; i++) {
         struct request *request = &pipeline->transport->requests[i];
+        await_receipts(pipeline, request);
         cancel_messages(request);
         is_over(pipeline, request); /* waits for its transfer */
     }
     return true;
 }
 
-static void run_lanes(struct pipeline *pipeline)
+/* Receipts can come while later starts are under way, but none may outlive the last. */
+static bool is_under_way(const struct pipeline *pipeline, size_t starts)
 {
-    struct progress lanes[LANES];
-    for (int i = 0; i < LANES; i++)
-        lanes[i] = (struct progress){
-            &pipeline->state->traffic->lanes[i / 2][i % 2], handlers[i / 2][i % 2],
-            pipeline->transport->requests + (size_t)i * MOST_SEGMENTS, .staged = i / 2};
-    for (int idle = 0;;) {
-        bool moved = false, over = true;
-        for (struct progress *lane = lanes; lane < lanes + LANES; lane++) {
-            moved |= advance(pipeline, lane);
-            over &= lane->begun[HANDLERS - 1] == lane->lane->segments.count;
-        }
-        if (over || gives_up(pipeline)) return;
-        idle = moved ? 0 : idle + (idle < PATIENT_POLLS);
-        if (idle > 0) give_way(pipeline->runtime, idle);
+    for (int lane = 0; lane < LANES; lane++) {
+        const size_t over = starts == pipeline->traffic->starts
+                                ? pipeline->begun[lane][HANDLERS - 1]
+                                : segments_done(pipeline, lane);
+        if (segment_of(pipeline, lane, over, starts)) return true;
     }
+    return false;
 }
 
-void pipeline_run(const struct transport *transport, const struct exchange_state *state,
-                  wefft_status *status)
+static bool is_sending(struct pipeline *pipeline)
 {
-    struct runtime *runtime = transport->device->runtime,
-                   *cuda = transport->cuda ? transport->cuda : runtime;
-    const struct lane *unstaged = state->traffic->lanes[false];
-    const bool addressed = unstaged[LANE_OUT].chunks.count + unstaged[LANE_IN].chunks.count > 0;
-    struct pipeline pipeline = {transport, runtime, state, .status = *status};
-    if (!transport->requests) return;
+    for (int lane = LANE_OUT; lane < LANES; lane += 2) {
+        const struct segment *oldest =
+            segment_of(pipeline, lane, pipeline->begun[lane][HANDLERS - 1], pipeline->started);
+        if (oldest && is_packed(pipeline, oldest)) return true;
+    }
+    return false;
+}
 
-    /* After a failure there may be no event to say that earlier passes are done with the receive
-     * buffer.
-     */
-    if (addressed && *status != WEFFT_OK) device_drain(transport->device);
-    const bool entered = addressed && cuda->enter && cuda->enter(cuda);
-    run_lanes(&pipeline);
+static void count_time(struct pipeline *pipeline)
+{
+    struct stopwatch *stopwatch = pipeline->stopwatch;
+    const double now = clock_seconds(), seconds = now - stopwatch->latest;
+    stopwatch->latest = now;
+    if (pipeline->queue_end) stopwatch->passes += seconds;
+    if (is_sending(pipeline)) stopwatch->transfers += seconds;
+}
+
+/* Until so many starts are complete, and with `device`, until the queue is empty too. */
+static void drive(struct pipeline *pipeline, size_t starts, bool device)
+{
+    struct runtime *runtime = runtime_of(pipeline),
+                   *cuda = pipeline->transport->cuda ? pipeline->transport->cuda : runtime;
+    if (device || pipeline->stopwatch) {
+        THEN(*pipeline->status, runtime->mark(runtime, &pipeline->queue_end));
+        THEN(*pipeline->status, runtime->flush(runtime, runtime->queue));
+    }
+    const bool entered = !pipeline_is_idle(pipeline) && cuda->enter && cuda->enter(cuda);
+    for (int idle = 0;;) {
+        pipeline->moved = false;
+        if (pipeline->stopwatch) count_time(pipeline);
+        if (pipeline->queue_end && event_is_over(pipeline, runtime, pipeline->queue_end))
+            runtime_drop_event(runtime, &pipeline->queue_end);
+        for (int lane = 0; lane < LANES; lane++)
+            for (int stage = 0; stage < HANDLERS && lane_of(pipeline, lane)->segments.at; stage++)
+                while (advance(pipeline, lane, stage))
+                    pipeline->moved = true;
+        const bool over = !is_under_way(pipeline, starts) && !(device && pipeline->queue_end);
+        if (over || gives_up(pipeline)) break;
+        idle = pipeline->moved ? 0 : idle + (idle < PATIENT_POLLS);
+
+        /* A test may advance only a later message, so the first miss proves little. */
+        if (idle > 1) give_way(pipeline, idle);
+    }
     if (entered) cuda->leave(cuda);
-    *status = pipeline.status;
+    if (pipeline->queue_end) runtime_drop_event(runtime, &pipeline->queue_end);
+}
+
+void pipeline_complete(struct pipeline *pipeline)
+{
+    drive(pipeline, ++pipeline->completed, false);
+}
+
+void pipeline_await_device(struct pipeline *pipeline)
+{
+    drive(pipeline, 0, true);
+}
+
+bool pipeline_is_idle(const struct pipeline *pipeline)
+{
+    return !is_under_way(pipeline, pipeline->started);
 }

@@ -6,6 +6,7 @@
 #include "exchange/choice.h"
 #include "exchange/direct/proof.h"
 #include "exchange/peer_buffers.h"
+#include "exchange/rates.h"
 #include "exchange/rings.h"
 
 static wefft_status allocate_tables(struct transport *transport)
@@ -20,13 +21,16 @@ static wefft_status allocate_tables(struct transport *transport)
                                           calloc((size_t)ranks, sizeof(struct link)),
                                           GPU_CHUNK_BYTES,
                                           false};
+    transport->rank_context.near_slots = calloc((size_t)ranks, sizeof(uint8_t));
+    transport->overlapping.links = calloc((size_t)ranks, sizeof(struct link));
     transport->neighbours = calloc(count, sizeof *transport->neighbours);
     transport->notices = calloc(count, sizeof *transport->notices);
     transport->sockets.to = calloc(count, sizeof *transport->sockets.to);
     for (size_t i = 0; transport->sockets.to && i < count; i++)
         transport->sockets.to[i] = -1;
     if (transport->rank_context.slots && transport->network.links && transport->neighbours &&
-        transport->notices && transport->sockets.to)
+        transport->notices && transport->sockets.to && transport->rank_context.near_slots &&
+        transport->overlapping.links)
         return WEFFT_OK;
     return OUT_OF_HOST_MEMORY();
 }
@@ -71,6 +75,28 @@ static void describe_rank_context(struct transport *transport)
     direct_count_peers(transport);
 }
 
+/* Collective. */
+static wefft_status prepare_for_overlap(struct transport *transport)
+{
+    struct runtime *runtime = transport->device->runtime;
+    struct rank_context *context = &transport->rank_context;
+    struct link *links = transport->overlapping.links;
+    uint8_t *near = (uint8_t *)context->near_slots;
+    const bool copies = network_by_copies(&transport->network, context->slots, links, near);
+    bool stores = false;
+    for (int rank = 0; rank < context->ranks; rank++)
+        stores |= near[rank] && rank != context->rank;
+    transport->overlapping = transport->network;
+    transport->overlapping.links = links;
+    transport->node_stores_nearby = !communicator_all(&transport->node, !stores);
+    if (communicator_all(&transport->all, !copies)) {
+        free(near);
+        context->near_slots = NULL;
+    }
+    return communicator_agree(
+        &transport->all, copies ? runtime->create_queue(runtime, &transport->copies) : WEFFT_OK);
+}
+
 wefft_status routes_open(struct transport *transport)
 {
     struct runtime *runtime = transport->device->runtime;
@@ -84,7 +110,8 @@ wefft_status routes_open(struct transport *transport)
     if (transport->all.size > 1) TRY(choice_of_methods(transport, &settings));
     describe_rank_context(transport);
     if (settings.packet_bytes) transport->network.packet_bytes = settings.packet_bytes;
-    return WEFFT_OK;
+    TRY(prepare_for_overlap(transport));
+    return rates_find(transport);
 }
 
 void routes_close(struct transport *transport)
@@ -95,6 +122,10 @@ void routes_close(struct transport *transport)
     for (int i = 0; transport->sockets.to && i < transport->node.size; i++)
         if (transport->sockets.to[i] >= 0) close(transport->sockets.to[i]);
     free((void *)transport->rank_context.slots);
+    if (transport->copies)
+        transport->device->runtime->free_queue(transport->device->runtime, transport->copies);
+    free((void *)transport->rank_context.near_slots);
+    free(transport->overlapping.links);
     free(transport->network.links);
     free(transport->neighbours);
     free(transport->notices);
@@ -139,7 +170,15 @@ wefft_machine routes_machine(const struct transport *transport)
                              .cpu = cpu,
                              .packet_bytes = transport->network.packet_bytes,
                              .gpu_aware = !cpu && transport_uses(transport, METHOD_POINTERS),
-                             .peer_copies = transport_uses(transport, METHOD_COPIES)};
+                             .peer_copies = transport_uses(transport, METHOD_COPIES),
+                             .one_gpu =
+                                 !cpu && transport->node_stores_nearby && !transport->copies};
+    const struct rates *rates = &transport->rank_context.rates;
+    if (transport->node.size < transport->all.size)
+        machine.network_rate = rates->link * transport->node.size;
+    else
+        machine.node_rate = rates->link;
+    machine.latency = rates->latency;
     for (int i = 0; i < transport->node.size; i++) {
         const wefft_route route = routes_route(transport, transport->neighbours[i].rank);
         if (i / MAX_DIRECT == transport->node.rank / MAX_DIRECT && route > machine.route)

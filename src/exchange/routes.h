@@ -14,7 +14,7 @@ wefft_route routes_route(const struct transport *transport, int rank);
 /* How data travels on that route, in words. */
 const char *routes_method(const struct transport *transport, int rank);
 
-/* All that the transport knows of its machine, which leaves out the rates. */
+/* All that the transport knows of its machine. */
 wefft_machine routes_machine(const struct transport *transport);
 
 #endif

@@ -41,6 +41,12 @@ struct transport {
     struct network network;
     struct rank_context rank_context; /* without a config */
 
+    /* For plans that overlap: the network with copy engines in place of stores into other GPUs,
+     * their queue, and whether ranks of the node still store into each other's buffers then. */
+    struct network overlapping;
+    struct queue *copies;
+    bool node_stores_nearby;
+
     /* One of each for every rank of the node. */
     struct neighbour *neighbours;
     struct notice *notices;
@@ -81,6 +87,12 @@ static inline bool transport_is_direct_peer(const struct transport *transport, i
 {
     return transport_takes(transport, neighbour, METHOD_STORES) ||
            transport_takes(transport, neighbour, METHOD_COPIES);
+}
+
+static inline const struct network *transport_network(const struct transport *transport,
+                                                      bool overlaps)
+{
+    return overlaps ? &transport->overlapping : &transport->network;
 }
 
 /* Whether any other rank is reached in this method. */

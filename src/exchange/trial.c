@@ -10,7 +10,7 @@ enum { PATIENCE = 10, PATIENCE_WITH_STAGING = 60 };
 wefft_status trial_open(struct transport *transport, int64_t bytes, struct trial *trial)
 {
     struct runtime *runtime = transport->device->runtime;
-    *trial = (struct trial){transport, .communicator.comm = MPI_COMM_NULL};
+    *trial = (struct trial){transport, &transport->network, .communicator.comm = MPI_COMM_NULL};
     TRY(communicator_duplicate(transport->all.comm, &trial->communicator));
     transport->rank_context.by_address =
         transport_uses(transport, METHOD_COPIES) || transport_uses(transport, METHOD_POINTERS);
@@ -36,18 +36,16 @@ static wefft_status run(struct trial *trial, const struct traffic *traffic, doub
     struct transport apart = *trial->transport;
     struct event *const none[1] = {NULL};
     const struct place place = {.memory = trial->buffer.own};
-    const bool staged = traffic->lanes[true][LANE_OUT].chunks.count > 0;
+    const bool staged = traffic->lanes[LANE_STAGED][LANE_OUT].chunks.count > 0;
     const double start = clock_seconds();
-    const struct exchange_state state = {traffic,
-                                         place,
-                                         place,
-                                         trial->buffer.address,
-                                         trial->buffer.address,
-                                         none,
-                                         start + (staged ? PATIENCE_WITH_STAGING : PATIENCE)};
+    struct exchange_state state = {place, place, trial->buffer.address, trial->buffer.address, none,
+                                   NULL,  0};
     wefft_status status = WEFFT_OK;
+    struct pipeline pipeline = {
+        &apart, traffic, &state,
+        1,      &status, .deadline = start + (staged ? PATIENCE_WITH_STAGING : PATIENCE)};
     apart.all = trial->communicator;
-    pipeline_run(&apart, &state, &status);
+    pipeline_complete(&pipeline);
     *seconds = clock_seconds() - start;
 
     const struct communicator *all = &trial->transport->all;
@@ -62,8 +60,8 @@ wefft_status trial_shift(struct trial *trial, int to, int from, int64_t bytes, d
     const struct alltoall alltoall = {.sends = {&send, to != NOBODY, 1},
                                       .receives = {&receive, from != NOBODY, 1}};
     struct traffic traffic = {0};
-    wefft_status status = communicator_agree(
-        &trial->transport->all, traffic_plan(&trial->transport->network, &alltoall, &traffic));
+    wefft_status status = communicator_agree(&trial->transport->all,
+                                             traffic_add(trial->network, &alltoall, &traffic));
     THEN(status, run(trial, &traffic, seconds));
     traffic_free(&traffic);
     return status;

@@ -13,8 +13,9 @@ static wefft_status prepare_task(wefft_plan *plan, int task, struct launch patte
     if (!tables) return OUT_OF_HOST_MEMORY();
     for (size_t i = 0; i < schedule->chirps.count; i++)
         tables[i] = plan_table(plan, &schedule->chirps.at[i])->memory.own;
-    const wefft_status status = executable_prepare(schedule, &plan->context->transport.network,
-                                                   pattern, tables, &plan->executables[task]);
+    const wefft_status status = executable_prepare(
+        schedule, transport_network(&plan->context->transport, plan_overlaps(plan)), pattern,
+        tables, &plan->executables[task]);
     free(tables);
     return status;
 }
@@ -46,12 +47,13 @@ static wefft_status fix_receive_buffers(wefft_plan *plan, int task)
     size_t over = 0; /* steps that all ranks of the node have finished */
     EACH (struct prepared_step, prepared, plan->executables[task].steps) {
         const struct step *step = prepared->step;
+        if (step->resumes) continue;
         if (step->kind == STEP_WAIT) over = (size_t)(step - first) + 1;
         if (step->kind == STEP_WAIT && step->buffer[OPERAND_BOUNCE] != BUFFER_NONE) over -= 2;
         if (step->kind != STEP_START) continue;
         struct place place = operand_place(plan, &execution, step, OPERAND_TO);
         if (step->after[OPERAND_TO] > over) place.memory = NULL;
-        TRY(direct_fix_receive_buffers(&plan->context->transport, place,
+        TRY(direct_fix_receive_buffers(&plan->context->transport, plan_overlaps(plan), place,
                                        &prepared->receive_buffers));
         plan->has_fixed_receive_buffers |= prepared->receive_buffers.fixed;
     }
@@ -75,7 +77,8 @@ wefft_status plan_build(wefft_plan *plan)
     THEN(status, reducer_prepare(pattern.device, &plan->spec, &plan->reducer));
     TRY(communicator_agree(plan_communicator(plan), status));
     for (enum allocation i = ALLOCATION_WORK; i < ALLOCATIONS; i++) {
-        const int64_t bytes = plan->spec.problem.caller_workspace ? 0 : plan->work_bytes[i];
+        const int64_t bytes =
+            plan->spec.problem.caller_workspace ? 0 : plan->schedules->work_bytes[i];
         TRY(peer_buffer_create(&plan->context->transport, bytes, &plan->work[i]));
     }
     for (int task = 0; task < plan->spec.tasks; task++)

@@ -18,10 +18,12 @@ static wefft_status open_context(wefft_context *context, runtime_opener *open, v
     wefft_status status = communicator_of_node(&transport->all, &transport->node);
     THEN(status, launcher_local_rank(&transport->node, &local));
     THEN(status, text_read_switch("WEFFT_VERBOSE", &context->verbose));
+    THEN(status, text_read_switch("WEFFT_PROFILE", &context->profiles));
     THEN(status, open(queue, local, &fell_back, &context->device.runtime));
     THEN(status, device_configure(&context->device));
     THEN(status, wisdom_store_import_from_environment(context));
     TRY(communicator_agree(&transport->all, status));
+    context->profiles = !communicator_all(&transport->all, !context->profiles);
     TRY(notice_fallback(transport, fell_back));
     TRY(notice_idle_gpus(transport));
     return routes_open(transport);

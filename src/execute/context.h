@@ -10,7 +10,7 @@ struct wefft_context {
     struct device device;
     struct transport transport;
     wefft_plan *plans; /* those alive, linked through `next` */
-    int verbose;
+    int verbose, profiles;
     struct wisdom wisdom;               /* empty except on rank 0 */
     struct host_transfer host_transfer; /* opened on first use */
 };

@@ -50,6 +50,7 @@ wefft_status plan_create(wefft_context *context, const wefft_problem *problem,
 {
     TRY(schedule_tuned(context, problem, pointwise, PLAN_TO_RUN, status, plan));
     TRY(plan_build(*plan));
+    (*plan)->profile.wanted = context->profiles;
     announce(*plan);
     return WEFFT_OK;
 }

@@ -5,8 +5,8 @@
 #include "device/roots.h"
 #include "problem/buffer_use.h"
 
-static wefft_status prepare_step(const struct network *network, struct launch pattern,
-                                 struct memory *const *tables, struct prepared_step *prepared)
+static wefft_status prepare_step(struct launch pattern, struct memory *const *tables,
+                                 struct prepared_step *prepared)
 {
     const struct step *step = prepared->step;
     prepared->launches = calloc(step->passes.count + 1, sizeof *prepared->launches);
@@ -21,7 +21,7 @@ static wefft_status prepare_step(const struct network *network, struct launch pa
         prepared->launches[i] = pattern;
         TRY(launch_prepare(&prepared->launches[i], step->alltoall.targets.at));
     }
-    return traffic_plan(network, &step->alltoall, &prepared->traffic);
+    return WEFFT_OK;
 }
 
 static wefft_status find_buffers_used(const struct spec *spec, const struct schedule *schedule,
@@ -60,8 +60,12 @@ wefft_status executable_prepare(const struct schedule *schedule, const struct ne
     EACH (const struct step, step, schedule->steps) {
         const struct prepared_step prepared = {.step = step};
         TRY(APPEND(executable->steps, prepared));
-        TRY(prepare_step(network, pattern, tables, LAST(executable->steps)));
+        TRY(prepare_step(pattern, tables, LAST(executable->steps)));
+        if (step->kind == STEP_START)
+            TRY(traffic_add(network, &step->alltoall, &executable->traffic));
     }
+    executable->states = calloc(executable->traffic.starts + 1, sizeof *executable->states);
+    if (!executable->states) return OUT_OF_HOST_MEMORY();
     TRY(find_buffers_used(pattern.spec, schedule, &executable->buffers_used));
     return shuffler_prepare(pattern.device, pattern.config, schedule, &executable->shuffler);
 }
@@ -73,8 +77,9 @@ void executable_free(struct runtime *runtime, struct executable *executable)
             launch_free(&prepared->launches[i]);
         free(prepared->launches);
         free(prepared->events);
-        traffic_free(&prepared->traffic);
     }
+    traffic_free(&executable->traffic);
+    free(executable->states);
     EACH (struct memory *, table, executable->roots)
         runtime_drop_memory(runtime, table);
     free(executable->steps.at);

@@ -11,16 +11,13 @@ struct prepared_step {
     const struct step *step;
     struct launch *launches; /* one for each pass */
     struct event **events;   /* room for one ahead of the passes, and one after each */
-
-    /* Of a STEP_START. The last two hold from there until its STEP_WAIT. */
-    struct traffic traffic;
-    struct receive_buffers receive_buffers;
-    struct exchange_state state;
-    struct place peers[MAX_DIRECT];
+    struct receive_buffers receive_buffers; /* of the first start of an exchange */
 };
 
 struct executable {
     LIST(struct prepared_step) steps;
+    struct traffic traffic;
+    struct exchange_state *states; /* one for each start */
     LIST(struct memory *) roots;
     struct shuffler shuffler;
     unsigned buffers_used; /* a bit for each that is named by the caller's code on this rank */

@@ -9,7 +9,7 @@ struct place allocation_place(const wefft_plan *plan, const struct execution *ex
             return (struct place){.memory = plan->work[allocation].own};
         struct place place = execution->workspace;
         for (enum allocation earlier = ALLOCATION_WORK; earlier < allocation; earlier++)
-            place.offset += plan->work_bytes[earlier];
+            place.offset += plan->schedules->work_bytes[earlier];
         return place;
     }
     const wefft_side side =

@@ -21,6 +21,7 @@ struct search {
     struct tuning start, best, useful;
     double best_seconds;
     int64_t workspace; /* of the default plan, which no other may exceed */
+    int default_parts;
     LIST(uint64_t) tried;
 };
 
@@ -134,6 +135,7 @@ static wefft_status run_trial(struct search *search, const struct tuning *tuning
     double seconds = 0;
     if (search->tried.count == 0) {
         search->workspace = workspace;
+        search->default_parts = plan->schedules->split;
         TRY(make_arrays(search, plan));
     }
     TRY(note_if_new(search, plan, &fresh));
@@ -186,6 +188,9 @@ static wefft_status explore(struct search *search)
     TRY_MPI(MPI_Bcast(&search->start, sizeof search->start, MPI_BYTE, 0,
                       search->context->transport.all.comm));
     TRY(try_tuning(search, &search->start, &verdict));
+
+    /* The walk starts from the count that the rates have given. */
+    search->start.parts = search->best.parts = search->default_parts;
 
     /* The scratch is unbounded by default, and only a bound below what it takes changes a plan. */
     search->useful.room_bytes = search->workspace;

@@ -57,14 +57,6 @@ static wefft_status check_fits(const wefft_plan *plan, const char *what, int64_t
                 text_of_size(bytes).text, device->name, text_of_size(largest).text, advice.text);
 }
 
-int64_t plan_workspace_bytes(const wefft_plan *plan)
-{
-    int64_t bytes = 0;
-    for (enum allocation i = ALLOCATION_WORK; i < ALLOCATIONS; i++)
-        bytes += plan->work_bytes[i];
-    return bytes;
-}
-
 struct table *plan_table(const wefft_plan *plan, const struct chirp *chirp)
 {
     EACH (struct table, table, plan->tables)
@@ -110,16 +102,17 @@ static wefft_status set_config(wefft_plan *plan, const char *settings)
 }
 
 /* Collective. The ranks must cut an exchange in place into the same rounds, take an operator's
- * fields alike, and need the same tables. */
+ * fields alike, split their boxes alike, and need the same tables. */
 static wefft_status agree_on_rank_context(wefft_plan *plan, struct rank_context *rank_context)
 {
     const struct transport *transport = &plan->context->transport;
     const int64_t tuning =
         (int64_t)(hash_bytes(HASH_SEED, &plan->config.tuning, sizeof plan->config.tuning) >> 1);
-    int64_t least[4] = {plan->config.tuning.room_bytes, tile_longest_convolved(&plan->config),
-                        tuning, -tuning};
-    TRY_MPI(MPI_Allreduce(MPI_IN_PLACE, least, 4, MPI_INT64_T, MPI_MIN, transport->all.comm));
+    int64_t least[5] = {plan->config.tuning.room_bytes, tile_longest_convolved(&plan->config),
+                        tuning, -tuning, -plan->config.tuning.parts};
+    TRY_MPI(MPI_Allreduce(MPI_IN_PLACE, least, 5, MPI_INT64_T, MPI_MIN, transport->all.comm));
     plan->config.tuning.room_bytes = least[0];
+    plan->config.tuning.parts = -least[4];
     *rank_context = transport->rank_context;
     rank_context->config = plan->config;
     rank_context->longest_convolved = least[1];
@@ -148,10 +141,8 @@ static wefft_status find_schedules(wefft_plan *plan, const struct rank_context *
 {
     const struct poll poll = {poll_ranks, plan_communicator(plan), NULL};
     TRY(limit_schedule_all(&plan->spec, rank_context, poll, plan->schedules));
-    for (enum allocation i = ALLOCATION_WORK; i < ALLOCATIONS; i++) {
-        plan->work_bytes[i] = plan->schedules->work_bytes[i];
-        TRY(check_fits(plan, "an intermediate array", plan->work_bytes[i]));
-    }
+    for (enum allocation i = ALLOCATION_WORK; i < ALLOCATIONS; i++)
+        TRY(check_fits(plan, "an intermediate array", plan->schedules->work_bytes[i]));
     return list_tables(plan);
 }
 
@@ -197,6 +188,7 @@ void plan_destroy(wefft_plan *plan)
     if (!plan) return;
     wefft_context *context = plan->context;
     device_drain(&context->device);
+    if (plan_communicator(plan)->rank == 0) profile_print(&plan->profile, &plan->spec);
     plan_runtime(plan)->free_event(plan_runtime(plan), plan->last_execution);
     for (int task = 0; task < MOST_TASKS; task++)
         executable_free(plan_runtime(plan), &plan->executables[task]);

@@ -6,6 +6,7 @@
 #include "device/reducer.h"
 #include "execute/context.h"
 #include "execute/executable.h"
+#include "execute/profile.h"
 #include "problem/public_box.h"
 
 struct table {
@@ -27,8 +28,7 @@ struct wefft_plan {
     struct box *given[2];       /* the caller's boxes of all ranks, by wefft_side */
     struct kernel_config config;
     const char *tuned_by; /* in words */
-    size_t box_bytes[2];  /* these two are kept, as every execution asks for them */
-    int64_t work_bytes[ALLOCATIONS];
+    size_t box_bytes[2];  /* kept, as every execution asks for them */
 
     struct schedule schedules[MOST_TASKS]; /* one of each for each of the spec's tasks */
     struct executable executables[MOST_TASKS];
@@ -36,6 +36,7 @@ struct wefft_plan {
     struct peer_buffer work[ALLOCATIONS]; /* from ALLOCATION_WORK on */
     struct peer_buffer staging[2];        /* for host arrays, by wefft_side; made on first use */
     struct reducer reducer;
+    struct profile profile;
     bool has_run; /* and its latest execution has not failed */
 
     /* Peers store into fixed receive buffers unasked, so an execution starts only when the last is
@@ -59,7 +60,15 @@ struct table *plan_table(const wefft_plan *plan, const struct chirp *chirp);
 /* All that it keeps on the device beside its workspace. */
 int64_t plan_table_bytes(const wefft_plan *plan);
 
-int64_t plan_workspace_bytes(const wefft_plan *plan);
+static inline int64_t plan_workspace_bytes(const wefft_plan *plan)
+{
+    return schedule_workspace_bytes(plan->schedules);
+}
+
+static inline bool plan_overlaps(const wefft_plan *plan)
+{
+    return plan->schedules->overlaps;
+}
 
 static inline const struct communicator *plan_communicator(const wefft_plan *plan)
 {
@@ -76,11 +85,17 @@ static inline size_t plan_box_bytes(const wefft_plan *plan, wefft_side side)
     return plan->box_bytes[side];
 }
 
-/* For these two, the task must be one of the plan's own spec. */
+/* For these three, the task must be one of the plan's own spec. */
+static inline const struct schedule *plan_schedule_of(const wefft_plan *plan,
+                                                      const struct task *task)
+{
+    return &plan->schedules[task - plan->spec.task];
+}
+
 static inline const struct buffer *plan_buffer(const wefft_plan *plan, const struct task *task,
                                                size_t number)
 {
-    return &plan->schedules[task - plan->spec.task].buffers.at[number];
+    return &plan_schedule_of(plan, task)->buffers.at[number];
 }
 
 static inline const struct executable *plan_executable(const wefft_plan *plan,

@@ -5,7 +5,6 @@
 #include "base/clock.h"
 #include "exchange/direct/direct.h"
 #include "exchange/peer_buffers.h"
-#include "exchange/pipeline.h"
 
 /* One execution under way. Once `status` holds a failure, the rank leaves its device alone, but
  * still takes part in all that is collective. */
@@ -15,8 +14,12 @@ struct run {
     const struct executable *executable;
     struct transport *transport;
     struct runtime *runtime;
-    struct shift shift;            /* while a series of steps is repeated */
-    struct prepared_step *started; /* no earlier step has an exchange under way */
+    struct shift shift; /* while a series of steps is repeated */
+    struct pipeline pipeline;
+
+    /* The first start of the latest exchange, and where the direct peers want its pieces. */
+    const struct prepared_step *opener;
+    struct place peers[MAX_DIRECT];
     wefft_status status;
 };
 
@@ -92,8 +95,10 @@ static void run_shuffle(struct run *run, struct prepared_step *prepared)
 
 static char *address_of(const struct run *run, struct place place)
 {
-    return run->transport->rank_context.by_address ? peer_buffer_address(run->transport, place)
-                                                   : NULL;
+    const struct transport *transport = run->transport;
+    const bool copies = transport->copies && plan_overlaps(run->plan);
+    return transport->rank_context.by_address || copies ? peer_buffer_address(transport, place)
+                                                        : NULL;
 }
 
 static void copy_buffer(struct run *run, struct place from, struct place to, size_t buffer)
@@ -130,19 +135,22 @@ static void run_start(struct run *run, struct prepared_step *prepared)
     const struct place receive_buffer =
         place_of(run, step, bounces(run, step) ? OPERAND_BOUNCE : OPERAND_TO);
     struct kernel_args args = args_of(run, step);
-    direct_begin(run->transport, receive_buffer, &prepared->receive_buffers, args.peer,
-                 &run->status);
-    memcpy(prepared->peers, args.peer, sizeof prepared->peers);
+    if (!step->resumes) {
+        run->opener = prepared;
+        direct_begin(run->transport, receive_buffer, &prepared->receive_buffers, run->peers,
+                     &run->status);
+    }
+    memcpy(args.peer, run->peers, sizeof run->peers);
     const struct place send_buffer = send_buffer_of(run, step, &args);
-    prepared->state = (struct exchange_state){&prepared->traffic,
-                                              send_buffer,
-                                              receive_buffer,
-                                              address_of(run, send_buffer),
-                                              address_of(run, receive_buffer),
-                                              prepared->events,
-                                              .deadline = 0};
-    if (run->transport->rank_context.messages)
-        THEN(run->status, runtime->mark(runtime, prepared->events));
+    const bool messages = run->transport->rank_context.messages || plan_overlaps(run->plan);
+    if (messages) THEN(run->status, runtime->mark(runtime, prepared->events));
+    run->pipeline.states[run->pipeline.started++] =
+        (struct exchange_state){send_buffer,
+                                receive_buffer,
+                                address_of(run, send_buffer),
+                                address_of(run, receive_buffer),
+                                prepared->events,
+                                .writable = run->opener->events[0]};
     THEN(run->status, run_passes(run, prepared, &args));
     EACH (const struct peer_copy, copy, step->alltoall.copies) {
         struct place from = send_buffer, to = args.peer[copy->slot - 1];
@@ -151,22 +159,40 @@ static void run_start(struct run *run, struct prepared_step *prepared)
         THEN(run->status, device_copy(run->transport->device, from, to, copy->bytes));
     }
     THEN(run->status, runtime->flush(runtime, runtime->queue));
+
+    /* After a failure there may be no event to say that earlier passes are done with the buffers.
+     */
+    if (messages && run->status != WEFFT_OK) device_drain(run->transport->device);
 }
 
-/* Collective. Completes the oldest exchange that is under way. */
+/* Collective over the node. The peers' stores are over once all have finished their queues. Waiting
+ * for that in the driver would stall any messages, and hide the time from the stopwatch. */
+static void meet_direct_peers(struct run *run)
+{
+    struct pipeline *pipeline = &run->pipeline;
+    if (pipeline->stopwatch || !pipeline_is_idle(pipeline)) pipeline_await_device(pipeline);
+    direct_end(run->transport, run->peers, &run->status);
+    if (pipeline->stopwatch) pipeline->stopwatch->latest = clock_seconds();
+}
+
+/* Collective. Completes the oldest start that is under way. */
 static void run_wait(struct run *run, struct prepared_step *wait)
 {
-    while (run->started->step->kind != STEP_START)
-        run->started++;
-    const struct prepared_step *start = run->started++;
-    const struct step *step = start->step;
-    pipeline_run(run->transport, &start->state, &run->status);
-    direct_end(run->transport, start->peers, &run->status);
+    const struct step *step = wait->step;
+    const struct exchange_state *state = &run->pipeline.states[run->pipeline.completed];
+    pipeline_complete(&run->pipeline);
+    if (!step->resumes && run->opener->receive_buffers.stores) meet_direct_peers(run);
     if (bounces(run, step))
-        copy_buffer(run, start->state.receive_buffer, place_of(run, wait->step, OPERAND_TO),
+        copy_buffer(run, state->receive_buffer, place_of(run, step, OPERAND_TO),
                     step->buffer[OPERAND_BOUNCE]);
-    for (size_t i = 0; i <= step->passes.count; i++)
-        runtime_drop_event(run->runtime, &start->events[i]);
+}
+
+static void drop_events(const struct run *run)
+{
+    EACH (const struct prepared_step, prepared, run->executable->steps)
+        for (size_t i = 0; prepared->step->kind == STEP_START && i <= prepared->step->passes.count;
+             i++)
+            runtime_drop_event(run->runtime, &prepared->events[i]);
 }
 
 /* ---- All steps ---- */
@@ -190,8 +216,7 @@ static struct prepared_step *run_series(struct run *run, struct prepared_step *f
         run_step(run, first);
         return first;
     }
-    const struct shift *shifts =
-        run->plan->schedules[run->execution->task - run->plan->spec.task].shifts.at;
+    const struct shift *shifts = plan_schedule_of(run->plan, run->execution->task)->shifts.at;
     for (size_t part = 0; part < repeat->count; part++) {
         run->shift = shifts[repeat->first + part];
         for (size_t i = 0; i < repeat->steps; i++)
@@ -251,18 +276,25 @@ wefft_status plan_agree_to_start(wefft_plan *plan, const struct task *task, weff
 wefft_status plan_run(wefft_plan *plan, const struct execution *execution)
 {
     const struct executable *executable = plan_executable(plan, execution->task);
-    struct run run = {plan,
-                      execution,
-                      executable,
-                      &plan->context->transport,
-                      plan_runtime(plan),
-                      .started = executable->steps.at,
-                      .status = WEFFT_OK};
-    struct runtime *runtime = run.runtime;
+    struct transport *transport = &plan->context->transport;
+    struct runtime *runtime = plan_runtime(plan);
+    struct run run = {plan, execution, executable, transport, runtime, .status = WEFFT_OK};
+    run.pipeline = (struct pipeline){transport,
+                                     &executable->traffic,
+                                     executable->states,
+                                     .status = &run.status,
+                                     .stopwatch = profile_start(&plan->profile, runtime),
+                                     plan_overlaps(plan)};
     if (execution->wait_count > 0)
         run.status = runtime->enqueue_wait(runtime, runtime->queue, execution->wait_list,
                                            execution->wait_count);
     run_steps(&run);
+    if (run.pipeline.stopwatch) {
+        pipeline_await_device(&run.pipeline);
+        ALSO(run.status, profile_stop(&plan->profile, &transport->all,
+                                      plan_schedule_of(plan, execution->task)));
+    }
+    drop_events(&run);
     if (execution->done) THEN(run.status, runtime->mark(runtime, execution->done));
     if (plan->has_fixed_receive_buffers)
         THEN(run.status, runtime->mark(runtime, &plan->last_execution));

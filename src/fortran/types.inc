@@ -68,6 +68,12 @@ type, bind(c) :: wefft_memory
     integer(c_size_t) :: input_bytes = 0, output_bytes = 0, workspace_bytes = 0, table_bytes = 0
 end type
 
+type, bind(c) :: wefft_profile
+    integer(c_int64_t) :: executions = 0
+    real(c_double) :: seconds = 0, pass_seconds = 0, transfer_seconds = 0, wait_seconds = 0
+    integer(c_int64_t) :: bytes_sent = 0
+end type
+
 type, bind(c) :: wefft_kernel_axis
     integer(c_int64_t) :: start = 0, count = 0, step = 0, stride = 0, every = 0, period = 0
 end type
@@ -82,8 +88,8 @@ type, bind(c) :: wefft_machine
     logical(c_bool) :: cpu = .false.
     real(c_double) :: device_rate = 0, node_rate = 0, network_rate = 0, latency = 0
     integer(c_int64_t) :: packet_bytes = 0
-    logical(c_bool) :: gpu_aware = .false., peer_copies = .false.
-    integer(c_signed_char) :: unused(6) = 0_c_signed_char
+    logical(c_bool) :: gpu_aware = .false., peer_copies = .false., one_gpu = .false.
+    integer(c_signed_char) :: unused(5) = 0_c_signed_char
 end type
 
 type, bind(c) :: wefft_execution

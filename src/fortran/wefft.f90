@@ -437,6 +437,20 @@ contains
                                          c_sizeof(box))
     end function
 
+    integer(c_int) function wefft_plan_profile(plan, own, least, most) result(status)
+        type(c_ptr), intent(in) :: plan
+        type(wefft_profile), intent(out) :: own, least, most
+        interface
+            integer(c_int) function wefft_plan_profile_sized(plan, own, least, most, bytes) bind(c)
+                import
+                type(c_ptr), value :: plan
+                type(wefft_profile), intent(out) :: own, least, most
+                integer(c_size_t), value :: bytes
+            end function
+        end interface
+        status = wefft_plan_profile_sized(plan, own, least, most, c_sizeof(own))
+    end function
+
     integer(c_int) function wefft_context_machine(context, machine) result(status)
         type(c_ptr), intent(in) :: context
         type(wefft_machine), intent(out) :: machine

@@ -6,6 +6,8 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "plan/overlap.h"
+#include "plan/parts/operator.h"
 #include "plan/parts/partition.h"
 #include "plan/schedule/tables.h"
 
@@ -17,7 +19,8 @@ struct search {
     struct budget budget; /* without `low_memory`, its allowance is unlimited */
     int64_t limit;
 
-    int64_t needs[NEEDS]; /* of the last attempt */
+    struct attempt last;
+    int64_t needs[NEEDS]; /* of that attempt */
     bool done;            /* the schedules fit, or some rank has failed */
     int64_t least;        /* workspace, of the attempts that keep to the bound of `low_memory` */
     int64_t least_budget; /* of all attempts */
@@ -35,7 +38,7 @@ static wefft_status add_needs(struct search *search, const struct rank_context *
     int64_t own[NEEDS] = {0};
     planner_free_all(schedules);
     const wefft_status status = planner_schedule(spec, context, attempt, schedules);
-    const bool unsupported = status == WEFFT_UNSUPPORTED && attempt.in_place;
+    const bool unsupported = status == WEFFT_UNSUPPORTED && (attempt.in_place || attempt.split > 1);
     for (int i = 0; i < spec->tasks; i++) {
         own[NEED_ARRAYS] = max64(own[NEED_ARRAYS], schedules[i].array_bytes);
         EACH (const struct step, step, schedules[i].steps)
@@ -48,7 +51,8 @@ static wefft_status add_needs(struct search *search, const struct rank_context *
                            budget_buffer_excess(&search->budget, context->rank) +
                            tables_bytes(spec, context->rank, schedules, true);
     own[NEED_FAILURE] = status == WEFFT_OK ? 0 : unsupported ? 1 : 2;
-    if (unsupported) snprintf(search->reason, sizeof search->reason, "%s", error_text());
+    if (unsupported && attempt.in_place)
+        snprintf(search->reason, sizeof search->reason, "%s", error_text());
     for (int i = 0; i < NEEDS; i++)
         search->needs[i] = max64(search->needs[i], own[i]);
     return unsupported ? WEFFT_OK : status;
@@ -58,6 +62,7 @@ static wefft_status add_needs(struct search *search, const struct rank_context *
 static wefft_status try_attempt(struct search *search, struct attempt attempt)
 {
     int64_t *needs = search->needs;
+    search->last = attempt;
     memset(needs, 0, sizeof search->needs);
     needs[NEED_NEGATED_EXCHANGES] = INT64_MIN;
     if (search->poll.peer) TRY(add_needs(search, search->poll.peer, attempt));
@@ -149,28 +154,56 @@ static wefft_status refuse(const struct search *search)
         text_of_size(search->least_budget).text, obstacle ? obstacle : search->reason);
 }
 
-wefft_status limit_schedule_all(const struct spec *spec, const struct rank_context *context,
-                                struct poll poll, struct schedule schedules[MOST_TASKS])
+/* For the fewest parts that fit. */
+static wefft_status search_parts(struct search *search)
 {
-    enum { BOXES = 3, SLACK = 32 << 20, FEW_RANKS = 16 };
-    const wefft_problem *problem = &spec->problem;
-    struct search search = {spec, context, poll, schedules, .budget = budget_of(spec)};
-    search.least = search.least_budget = INT64_MAX;
-    search.limit = problem->workspace_limit;
-    if (!search.limit) search.limit = min64(search.budget.largest, INT64_MAX / 4) * BOXES + SLACK;
-    if (!problem->low_memory) search.budget.allowance = INT64_MAX / 2;
-    memset(schedules, 0, MOST_TASKS * sizeof *schedules);
-    if (problem->low_memory && !spec->in_place.obstacle) TRY(search_in_place(&search));
-    TRY(try_extreme(&search, (struct attempt){.room = INFINITY}));
-    const bool strict = problem->workspace_limit || problem->low_memory;
+    enum { FEW_RANKS = 16 };
+    const struct spec *spec = search->spec;
+    TRY(try_extreme(search, (struct attempt){.room = INFINITY}));
+    const bool strict = spec->problem.workspace_limit || spec->problem.low_memory;
     if (!strict && (spec_is_operator(spec) || spec->chirp.padded)) return WEFFT_OK;
-    if (!strict) return shrink(&search, (struct attempt){.room = 0}, true);
+    if (!strict) return shrink(search, (struct attempt){.room = 0}, true);
 
     /* Planning every part on many ranks would take long, so there a refusal rests on samples. */
     for (int many = 0; many < 2; many++) {
         const struct attempt smallest = {0, .many_parts = many, .sample = spec->ranks > FEW_RANKS};
-        TRY(shrink(&search, smallest, false));
-        TRY(try_extreme(&search, smallest));
+        TRY(shrink(search, smallest, false));
+        TRY(try_extreme(search, smallest));
     }
-    return search.done ? WEFFT_OK : refuse(&search);
+    return search->done ? WEFFT_OK : refuse(search);
+}
+
+/* The parts that fit may still do so if each is split. */
+static wefft_status try_to_overlap(struct search *search)
+{
+    const struct attempt fitting = search->last,
+                         split = overlap_choose(search->spec, search->context, fitting);
+    const bool tried = isinf(fitting.room) && !spec_is_operator(search->spec);
+    if (!search->done || search->needs[NEED_FAILURE] || !split.overlaps || tried) return WEFFT_OK;
+    TRY(try_attempt(search, split));
+    return search->done ? WEFFT_OK : try_attempt(search, fitting);
+}
+
+wefft_status limit_schedule_all(const struct spec *spec, const struct rank_context *context,
+                                struct poll poll, struct schedule schedules[MOST_TASKS])
+{
+    enum { BOXES = 3, SLACK = 32 << 20 };
+    const wefft_problem *problem = &spec->problem;
+    const bool is_operator = spec_is_operator(spec);
+    struct search search = {spec, context, poll, schedules, .budget = budget_of(spec)};
+    const int64_t box = max64(search.budget.largest, is_operator ? operator_grid_bytes(spec) : 0);
+    search.least = search.least_budget = INT64_MAX;
+    search.limit = problem->workspace_limit;
+    if (!search.limit) search.limit = min64(box, INT64_MAX / 4) * BOXES + SLACK;
+    if (!problem->low_memory) search.budget.allowance = INT64_MAX / 2;
+    memset(schedules, 0, MOST_TASKS * sizeof *schedules);
+    if (problem->low_memory && !spec->in_place.obstacle) TRY(search_in_place(&search));
+
+    /* On several ranks, the fastest plan has as few exchanges as can be, and overlaps them. */
+    const struct attempt fastest = overlap_choose(
+        spec, context, (struct attempt){INFINITY, .together = is_operator && spec->ranks > 1});
+    if (!search.done && (fastest.split > 1 || fastest.together)) TRY(try_attempt(&search, fastest));
+    if (search.done) return WEFFT_OK;
+    TRY(search_parts(&search));
+    return try_to_overlap(&search);
 }

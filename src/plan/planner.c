@@ -58,7 +58,8 @@ static wefft_status add_steps(const struct build *build, const struct task *task
     planning.most_parts /= partition_count(&batch);
     do {
         const struct part part = part_narrowed(batch.part);
-        TRY((is_operator ? operator_add : sweeps_add)(&planning, task, &part.from, &part.to));
+        TRY(is_operator ? operator_add(&planning, &part.from, &part.to)
+                        : sweeps_add(&planning, task, &part.from, &part.to));
     } while (partition_next(&planning, &batch));
     return WEFFT_OK;
 }
@@ -127,12 +128,15 @@ static void tune(const struct spec *spec, struct attempt attempt, struct tuning 
 wefft_status planner_schedule(const struct spec *spec, const struct rank_context *context,
                               struct attempt attempt, struct schedule schedules[MOST_TASKS])
 {
-    struct rank_context tuned = *context;
+    struct rank_context tuned = attempt.overlaps ? rank_context_overlapping(*context) : *context;
     tune(spec, attempt, &tuned.config.tuning);
     memset(schedules, 0, MOST_TASKS * sizeof *schedules);
     for (int i = 0; i < spec->tasks; i++) {
         const struct build build = {spec, &tuned, .schedule = &schedules[i]};
         TRY(choose_steps(&build, &spec->task[i], attempt));
+        if (attempt.split > 1 && !schedules[i].split)
+            return FAIL(WEFFT_UNSUPPORTED, "no part can be split");
+        schedules[i].overlaps = attempt.overlaps;
         TRY(pairs_form(&schedules[i], &tuned.config));
         memmove(schedules[i].work_bytes, schedules->work_bytes, sizeof schedules->work_bytes);
         TRY(assign_buffers(&build, &spec->task[i], attempt));

@@ -159,6 +159,7 @@ struct layout layout_packed(struct layout layout, const int order[AXES])
         layout.storage.order[place] = order[place];
     layout.storage.given_strides = false;
     layout.storage.sparse = 0;
+    layout.storage.sparse_split = false;
     memset(layout.storage.pitch, 0, sizeof layout.storage.pitch);
     return layout;
 }
@@ -231,15 +232,72 @@ static void narrow_to_subset(const struct layout *layout, axis_set axes, struct 
             box_narrow(box, axis, subset_range(&layout->subset, axis, layout->n[axis]));
 }
 
+static void narrow_to_block(struct split split, int index, struct box *box)
+{
+    struct range *range = &box->range[split.axis];
+    const int64_t first = min64(range->count, index * split.block), left = range->count - first;
+    range->start += first * range->step;
+    range->count = index == split.count - 1 ? left : min64(left, split.block);
+    box->offset += first * box->stride[split.axis];
+}
+
 /* Planning asks this of every peer in every exchange, so the box is made without copies. */
 struct box layout_box(const struct layout *layout, int rank)
 {
+    const struct split split = layout->distribution.split;
+    const bool sparse = layout->storage.sparse_split;
     struct box box;
-    find_box(layout, rank, &box);
+    find_box(layout, split.count ? rank / split.count : rank, &box);
     narrow_to_subset(layout, ~layout->storage.sparse, &box);
+    if (split.count && !sparse) narrow_to_block(split, rank % split.count, &box);
     place_box(&layout->storage, &box);
     if (layout->storage.sparse) narrow_to_subset(layout, layout->storage.sparse, &box);
+    if (split.count && sparse) narrow_to_block(split, rank % split.count, &box);
     return box;
+}
+
+/* The most that any box has of an axis. With cuts, the first rank's box stands for all. */
+static int64_t longest_range(const struct layout *layout, int ranks, int axis)
+{
+    int64_t longest = 0;
+    for (int rank = 0; rank < (layout->distribution.given ? ranks : 1); rank++)
+        longest = max64(longest, layout_box(layout, rank).range[axis].count);
+    return longest;
+}
+
+/* Blocks of one size are quicker to pack, and so are whole rows of a fold. */
+static int64_t choose_block(const struct layout *layout, int64_t length, int count, int axis)
+{
+    const int64_t least = max64(1, ceil_div(length, count)), row = layout->view.fold.length;
+    if (layout_is_folded(layout) && axis == layout->view.fold.flat && least >= row)
+        return round_up(least, row);
+    for (int blocks = count; 4 * blocks >= 3 * count; blocks--)
+        if (length >= blocks && length % blocks == 0) return length / blocks;
+    return least;
+}
+
+struct layout layout_split(struct layout layout, int ranks, int count, int axis)
+{
+    struct split split = {count, 0, INT64_MAX / count}; /* leaves all to the first block */
+    int64_t most_blocks = 0;
+    layout = layout_without_split(layout);
+    const axis_set candidates = axis < 0 ? ~layout_whole_axes(&layout) : AXIS(axis);
+    for (axis = 0; axis < TUPLE_AXIS; axis++) {
+        const int64_t length = candidates & AXIS(axis) ? longest_range(&layout, ranks, axis) : 0;
+        if (min64(length, count) <= most_blocks) continue;
+        most_blocks = min64(length, count);
+        split = (struct split){count, axis, choose_block(&layout, length, count, axis)};
+    }
+    layout.distribution.split = split;
+    layout.storage.sparse_split = true;
+    return layout;
+}
+
+struct layout layout_without_split(struct layout layout)
+{
+    layout.distribution.split = (struct split){0};
+    layout.storage.sparse_split = false;
+    return layout;
 }
 
 int64_t layout_volume(const struct layout *layout, int rank)
@@ -267,7 +325,7 @@ int layout_fastest_axis(const struct layout *layout)
 
 bool layout_is_packed(const struct layout *layout, int ranks)
 {
-    if (layout->storage.sparse) return false;
+    if (layout->storage.sparse || layout->storage.sparse_split) return false;
     bool may_have_gaps = layout->storage.given_strides;
     for (int axis = 0; axis < AXES; axis++)
         may_have_gaps |= layout->storage.pitch[axis] != 0;
@@ -282,7 +340,9 @@ bool layout_is_packed(const struct layout *layout, int ranks)
 
 bool layout_can_be_complex(const struct layout *layout, int axis, int ranks)
 {
-    struct layout whole = *layout;
+    const bool in_whole_boxes = layout->storage.sparse_split;
+    struct layout whole = in_whole_boxes ? layout_without_split(*layout) : *layout;
+    if (in_whole_boxes) ranks /= layout_split_count(layout);
     for (int other = 0; other < AXES; other++)
         if (whole.storage.sparse & AXIS(other)) whole.subset.count[other] = 0;
 

@@ -21,6 +21,13 @@ struct subset {
     axis_set blocks;
 };
 
+/* Over-decomposition. Each rank's box is split into `count` blocks along one axis, and block i of
+ * rank r belongs to the virtual rank r count + i. The last block takes all that is left. */
+struct split {
+    int count, axis; /* a count of 0 for none */
+    int64_t block;
+};
+
 /* Which rank holds what: by the cuts, unless the caller has given a box for each rank. */
 struct distribution {
     struct cut cut[AXES];
@@ -28,6 +35,7 @@ struct distribution {
     struct subset dealt; /* the cuts divide only this part of the array */
     const struct box *given;
     axis_set given_whole; /* the axes that the given boxes do not cut */
+    struct split split;   /* if there is one, all calls take virtual ranks */
 };
 
 /* Where a rank's box lies in its buffer. */
@@ -36,6 +44,7 @@ struct storage {
     bool given_strides;  /* whether those of the given boxes count, in place of `order` */
     int64_t pitch[AXES]; /* if not 0, the length that an axis takes in memory */
     axis_set sparse;     /* axes on which the indices outside the subset take memory too */
+    bool sparse_split;   /* the blocks of a split lie where they do in their rank's box */
     int real_axis;
     bool as_complex;    /* neighbouring reals on that axis are one complex element */
     bool by_components; /* the reverse: each complex element is two members of the tuple */
@@ -104,6 +113,17 @@ struct layout layout_by_components(struct layout layout, bool by_components);
 /* Only the subset counts, and its elements stay where they are. An axis that already has a subset
  * keeps that one. */
 struct layout layout_subset(struct layout layout, const struct subset *subset);
+
+/* Splits each box of `ranks` real ranks into `count` blocks, whose elements stay where they are.
+ * With an `axis` below 0, it takes one that is cut, so that no transform runs along it. */
+struct layout layout_split(struct layout layout, int ranks, int count, int axis);
+struct layout layout_without_split(struct layout layout);
+
+/* The virtual ranks of each real one. */
+static inline int layout_split_count(const struct layout *layout)
+{
+    return layout->distribution.split.count ? layout->distribution.split.count : 1;
+}
 
 /* The view that wraps axis `flat` into rows of `length`. */
 static inline struct view view_folded(int flat, int64_t length, int fold_axis, int rows_axis)

@@ -25,7 +25,7 @@ struct peers peers_of(const struct layout *layout, int ranks, const struct box *
             first = min64(first, max64(0, own.start - all.start) / span);
             last = max64(last, (own.start + (own.count - 1) * own.step - all.start) / span);
         }
-        peers.cut[peers.cuts].every = cut.every;
+        peers.cut[peers.cuts].every = (int64_t)cut.every * layout_split_count(layout);
         peers.cut[peers.cuts].pieces = cut.ranks;
         peers.cut[peers.cuts].first = first;
         peers.cut[peers.cuts++].last = min64(last, cut.ranks - 1);

@@ -92,8 +92,9 @@ static bool are_dealt_alike(const struct layout *a, const struct layout *b)
 {
     const struct distribution *x = &a->distribution, *y = &b->distribution;
     bool alike = EQUAL(a->n, b->n) && EQUAL(a->subset, b->subset) && EQUAL(x->dealt, y->dealt) &&
-                 !x->given && !y->given && x->ranks == y->ranks && a->view.kind == VIEW_PLAIN &&
-                 b->view.kind == VIEW_PLAIN && a->storage.as_complex == b->storage.as_complex &&
+                 EQUAL(x->split, y->split) && !x->given && !y->given && x->ranks == y->ranks &&
+                 a->view.kind == VIEW_PLAIN && b->view.kind == VIEW_PLAIN &&
+                 a->storage.as_complex == b->storage.as_complex &&
                  a->storage.by_components == b->storage.by_components;
     for (int axis = 0; axis < AXES; axis++)
         alike = alike && x->cut[axis].ranks == y->cut[axis].ranks &&

@@ -135,14 +135,15 @@ static const struct setting options[] = {
     PLAN("rank", "R", INDEX, machine.rank, NULL, "whose schedule to show (default 0)"),
     PLAN("ranks-per-node", "N", COUNT, machine.ranks_per_node, NULL, "(default 1)"),
     PLAN("route", "ROUTE", CHOICE, machine.route, route_names, "in a node: direct (default), shared or mpi"),
+    PLAN("one-gpu", "", FLAG, machine.one_gpu, NULL, "the ranks of a node share one GPU"),
     PLAN("peer-copies", "", FLAG, machine.peer_copies, NULL, "direct takes copy engines, as between GPUs under OpenCL"),
     PLAN("gpu-aware", "", FLAG, machine.gpu_aware, NULL, "MPI takes device pointers"),
     PLAN("packet-bytes", "N", BYTES, machine.packet_bytes, NULL, "of a message between nodes, at most"),
     PLAN("cpu", "", FLAG, machine.cpu, NULL, "plan for CPU devices"),
-    PLAN("device-rate", "GB/S", GIGA, machine.device_rate, NULL, "of a copy, read plus written (default 3000)"),
-    PLAN("node-rate", "GB/S", GIGA, machine.node_rate, NULL, "from a rank to its node (default 20)"),
-    PLAN("network-rate", "GB/S", GIGA, machine.network_rate, NULL, "out of a node (default 25)"),
-    PLAN("latency", "MICROS", MICRO, machine.latency, NULL, "for each message (default 5)"),
+    PLAN("device-rate", "GB/S", GIGA, machine.device_rate, NULL, "of a copy, read plus written (default 3000, or 10 for a CPU)"),
+    PLAN("node-rate", "GB/S", GIGA, machine.node_rate, NULL, "from a rank to its node (default 370 on direct)"),
+    PLAN("network-rate", "GB/S", GIGA, machine.network_rate, NULL, "out of a node (default 25 for each of its ranks)"),
+    PLAN("latency", "MICROS", MICRO, machine.latency, NULL, "for each message (default 1)"),
 };
 /* clang-format on */
 static const struct setting *const options_end = options + sizeof options / sizeof *options;

@@ -10,7 +10,9 @@
 struct timed rates_time_transpose(wefft_context *context, struct members members, bool large)
 {
     enum { REPEATS = 5 };
-    const double gpu_elements = 1 << 23, cpu_elements = 1 << 19; /* of a large share */
+
+    /* Of a large box. A network may carry the first megabytes faster than it can go on. */
+    const double gpu_elements = 1 << 23, cpu_elements = 1 << 21;
     wefft_machine machine;
     wefft_context_machine(context, &machine);
     int cpu = machine.cpu;
@@ -73,10 +75,10 @@ void rates_fit(const struct timed *timed, wefft_machine *machine, double *number
 
 void rates_print(const wefft_machine *machine)
 {
-    printf("--ranks %d --ranks-per-node %d --route %s%s%s%s", machine->ranks,
+    printf("--ranks %d --ranks-per-node %d --route %s%s%s%s%s", machine->ranks,
            machine->ranks_per_node, route_names[machine->route],
            machine->peer_copies ? " --peer-copies" : "", machine->gpu_aware ? " --gpu-aware" : "",
-           machine->cpu ? " --cpu" : "");
+           machine->cpu ? " --cpu" : "", machine->one_gpu ? " --one-gpu" : "");
     if (machine->ranks > machine->ranks_per_node)
         printf(" --packet-bytes %" PRId64, machine->packet_bytes);
     if (machine->device_rate > 0) printf(" --device-rate %.4g", 1e-9 * machine->device_rate);

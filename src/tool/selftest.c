@@ -169,12 +169,14 @@ static void fit_model(struct selftest *test)
     machine->device_rate = 2 * rates_share_bytes(&large, all.count) / large.copy_seconds;
 
     /* A small transpose pays the fixed cost of an execution too, which many messages would share.
-     */
-    wefft_machine free_links = *machine;
-    free_links.node_rate = free_links.network_rate = DBL_MAX;
-    rates_fit(&large, &free_links, &free_links.latency);
-    rates_fit(&small, machine, &machine->latency);
-    machine->latency = fmin(machine->latency, free_links.latency / 4);
+     * So the context's own measure of the latency is better, if it has one. */
+    if (machine->latency == 0) {
+        wefft_machine free_links = *machine;
+        free_links.node_rate = free_links.network_rate = DBL_MAX;
+        rates_fit(&large, &free_links, &free_links.latency);
+        rates_fit(&small, machine, &machine->latency);
+        machine->latency = fmin(machine->latency, free_links.latency / 4);
+    }
 
     machine->ranks = node.count;
     rates_fit(&near, machine, &machine->node_rate);

@@ -20,8 +20,11 @@ struct tuning {
     int64_t
         pair_bytes;    /* of the largest block that two passes share in the cache; 0 for no pairs */
     int64_t lag_bytes; /* that the first of them does meanwhile, before the second takes a block */
+    int64_t parts;     /* into which a rank splits its box, to overlap exchanges; 0: by the rates */
     int64_t wide;      /* 1: indices have 64 bits even where 32 would do */
 };
+
+enum { MOST_SPLIT_PARTS = 16 };
 
 #define WIDEST_VECTOR INT64_C(64) /* in bytes */
 

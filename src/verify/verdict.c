@@ -66,7 +66,7 @@ static wefft_status judge(struct check *check)
     wefft_context *context = NULL;
     TRY(context_create(check->alone, check->open, check->device->runtime->queue, WEFFT_OK,
                        &context));
-    context->verbose = 0;
+    context->verbose = context->profiles = 0;
     const wefft_status status = try_samples(context, &check->verdict);
     context_destroy(context);
     if (status == WEFFT_OK && check->entry.writable)

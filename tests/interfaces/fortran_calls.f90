@@ -85,6 +85,7 @@ contains
         type(wefft_box) :: box
         type(wefft_kernel_box) :: items
         type(wefft_memory) :: memory
+        type(wefft_profile) :: own, least, most
         type(c_ptr) :: buffer
         real(c_double), allocatable, target :: seconds(:)
         problem = wefft_problem(ndim=2, n=64, in_place=.true.)
@@ -94,6 +95,7 @@ contains
         call succeed(wefft_problem_memory(context, problem, memory))
         call require(memory%input_bytes == box%bytes, 'the input''s bytes')
         call require(memory%workspace_bytes == wefft_plan_workspace_bytes(plan), 'the workspace')
+        call require(wefft_plan_profile(plan, own, least, most) == WEFFT_INVALID, 'no profile')
         call succeed(wefft_plan_kernel_box(plan, WEFFT_OUTPUT, items))
         call require(items%items == 64 * box%count(1) .and. items%axis(1)%start == box%start(1) &
                      .and. items%axis(1)%stride == 64 .and. items%axis(2)%period == 64, 'the items')

@@ -143,8 +143,9 @@ static void check_exchange(const struct audit *audit)
 {
     const struct step *step = audit->step;
     const struct alltoall *alltoall = &step->alltoall;
+    const bool split = audit->schedule->split > 0;
     const bool packs =
-        !alltoall->from_source && step->buffer[OPERAND_FROM] != step->buffer[OPERAND_TO];
+        !split && !alltoall->from_source && step->buffer[OPERAND_FROM] != step->buffer[OPERAND_TO];
     const int64_t send_bytes = audit->capacity[OPERAND_SCRATCH];
     int64_t packed = 0;
     EACH (const struct send, send, alltoall->sends) {
@@ -160,7 +161,7 @@ static void check_exchange(const struct audit *audit)
                receive->offset + receive->bytes <= audit->capacity[OPERAND_TO]);
     ENSURE(!audit->context->by_address || (is_workspace(audit, OPERAND_TO) &&
                                            (is_workspace(audit, OPERAND_SCRATCH) || packed == 0)));
-    ENSURE(step[1].kind == STEP_WAIT);
+    ENSURE(split || step[1].kind == STEP_WAIT);
 }
 
 /* ---- Steps in place ---- */
@@ -274,6 +275,35 @@ static void check_operands(const struct audit *audit)
     }
 }
 
+/* Until its wait, no step may write over what a start sends or receives. Only the starts of the
+ * same exchange add to the same buffers. */
+static void check_start_is_undisturbed(const struct audit *audit)
+{
+    const struct schedule *schedule = audit->schedule;
+    const struct buffer *buffers = schedule->buffers.at;
+    const struct step *start = audit->step, *step = schedule->steps.at;
+    int under_way = 0;
+    for (; step <= start; step++)
+        under_way += (step->kind == STEP_START) - (step->kind == STEP_WAIT);
+    for (; step <= LAST(schedule->steps) && (under_way -= step->kind == STEP_WAIT) > 0; step++)
+        for (enum operand operand = OPERAND_TO; operand < OPERANDS && step->kind != STEP_WAIT;
+             operand++) {
+            const struct buffer *written = &buffers[step->buffer[operand]];
+            const size_t whole = outermost(schedule, step->buffer[operand]);
+            struct buffer piece = buffers[start->buffer[OPERAND_SCRATCH]];
+            ENSURE(start->alltoall.sends.count == 0 || !share_memory(written, &piece) ||
+                   whole == outermost(schedule, start->buffer[OPERAND_SCRATCH]));
+            piece = buffers[start->buffer[OPERAND_TO]];
+            EACH (const struct receive, receive, start->alltoall.receives) {
+                piece.offset = buffers[start->buffer[OPERAND_TO]].offset + receive->offset;
+                piece.bytes = receive->bytes;
+                ENSURE(!share_memory(written, &piece) ||
+                       whole == outermost(schedule, start->buffer[OPERAND_TO]));
+            }
+        }
+    ENSURE(under_way == 0);
+}
+
 /* ---- All ---- */
 
 static void check_step(const struct audit *audit)
@@ -284,6 +314,7 @@ static void check_step(const struct audit *audit)
     EACH (const struct pass, pass, step->passes)
         check_pass(audit, pass);
     if (step->kind == STEP_START) check_exchange(audit);
+    if (step->kind == STEP_START && audit->schedule->split) check_start_is_undisturbed(audit);
     if (step->kind == STEP_MOVES) check_moves(audit);
     if (step->kind == STEP_LINES) check_tracks(audit);
 }

@@ -5,14 +5,14 @@
 #include "draw.h"
 #include "plan/model/machine.h"
 
-enum { MOST_RANKS = 12 };
+enum { MOST_RANKS = 12, STARTS = 2 /* which share the rings */ };
 
 struct end {
     struct machine machine;
     struct alltoall alltoall;
     struct traffic traffic;
-    size_t over[2][2];   /* segments, by lane */
-    bool *arrived[2][2]; /* chunks */
+    size_t over[LANE_KINDS][2];   /* segments, by lane */
+    bool *arrived[LANE_KINDS][2]; /* chunks */
 };
 
 static void open_end(wefft_machine given, int64_t bytes[MOST_RANKS][MOST_RANKS], struct end *end)
@@ -29,14 +29,16 @@ static void open_end(wefft_machine given, int64_t bytes[MOST_RANKS][MOST_RANKS],
         ck_assert(out == 0 || APPEND(end->alltoall.sends, send) == WEFFT_OK);
         ck_assert(in == 0 || APPEND(end->alltoall.receives, receive) == WEFFT_OK);
     }
-    ck_assert_int_eq(traffic_plan(&end->machine.network, &end->alltoall, &end->traffic), WEFFT_OK);
-    for (int i = 0; i < 4; i++)
+    for (int start = 0; start < STARTS; start++)
+        ck_assert_int_eq(traffic_add(&end->machine.network, &end->alltoall, &end->traffic),
+                         WEFFT_OK);
+    for (int i = 0; i < 2 * LANE_KINDS; i++)
         end->arrived[i / 2][i % 2] = calloc(end->traffic.lanes[i / 2][i % 2].chunks.count + 1, 1);
 }
 
 static void close_end(struct end *end)
 {
-    for (int i = 0; i < 4; i++)
+    for (int i = 0; i < 2 * LANE_KINDS; i++)
         free(end->arrived[i / 2][i % 2]);
     traffic_free(&end->traffic);
     free(end->alltoall.sends.at);
@@ -66,12 +68,11 @@ static void check_ring(const struct lane *lane, int64_t ring_bytes)
 }
 
 /* The oldest chunk for `peer` that has not arrived, if its segment has room. */
-static bool *waiting_chunk(struct end *end, int staged, int direction, int peer,
-                           struct chunk *found)
+static bool *waiting_chunk(struct end *end, int kind, int direction, int peer, struct chunk *found)
 {
-    const struct lane *lane = &end->traffic.lanes[staged][direction];
-    bool *arrived = end->arrived[staged][direction];
-    size_t *over = &end->over[staged][direction];
+    const struct lane *lane = &end->traffic.lanes[kind][direction];
+    bool *arrived = end->arrived[kind][direction];
+    size_t *over = &end->over[kind][direction];
     for (size_t i = *over; i < lane->segments.count && lane->segments.at[i].after <= *over; i++) {
         const struct segment *segment = &lane->segments.at[i];
         bool all = true;
@@ -89,11 +90,12 @@ static bool *waiting_chunk(struct end *end, int staged, int direction, int peer,
 static int64_t play(struct end *ends, int ranks)
 {
     int64_t messages = 0;
-    for (int idle = 0, i = 0; idle < 4 * ranks * ranks; i++) {
-        const int staged = i % 2, from = i / 2 % ranks, to = i / 2 / ranks % ranks;
+    for (int idle = 0, i = 0; idle < 2 * LANE_KINDS * ranks * ranks; i++) {
+        const int kind = i % LANE_KINDS, from = i / LANE_KINDS % ranks,
+                  to = i / LANE_KINDS / ranks % ranks;
         struct chunk sent = {0}, received = {0};
-        bool *out = waiting_chunk(&ends[from], staged, LANE_OUT, to, &sent);
-        bool *in = waiting_chunk(&ends[to], staged, LANE_IN, from, &received);
+        bool *out = waiting_chunk(&ends[from], kind, LANE_OUT, to, &sent);
+        bool *in = waiting_chunk(&ends[to], kind, LANE_IN, from, &received);
         idle = out && in ? 0 : idle + 1;
         if (!out || !in) continue;
         ck_assert(sent.bytes == received.bytes && sent.message_bytes == received.message_bytes &&
@@ -124,14 +126,15 @@ START_TEST(every_chunk_arrives_through_bounded_rings)
         for (given.rank = 0; given.rank < given.ranks; given.rank++) {
             struct end *end = &ends[given.rank];
             open_end(given, bytes, end);
-            modelled += traffic_count_messages(&end->machine.network, &end->alltoall);
+            modelled += STARTS * traffic_count_messages(&end->machine.network, &end->alltoall);
         }
         ck_assert_int_eq(play(ends, given.ranks), modelled);
         for (struct end *end = ends; end < ends + given.ranks; end++) {
-            for (int i = 0; i < 4; i++) {
+            for (int i = 0; i < 2 * LANE_KINDS; i++) {
                 const struct lane *lane = &end->traffic.lanes[i / 2][i % 2];
                 ck_assert_uint_eq(end->over[i / 2][i % 2], lane->segments.count);
-                check_ring(lane, (int64_t)RING_CHUNKS * (i / 2 ? CHUNK_BYTES : GPU_CHUNK_BYTES));
+                check_ring(lane, (int64_t)RING_CHUNKS *
+                                     (i / 2 == LANE_STAGED ? CHUNK_BYTES : GPU_CHUNK_BYTES));
             }
             close_end(end);
         }
@@ -149,8 +152,8 @@ START_TEST(small_pieces_fill_the_ring)
         const struct receive receive = {peer, (int64_t)peer * PIECE, PIECE};
         ck_assert(peer == 300 || APPEND(end.alltoall.receives, receive) == WEFFT_OK);
     }
-    ck_assert_int_eq(traffic_plan(&end.machine.network, &end.alltoall, &end.traffic), WEFFT_OK);
-    const struct lane *lane = &end.traffic.lanes[true][LANE_IN];
+    ck_assert_int_eq(traffic_add(&end.machine.network, &end.alltoall, &end.traffic), WEFFT_OK);
+    const struct lane *lane = &end.traffic.lanes[LANE_STAGED][LANE_IN];
     ck_assert_uint_eq(lane->segments.count, 5);
     ck_assert_uint_eq(LAST(lane->segments)->after, 0);
     close_end(&end);

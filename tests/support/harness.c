@@ -3,6 +3,7 @@
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "features_seen.h"
 #include "leaks.h"
@@ -131,4 +132,24 @@ int main(int argc, char **argv)
     wefft_context_destroy(context);
     MPI_Finalize();
     return result;
+}
+
+/* With TEST_SLOW_RANK, the culprit now and then dozes off in the middle of an exchange. */
+static void doze(void)
+{
+    static _Thread_local uint64_t calls;
+    if (is_culprit() && scramble(++calls) % 16 == 0 && setting("TEST_SLOW_RANK", 0)) usleep(1000);
+}
+
+int MPI_Test(MPI_Request *request, int *flag, MPI_Status *status)
+{
+    doze();
+    return PMPI_Test(request, flag, status);
+}
+
+int MPI_Barrier(MPI_Comm comm)
+{
+    const int code = PMPI_Barrier(comm);
+    doze();
+    return code;
 }

@@ -45,10 +45,12 @@ static wefft_status read_notices(const struct transport *transport, struct place
     return WEFFT_OK;
 }
 
-wefft_status direct_fix_receive_buffers(struct transport *transport, struct place receive_buffer,
+wefft_status direct_fix_receive_buffers(struct transport *transport, bool overlaps,
+                                        struct place receive_buffer,
                                         struct receive_buffers *receive_buffers)
 {
-    if (!transport->node_stores) return WEFFT_OK;
+    receive_buffers->stores = overlaps ? transport->node_stores_nearby : transport->node_stores;
+    if (!receive_buffers->stores) return WEFFT_OK;
     TRY(announce(transport, receive_buffer));
     for (int i = 0; i < transport->node.size; i++)
         if (transport->notices[i].value == NO_BUFFER) return WEFFT_OK;
@@ -60,9 +62,8 @@ void direct_begin(struct transport *transport, struct place receive_buffer,
                   const struct receive_buffers *receive_buffers, struct place peers[MAX_DIRECT],
                   wefft_status *status)
 {
-    if (receive_buffers->fixed) {
-        memcpy(peers, receive_buffers->at, sizeof receive_buffers->at);
-    } else if (transport->node_stores) {
+    memcpy(peers, receive_buffers->at, sizeof receive_buffers->at);
+    if (receive_buffers->stores && !receive_buffers->fixed) {
         /* Peers may store only once this rank's earlier work on the buffer is over. */
         direct_release(transport, &receive_buffer, 1, status);
         ALSO(*status, announce(transport, receive_buffer));
@@ -77,7 +78,6 @@ void direct_begin(struct transport *transport, struct place receive_buffer,
 void direct_end(struct transport *transport, const struct place peers[MAX_DIRECT],
                 wefft_status *status)
 {
-    if (!transport->node_stores) return;
     direct_release(transport, peers, MAX_DIRECT, status);
     const int code = MPI_Barrier(transport->node.comm);
     THEN(*status, mpi_status(code, "MPI_Barrier"));

@@ -1,9 +1,11 @@
 #include "plan/builder/arrival.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/integer.h"
 #include "plan/pass/chain.h"
+#include "plan/schedule/interleave.h"
 #include "problem/peers.h"
 
 static int only_axis(axis_set axes)
@@ -78,46 +80,80 @@ static bool next_arrival(struct arrivals *at)
 
 static bool arrives_in_runs(const struct reshape *reshape, int rank)
 {
+    const int count = layout_split_count(reshape->to);
     for (struct arrivals at = arrivals_at(reshape, rank); next_arrival(&at);)
-        if (at.peer != rank && box_extent(&at.piece) != at.piece.offset + at.volume) return false;
+        if (at.peer / count != rank / count && box_extent(&at.piece) != at.piece.offset + at.volume)
+            return false;
     return true;
 }
 
+static int64_t element_bytes(const struct reshape *reshape)
+{
+    return format_bytes(reshape->format, reshape->context->config.precision);
+}
+
+static int64_t received_bytes(const struct reshape *reshape, int rank)
+{
+    const struct box box = layout_box(reshape->to, rank);
+    return box_extent(&box) * element_bytes(reshape);
+}
+
+/* The boxes of the direct peers that unpack. */
+struct unpacked {
+    LIST(struct box) boxes;
+    LIST(struct packing *) owners;
+};
+
 /* A rank's direct peers store into its receive buffer, so they must know whether it unpacks. They
  * do not know which of its pieces are messages, so the answer looks at all pieces. */
-void arrival_survey(struct reshape *reshape)
+static wefft_status survey_peers(struct reshape *reshape, struct unpacked *unpacked)
 {
     const struct rank_context *context = reshape->context;
-    struct box own[MAX_DIRECT * MAX_BOXES], theirs[MAX_BOXES];
-    struct packing *owner[COUNT_OF(own)];
-    int count = 0;
-    for (int rank = 0; rank < context->ranks && context->messages; rank++) {
+    struct box own[MAX_BOXES];
+    int64_t start = 0;
+    for (int rank = 0; rank < context->ranks; rank++) {
         if (!context->slots[rank]) continue;
-        struct packing *packing = &reshape->packing[context->slots[rank]];
-        *packing = (struct packing){reshape->into_caller || !arrives_in_runs(reshape, rank), 0};
-        for (int more = packing->packed ? layout_boxes(reshape->to, rank, own + count) : 0;
-             more > 0; more--)
-            owner[count++] = packing;
+        struct packing *packing = &reshape->packing[arrival_place(reshape, rank)];
+        if (rank % layout_split_count(reshape->to) == 0) start = 0;
+        packing->packed =
+            context->messages && (reshape->into_caller || !arrives_in_runs(reshape, rank));
+        packing->first = start / max64(1, element_bytes(reshape));
+        start += interleave_pitch(received_bytes(reshape, rank));
+        for (int i = packing->packed ? layout_boxes(reshape->to, rank, own) : 0; i-- > 0;) {
+            TRY(APPEND(unpacked->boxes, own[i]));
+            TRY(APPEND(unpacked->owners, packing));
+        }
     }
+    return WEFFT_OK;
+}
+
+wefft_status arrival_survey(struct reshape *reshape)
+{
+    struct unpacked unpacked = {0};
+    struct box theirs[MAX_BOXES];
+    const wefft_status status = survey_peers(reshape, &unpacked);
+    const int count = (int)unpacked.owners.count;
     const struct peers earlier =
-        peers_of(&reshape->from, count > 0 ? context->rank : 0, own, count);
+        peers_of(&reshape->from, count > 0 ? reshape->context->rank : 0, unpacked.boxes.at, count);
     EACH_PEER (peer, earlier)
         for (int source = layout_boxes(&reshape->from, peer, theirs); source-- > 0;)
             for (int i = 0; i < count; i++)
-                owner[i]->first += box_overlap(&own[i], &theirs[source]);
+                unpacked.owners.at[i]->first += box_overlap(&unpacked.boxes.at[i], &theirs[source]);
+    free(unpacked.boxes.at);
+    free(unpacked.owners.at);
+    return status;
 }
 
 static bool unpacks(const struct reshape *reshape)
 {
-    return reshape->packing[reshape->context->slots[reshape->context->rank]].packed;
+    return reshape->packing[arrival_place(reshape, reshape->context->rank)].packed;
 }
 
 static wefft_status add_buffer(const struct reshape *reshape, struct schedule *schedule,
                                size_t *number)
 {
-    const struct box box = layout_box(reshape->to, reshape->context->rank);
-    const int64_t element = format_bytes(reshape->format, reshape->context->config.precision);
-    return schedule_add_buffer(schedule, BUFFER_TEMPORARY, box_extent(&box) * element, number);
+    return schedule_add_buffer(schedule, BUFFER_TEMPORARY,
+                               received_bytes(reshape, reshape->context->rank), number);
 }
 
 /* Stores into the result if it `may`, and else into a temporary buffer. */
@@ -134,7 +170,7 @@ wefft_status arrival_open_step(const struct reshape *reshape, struct schedule *s
                                size_t from)
 {
     const struct rank_context *context = reshape->context;
-    const int64_t element = format_bytes(reshape->format, context->config.precision);
+    const int64_t element = element_bytes(reshape);
     const bool packed = unpacks(reshape);
     TRY(add_step(reshape, schedule, STEP_START, from, !packed));
     struct step *step = LAST(schedule->steps);

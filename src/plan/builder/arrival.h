@@ -13,6 +13,8 @@
 struct layout arrival_reorder(const struct layout *from, const struct layout *to,
                               enum format format);
 
+enum { DIRECT_PLACES = 1 + MAX_DIRECT * MOST_SPLIT_PARTS };
+
 struct reshape {
     const struct rank_context *context;
     struct layout from;
@@ -21,16 +23,23 @@ struct reshape {
     size_t result;      /* the buffer in which the new boxes should end; or BUFFER_NONE */
     bool into_caller;   /* that is an array of the caller's, which receives no messages */
 
-    /* By slot: whether that direct peer unpacks, and if so, the element at which this rank's pieces
-     * start in its receive buffer. */
+    /* For each direct peer, by arrival_place: whether it unpacks, and the element of its rank's
+     * receive buffer at which its box starts, or if it unpacks, this rank's pieces. */
     struct packing {
         bool packed;
         int64_t first;
-    } packing[1 + MAX_DIRECT];
+    } packing[DIRECT_PLACES];
 };
 
+/* A number for each rank, or virtual rank, that is reached directly; 0 for the others. */
+static inline int arrival_place(const struct reshape *reshape, int rank)
+{
+    const int slot = reshape->context->slots[rank], count = layout_split_count(reshape->to);
+    return slot ? 1 + (slot - 1) * count + rank % count : 0;
+}
+
 /* Fills in `packing`. */
-void arrival_survey(struct reshape *reshape);
+wefft_status arrival_survey(struct reshape *reshape);
 
 /* Adds the STEP_START, with its receive buffer and all that this rank receives. */
 wefft_status arrival_open_step(const struct reshape *reshape, struct schedule *schedule,

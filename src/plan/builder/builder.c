@@ -1,5 +1,7 @@
 #include "plan/builder/builder.h"
 
+#include <math.h>
+
 #include "plan/builder/redistribute.h"
 #include "plan/pass/digits.h"
 #include "tuning/radices.h"
@@ -46,9 +48,19 @@ static bool is_closed(const struct builder *builder)
            (builder->work.axes && builder->format == FORMAT_REAL);
 }
 
+/* A pass does about ten bits of an axis. */
+static void count_work(const struct builder *builder, axis_set axes)
+{
+    for (int axis = 0; axis < AXES && builder->build.phases; axis++)
+        if (axes & AXIS(axis))
+            LAST(*builder->build.phases)->work +=
+                deferred_total_bytes(builder) * fmax(1, log2((double)builder->layout.n[axis]) / 10);
+}
+
 wefft_status builder_transform(struct builder *builder, axis_set axes, int sign)
 {
     if (axes == 0) return WEFFT_OK;
+    count_work(builder, axes);
     TRY(flush_if(builder, is_closed(builder)));
     builder->work.axes |= axes;
     builder->work.sign = sign;
@@ -127,6 +139,10 @@ wefft_status builder_move(struct builder *builder, const struct layout *layout)
     struct layout to = layout_by_components(*layout, builder->layout.storage.by_components);
     for (int axis = BATCH_AXIS; axis < TUPLE_AXIS; axis++)
         to.n[axis] = builder->layout.n[axis];
+    const int count = layout_split_count(&builder->layout);
+    if (count > 1)
+        to = layout_split(to, builder->build.context->ranks / count, count,
+                          builder->build.split_axis);
     if (layout_same_boxes(&builder->layout, &to, builder->build.context->ranks))
         builder->layout = layout_packed(to, builder->layout.storage.order);
     else
@@ -172,6 +188,8 @@ wefft_status builder_pointwise(struct builder *builder, const struct pointwise *
     work->form[FORM_POINT] = pointwise->number;
     work->form[FORM_POINT].weight[BATCH_AXIS] = 0;
     builder->layout.n[BATCH_AXIS] = pointwise->outputs;
+    count_work(builder, work->axes);
+    if (builder->build.phases) LAST(*builder->build.phases)->has_function = true;
     if (splits) builder_join_components(builder);
     return WEFFT_OK;
 }
@@ -226,9 +244,11 @@ wefft_status builder_reinterpret(struct builder *builder, const struct layout *b
                                  const struct layout *after, enum format format)
 {
     const struct layout packed = layout_packed(builder->layout, after->storage.order);
+    struct layout seen = *after;
+    seen.distribution.split = packed.distribution.split;
     const struct array to = {before ? *before : packed, .access.format = builder->format};
     TRY(flush_into(builder, &to, 1));
-    deferred_start(builder, after, (struct access){.format = format});
+    deferred_start(builder, &seen, (struct access){.format = format});
     return WEFFT_OK;
 }
 

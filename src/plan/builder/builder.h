@@ -5,6 +5,7 @@
 
 #include "plan/builder/array.h"
 #include "plan/inplace/steps.h"
+#include "plan/schedule/interleave.h"
 
 /* What the steps are for, and where they go. */
 struct build {
@@ -16,6 +17,11 @@ struct build {
     /* The steps will be repeated with the source and the result shifted against each other, so no
      * pass may store into the buffer that it loads from. */
     bool shifts;
+
+    /* If the context is that of a virtual rank, the builder splits every layout along this batch
+     * axis, or with NO_AXIS along one that is cut. It lists the phases if `phases` is set. */
+    int split_axis;
+    phase_list *phases;
 };
 
 struct builder;

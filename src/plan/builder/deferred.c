@@ -17,6 +17,14 @@ bool deferred_is_elementwise(const struct builder *builder)
            !builder->held.storage.as_complex;
 }
 
+double deferred_total_bytes(const struct builder *builder)
+{
+    double bytes = (double)format_bytes(builder->format, builder->build.context->config.precision);
+    for (int axis = 0; axis < AXES; axis++)
+        bytes *= (double)builder->layout.n[axis];
+    return bytes;
+}
+
 /* A 1D array may be seen as a matrix. A tuple of 1 only ever counts a value's two components. */
 static axis_set mixed_axes(const struct spec *spec)
 {

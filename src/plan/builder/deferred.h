@@ -32,6 +32,9 @@ static inline bool has_gap(const struct layout *layout)
 /* Whether the work could be done piece by piece. */
 bool deferred_is_elementwise(const struct builder *builder);
 
+/* Of the array on all ranks, once the work is done. */
+double deferred_total_bytes(const struct builder *builder);
+
 /* Says how the array lies in the builder's buffer, with nothing deferred. */
 void deferred_start(struct builder *builder, const struct layout *layout, struct access access);
 

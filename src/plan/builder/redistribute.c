@@ -11,10 +11,13 @@ enum format redistribute_format(const struct builder *builder)
     return builder->format == FORMAT_REAL ? FORMAT_NARROW_REAL : FORMAT_NARROW;
 }
 
+/* Whether pieces could leave from where they lie. Those of a split part may not, as it writes its
+ * result before all have left. Nor can a peer's copy engine reach the caller's array. */
 static bool changes_nothing(const struct builder *builder)
 {
     const struct work *work = &builder->work;
-    return deferred_is_elementwise(builder) && !work->load.callback && work->twiddle_order == 0 &&
+    return layout_split_count(&builder->layout) == 1 && !builder->build.context->overlaps &&
+           deferred_is_elementwise(builder) && !work->load.callback && work->twiddle_order == 0 &&
            work->scale == 1 && work->load.format == redistribute_format(builder);
 }
 
@@ -121,9 +124,38 @@ static wefft_status exchange_in_place(struct builder *builder, const struct layo
     return WEFFT_OK;
 }
 
+/* Whether block i of every rank has the same indices along the same axis, before and after. */
+static bool is_diagonal(const struct layout *from, const struct layout *to)
+{
+    const struct distribution *a = &from->distribution, *b = &to->distribution;
+    const int axis = a->split.axis;
+    if (axis != b->split.axis || a->split.block != b->split.block) return false;
+    if (axis < BATCH_AXIS && (from->view.kind != VIEW_PLAIN || to->view.kind != VIEW_PLAIN))
+        return false;
+    if (memcmp(&a->dealt, &b->dealt, sizeof a->dealt) != 0) return false;
+    if (layout_whole_axes(from) & layout_whole_axes(to) & AXIS(axis)) return true;
+    return !a->given && !b->given && a->cut[axis].ranks == b->cut[axis].ranks &&
+           a->cut[axis].every == b->cut[axis].every && a->cut[axis].cyclic == b->cut[axis].cyclic;
+}
+
+/* Fails if the exchange is only needed because two views split the same boxes differently. */
+static wefft_status end_phase(const struct builder *builder, const struct layout *to)
+{
+    phase_list *phases = builder->build.phases;
+    const struct layout before = layout_without_split(builder->layout),
+                        after = layout_without_split(*to);
+    const struct phase next = {.work = 0};
+    if (layout_same_boxes(&before, &after, builder->build.context->ranks / layout_split_count(to)))
+        return FAIL(WEFFT_UNSUPPORTED, "splitting the boxes would add an exchange");
+    LAST(*phases)->sent = deferred_total_bytes(builder);
+    LAST(*phases)->diagonal = is_diagonal(&builder->layout, to);
+    return APPEND(*phases, next);
+}
+
 wefft_status redistribute(struct builder *builder, const struct layout *layout, size_t result)
 {
     const struct layout packed = layout_packed(*layout, layout->storage.order);
+    if (builder->build.phases) TRY(end_phase(builder, layout));
     return builder->build.in_place ? exchange_in_place(builder, &packed)
                                    : exchange_by_scatter(builder, packed, result);
 }

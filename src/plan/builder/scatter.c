@@ -119,9 +119,9 @@ static bool lies_ready(const struct scatter *scatter, const struct box *part,
 }
 
 /* If `*ready`, lists the messages as ready, and stops at the first that is not. `packed` counts
- * the elements so far, by slot. */
+ * the elements so far, by arrival_place. */
 static wefft_status cut_source(struct scatter *scatter, const struct box *source,
-                               int64_t packed[1 + MAX_DIRECT], bool *ready)
+                               int64_t packed[DIRECT_PLACES], bool *ready)
 {
     const struct reshape *reshape = &scatter->reshape;
     const int64_t element = wire_bytes(scatter);
@@ -130,16 +130,18 @@ static wefft_status cut_source(struct scatter *scatter, const struct box *source
     const struct peers receivers = peers_of(reshape->to, reshape->context->ranks, source, 1);
     EACH_PEER (peer, receivers) {
         const int count = layout_boxes(reshape->to, peer, theirs);
-        const uint8_t slot = reshape->context->slots[peer];
+        const int place = arrival_place(reshape, peer);
+        const struct packing packing = reshape->packing[place];
         for (int i = 0; i < count; i++) {
             const int64_t volume = box_overlap(&theirs[i], source), bytes = volume * element;
             if (volume == 0) continue;
             struct piece piece = {peer, i, box_within(&theirs[i], source)};
-            if (reshape->packing[slot].packed)
-                piece.target = pack_for_wire(&piece.target, reshape->to->storage.order,
-                                             reshape->packing[slot].first + packed[slot]);
-            packed[slot] += volume;
-            if (slot || !*ready) {
+            if (packing.packed)
+                piece.target =
+                    pack_for_wire(&piece.target, reshape->to->storage.order, packed[place]);
+            piece.target.offset += packing.first;
+            packed[place] += volume;
+            if (place || !*ready) {
                 TRY(APPEND(scatter->pieces, piece));
                 continue;
             }
@@ -159,7 +161,7 @@ static wefft_status cut_source(struct scatter *scatter, const struct box *source
 static wefft_status cut_sources(struct scatter *scatter, bool may_be_ready)
 {
     struct box mine[MAX_BOXES];
-    int64_t packed[1 + MAX_DIRECT] = {0};
+    int64_t packed[DIRECT_PLACES] = {0};
     const int sources = layout_boxes(&scatter->reshape.from, scatter->reshape.context->rank, mine);
     bool ready = may_be_ready;
     scatter->pieces.count = scatter->packs.count = scatter->ready.count = 0;
@@ -171,7 +173,7 @@ static wefft_status cut_sources(struct scatter *scatter, bool may_be_ready)
 wefft_status scatter_find_pieces(struct scatter *scatter, const struct layout *from, bool unchanged)
 {
     scatter->reshape.from = *from;
-    arrival_survey(&scatter->reshape);
+    TRY(arrival_survey(&scatter->reshape));
     return cut_sources(scatter, unchanged);
 }
 
@@ -251,7 +253,7 @@ static wefft_status add_target(const struct scatter *scatter, const struct pack 
         }
         TRY(APPEND(step->alltoall.sends, send));
         *send_bytes += bytes;
-    } else if (piece->peer != scatter->reshape.context->rank) {
+    } else if (entry.slot != scatter->reshape.context->slots[scatter->reshape.context->rank]) {
         step->alltoall.direct_bytes += bytes;
     }
     const struct range all = pack->source.range[pack->axis], own = piece->target.range[pack->axis];

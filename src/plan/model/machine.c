@@ -33,10 +33,15 @@ static wefft_status check_machine(wefft_machine *machine)
                     machine->packet_bytes, LEAST_PACKET_BYTES);
     if (memcmp(machine->unused, (wefft_machine){0}.unused, sizeof machine->unused) != 0)
         return FAIL(WEFFT_UNSUPPORTED, "machine sets a field that this release does not know");
-    TRY(check_rate("device_rate", &machine->device_rate, 3e12));
-    TRY(check_rate("node_rate", &machine->node_rate, 2e10));
-    TRY(check_rate("network_rate", &machine->network_rate, 2.5e10));
-    return check_rate("latency", &machine->latency, 5e-6);
+    const bool staged = machine->route == WEFFT_ROUTE_SHARED ||
+                        (machine->route == WEFFT_ROUTE_MPI && !machine->gpu_aware);
+    const struct link in_node = {.method = staged ? METHOD_STAGED : METHOD_COPIES};
+    const struct rates near = rates_typical(machine->cpu, in_node),
+                       far = rates_typical(machine->cpu, (struct link){.off_node = true});
+    TRY(check_rate("device_rate", &machine->device_rate, near.device));
+    TRY(check_rate("node_rate", &machine->node_rate, near.link));
+    TRY(check_rate("network_rate", &machine->network_rate, far.link * machine->ranks_per_node));
+    return check_rate("latency", &machine->latency, near.latency);
 }
 
 static struct link link_to(const wefft_machine *machine, int peer)
@@ -51,7 +56,19 @@ static struct link link_to(const wefft_machine *machine, int peer)
         link.method = machine->peer_copies ? METHOD_COPIES : METHOD_STORES;
     else if (!link.off_node && machine->route != WEFFT_ROUTE_MPI)
         link.method = METHOD_SHARED;
+    link.other_gpu = peer != machine->rank && !link.off_node && !machine->cpu && !machine->one_gpu;
     return link;
+}
+
+/* As a context would measure them. */
+static struct rates rates_of(const wefft_machine *given)
+{
+    const bool stores = given->route == WEFFT_ROUTE_DIRECT && given->one_gpu && !given->peer_copies;
+    const double link = given->ranks > given->ranks_per_node
+                            ? given->network_rate / given->ranks_per_node
+                        : given->cpu || stores ? 0
+                                               : given->node_rate;
+    return (struct rates){given->device_rate, link, given->latency};
 }
 
 wefft_status machine_open(const wefft_machine *given, struct machine *machine)
@@ -62,12 +79,16 @@ wefft_status machine_open(const wefft_machine *given, struct machine *machine)
     const int per_node = given->ranks_per_node, first = given->rank / per_node * per_node;
     uint8_t *slots = calloc((size_t)given->ranks, sizeof *slots);
     struct link *links = calloc((size_t)given->ranks, sizeof *links);
-    machine->context =
-        (struct rank_context){given->rank, given->ranks, .slots = slots, .gpus_only = !given->cpu};
+    uint8_t *near = calloc((size_t)given->ranks, sizeof *near);
+    struct link *by_copies = calloc((size_t)given->ranks, sizeof *by_copies);
+    machine->context = (struct rank_context){
+        given->rank, given->ranks, .slots = slots, near, rates_of(given), .gpus_only = !given->cpu};
     machine->network = (struct network){
         given->rank, given->ranks,        (int)min64(per_node, given->ranks - first),
         links,       given->packet_bytes, !given->cpu};
-    if (!slots || !links) return OUT_OF_HOST_MEMORY();
+    machine->overlapping = machine->network;
+    machine->overlapping.links = by_copies;
+    if (!slots || !links || !near || !by_copies) return OUT_OF_HOST_MEMORY();
     for (int peer = 0; peer < given->ranks; peer++) {
         links[peer] = link_to(given, peer);
         const enum method method = (enum method)links[peer].method;
@@ -75,13 +96,19 @@ wefft_status machine_open(const wefft_machine *given, struct machine *machine)
         machine->context.messages |= method != METHOD_STORES;
         machine->context.by_address |= method == METHOD_COPIES || method == METHOD_POINTERS;
     }
+    if (!network_by_copies(&machine->network, slots, by_copies, near)) {
+        free(near);
+        machine->context.near_slots = NULL;
+    }
     return WEFFT_OK;
 }
 
 void machine_close(struct machine *machine)
 {
     free((void *)machine->context.slots);
+    free((void *)machine->context.near_slots);
     free(machine->network.links);
+    free(machine->overlapping.links);
 }
 
 wefft_status machine_schedule(struct machine *machine, struct kernel_config config,

@@ -6,8 +6,8 @@
 #include "plan/schedule/traffic.h"
 
 struct machine {
-    wefft_machine given; /* with the defaults filled in */
-    struct network network;
+    wefft_machine given;                 /* with the defaults filled in */
+    struct network network, overlapping; /* as in a transport */
     struct rank_context context;
 };
 

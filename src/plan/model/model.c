@@ -7,13 +7,6 @@
 /* What a byte costs that stays in the cache, between the passes of a pair. */
 #define CACHED_COST 0.5
 
-/* A GPU hides a pass's arithmetic behind its loads and stores. A CPU takes them in turn, and its
- * passes measure 2 to 3.5 copies. */
-static double copies_per_pass(const wefft_machine *machine)
-{
-    return machine->cpu ? 2.5 : 1;
-}
-
 /* The fraction of a pass's elements at which a form is below a limit, if it is spread evenly. */
 static double fraction_below(const struct nest *nest, enum form_name name, int64_t limit)
 {
@@ -54,24 +47,79 @@ static double pass_bytes(const struct pass *pass, wefft_precision precision)
                        stored * (double)max64(1, shape_outputs(shape)));
 }
 
-/* The links inside and between nodes work at the same time, and every rank of a node is taken to
- * send as much over the network as this one. */
-void model_add_step(const struct step *step, const struct machine *machine, struct step_cost *cost)
+/* A GPU hides a pass's arithmetic behind its loads and stores. A CPU takes them in turn, and calls
+ * an operator's function for one point at a time. Its costs are measured, in bytes of a copy. */
+static double cost_on_cpu(const struct pass *pass, double bytes)
+{
+    static const double copies_for_a_bit = 0.15, copies_to_transpose = 2.3, function_bytes = 250;
+    const struct shape *shape = &pass->nest.shape;
+    const double points =
+        (double)(pass->nest.lines * tile_points(shape)) * (shape_half_length(shape) ? 2 : 1);
+    const double copies = shape->radix0 > 1 ? copies_for_a_bit * log2((double)shape->length)
+                          : shape->load.along != shape->store.along ? copies_to_transpose
+                                                                    : 1;
+    return fmax(1, copies) * bytes +
+           (pass_body(pass) == BODY_POINTWISE ? function_bytes * points : 0);
+}
+
+static double pass_seconds(const struct step *step, const struct machine *machine)
+{
+    double bytes = 2 * (double)step->moved_bytes;
+    EACH (const struct pass, pass, step->passes) {
+        const double moved = pass_bytes(pass, machine->context.config.precision);
+        bytes += machine->given.cpu ? cost_on_cpu(pass, moved) : moved;
+    }
+    if (step->repeat.count > 0) bytes *= (double)step->repeat.count;
+    return bytes / machine->given.device_rate;
+}
+
+/* Messages leave once the first of the passes is over, and their last share cannot leave before the
+ * last is. Every rank of a node is taken to send as much over the network as this one. */
+static wefft_status add_start(const struct step *step, const struct machine *machine,
+                              const struct network *network, double begin,
+                              struct timeline *timeline)
 {
     const wefft_machine *given = &machine->given;
-    const int64_t messages = traffic_count_messages(&machine->network, &step->alltoall);
-    int64_t sent[2] = {step->alltoall.direct_bytes, 0}; /* within the node, and off it */
-    double device_bytes = 2 * (double)step->moved_bytes;
-    EACH (const struct pass, pass, step->passes)
-        device_bytes += pass_bytes(pass, machine->context.config.precision);
-    if (step->repeat.count > 0) device_bytes *= (double)step->repeat.count;
+    const double rate[2] = {given->node_rate, given->network_rate / network->node_ranks};
+    const double slices =
+        step->alltoall.from_source ? INFINITY : fmax(1, (double)step->passes.count);
+    const double ready = begin + (timeline->device - begin) / slices;
+    const double stores = (double)step->alltoall.direct_bytes / given->node_rate;
+    int64_t sent[2] = {0};
     EACH (const struct send, send, step->alltoall.sends)
-        sent[machine->network.links[send->peer].off_node] += send->bytes;
-    const double network = (double)sent[1] * machine->network.node_ranks / given->network_rate;
-    cost->node_bytes += sent[0];
-    cost->network_bytes += sent[1];
-    cost->messages += messages;
-    cost->seconds += copies_per_pass(given) * device_bytes / given->device_rate +
-                     fmax((double)sent[0] / given->node_rate, network) +
-                     (double)messages * given->latency;
+        sent[network->links[send->peer].off_node] += send->bytes;
+    const int64_t messages = traffic_count_messages(network, &step->alltoall);
+
+    /* A pass that stores into peers runs at the pace of the link, if that is slower. */
+    timeline->device = fmax(timeline->device, begin + stores);
+    timeline->link_seconds[false] += stores;
+    double arrival = 0;
+    for (int far = 0; far < 2; far++) {
+        const double latency = far == (sent[true] > 0) ? (double)messages * given->latency : 0;
+        const double seconds = (double)sent[far] / rate[far] + latency;
+        if (seconds == 0) continue;
+        timeline->links[far] =
+            fmax(fmax(timeline->links[far], ready) + seconds, timeline->device + seconds / slices);
+        timeline->link_seconds[far] += seconds;
+        timeline->device +=
+            seconds_on_device(given->cpu, given->device_rate, (double)sent[far], seconds);
+        timeline->sent[far] += sent[far];
+        arrival = fmax(arrival, timeline->links[far]);
+    }
+    timeline->sent[false] += step->alltoall.direct_bytes;
+    timeline->messages += messages;
+    return APPEND(timeline->arrivals, arrival);
+}
+
+wefft_status model_add_step(const struct schedule *schedule, const struct step *step,
+                            const struct machine *machine, struct timeline *timeline)
+{
+    const double begin = timeline->device, seconds = pass_seconds(step, machine);
+    timeline->device += seconds;
+    timeline->pass_seconds += seconds;
+    if (step->kind == STEP_WAIT && timeline->waits < timeline->arrivals.count)
+        timeline->device = fmax(begin, timeline->arrivals.at[timeline->waits++]);
+    if (step->kind != STEP_START) return WEFFT_OK;
+    return add_start(step, machine, schedule->overlaps ? &machine->overlapping : &machine->network,
+                     begin, timeline);
 }

@@ -1,6 +1,8 @@
 #include "plan/model/report.h"
 
 #include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/text.h"
@@ -29,39 +31,57 @@ static void print_box(const char *title, wefft_box box, FILE *stream)
     fprintf(stream, "; %s\n", text_of_size((int64_t)box.bytes).text);
 }
 
-static void print_schedule(const char *title, const struct schedule *schedule,
-                           const struct machine *machine, FILE *stream)
+/* A line shows by how much its step puts off the end of the device's work. */
+static wefft_status print_steps(const struct schedule *schedule, const struct machine *machine,
+                                int width, struct timeline *now, FILE *stream)
 {
-    double seconds = 0;
+    EACH (const struct step, step, schedule->steps) {
+        if (step->continues) continue;
+        const struct timeline before = *now;
+        const struct step *next = step;
+        do
+            TRY(model_add_step(schedule, next, machine, now));
+        while (next++ < LAST(schedule->steps) && next->continues);
+        const bool series = !schedule->split &&
+                            next > step + 1 + (step->kind == STEP_START); /* of steps in place */
+        const int64_t near = now->sent[false] - before.sent[false],
+                      far = now->sent[true] - before.sent[true];
+        fprintf(stream, "  %-*s %-6s -> %-6s", width, step->name,
+                memory_of(schedule, series ? BUFFER_RESULT : step->buffer[OPERAND_FROM]),
+                memory_of(schedule, series ? BUFFER_RESULT : step->buffer[OPERAND_TO]));
+        if (step->kind == STEP_START || near + far > 0)
+            fprintf(stream, " %11s %11s %8" PRId64, text_of_size(near).text, text_of_size(far).text,
+                    now->messages - before.messages);
+        else
+            fprintf(stream, "%33s", "");
+        fprintf(stream, " %10.3f\n", 1e3 * (now->device - before.device));
+    }
+    return WEFFT_OK;
+}
+
+static wefft_status print_schedule(const char *title, const struct schedule *schedule,
+                                   const struct machine *machine, FILE *stream)
+{
+    struct timeline timeline = {0};
     int width = 34;
     EACH (const struct step, step, schedule->steps)
         width = (int)max64(width, (int64_t)strlen(step->name));
     fprintf(stream, "\n%-*s %-16s %11s %11s %8s %10s\n", width + 2, title, "buffers", "in node",
             "off node", "messages", "model ms");
-    EACH (const struct step, step, schedule->steps) {
-        if (step->continues) continue;
-        struct step_cost cost = {0};
-        const struct step *next = step;
-        do
-            model_add_step(next, machine, &cost);
-        while (next++ < LAST(schedule->steps) && next->continues);
-        const bool series = next > step + 1 + (step->kind == STEP_START); /* of steps in place */
-        fprintf(stream, "  %-*s %-6s -> %-6s", width, step->name,
-                memory_of(schedule, series ? BUFFER_RESULT : step->buffer[OPERAND_FROM]),
-                memory_of(schedule, series ? BUFFER_RESULT : step->buffer[OPERAND_TO]));
-        if (step->kind == STEP_START || cost.node_bytes + cost.network_bytes > 0)
-            fprintf(stream, " %11s %11s %8" PRId64, text_of_size(cost.node_bytes).text,
-                    text_of_size(cost.network_bytes).text, cost.messages);
-        else
-            fprintf(stream, "%33s", "");
-        fprintf(stream, " %10.3f\n", 1e3 * cost.seconds);
-        seconds += cost.seconds;
+    const wefft_status status = print_steps(schedule, machine, width, &timeline, stream);
+    free(timeline.arrivals.at);
+    TRY(status);
+    const double link = fmax(timeline.link_seconds[false], timeline.link_seconds[true]);
+    if (link > 0) {
+        fprintf(stream, "  %-*s %10.3f\n", width + 50, "passes alone", 1e3 * timeline.pass_seconds);
+        fprintf(stream, "  %-*s %10.3f\n", width + 50, "link alone", 1e3 * link);
     }
-    fprintf(stream, "  %-*s %10.3f\n", width + 50, "predicted total", 1e3 * seconds);
+    fprintf(stream, "  %-*s %10.3f\n", width + 50, "predicted total", 1e3 * timeline.device);
+    return WEFFT_OK;
 }
 
-static void print_plan(const struct spec *spec, const struct schedule *schedules,
-                       const struct machine *machine, FILE *stream)
+static wefft_status print_plan(const struct spec *spec, const struct schedule *schedules,
+                               const struct machine *machine, FILE *stream)
 {
     const wefft_machine *given = &machine->given;
     const int64_t workspace = schedule_workspace_bytes(schedules);
@@ -73,9 +93,11 @@ static void print_plan(const struct spec *spec, const struct schedule *schedules
     fprintf(stream, "workspace %s\n", text_of_size(workspace).text);
     fprintf(stream, "tables    %s\n",
             text_of_size(tables_bytes(spec, given->rank, schedules, true)).text);
+    if (schedules->split) fprintf(stream, "parts     %d\n", schedules->split);
     for (int i = 0; i < spec->tasks; i++)
-        print_schedule(spec->task[i].direction == WEFFT_FORWARD ? "forward" : "backward",
-                       &schedules[i], machine, stream);
+        TRY(print_schedule(spec->task[i].direction == WEFFT_FORWARD ? "forward" : "backward",
+                           &schedules[i], machine, stream));
+    return WEFFT_OK;
 }
 
 wefft_status report_print(const wefft_problem *problem, const wefft_pointwise *pointwise,
@@ -90,7 +112,7 @@ wefft_status report_print(const wefft_problem *problem, const wefft_pointwise *p
     struct kernel_config config = {precision, tuning_default(given.cpu, precision), 0};
     THEN(status, tuning_from_environment(precision, &config.tuning));
     THEN(status, machine_schedule(&machine, config, &spec, schedules));
-    if (status == WEFFT_OK) print_plan(&spec, schedules, &machine, stream);
+    THEN(status, print_plan(&spec, schedules, &machine, stream));
     planner_free_all(schedules);
     machine_close(&machine);
     return status;

@@ -167,6 +167,7 @@ wefft_status low_memory_add(const struct build *build, const struct task *task,
     size_t saved = BUFFER_NONE;
     from.buffer = BUFFER_RESULT;
     TRY(row_padding_save(&in_place, &saved));
-    TRY((spec_is_operator(spec) ? operator_add : sweeps_add)(&planning, task, &from, result));
+    TRY(spec_is_operator(spec) ? operator_add(&planning, &from, result)
+                               : sweeps_add(&planning, task, &from, result));
     return row_padding_restore(&in_place, saved);
 }

@@ -128,16 +128,22 @@ static wefft_status choose_division(const struct planning *planning, const struc
     return WEFFT_OK;
 }
 
+int64_t operator_grid_bytes(const struct spec *spec)
+{
+    const struct layout whole = decomposition_domain(spec, spec->pointwise.side);
+    const int64_t fields = max64(spec->pointwise.inputs, spec->pointwise.outputs);
+    const int64_t value_bytes = spec_real_bytes(spec) * (spec_pointwise_is_real(spec) ? 1 : 2);
+    return ceil_div(layout_volume(&whole, 0), spec->ranks) * fields * value_bytes;
+}
+
 /* Small fields would only pay for more launches and messages. All ranks say the same. */
 static bool has_large_fields(const struct build *build)
 {
     enum { SMALL_BYTES = 2 << 20 };
-    const struct spec *spec = build->spec;
-    const struct layout whole = decomposition_domain(spec, spec->pointwise.side);
-    const int64_t fields = max64(spec->pointwise.inputs, spec->pointwise.outputs);
-    const int64_t value_bytes = spec_real_bytes(spec) * (spec_pointwise_is_real(spec) ? 1 : 2);
-    return fields > 1 && ceil_div(layout_volume(&whole, 0), spec->ranks) * fields * value_bytes >
-                             min64(SMALL_BYTES, build->context->config.tuning.room_bytes);
+    const wefft_pointwise *function = &build->spec->pointwise;
+    return max64(function->inputs, function->outputs) > 1 &&
+           operator_grid_bytes(build->spec) >
+               min64(SMALL_BYTES, build->context->config.tuning.room_bytes);
 }
 
 /* ---- Adding them ---- */
@@ -200,22 +206,22 @@ static wefft_status add_division(const struct planning *planning, const struct p
     return WEFFT_OK;
 }
 
-/* All fields go together in one sweep, unless they are large or would pass the room. */
-wefft_status operator_add(const struct planning *planning, const struct task *task,
-                          const struct array *source, const struct array *result)
+/* All fields go together in one sweep, unless they would pass the room, or are large. */
+wefft_status operator_add(const struct planning *planning, const struct array *source,
+                          const struct array *result)
 {
     const struct spec *spec = planning->build.spec;
     const double room = planning->attempt.room;
     struct sweep together = {.task = &spec->there, .axes = axes_with_work(spec)};
     struct division division = {.cost = INFINITY};
     struct round_trip trip;
-    (void)task;
     together.part = (struct part){*source, *result, .subs = trip.subs, .scale = spec->back.scale};
     TRY(round_trip_plan(planning, &together.part, &trip));
     const struct round_trip undivided = trip;
     partition_outer(planning, &trip, &together);
     if (isfinite(room) ? together.part_bytes > room
-                       : !planning->in_place && has_large_fields(&planning->build))
+                       : !planning->in_place && !planning->attempt.together &&
+                             has_large_fields(&planning->build))
         TRY(choose_division(planning, &together.part, &trip, &division));
     if (division.cost < (isfinite(room) ? BUFFERS_OF_A_PART * together.part_bytes : INFINITY))
         return add_division(planning, &together.part, &division);

@@ -7,7 +7,10 @@
 
 #include "plan/parts/partition.h"
 
-wefft_status operator_add(const struct planning *planning, const struct task *task,
-                          const struct array *source, const struct array *result);
+wefft_status operator_add(const struct planning *planning, const struct array *source,
+                          const struct array *result);
+
+/* A rank's even share of all fields, at the points where the function runs. */
+int64_t operator_grid_bytes(const struct spec *spec);
 
 #endif

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "plan/builder/split.h"
 #include "plan/strategy/axes.h"
 #include "plan/strategy/axis.h"
 
@@ -110,8 +111,8 @@ static wefft_status run(struct moves moves)
         part->from = part_viewed(part->from, part->subs[0].factor.source_view);
         part->to = part_viewed(part->to, part->subs[part->count - 1].factor.result_view);
     }
-    return builder_run(&moves.planning->build, &part->from, &part->to, part->scale, make_moves,
-                       &moves);
+    return split_run(&moves.planning->build, moves.planning->attempt.split, &part->from, &part->to,
+                     part->scale, make_moves, &moves);
 }
 
 wefft_status part_add(const struct planning *planning, const struct part *part)

@@ -20,6 +20,10 @@ struct attempt {
     bool in_place;   /* within the caller's buffer. A finite room then only shrinks the scratch. */
     bool many_parts; /* allows more, and takes a part of the batch through all sweeps at a time */
     bool sample; /* plans only the first part of each sweep, to learn the size of the workspace */
+
+    int split;     /* each part is split into so many, if that is above 1; see builder/split.h */
+    bool overlaps; /* their passes are to overlap their exchanges */
+    bool together; /* all fields of an operator travel together, however large */
 };
 
 /* What all parts of a schedule are planned with. */

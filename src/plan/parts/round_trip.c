@@ -89,13 +89,15 @@ static struct pointwise along_axis(const struct spec *spec, struct pointwise poi
     return pointwise;
 }
 
-/* Infinite if the pass should not be fused. Under a limit all ranks must plan the same parts, so
- * ranks with different devices fuse nothing. */
+/* Infinite if the pass should not be fused. Under a limit or with a split, all ranks must plan the
+ * same parts, so ranks with different devices fuse nothing. */
 static double cost_of(const struct planning *planning, const struct round_trip *trip,
                       const struct pointwise *fused)
 {
     const struct rank_context *context = planning->build.context;
-    if (context->mixed && (isfinite(planning->attempt.room) || planning->in_place)) return INFINITY;
+    if (context->mixed &&
+        (isfinite(planning->attempt.room) || planning->in_place || planning->attempt.split > 1))
+        return INFINITY;
     return pointwise_cost(&context->config, fused,
                           layout_fastest_axis(&trip->layout) == fused->axis);
 }

@@ -119,7 +119,7 @@ enum step_kind {
     STEP_PASSES, /* local: one pass, a pair, or the passes that unpack */
     STEP_START,  /* packs, and starts an all-to-all. Every rank takes it, even with nothing to send.
                   */
-    STEP_WAIT,   /* for the oldest all-to-all under way, whose operands it shares */
+    STEP_WAIT,   /* for the oldest start that is under way. Its operands are in use until then. */
     STEP_MOVES,  /* in place: copies runs of values */
     STEP_LINES   /* in place: permutes lines along their cycles */
 };
@@ -152,6 +152,10 @@ struct step {
     bool continues; /* users see it as one with the step before */
     int part;       /* its number, or 0 if the step takes the whole array */
     struct repeat repeat;
+
+    /* A split exchange has several starts and waits. This is set on all but the first of each,
+     * which are the ones at which direct peers meet. */
+    bool resumes;
 
     size_t buffer[OPERANDS];
     bool may_overwrite; /* OPERAND_TO may be the same memory as OPERAND_FROM */
@@ -186,6 +190,8 @@ struct schedule {
     LIST(struct step) steps;
     LIST(struct buffer) buffers;
     int part, parts; /* the one to which steps are being added, and their number so far */
+    int split;       /* the virtual ranks of each real one, or 0 if no part has been split */
+    bool overlaps;   /* so it was planned in the context of rank_context_overlapping */
     int64_t work_bytes[ALLOCATIONS]; /* from ALLOCATION_WORK on; alike for all tasks of a plan */
     int64_t array_bytes;             /* of the workspace, which smaller parts would not shrink */
 

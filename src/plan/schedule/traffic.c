@@ -1,12 +1,33 @@
-/* All ranks order their chunks by the same key. The unfinished chunk with the least key is then in
- * the oldest segment of both its sender and its receiver, so bounded rings cannot deadlock. That
- * needs each chunk to finish whatever becomes of the others in its segment, which holds only for
- * messages. */
+/* All ranks order their chunks by the same key, which begins with the number of the start. The
+ * unfinished chunk with the least key is then in the oldest segment of both its sender and its
+ * receiver, so bounded rings cannot deadlock. That needs each chunk to finish whatever becomes of
+ * the others in its segment, which holds only for messages. */
 #include "plan/schedule/traffic.h"
 
 #include <stdlib.h>
 
 #include "base/integer.h"
+
+struct rates rates_typical(bool cpu, struct link link)
+{
+    const double nvlink = 370e9, bus = 25e9, core = 10e9;
+    const bool on_bus = link.off_node || method_is_staged((enum method)link.method);
+    return (struct rates){cpu ? core : 3e12, cpu ? core : on_bus ? bus : nvlink, 1e-6};
+}
+
+bool network_by_copies(const struct network *network, const uint8_t *slots, struct link *links,
+                       uint8_t *near_slots)
+{
+    bool any = false;
+    for (int rank = 0; rank < network->ranks; rank++) {
+        links[rank] = network->links[rank];
+        const bool copies = links[rank].method == METHOD_STORES && links[rank].other_gpu;
+        near_slots[rank] = copies ? 0 : slots[rank];
+        if (copies) links[rank].method = METHOD_COPIES;
+        any |= copies;
+    }
+    return any;
+}
 
 static int64_t most_segment_bytes(const struct network *network, bool staged)
 {
@@ -24,7 +45,7 @@ static struct chunk chunk_for(const struct network *network, int peer, int64_t b
         chunk.method = METHOD_STAGED;
     const int64_t most = most_segment_bytes(network, method_is_staged(chunk.method));
     chunk.message_bytes = link.off_node ? min64(most, network->packet_bytes) : most;
-    chunk.bytes = chunk.message_bytes * min64(MOST_MESSAGES, most / chunk.message_bytes);
+    chunk.bytes = chunk.message_bytes * min64(MOST_MESSAGES - 1, most / chunk.message_bytes);
     return chunk;
 }
 
@@ -56,12 +77,15 @@ static wefft_status cut_piece(const struct network *network, int direction, stru
     const int64_t whole = chunk.bytes;
     const int ahead = send.peer - network->rank;
     chunk.distance = (network->ranks + (direction == LANE_OUT ? ahead : -ahead)) % network->ranks;
+    const int kind = method_is_staged(chunk.method)       ? LANE_STAGED
+                     : network->links[send.peer].off_node ? LANE_OFF_NODE
+                                                          : LANE_IN_NODE;
     chunk.piece = piece;
     for (int64_t first = 0; first < send.bytes; first += whole, chunk.round++) {
         chunk.offset = send.offset + first;
         chunk.bytes = min64(whole, send.bytes - first);
         chunk.passes = send.passes + (size_t)((first + chunk.bytes - 1) / send.pass_bytes);
-        TRY(APPEND(traffic->lanes[method_is_staged(chunk.method)][direction].chunks, chunk));
+        TRY(APPEND(traffic->lanes[kind][direction].chunks, chunk));
     }
     return WEFFT_OK;
 }
@@ -94,13 +118,16 @@ static bool merge(const struct lane *lane, struct segment *last, const struct se
     return true;
 }
 
-/* Segments take their bytes from the ring in turn. One that would pass its end starts over. */
-static void allot_ring(struct lane *lane, int64_t ring_bytes)
+/* Segments take their bytes from the ring in turn. One that would pass its end starts over.
+ *
+ * A receipt queues behind a ring of this rank's packets, and on its way back behind one of the
+ * peer's. To keep the link busy, the sender may therefore run a few rings ahead of its receipts. */
+static void allot_ring(struct lane *lane, size_t first, int64_t ring_bytes)
 {
-    enum { ALIGNMENT = 256 };
-    int64_t head = 0;
-    for (size_t i = 0; i < lane->segments.count; i++) {
+    enum { ALIGNMENT = 256, RINGS_AHEAD = 4 };
+    for (size_t i = first; i < lane->segments.count; i++) {
         struct segment *segment = &lane->segments.at[i];
+        int64_t head = i > 0 ? round_up(segment[-1].ring_offset + segment[-1].bytes, ALIGNMENT) : 0;
         segment->ring_offset = head + segment->bytes <= ring_bytes ? head : 0;
         head = round_up(segment->ring_offset + segment->bytes, ALIGNMENT);
         for (segment->after = i; segment->after > 0 && i - segment->after < MOST_SEGMENTS - 1;
@@ -110,30 +137,41 @@ static void allot_ring(struct lane *lane, int64_t ring_bytes)
                 segment->ring_offset < earlier->ring_offset + earlier->bytes)
                 break;
         }
+        segment->receipted = i;
+        for (int ring = 0; ring < RINGS_AHEAD; ring++)
+            segment->receipted = lane->segments.at[segment->receipted].after;
+        if (i - segment->receipted >= MOST_SEGMENTS) segment->receipted = i + 1 - MOST_SEGMENTS;
     }
 }
 
-static wefft_status gather_segments(struct lane *lane, int64_t most_bytes)
+/* Takes the chunks that are in no segment yet. */
+static wefft_status gather_segments(struct lane *lane, size_t start, int64_t most_bytes,
+                                    bool has_ring)
 {
-    if (!lane->chunks.at) return WEFFT_OK;
-    qsort(lane->chunks.at, lane->chunks.count, sizeof(struct chunk), compare_chunks);
-    for (size_t i = 0; i < lane->chunks.count; i++) {
+    const size_t known = lane->segments.count;
+    const size_t first = known > 0 ? LAST(lane->segments)->first + LAST(lane->segments)->count : 0;
+    if (first == lane->chunks.count) return WEFFT_OK;
+    qsort(lane->chunks.at + first, lane->chunks.count - first, sizeof(struct chunk),
+          compare_chunks);
+    for (size_t i = first; i < lane->chunks.count; i++) {
         const struct chunk *chunk = &lane->chunks.at[i];
-        const struct segment segment = {.first = i,
+        const struct segment segment = {start,
+                                        .first = i,
                                         .count = 1,
                                         .passes = chunk->passes,
                                         .offset = chunk->offset,
                                         .bytes = chunk->bytes,
-                                        .messages = ceil_div(chunk->bytes, chunk->message_bytes)};
-        if (i == 0 || !merge(lane, LAST(lane->segments), &segment, most_bytes))
+                                        .messages = ceil_div(chunk->bytes, chunk->message_bytes) +
+                                                    chunk_has_receipt(chunk)};
+        if (i == first || !merge(lane, LAST(lane->segments), &segment, most_bytes))
             TRY(APPEND(lane->segments, segment));
     }
-    allot_ring(lane, RING_CHUNKS * most_bytes);
+    allot_ring(lane, known, has_ring ? RING_CHUNKS * most_bytes : INT64_MAX);
     return WEFFT_OK;
 }
 
-wefft_status traffic_plan(const struct network *network, const struct alltoall *alltoall,
-                          struct traffic *traffic)
+wefft_status traffic_add(const struct network *network, const struct alltoall *alltoall,
+                         struct traffic *traffic)
 {
     for (size_t i = 0; i < alltoall->sends.count; i++)
         TRY(cut_piece(network, LANE_OUT, alltoall->sends.at[i], i, traffic));
@@ -142,15 +180,20 @@ wefft_status traffic_plan(const struct network *network, const struct alltoall *
         const struct send piece = {receive->peer, receive->offset, receive->bytes, 0, INT64_MAX};
         TRY(cut_piece(network, LANE_IN, piece, i, traffic));
     }
-    for (int lane = 0; lane < 4; lane++)
-        TRY(gather_segments(&traffic->lanes[lane / 2][lane % 2],
-                            most_segment_bytes(network, lane / 2)));
+
+    /* Receives that need no staging are posted early, so that MPI need not keep their data. */
+    for (int lane = 0; lane < 2 * LANE_KINDS; lane++) {
+        const bool staged = lane / 2 == LANE_STAGED;
+        TRY(gather_segments(&traffic->lanes[lane / 2][lane % 2], traffic->starts,
+                            most_segment_bytes(network, staged), staged || lane % 2 == LANE_OUT));
+    }
+    traffic->starts++;
     return WEFFT_OK;
 }
 
 void traffic_free(struct traffic *traffic)
 {
-    for (int lane = 0; lane < 4; lane++) {
+    for (int lane = 0; lane < 2 * LANE_KINDS; lane++) {
         free(traffic->lanes[lane / 2][lane % 2].chunks.at);
         free(traffic->lanes[lane / 2][lane % 2].segments.at);
     }

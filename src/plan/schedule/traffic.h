@@ -1,8 +1,9 @@
-/* How the pieces of a step travel: cut into chunks, put in order, and gathered into segments, each
- * of which is one run of device memory. */
+/* How the pieces of a schedule travel: cut into chunks, put in order, and gathered into segments,
+ * each of which is one run of device memory. */
 #ifndef WEFFT_PLAN_SCHEDULE_TRAFFIC_H
 #define WEFFT_PLAN_SCHEDULE_TRAFFIC_H
 
+#include "plan/schedule/rank_context.h"
 #include "plan/schedule/schedule.h"
 
 /* What carries the data. The first two are the direct route, and the last two the mpi route. */
@@ -24,11 +25,15 @@ struct link {
     bool off_node, other_gpu;
 };
 
+/* Those of today's machines: a GPU such as the H100 or one core of a CPU, and NVLink, PCIe or a
+ * network card for each rank. */
+struct rates rates_typical(bool cpu, struct link link);
+
 enum {
     CHUNK_BYTES = 4 << 20,      /* through the host */
     GPU_CHUNK_BYTES = 32 << 20, /* from GPU to GPU */
     RING_CHUNKS = 4,            /* so many chunks' worth of bytes are under way at once, */
-    MOST_SEGMENTS = 16,         /* in at most so many segments, */
+    MOST_SEGMENTS = 64,         /* in at most so many segments, */
     MOST_MESSAGES = 256,        /* each of at most so many messages */
     LEAST_PACKET_BYTES = 1 << 10
 };
@@ -40,6 +45,12 @@ struct network {
     int64_t packet_bytes; /* of a message between nodes, at most */
     bool gpus_only;
 };
+
+/* The same for a plan that overlaps, in which copy engines replace the stores into other GPUs.
+ * Fills in `links` and the `near_slots` of the context, which have room for all ranks. Returns
+ * whether any link has changed. */
+bool network_by_copies(const struct network *network, const uint8_t *slots, struct link *links,
+                       uint8_t *near_slots);
 
 /* A stretch of a send or of a receive. */
 struct chunk {
@@ -53,12 +64,21 @@ struct chunk {
     size_t passes; /* that must be over before it leaves */
 };
 
+/* MPI sends packets without asking, and the receiver's MPI keeps them until they are wanted. So
+ * ahead of them goes an empty, synchronous message, whose completion is the chunk's receipt. */
+static inline bool chunk_has_receipt(const struct chunk *chunk)
+{
+    return chunk->bytes > chunk->message_bytes;
+}
+
 /* Chunks that follow each other in their order, and lie side by side on the device. */
 struct segment {
+    size_t start; /* the number of its STEP_START among the schedule's */
     size_t first, count, passes;
     int64_t offset, bytes, messages;
     int64_t ring_offset;
-    size_t after; /* so many segments must be over before this one has room */
+    size_t after;     /* so many segments must be over before this one has room, */
+    size_t receipted; /* and so many must have their receipts */
 };
 
 struct lane {
@@ -66,15 +86,18 @@ struct lane {
     LIST(struct segment) segments;
 };
 
+/* Each kind of link has lanes of its own, so that a slow one does not hold up the others. */
+enum { LANE_IN_NODE, LANE_OFF_NODE, LANE_STAGED, LANE_KINDS };
 enum { LANE_OUT, LANE_IN };
 
 struct traffic {
-    struct lane lanes[2][2]; /* by method_is_staged, and then by direction */
+    struct lane lanes[LANE_KINDS][2]; /* by kind, and then by direction */
+    size_t starts;
 };
 
-/* Free the traffic even if this fails. */
-wefft_status traffic_plan(const struct network *network, const struct alltoall *alltoall,
-                          struct traffic *traffic);
+/* Appends the pieces of the next start. Free the traffic even if this fails. */
+wefft_status traffic_add(const struct network *network, const struct alltoall *alltoall,
+                         struct traffic *traffic);
 void traffic_free(struct traffic *traffic);
 
 /* All that this rank would send, notices included. */

@@ -1,0 +1,110 @@
+#include "exchange/rates.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/text.h"
+#include "device/cache.h"
+#include "exchange/trial.h"
+
+/* Collective. The least time of a few shifts, on the slowest rank. */
+static wefft_status time_shift(struct trial *trial, int to, int from, int64_t bytes, double *least)
+{
+    enum { REPEATS = 3 };
+    const double slow_seconds = 0.02;
+    *least = INFINITY;
+    for (int i = 0; i < REPEATS && (i < 2 || *least < slow_seconds); i++) {
+        double seconds = 0;
+        TRY(trial_shift(trial, to, from, bytes, &seconds));
+        TRY_MPI(MPI_Allreduce(MPI_IN_PLACE, &seconds, 1, MPI_DOUBLE, MPI_MAX,
+                              trial->transport->all.comm));
+        *least = fmin(*least, seconds);
+    }
+    return WEFFT_OK;
+}
+
+/* Stores are done by the passes themselves, and between the CPUs of a node so is all else. */
+static bool travels_by_itself(const struct transport *transport, int peer)
+{
+    const struct link link = transport->overlapping.links[peer];
+    return link.off_node || (transport->network.gpus_only && link.method != METHOD_STORES);
+}
+
+/* Collective. The distance in rank at which to measure: that from rank 0 to another node, or else
+ * to another GPU. It is 0 if there is neither. */
+static wefft_status find_distance(const struct transport *transport, int *distance)
+{
+    const bool one_node = transport->node.size == transport->all.size;
+    *distance = 0;
+    for (int peer = transport->all.size - 1; peer > 0 && transport->all.rank == 0; peer--)
+        if (one_node ? travels_by_itself(transport, peer) : transport->network.links[peer].off_node)
+            *distance = peer;
+    TRY_MPI(MPI_Bcast(distance, 1, MPI_INT, 0, transport->all.comm));
+    return WEFFT_OK;
+}
+
+/* Collective. All ranks send at once, as in an exchange. There, several messages share one wait. */
+static wefft_status measure(struct transport *transport, int distance, struct rates *rates)
+{
+    const int ranks = transport->all.size, rank = transport->all.rank;
+    int peers[2] = {(rank + distance) % ranks, (rank + ranks - distance) % ranks};
+    double small = 0, large = 0;
+    struct trial trial;
+    for (int i = 0; i < 2; i++)
+        if (!travels_by_itself(transport, peers[i])) peers[i] = NOBODY;
+    wefft_status status = trial_open(transport, CHUNK_BYTES, &trial);
+    trial.network = &transport->overlapping;
+    THEN(status, time_shift(&trial, peers[0], peers[1], sizeof(double), &small));
+    THEN(status, time_shift(&trial, peers[0], peers[1], CHUNK_BYTES, &large));
+    trial_close(&trial);
+    TRY(status);
+    rates->link = CHUNK_BYTES / large;
+    rates->latency = small / RING_CHUNKS;
+    return WEFFT_OK;
+}
+
+static bool is_near(double a, double b)
+{
+    const double factor = 4;
+    return a < factor * b && b < factor * a;
+}
+
+/* Another number of parts may round differently, and results must not depend on the noise of a
+ * timing. So the rates that the cache has for such a job stand until they are far off. Without a
+ * cache, a typical link's are taken. */
+static struct rates steady_rates(const struct transport *transport, int distance,
+                                 struct rates measured)
+{
+    const struct link link = transport->overlapping.links[distance];
+    const int64_t job[] = {transport->all.size, transport->node.size, link.method, link.off_node};
+    struct rates rates = rates_typical(!transport->network.gpus_only, link);
+    struct cache_entry entry;
+    cache_open(hash_bytes(transport->device->runtime->info.identity, job, sizeof job), &entry);
+    cache_lock(&entry);
+    const struct binary found = cache_read(&entry);
+    const bool known = found.bytes && found.size == sizeof rates;
+    if (known) memcpy(&rates, found.bytes, sizeof rates);
+    free(found.bytes);
+    if (entry.writable && !(known && is_near(rates.link, measured.link) &&
+                            is_near(rates.latency, measured.latency))) {
+        rates.link = measured.link;
+        rates.latency = measured.latency;
+        cache_write(&entry, &(struct binary){(unsigned char *)&rates, sizeof rates},
+                    transport->device->cache_bytes);
+    }
+    cache_unlock(&entry);
+    return rates;
+}
+
+wefft_status rates_find(struct transport *transport)
+{
+    struct rates *rates = &transport->rank_context.rates;
+    int distance = 0;
+    if (transport->all.size > 1) TRY(find_distance(transport, &distance));
+    if (distance == 0) return WEFFT_OK;
+    TRY(measure(transport, distance, rates));
+    if (transport->all.rank == 0) *rates = steady_rates(transport, distance, *rates);
+    TRY_MPI(MPI_Bcast(rates, sizeof *rates, MPI_BYTE, 0, transport->all.comm));
+    return WEFFT_OK;
+}
