@@ -94,6 +94,8 @@ static struct rates steady_rates(const struct transport *transport, int distance
                     transport->device->cache_bytes);
     }
     cache_unlock(&entry);
+    const bool both = link.off_node && distance > 1 && travels_by_itself(transport, 1);
+    rates.near = both ? rates_typical(false, transport->overlapping.links[1]).link : 0;
     return rates;
 }
 

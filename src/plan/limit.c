@@ -200,9 +200,13 @@ wefft_status limit_schedule_all(const struct spec *spec, const struct rank_conte
     if (problem->low_memory && !spec->in_place.obstacle) TRY(search_in_place(&search));
 
     /* On several ranks, the fastest plan has as few exchanges as can be, and overlaps them. */
-    const struct attempt fastest = overlap_choose(
+    struct attempt fastest = overlap_choose(
         spec, context, (struct attempt){INFINITY, .together = is_operator && spec->ranks > 1});
     if (!search.done && (fastest.split > 1 || fastest.together)) TRY(try_attempt(&search, fastest));
+
+    /* Another count leaves other gaps between the buffers. */
+    fastest.split /= 2;
+    if (!search.done && fastest.split > 1) TRY(try_attempt(&search, fastest));
     if (search.done) return WEFFT_OK;
     TRY(search_parts(&search));
     return try_to_overlap(&search);

@@ -18,11 +18,12 @@ static int split_for_time(const struct spec *spec, const struct rank_context *co
     const double sent = bytes * (peers - 1) / peers, travel = sent / rates->link;
     const double work = passes * (cpu ? 1.3 : 1) * 2 * bytes / rates->device;
     const double idle = travel - seconds_on_device(cpu, rates->device, sent, travel);
+    const double in_node = grid[1] > 1 && rates->near > 0 ? sent / rates->near : 0;
     const double slowing = cpu ? 0.015 : 0.008;
 
     /* The time of an operator's function is unknown, so there all of the link may be worth hiding.
      */
-    const double hidden = spec_is_operator(spec) ? idle : fmin(work, idle);
+    const double hidden = spec_is_operator(spec) ? idle : fmin(work + in_node, idle);
 
     /* The first split costs memory too, and copy engines add a trip through it. */
     const double worthwhile = cpu || context->near_slots ? 0.93 : 0.97;
@@ -30,7 +31,7 @@ static int split_for_time(const struct spec *spec, const struct rank_context *co
     int best = 1;
     for (int count = 1; count <= MOST_SPLIT_PARTS; count *= 2) {
         const double messages = (peers - 1) * count * (spec->problem.batch >= count ? 1 : count);
-        const double seconds = fmax(work, hidden) + travel - hidden + hidden / count +
+        const double seconds = fmax(work + in_node, hidden) + travel - hidden + hidden / count +
                                messages * rates->latency +
                                count * (launch_seconds + slowing * work);
         if (seconds >= (best == 1 ? worthwhile : 1) * least) continue;

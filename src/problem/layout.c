@@ -325,7 +325,7 @@ int layout_fastest_axis(const struct layout *layout)
 
 bool layout_is_packed(const struct layout *layout, int ranks)
 {
-    if (layout->storage.sparse || layout->storage.sparse_split) return false;
+    if (layout->storage.sparse) return false;
     bool may_have_gaps = layout->storage.given_strides;
     for (int axis = 0; axis < AXES; axis++)
         may_have_gaps |= layout->storage.pitch[axis] != 0;

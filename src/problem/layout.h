@@ -161,7 +161,7 @@ axis_set layout_whole_axes(const struct layout *layout);
 /* The fastest in memory of the axes that are longer than 1. */
 int layout_fastest_axis(const struct layout *layout);
 
-/* Whether on all ranks the boxes are packed, in the layout's order. */
+/* Whether on all ranks the boxes are packed, in the layout's order. It must have no split. */
 bool layout_is_packed(const struct layout *layout, int ranks);
 
 /* Whether on all ranks neighbours on `axis` lie as aligned complex numbers do. */

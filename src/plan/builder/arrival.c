@@ -95,7 +95,7 @@ static int64_t element_bytes(const struct reshape *reshape)
 static int64_t received_bytes(const struct reshape *reshape, int rank)
 {
     const struct box box = layout_box(reshape->to, rank);
-    return box_extent(&box) * element_bytes(reshape);
+    return box_volume(&box) * element_bytes(reshape);
 }
 
 /* The boxes of the direct peers that unpack. */
@@ -116,7 +116,8 @@ static wefft_status survey_peers(struct reshape *reshape, struct unpacked *unpac
         struct packing *packing = &reshape->packing[arrival_place(reshape, rank)];
         if (rank % layout_split_count(reshape->to) == 0) start = 0;
         packing->packed =
-            context->messages && (reshape->into_caller || !arrives_in_runs(reshape, rank));
+            context->messages && (reshape->into_caller || reshape->to->storage.sparse_split ||
+                                  !arrives_in_runs(reshape, rank));
         packing->first = start / max64(1, element_bytes(reshape));
         start += interleave_pitch(received_bytes(reshape, rank));
         for (int i = packing->packed ? layout_boxes(reshape->to, rank, own) : 0; i-- > 0;) {

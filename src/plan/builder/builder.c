@@ -264,13 +264,16 @@ static wefft_status store_result(struct builder *builder)
 }
 
 /* Whether an exchange can deliver the array just as the result has it. Messages from a fold are too
- * uneven to be unpacked there. */
+ * uneven to be unpacked there. The blocks of a split get there only by unpacking. */
 static bool can_receive_result(const struct builder *builder)
 {
+    const struct rank_context *context = builder->build.context;
     const struct array *end = &builder->end;
-    if (builder->build.context->messages && layout_is_folded(&builder->layout)) return false;
+    const struct layout whole = layout_without_split(end->layout);
+    const int count = layout_split_count(&end->layout);
+    if (context->messages ? layout_is_folded(&builder->layout) : count > 1) return false;
     return !builder->build.in_place && redistribute_format(builder) == end->access.format &&
-           !end->access.callback && layout_is_packed(&end->layout, builder->build.context->ranks);
+           !end->access.callback && layout_is_packed(&whole, context->ranks / count);
 }
 
 static wefft_status finish(struct builder *builder)

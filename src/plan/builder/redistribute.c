@@ -154,7 +154,8 @@ static wefft_status end_phase(const struct builder *builder, const struct layout
 
 wefft_status redistribute(struct builder *builder, const struct layout *layout, size_t result)
 {
-    const struct layout packed = layout_packed(*layout, layout->storage.order);
+    struct layout packed = layout_packed(*layout, layout->storage.order);
+    packed.storage.sparse_split = result != BUFFER_NONE && layout->storage.sparse_split;
     if (builder->build.phases) TRY(end_phase(builder, layout));
     return builder->build.in_place ? exchange_in_place(builder, &packed)
                                    : exchange_by_scatter(builder, packed, result);

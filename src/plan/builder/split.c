@@ -15,9 +15,18 @@ static int batch_axis_for(const struct build *build, int count, const struct arr
     return NO_AXIS;
 }
 
-/* Every phase takes at least a copy. An operator's function may take any time, so it is given all
- * that the link would leave over: the order that suits a slow function does no harm to a fast one.
- */
+/* On pencils, the diagonal exchange stays within the nodes. Its link then paces the phase next to
+ * the other exchange. */
+static bool lies_between_links(const struct rates *rates, const phase_list *phases,
+                               const struct phase *phase)
+{
+    return rates->near > 0 && phase > phases->at && phase < LAST(*phases) &&
+           phase[-1].diagonal != phase->diagonal;
+}
+
+/* Every phase takes at least a copy. One whose time is unknown, such as that of an operator's
+ * function, is given all that the link would leave over: the order that suits a slow phase does
+ * little harm to a fast one. */
 static void complete_phases(const struct rank_context *context, phase_list *phases)
 {
     const struct rates *rates = &context->rates;
@@ -29,7 +38,8 @@ static void complete_phases(const struct rank_context *context, phase_list *phas
         left_over += work_for_a_byte_sent * phase->sent - phase->work;
     }
     EACH (struct phase, phase, *phases)
-        if (phase->has_function) phase->work += fmax(0, left_over);
+        if (phase->has_function || lies_between_links(rates, phases, phase))
+            phase->work += fmax(0, left_over);
 }
 
 struct job {

@@ -68,7 +68,9 @@ static struct rates rates_of(const wefft_machine *given)
                             ? given->network_rate / given->ranks_per_node
                         : given->cpu || stores ? 0
                                                : given->node_rate;
-    return (struct rates){given->device_rate, link, given->latency};
+    const bool both =
+        given->ranks > given->ranks_per_node && given->ranks_per_node > 1 && !given->cpu && !stores;
+    return (struct rates){given->device_rate, link, both ? given->node_rate : 0, given->latency};
 }
 
 wefft_status machine_open(const wefft_machine *given, struct machine *machine)

@@ -144,13 +144,16 @@ static wefft_status place(struct assignment *assignment, struct buffer *buffer)
 }
 
 /* Arrays go before temporaries. Of each kind the largest goes first, so that smaller ones fill the
- * gaps; and of equal ones the last, so that a chain of steps ends in `dst`. */
+ * gaps; and of equal ones the last, so that a chain of steps ends in `dst`. Rows go between the two
+ * and in the order of time, so that each takes the memory that has just become free. */
 static int by_priority(const void *one, const void *other)
 {
+    static const int turn[] = {[BUFFER_ROW] = 1, [BUFFER_TEMPORARY] = 2, [BUFFER_FIELDS] = 0};
     const struct buffer *a = *(struct buffer *const *)one, *b = *(struct buffer *const *)other;
-    const int later = (a->kind == BUFFER_TEMPORARY) - (b->kind == BUFFER_TEMPORARY);
+    if (turn[a->kind] != turn[b->kind]) return turn[a->kind] - turn[b->kind];
+    if (a->kind == BUFFER_ROW) return (a->first > b->first) - (a->first < b->first);
     const int smaller = (a->bytes < b->bytes) - (a->bytes > b->bytes);
-    return later ? later : smaller ? smaller : (a < b) - (a > b);
+    return smaller ? smaller : (a < b) - (a > b);
 }
 
 static wefft_status place_all(struct assignment *assignment)

@@ -15,9 +15,7 @@ struct chain_of_steps {
 struct exchange {
     int rows; /* that leave as they are packed */
     bool diagonal;
-
-    /* Buffers whose fields are those of the receivers, and those of the senders from `rows` on. */
-    size_t received, held_back;
+    size_t received; /* the buffer whose fields are those of the receivers */
     size_t sent[MOST_SPLIT_PARTS];
 };
 
@@ -57,15 +55,14 @@ static int early_rows(const phase_list *phases, const struct phase *phase, int c
 
 /* ---- Buffers ---- */
 
-/* Makes one operand of the starts, from chain `first` on, the fields of a new buffer. */
-static wefft_status join_buffers(const struct merge *merge, enum operand operand, int first,
-                                 size_t *whole)
+/* A pass stores into all receivers of a rank from one address, so their buffers become one. */
+static wefft_status join_receive_buffers(const struct merge *merge, size_t *whole)
 {
     struct schedule *schedule = merge->schedule;
     TRY(schedule_add_buffer(schedule, BUFFER_FIELDS, 0, whole));
-    for (int i = first; i < merge->count; i++) {
+    for (int i = 0; i < merge->count; i++) {
         const struct chain_of_steps *chain = &merge->chains[i];
-        const size_t old = chain->start->buffer[operand];
+        const size_t old = chain->start->buffer[OPERAND_TO];
         const int64_t bytes = schedule->buffers.at[old].bytes;
         size_t new = BUFFER_NONE;
         TRY(schedule_add_within(schedule, *whole, schedule->buffers.at[*whole].bytes, bytes, &new));
@@ -87,39 +84,31 @@ static wefft_status open_exchange(struct merge *merge, const phase_list *phases,
         struct chain_of_steps *chain = &merge->chains[i];
         for (chain->start = chain->next; chain->start->kind != STEP_START;)
             chain->start++;
-        exchange->sent[i] =
-            i < exchange->rows ? chain->start->buffer[OPERAND_SCRATCH] : BUFFER_NONE;
+        exchange->sent[i] = chain->start->buffer[OPERAND_SCRATCH];
+        merge->schedule->buffers.at[exchange->sent[i]].kind = BUFFER_ROW;
     }
-    TRY(join_buffers(merge, OPERAND_TO, 0, &exchange->received));
-    return join_buffers(merge, OPERAND_SCRATCH, exchange->rows, &exchange->held_back);
+    return join_receive_buffers(merge, &exchange->received);
 }
 
 /* ---- Starts ---- */
 
-static int64_t offset_within(const struct schedule *schedule, size_t buffer, size_t operand)
-{
-    return buffer == operand ? 0 : schedule->buffers.at[buffer].offset;
-}
-
 /* Gives the last step, which is a start, the block from sender `i` to receiver `j`. */
 static wefft_status add_block(const struct merge *merge, int i, int j)
 {
-    const struct schedule *schedule = merge->schedule;
     const struct step *sender = merge->chains[i].start, *receiver = merge->chains[j].start;
-    struct step *step = LAST(schedule->steps);
+    struct step *step = LAST(merge->schedule->steps);
+    const size_t own = receiver->buffer[OPERAND_TO];
     EACH (const struct send, piece, sender->alltoall.sends) {
         struct send send = *piece;
         send.peer /= merge->count;
-        send.offset +=
-            offset_within(schedule, sender->buffer[OPERAND_SCRATCH], step->buffer[OPERAND_SCRATCH]);
         if (step->passes.count == 0) send.passes = 0;
         if (piece->peer % merge->count == j) TRY(APPEND(step->alltoall.sends, send));
     }
     EACH (const struct receive, piece, receiver->alltoall.receives) {
         struct receive receive = *piece;
         receive.peer /= merge->count;
-        receive.offset +=
-            offset_within(schedule, receiver->buffer[OPERAND_TO], step->buffer[OPERAND_TO]);
+        if (own != step->buffer[OPERAND_TO])
+            receive.offset += merge->schedule->buffers.at[own].offset;
         if (piece->peer % merge->count == i) TRY(APPEND(step->alltoall.receives, receive));
     }
     return WEFFT_OK;
@@ -142,14 +131,17 @@ static wefft_status start_row(struct merge *merge, const struct exchange *exchan
     return WEFFT_OK;
 }
 
-static wefft_status start_column(const struct merge *merge, const struct exchange *exchange, int j)
+/* Each block has a start of its own, as each row has its own send buffer. */
+static wefft_status start_columns(const struct merge *merge, const struct exchange *exchange)
 {
-    const struct step column = {
-        STEP_START, "send the rest", .continues = j > 0, .resumes = true,
-        .buffer = {BUFFER_NONE, field(exchange->received, j), exchange->held_back}};
-    TRY(APPEND(merge->schedule->steps, column));
-    for (int i = exchange->rows; i < merge->count; i++)
-        TRY(add_block(merge, i, j));
+    for (int j = 0; j < merge->count; j++)
+        for (int i = exchange->rows; i < merge->count; i++) {
+            const struct step start = {
+                STEP_START, "send the rest", j > 0 || i > exchange->rows, .resumes = true,
+                .buffer = {BUFFER_NONE, field(exchange->received, j), exchange->sent[i]}};
+            TRY(APPEND(merge->schedule->steps, start));
+            TRY(add_block(merge, i, j));
+        }
     return WEFFT_OK;
 }
 
@@ -170,8 +162,9 @@ static wefft_status wait_for_receiver(const struct merge *merge, const struct ex
     if (exchange->diagonal) return add_wait(merge, j == 0, own, exchange->sent[j]);
     for (int i = 0; i < merge->count && j == 0; i++)
         TRY(add_wait(merge, i == 0, exchange->received, exchange->sent[i]));
-    return exchange->rows < merge->count ? add_wait(merge, false, own, exchange->held_back)
-                                         : WEFFT_OK;
+    for (int i = exchange->rows; i < merge->count; i++)
+        TRY(add_wait(merge, false, own, exchange->sent[i]));
+    return WEFFT_OK;
 }
 
 /* ---- All ---- */
@@ -198,8 +191,7 @@ static wefft_status merge_phases(struct merge *merge, const phase_list *phases)
             TRY(take_local_steps(merge->schedule, &merge->chains[i]));
             if (!last) TRY(start_row(merge, &after, i));
         }
-        for (int j = 0; j < merge->count && !last && after.rows < merge->count; j++)
-            TRY(start_column(merge, &after, j));
+        if (!last) TRY(start_columns(merge, &after));
     }
     return WEFFT_OK;
 }

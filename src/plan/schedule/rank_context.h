@@ -8,6 +8,7 @@
 struct rates {
     double device;  /* of a copy, loads plus stores */
     double link;    /* from one rank; 0 if nothing travels that could overlap the passes */
+    double near;    /* the same within a node, if `link` is that between nodes; else 0 */
     double latency; /* the seconds that a message costs */
 };
 

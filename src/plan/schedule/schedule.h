@@ -26,8 +26,9 @@ enum { BUFFER_NONE, BUFFER_SOURCE, BUFFER_RESULT };
 
 enum buffer_kind {
     BUFFER_TEMPORARY, /* within one part: one step writes it, and the next reads it */
-    BUFFER_ARRAY,     /* several parts or steps use it */
-    BUFFER_FIELDS     /* the buffers that follow it in the list are its fields, and fill it */
+    BUFFER_ROW,   /* the send buffer of a virtual rank, which lives on beside those of the others */
+    BUFFER_ARRAY, /* several parts or steps use it */
+    BUFFER_FIELDS /* the buffers that follow it in the list are its fields, and fill it */
 };
 
 struct buffer {
