@@ -46,6 +46,7 @@ src_libinside_la_SOURCES = \
 	src/exchange/direct/copies.c \
 	src/exchange/direct/direct.c src/exchange/direct/direct.h \
 	src/exchange/direct/proof.c src/exchange/direct/proof.h \
+	src/exchange/handlers.c src/exchange/handlers.h \
 	src/exchange/launcher.c src/exchange/launcher.h \
 	src/exchange/mpi/messages.c \
 	src/exchange/mpi/pointers.c src/exchange/mpi/pointers.h \
@@ -66,17 +67,20 @@ src_libinside_la_SOURCES = \
 	src/execute/build.c src/execute/build.h \
 	src/execute/context.c src/execute/context.h \
 	src/execute/create.c src/execute/create.h \
+	src/execute/exchange_steps.c \
 	src/execute/executable.c src/execute/executable.h \
 	src/execute/execution.c src/execute/execution.h \
 	src/execute/host.c src/execute/host.h \
 	src/execute/host_buffers.c src/execute/host_buffers.h \
 	src/execute/host_transfer.c src/execute/host_transfer.h \
+	src/execute/local_steps.c \
 	src/execute/measure.c src/execute/measure.h \
 	src/execute/overlap.c src/execute/overlap.h \
 	src/execute/plan.c src/execute/plan.h \
 	src/execute/profile.c src/execute/profile.h \
 	src/execute/results.c src/execute/results.h \
 	src/execute/run.c src/execute/run.h \
+	src/execute/steps.h \
 	src/execute/wisdom_store.c src/execute/wisdom_store.h \
 	src/kernels/abi/move.h \
 	src/kernels/abi/nest.h \

@@ -4,8 +4,7 @@
 #include <stdlib.h>
 
 #include "base/clock.h"
-#include "exchange/backend.h"
-#include "exchange/peer_buffers.h"
+#include "exchange/handlers.h"
 
 enum { LANES = 2 * LANE_KINDS };
 
@@ -15,121 +14,6 @@ wefft_status pipeline_open(struct transport *transport)
         transport->requests = calloc((size_t)LANES * MOST_SEGMENTS, sizeof *transport->requests);
     return transport->requests ? WEFFT_OK : OUT_OF_HOST_MEMORY();
 }
-
-static struct runtime *runtime_of(const struct pipeline *pipeline)
-{
-    return pipeline->transport->device->runtime;
-}
-
-static struct exchange_state *state_of(const struct pipeline *pipeline,
-                                       const struct request *request)
-{
-    return &pipeline->states[request->segment->start];
-}
-
-static const struct backend *backend_of(const struct request *request)
-{
-    static const struct backend *const backends[] = {[METHOD_COPIES] = &backend_copies,
-                                                     [METHOD_SHARED] = &backend_shared,
-                                                     [METHOD_POINTERS] = &backend_messages,
-                                                     [METHOD_STAGED] = &backend_messages};
-    return backends[request->chunks->method];
-}
-
-/* ---- Handlers. Each starts something that the next must wait for ---- */
-
-typedef void handler(struct pipeline *pipeline, struct request *request);
-
-static void start_transfer(struct pipeline *pipeline, struct request *request,
-                           struct runtime *mover, struct queue *queue, struct transfer transfer)
-{
-    transfer.offset += request->segment->offset;
-    transfer.width = request->segment->bytes;
-    transfer.rows = 1;
-    request->mover = mover;
-    THEN(*pipeline->status, mover->transfer(mover, queue, &transfer, &request->transfer));
-    THEN(*pipeline->status, mover->flush(mover, queue));
-}
-
-static void download(struct pipeline *pipeline, struct request *request)
-{
-    const struct transport *transport = pipeline->transport;
-    const struct place send_buffer = state_of(pipeline, request)->send_buffer;
-    request->notice.offset = request->segment->ring_offset;
-    request->bytes = transport->outgoing.bytes + request->segment->ring_offset;
-    start_transfer(
-        pipeline, request, runtime_of(pipeline), transport->downloads,
-        (struct transfer){send_buffer.memory, send_buffer.offset, .host = request->bytes,
-                          .after = state_of(pipeline, request)->events[request->segment->passes]});
-}
-
-static void point_at_send_buffer(struct pipeline *pipeline, struct request *request)
-{
-    const struct place send_buffer = state_of(pipeline, request)->send_buffer;
-    const struct peer_buffer *buffer = peer_buffer_find(pipeline->transport, send_buffer.memory);
-    request->notice =
-        (struct notice){buffer ? buffer->number : 0, send_buffer.offset + request->segment->offset};
-    request->bytes = state_of(pipeline, request)->send_address + request->segment->offset;
-}
-
-static void send(struct pipeline *pipeline, struct request *request)
-{
-    ALSO(*pipeline->status, backend_of(request)->send(pipeline->transport, request));
-}
-
-static void receive(struct pipeline *pipeline, struct request *request)
-{
-    request->bytes = method_is_staged(request->chunks->method)
-                         ? pipeline->transport->incoming.bytes + request->segment->ring_offset
-                         : state_of(pipeline, request)->receive_address + request->segment->offset;
-    ALSO(*pipeline->status, backend_of(request)->receive(pipeline->transport, request));
-}
-
-static void upload(struct pipeline *pipeline, struct request *request)
-{
-    const struct transport *transport = pipeline->transport;
-    const struct backend *backend = backend_of(request);
-    const struct place receive_buffer = state_of(pipeline, request)->receive_buffer;
-    char *from = backend->find ? backend->find(transport, request) : request->bytes;
-    start_transfer(pipeline, request, runtime_of(pipeline), transport->uploads,
-                   (struct transfer){receive_buffer.memory, receive_buffer.offset, .host = from,
-                                     .up = true, .after = state_of(pipeline, request)->writable});
-}
-
-/* To CUDA, a copy from any address is an upload. */
-static void pull(struct pipeline *pipeline, struct request *request)
-{
-    const struct transport *transport = pipeline->transport;
-    if (!backend_of(request)->find) return;
-    char *from = backend_of(request)->find(transport, request);
-    if (!from)
-        THEN(*pipeline->status,
-             FAIL(WEFFT_INVALID, "rank %d uses a buffer that this rank has destroyed",
-                  request->chunks->peer));
-    struct runtime *cuda = transport->cuda ? transport->cuda : runtime_of(pipeline);
-    start_transfer(pipeline, request, cuda, transport->cuda ? cuda->queue : transport->copies,
-                   (struct transfer){(struct memory *)state_of(pipeline, request)->receive_address,
-                                     .host = from, .up = true});
-}
-
-static void acknowledge(struct pipeline *pipeline, struct request *request)
-{
-    if (backend_of(request)->find)
-        ALSO(*pipeline->status, backend_acknowledge(pipeline->transport, request));
-}
-
-static void await_receipts(struct pipeline *pipeline, struct request *request)
-{
-    (void)pipeline;
-    while (request->receipt_count > 0)
-        *request_add_message(request) = request->receipts[--request->receipt_count];
-}
-
-/* By method_is_staged and by direction. */
-static handler *const handlers[2][2][HANDLERS] = {
-    {[LANE_OUT] = {point_at_send_buffer, send, await_receipts},
-     [LANE_IN] = {receive, pull, acknowledge}},
-    {[LANE_OUT] = {download, send, await_receipts}, [LANE_IN] = {receive, upload, acknowledge}}};
 
 /* ---- Waiting ---- */
 
@@ -149,7 +33,7 @@ static bool is_packed(struct pipeline *pipeline, const struct segment *segment)
 {
     struct exchange_state *state = &pipeline->states[segment->start];
     while (state->events_over <= segment->passes &&
-           event_is_over(pipeline, runtime_of(pipeline), state->events[state->events_over]))
+           event_is_over(pipeline, pipeline_runtime(pipeline), state->events[state->events_over]))
         state->events_over++;
     return state->events_over > segment->passes;
 }
@@ -213,7 +97,7 @@ static bool may_begin(struct pipeline *pipeline, int lane, const struct segment 
         return false;
     if (lane / 2 == LANE_STAGED) return true; /* its transfer waits for the event */
     return lane % 2 == LANE_OUT ? is_packed(pipeline, segment)
-                                : event_is_over(pipeline, runtime_of(pipeline),
+                                : event_is_over(pipeline, pipeline_runtime(pipeline),
                                                 pipeline->states[segment->start].writable);
 }
 
@@ -222,7 +106,7 @@ static bool advance(struct pipeline *pipeline, int lane, int stage)
 {
     size_t *begun = pipeline->begun[lane];
     const size_t next = begun[stage];
-    handler *const begin = handlers[lane / 2 == LANE_STAGED][lane % 2][stage];
+    handler *const begin = pipeline_handlers[lane / 2 == LANE_STAGED][lane % 2][stage];
     struct request *request =
         &pipeline->transport->requests[(size_t)lane * MOST_SEGMENTS + next % MOST_SEGMENTS];
     if (stage == 0) {
@@ -245,7 +129,8 @@ enum { PATIENT_POLLS = 64 };
  * overlaps, the device has work during most waits. */
 static void give_way(const struct pipeline *pipeline, int idle_polls)
 {
-    if (!runtime_of(pipeline)->info.cpu || (idle_polls < PATIENT_POLLS && !pipeline->overlaps))
+    if (!pipeline_runtime(pipeline)->info.cpu ||
+        (idle_polls < PATIENT_POLLS && !pipeline->overlaps))
         sched_yield();
     else
         clock_nap(pipeline->overlaps ? 200 : 50);
@@ -260,7 +145,7 @@ static bool gives_up(struct pipeline *pipeline)
         *pipeline->status = FAIL(WEFFT_MPI_ERROR, "a test message was not delivered in time");
     for (int i = 0; i < LANES * MOST_SEGMENTS; i++) {
         struct request *request = &pipeline->transport->requests[i];
-        await_receipts(pipeline, request);
+        handler_await_receipts(pipeline, request);
         cancel_messages(request);
         is_over(pipeline, request); /* waits for its transfer */
     }
@@ -301,7 +186,7 @@ static void count_time(struct pipeline *pipeline)
 /* Until so many starts are complete, and with `device`, until the queue is empty too. */
 static void drive(struct pipeline *pipeline, size_t starts, bool device)
 {
-    struct runtime *runtime = runtime_of(pipeline),
+    struct runtime *runtime = pipeline_runtime(pipeline),
                    *cuda = pipeline->transport->cuda ? pipeline->transport->cuda : runtime;
     if (device || pipeline->stopwatch) {
         THEN(*pipeline->status, runtime->mark(runtime, &pipeline->queue_end));
@@ -326,6 +211,11 @@ static void drive(struct pipeline *pipeline, size_t starts, bool device)
     }
     if (entered) cuda->leave(cuda);
     if (pipeline->queue_end) runtime_drop_event(runtime, &pipeline->queue_end);
+}
+
+void pipeline_poll(struct pipeline *pipeline)
+{
+    drive(pipeline, 0, false);
 }
 
 void pipeline_complete(struct pipeline *pipeline)

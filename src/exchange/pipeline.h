@@ -50,6 +50,14 @@ struct pipeline {
     size_t begun[2 * LANE_KINDS][HANDLERS]; /* segments, by handler; the last counts those over */
 };
 
+static inline struct runtime *pipeline_runtime(const struct pipeline *pipeline)
+{
+    return pipeline->transport->device->runtime;
+}
+
+/* Begins whatever can begin, and returns at once. */
+void pipeline_poll(struct pipeline *pipeline);
+
 /* Returns when every chunk of the oldest start that is under way has left or landed. */
 void pipeline_complete(struct pipeline *pipeline);
 

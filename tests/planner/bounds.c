@@ -275,18 +275,6 @@ static void check_operands(const struct audit *audit)
     }
 }
 
-/* The padding between the fields of a buffer is free for others. */
-static bool touches(const struct schedule *schedule, const struct buffer *written,
-                    const struct buffer *other)
-{
-    if (written->kind != BUFFER_FIELDS) return share_memory(written, other);
-    for (const struct buffer *field = written + 1;
-         field <= LAST(schedule->buffers) && &schedule->buffers.at[field->parent] == written;
-         field++)
-        if (share_memory(field, other)) return true;
-    return false;
-}
-
 /* Until its wait, no step may write over what a start sends or receives. Only the starts of the
  * same exchange add to the same buffers. */
 static void check_start_is_undisturbed(const struct audit *audit)
@@ -303,12 +291,12 @@ static void check_start_is_undisturbed(const struct audit *audit)
             const struct buffer *written = &buffers[step->buffer[operand]];
             const size_t whole = outermost(schedule, step->buffer[operand]);
             struct buffer piece = buffers[start->buffer[OPERAND_SCRATCH]];
-            ENSURE(start->alltoall.sends.count == 0 || !touches(schedule, written, &piece));
+            ENSURE(start->alltoall.sends.count == 0 || !share_memory(written, &piece));
             piece = buffers[start->buffer[OPERAND_TO]];
             EACH (const struct receive, receive, start->alltoall.receives) {
                 piece.offset = buffers[start->buffer[OPERAND_TO]].offset + receive->offset;
                 piece.bytes = receive->bytes;
-                ENSURE(!touches(schedule, written, &piece) ||
+                ENSURE(!share_memory(written, &piece) ||
                        whole == outermost(schedule, start->buffer[OPERAND_TO]));
             }
         }

@@ -63,10 +63,10 @@ static wefft_status join_receive_buffers(const struct merge *merge, size_t *whol
     for (int i = 0; i < merge->count; i++) {
         const struct chain_of_steps *chain = &merge->chains[i];
         const size_t old = chain->start->buffer[OPERAND_TO];
-        const int64_t bytes = schedule->buffers.at[old].bytes;
+        const int64_t bytes = interleave_pitch(schedule->buffers.at[old].bytes);
         size_t new = BUFFER_NONE;
         TRY(schedule_add_within(schedule, *whole, schedule->buffers.at[*whole].bytes, bytes, &new));
-        schedule->buffers.at[*whole].bytes += interleave_pitch(bytes);
+        schedule->buffers.at[*whole].bytes += bytes;
         for (struct step *step = chain->start; step < chain->end; step++)
             for (size_t *buffer = step->buffer; buffer < step->buffer + OPERANDS; buffer++)
                 if (*buffer == old) *buffer = new;

@@ -1,0 +1,16 @@
+/* The stages that a segment goes through. Each starts something that the next must wait for. */
+#ifndef WEFFT_EXCHANGE_HANDLERS_H
+#define WEFFT_EXCHANGE_HANDLERS_H
+
+#include "exchange/backend.h"
+#include "exchange/pipeline.h"
+
+typedef void handler(struct pipeline *pipeline, struct request *request);
+
+/* By method_is_staged and by direction. NULL for a stage that starts nothing. */
+extern handler *const pipeline_handlers[2][2][HANDLERS];
+
+/* Makes the request's receipts its messages. */
+void handler_await_receipts(struct pipeline *pipeline, struct request *request);
+
+#endif
