@@ -1,12 +1,17 @@
 # Programs that measure, and are never installed.
-noinst_PROGRAMS += bench/bare_exchange bench/plans bench/slow_function bench/transposes
+noinst_PROGRAMS += bench/bare_exchange bench/plans bench/slow_function bench/slow_link \
+	bench/transposes
 bench_bare_exchange_LDADD =
 bench_plans_LDADD = libwefft.la
-bench_slow_function_SOURCES = bench/slow_function.c src/tool/arrays.c src/tool/operators.c
+timed_job = bench/timed_job.c bench/timed_job.h src/tool/arrays.c src/tool/operators.c
+bench_slow_function_SOURCES = bench/slow_function.c $(timed_job)
 bench_slow_function_CPPFLAGS = $(AM_CPPFLAGS)
 bench_slow_function_LDADD = libwefft.la
+bench_slow_link_SOURCES = bench/slow_link.c $(timed_job) src/tool/options.c
+bench_slow_link_CPPFLAGS = $(AM_CPPFLAGS)
+bench_slow_link_LDADD = src/libinside.la
 bench_transposes_LDADD = libwefft.la
-EXTRA_DIST += bench/overlap bench/python_call.py bench/python_peer.py
+EXTRA_DIST += bench/python_call.py bench/python_peer.py
 
 if CAN_RUN_FFTW_MPI
 noinst_PROGRAMS += bench/dropin

@@ -175,7 +175,7 @@ typedef struct {
     int ranks_per_node;  /* default 1 */
     wefft_route route;   /* between the ranks of one node */
     bool cpu;            /* plan for CPU devices instead of GPUs */
-    double device_rate;  /* of a device copy, read plus written; default 3e12, or 1e10 for a CPU */
+    double device_rate;  /* of a device copy, read plus written; default 3e12, or 1.6e10 on a CPU */
     double node_rate;    /* from one rank to the others of its node; default 3.7e11 on `direct` */
     double network_rate; /* out of one node, shared by its ranks; default 2.5e10 for each of them */
     double latency;      /* seconds that each message costs; default 1e-6 */

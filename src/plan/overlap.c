@@ -10,16 +10,16 @@
  * them. */
 static int split_for_time(const struct spec *spec, const struct rank_context *context, double bytes)
 {
-    static const double passes = 3, launch_seconds = 20e-6;
+    enum { MOST_ON_A_CPU = 8 }; /* beyond that, its scattering passes slow down by a tenth */
+    static const double passes = 3, launch_seconds = 20e-6, slowing = 0.008;
     const struct rates *rates = &context->rates;
     const bool cpu = !context->gpus_only;
     const int *grid = spec->problem.grid;
     const double peers = grid[1] > 1 ? fmax(grid[0], grid[1]) : spec->ranks;
     const double sent = bytes * (peers - 1) / peers, travel = sent / rates->link;
-    const double work = passes * (cpu ? 1.3 : 1) * 2 * bytes / rates->device;
+    const double work = passes * (cpu ? 1.8 : 1) * 2 * bytes / rates->device;
     const double idle = travel - seconds_on_device(cpu, rates->device, sent, travel);
     const double in_node = grid[1] > 1 && rates->near > 0 ? sent / rates->near : 0;
-    const double slowing = cpu ? 0.015 : 0.008;
 
     /* The time of an operator's function is unknown, so there all of the link may be worth hiding.
      */
@@ -29,7 +29,7 @@ static int split_for_time(const struct spec *spec, const struct rank_context *co
     const double worthwhile = cpu || context->near_slots ? 0.93 : 0.97;
     double least = INFINITY;
     int best = 1;
-    for (int count = 1; count <= MOST_SPLIT_PARTS; count *= 2) {
+    for (int count = 1; count <= (cpu ? MOST_ON_A_CPU : MOST_SPLIT_PARTS); count *= 2) {
         const double messages = (peers - 1) * count * (spec->problem.batch >= count ? 1 : count);
         const double seconds = fmax(work + in_node, hidden) + travel - hidden + hidden / count +
                                messages * rates->latency +
@@ -67,7 +67,10 @@ struct attempt overlap_choose(const struct spec *spec, const struct rank_context
                         ? asked
                         : split_for_time(spec, context, part_bytes(spec, attempt));
     attempt.overlaps = attempt.split > 1;
-    if (attempt.together && !attempt.overlaps && !asked && !context->messages)
-        attempt.split = split_for_memory(spec);
+    if (attempt.overlaps) return attempt;
+
+    /* On a CPU an exchange costs little, and one field at a time makes better use of the cache. */
+    attempt.together &= context->gpus_only;
+    if (attempt.together && !asked && !context->messages) attempt.split = split_for_memory(spec);
     return attempt;
 }

@@ -4,7 +4,8 @@
 
 #include "plan/parts/part.h"
 
-/* The attempt, with a split if one is worth trying. All ranks get the same. */
+/* The attempt, with a split if one is worth trying. It may no longer have `together`. All ranks get
+ * the same. */
 struct attempt overlap_choose(const struct spec *spec, const struct rank_context *context,
                               struct attempt attempt);
 

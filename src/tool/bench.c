@@ -54,7 +54,7 @@ static bool transform(struct bench *bench, wefft_direction direction, double *st
 
 static bool move(struct bench *bench, wefft_side side, struct signal *signal, bool up)
 {
-    return insist(
+    return all_require(
         array_move(bench->context, buffer_of(bench, side), signal->data, signal->box.bytes, up),
         "cannot move the data between the host and the device");
 }
@@ -67,9 +67,9 @@ static bool run_transform(struct bench *bench)
 static bool copy_to(struct bench *bench, int buffer)
 {
     const size_t in = bench->side[WEFFT_INPUT].box.bytes, out = bench->side[WEFFT_OUTPUT].box.bytes;
-    return insist(array_copy(bench->context, bench->buffer[!buffer], bench->buffer[buffer],
-                             in < out ? in : out),
-                  "cannot copy on the device");
+    return all_require(array_copy(bench->context, bench->buffer[!buffer], bench->buffer[buffer],
+                                  in < out ? in : out),
+                       "cannot copy on the device");
 }
 
 static bool run_copy(struct bench *bench)
@@ -108,7 +108,7 @@ static bool measure(struct bench *bench, bool (*run)(struct bench *), int runs,
     const int burst = feeds_back ? 1 : (int)fmin(LONGEST_BURST, ceil(5e-3 / first));
     if (runs == 0) runs = (int)fmax(LEAST_RUNS, fmin(MOST_RUNS, 1 / (first * burst)));
     double *times = calloc((size_t)runs, sizeof *times);
-    bool well = insist(times != NULL, "out of memory") && times;
+    bool well = all_require(times != NULL, "out of memory") && times;
     for (int i = 0; i < runs && well; i++) {
         progress(bench, "timing", i + 1, runs);
         well = time_burst(bench, run, burst, &times[i]);
@@ -135,13 +135,13 @@ static bool allocate(struct bench *bench)
         signal->data = malloc(signal->box.bytes);
         bench->buffer[side] = array_create(bench->context, signal->box.bytes, request->reachable);
         if (request->reachable && !bench->buffer[side]) return !complain(wefft_error_message());
-        if (!insist(signal->data && bench->buffer[side], "out of memory")) return false;
+        if (!all_require(signal->data && bench->buffer[side], "out of memory")) return false;
     }
     bench->returned = bench->side[WEFFT_INPUT];
     bench->returned.data = malloc(function_of(bench) ? 1 : bench->returned.box.bytes);
     bench->results.step_seconds =
         calloc(wefft_plan_step_count(bench->plan, bench->results.direction) + 1, sizeof(double));
-    return insist(bench->returned.data && bench->results.step_seconds, "out of memory");
+    return all_require(bench->returned.data && bench->results.step_seconds, "out of memory");
 }
 
 /* Then a round trip does not give the input back, and the way back has samples of its own. */
@@ -162,7 +162,7 @@ static bool make_table(struct bench *bench)
     const bool made = table.data && bench->table &&
                       array_move(bench->context, bench->table, table.data, table.box.bytes, true);
     free(table.data);
-    return insist(made, "out of memory");
+    return all_require(made, "out of memory");
 }
 
 /* The bound for any length. Two transforms, and a handful of samples, stay within it too. */

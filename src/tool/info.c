@@ -82,7 +82,7 @@ int info_run(wefft_context *context, const struct request *request)
         print_rank(context, stream);
         fclose(stream);
     }
-    written = insist(written, "out of memory") && written;
+    written = all_require(written, "out of memory") && written;
     if (written) print_lines(line, (int)room);
     free(line);
     return written ? EXIT_SUCCESS : EXIT_FAILURE;

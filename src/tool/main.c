@@ -86,7 +86,7 @@ wefft_status request_plan(wefft_context *context, const struct request *request,
                : wefft_plan_create(context, problem, plan);
 }
 
-bool insist(bool holds, const char *message)
+bool all_require(bool holds, const char *message)
 {
     int all = holds;
     MPI_Allreduce(MPI_IN_PLACE, &all, 1, MPI_INT, MPI_LAND, MPI_COMM_WORLD);

@@ -140,7 +140,7 @@ static const struct setting options[] = {
     PLAN("gpu-aware", "", FLAG, machine.gpu_aware, NULL, "MPI takes device pointers"),
     PLAN("packet-bytes", "N", BYTES, machine.packet_bytes, NULL, "of a message between nodes, at most"),
     PLAN("cpu", "", FLAG, machine.cpu, NULL, "plan for CPU devices"),
-    PLAN("device-rate", "GB/S", GIGA, machine.device_rate, NULL, "of a copy, read plus written (default 3000, or 10 for a CPU)"),
+    PLAN("device-rate", "GB/S", GIGA, machine.device_rate, NULL, "of a copy, read plus written (default 3000, or 16 for a CPU)"),
     PLAN("node-rate", "GB/S", GIGA, machine.node_rate, NULL, "from a rank to its node (default 370 on direct)"),
     PLAN("network-rate", "GB/S", GIGA, machine.network_rate, NULL, "out of a node (default 25 for each of its ranks)"),
     PLAN("latency", "MICROS", MICRO, machine.latency, NULL, "for each message (default 1)"),

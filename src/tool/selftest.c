@@ -96,7 +96,7 @@ static bool find_nodes(struct selftest *test)
     MPI_Allreduce(MPI_IN_PLACE, &lowest, 1, MPI_INT, MPI_MIN, node);
     MPI_Comm_free(&node);
     test->node_of = calloc((size_t)world_size(), sizeof *test->node_of);
-    if (!insist(test->node_of != NULL, "out of memory") || !test->node_of) return false;
+    if (!all_require(test->node_of != NULL, "out of memory") || !test->node_of) return false;
     MPI_Allgather(&lowest, 1, MPI_INT, test->node_of, 1, MPI_INT, MPI_COMM_WORLD);
     return true;
 }

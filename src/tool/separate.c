@@ -120,7 +120,7 @@ static bool open_long_way(wefft_context *context, int fields, const struct signa
         wefft_plan_box(way->plan, side, &field->box);
         enough &= (field->data = malloc(field->box.bytes)) != NULL;
     }
-    return insist(enough, "out of memory") && enough;
+    return all_require(enough, "out of memory") && enough;
 }
 
 bool separate_difference(wefft_context *context, enum standard_operator which,

@@ -85,6 +85,6 @@ wefft_status request_plan(wefft_context *context, const struct request *request,
                           const wefft_problem *problem, wefft_plan **plan);
 
 /* Collective. Complains, and returns false, unless `holds` on all ranks. */
-bool insist(bool holds, const char *message);
+bool all_require(bool holds, const char *message);
 
 #endif

@@ -51,7 +51,7 @@ static double pass_bytes(const struct pass *pass, wefft_precision precision)
  * an operator's function for one point at a time. Its costs are measured, in bytes of a copy. */
 static double cost_on_cpu(const struct pass *pass, double bytes)
 {
-    static const double copies_for_a_bit = 0.15, copies_to_transpose = 2.3, function_bytes = 250;
+    static const double copies_for_a_bit = 0.23, copies_to_transpose = 3.3, function_bytes = 480;
     const struct shape *shape = &pass->nest.shape;
     const double points =
         (double)(pass->nest.lines * tile_points(shape)) * (shape_half_length(shape) ? 2 : 1);
@@ -114,7 +114,9 @@ static wefft_status add_start(const struct step *step, const struct machine *mac
 wefft_status model_add_step(const struct schedule *schedule, const struct step *step,
                             const struct machine *machine, struct timeline *timeline)
 {
-    const double begin = timeline->device, seconds = pass_seconds(step, machine);
+    /* A CPU's passes measure a third longer while their core also serves a slow link. */
+    const double contention = machine->given.cpu && schedule->overlaps ? 1.35 : 1;
+    const double begin = timeline->device, seconds = contention * pass_seconds(step, machine);
     timeline->device += seconds;
     timeline->pass_seconds += seconds;
     if (step->kind == STEP_WAIT && timeline->waits < timeline->arrivals.count)

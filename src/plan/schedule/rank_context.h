@@ -13,11 +13,11 @@ struct rates {
 };
 
 /* Of the `seconds` that so many bytes take between nodes, those in which they keep the device busy.
- * A CPU rank's core also runs the network's protocol, which over TCP measures four or five copies.
+ * A CPU rank's core also runs the network's protocol, which over TCP measures about six copies.
  */
 static inline double seconds_on_device(bool cpu, double device_rate, double bytes, double seconds)
 {
-    return cpu ? fmin(seconds, 4.5 * 2 * bytes / device_rate) : 0;
+    return cpu ? fmin(seconds, 6 * 2 * bytes / device_rate) : 0;
 }
 
 struct rank_context {

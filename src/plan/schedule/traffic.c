@@ -10,9 +10,13 @@
 
 struct rates rates_typical(bool cpu, struct link link)
 {
-    const double nvlink = 370e9, bus = 25e9, core = 10e9;
+    const double nvlink = 370e9, bus = 25e9, core = 16e9;
     const bool on_bus = link.off_node || method_is_staged((enum method)link.method);
-    return (struct rates){cpu ? core : 3e12, cpu ? core : on_bus ? bus : nvlink, .latency = 1e-6};
+    return (struct rates){cpu ? core : 3e12,
+                          cpu      ? core / 2
+                          : on_bus ? bus
+                                   : nvlink,
+                          .latency = 1e-6};
 }
 
 bool network_by_copies(const struct network *network, const uint8_t *slots, struct link *links,
