@@ -64,9 +64,8 @@ static wefft_status measure(struct transport *transport, int distance, struct ra
     return WEFFT_OK;
 }
 
-static bool is_near(double a, double b)
+static bool is_near(double a, double b, double factor)
 {
-    const double factor = 4;
     return a < factor * b && b < factor * a;
 }
 
@@ -86,8 +85,8 @@ static struct rates steady_rates(const struct transport *transport, int distance
     const bool known = found.bytes && found.size == sizeof rates;
     if (known) memcpy(&rates, found.bytes, sizeof rates);
     free(found.bytes);
-    if (entry.writable && !(known && is_near(rates.link, measured.link) &&
-                            is_near(rates.latency, measured.latency))) {
+    if (entry.writable && !(known && is_near(rates.link, measured.link, 2) &&
+                            is_near(rates.latency, measured.latency, 4))) {
         rates.link = measured.link;
         rates.latency = measured.latency;
         cache_write(&entry, &(struct binary){(unsigned char *)&rates, sizeof rates},

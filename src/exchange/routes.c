@@ -15,12 +15,9 @@ static wefft_status allocate_tables(struct transport *transport)
     const int rank = transport->all.rank, ranks = transport->all.size;
     transport->rank_context =
         (struct rank_context){rank, ranks, .slots = calloc((size_t)ranks, sizeof(uint8_t))};
-    transport->network = (struct network){rank,
-                                          ranks,
-                                          transport->node.size,
+    transport->network = (struct network){rank, ranks, transport->node.size,
                                           calloc((size_t)ranks, sizeof(struct link)),
-                                          GPU_CHUNK_BYTES,
-                                          false};
+                                          .packet_bytes = GPU_CHUNK_BYTES};
     transport->rank_context.near_slots = calloc((size_t)ranks, sizeof(uint8_t));
     transport->overlapping.links = calloc((size_t)ranks, sizeof(struct link));
     transport->neighbours = calloc(count, sizeof *transport->neighbours);
@@ -80,14 +77,12 @@ static wefft_status prepare_for_overlap(struct transport *transport)
 {
     struct runtime *runtime = transport->device->runtime;
     struct rank_context *context = &transport->rank_context;
-    struct link *links = transport->overlapping.links;
     uint8_t *near = (uint8_t *)context->near_slots;
-    const bool copies = network_by_copies(&transport->network, context->slots, links, near);
+    const bool copies =
+        network_for_overlap(&transport->network, context->slots, &transport->overlapping, near);
     bool stores = false;
     for (int rank = 0; rank < context->ranks; rank++)
         stores |= near[rank] && rank != context->rank;
-    transport->overlapping = transport->network;
-    transport->overlapping.links = links;
     transport->node_stores_nearby = !communicator_all(&transport->node, !stores);
     if (communicator_all(&transport->all, !copies)) {
         free(near);

@@ -29,6 +29,7 @@ static void open_end(wefft_machine given, int64_t bytes[MOST_RANKS][MOST_RANKS],
         ck_assert(out == 0 || APPEND(end->alltoall.sends, send) == WEFFT_OK);
         ck_assert(in == 0 || APPEND(end->alltoall.receives, receive) == WEFFT_OK);
     }
+    end->machine.network.overlaps = given.ranks % 2;
     for (int start = 0; start < STARTS; start++)
         ck_assert_int_eq(traffic_add(&end->machine.network, &end->alltoall, &end->traffic),
                          WEFFT_OK);
@@ -60,6 +61,7 @@ static void check_ring(const struct lane *lane, int64_t ring_bytes)
         }
         ck_assert(bytes == segment->bytes && segment->messages <= MOST_MESSAGES);
         ck_assert(segment->ring_offset + bytes <= ring_bytes && i - segment->after < MOST_SEGMENTS);
+        ck_assert(segment->receipted <= segment->after && i - segment->receipted < MOST_SEGMENTS);
         for (const struct segment *other = &lane->segments.at[segment->after]; other < segment;
              other++)
             ck_assert(other->ring_offset >= segment->ring_offset + bytes ||
@@ -99,7 +101,7 @@ static int64_t play(struct end *ends, int ranks)
         idle = out && in ? 0 : idle + 1;
         if (!out || !in) continue;
         ck_assert(sent.bytes == received.bytes && sent.message_bytes == received.message_bytes &&
-                  sent.method == received.method);
+                  sent.method == received.method && sent.empty_message == received.empty_message);
         *out = *in = true;
         messages += sent.method == METHOD_SHARED || sent.method == METHOD_COPIES
                         ? 2
@@ -133,8 +135,9 @@ START_TEST(every_chunk_arrives_through_bounded_rings)
             for (int i = 0; i < 2 * LANE_KINDS; i++) {
                 const struct lane *lane = &end->traffic.lanes[i / 2][i % 2];
                 ck_assert_uint_eq(end->over[i / 2][i % 2], lane->segments.count);
-                check_ring(lane, (int64_t)RING_CHUNKS *
-                                     (i / 2 == LANE_STAGED ? CHUNK_BYTES : GPU_CHUNK_BYTES));
+                const int64_t chunk = i / 2 == LANE_STAGED ? CHUNK_BYTES : GPU_CHUNK_BYTES;
+                const bool has_ring = i / 2 == LANE_STAGED || i % 2 == LANE_OUT;
+                check_ring(lane, has_ring ? RING_CHUNKS * chunk : INT64_MAX);
             }
             close_end(end);
         }

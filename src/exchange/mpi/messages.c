@@ -7,7 +7,7 @@ static wefft_status post_chunk(MPI_Comm comm, const struct chunk *chunk, struct 
                                bool sends)
 {
     char *start = request->bytes + (chunk->offset - request->segment->offset);
-    const bool receipt = chunk_has_receipt(chunk);
+    const bool receipt = chunk->empty_message;
     if (receipt && sends) {
         MPI_Request *mpi_request = &request->receipts[request->receipt_count++];
         *mpi_request = MPI_REQUEST_NULL;
@@ -22,8 +22,8 @@ static wefft_status post_chunk(MPI_Comm comm, const struct chunk *chunk, struct 
         const int bytes = (int)min64(chunk->message_bytes, chunk->bytes - first);
         MPI_Request *mpi_request = request_add_message(request);
         const int code =
-            sends ? (receipt ? MPI_Isend : MPI_Issend)(start + first, bytes, MPI_BYTE, chunk->peer,
-                                                       TAG_CHUNK, comm, mpi_request)
+            sends ? (receipt || first > 0 ? MPI_Isend : MPI_Issend)(
+                        start + first, bytes, MPI_BYTE, chunk->peer, TAG_CHUNK, comm, mpi_request)
                   : MPI_Irecv(start + first, bytes, MPI_BYTE, chunk->peer, TAG_CHUNK, comm,
                               mpi_request);
         TRY(mpi_status(code, sends ? "sending a message" : "receiving a message"));

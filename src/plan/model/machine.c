@@ -87,8 +87,7 @@ wefft_status machine_open(const wefft_machine *given, struct machine *machine)
         given->rank, given->ranks, .slots = slots, near, rates_of(given), .gpus_only = !given->cpu};
     machine->network = (struct network){
         given->rank, given->ranks,        (int)min64(per_node, given->ranks - first),
-        links,       given->packet_bytes, !given->cpu};
-    machine->overlapping = machine->network;
+        links,       given->packet_bytes, .gpus_only = !given->cpu};
     machine->overlapping.links = by_copies;
     if (!slots || !links || !near || !by_copies) return OUT_OF_HOST_MEMORY();
     for (int peer = 0; peer < given->ranks; peer++) {
@@ -98,7 +97,7 @@ wefft_status machine_open(const wefft_machine *given, struct machine *machine)
         machine->context.messages |= method != METHOD_STORES;
         machine->context.by_address |= method == METHOD_COPIES || method == METHOD_POINTERS;
     }
-    if (!network_by_copies(&machine->network, slots, by_copies, near)) {
+    if (!network_for_overlap(&machine->network, slots, &machine->overlapping, near)) {
         free(near);
         machine->context.near_slots = NULL;
     }

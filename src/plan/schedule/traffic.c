@@ -19,10 +19,14 @@ struct rates rates_typical(bool cpu, struct link link)
                           .latency = 1e-6};
 }
 
-bool network_by_copies(const struct network *network, const uint8_t *slots, struct link *links,
-                       uint8_t *near_slots)
+bool network_for_overlap(const struct network *network, const uint8_t *slots,
+                         struct network *overlapping, uint8_t *near_slots)
 {
+    struct link *links = overlapping->links;
     bool any = false;
+    *overlapping = *network;
+    overlapping->links = links;
+    overlapping->overlaps = true;
     for (int rank = 0; rank < network->ranks; rank++) {
         links[rank] = network->links[rank];
         const bool copies = links[rank].method == METHOD_STORES && links[rank].other_gpu;
@@ -88,6 +92,7 @@ static wefft_status cut_piece(const struct network *network, int direction, stru
     for (int64_t first = 0; first < send.bytes; first += whole, chunk.round++) {
         chunk.offset = send.offset + first;
         chunk.bytes = min64(whole, send.bytes - first);
+        chunk.empty_message = network->overlaps && chunk.bytes > chunk.message_bytes;
         chunk.passes = send.passes + (size_t)((first + chunk.bytes - 1) / send.pass_bytes);
         TRY(APPEND(traffic->lanes[kind][direction].chunks, chunk));
     }
@@ -166,7 +171,7 @@ static wefft_status gather_segments(struct lane *lane, size_t start, int64_t mos
                                         .offset = chunk->offset,
                                         .bytes = chunk->bytes,
                                         .messages = ceil_div(chunk->bytes, chunk->message_bytes) +
-                                                    chunk_has_receipt(chunk)};
+                                                    chunk->empty_message};
         if (i == first || !merge(lane, LAST(lane->segments), &segment, most_bytes))
             TRY(APPEND(lane->segments, segment));
     }

@@ -44,13 +44,14 @@ struct network {
     struct link *links;   /* one for each rank */
     int64_t packet_bytes; /* of a message between nodes, at most */
     bool gpus_only;
+    bool overlaps; /* this is the view of a plan that does */
 };
 
-/* The same for a plan that overlaps, in which copy engines replace the stores into other GPUs.
- * Fills in `links` and the `near_slots` of the context, which have room for all ranks. Returns
- * whether any link has changed. */
-bool network_by_copies(const struct network *network, const uint8_t *slots, struct link *links,
-                       uint8_t *near_slots);
+/* Makes the view of a plan that overlaps, in which copy engines replace the stores into other GPUs.
+ * Its `links` and the `near_slots` must have room for all ranks. Returns whether any link differs.
+ */
+bool network_for_overlap(const struct network *network, const uint8_t *slots,
+                         struct network *overlapping, uint8_t *near_slots);
 
 /* A stretch of a send or of a receive. */
 struct chunk {
@@ -62,14 +63,12 @@ struct chunk {
     enum method method;
     int64_t offset, bytes, message_bytes;
     size_t passes; /* that must be over before it leaves */
-};
 
-/* MPI sends packets without asking, and the receiver's MPI keeps them until they are wanted. So
- * ahead of them goes an empty, synchronous message, whose completion is the chunk's receipt. */
-static inline bool chunk_has_receipt(const struct chunk *chunk)
-{
-    return chunk->bytes > chunk->message_bytes;
-}
+    /* MPI sends packets without asking, and the receiver's MPI keeps them until they are wanted. So
+     * a chunk's first message is synchronous, and its completion is the chunk's receipt. In a plan
+     * that overlaps it is an empty one, so that the data is free before the receipt has come. */
+    bool empty_message;
+};
 
 /* Chunks that follow each other in their order, and lie side by side on the device. */
 struct segment {
