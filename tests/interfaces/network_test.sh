@@ -13,6 +13,14 @@ also '^model +wefft plan SIZE --ranks 3 --ranks-per-node 2 --route direct --cpu 
 read -ra options <<<"$(sed -n 's/^model *wefft plan SIZE//p' "$scratch/output")"
 expect 0 'predicted total' ./wefft plan 512x512 "${options[@]}"
 
+# The wire carries 0.12 GB/s of data. The fit varies with the load, but may not come near twice that.
+expect 0 '^model .* --network-rate 0\.(0|1[0-7])' env RATE=1gbit "$hosts" 1,1 ./wefft selftest
+
+# So slow a link is worth hiding, and measuring tries other numbers of parts.
+expect 0 'there and back with .*parts=' env RATE=1gbit "$hosts" 1,1 \
+    env WEFFT_VERBOSE=1 WEFFT_CACHE_DIR="$scratch/cache" ./wefft tune 96x64x64 --wisdom "$scratch/wisdom"
+also 'send the rest'
+
 expect 0 'packet-bytes 16384 ' "$hosts" 1,1 env WEFFT_PACKET_BYTES=16K WEFFT_GPU_AWARE=0 ./wefft selftest
 also '^route +mpi \(staged through the host\) between nodes'
 also '^variable +WEFFT_PACKET_BYTES=16K$'

@@ -24,6 +24,11 @@ $3"
 }
 
 job 0 'left open' 'print("left open")'
+WEFFT_PROFILE=1 job 0 '^1 512 512 True$' '
+p = plan.profile()
+if rank == 0:
+    print(p.executions, p.bytes_sent.own, p.bytes_sent.most, 0 < p.pass_seconds.least <= p.seconds.own)'
+job 1 'WEFFT_PROFILE=1' 'plan.profile()'
 job 0 '^sum 1$' '
 if rank == 0:
     del plan

@@ -17,11 +17,14 @@ also 'fft 8192 \+ exchange .* 15.75 MiB +63 '
 # 3 x 32 MiB at 125 MB/s, and next to nothing else.
 expect 0 'predicted total +805\.[0-9]+' ./wefft plan 2^23 --ranks 2 --network-rate 0.125
 expect 0 'predicted total +268\.[0-9]+' ./wefft plan 2^23 --ranks 2 --network-rate 0.125 --order cyclic
-# Three passes over 64 MiB, each 2.5 copies at 8 GB/s, add 125.8 ms.
-expect 0 'predicted total +394\.[0-9]+' ./wefft plan 2^23 --ranks 2 --network-rate 0.125 --order cyclic \
+# Passes over 64 MiB at 8 GB/s add 101.7 ms: two of 11 bits, at 0.23 copies a bit, and one copy.
+expect 0 'predicted total +370\.[0-9]+' ./wefft plan 2^23 --ranks 2 --network-rate 0.125 --order cyclic \
     --cpu --device-rate 8
+expect 0 '^parts +4$' ./wefft plan 1024x1024x1024 --order transposed --ranks 8 --ranks-per-node 8
+also 'passes alone +4\.29'
+also 'predicted total +6\.4'
 # 15 pieces of 64 MiB, in chunks or in packets.
-cube=(./wefft plan 1024x1024x1024 --order transposed --ranks 16)
+cube=(env WEFFT_TUNING=parts=1 ./wefft plan 1024x1024x1024 --order transposed --ranks 16)
 expect 0 'exchange .* 960 MiB +240 ' "${cube[@]}"
 expect 0 'exchange .* 960 MiB +30 ' "${cube[@]}" --gpu-aware
 expect 0 'exchange .* 960 MiB +16395 ' "${cube[@]}" --packet-bytes '60*2^10'
@@ -141,3 +144,9 @@ if ! on 1 env WEFFT_DEVICE=gpu ./wefft info >"$scratch/output" 2>&1; then
     expect 0 '^rank 0' on 1 env WEFFT_DEVICE=cpu ./wefft info
     ! grep -q 'no GPU' "$scratch/output" || fail "the notice came although the CPU was asked for"
 fi
+
+expect 0 '^wefft: profile of c2c 64x64, double, transposed' \
+    on 2 env WEFFT_PROFILE=1 ./wefft bench 64x64 --order transposed --repeats 1
+also '^wefft: +waiting +[0-9.]+ ms +[0-9.]+ ms$'
+also '^wefft: +sent +16 KiB +16 KiB$'
+expect 1 'WEFFT_PROFILE' on 1 env WEFFT_PROFILE=often ./wefft info
