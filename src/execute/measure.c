@@ -123,7 +123,7 @@ static wefft_status note_if_new(struct search *search, const wefft_plan *plan, b
     return *fresh ? communicator_agree(communicator, APPEND(search->tried, hash)) : WEFFT_OK;
 }
 
-enum verdict { FASTER, SLOWER, NOTHING_NEW };
+enum verdict { FASTER, SLOWER, UNTIMED };
 
 /* Collective. */
 static wefft_status run_trial(struct search *search, const struct tuning *tuning, wefft_plan *plan,
@@ -139,8 +139,10 @@ static wefft_status run_trial(struct search *search, const struct tuning *tuning
         TRY(make_arrays(search, plan));
     }
     TRY(note_if_new(search, plan, &fresh));
-    if (!fresh) *verdict = NOTHING_NEW;
-    if (!fresh || !communicator_all(communicator, workspace <= search->workspace)) return WEFFT_OK;
+    if (!fresh || !communicator_all(communicator, workspace <= search->workspace)) {
+        *verdict = UNTIMED;
+        return WEFFT_OK;
+    }
 
     TRY(time_plan(search, plan, &seconds));
     if (search->context->verbose && communicator->rank == 0)
@@ -172,7 +174,7 @@ static wefft_status try_tuning(struct search *search, const struct tuning *tunin
 static wefft_status walk(struct search *search, size_t setting, bool up, bool *gained)
 {
     struct tuning tuning = search->best;
-    enum verdict verdict = NOTHING_NEW;
+    enum verdict verdict = UNTIMED;
     for (int step = 0; step < FURTHEST_STEP && verdict != SLOWER; step++) {
         if (!tuning_step(setting, up, &search->useful, &tuning)) break;
         if (try_tuning(search, &tuning, &verdict) == WEFFT_MPI_ERROR) return WEFFT_MPI_ERROR;

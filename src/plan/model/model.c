@@ -51,7 +51,7 @@ static double pass_bytes(const struct pass *pass, wefft_precision precision)
  * an operator's function for one point at a time. Its costs are measured, in bytes of a copy. */
 static double cost_on_cpu(const struct pass *pass, double bytes)
 {
-    static const double copies_for_a_bit = 0.23, copies_to_transpose = 3.3, function_bytes = 480;
+    static const double copies_for_a_bit = 0.23, copies_to_transpose = 3.3, function_bytes = 330;
     const struct shape *shape = &pass->nest.shape;
     const double points =
         (double)(pass->nest.lines * tile_points(shape)) * (shape_half_length(shape) ? 2 : 1);
