@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/integer.h"
 #include "base/text.h"
 #include "device/cache.h"
 #include "exchange/trial.h"
@@ -44,22 +45,25 @@ static wefft_status find_distance(const struct transport *transport, int *distan
     return WEFFT_OK;
 }
 
-/* Collective. All ranks send at once, as in an exchange. There, several messages share one wait. */
+/* Collective. All ranks send at once, as in an exchange. There, several messages share one wait.
+ * Between nodes, the distance is the number of ranks that share the network, and many send less. */
 static wefft_status measure(struct transport *transport, int distance, struct rates *rates)
 {
+    enum { NODE_BYTES = 32 << 20 };
     const int ranks = transport->all.size, rank = transport->all.rank;
     int peers[2] = {(rank + distance) % ranks, (rank + ranks - distance) % ranks};
+    const int64_t bytes = min64(CHUNK_BYTES, NODE_BYTES / distance);
     double small = 0, large = 0;
     struct trial trial;
     for (int i = 0; i < 2; i++)
         if (!travels_by_itself(transport, peers[i])) peers[i] = NOBODY;
-    wefft_status status = trial_open(transport, CHUNK_BYTES, &trial);
+    wefft_status status = trial_open(transport, bytes, &trial);
     trial.network = &transport->overlapping;
     THEN(status, time_shift(&trial, peers[0], peers[1], sizeof(double), &small));
-    THEN(status, time_shift(&trial, peers[0], peers[1], CHUNK_BYTES, &large));
+    THEN(status, time_shift(&trial, peers[0], peers[1], bytes, &large));
     trial_close(&trial);
     TRY(status);
-    rates->link = CHUNK_BYTES / large;
+    rates->link = (double)bytes / large;
     rates->latency = small / RING_CHUNKS;
     return WEFFT_OK;
 }

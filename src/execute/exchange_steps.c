@@ -47,7 +47,12 @@ void run_start(struct run *run, struct prepared_step *prepared)
         run_place(run, step, bounces(run, step) ? OPERAND_BOUNCE : OPERAND_TO);
     struct kernel_args args = run_args(run, step);
     if (!step->resumes) {
+        const struct receive_buffers *peers = &prepared->receive_buffers;
         run->opener = prepared;
+
+        /* To ask the peers, the rank must finish its queue. Messages must go on meanwhile. */
+        if (peers->stores && !peers->fixed && !pipeline_is_idle(&run->pipeline))
+            pipeline_await_device(&run->pipeline);
         direct_begin(run->transport, receive_buffer, &prepared->receive_buffers, run->peers,
                      &run->status);
     }

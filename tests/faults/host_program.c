@@ -107,6 +107,9 @@ static void check_environment(void)
     cl_uint threads = 0;
     wefft_context *context = NULL;
     unsetenv("POCL_MAX_PTHREAD_COUNT");
+    setenv("WEFFT_DEVICE", "none", 1);
+    require(wefft_context_create(MPI_COMM_WORLD, NULL, &context) == WEFFT_INVALID, "a bad device");
+    setenv("WEFFT_DEVICE", "cpu", 1);
     setenv("A_VARIABLE_OF_THE_PROGRAM", "1", 1);
     char **const array = environ;
     for (; environ[count] && count < 4095; count++)
@@ -118,7 +121,7 @@ static void check_environment(void)
     clGetCommandQueueInfo(wefft_context_queue(context), CL_QUEUE_DEVICE, sizeof(cl_device_id),
                           &device, NULL);
     clGetDeviceInfo(device, CL_DEVICE_MAX_COMPUTE_UNITS, sizeof threads, &threads, NULL);
-    require(threads == 1 || 2 * threads <= sysconf(_SC_NPROCESSORS_ONLN), "half of the cores");
+    require(threads == 1 || 2L * threads <= sysconf(_SC_NPROCESSORS_ONLN), "half of the cores");
     wefft_context_destroy(context);
 }
 

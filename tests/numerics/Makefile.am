@@ -79,7 +79,7 @@ host_cases += tests/fft-3+1-direct.case tests/fft-2+2-shared.case tests/transpos
 	tests/layouts-2+2-direct.case tests/real-1+2-direct.case tests/exchange-3+1-direct.case \
 	tests/exchange-2+2-shared.case tests/large-2+1-direct.case tests/inplace-3+1-direct.case \
 	tests/limits-2+2-direct.case tests/axes-2+1-direct.case tests/operators-2+1-direct.case \
-	tests/overlap-2+2-direct_split.case
+	tests/overlap-2+2-direct_split.case tests/overlap-2+1-direct_split-mock.case
 intel_cases += tests/features-2-direct-intel.case tests/features-1-direct-intel.case \
 	tests/kernels-1-direct-intel.case tests/kernels-2-direct-intel.case \
 	tests/combined-1-direct-intel.case tests/combined-2-direct-intel.case

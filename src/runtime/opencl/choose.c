@@ -75,7 +75,7 @@ static wefft_status report_no_device(const char *what)
     return FAIL(WEFFT_NO_DEVICE, "%s; install a GPU driver, or PoCL", what);
 }
 
-static wefft_status choose_numbered(const char *request, cl_device_id *device)
+static wefft_status choose_numbered(const char *request, int node_ranks, cl_device_id *device)
 {
     int64_t platform = 0, number = 0;
     const char *rest = text_read_count(request, &platform);
@@ -84,6 +84,7 @@ static wefft_status choose_numbered(const char *request, cl_device_id *device)
         return FAIL(WEFFT_INVALID, "WEFFT_DEVICE is \"%s\"; it takes gpu, cpu or PLATFORM:DEVICE",
                     request);
     struct candidates found;
+    TRY(environment_replace(node_ranks));
     find_devices(CL_DEVICE_TYPE_ALL, platform, &found);
     if (found.refused) return driver_check(found.refused);
     if (number >= found.count)
@@ -93,13 +94,16 @@ static wefft_status choose_numbered(const char *request, cl_device_id *device)
     return WEFFT_OK;
 }
 
-static wefft_status choose_device(int64_t node_rank, cl_device_id *device, bool *fell_back)
+static wefft_status choose_device(int node_rank, int node_ranks, cl_device_id *device,
+                                  bool *fell_back)
 {
     const char *request = text_from_environment("WEFFT_DEVICE");
     const bool cpu = request && strcmp(request, "cpu") == 0;
-    if (request && !cpu && strcmp(request, "gpu") != 0) return choose_numbered(request, device);
+    if (request && !cpu && strcmp(request, "gpu") != 0)
+        return choose_numbered(request, node_ranks, device);
 
     struct candidates found;
+    TRY(environment_replace(node_ranks));
     if (cpu)
         find_devices(CL_DEVICE_TYPE_CPU, -1, &found);
     else
@@ -112,7 +116,7 @@ static wefft_status choose_device(int64_t node_rank, cl_device_id *device, bool 
     if (found.count == 0 && request)
         return FAIL(WEFFT_NO_DEVICE, "WEFFT_DEVICE is \"gpu\", but OpenCL offers no such device");
     if (found.count == 0) return report_no_device("OpenCL offers no device");
-    *device = found.device[node_rank % found.count];
+    *device = found.device[(cl_uint)node_rank % found.count];
     return WEFFT_OK;
 }
 
@@ -141,8 +145,7 @@ wefft_status choose_queue(int node_rank, int node_ranks, cl_context *context,
     cl_device_id device = NULL;
     pthread_mutex_lock(&start_lock);
     host_state_save(&host);
-    wefft_status status = environment_replace(node_ranks);
-    THEN(status, choose_device(node_rank, &device, fell_back));
+    wefft_status status = choose_device(node_rank, node_ranks, &device, fell_back);
     THEN(status, open_queue(device, context, queue));
     environment_restore();
     host_state_restore(&host);

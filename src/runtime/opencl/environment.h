@@ -7,7 +7,8 @@
 
 #include "base/error.h"
 
-/* Call these in pairs, on one thread at a time. Drivers start once, so only the first pair acts. */
+/* Replace it just before calling a driver, and then restore it; on one thread at a time. Drivers
+ * start once, so only the first time counts. */
 wefft_status environment_replace(int node_ranks);
 void environment_restore(void);
 
