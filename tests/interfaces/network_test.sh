@@ -16,10 +16,13 @@ expect 0 'predicted total' ./wefft plan 512x512 "${options[@]}"
 # The wire carries 0.12 GB/s of data. The fit varies with the load, but may not come near twice that.
 expect 0 '^model .* --network-rate 0\.(0|1[0-7])' env RATE=1gbit "$hosts" 1,1 ./wefft selftest
 
-# So slow a link is worth hiding, and measuring tries other numbers of parts.
-expect 0 'there and back with .*parts=' env RATE=1gbit "$hosts" 1,1 \
-    env WEFFT_VERBOSE=1 WEFFT_CACHE_DIR="$scratch/cache" ./wefft tune 96x64x64 --wisdom "$scratch/wisdom"
-also 'send the rest'
+# So slow a link is worth hiding. The cache keeps the rates that the context has measured.
+expect 0 'send the rest' env RATE=1gbit WEFFT_CACHE_DIR="$scratch/cache" \
+    "$hosts" 1,1 ./wefft bench 128x128x128 --order transposed --repeats 1
+also 'correct$'
+
+expect 0 'there and back with .*parts=' env WEFFT_VERBOSE=1 WEFFT_TUNING=parts=4 \
+    "$hosts" 1,1 ./wefft tune 96x64x64 --wisdom "$scratch/wisdom"
 
 expect 0 'packet-bytes 16384 ' "$hosts" 1,1 env WEFFT_PACKET_BYTES=16K WEFFT_GPU_AWARE=0 ./wefft selftest
 also '^route +mpi \(staged through the host\) between nodes'
