@@ -128,6 +128,15 @@ struct binary cache_read(const struct cache_entry *entry)
     return found;
 }
 
+bool cache_read_record(const struct cache_entry *entry, void *record, size_t size)
+{
+    const struct binary found = cache_read(entry);
+    const bool known = found.bytes && found.size == size;
+    if (known) memcpy(record, found.bytes, size);
+    free(found.bytes);
+    return known;
+}
+
 /* Listing the folder is slow on a cluster's file system. So a process trims the cache at its first
  * write, and then leaves room for what it will write before it looks again. */
 static void trim_if_due(const struct cache_entry *entry, int64_t written, int64_t limit)

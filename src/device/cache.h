@@ -27,6 +27,9 @@ void cache_unlock(struct cache_entry *entry);
 /* The binary has no bytes if the entry is missing or damaged. */
 struct binary cache_read(const struct cache_entry *entry);
 
+/* For an entry of a known size. Leaves `record` alone, and returns false, if there is none. */
+bool cache_read_record(const struct cache_entry *entry, void *record, size_t size);
+
 /* Readers see the whole entry or none of it. Removes the least recently used entries if the cache
  * has grown past `limit` bytes. */
 void cache_write(const struct cache_entry *entry, const struct binary *binary, int64_t limit);

@@ -42,7 +42,7 @@ struct pipeline {
     /* For a trial: the clock's time at which to give up, as it then also does when MPI fails. */
     double deadline;             /* or 0 */
     struct stopwatch *stopwatch; /* or NULL */
-    bool overlaps;               /* the plan does */
+    bool overlaps;               /* the plan's exchanges overlap its passes */
 
     size_t completed;
     bool moved; /* something has, in this round of polling */

@@ -1,32 +1,13 @@
 #include "exchange/rates.h"
 
-#include <math.h>
-#include <stdlib.h>
-#include <string.h>
-
 #include "base/integer.h"
 #include "base/text.h"
 #include "device/cache.h"
-#include "exchange/trial.h"
+#include "exchange/timing.h"
 
-/* Collective. The least time of a few shifts, on the slowest rank. */
-static wefft_status time_shift(struct trial *trial, int to, int from, int64_t bytes, double *least)
-{
-    enum { REPEATS = 3 };
-    const double slow_seconds = 0.02;
-    *least = INFINITY;
-    for (int i = 0; i < REPEATS && (i < 2 || *least < slow_seconds); i++) {
-        double seconds = 0;
-        TRY(trial_shift(trial, to, from, bytes, &seconds));
-        TRY_MPI(MPI_Allreduce(MPI_IN_PLACE, &seconds, 1, MPI_DOUBLE, MPI_MAX,
-                              trial->transport->all.comm));
-        *least = fmin(*least, seconds);
-    }
-    return WEFFT_OK;
-}
-
-/* Stores are done by the passes themselves, and between the CPUs of a node so is all else. */
-static bool travels_by_itself(const struct transport *transport, int peer)
+/* Whether data can reach the peer while the device does other work. A direct store cannot, as the
+ * pass makes it; and between the CPUs of one node, the same cores do all the copying. */
+static bool can_overlap(const struct transport *transport, int peer)
 {
     const struct link link = transport->overlapping.links[peer];
     return link.off_node || (transport->network.gpus_only && link.method != METHOD_STORES);
@@ -39,7 +20,7 @@ static wefft_status find_distance(const struct transport *transport, int *distan
     const bool one_node = transport->node.size == transport->all.size;
     *distance = 0;
     for (int peer = transport->all.size - 1; peer > 0 && transport->all.rank == 0; peer--)
-        if (one_node ? travels_by_itself(transport, peer) : transport->network.links[peer].off_node)
+        if (one_node ? can_overlap(transport, peer) : transport->network.links[peer].off_node)
             *distance = peer;
     TRY_MPI(MPI_Bcast(distance, 1, MPI_INT, 0, transport->all.comm));
     return WEFFT_OK;
@@ -56,11 +37,11 @@ static wefft_status measure(struct transport *transport, int distance, struct ra
     double small = 0, large = 0;
     struct trial trial;
     for (int i = 0; i < 2; i++)
-        if (!travels_by_itself(transport, peers[i])) peers[i] = NOBODY;
+        if (!can_overlap(transport, peers[i])) peers[i] = NOBODY;
     wefft_status status = trial_open(transport, bytes, &trial);
     trial.network = &transport->overlapping;
-    THEN(status, time_shift(&trial, peers[0], peers[1], sizeof(double), &small));
-    THEN(status, time_shift(&trial, peers[0], peers[1], bytes, &large));
+    THEN(status, timing_shift(&trial, peers[0], peers[1], sizeof(double), &small));
+    THEN(status, timing_shift(&trial, peers[0], peers[1], bytes, &large));
     trial_close(&trial);
     TRY(status);
     rates->link = (double)bytes / large;
@@ -84,20 +65,18 @@ static struct rates steady_rates(const struct transport *transport, int distance
     struct rates rates = rates_typical(!transport->network.gpus_only, link);
     struct cache_entry entry;
     cache_open(hash_bytes(transport->device->runtime->info.identity, job, sizeof job), &entry);
-    cache_lock(&entry);
-    const struct binary found = cache_read(&entry);
-    const bool known = found.bytes && found.size == sizeof rates;
-    if (known) memcpy(&rates, found.bytes, sizeof rates);
-    free(found.bytes);
-    if (entry.writable && !(known && is_near(rates.link, measured.link, 2) &&
-                            is_near(rates.latency, measured.latency, 4))) {
+    const bool stand = cache_read_record(&entry, &rates, sizeof rates) &&
+                       is_near(rates.link, measured.link, 2) &&
+                       is_near(rates.latency, measured.latency, 4);
+    if (!stand) cache_lock(&entry);
+    if (!stand && entry.writable) {
         rates.link = measured.link;
         rates.latency = measured.latency;
         cache_write(&entry, &(struct binary){(unsigned char *)&rates, sizeof rates},
                     transport->device->cache_bytes);
     }
     cache_unlock(&entry);
-    const bool both = link.off_node && distance > 1 && travels_by_itself(transport, 1);
+    const bool both = link.off_node && distance > 1 && can_overlap(transport, 1);
     rates.near = both ? rates_typical(false, transport->overlapping.links[1]).link : 0;
     return rates;
 }

@@ -32,23 +32,32 @@ static wefft_status store_chunk(struct trial *trial, int peer, double *seconds)
     return communicator_agree(&transport->all, status);
 }
 
-/* Collective. The least time in which this rank and `peer`, or NOBODY, swap a chunk. */
-static wefft_status time_swap(struct trial *trial, int peer, double *least)
+/* Collective. The least time in which this rank sends to one peer and receives from another; either
+ * may be NOBODY. A link of direct stores takes a whole chunk. */
+static wefft_status time_own_shift(struct trial *trial, int to, int from, int64_t bytes,
+                                   double *least)
 {
     const struct transport *transport = trial->transport;
-    const bool stores = peer != NOBODY && transport->network.links[peer].method == METHOD_STORES;
+    const bool stores = to != NOBODY && trial->network->links[to].method == METHOD_STORES;
     const bool any_stores = !communicator_all(&transport->all, !stores);
-    const int by_chunks = stores ? NOBODY : peer;
     double slowest = 0;
     *least = INFINITY;
     for (int i = 0; i < MOST_REPEATS && (i < LEAST_REPEATS || slowest < slow_seconds); i++) {
         double seconds[2] = {0};
-        TRY(trial_shift(trial, by_chunks, by_chunks, CHUNK_BYTES, &seconds[false]));
-        if (any_stores) TRY(store_chunk(trial, stores ? peer : NOBODY, &seconds[true]));
+        TRY(trial_shift(trial, stores ? NOBODY : to, stores ? NOBODY : from, bytes,
+                        &seconds[false]));
+        if (any_stores) TRY(store_chunk(trial, stores ? to : NOBODY, &seconds[true]));
         slowest = *least = fmin(*least, seconds[stores]);
         TRY(agree_on_time(transport, &slowest));
     }
     return WEFFT_OK;
+}
+
+wefft_status timing_shift(struct trial *trial, int to, int from, int64_t bytes, double *seconds)
+{
+    TRY(time_own_shift(trial, to, from, bytes, seconds));
+    if (to == NOBODY && from == NOBODY) *seconds = 0;
+    return agree_on_time(trial->transport, seconds);
 }
 
 /* ---- Within a node ---- */
@@ -87,7 +96,8 @@ static wefft_status time_round(struct trial *trial, enum method method, int roun
     const bool takes_part = round < node->size && is_candidate(transport, partner, method);
     double seconds = 0;
     if (communicator_all(&transport->all, !takes_part)) return WEFFT_OK;
-    TRY(time_swap(trial, takes_part ? transport->neighbours[partner].rank : NOBODY, &seconds));
+    const int peer = takes_part ? transport->neighbours[partner].rank : NOBODY;
+    TRY(time_own_shift(trial, peer, peer, CHUNK_BYTES, &seconds));
 
     /* Both ends must decide alike. */
     const int64_t own = 1 + (int64_t)(1e9 * seconds);
@@ -160,9 +170,7 @@ static bool prefers_small(double small_seconds, double large_seconds)
 static wefft_status time_packets(struct trial *trial, int peer, int64_t bytes, double *seconds)
 {
     trial->transport->network.packet_bytes = bytes;
-    TRY(time_swap(trial, peer, seconds));
-    if (peer == NOBODY) *seconds = 0;
-    return agree_on_time(trial->transport, seconds);
+    return timing_shift(trial, peer, peer, CHUNK_BYTES, seconds);
 }
 
 /* Rank 0 and the first rank on another node stand for all. */

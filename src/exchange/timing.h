@@ -2,7 +2,7 @@
 #ifndef WEFFT_EXCHANGE_TIMING_H
 #define WEFFT_EXCHANGE_TIMING_H
 
-#include "exchange/transport.h"
+#include "exchange/trial.h"
 
 /* Methods are tried from the one that is usually fastest on. A later one must win clearly, so that
  * noise decides nothing. */
@@ -10,6 +10,10 @@ static inline bool timing_wins(double later_seconds, double earlier_seconds)
 {
     return 1.25 * later_seconds < earlier_seconds;
 }
+
+/* Collective. Repeats a trial_shift a few times, and gives the best time of the slowest rank that
+ * takes part. */
+wefft_status timing_shift(struct trial *trial, int to, int from, int64_t bytes, double *seconds);
 
 /* Collective. Times each pair of GPUs in a node whose link has this method; the two direct methods
  * count as one. A pair keeps the method if nothing could be faster, or if there is no time left to

@@ -1,6 +1,5 @@
 #include "verify/verdict.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 #include "base/text.h"
@@ -28,11 +27,7 @@ static uint64_t key_of(const struct device *device)
 
 static bool recall(const struct cache_entry *entry, struct verdict *verdict)
 {
-    const struct binary found = cache_read(entry);
-    const bool known = found.bytes && found.size == sizeof *verdict;
-    if (known) memcpy(verdict, found.bytes, sizeof *verdict);
-    free(found.bytes);
-    return known;
+    return cache_read_record(entry, verdict, sizeof *verdict);
 }
 
 /* One rank's check. Its samples run on a context of their own, on the same queue. */

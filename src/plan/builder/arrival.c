@@ -87,15 +87,10 @@ static bool arrives_in_runs(const struct reshape *reshape, int rank)
     return true;
 }
 
-static int64_t element_bytes(const struct reshape *reshape)
-{
-    return format_bytes(reshape->format, reshape->context->config.precision);
-}
-
 static int64_t received_bytes(const struct reshape *reshape, int rank)
 {
     const struct box box = layout_box(reshape->to, rank);
-    return box_volume(&box) * element_bytes(reshape);
+    return box_volume(&box) * reshape_element_bytes(reshape);
 }
 
 /* The boxes of the direct peers that unpack. */
@@ -118,7 +113,7 @@ static wefft_status survey_peers(struct reshape *reshape, struct unpacked *unpac
         packing->packed =
             context->messages && (reshape->into_caller || reshape->to->storage.sparse_split ||
                                   !arrives_in_runs(reshape, rank));
-        packing->first = start / max64(1, element_bytes(reshape));
+        packing->first = start / reshape_element_bytes(reshape);
         start += interleave_pitch(received_bytes(reshape, rank));
         for (int i = packing->packed ? layout_boxes(reshape->to, rank, own) : 0; i-- > 0;) {
             TRY(APPEND(unpacked->boxes, own[i]));
@@ -171,7 +166,7 @@ wefft_status arrival_open_step(const struct reshape *reshape, struct schedule *s
                                size_t from)
 {
     const struct rank_context *context = reshape->context;
-    const int64_t element = element_bytes(reshape);
+    const int64_t element = reshape_element_bytes(reshape);
     const bool packed = unpacks(reshape);
     TRY(add_step(reshape, schedule, STEP_START, from, !packed));
     struct step *step = LAST(schedule->steps);

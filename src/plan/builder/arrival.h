@@ -4,6 +4,7 @@
 #ifndef WEFFT_PLAN_BUILDER_ARRIVAL_H
 #define WEFFT_PLAN_BUILDER_ARRIVAL_H
 
+#include "base/integer.h"
 #include "plan/schedule/rank_context.h"
 #include "plan/schedule/schedule.h"
 #include "problem/view.h"
@@ -30,6 +31,12 @@ struct reshape {
         int64_t first;
     } packing[DIRECT_PLACES];
 };
+
+/* On the wire. Only a format that is never stored would have none. */
+static inline int64_t reshape_element_bytes(const struct reshape *reshape)
+{
+    return max64(1, format_bytes(reshape->format, reshape->context->config.precision));
+}
 
 /* A number for each rank, or virtual rank, that is reached directly; 0 for the others. */
 static inline int arrival_place(const struct reshape *reshape, int rank)

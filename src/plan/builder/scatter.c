@@ -6,13 +6,6 @@
 #include "plan/pass/slices.h"
 #include "problem/peers.h"
 
-/* Only a format that is never stored has none. */
-static int64_t wire_bytes(const struct scatter *scatter)
-{
-    return max64(1,
-                 format_bytes(scatter->reshape.format, scatter->reshape.context->config.precision));
-}
-
 static bool differ_only_along(const struct box *a, const struct box *b, int axis)
 {
     struct box moved = *b;
@@ -124,7 +117,7 @@ static wefft_status cut_source(struct scatter *scatter, const struct box *source
                                int64_t packed[DIRECT_PLACES], bool *ready)
 {
     const struct reshape *reshape = &scatter->reshape;
-    const int64_t element = wire_bytes(scatter);
+    const int64_t element = reshape_element_bytes(&scatter->reshape);
     const size_t first_piece = scatter->pieces.count;
     struct box theirs[MAX_BOXES];
     const struct peers receivers = peers_of(reshape->to, reshape->context->ranks, source, 1);
@@ -203,7 +196,7 @@ static struct slices choose_slices(const struct scatter *scatter, const struct p
     for (size_t i = 0; i < pack->piece_count; i++) {
         const struct piece *piece = &scatter->pieces.at[pack->first_piece + i];
         if (!scatter->reshape.context->slots[piece->peer])
-            staged += box_volume(&piece->target) * wire_bytes(scatter);
+            staged += box_volume(&piece->target) * reshape_element_bytes(&scatter->reshape);
     }
     const int64_t slices =
         min64(MOST_PASS_SLICES, staged / scatter->reshape.context->config.tuning.slice_bytes);
@@ -239,7 +232,8 @@ static wefft_status add_target(const struct scatter *scatter, const struct pack 
 {
     struct step *step = LAST(schedule->steps);
     int64_t *send_bytes = &schedule->buffers.at[step->buffer[OPERAND_SCRATCH]].bytes;
-    const int64_t element = wire_bytes(scatter), bytes = box_volume(&piece->target) * element;
+    const int64_t element = reshape_element_bytes(&scatter->reshape),
+                  bytes = box_volume(&piece->target) * element;
     struct target entry = {.slot = scatter->reshape.context->slots[piece->peer]};
     struct box place = piece->target;
     if (entry.slot == 0) {

@@ -192,7 +192,7 @@ struct schedule {
     LIST(struct buffer) buffers;
     int part, parts; /* the one to which steps are being added, and their number so far */
     int split;       /* the virtual ranks of each real one, or 0 if no part has been split */
-    bool overlaps;   /* so it was planned in the context of rank_context_overlapping */
+    bool overlaps;   /* its exchanges overlap its passes; see rank_context_overlapping */
     int64_t work_bytes[ALLOCATIONS]; /* from ALLOCATION_WORK on; alike for all tasks of a plan */
     int64_t array_bytes;             /* of the workspace, which smaller parts would not shrink */
 

@@ -44,7 +44,7 @@ struct network {
     struct link *links;   /* one for each rank */
     int64_t packet_bytes; /* of a message between nodes, at most */
     bool gpus_only;
-    bool overlaps; /* this is the view of a plan that does */
+    bool overlaps; /* this view is for plans whose exchanges overlap their passes */
 };
 
 /* Makes the view of a plan that overlaps, in which copy engines replace the stores into other GPUs.
