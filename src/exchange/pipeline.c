@@ -189,7 +189,7 @@ static void drive(struct pipeline *pipeline, size_t starts, bool device)
     struct runtime *runtime = pipeline_runtime(pipeline),
                    *cuda = pipeline->transport->cuda ? pipeline->transport->cuda : runtime;
     if (device || pipeline->stopwatch) {
-        THEN(*pipeline->status, runtime->mark(runtime, &pipeline->queue_end));
+        THEN(*pipeline->status, runtime->mark(runtime, runtime->queue, &pipeline->queue_end));
         THEN(*pipeline->status, runtime->flush(runtime, runtime->queue));
     }
     const bool entered = !pipeline_is_idle(pipeline) && cuda->enter && cuda->enter(cuda);

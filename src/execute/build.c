@@ -37,25 +37,40 @@ static wefft_status make_table(const wefft_plan *plan, struct table *table)
     return status;
 }
 
-/* Collective. Direct peers need not ask before they store into a buffer of the plan's own that no
- * step has used since the last exchange, or since the start. The copy out of a bounce buffer comes
- * after the ranks have met, so such an exchange counts as a use. */
-static wefft_status fix_receive_buffers(wefft_plan *plan, int task)
+/* The number of steps that must be over before peers may store for this start. If that ends within
+ * a series, it includes the whole series. */
+static size_t steps_before_stores(const struct schedule *schedule, const struct step *start)
+{
+    const size_t to = start->after[OPERAND_TO], bounce = start->after[OPERAND_BOUNCE];
+    const size_t after = to > bounce ? to : bounce;
+    for (size_t i = 0; i < after; i++) {
+        const struct repeat *repeat = &schedule->steps.at[i].repeat;
+        if (repeat->count > 0 && i + repeat->steps > after) return i + repeat->steps;
+    }
+    return after;
+}
+
+/* Collective. Direct peers need not ask before they store into a buffer that no step has used since
+ * the last exchange. The copy out of a bounce buffer comes after the ranks have met, so such an
+ * exchange counts as a use. */
+static wefft_status survey_receive_buffers(wefft_plan *plan, int task)
 {
     const struct execution execution = {.task = &plan->spec.task[task]};
-    const struct step *first = plan->schedules[task].steps.at;
+    const struct schedule *schedule = &plan->schedules[task];
+    struct prepared_step *first = plan->executables[task].steps.at;
     size_t over = 0; /* steps that all ranks of the node have finished */
     EACH (struct prepared_step, prepared, plan->executables[task].steps) {
         const struct step *step = prepared->step;
         if (step->resumes) continue;
-        if (step->kind == STEP_WAIT) over = (size_t)(step - first) + 1;
+        if (step->kind == STEP_WAIT) over = (size_t)(prepared - first) + 1;
         if (step->kind == STEP_WAIT && step->buffer[OPERAND_BOUNCE] != BUFFER_NONE) over -= 2;
         if (step->kind != STEP_START) continue;
-        struct place place = operand_place(plan, &execution, step, OPERAND_TO);
-        if (step->after[OPERAND_TO] > over) place.memory = NULL;
-        TRY(direct_fix_receive_buffers(&plan->context->transport, plan_overlaps(plan), place,
-                                       &prepared->receive_buffers));
-        plan->has_fixed_receive_buffers |= prepared->receive_buffers.fixed;
+        const size_t after = steps_before_stores(schedule, step);
+        struct receive_buffers *buffers = &prepared->receive_buffers;
+        TRY(direct_survey(&plan->context->transport, plan_overlaps(plan),
+                          operand_place(plan, &execution, step, OPERAND_TO),
+                          over > 0 && after <= over, buffers));
+        first[after].finds_vacated |= buffers->stores && !buffers->idle;
     }
     return WEFFT_OK;
 }
@@ -82,6 +97,6 @@ wefft_status plan_build(wefft_plan *plan)
         TRY(peer_buffer_create(&plan->context->transport, bytes, &plan->work[i]));
     }
     for (int task = 0; task < plan->spec.tasks; task++)
-        THEN(status, fix_receive_buffers(plan, task));
+        THEN(status, survey_receive_buffers(plan, task));
     return status;
 }

@@ -39,6 +39,25 @@ static struct place send_buffer_of(struct run *run, const struct step *step,
     return args->out;
 }
 
+void run_mark_vacated(struct run *run)
+{
+    runtime_drop_event(run->runtime, &run->vacated);
+    THEN(run->status, run->runtime->mark(run->runtime, run->runtime->queue, &run->vacated));
+}
+
+/* Collective over the node. At the first start of an exchange. */
+static void open_exchange(struct run *run, struct place receive_buffer)
+{
+    const struct receive_buffers *buffers = &run->opener->receive_buffers;
+    run->peers[run->transport->node.rank % MAX_DIRECT] = receive_buffer;
+    if (!buffers->stores) return;
+
+    /* Messages must go on while the rank waits for its device. */
+    if (!buffers->idle && !pipeline_is_idle(&run->pipeline)) pipeline_await_device(&run->pipeline);
+    if (!buffers->idle) THEN(run->status, run->runtime->flush(run->runtime, run->runtime->queue));
+    direct_begin(run->transport, receive_buffer, run->vacated, buffers, run->peers, &run->status);
+}
+
 void run_start(struct run *run, struct prepared_step *prepared)
 {
     struct runtime *runtime = run->runtime;
@@ -47,14 +66,8 @@ void run_start(struct run *run, struct prepared_step *prepared)
         run_place(run, step, bounces(run, step) ? OPERAND_BOUNCE : OPERAND_TO);
     struct kernel_args args = run_args(run, step);
     if (!step->resumes) {
-        const struct receive_buffers *peers = &prepared->receive_buffers;
         run->opener = prepared;
-
-        /* To ask the peers, the rank must finish its queue. Messages must go on meanwhile. */
-        if (peers->stores && !peers->fixed && !pipeline_is_idle(&run->pipeline))
-            pipeline_await_device(&run->pipeline);
-        direct_begin(run->transport, receive_buffer, &prepared->receive_buffers, run->peers,
-                     &run->status);
+        open_exchange(run, receive_buffer);
     }
     memcpy(args.peer, run->peers, sizeof run->peers);
     const struct place send_buffer = send_buffer_of(run, step, &args);
@@ -63,7 +76,8 @@ void run_start(struct run *run, struct prepared_step *prepared)
     /* Nothing is enqueued between the blocks that were held back, so they share one event. */
     struct exchange_state *state = &run->pipeline.states[run->pipeline.started++];
     const bool follows_block = step->resumes && step->continues;
-    if (messages && !follows_block) THEN(run->status, runtime->mark(runtime, prepared->events));
+    if (messages && !follows_block)
+        THEN(run->status, runtime->mark(runtime, runtime->queue, prepared->events));
     *state = (struct exchange_state){send_buffer,
                                      receive_buffer,
                                      address_of(run, send_buffer),
@@ -109,8 +123,9 @@ void run_wait(struct run *run, struct prepared_step *wait)
                     step->buffer[OPERAND_BOUNCE]);
 }
 
-void run_drop_events(const struct run *run)
+void run_drop_events(struct run *run)
 {
+    runtime_drop_event(run->runtime, &run->vacated);
     EACH (const struct prepared_step, prepared, run->executable->steps)
         for (size_t i = 0; prepared->step->kind == STEP_START && i <= prepared->step->passes.count;
              i++)

@@ -12,6 +12,7 @@ struct prepared_step {
     struct launch *launches; /* one for each pass */
     struct event **events;   /* room for one ahead of the passes, and one after each */
     struct receive_buffers receive_buffers; /* of the first start of an exchange */
+    bool finds_vacated; /* the steps before it are done with the next exchange's receive buffer */
 };
 
 struct executable {

@@ -189,7 +189,6 @@ void plan_destroy(wefft_plan *plan)
     wefft_context *context = plan->context;
     device_drain(&context->device);
     if (plan_communicator(plan)->rank == 0) profile_print(&plan->profile, &plan->spec);
-    plan_runtime(plan)->free_event(plan_runtime(plan), plan->last_execution);
     for (int task = 0; task < MOST_TASKS; task++)
         executable_free(plan_runtime(plan), &plan->executables[task]);
     reducer_free(plan_runtime(plan), &plan->reducer);

@@ -38,12 +38,6 @@ struct wefft_plan {
     struct reducer reducer;
     struct profile profile;
     bool has_run; /* and its latest execution has not failed */
-
-    /* Peers store into fixed receive buffers unasked, so an execution starts only when the last is
-     * over.
-     */
-    bool has_fixed_receive_buffers;
-    struct event *last_execution;
 };
 
 /* Collective. A plan with no kernel and no memory yet, with these settings on top of the device's

@@ -54,6 +54,7 @@ static void run_steps(struct run *run)
     if (seconds) THEN(run->status, run->runtime->finish(run->runtime));
     double start = clock_seconds();
     EACH (struct prepared_step, prepared, executable->steps) {
+        if (prepared->finds_vacated) run_mark_vacated(run);
         prepared = run_series(run, prepared);
         if (!seconds || (prepared < LAST(executable->steps) && prepared[1].step->continues))
             continue;
@@ -69,13 +70,7 @@ wefft_status plan_agree_to_start(wefft_plan *plan, const struct task *task, weff
                                  bool *lent)
 {
     const struct communicator *communicator = plan_communicator(plan);
-    struct runtime *runtime = plan_runtime(plan);
     if (communicator->size == 1) return status;
-    if (status == WEFFT_OK && plan->last_execution) {
-        status = runtime->wait(runtime, plan->last_execution);
-        if (status != WEFFT_OK) device_drain(&plan->context->device);
-        runtime_drop_event(runtime, &plan->last_execution);
-    }
 
     /* The first workspace's number tells the plans of a context apart. */
     const int64_t call =
@@ -116,12 +111,8 @@ wefft_status plan_run(wefft_plan *plan, const struct execution *execution)
                                       plan_schedule_of(plan, execution->task)));
     }
     run_drop_events(&run);
-    if (execution->done) THEN(run.status, runtime->mark(runtime, execution->done));
-    if (plan->has_fixed_receive_buffers)
-        THEN(run.status, runtime->mark(runtime, &plan->last_execution));
+    if (execution->done) THEN(run.status, runtime->mark(runtime, runtime->queue, execution->done));
     THEN(run.status, runtime->flush(runtime, runtime->queue));
-    if (plan->has_fixed_receive_buffers && run.status != WEFFT_OK)
-        device_drain(run.transport->device);
     return run.status;
 }
 

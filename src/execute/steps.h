@@ -18,6 +18,7 @@ struct run {
     /* The first start of the latest exchange, and where the direct peers want its pieces. */
     const struct prepared_step *opener;
     struct place peers[MAX_DIRECT];
+    struct event *vacated; /* after this, peers may store into the next receive buffer */
     wefft_status status;
 };
 
@@ -32,6 +33,8 @@ void run_shuffle(struct run *run, struct prepared_step *prepared);
 
 /* ---- exchange_steps.c ---- */
 
+void run_mark_vacated(struct run *run);
+
 /* Collective. Enqueues all that the device must do to send. */
 void run_start(struct run *run, struct prepared_step *prepared);
 
@@ -39,6 +42,6 @@ void run_start(struct run *run, struct prepared_step *prepared);
 void run_wait(struct run *run, struct prepared_step *wait);
 
 /* Frees the events of all starts, after the last wait. */
-void run_drop_events(const struct run *run);
+void run_drop_events(struct run *run);
 
 #endif

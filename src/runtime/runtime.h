@@ -195,7 +195,7 @@ struct runtime {
                              const struct transfer *transfer, struct event **done);
 
     /* An event that completes with all that is in the queue by now. */
-    wefft_status (*mark)(struct runtime *self, struct event **event);
+    wefft_status (*mark)(struct runtime *self, struct queue *queue, struct event **event);
 
     /* Makes what follows in the queue wait for the events. */
     wefft_status (*enqueue_wait)(struct runtime *self, struct queue *queue,

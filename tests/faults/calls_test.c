@@ -80,14 +80,17 @@ START_TEST(the_model_counts_the_messages_that_are_sent)
 }
 END_TEST
 
-/* One reduction to start and one to end; and for each exchange by stores, a wait and a barrier. */
+/* One reduction to start and one to end. An exchange by stores lets the queue run empty once, even
+ * if it lands in the caller's array, as the second one does in natural order. */
 START_TEST(an_execution_has_few_collective_calls)
 {
-    const wefft_problem problem = {.ndim = 2, .n = {24, 20}, .order = WEFFT_TRANSPOSED};
-    const bool stores = way_has("stores");
-    REQUIRE(count_calls(context, &problem, "MPI_All") == 2);
-    REQUIRE(count_calls(context, &problem, "MPI_Barrier") == stores);
-    REQUIRE(count_calls(context, &problem, on_cuda ? "cuStreamSynchronize" : "clFinish") == stores);
+    const wefft_problem problem = {
+        .ndim = 2, .n = {24, 20}, .order = _i ? WEFFT_NATURAL : WEFFT_TRANSPOSED};
+    const int exchanges = way_has("stores") ? 1 + _i : 0;
+    REQUIRE(count_calls(context, &problem, "MPI_Allreduce") == 2);
+    REQUIRE(count_calls(context, &problem, "MPI_Allgather") == (exchanges > 1));
+    REQUIRE(count_calls(context, &problem, on_cuda ? "cuStreamSynchronize" : "clFinish") ==
+            exchanges);
 }
 END_TEST
 
@@ -127,7 +130,7 @@ END_TEST
 void add_tests(TCase *tests)
 {
     tcase_add_test(tests, the_model_counts_the_messages_that_are_sent);
-    tcase_add_test(tests, an_execution_has_few_collective_calls);
+    tcase_add_loop_test(tests, an_execution_has_few_collective_calls, 0, 2);
     if (way_has("host")) tcase_add_loop_test(tests, small_pieces_share_their_transfers, 0, 2);
     if (way_has("straight") || way_has("aware"))
         tcase_add_test(tests, messages_by_address_take_no_transfer);

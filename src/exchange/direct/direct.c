@@ -45,34 +45,48 @@ static wefft_status read_notices(const struct transport *transport, struct place
     return WEFFT_OK;
 }
 
-wefft_status direct_fix_receive_buffers(struct transport *transport, bool overlaps,
-                                        struct place receive_buffer,
-                                        struct receive_buffers *receive_buffers)
+wefft_status direct_survey(struct transport *transport, bool overlaps, struct place receive_buffer,
+                           bool idle, struct receive_buffers *receive_buffers)
 {
     receive_buffers->stores = overlaps ? transport->node_stores_nearby : transport->node_stores;
-    if (!receive_buffers->stores) return WEFFT_OK;
+    receive_buffers->known = !transport->node_stores;
+    if (!transport->node_stores) return WEFFT_OK;
+    receive_buffers->idle = communicator_all(&transport->node, idle);
     TRY(announce(transport, receive_buffer));
     for (int i = 0; i < transport->node.size; i++)
         if (transport->notices[i].value == NO_BUFFER) return WEFFT_OK;
-    receive_buffers->fixed = true;
+    receive_buffers->known = true;
     return read_notices(transport, receive_buffers->at);
 }
 
-void direct_begin(struct transport *transport, struct place receive_buffer,
+wefft_status direct_find(struct transport *transport, struct place receive_buffer,
+                         const struct receive_buffers *receive_buffers,
+                         struct place peers[MAX_DIRECT])
+{
+    memcpy(peers, receive_buffers->at, sizeof receive_buffers->at);
+    peers[transport->node.rank % MAX_DIRECT] = receive_buffer;
+    if (receive_buffers->known) return WEFFT_OK;
+    TRY(announce(transport, receive_buffer));
+    return read_notices(transport, peers);
+}
+
+void direct_begin(struct transport *transport, struct place receive_buffer, struct event *vacated,
                   const struct receive_buffers *receive_buffers, struct place peers[MAX_DIRECT],
                   wefft_status *status)
 {
-    memcpy(peers, receive_buffers->at, sizeof receive_buffers->at);
-    if (receive_buffers->stores && !receive_buffers->fixed) {
-        /* Peers may store only once this rank's earlier work on the buffer is over. */
-        direct_release(transport, &receive_buffer, 1, status);
-        ALSO(*status, announce(transport, receive_buffer));
-        THEN(*status, read_notices(transport, peers));
-        direct_acquire(transport, receive_buffer.memory, status);
+    struct runtime *runtime = transport->device->runtime;
+    if (!receive_buffers->idle) {
+        THEN(*status, runtime->wait(runtime, vacated));
+        if (*status != WEFFT_OK) device_drain(transport->device);
+
+        /* Asking for the places makes the ranks meet too. */
+        if (receive_buffers->known)
+            ALSO(*status, mpi_status(MPI_Barrier(transport->node.comm), "MPI_Barrier"));
     }
+    ALSO(*status, direct_find(transport, receive_buffer, receive_buffers, peers));
     for (int slot = 0; slot < MAX_DIRECT; slot++)
-        direct_acquire(transport, peers[slot].memory, status);
-    peers[transport->node.rank % MAX_DIRECT] = receive_buffer;
+        if (slot != transport->node.rank % MAX_DIRECT)
+            direct_acquire(transport, peers[slot].memory, status);
 }
 
 void direct_end(struct transport *transport, const struct place peers[MAX_DIRECT],

@@ -98,7 +98,7 @@ static wefft_status launch(struct runtime *self, const struct invocation *invoca
                                     kernel->starts_early};
     TRY(CUDA_DO(self, "launching a kernel", cuLaunchKernelEx, &how, kernel->function, values,
                 NULL));
-    return done ? self->mark(self, done) : WEFFT_OK;
+    return done ? self->mark(self, self->queue, done) : WEFFT_OK;
 }
 
 void cuda_add_kernels(struct runtime *runtime)

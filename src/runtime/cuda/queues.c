@@ -18,7 +18,7 @@ static void free_event(struct runtime *self, struct event *event)
     if (event) (void)CUDA_CALL(self, cuEventDestroy, event);
 }
 
-static wefft_status record(struct runtime *self, struct queue *queue, struct event **event)
+static wefft_status mark(struct runtime *self, struct queue *queue, struct event **event)
 {
     struct event *made = NULL;
     TRY(CUDA_DO(self, "creating an event", cuEventCreate, &made, CUDA_EVENT_DISABLE_TIMING));
@@ -28,11 +28,6 @@ static wefft_status record(struct runtime *self, struct queue *queue, struct eve
     else
         free_event(self, made);
     return status;
-}
-
-static wefft_status mark(struct runtime *self, struct event **event)
-{
-    return record(self, self->queue, event);
 }
 
 static wefft_status enqueue_wait(struct runtime *self, struct queue *queue,
@@ -130,7 +125,7 @@ static wefft_status start_transfer(struct runtime *self, struct queue *queue,
     struct event *before = *done;
     TRY(enqueue_wait(self, queue, &transfer->after, transfer->after != NULL));
     wefft_status status = move_rows(self, queue, transfer);
-    THEN(status, record(self, queue, done));
+    THEN(status, mark(self, queue, done));
     if (status == WEFFT_OK)
         free_event(self, before);
     else

@@ -92,10 +92,11 @@ static wefft_status start_transfer(struct runtime *self, struct queue *on,
 
 /* ---- Order ---- */
 
-static wefft_status mark(struct runtime *self, struct event **event)
+static wefft_status mark(struct runtime *self, struct queue *queue, struct event **event)
 {
+    (void)self;
     cl_event marker = NULL;
-    TRY_CL(clEnqueueMarkerWithWaitList(opencl_of(self)->queue, 0, NULL, &marker),
+    TRY_CL(clEnqueueMarkerWithWaitList((cl_command_queue)queue, 0, NULL, &marker),
            "enqueueing a marker");
     *event = (struct event *)marker;
     return WEFFT_OK;
