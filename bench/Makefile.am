@@ -1,9 +1,12 @@
 # Programs that measure, and are never installed.
 noinst_PROGRAMS += bench/bare_exchange bench/plans bench/slow_function bench/slow_link \
-	bench/transposes
+	bench/transposes bench/host_time
 bench_bare_exchange_LDADD =
 bench_plans_LDADD = libwefft.la
 timed_job = bench/timed_job.c bench/timed_job.h src/tool/arrays.c src/tool/operators.c
+bench_host_time_SOURCES = bench/host_time.c $(timed_job)
+bench_host_time_CPPFLAGS = $(AM_CPPFLAGS)
+bench_host_time_LDADD = libwefft.la
 bench_slow_function_SOURCES = bench/slow_function.c $(timed_job)
 bench_slow_function_CPPFLAGS = $(AM_CPPFLAGS)
 bench_slow_function_LDADD = libwefft.la

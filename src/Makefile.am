@@ -26,6 +26,7 @@ src_libinside_la_SOURCES = \
 	src/base/pages.c src/base/pages.h \
 	src/base/symbols.h \
 	src/base/text.c src/base/text.h \
+	src/base/thread.h \
 	src/device/build_log.c src/device/build_log.h \
 	src/device/cache.c src/device/cache.h \
 	src/device/cache_trim.c src/device/cache_trim.h \
@@ -45,18 +46,25 @@ src_libinside_la_SOURCES = \
 	src/exchange/descriptors.c src/exchange/descriptors.h \
 	src/exchange/direct/copies.c \
 	src/exchange/direct/direct.c src/exchange/direct/direct.h \
+	src/exchange/direct/flags.c src/exchange/direct/flags.h \
 	src/exchange/direct/proof.c src/exchange/direct/proof.h \
+	src/exchange/direct/pushes.c src/exchange/direct/pushes.h \
+	src/exchange/enqueue.c src/exchange/enqueue.h \
 	src/exchange/handlers.c src/exchange/handlers.h \
 	src/exchange/launcher.c src/exchange/launcher.h \
 	src/exchange/mpi/messages.c \
 	src/exchange/mpi/pointers.c src/exchange/mpi/pointers.h \
-	src/exchange/mpi/proof.c src/exchange/mpi/proof.h \
 	src/exchange/mpi/support.c src/exchange/mpi/support.h \
+	src/exchange/nccl/connect.c src/exchange/nccl/connect.h \
+	src/exchange/nccl/method.c src/exchange/nccl/method.h \
+	src/exchange/nccl/round.c src/exchange/nccl/round.h \
 	src/exchange/notice.c src/exchange/notice.h \
 	src/exchange/peer_buffers.c src/exchange/peer_buffers.h \
 	src/exchange/pipeline.c src/exchange/pipeline.h \
 	src/exchange/probe.c src/exchange/probe.h \
+	src/exchange/proof.c src/exchange/proof.h \
 	src/exchange/rates.c src/exchange/rates.h \
+	src/exchange/revocation.c src/exchange/revocation.h \
 	src/exchange/rings.c src/exchange/rings.h \
 	src/exchange/routes.c src/exchange/routes.h \
 	src/exchange/settings.c src/exchange/settings.h \
@@ -171,7 +179,10 @@ src_libinside_la_SOURCES = \
 	src/runtime/cuda/driver.c src/runtime/cuda/driver.h \
 	src/runtime/cuda/internal.h \
 	src/runtime/cuda/kernels.c \
+	src/runtime/cuda/libraries.c src/runtime/cuda/libraries.h \
 	src/runtime/cuda/memory.c \
+	src/runtime/cuda/nccl.c src/runtime/cuda/nccl.h \
+	src/runtime/cuda/nccl_api.h \
 	src/runtime/cuda/nvrtc.h \
 	src/runtime/cuda/nvrtc_compile.c \
 	src/runtime/cuda/nvrtc_open.c \

@@ -242,6 +242,17 @@ static wefft_status check_given(const wefft_plan *plan, const struct given *give
     return WEFFT_OK;
 }
 
+static wefft_status check_capture(const wefft_plan *plan)
+{
+    const char *why_waits = plan->context->transport.why_waits;
+    struct runtime *runtime = plan_runtime(plan);
+    if (!*why_waits || runtime->check_live(runtime) == WEFFT_OK) return WEFFT_OK;
+    return FAIL(WEFFT_UNSUPPORTED,
+                "the stream is being captured, but this job's exchanges must wait for it (%s); a "
+                "graph can hold only the direct route and NCCL",
+                why_waits);
+}
+
 wefft_status check_execution(const wefft_plan *plan, struct execution *execution)
 {
     struct runtime *runtime = plan_runtime(plan);
@@ -260,8 +271,7 @@ wefft_status check_execution(const wefft_plan *plan, struct execution *execution
     unsigned present = 0;
     TRY(check_given(plan, &execution->given, written, COUNT_OF(written) - kept, &present));
     TRY(check_complete(plan, execution->task, present));
-    if (plan_communicator(plan)->size > 1 || execution->step_seconds)
-        TRY(runtime->check_live(runtime));
+    TRY(execution->step_seconds ? runtime->check_live(runtime) : check_capture(plan));
     return check_events(runtime, execution);
 }
 

@@ -127,8 +127,9 @@ wefft_status device_copy(const struct device *device, struct place from, struct 
                          int64_t bytes)
 {
     if (bytes == 0) return WEFFT_OK;
-    return device->runtime->copy(device->runtime, from.memory, from.offset, to.memory, to.offset,
-                                 bytes);
+    struct runtime *runtime = device->runtime;
+    return runtime->copy(runtime, runtime->queue, from.memory, from.offset, to.memory, to.offset,
+                         bytes);
 }
 
 wefft_status device_read(const struct device *device, struct memory *memory, void *host,

@@ -1,6 +1,8 @@
 #include "exchange/handlers.h"
 
+#include "exchange/nccl/round.h"
 #include "exchange/peer_buffers.h"
+#include "exchange/revocation.h"
 
 static struct exchange_state *state_of(const struct pipeline *pipeline,
                                        const struct request *request)
@@ -83,7 +85,7 @@ static void pull(struct pipeline *pipeline, struct request *request)
         THEN(*pipeline->status,
              FAIL(WEFFT_INVALID, "rank %d uses a buffer that this rank has destroyed",
                   request->chunks->peer));
-    struct runtime *cuda = transport->cuda ? transport->cuda : pipeline_runtime(pipeline);
+    struct runtime *cuda = transport_cuda(transport);
     start_transfer(pipeline, request, cuda, transport->cuda ? cuda->queue : transport->copies,
                    (struct transfer){(struct memory *)state_of(pipeline, request)->receive_address,
                                      .host = from, .up = true});
@@ -95,6 +97,15 @@ static void acknowledge(struct pipeline *pipeline, struct request *request)
         ALSO(*pipeline->status, backend_acknowledge(pipeline->transport, request));
 }
 
+static void run_round(struct pipeline *pipeline, struct request *request)
+{
+    const struct transport *transport = pipeline->transport;
+    struct runtime *cuda = request->mover = transport_cuda(transport);
+    if (*pipeline->status == WEFFT_OK) nccl_enqueue_round(pipeline, request->segment);
+    THEN(*pipeline->status, cuda->mark(cuda, transport->nccl_queue, &request->transfer));
+    if (*pipeline->status != WEFFT_OK) revocation_raise(transport, *pipeline->status);
+}
+
 void handler_await_receipts(struct pipeline *pipeline, struct request *request)
 {
     (void)pipeline;
@@ -102,8 +113,18 @@ void handler_await_receipts(struct pipeline *pipeline, struct request *request)
         *request_add_message(request) = request->receipts[--request->receipt_count];
 }
 
-handler *const pipeline_handlers[2][2][HANDLERS] = {
-    {[LANE_OUT] = {point_at_send_buffer, send, handler_await_receipts},
-     [LANE_IN] = {receive, pull, acknowledge}},
-    {[LANE_OUT] = {download, send, handler_await_receipts},
-     [LANE_IN] = {receive, upload, acknowledge}}};
+#define BY_ADDRESS                                                                       \
+    {                                                                                    \
+        [LANE_OUT] = {point_at_send_buffer, send, handler_await_receipts}, [LANE_IN] = { \
+            receive,                                                                     \
+            pull,                                                                        \
+            acknowledge                                                                  \
+        }                                                                                \
+    }
+
+handler *const pipeline_handlers[LANE_KINDS][2][HANDLERS] = {
+    [LANE_IN_NODE] = BY_ADDRESS,
+    [LANE_OFF_NODE] = BY_ADDRESS,
+    [LANE_STAGED] = {[LANE_OUT] = {download, send, handler_await_receipts},
+                     [LANE_IN] = {receive, upload, acknowledge}},
+    [LANE_NCCL] = {[LANE_OUT] = {run_round}}};

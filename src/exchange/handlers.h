@@ -7,8 +7,8 @@
 
 typedef void handler(struct pipeline *pipeline, struct request *request);
 
-/* By method_is_staged and by direction. NULL for a stage that starts nothing. */
-extern handler *const pipeline_handlers[2][2][HANDLERS];
+/* By the kind of lane and by direction. NULL for a stage that starts nothing. */
+extern handler *const pipeline_handlers[LANE_KINDS][2][HANDLERS];
 
 /* Makes the request's receipts its messages. */
 void handler_await_receipts(struct pipeline *pipeline, struct request *request);

@@ -5,6 +5,7 @@
 
 #include "base/clock.h"
 #include "exchange/handlers.h"
+#include "exchange/revocation.h"
 
 enum { LANES = 2 * LANE_KINDS };
 
@@ -17,12 +18,20 @@ wefft_status pipeline_open(struct transport *transport)
 
 /* ---- Waiting ---- */
 
+/* A rank that has failed cannot go on with NCCL's rounds, for which the others would wait. */
+static void revoke_rounds(const struct pipeline *pipeline, wefft_status status)
+{
+    if (status != WEFFT_OK && pipeline->traffic->lanes[LANE_NCCL][LANE_OUT].segments.at)
+        revocation_raise(pipeline->transport, status);
+}
+
 /* After a failure only a wait starts the queue, so then this does wait. */
 static bool event_is_over(struct pipeline *pipeline, struct runtime *runtime, struct event *event)
 {
     bool over = true;
     if (!event) return true;
     THEN(*pipeline->status, runtime->poll(runtime, event, &over));
+    revoke_rounds(pipeline, *pipeline->status);
     if (over) ALSO(*pipeline->status, runtime->wait(runtime, event));
     return over;
 }
@@ -96,9 +105,9 @@ static bool may_begin(struct pipeline *pipeline, int lane, const struct segment 
         pipeline->begun[lane][HANDLERS - 1] < segment->receipted)
         return false;
     if (lane / 2 == LANE_STAGED) return true; /* its transfer waits for the event */
-    return lane % 2 == LANE_OUT ? is_packed(pipeline, segment)
-                                : event_is_over(pipeline, pipeline_runtime(pipeline),
-                                                pipeline->states[segment->start].writable);
+    if (lane % 2 == LANE_OUT) return is_packed(pipeline, segment); /* later than `writable` */
+    return event_is_over(pipeline, pipeline_runtime(pipeline),
+                         pipeline->states[segment->start].writable);
 }
 
 /* Segments go through each handler in order. Returns whether the next could begin this one. */
@@ -106,7 +115,7 @@ static bool advance(struct pipeline *pipeline, int lane, int stage)
 {
     size_t *begun = pipeline->begun[lane];
     const size_t next = begun[stage];
-    handler *const begin = pipeline_handlers[lane / 2 == LANE_STAGED][lane % 2][stage];
+    handler *const begin = pipeline_handlers[lane / 2][lane % 2][stage];
     struct request *request =
         &pipeline->transport->requests[(size_t)lane * MOST_SEGMENTS + next % MOST_SEGMENTS];
     if (stage == 0) {
@@ -143,6 +152,7 @@ static bool gives_up(struct pipeline *pipeline)
     if (*pipeline->status != WEFFT_MPI_ERROR && clock_seconds() < deadline) return false;
     if (*pipeline->status != WEFFT_MPI_ERROR)
         *pipeline->status = FAIL(WEFFT_MPI_ERROR, "a test message was not delivered in time");
+    revoke_rounds(pipeline, WEFFT_UNSUPPORTED);
     for (int i = 0; i < LANES * MOST_SEGMENTS; i++) {
         struct request *request = &pipeline->transport->requests[i];
         handler_await_receipts(pipeline, request);
@@ -187,7 +197,7 @@ static void count_time(struct pipeline *pipeline)
 static void drive(struct pipeline *pipeline, size_t starts, bool device)
 {
     struct runtime *runtime = pipeline_runtime(pipeline),
-                   *cuda = pipeline->transport->cuda ? pipeline->transport->cuda : runtime;
+                   *cuda = transport_cuda(pipeline->transport);
     if (device || pipeline->stopwatch) {
         THEN(*pipeline->status, runtime->mark(runtime, runtime->queue, &pipeline->queue_end));
         THEN(*pipeline->status, runtime->flush(runtime, runtime->queue));
@@ -207,6 +217,7 @@ static void drive(struct pipeline *pipeline, size_t starts, bool device)
         idle = pipeline->moved ? 0 : idle + (idle < PATIENT_POLLS);
 
         /* A test may advance only a later message, so the first miss proves little. */
+        if (idle > 1) revocation_poll(pipeline->transport);
         if (idle > 1) give_way(pipeline, idle);
     }
     if (entered) cuda->leave(cuda);

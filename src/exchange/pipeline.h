@@ -17,6 +17,7 @@ struct exchange_state {
     /* Event k follows k passes of the step. After `writable`, the receive buffer may be written. */
     struct event *const *events, *writable;
     size_t events_over;
+    struct event *transferred[2]; /* see enqueue.h: after its copies, and after NCCL's rounds */
 };
 
 /* Where the time of an execution has gone, as far as the waiting thread can see. */

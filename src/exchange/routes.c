@@ -3,10 +3,14 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "base/text.h"
 #include "exchange/choice.h"
+#include "exchange/direct/flags.h"
 #include "exchange/direct/proof.h"
+#include "exchange/nccl/method.h"
 #include "exchange/peer_buffers.h"
 #include "exchange/rates.h"
+#include "exchange/revocation.h"
 #include "exchange/rings.h"
 
 static wefft_status allocate_tables(struct transport *transport)
@@ -28,7 +32,7 @@ static wefft_status allocate_tables(struct transport *transport)
     if (transport->rank_context.slots && transport->network.links && transport->neighbours &&
         transport->notices && transport->sockets.to && transport->rank_context.near_slots &&
         transport->overlapping.links)
-        return WEFFT_OK;
+        return revocation_open(transport);
     return OUT_OF_HOST_MEMORY();
 }
 
@@ -60,14 +64,12 @@ static void describe_rank_context(struct transport *transport)
     for (int i = 0; i < transport->node.size; i++)
         if (transport_link(transport, i)->method == METHOD_STORES)
             slots[transport->neighbours[i].rank] = (uint8_t)(1 + i % MAX_DIRECT);
-    const bool copies = transport_uses(transport, METHOD_COPIES),
-               pointers = transport_uses(transport, METHOD_POINTERS);
-    transport->rank_context.by_address = copies || pointers;
+    transport->rank_context.by_address = transport_needs_addresses(transport);
     const bool rings =
         transport_uses(transport, METHOD_SHARED) || transport_uses(transport, METHOD_STAGED);
     transport->rank_context.messages =
         !communicator_all(&transport->all, !transport->rank_context.by_address && !rings);
-    if (!transport->rank_context.by_address) close_cuda(transport);
+    if (!transport->rank_context.by_address && !transport->nccl_queue) close_cuda(transport);
     if (!rings) rings_close(transport);
     direct_count_peers(transport);
 }
@@ -92,6 +94,34 @@ static wefft_status prepare_for_overlap(struct transport *transport)
         &transport->all, copies ? runtime->create_queue(runtime, &transport->copies) : WEFFT_OK);
 }
 
+static wefft_status check_needs_no_host(const struct transport *transport)
+{
+    for (int rank = 0; rank < transport->all.size; rank++) {
+        const enum method method = (enum method)transport->network.links[rank].method;
+        if (method != METHOD_STORES && method != METHOD_NCCL)
+            return FAIL(WEFFT_UNSUPPORTED, "its way to rank %d is \"%s\"", rank,
+                        routes_method(transport, rank));
+    }
+    if (transport->device->runtime->enqueue_flags) return WEFFT_OK;
+    return FAIL(WEFFT_UNSUPPORTED, "its runtime cannot wait for other ranks");
+}
+
+/* Collective. If the queues cannot wait for each other, the hosts do. */
+static wefft_status order_on_queues(struct transport *transport)
+{
+    const struct communicator *all = &transport->all;
+    wefft_status status = communicator_agree(all, check_needs_no_host(transport));
+    THEN(status,
+         communicator_agree(all, transport->node_stores ? flags_open(transport) : WEFFT_OK));
+    THEN(status, communicator_agree(all, revocation_watch(transport)));
+    transport->on_queue = status == WEFFT_OK;
+    if (status == WEFFT_OK || status == WEFFT_MPI_ERROR) return status;
+    text_append(transport->why_waits, sizeof transport->why_waits, "%s", error_text());
+    revocation_stop_watching(transport);
+    flags_close(transport);
+    return WEFFT_OK;
+}
+
 wefft_status routes_open(struct transport *transport)
 {
     struct runtime *runtime = transport->device->runtime;
@@ -106,12 +136,17 @@ wefft_status routes_open(struct transport *transport)
     describe_rank_context(transport);
     if (settings.packet_bytes) transport->network.packet_bytes = settings.packet_bytes;
     TRY(prepare_for_overlap(transport));
-    return rates_find(transport);
+    TRY(rates_find(transport));
+    return transport->all.size > 1 ? order_on_queues(transport) : WEFFT_OK;
 }
 
 void routes_close(struct transport *transport)
 {
     peer_buffers_close(transport);
+    revocation_stop_watching(transport);
+    nccl_method_close(transport);
+    flags_close(transport);
+    revocation_close(transport);
     rings_close(transport);
     close_cuda(transport);
     for (int i = 0; transport->sockets.to && i < transport->node.size; i++)
@@ -149,6 +184,7 @@ const char *routes_method(const struct transport *transport, int rank)
                                 : "stores within one GPU";
     case METHOD_COPIES: return "copy engines between GPUs";
     case METHOD_SHARED: return "through the host's shared memory";
+    case METHOD_NCCL: return "NCCL, from device memory";
     case METHOD_POINTERS:
         return cpu ? "straight from the buffers" : "GPU-aware, from device memory";
     case METHOD_STAGED: break;
@@ -164,7 +200,8 @@ wefft_machine routes_machine(const struct transport *transport)
                              .ranks_per_node = transport->node.size,
                              .cpu = cpu,
                              .packet_bytes = transport->network.packet_bytes,
-                             .gpu_aware = !cpu && transport_uses(transport, METHOD_POINTERS),
+                             .gpu_aware = !cpu && (transport_uses(transport, METHOD_POINTERS) ||
+                                                   transport_uses(transport, METHOD_NCCL)),
                              .peer_copies = transport_uses(transport, METHOD_COPIES),
                              .one_gpu =
                                  !cpu && transport->node_stores_nearby && !transport->copies};

@@ -11,6 +11,7 @@ struct settings {
     int route_is_set;     /* on any rank, so that no route is timed against another */
     int separate;         /* whether any of them has WEFFT_SEPARATE_GPUS=1 */
     int gpu_aware;        /* this rank's: 0, 1 or NOT_SET */
+    int nccl;             /* 0 if any rank says so, else 1 if any does, else NOT_SET */
     int64_t packet_bytes; /* the least that any rank has set, or 0 */
 };
 

@@ -25,6 +25,12 @@ bool transport_uses(const struct transport *transport, enum method method)
     return false;
 }
 
+bool transport_needs_addresses(const struct transport *transport)
+{
+    return transport_uses(transport, METHOD_COPIES) || transport_uses(transport, METHOD_NCCL) ||
+           transport_uses(transport, METHOD_POINTERS);
+}
+
 bool transport_stages(const struct transport *transport, bool off_node)
 {
     const struct link *links = transport->network.links;

@@ -65,6 +65,13 @@ struct transport {
     struct pinned outgoing, incoming;
     struct queue *downloads, *uploads;
     struct request *requests; /* room for the segments under way */
+
+    /* Queues that wait for other ranks. These say the same on all ranks of the job. */
+    bool on_queue;       /* every pair is direct or takes NCCL, so that the hosts need not wait */
+    char why_waits[200]; /* if not */
+    struct queue *nccl_queue; /* NULL unless some pair takes NCCL */
+    struct pinned flags;      /* the node's, if `on_queue` and `node_stores` */
+    struct revocation *revocation;
 };
 
 /* The place in the node of a rank that is there. */
@@ -95,8 +102,17 @@ static inline const struct network *transport_network(const struct transport *tr
     return overlaps ? &transport->overlapping : &transport->network;
 }
 
+/* The runtime in which buffers have addresses, if there is one. */
+static inline struct runtime *transport_cuda(const struct transport *transport)
+{
+    return transport->cuda ? transport->cuda : transport->device->runtime;
+}
+
 /* Whether any other rank is reached in this method. */
 bool transport_uses(const struct transport *transport, enum method method);
+
+/* Whether some pair of this rank's moves its data from one address on a device to another. */
+bool transport_needs_addresses(const struct transport *transport);
 
 /* These look only at the other nodes' ranks, or only at this node's. */
 bool transport_stages(const struct transport *transport, bool off_node);

@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "exchange/peer_buffers.h"
 #include "exchange/pipeline.h"
+#include "exchange/revocation.h"
 
 /* In seconds. Staging is what all else falls back on, so it gets longer. */
 enum { PATIENCE = 10, PATIENCE_WITH_STAGING = 60 };
@@ -12,8 +13,7 @@ wefft_status trial_open(struct transport *transport, int64_t bytes, struct trial
     struct runtime *runtime = transport->device->runtime;
     *trial = (struct trial){transport, &transport->network, .communicator.comm = MPI_COMM_NULL};
     TRY(communicator_duplicate(transport->all.comm, &trial->communicator));
-    transport->rank_context.by_address =
-        transport_uses(transport, METHOD_COPIES) || transport_uses(transport, METHOD_POINTERS);
+    transport->rank_context.by_address = transport_needs_addresses(transport);
     TRY(peer_buffer_create(transport, 2 * bytes, &trial->buffer));
     return communicator_agree(&transport->all, runtime->finish(runtime));
 }
@@ -38,8 +38,8 @@ static wefft_status run(struct trial *trial, const struct traffic *traffic, doub
     const struct place place = {.memory = trial->buffer.own};
     const bool staged = traffic->lanes[LANE_STAGED][LANE_OUT].chunks.count > 0;
     const double start = clock_seconds();
-    struct exchange_state state = {place, place, trial->buffer.address, trial->buffer.address, none,
-                                   NULL,  0};
+    struct exchange_state state = {place, place, trial->buffer.address, trial->buffer.address,
+                                   .events = none};
     wefft_status status = WEFFT_OK;
     struct pipeline pipeline = {
         &apart, traffic, &state,
@@ -50,7 +50,8 @@ static wefft_status run(struct trial *trial, const struct traffic *traffic, doub
 
     const struct communicator *all = &trial->transport->all;
     trial->has_strays |= !communicator_all(all, status != WEFFT_MPI_ERROR);
-    return communicator_agree(all, status == WEFFT_MPI_ERROR ? WEFFT_UNSUPPORTED : status);
+    return revocation_agree(trial->transport,
+                            status == WEFFT_MPI_ERROR ? WEFFT_UNSUPPORTED : status);
 }
 
 wefft_status trial_shift(struct trial *trial, int to, int from, int64_t bytes, double *seconds)

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "device/prefetch.h"
+#include "exchange/direct/pushes.h"
 #include "exchange/peer_buffers.h"
 #include "execute/run.h"
 
@@ -29,8 +30,8 @@ static wefft_status make_table(const wefft_plan *plan, struct table *table)
     THEN(status, plan_build(maker));
     THEN(status, peer_buffer_create(&plan->context->transport,
                                     (int64_t)plan_box_bytes(maker, WEFFT_OUTPUT), &table->memory));
-    const struct execution execution = {.task = maker ? maker->spec.task : NULL,
-                                        .dst.memory = table->memory.own};
+    struct execution execution = {.task = maker ? maker->spec.task : NULL,
+                                  .dst.memory = table->memory.own};
     THEN(status, plan_execute(maker, &execution, status));
     THEN(status, context_finish(plan->context));
     plan_destroy(maker);
@@ -75,6 +76,28 @@ static wefft_status survey_receive_buffers(wefft_plan *plan, int task)
     return WEFFT_OK;
 }
 
+/* Collective. A block that has been held back names only its own part of the receive buffer. */
+static wefft_status find_targets(wefft_plan *plan, int task)
+{
+    const struct schedule *schedule = &plan->schedules[task];
+    struct traffic *traffic = &plan->executables[task].traffic;
+    const struct lane *lane = &traffic->lanes[LANE_IN_NODE][LANE_IN];
+    size_t starts = 0, next = 0;
+    int64_t origin = 0;
+    EACH (const struct step, step, schedule->steps) {
+        if (step->kind != STEP_START) continue;
+        const int64_t offset = schedule->buffers.at[step->buffer[OPERAND_TO]].offset;
+        if (!step->resumes) origin = offset;
+        for (; next < lane->segments.count && lane->segments.at[next].start == starts; next++) {
+            struct chunk *chunk = &lane->chunks.at[lane->segments.at[next].first];
+            chunk->target = offset - origin + chunk->offset;
+        }
+        starts++;
+    }
+    return communicator_agree(plan_communicator(plan),
+                              pushes_learn_targets(&plan->context->transport, traffic));
+}
+
 wefft_status plan_build(wefft_plan *plan)
 {
     const struct launch pattern = {
@@ -96,7 +119,9 @@ wefft_status plan_build(wefft_plan *plan)
             plan->spec.problem.caller_workspace ? 0 : plan->schedules->work_bytes[i];
         TRY(peer_buffer_create(&plan->context->transport, bytes, &plan->work[i]));
     }
-    for (int task = 0; task < plan->spec.tasks; task++)
+    for (int task = 0; task < plan->spec.tasks; task++) {
         THEN(status, survey_receive_buffers(plan, task));
+        if (plan_pushes(plan)) THEN(status, find_targets(plan, task));
+    }
     return status;
 }

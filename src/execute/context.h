@@ -2,7 +2,7 @@
 #ifndef WEFFT_EXECUTE_CONTEXT_H
 #define WEFFT_EXECUTE_CONTEXT_H
 
-#include "exchange/transport.h"
+#include "exchange/revocation.h"
 #include "execute/host_transfer.h"
 #include "tuning/wisdom.h"
 
@@ -26,8 +26,7 @@ void context_destroy(wefft_context *context);
 /* Collective. Waits for the queue. */
 static inline wefft_status context_finish(const wefft_context *context)
 {
-    struct runtime *runtime = context->device.runtime;
-    return communicator_agree(&context->transport.all, runtime->finish(runtime));
+    return revocation_agree(&context->transport, revocation_finish(&context->transport));
 }
 
 #endif

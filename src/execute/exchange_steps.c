@@ -2,6 +2,8 @@
 #include <string.h>
 
 #include "base/clock.h"
+#include "exchange/direct/flags.h"
+#include "exchange/enqueue.h"
 #include "exchange/peer_buffers.h"
 #include "execute/steps.h"
 
@@ -45,10 +47,21 @@ void run_mark_vacated(struct run *run)
     THEN(run->status, run->runtime->mark(run->runtime, run->runtime->queue, &run->vacated));
 }
 
+static void enqueue_barrier(struct run *run)
+{
+    if (run->transport->node_stores)
+        THEN(run->status, flags_enqueue_barrier(run->transport, run->barriers++));
+}
+
 /* Collective over the node. At the first start of an exchange. */
 static void open_exchange(struct run *run, struct place receive_buffer)
 {
     const struct receive_buffers *buffers = &run->opener->receive_buffers;
+    if (run->execution->on_queue) {
+        ALSO(run->status, direct_find(run->transport, receive_buffer, buffers, run->peers));
+        if (!buffers->idle) enqueue_barrier(run);
+        return;
+    }
     run->peers[run->transport->node.rank % MAX_DIRECT] = receive_buffer;
     if (!buffers->stores) return;
 
@@ -56,6 +69,19 @@ static void open_exchange(struct run *run, struct place receive_buffer)
     if (!buffers->idle && !pipeline_is_idle(&run->pipeline)) pipeline_await_device(&run->pipeline);
     if (!buffers->idle) THEN(run->status, run->runtime->flush(run->runtime, run->runtime->queue));
     direct_begin(run->transport, receive_buffer, run->vacated, buffers, run->peers, &run->status);
+}
+
+static void pack(struct run *run, const struct prepared_step *prepared,
+                 const struct kernel_args *args, struct place send_buffer)
+{
+    THEN(run->status, run_passes(run, prepared, args));
+    EACH (const struct peer_copy, copy, prepared->step->alltoall.copies) {
+        struct place from = send_buffer, to = args->peer[copy->slot - 1];
+        from.offset += copy->offset;
+        to.offset += copy->target;
+        THEN(run->status, device_copy(run->transport->device, from, to, copy->bytes));
+    }
+    THEN(run->status, run->runtime->flush(run->runtime, run->runtime->queue));
 }
 
 void run_start(struct run *run, struct prepared_step *prepared)
@@ -84,20 +110,15 @@ void run_start(struct run *run, struct prepared_step *prepared)
                                      address_of(run, receive_buffer),
                                      follows_block ? state[-1].events : prepared->events,
                                      .writable = run->opener->events[0]};
-    if (follows_block) return;
-    THEN(run->status, run_passes(run, prepared, &args));
-    EACH (const struct peer_copy, copy, step->alltoall.copies) {
-        struct place from = send_buffer, to = args.peer[copy->slot - 1];
-        from.offset += copy->offset;
-        to.offset += copy->target;
-        THEN(run->status, device_copy(run->transport->device, from, to, copy->bytes));
+    if (!follows_block) pack(run, prepared, &args, send_buffer);
+    if (run->execution->on_queue) {
+        THEN(run->status, enqueue_transfers(&run->pipeline, run->peers));
+    } else if (!follows_block) {
+        /* After a failure there may be no event to say that earlier passes are done with the
+         * buffers. */
+        if (messages && run->status != WEFFT_OK) device_drain(run->transport->device);
+        if (plan_overlaps(run->plan)) pipeline_poll(&run->pipeline);
     }
-    THEN(run->status, runtime->flush(runtime, runtime->queue));
-
-    /* After a failure there may be no event to say that earlier passes are done with the buffers.
-     */
-    if (messages && run->status != WEFFT_OK) device_drain(run->transport->device);
-    if (plan_overlaps(run->plan)) pipeline_poll(&run->pipeline);
 }
 
 /* Collective over the node. The peers' stores are over once all have finished their queues. Waiting
@@ -110,14 +131,27 @@ static void meet_direct_peers(struct run *run)
     if (pipeline->stopwatch) pipeline->stopwatch->latest = clock_seconds();
 }
 
-void run_wait(struct run *run, struct prepared_step *wait)
+static void wait_on_host(struct run *run, const struct step *step)
 {
-    const struct step *step = wait->step;
-    const struct exchange_state *state = &run->pipeline.states[run->pipeline.completed];
     if (step->resumes && !step->continues)
         THEN(run->status, run->runtime->flush(run->runtime, run->runtime->queue));
     pipeline_complete(&run->pipeline);
     if (!step->resumes && run->opener->receive_buffers.stores) meet_direct_peers(run);
+}
+
+/* One barrier covers the stores of a whole exchange, but pushed chunks need one for each virtual
+ * rank that waits. */
+static void wait_on_queue(struct run *run, const struct step *step)
+{
+    enqueue_join(&run->pipeline);
+    if (plan_pushes(run->plan) ? !step->awaits_more : !step->resumes) enqueue_barrier(run);
+}
+
+void run_wait(struct run *run, struct prepared_step *wait)
+{
+    const struct step *step = wait->step;
+    const struct exchange_state *state = &run->pipeline.states[run->pipeline.completed];
+    (run->execution->on_queue ? wait_on_queue : wait_on_host)(run, step);
     if (bounces(run, step))
         copy_buffer(run, state->receive_buffer, run_place(run, step, OPERAND_TO),
                     step->buffer[OPERAND_BOUNCE]);

@@ -11,6 +11,7 @@ struct execution {
     struct place workspace; /* with `caller_workspace` */
     struct given given;
     double *step_seconds;
+    bool on_queue; /* the queues wait for each other, and the hosts do not; set by plan_execute */
     struct event *const *wait_list;
     size_t wait_count;
     struct event **done;        /* if set, it holds NULL */

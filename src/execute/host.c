@@ -1,6 +1,7 @@
 #include "execute/host.h"
 
 #include "exchange/peer_buffers.h"
+#include "exchange/revocation.h"
 
 /* ---- Without copies ---- */
 
@@ -29,7 +30,7 @@ static wefft_status run_on_arrays(wefft_plan *plan, struct execution execution,
     ALSO(status,
          runtime->finish(runtime)); /* even after a failure, nothing may still use the arrays */
     THEN(status, host_buffers_fetch(plan, host->buffers, &execution.given));
-    return communicator_agree(plan_communicator(plan), status);
+    return revocation_agree(&plan->context->transport, status);
 }
 
 /* ---- With copies ---- */
@@ -118,7 +119,7 @@ static wefft_status run_on_copies(wefft_plan *plan, struct execution execution,
     THEN(status, runtime->finish(runtime));
     if (!late) THEN(status, transfer(plan, task->result, execution.dst.memory, false, dst));
     THEN(status, host_buffers_fetch(plan, host->buffers, &execution.given));
-    return communicator_agree(plan_communicator(plan), status);
+    return revocation_agree(&plan->context->transport, status);
 }
 
 wefft_status plan_run_on_host(wefft_plan *plan, struct execution execution,
@@ -127,14 +128,17 @@ wefft_status plan_run_on_host(wefft_plan *plan, struct execution execution,
     struct runtime *runtime = plan_runtime(plan);
     struct memory *in = NULL, *out = NULL;
     const bool checked = status == WEFFT_OK;
-    bool lent = checked && host_can_lend(plan, host->src) && host_can_lend(plan, host->dst);
-    if (lent) status = lend(plan, execution.task, host->src, host->dst, &in, &out);
+    struct terms terms = {.on_host = true,
+                          .lent = checked && host_can_lend(plan, host->src) &&
+                                  host_can_lend(plan, host->dst)};
+    revocation_await_queue(&plan->context->transport);
+    if (terms.lent) status = lend(plan, execution.task, host->src, host->dst, &in, &out);
     THEN(status, host_buffers_open(plan, host->buffers, &execution.given));
-    status = plan_agree_to_start(plan, execution.task, status, &lent);
-    if (lent) THEN(status, run_on_arrays(plan, execution, host, in, out));
+    status = plan_agree_to_start(plan, execution.task, status, &terms);
+    if (terms.lent) THEN(status, run_on_arrays(plan, execution, host, in, out));
     runtime->free_memory(runtime, in);
     runtime->free_memory(runtime, out);
-    if (!lent) THEN(status, run_on_copies(plan, execution, host));
+    if (!terms.lent) THEN(status, run_on_copies(plan, execution, host));
     plan->has_run = status == WEFFT_OK;
     if (checked) host_buffers_close(plan, host->buffers, &execution.given);
     return status;

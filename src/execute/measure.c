@@ -75,7 +75,7 @@ static wefft_status time_burst(const struct search *search, wefft_plan *plan, in
     const double start = clock_seconds();
     for (int i = 0; i < spec->tasks * burst; i++) {
         const struct task *task = &spec->task[i % spec->tasks];
-        const struct execution execution = {
+        struct execution execution = {
             .task = task, .src.memory = arrays[task->source], .dst.memory = arrays[task->result]};
         TRY(plan_execute(plan, &execution, WEFFT_OK));
     }

@@ -187,6 +187,7 @@ void plan_destroy(wefft_plan *plan)
 {
     if (!plan) return;
     wefft_context *context = plan->context;
+    revocation_await_queue(&context->transport);
     device_drain(&context->device);
     if (plan_communicator(plan)->rank == 0) profile_print(&plan->profile, &plan->spec);
     for (int task = 0; task < MOST_TASKS; task++)

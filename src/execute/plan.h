@@ -64,6 +64,13 @@ static inline bool plan_overlaps(const wefft_plan *plan)
     return plan->schedules->overlaps;
 }
 
+/* Whether copy engines push some of its chunks, on any rank, when it only enqueues work. */
+static inline bool plan_pushes(const wefft_plan *plan)
+{
+    const struct transport *transport = &plan->context->transport;
+    return transport->on_queue && transport->rank_context.near_slots && plan_overlaps(plan);
+}
+
 static inline const struct communicator *plan_communicator(const wefft_plan *plan)
 {
     return &plan->context->transport.all;

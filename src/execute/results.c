@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "exchange/revocation.h"
 #include "execute/run.h"
 
 static wefft_status collect(const wefft_plan *plan, double *totals)
@@ -21,8 +22,9 @@ wefft_status plan_results(wefft_plan *plan, wefft_status status, double *sums, d
     double totals[2 * MOST] = {0}, added[2 * MOST] = {0}, largest[MOST] = {0};
     for (int i = 0; i < pointwise->maxima; i++)
         totals[pointwise->sums + i] = -INFINITY;
-    TRY(plan_agree_to_start(plan, plan->spec.task, status, NULL));
-    TRY(communicator_agree(communicator, collect(plan, totals)));
+    TRY(plan_agree_to_start(plan, plan->spec.task, status, &(struct terms){0}));
+    revocation_await_queue(&plan->context->transport);
+    TRY(revocation_agree(&plan->context->transport, collect(plan, totals)));
 
     /* MPI does not say what its maximum makes of a NaN, so those are counted beside the sums. */
     for (int i = 0; i < pointwise->sums; i++)

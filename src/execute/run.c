@@ -1,6 +1,7 @@
 #include "execute/run.h"
 
 #include "base/clock.h"
+#include "exchange/revocation.h"
 #include "execute/steps.h"
 
 wefft_status plan_find_kernels(wefft_plan *plan, const struct execution *execution)
@@ -27,6 +28,10 @@ static void run_step(struct run *run, struct prepared_step *prepared)
                                                               [STEP_MOVES] = run_shuffle,
                                                               [STEP_LINES] = run_shuffle};
     runners[prepared->step->kind](run, prepared);
+
+    /* The others' queues may be waiting for what this rank will now leave out. */
+    if (run->status != WEFFT_OK && run->execution->on_queue && run->executable->traffic.starts > 0)
+        revocation_raise(run->transport, run->status);
 }
 
 /* Runs a step, or all of the series that it starts. Returns the last step that it has run. */
@@ -54,7 +59,7 @@ static void run_steps(struct run *run)
     if (seconds) THEN(run->status, run->runtime->finish(run->runtime));
     double start = clock_seconds();
     EACH (struct prepared_step, prepared, executable->steps) {
-        if (prepared->finds_vacated) run_mark_vacated(run);
+        if (prepared->finds_vacated && !run->execution->on_queue) run_mark_vacated(run);
         prepared = run_series(run, prepared);
         if (!seconds || (prepared < LAST(executable->steps) && prepared[1].step->continues))
             continue;
@@ -66,20 +71,11 @@ static void run_steps(struct run *run)
 
 /* ---- The whole ---- */
 
-wefft_status plan_agree_to_start(wefft_plan *plan, const struct task *task, wefft_status status,
-                                 bool *lent)
+/* Collective. */
+static wefft_status explain_other_call(const struct communicator *communicator, int64_t call)
 {
-    const struct communicator *communicator = plan_communicator(plan);
-    if (communicator->size == 1) return status;
-
-    /* The first workspace's number tells the plans of a context apart. */
-    const int64_t call =
-        task ? (2 * plan->work[ALLOCATION_WORK].number + !lent) * task->direction : 0;
-    int64_t most[4] = {status != WEFFT_OK, call, -call, lent && !*lent}, first = call;
-    TRY_MPI(MPI_Allreduce(MPI_IN_PLACE, most, 4, MPI_INT64_T, MPI_MAX, communicator->comm));
-    if (lent) *lent = !most[3];
-    if (most[0]) return communicator_agree(communicator, status);
-    if (most[1] == -most[2]) return status;
+    int64_t first = call;
+    wefft_status status = WEFFT_OK;
     TRY_MPI(MPI_Bcast(&first, 1, MPI_INT64_T, 0, communicator->comm));
     if (call != first)
         status = FAIL(WEFFT_INVALID, "the %s differs from rank 0's",
@@ -89,11 +85,42 @@ wefft_status plan_agree_to_start(wefft_plan *plan, const struct task *task, weff
     return communicator_agree(communicator, status);
 }
 
+wefft_status plan_agree_to_start(wefft_plan *plan, const struct task *task, wefft_status status,
+                                 struct terms *terms)
+{
+    enum { FAILS, CALL, MINUS_CALL, NOT_LENT, WAITS, CAPTURED, LIVE, QUESTIONS };
+    const struct transport *transport = &plan->context->transport;
+    const struct communicator *communicator = &transport->all;
+    if (communicator->size == 1) return status;
+
+    /* The first workspace's number tells the plans of a context apart. */
+    const int64_t call =
+        task ? (2 * plan->work[ALLOCATION_WORK].number + !terms->on_host) * task->direction : 0;
+    int64_t most[QUESTIONS] = {[FAILS] = status != WEFFT_OK || transport->revocation->revoked,
+                               [CALL] = call,
+                               [MINUS_CALL] = -call,
+                               [NOT_LENT] = !terms->lent,
+                               [WAITS] = terms->waits,
+                               [CAPTURED] = terms->captured,
+                               [LIVE] = !terms->captured};
+    TRY_MPI(MPI_Allreduce(MPI_IN_PLACE, most, QUESTIONS, MPI_INT64_T, MPI_MAX, communicator->comm));
+    terms->lent = !most[NOT_LENT];
+    terms->waits = most[WAITS];
+    if (most[FAILS]) TRY(revocation_agree(transport, status));
+    if (most[CALL] != -most[MINUS_CALL]) return explain_other_call(communicator, call);
+    if (!most[CAPTURED] || !most[LIVE]) return status;
+    if (terms->captured)
+        status = FAIL(WEFFT_UNSUPPORTED, "the stream is being captured, but another rank's is not; "
+                                         "all ranks must capture an execution together");
+    return communicator_agree(communicator, status);
+}
+
 wefft_status plan_run(wefft_plan *plan, const struct execution *execution)
 {
     const struct executable *executable = plan_executable(plan, execution->task);
     struct transport *transport = &plan->context->transport;
     struct runtime *runtime = plan_runtime(plan);
+    if (!execution->on_queue) revocation_await_queue(transport);
     struct run run = {plan, execution, executable, transport, runtime, .status = WEFFT_OK};
     run.pipeline = (struct pipeline){transport,
                                      &executable->traffic,
@@ -116,11 +143,19 @@ wefft_status plan_run(wefft_plan *plan, const struct execution *execution)
     return run.status;
 }
 
-wefft_status plan_execute(wefft_plan *plan, const struct execution *execution, wefft_status status)
+wefft_status plan_execute(wefft_plan *plan, struct execution *execution, wefft_status status)
 {
+    const struct transport *transport = &plan->context->transport;
+    struct runtime *runtime = plan_runtime(plan);
+    struct terms terms = {0};
+    if (transport->on_queue) QUIETLY(terms.captured = runtime->check_live(runtime) != WEFFT_OK);
+    terms.waits = execution->step_seconds || (plan->profile.wanted && !terms.captured);
     plan->has_run = false;
-    TRY(plan_agree_to_start(plan, execution->task, status, NULL));
-    status = communicator_agree(plan_communicator(plan), plan_run(plan, execution));
+    TRY(plan_agree_to_start(plan, execution->task, status, &terms));
+    execution->on_queue = transport->on_queue && !terms.waits;
+    status = revocation_agree(transport, plan_run(plan, execution));
+    if (status == WEFFT_OK && terms.captured && transport->nccl_queue)
+        transport->revocation->captured = true;
     plan->has_run = status == WEFFT_OK;
     if (status != WEFFT_OK && execution->done)
         runtime_drop_event(plan_runtime(plan), execution->done);

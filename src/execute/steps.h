@@ -19,6 +19,7 @@ struct run {
     const struct prepared_step *opener;
     struct place peers[MAX_DIRECT];
     struct event *vacated; /* after this, peers may store into the next receive buffer */
+    size_t barriers;       /* that have been enqueued */
     wefft_status status;
 };
 

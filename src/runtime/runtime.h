@@ -55,6 +55,15 @@ struct transfer {
     struct event *after; /* or NULL */
 };
 
+/* A flag has 64 bits in pinned memory. A queue sets and clears the first 32 of them, and its wait
+ * ends once any bit is set. So a host can end all waits for a flag by setting the other half. */
+struct flag_command {
+    enum flag_action { FLAG_SET, FLAG_AWAIT, FLAG_CLEAR } action;
+    size_t offset; /* in bytes */
+};
+
+enum { MOST_FLAG_COMMANDS = 48 };
+
 enum { MOST_TEXTS = 32 };
 
 struct source {
@@ -186,8 +195,8 @@ struct runtime {
     wefft_status (*create_queue)(struct runtime *self, struct queue **queue);
     void (*free_queue)(struct runtime *self, struct queue *queue);
 
-    wefft_status (*copy)(struct runtime *self, struct memory *from, int64_t from_offset,
-                         struct memory *to, int64_t to_offset, int64_t bytes);
+    wefft_status (*copy)(struct runtime *self, struct queue *queue, struct memory *from,
+                         int64_t from_offset, struct memory *to, int64_t to_offset, int64_t bytes);
     wefft_status (*clear)(struct runtime *self, struct memory *memory, int64_t bytes);
 
     /* Replaces `*done`, even on failure if some part is under way. */
@@ -200,6 +209,15 @@ struct runtime {
     /* Makes what follows in the queue wait for the events. */
     wefft_status (*enqueue_wait)(struct runtime *self, struct queue *queue,
                                  struct event *const *events, size_t count);
+
+    /* NULL if queues cannot wait for flags. A flag is set only after all earlier work, and what
+     * that has stored can then be seen on every device. */
+    wefft_status (*enqueue_flags)(struct runtime *self, const struct pinned *flags,
+                                  const struct flag_command *commands, size_t count);
+
+    /* Beside `enqueue_flags`: fails if the device has failed for good. Any thread may ask at any
+     * time. */
+    wefft_status (*check_alive)(struct runtime *self);
 
     wefft_status (*flush)(struct runtime *self, struct queue *queue);
     wefft_status (*finish)(struct runtime *self);

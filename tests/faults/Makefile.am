@@ -11,13 +11,14 @@ standin_cases += tests/faults-1-direct-standin.case tests/faults-2-direct-standi
 	tests/faults-2-shared-standin.case tests/threads-2-direct-standin.case tests/aware.case \
 	tests/faults-2-aware-standin.case tests/faults-2-peer-mock.case tests/calls-3-aware-standin.case \
 	tests/slips-2-direct-standin.case tests/faults-2-timed-standin.case \
-	tests/faults-2-timed-mock.case tests/faults-2-peer_split-standin.case
+	tests/faults-2-timed-mock.case tests/faults-2-peer_split-standin.case \
+	tests/nccl.case tests/faults-2-nccl-standin.case tests/calls-2-direct-standin.case
 cuda_cases += tests/faults-1-direct-cuda.case tests/faults-2-direct-cuda.case \
 	tests/faults-3-direct-cuda.case tests/faults-2-shared-cuda.case \
 	tests/faults-2-mpi-cuda.case tests/endurance-2-direct-cuda.case \
 	tests/threads-2-direct-cuda.case tests/faults-2-peer-cuda.case tests/faults-2-staged-cuda.case \
 	tests/calls-2-direct-cuda.case tests/calls-4-mpi-cuda.case tests/slips-2-direct-cuda.case \
-	tests/faults-2-timed-cuda.case tests/faults-2-peer_split-cuda.case
+	tests/faults-2-timed-cuda.case tests/faults-2-peer_split-cuda.case tests/faults-2-nccl-cuda.case
 long_cases += tests/faults-3-direct.case tests/endurance-3-shared.case tests/endurance-3-mpi.case \
 	tests/threads-3-shared.case tests/threads-3-mpi.case
 host_cases += tests/errors-3+1-direct.case tests/faults-1+1-staged.case tests/calls-1+1-mpi.case \
@@ -26,7 +27,7 @@ sanitized_cases += tests/errors-3-direct.case tests/faults-2-direct.case \
 	tests/faults-2-shared.case tests/faults-2-mpi.case tests/threads-2-direct.case
 EXTRA_DIST += tests/faults/aware_test.sh tests/faults/cache_test.sh tests/faults/cluster_test.sh \
 	tests/faults/host_program_test.sh tests/faults/mishaps_test.sh tests/faults/ways_test.sh \
-	tests/faults/drivers_test.sh tests/faults/mock.h
+	tests/faults/drivers_test.sh tests/faults/nccl_test.sh tests/faults/mock.h
 
 if HAVE_TESTS
 check_PROGRAMS += tests/faults/endurance_test tests/faults/errors_test tests/faults/faults_test \

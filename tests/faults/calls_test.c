@@ -81,7 +81,8 @@ START_TEST(the_model_counts_the_messages_that_are_sent)
 END_TEST
 
 /* One reduction to start and one to end. An exchange by stores lets the queue run empty once, even
- * if it lands in the caller's array, as the second one does in natural order. */
+ * if it lands in the caller's array, as the second one does in natural order. Under CUDA it never
+ * does. */
 START_TEST(an_execution_has_few_collective_calls)
 {
     const wefft_problem problem = {
@@ -90,7 +91,8 @@ START_TEST(an_execution_has_few_collective_calls)
     REQUIRE(count_calls(context, &problem, "MPI_Allreduce") == 2);
     REQUIRE(count_calls(context, &problem, "MPI_Allgather") == (exchanges > 1));
     REQUIRE(count_calls(context, &problem, on_cuda ? "cuStreamSynchronize" : "clFinish") ==
-            exchanges);
+            (on_cuda ? 0 : exchanges));
+    REQUIRE(!on_cuda || !exchanges || count_calls(context, &problem, "MPI_Barrier") == 0);
 }
 END_TEST
 

@@ -154,6 +154,7 @@ static wefft_status with_a_new_plan(struct job *job, struct fault fault)
     if (!status) status = wefft_finish(context);
     wefft_plan_destroy(plan);
     fault_disarm();
+    REQUIRE_OK(wefft_finish(context)); /* even a device that seemed dead has come back */
     if (done) clReleaseEvent(done);
     if (!job->pointwise) read_buffer(context, job->dst, job->got, job->bytes);
     return status;

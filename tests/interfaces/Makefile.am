@@ -7,6 +7,12 @@ quick_cases += tests/released.case tests/tool.case tests/examples.case \
 quick_cases += tests/footprint-1-direct.case tests/footprint-3-direct.case
 standin_cases += tests/footprint-1-direct-standin.case
 quick_cases += tests/cuda-1-direct-standin.case tests/cuda-2-mpi-standin.case
+standin_cases += tests/streams-3-direct-standin.case tests/streams-2-nccl-standin.case \
+	tests/streams-2-peer_split-standin.case
+host_cases += tests/streams-2+1-both_split-standin.case
+cuda_cases += tests/streams-2-direct-cuda.case tests/streams-3-direct-cuda.case \
+	tests/streams-2-nccl-cuda.case tests/streams-3-nccl-cuda.case \
+	tests/streams-3-peer_split-cuda.case tests/streams-2-nccl_split-cuda.case
 standin_cases += tests/nodes.case tests/queries-1-direct-standin.case
 cuda_cases += tests/cuda-1-direct-cuda.case tests/cuda-2-direct-cuda.case \
 	tests/cuda-3-shared-cuda.case tests/queries-3-direct-cuda.case tests/wisdom-2-direct-cuda.case
@@ -25,7 +31,7 @@ EXTRA_DIST += tests/interfaces/examples_test.sh tests/interfaces/fftw_test.sh \
 if HAVE_TESTS
 check_PROGRAMS += tests/interfaces/footprint_test
 check_PROGRAMS += tests/interfaces/api_test tests/interfaces/queries_test \
-	tests/interfaces/wisdom_test tests/interfaces/cuda_test
+	tests/interfaces/wisdom_test tests/interfaces/cuda_test tests/interfaces/streams_test
 check_PROGRAMS += tests/interfaces/released/program
 if CAN_RUN_FFTW_MPI
 more_cases += tests/fftw.case
@@ -45,6 +51,9 @@ endif
 tests_interfaces_cuda_test_LDADD = $(wrapped)
 tests_interfaces_cuda_test_LDFLAGS = -Wl,@$(wrap_flags)
 EXTRA_tests_interfaces_cuda_test_DEPENDENCIES = $(wrap_flags)
+tests_interfaces_streams_test_LDADD = $(wrapped)
+tests_interfaces_streams_test_LDFLAGS = -Wl,@$(wrap_flags)
+EXTRA_tests_interfaces_streams_test_DEPENDENCIES = $(wrap_flags)
 
 tests_interfaces_released_program_CPPFLAGS = -I$(srcdir)/tests/interfaces/released/0.1.0 -D_GNU_SOURCE
 tests_interfaces_released_program_LDADD = libwefft.la

@@ -247,7 +247,7 @@ START_TEST(the_default_stream_serves)
     /* A wait for it would spoil the capture of a stream that blocks with it. */
     struct queue *blocking = NULL;
     struct cuda_graph *graph = NULL;
-    INSIST_CUDA(cuda_driver.cuStreamCreate(&blocking, 0) ||
+    INSIST_CUDA(cuda_extras.cuStreamCreate(&blocking, 0) ||
                 cuda_extras.cuStreamBeginCapture(blocking, 0));
     const wefft_status status = wefft_finish(plain);
     REQUIRE(cuda_extras.cuStreamEndCapture(blocking, &graph) == 0);
@@ -395,6 +395,23 @@ START_TEST(a_call_that_must_wait_leaves_the_capture_whole)
 }
 END_TEST
 
+/* The `streams` suite has the ways that a graph can hold. */
+START_TEST(a_way_that_must_wait_is_named)
+{
+    struct impulse impulse = impulse_open(context);
+    char *array = device_array();
+    struct cuda_graph *graph = NULL;
+    INSIST_CUDA(cuda_extras.cuStreamBeginCapture(cuda_stream, 0));
+    const wefft_status status =
+        wefft_execute_device(impulse.plan, WEFFT_FORWARD, array, array + ROOM / 2);
+    REQUIRE(cuda_extras.cuStreamEndCapture(cuda_stream, &graph) == 0);
+    REQUIRE_FAILURE(status, WEFFT_UNSUPPORTED, wefft_context_way(context, (rank + 1) % ranks));
+    INSIST_CUDA(cuda_extras.cuGraphDestroy(graph));
+    free_buffer((cl_mem)array);
+    impulse_close(&impulse);
+}
+END_TEST
+
 /* ---- Callbacks ---- */
 
 /* The caller's product of two double2 is complex, and must not reach wefft's kernels. */
@@ -445,6 +462,9 @@ void add_tests(TCase *tests)
     if (ranks == 1) tcase_add_loop_test(tests, a_graph_does_what_the_call_does, 0, 4);
     if (ranks == 1) tcase_add_test(tests, a_graph_may_allocate_the_arrays);
     tcase_add_test(tests, a_call_that_must_wait_leaves_the_capture_whole);
+    const char *way = wefft_context_way(context, (rank + 1) % ranks);
+    if (!strstr(way, "stores") && !strstr(way, "NCCL"))
+        tcase_add_test(tests, a_way_that_must_wait_is_named);
     tcase_add_test(tests, a_callback_is_cuda_cpp);
     tcase_add_test(tests, opencls_vector_literal_does_not_build);
 }

@@ -29,7 +29,8 @@ standin_cases += tests/nvrtc.case tests/features-2-direct-standin.case \
 	tests/combined-3-peer-mock.case tests/combined-2-aware-mock.case \
 	tests/axes-2-direct-standin.case tests/operators-2-direct-standin.case \
 	tests/pairs-1-direct-standin.case tests/limits-3-aware-mock.case \
-	tests/overlap-2-peer_split-standin.case tests/overlap-3-peer_split-mock.case
+	tests/overlap-2-peer_split-standin.case tests/overlap-3-peer_split-mock.case \
+	tests/exchange-3-nccl-standin.case tests/combined-3-nccl_split-mock.case
 cuda_cases += tests/features-1-direct-cuda.case tests/features-2-direct-cuda.case \
 	tests/combined-1-direct-cuda.case tests/combined-2-mpi-cuda.case \
 	tests/combined-3-direct-cuda.case tests/fft-1-direct-cuda.case \
@@ -46,7 +47,8 @@ cuda_cases += tests/features-1-direct-cuda.case tests/features-2-direct-cuda.cas
 	tests/operators-1-direct-cuda.case tests/operators-3-direct-cuda.case \
 	tests/pairs-1-direct-cuda.case tests/pairs-2-direct-cuda.case tests/limits-3-direct-cuda.case \
 	tests/overlap-3-peer_split-cuda.case tests/overlap-2-shared_split-cuda.case \
-	tests/overlap-2-direct_split-cuda.case tests/combined-2-peer_split-cuda.case
+	tests/overlap-2-direct_split-cuda.case tests/combined-2-peer_split-cuda.case \
+	tests/exchange-2-nccl-cuda.case tests/operators-2-nccl-cuda.case
 long_cases += tests/fft-2-small.case tests/features-1-direct.case tests/combined-2-gpu.case \
 	tests/combined-7-shared.case tests/fft-7-mpi.case tests/fft-3-short.case \
 	tests/fft-3-gpu.case tests/fft-4-mpi.case \

@@ -57,3 +57,24 @@ static_assert(sizeof(cuda_rectangle) == sizeof(CUDA_MEMCPY2D));'
 } | g++ -std=c++17 -w -fpermissive -fsyntax-only -I"$include" -I"$top/src" -I"$top/include" -xc++ - \
     >"$scratch/output" 2>&1 || fail "src/runtime/cuda disagrees with CUDA's headers"
 echo "passed: the declarations agree with CUDA's headers"
+
+# The same for NCCL.
+include=${NCCL_HOME:-/usr}/include
+[[ -e $include/nccl.h ]] || exit 0
+echo '#include <cstddef>
+#include <nccl.h>
+#include "runtime/cuda/nccl_api.h"
+template <class R, class... A, class... B> constexpr bool alike(R (*)(A...), int (*)(B...))
+{ return sizeof(R) == sizeof(int) && ((sizeof(A) == sizeof(B)) && ...); }
+#define SAME(name, suffix, ...) static_assert(alike(name, (int (*)(__VA_ARGS__))0));
+NCCL_FUNCTIONS(SAME) NCCL_GROUP_FUNCTIONS(SAME)
+static_assert(NCCL_IN_PROGRESS == (int)ncclInProgress && NCCL_UINT8 == (int)ncclUint8);
+constexpr ncclConfig_t theirs = NCCL_CONFIG_INITIALIZER;
+constexpr nccl_config ours = NCCL_NONBLOCKING;
+static_assert(ours.magic == theirs.magic && ours.version == NCCL_VERSION(2, 14, 0));
+#define AT(field) static_assert(offsetof(nccl_config, field) == offsetof(ncclConfig_t, field));
+AT(size) AT(magic) AT(version) AT(blocking)' |
+    g++ -std=c++17 -w -fpermissive -fsyntax-only -I"$include" -I"${CUDA_HOME:-/usr/local/cuda}/include" \
+        -I"$top/src" -I"$top/include" -xc++ - >"$scratch/output" 2>&1 ||
+    fail "src/runtime/cuda disagrees with nccl.h"
+echo "passed: the declarations agree with nccl.h"

@@ -29,7 +29,7 @@ done
     fail "these reach into the builder's state"
 
 may_use device '(base|problem|kernels|tuning|plan)/|runtime/runtime'
-may_use exchange '(base|problem|kernels|tuning|plan|device)/|runtime/runtime|mpi'
+may_use exchange '(base|problem|kernels|tuning|plan|device)/|runtime/(runtime|cuda/nccl\.h)|mpi'
 may_use execute '(base|problem|kernels|tuning|plan|device|exchange)/|runtime/runtime|mpi'
 may_use verify '(base|device|exchange|execute)/|wefft\.h|definition\.h'
 
@@ -38,7 +38,7 @@ may_use verify '(base|device|exchange|execute)/|wefft\.h|definition\.h'
 ! grep -rlE '\bcl[A-Z][A-Za-z]+\(' "$src/api" --include='*.c' >"$scratch/output" ||
     fail "these call OpenCL"
 
-! grep -rlE --include='*.[ch]' '\b(cu|nvrtc)[A-Z][A-Za-z]+' "$src" |
+! grep -rlE --include='*.[ch]' '\b(cu|nvrtc|nccl)[A-Z][A-Za-z]+' "$src" |
     grep -Ev '/src/(runtime/cuda/|runtime/opencl/sharing_nvidia|tool/)' >"$scratch/output" || fail "these use CUDA"
 
 ! grep -rlE --include='*.[ch]' 'info(\.|->)kind|WEFFT_(CUDA|OPENCL)\b' "$src" |

@@ -1,6 +1,8 @@
 """Device work is ordered with the caller's stream or queue, and the host does not wait for it."""
 
+import os
 import sys
+from contextlib import nullcontext
 
 import numpy as np
 import pytest
@@ -30,6 +32,8 @@ def needs(name):
 
 alone = pytest.mark.skipif(WORLD.size > 1, reason="an exchange waits for the device")
 SPIN = 400_000_000  # cycles, or a good part of a second
+DIRECT = GPUS == 1 and os.environ.get("WEFFT_ROUTE", "direct") == "direct"
+ONLY_ENQUEUES = WORLD.size == 1 or DIRECT or os.environ.get("WEFFT_NCCL") == "1"
 
 
 def hold_up_cupy():
@@ -57,7 +61,7 @@ def test_cupys_current_stream(make, wrap, ours_first):
             u[...] = values
             plan.forward(wrap(u), wrap(u_hat))
             copy[...] = u_hat
-            if WORLD.size == 1:
+            if ONLY_ENQUEUES and (WORLD.size == 1 or not ON_STAND_IN):
                 assert not (u.as_it_lies().any() if ON_STAND_IN else stream.done)
             if ours_first:
                 plan.context.finish()
@@ -103,20 +107,46 @@ def test_pytorchs_current_stream(make):
             torch.cuda._sleep(SPIN)
             u.copy_(values)
             copy.copy_(plan.forward(u, u_hat))
-            assert WORLD.size > 1 or not stream.query()
+            assert not (ONLY_ENQUEUES and stream.query())
             assert_close(copy.cpu().numpy(), SPECTRUM, plan.output)
 
 
+def replay_between_calls(plan, u, u_hat, replay, to_numpy):
+    values = plan.input.array(WHOLE[plan.input.slices])
+    for factor in range(1, 20):
+        u[...] = factor * values
+        replay()
+        again = plan.forward(values)
+        assert_close(to_numpy(u_hat), factor * SPECTRUM, plan.output)
+        assert_close(to_numpy(again), SPECTRUM, plan.output)
+
+
+def refusal_if_it_waits():
+    return nullcontext() if ONLY_ENQUEUES else all_raise(NotImplementedError, "way to rank")
+
+
 @needs("torch-cuda")
-@alone
-def test_a_graph_captures_a_call(make):
+def test_pytorchs_graph_captures_a_call(make):
     plan = make(SHAPE, like=torch, **REAL)
     u, graph = plan.input.zeros(), torch.cuda.CUDAGraph()
-    with torch.cuda.graph(graph):
-        u_hat = plan.forward(u)
-    u.copy_(torch.from_numpy(WHOLE))
-    graph.replay()
-    assert_close(u_hat.cpu().numpy(), SPECTRUM, plan.output)
+    with refusal_if_it_waits():
+        with torch.cuda.graph(graph):
+            u_hat = plan.forward(u)
+        replay_between_calls(plan, u, u_hat, graph.replay, lambda array: array.cpu().numpy())
+
+
+@needs("cupy")
+@pytest.mark.skipif(ON_STAND_IN, reason="needs the real CuPy")
+def test_cupys_graph_captures_a_call(make):
+    plan = make(SHAPE, **REAL)
+    with cupy.cuda.Stream(non_blocking=True) as stream, refusal_if_it_waits():
+        u, u_hat = plan.input.zeros(), plan.output.zeros()
+        stream.begin_capture()
+        try:
+            plan.forward(u, u_hat)
+        finally:
+            graph = stream.end_capture()
+        replay_between_calls(plan, u, u_hat, graph.launch, cupy.asnumpy)
 
 
 @pytest.mark.skipif(GPUS < 2, reason="needs two GPUs")

@@ -39,10 +39,12 @@ CLEANFILES += $(wrap_flags)
 # Makes libtool build a library that is never installed as a shared one.
 loadable = -module -avoid-version -rpath /nowhere
 
-# The stand-in for CUDA's driver and for NVRTC. tests/run-case gives it their names.
+# The stand-in for CUDA's driver, NVRTC and NCCL. tests/run-case gives it their names.
 tests_support_libstand_in_la_SOURCES = tests/support/stand_in/devices.c \
+	tests/support/stand_in/flags.c tests/support/stand_in/graphs.c \
 	tests/support/stand_in/kernel_abi.h tests/support/stand_in/kernels.c \
-	tests/support/stand_in/memory.c tests/support/stand_in/nvrtc.c \
-	tests/support/stand_in/stand_in.h tests/support/stand_in/streams.c
+	tests/support/stand_in/memory.c tests/support/stand_in/nccl.c tests/support/stand_in/nvrtc.c \
+	tests/support/stand_in/stand_in.h tests/support/stand_in/streams.c \
+	tests/support/stand_in/streams.h
 tests_support_libstand_in_la_LDFLAGS = $(loadable)
 EXTRA_DIST += tests/support/stand_in/built_ins.cpp tests/support/stand_in/compile

@@ -13,6 +13,7 @@ struct cuda_graph;
     X(cuMemAllocManaged, , void **, size_t, unsigned)                                   \
     X(cuMemAllocAsync, , void **, size_t, struct queue *)                               \
     X(cuMemFreeAsync, , void *, struct queue *)                                         \
+    X(cuStreamCreate, , struct queue **, unsigned)                                      \
     X(cuStreamBeginCapture, _v2, struct queue *, int)                                   \
     X(cuStreamEndCapture, , struct queue *, struct cuda_graph **)                       \
     X(cuGraphInstantiateWithFlags, , struct cuda_graph **, struct cuda_graph *, uint64_t) \

@@ -1,5 +1,6 @@
 #include "draw.h"
 
+#include <fnmatch.h>
 #include <stdlib.h>
 
 #include "leaks.h"
@@ -55,6 +56,12 @@ int64_t draw_length(int64_t most)
 static void rewind_draws(void)
 {
     draws = scramble((uint64_t)setting("TEST_SEED", 1));
+}
+
+bool is_chosen(const TTest *test)
+{
+    const char *pattern = getenv("TEST_ONLY");
+    return !pattern || fnmatch(pattern, test->name, FNM_EXTMATCH) == 0;
 }
 
 int run_tests(const char *name, void (*add)(TCase *tests), bool speak)

@@ -13,6 +13,7 @@
 #include <unistd.h>
 
 #include "runtime/cuda/driver.h"
+#include "runtime/cuda/nccl_api.h"
 #include "runtime/cuda/nvrtc.h"
 
 /* ---- Which call fails ---- */
@@ -369,7 +370,7 @@ static cl_mem import(cl_context context, const cl_ulong *properties, cl_mem_flag
     return memory;
 }
 
-/* What a call of CUDA or NVRTC does with its first argument. All others just fail. */
+/* What a call of CUDA, NVRTC or NCCL does with its first argument. All others just fail. */
 enum role { FALLIBLE_CALL, MAKES, TAKES, FREES, FREES_BY_ADDRESS, WAITS, NEVER_FAILS };
 
 static enum role role_of(const char *name)
@@ -377,7 +378,7 @@ static enum role role_of(const char *name)
     static const char *const names[] = {
         [MAKES] = " cuMemAlloc cuMemHostAlloc cuMemCreate cuMemImportFromShareableHandle "
                   "cuMemAddressReserve cuIpcOpenMemHandle "
-                  "cuStreamCreate cuEventCreate cuModuleLoadData nvrtcCreateProgram ",
+                  "cuStreamCreateWithPriority cuEventCreate cuModuleLoadData nvrtcCreateProgram ",
         [TAKES] = " cuMemHostRegister cuMemMap ",
         [FREES] =
             " cuMemFree cuMemFreeHost cuMemRelease cuMemAddressFree cuMemHostUnregister cuMemUnmap "
@@ -386,7 +387,8 @@ static enum role role_of(const char *name)
         [WAITS] = " cuStreamSynchronize cuEventSynchronize ",
         [NEVER_FAILS] =
             " cuCtxPushCurrent cuCtxPopCurrent cuDevicePrimaryCtxRelease cuGetErrorName "
-            "cuThreadExchangeStreamCaptureMode "};
+            "cuThreadExchangeStreamCaptureMode ncclGetVersion ncclCommDestroy ncclCommAbort "
+            "cuStreamQuery ncclCommGetAsyncError " /* the watchdog's */};
     char word[64];
     snprintf(word, sizeof word, " %s ", name);
     for (enum role role = MAKES; role <= NEVER_FAILS; role++)
@@ -427,6 +429,7 @@ static int after_call(const char *name, uintptr_t first, int code)
     }
 CUDA_FUNCTIONS(INTERCEPTOR)
 NVRTC_FUNCTIONS(INTERCEPTOR)
+NCCL_FUNCTIONS(INTERCEPTOR)
 
 /* ISO C has no casts between object pointers and function pointers. */
 #define SUBSTITUTE(symbol, found, ours)              \
@@ -443,5 +446,6 @@ WRAPPER(void *, dlsym, void *restrict, const char *restrict)
     SUBSTITUTE("clCreateBufferWithProperties", found_import, import)
     CUDA_FUNCTIONS(INTERCEPT)
     NVRTC_FUNCTIONS(INTERCEPT)
+    NCCL_FUNCTIONS(INTERCEPT)
     return address;
 }

@@ -33,7 +33,7 @@ void start_runtime(int rank)
     INSIST_CUDA(cuda_driver.cuDeviceGetCount(&gpus));
     INSIST_CUDA(cuda_driver.cuDevicePrimaryCtxRetain(&primary, rank % gpus));
     INSIST_CUDA(cuda_extras.cuCtxSetCurrent(primary));
-    INSIST_CUDA(cuda_driver.cuStreamCreate(&cuda_stream, CUDA_STREAM_NON_BLOCKING));
+    INSIST_CUDA(cuda_extras.cuStreamCreate(&cuda_stream, CUDA_STREAM_NON_BLOCKING));
 }
 
 wefft_status open_context(MPI_Comm comm, const wefft_context *beside, wefft_context **made)

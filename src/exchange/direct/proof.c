@@ -29,8 +29,9 @@ static bool take_word(const struct transport *transport, const struct peer_buffe
     struct runtime *cuda = transport->cuda;
     const int64_t own = transport->node.rank % MAX_DIRECT, theirs = peer % MAX_DIRECT;
     if (!buffer->mapped[own] || !buffer->mapped[theirs]) return false;
-    wefft_status status = cuda->copy(cuda, buffer->mapped[theirs], (MAX_DIRECT + own) * WORD_BYTES,
-                                     buffer->mapped[own], theirs * WORD_BYTES, WORD_BYTES);
+    wefft_status status =
+        cuda->copy(cuda, cuda->queue, buffer->mapped[theirs], (MAX_DIRECT + own) * WORD_BYTES,
+                   buffer->mapped[own], theirs * WORD_BYTES, WORD_BYTES);
     ALSO(status, cuda->finish(cuda));
     return status == WEFFT_OK;
 }

@@ -1,7 +1,7 @@
 #include "exchange/mpi/pointers.h"
 
-#include "exchange/mpi/proof.h"
 #include "exchange/mpi/support.h"
+#include "exchange/proof.h"
 
 static wefft_status check_rank(const struct transport *transport, bool off_node, int setting)
 {
@@ -23,9 +23,5 @@ wefft_status pointers_open(struct transport *transport, bool off_node, int setti
     TRY(communicator_agree(&transport->all, check_rank(transport, off_node, setting)));
     TRY(communicator_agree(&transport->all,
                            needs_cuda ? transport_open_cuda(transport) : WEFFT_OK));
-    transport_replace_method(transport, off_node, METHOD_STAGED, METHOD_POINTERS);
-    const wefft_status status = pointers_prove(transport);
-    if (status != WEFFT_OK)
-        transport_replace_method(transport, off_node, METHOD_POINTERS, METHOD_STAGED);
-    return status;
+    return proof_of_method(transport, off_node, METHOD_POINTERS);
 }

@@ -160,10 +160,13 @@ static wefft_status wait_for_receiver(const struct merge *merge, const struct ex
 {
     const size_t own = field(exchange->received, j);
     if (exchange->diagonal) return add_wait(merge, j == 0, own, exchange->sent[j]);
+    const size_t first = merge->schedule->steps.count;
     for (int i = 0; i < merge->count && j == 0; i++)
         TRY(add_wait(merge, i == 0, exchange->received, exchange->sent[i]));
     for (int i = exchange->rows; i < merge->count; i++)
         TRY(add_wait(merge, false, own, exchange->sent[i]));
+    for (size_t i = first; i + 1 < merge->schedule->steps.count; i++)
+        merge->schedule->steps.at[i].awaits_more = true;
     return WEFFT_OK;
 }
 

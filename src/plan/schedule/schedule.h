@@ -157,6 +157,7 @@ struct step {
     /* A split exchange has several starts and waits. This is set on all but the first of each,
      * which are the ones at which direct peers meet. */
     bool resumes;
+    bool awaits_more; /* the next step is a wait on behalf of the same virtual rank */
 
     size_t buffer[OPERANDS];
     bool may_overwrite; /* OPERAND_TO may be the same memory as OPERAND_FROM */

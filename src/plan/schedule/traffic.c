@@ -52,7 +52,8 @@ static struct chunk chunk_for(const struct network *network, int peer, int64_t b
     if (chunk.method == METHOD_SHARED && network->node_ranks > FEW_RANKS && bytes < SMALL_BYTES)
         chunk.method = METHOD_STAGED;
     const int64_t most = most_segment_bytes(network, method_is_staged(chunk.method));
-    chunk.message_bytes = link.off_node ? min64(most, network->packet_bytes) : most;
+    const bool packets = link.off_node && chunk.method != METHOD_NCCL;
+    chunk.message_bytes = packets ? min64(most, network->packet_bytes) : most;
     chunk.bytes = chunk.message_bytes * min64(MOST_MESSAGES - 1, most / chunk.message_bytes);
     return chunk;
 }
@@ -86,15 +87,18 @@ static wefft_status cut_piece(const struct network *network, int direction, stru
     const int ahead = send.peer - network->rank;
     chunk.distance = (network->ranks + (direction == LANE_OUT ? ahead : -ahead)) % network->ranks;
     const int kind = method_is_staged(chunk.method)       ? LANE_STAGED
+                     : chunk.method == METHOD_NCCL        ? LANE_NCCL
                      : network->links[send.peer].off_node ? LANE_OFF_NODE
                                                           : LANE_IN_NODE;
+    struct lane *lane = &traffic->lanes[kind][kind == LANE_NCCL ? LANE_OUT : direction];
     chunk.piece = piece;
+    chunk.incoming = direction == LANE_IN;
     for (int64_t first = 0; first < send.bytes; first += whole, chunk.round++) {
         chunk.offset = send.offset + first;
         chunk.bytes = min64(whole, send.bytes - first);
         chunk.empty_message = network->overlaps && chunk.bytes > chunk.message_bytes;
         chunk.passes = send.passes + (size_t)((first + chunk.bytes - 1) / send.pass_bytes);
-        TRY(APPEND(traffic->lanes[kind][direction].chunks, chunk));
+        TRY(APPEND(lane->chunks, chunk));
     }
     return WEFFT_OK;
 }
@@ -109,22 +113,25 @@ static int compare_chunks(const void *first, const void *second)
 
 /* ---- Segments ---- */
 
-/* Adds a segment to the one before it, on either side, if it can. */
-static bool merge(const struct lane *lane, struct segment *last, const struct segment *next,
-                  int64_t most_bytes)
+static bool may_merge(const struct lane *lane, const struct segment *last,
+                      const struct segment *next, int64_t most_bytes)
 {
-    if (is_pulled(lane->chunks.at[last->first].method) ||
-        is_pulled(lane->chunks.at[next->first].method) ||
-        (next->offset != last->offset + last->bytes &&
-         next->offset + next->bytes != last->offset) ||
-        last->bytes + next->bytes > most_bytes || last->messages + next->messages > MOST_MESSAGES)
-        return false;
+    const struct chunk *one = &lane->chunks.at[last->first], *other = &lane->chunks.at[next->first];
+    if (one->method == METHOD_NCCL) return one->round == other->round;
+    return !is_pulled(one->method) && !is_pulled(other->method) &&
+           (next->offset == last->offset + last->bytes ||
+            next->offset + next->bytes == last->offset) &&
+           last->bytes + next->bytes <= most_bytes &&
+           last->messages + next->messages <= MOST_MESSAGES;
+}
+
+static void merge(struct segment *last, const struct segment *next)
+{
     last->count++;
     last->passes = next->passes > last->passes ? next->passes : last->passes;
     last->offset = min64(last->offset, next->offset);
     last->bytes += next->bytes;
     last->messages += next->messages;
-    return true;
 }
 
 /* Segments take their bytes from the ring in turn. One that would pass its end starts over.
@@ -172,7 +179,9 @@ static wefft_status gather_segments(struct lane *lane, size_t start, int64_t mos
                                         .bytes = chunk->bytes,
                                         .messages = ceil_div(chunk->bytes, chunk->message_bytes) +
                                                     chunk->empty_message};
-        if (i == first || !merge(lane, LAST(lane->segments), &segment, most_bytes))
+        if (i > first && may_merge(lane, LAST(lane->segments), &segment, most_bytes))
+            merge(LAST(lane->segments), &segment);
+        else
             TRY(APPEND(lane->segments, segment));
     }
     allot_ring(lane, known, has_ring ? RING_CHUNKS * most_bytes : INT64_MAX);
@@ -193,8 +202,9 @@ wefft_status traffic_add(const struct network *network, const struct alltoall *a
     /* Receives that need no staging are posted early, so that MPI need not keep their data. */
     for (int lane = 0; lane < 2 * LANE_KINDS; lane++) {
         const bool staged = lane / 2 == LANE_STAGED;
+        const bool has_ring = staged || (lane % 2 == LANE_OUT && lane / 2 != LANE_NCCL);
         TRY(gather_segments(&traffic->lanes[lane / 2][lane % 2], traffic->starts,
-                            most_segment_bytes(network, staged), staged || lane % 2 == LANE_OUT));
+                            most_segment_bytes(network, staged), has_ring));
     }
     traffic->starts++;
     return WEFFT_OK;

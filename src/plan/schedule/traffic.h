@@ -6,11 +6,12 @@
 #include "plan/schedule/rank_context.h"
 #include "plan/schedule/schedule.h"
 
-/* What carries the data. The first two are the direct route, and the last two the mpi route. */
+/* What carries the data. The first two are the direct route, and the last three the mpi route. */
 enum method {
     METHOD_STORES,   /* the sender's pass */
-    METHOD_COPIES,   /* the receiver's copy engine, from the sender's send buffer */
+    METHOD_COPIES,   /* a copy engine, from the send buffer to the target */
     METHOD_SHARED,   /* a download to the sender's ring, and an upload from there */
+    METHOD_NCCL,     /* NCCL, from the send buffer to the target */
     METHOD_POINTERS, /* MPI, from the send buffer to the target */
     METHOD_STAGED    /* a download, MPI from ring to ring, and an upload */
 };
@@ -61,8 +62,10 @@ struct chunk {
 
     int peer;
     enum method method;
+    bool incoming;
     int64_t offset, bytes, message_bytes;
-    size_t passes; /* that must be over before it leaves */
+    int64_t target; /* see exchange/direct/pushes.h */
+    size_t passes;  /* that must be over before it leaves */
 
     /* MPI sends packets without asking, and the receiver's MPI keeps them until they are wanted. So
      * a chunk's first message is synchronous, and its completion is the chunk's receipt. In a plan
@@ -70,7 +73,8 @@ struct chunk {
     bool empty_message;
 };
 
-/* Chunks that follow each other in their order, and lie side by side on the device. */
+/* Chunks that follow each other in their order, and lie side by side on the device. For NCCL, all
+ * chunks of one round. */
 struct segment {
     size_t start; /* the number of its STEP_START among the schedule's */
     size_t first, count, passes;
@@ -85,8 +89,9 @@ struct lane {
     LIST(struct segment) segments;
 };
 
-/* Each kind of link has lanes of its own, so that a slow one does not hold up the others. */
-enum { LANE_IN_NODE, LANE_OFF_NODE, LANE_STAGED, LANE_KINDS };
+/* Each kind of link has lanes of its own, so that a slow one does not hold up the others. NCCL
+ * takes a round's sends and receives together, so its LANE_OUT has both. */
+enum { LANE_IN_NODE, LANE_OFF_NODE, LANE_STAGED, LANE_NCCL, LANE_KINDS };
 enum { LANE_OUT, LANE_IN };
 
 struct traffic {

@@ -14,6 +14,7 @@ struct event; /* a CUevent */
 /* In cuda.h, CUDA_ERR_ is CUDA_ERROR_, and any other CUDA_ is CU_. */
 enum {
     CUDA_ERR_OUT_OF_MEMORY = 2,
+    CUDA_ERR_DEINITIALIZED = 4,
     CUDA_ERR_NO_DEVICE = 100,
     CUDA_ERR_INVALID_CONTEXT = 201,
     CUDA_ERR_NOT_READY = 600,
@@ -45,6 +46,9 @@ enum {
 
     CUDA_STREAM_NON_BLOCKING = 1,
     CUDA_STREAM_CAPTURE_MODE_RELAXED = 2,
+    CUDA_STREAM_MEM_OP_WRITE_VALUE_32 = 2,
+    CUDA_STREAM_MEM_OP_WAIT_VALUE_64 = 4,
+    CUDA_STREAM_WAIT_VALUE_GEQ = 0,
     CUDA_EVENT_DISABLE_TIMING = 2,
     CUDA_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES = 8,
     CUDA_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION = 6
@@ -78,6 +82,15 @@ struct cuda_launch {
     struct queue *stream;
     const struct cuda_launch_attribute *attributes;
     unsigned attribute_count;
+};
+
+/* CUstreamBatchMemOpParams, for a wait or a write. Both GPU and host are little-endian. */
+struct cuda_memory_op {
+    int operation;
+    void *address;
+    uint64_t value;
+    unsigned flags;
+    uint64_t unused[2];
 };
 
 /* CUDA_MEMCPY2D */
@@ -126,6 +139,7 @@ struct cuda_rectangle {
     X(cuMemFreeHost, , void *)                                                                  \
     X(cuMemHostRegister, _v2, void *, size_t, unsigned)                                         \
     X(cuMemHostUnregister, , void *)                                                            \
+    X(cuMemHostGetDevicePointer, _v2, void **, void *, unsigned)                                \
     X(cuPointerGetAttributes, , unsigned, const int *, void **, const void *)                   \
     X(cuIpcGetMemHandle, , struct cuda_ipc_handle *, void *)                                    \
     X(cuIpcOpenMemHandle, _v2, void **, struct cuda_ipc_handle, unsigned)                       \
@@ -139,11 +153,13 @@ struct cuda_rectangle {
     X(cuMemcpyAsync, , void *, const void *, size_t, struct queue *)                            \
     X(cuMemcpy2DAsync, _v2, const struct cuda_rectangle *, struct queue *)                      \
     X(cuMemsetD8Async, , void *, unsigned char, size_t, struct queue *)                         \
-    X(cuStreamCreate, , struct queue **, unsigned)                                              \
+    X(cuStreamCreateWithPriority, , struct queue **, unsigned, int)                             \
     X(cuStreamDestroy, _v2, struct queue *)                                                     \
     X(cuStreamGetCtx, , struct queue *, struct cuda_context **)                                 \
     X(cuStreamIsCapturing, , struct queue *, int *)                                             \
+    X(cuStreamQuery, , struct queue *)                                                          \
     X(cuStreamSynchronize, , struct queue *)                                                    \
+    X(cuStreamBatchMemOp, _v2, struct queue *, unsigned, struct cuda_memory_op *, unsigned)     \
     X(cuStreamWaitEvent, , struct queue *, struct event *, unsigned)                            \
     X(cuEventCreate, , struct event **, unsigned)                                               \
     X(cuEventDestroy, _v2, struct event *)                                                      \

@@ -1,13 +1,12 @@
-/* Finding NVRTC: by the system's own search, in a toolkit, or in a Python environment. */
+/* Choosing the NVRTC that suits the driver and the GPU. */
 #include <dlfcn.h>
-#include <errno.h>
-#include <glob.h>
 #include <limits.h>
 #include <stdio.h>
 
 #include "base/integer.h"
 #include "base/symbols.h"
 #include "base/text.h"
+#include "runtime/cuda/libraries.h"
 #include "runtime/cuda/nvrtc.h"
 
 enum { OLDEST = 12, NEWEST = 13, MOST_TARGETS = 128, LOAD = RTLD_NOW | RTLD_NODELETE };
@@ -58,8 +57,9 @@ static void load_builtins(const struct nvrtc *nvrtc, const char *path)
     if (library) dlclose(library);
 }
 
-static bool try_library(struct search *search, const char *path)
+static bool try_library(void *state, const char *path)
 {
+    struct search *search = state;
     search->nvrtc->library = dlopen(path, LOAD);
     if (!search->nvrtc->library) return false;
     const char *flaw = examine(search);
@@ -70,52 +70,6 @@ static bool try_library(struct search *search, const char *path)
     snprintf(search->rejected, sizeof search->rejected, "%s %s", path, flaw);
     nvrtc_close(search->nvrtc);
     return false;
-}
-
-/* Tries `below`, which is a pattern, in each folder of a list with colons. */
-static bool try_folders(struct search *search, const char *folders, const char *below,
-                        const char *name)
-{
-    bool found = false;
-    for (; folders && *folders && !found; folders += *folders == ':') {
-        const int length = (int)strcspn(folders, ":");
-        char pattern[PATH_MAX];
-        glob_t paths = {0};
-        snprintf(pattern, sizeof pattern, "%.*s/%s/%s", length, folders, below, name);
-        if (length > 0) glob(pattern, GLOB_BRACE, NULL, &paths);
-        for (size_t i = 0; i < paths.gl_pathc && !found; i++)
-            found = try_library(search, paths.gl_pathv[i]);
-        globfree(&paths);
-        folders += length;
-    }
-    return found;
-}
-
-#define TOOLKIT "{lib64,lib}"
-#define WHEEL "nvidia/*/lib"
-#define PYTHON "lib*/python3*/*-packages/" WHEEL
-
-/* A Python that was started by its path need not have its environment activated. */
-static bool try_everywhere(struct search *search, const char *name)
-{
-    char programs[PATH_MAX] = "";
-    const char *slash = strrchr(program_invocation_name, '/');
-    if (slash)
-        text_append(programs, sizeof programs, "%.*s", (int)(slash - program_invocation_name),
-                    program_invocation_name);
-    const char *const places[][2] = {{text_from_environment("CUDA_HOME"), TOOLKIT},
-                                     {text_from_environment("CUDA_PATH"), TOOLKIT},
-                                     {programs, "../{lib," PYTHON "}"},
-                                     {text_from_environment("VIRTUAL_ENV"), PYTHON},
-                                     {text_from_environment("CONDA_PREFIX"), "{lib," PYTHON "}"},
-                                     {text_from_environment("PYTHONPATH"), WHEEL},
-                                     {text_from_environment("HOME"), ".local/" PYTHON},
-                                     {text_from_environment("PATH"), "../{" TOOLKIT "," PYTHON "}"},
-                                     {"/usr/local", "cuda*/" TOOLKIT}};
-    bool found = try_library(search, name);
-    for (size_t i = 0; i < COUNT_OF(places) && !found; i++)
-        found = try_folders(search, places[i][0], places[i][1], name);
-    return found;
 }
 
 wefft_status nvrtc_open(int driver_major, int capability, struct nvrtc *nvrtc)
@@ -133,7 +87,7 @@ wefft_status nvrtc_open(int driver_major, int capability, struct nvrtc *nvrtc)
     char name[32];
     for (int major = (int)min64(NEWEST, driver_major); major >= OLDEST; major--) {
         snprintf(name, sizeof name, "libnvrtc.so.%d", major);
-        if (try_everywhere(&search, name)) return WEFFT_OK;
+        if (library_search(name, try_library, &search)) return WEFFT_OK;
     }
     return FAIL(
         WEFFT_NO_DEVICE,

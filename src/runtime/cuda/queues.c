@@ -1,9 +1,13 @@
 /* Streams, the commands that move bytes, and events. */
 #include "runtime/cuda/internal.h"
 
+/* NCCL's kernels must get multiprocessors ahead of a pass. The driver takes the nearest priority
+ * that it has. */
 static wefft_status create_queue(struct runtime *self, struct queue **queue)
 {
-    return CUDA_DO(self, "creating a stream", cuStreamCreate, queue, CUDA_STREAM_NON_BLOCKING);
+    enum { HIGHEST_PRIORITY = -100 };
+    return CUDA_DO(self, "creating a stream", cuStreamCreateWithPriority, queue,
+                   CUDA_STREAM_NON_BLOCKING, HIGHEST_PRIORITY);
 }
 
 static void free_queue(struct runtime *self, struct queue *queue)
@@ -38,6 +42,37 @@ static wefft_status enqueue_wait(struct runtime *self, struct queue *queue,
     return WEFFT_OK;
 }
 
+/* The stream waits by itself, with no kernel that spins, so ranks can share a GPU. */
+static wefft_status enqueue_flags(struct runtime *self, const struct pinned *flags,
+                                  const struct flag_command *commands, size_t count)
+{
+    struct cuda_memory_op ops[MOST_FLAG_COMMANDS];
+    void *start = NULL;
+    TRY(CUDA_DO(self, "finding the flags", cuMemHostGetDevicePointer, &start, flags->bytes, 0));
+    for (size_t i = 0; i < count; i++) {
+        const bool waits = commands[i].action == FLAG_AWAIT;
+        ops[i] = (struct cuda_memory_op){
+            waits ? CUDA_STREAM_MEM_OP_WAIT_VALUE_64 : CUDA_STREAM_MEM_OP_WRITE_VALUE_32,
+            (char *)start + commands[i].offset, commands[i].action != FLAG_CLEAR,
+            .flags = waits ? CUDA_STREAM_WAIT_VALUE_GEQ : 0};
+    }
+    return CUDA_DO(self, "enqueueing flags", cuStreamBatchMemOp, self->queue, (unsigned)count, ops,
+                   0);
+}
+
+/* A failure for good shows on every stream. The relaxed mode leaves another thread's capture whole.
+ * A process that ends may take the driver down first, which is no failure. */
+static wefft_status check_alive(struct runtime *self)
+{
+    int mode = CUDA_STREAM_CAPTURE_MODE_RELAXED;
+    struct cuda_context *current = NULL;
+    if (cuda_driver.cuCtxGetCurrent(&current) == CUDA_ERR_DEINITIALIZED) return WEFFT_OK;
+    cuda_driver.cuThreadExchangeStreamCaptureMode(&mode);
+    const int code = CUDA_CALL(self, cuStreamQuery, cuda_of(self)->side);
+    cuda_driver.cuThreadExchangeStreamCaptureMode(&mode);
+    return cuda_status(code == CUDA_ERR_NOT_READY ? 0 : code, "work on the GPU");
+}
+
 /* A stream starts its commands by itself. */
 static wefft_status flush(struct runtime *self, struct queue *queue)
 {
@@ -54,7 +89,7 @@ static wefft_status check_live(struct runtime *self)
     if (!capturing && code != CUDA_ERR_STREAM_CAPTURE_IMPLICIT) return WEFFT_OK;
     return FAIL(WEFFT_UNSUPPORTED,
                 "the stream is being captured, but this call must wait for it; a graph can hold "
-                "only executions on one rank, on device arrays and without step_seconds");
+                "only executions on device arrays and without step_seconds");
 }
 
 /* To wait for a stream that is being captured would spoil the caller's graph. */
@@ -78,11 +113,11 @@ static wefft_status wait(struct runtime *self, struct event *event)
 
 /* ---- Moving bytes ---- */
 
-static wefft_status copy(struct runtime *self, struct memory *from, int64_t from_offset,
-                         struct memory *to, int64_t to_offset, int64_t bytes)
+static wefft_status copy(struct runtime *self, struct queue *queue, struct memory *from,
+                         int64_t from_offset, struct memory *to, int64_t to_offset, int64_t bytes)
 {
     return CUDA_DO(self, "a copy", cuMemcpyAsync, (char *)to + to_offset,
-                   (char *)from + from_offset, (size_t)bytes, self->queue);
+                   (char *)from + from_offset, (size_t)bytes, queue);
 }
 
 static wefft_status clear(struct runtime *self, struct memory *memory, int64_t bytes)
@@ -142,6 +177,8 @@ void cuda_add_queues(struct runtime *runtime)
     runtime->transfer = start_transfer;
     runtime->mark = mark;
     runtime->enqueue_wait = enqueue_wait;
+    runtime->enqueue_flags = enqueue_flags;
+    runtime->check_alive = check_alive;
     runtime->flush = flush;
     runtime->finish = finish;
     runtime->check_live = check_live;

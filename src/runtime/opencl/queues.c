@@ -16,10 +16,11 @@ static void free_queue(struct runtime *self, struct queue *queue)
     if (queue) clReleaseCommandQueue((cl_command_queue)queue);
 }
 
-static wefft_status copy(struct runtime *self, struct memory *from, int64_t from_offset,
-                         struct memory *to, int64_t to_offset, int64_t bytes)
+static wefft_status copy(struct runtime *self, struct queue *queue, struct memory *from,
+                         int64_t from_offset, struct memory *to, int64_t to_offset, int64_t bytes)
 {
-    return opencl_status(clEnqueueCopyBuffer(opencl_of(self)->queue, (cl_mem)from, (cl_mem)to,
+    (void)self;
+    return opencl_status(clEnqueueCopyBuffer((cl_command_queue)queue, (cl_mem)from, (cl_mem)to,
                                              (size_t)from_offset, (size_t)to_offset, (size_t)bytes,
                                              0, NULL, NULL),
                          "a copy");

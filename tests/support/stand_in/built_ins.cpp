@@ -53,6 +53,11 @@ template <class Number> static Number atomicAdd(Number *sum, long term)
     return (*sum += term) - term;
 }
 
+static void __trap()
+{
+    stand_in_self.trap();
+}
+
 static void __threadfence()
 {
 }

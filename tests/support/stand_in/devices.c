@@ -6,7 +6,8 @@
 #include "stand_in.h"
 
 static pthread_mutex_t mutex = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
-static struct cuda_context primary[MOST_GPUS] = {{0}, {1}, {2}, {3}, {4}, {5}, {6}, {7}};
+static struct cuda_context primary[MOST_GPUS] = {{0, false}, {1, false}, {2, false}, {3, false},
+                                                 {4, false}, {5, false}, {6, false}, {7, false}};
 static _Thread_local struct cuda_context *stack[8];
 static _Thread_local int top;
 

@@ -5,6 +5,7 @@
 struct stand_in_thread {
     unsigned number, block, threads;
     void (*synchronize)(void);
+    void (*trap)(void);
 };
 
 struct stand_in_kernel {

@@ -108,6 +108,11 @@ static void reach_barrier(void)
     if (!sigsetjmp(fibers[running->function.thread->number], 0)) siglongjmp(scheduler, 1);
 }
 
+static void trap(void)
+{
+    running->function.context->dead = true;
+}
+
 static void run_fiber(void)
 {
     for (;;) {
@@ -147,7 +152,7 @@ static void run_launch(void *data)
     struct stand_in_thread *self = running->function.thread;
     unsigned char *local = running->function.local_memory;
     for (unsigned block = 0; block < running->blocks; block++) {
-        *self = (struct stand_in_thread){0, block, running->threads, reach_barrier};
+        *self = (struct stand_in_thread){0, block, running->threads, reach_barrier, trap};
         memset(local, POISON, running->local_bytes + FENCE_BYTES);
         run_block(self);
         for (unsigned i = 0; i < FENCE_BYTES; i++)

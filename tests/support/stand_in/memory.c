@@ -136,6 +136,19 @@ int cuMemHostRegister_v2(void *start, size_t bytes, unsigned flags)
     return 0;
 }
 
+bool is_pinned(const void *address)
+{
+    const struct range *range = find(address);
+    return range && range->type == CUDA_MEMORYTYPE_HOST;
+}
+
+int cuMemHostGetDevicePointer_v2(void **address, void *start, unsigned flags)
+{
+    ENTER();
+    *address = start;
+    return flags || !is_pinned(start) ? INVALID_VALUE : 0;
+}
+
 int cuMemHostUnregister(void *start)
 {
     ENTER();

@@ -1,36 +1,21 @@
-/* Streams, events and graphs. */
+/* Streams and events. */
+#include "streams.h"
+
+#include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
-#include "stand_in.h"
-
-struct command {
-    struct command *next;
-    void (*run)(void *data);
-    size_t bytes;
-    max_align_t data[];
-};
-
-struct cuda_graph {
-    struct command *first, *last;
-};
-
-/* One that has been destroyed keeps its place, as events may refer to it. */
-struct queue {
-    struct queue *next;
-    struct cuda_context *context;
-    struct cuda_graph pending, *capture;
-    int64_t enqueued, done;
-    bool destroyed, spoiled, blocks; /* with the default stream, as far as captures go */
-};
+#include "base/clock.h"
+#include "base/thread.h"
 
 struct event {
     struct queue *stream;
     int64_t after; /* so many of its commands */
-    bool polled;
+    bool polled, captured;
 };
 
-static struct queue *streams, *defaults[MOST_GPUS];
-static _Thread_local int capture_mode;
+struct queue *streams;
+static struct queue *defaults[MOST_GPUS];
 
 static struct queue *new_stream(void)
 {
@@ -39,45 +24,70 @@ static struct queue *new_stream(void)
     return streams = stream;
 }
 
-/* NULL if it is not a stream of the current context. */
-static struct queue *resolve(struct queue *stream)
+struct queue *resolve(struct queue *stream)
 {
     struct queue **standard = &defaults[current_context()->gpu];
     if ((uintptr_t)stream <= 2) return *standard ? *standard : (*standard = new_stream());
     return stream->destroyed || stream->context != current_context() ? NULL : stream;
 }
 
-#define ENTER_STREAM(stream)  \
-    ENTER();                  \
-    stream = resolve(stream); \
-    if (!stream) return INVALID_HANDLE
+/* ---- Running ---- */
 
-static void append(struct cuda_graph *list, void (*run)(void *), const void *data, size_t bytes)
+/* Runs the stream's commands up to this count. Returns NULL, or what holds it up. */
+static const char *advance(struct queue *stream, int64_t count)
 {
-    struct command *command = zeroed(sizeof *command + bytes);
-    command->run = run;
-    command->bytes = bytes;
-    memcpy(command->data, data, bytes);
-    *(list->first ? &list->last->next : &list->first) = command;
-    list->last = command;
-}
-
-int enqueue(struct queue *stream, void (*run)(void *data), const void *data, size_t bytes)
-{
-    ENTER_STREAM(stream);
-    append(stream->capture ? stream->capture : &stream->pending, run, data, bytes);
-    stream->enqueued += !stream->capture;
-    return 0;
-}
-
-static void drain(struct queue *stream, int64_t count)
-{
-    while (stream && stream->done < count && stream->pending.first) {
+    const char *obstacle = NULL;
+    if (!stream || cuCtxPushCurrent_v2(stream->context) != 0) return NULL;
+    while (stream->done < count && stream->pending.first && !stream->context->dead) {
         struct command *command = stream->pending.first;
+        if (command->try && (obstacle = command->try(command->data))) break;
+        if (command->run) command->run(command->data);
         stream->pending.first = command->next;
         stream->done++;
-        command->run(command->data);
         free(command);
+    }
+    cuCtxPopCurrent_v2(&(struct cuda_context *){NULL});
+    return obstacle;
+}
+
+/* Other processes cannot ask for the commands that they wait for. */
+static void *serve_peers(void *unused)
+{
+    for (;; usleep(5000)) {
+        LOCK();
+        for (struct queue *stream = streams; stream; stream = stream->next) {
+            advance(stream, stream->overdue);
+            stream->overdue = stream->shared;
+        }
+    }
+    return unused;
+}
+
+static void start_serving(void)
+{
+    pthread_t thread;
+    if (!thread_start(&thread, serve_peers, NULL)) abort();
+    pthread_detach(thread);
+}
+
+/* Lets the other threads in, unless the caller has entered twice. */
+static void nap(void)
+{
+    unlock(&(bool){true});
+    usleep(50);
+    lock();
+}
+
+/* The lock may stay held, so this must serve the peers too. */
+static void drain(struct queue *stream, int64_t count)
+{
+    const double deadline = clock_seconds() + variable("STAND_IN_PATIENCE", 120);
+    for (const char *obstacle = NULL; (obstacle = advance(stream, count)); nap()) {
+        for (struct queue *other = streams; other; other = other->next)
+            advance(other, other->shared);
+        if (clock_seconds() < deadline) continue;
+        fprintf(stderr, "stand-in: deadlock; a stream waits for %s\n", obstacle);
+        abort();
     }
 }
 
@@ -86,6 +96,47 @@ void drain_all(void)
     for (struct queue *stream = streams; stream; stream = stream->next)
         drain(stream, INT64_MAX);
 }
+
+/* ---- Enqueueing ---- */
+
+void append(struct cuda_graph *list, const struct command *command, const void *data)
+{
+    struct command *copy = zeroed(sizeof *copy + command->bytes);
+    *copy = (struct command){NULL, command->run, command->try, command->bytes};
+    memcpy(copy->data, data, command->bytes);
+    *(list->first ? &list->last->next : &list->first) = copy;
+    list->last = copy;
+}
+
+static const char *reach_event(void *data)
+{
+    const struct event *event = data;
+    return advance(event->stream, event->after);
+}
+
+int enqueue_command(struct queue *stream, const struct command *command, const void *data)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    ENTER_STREAM(stream);
+    append(stream->capture ? stream->capture : &stream->pending, command, data);
+    ++*(stream->capture ? &stream->captured : &stream->enqueued);
+    if (stream->capture || !command->try || command->try == reach_event) return 0;
+    stream->shared = stream->enqueued;
+    return pthread_once(&once, start_serving);
+}
+
+int enqueue(struct queue *stream, void (*run)(void *data), const void *data, size_t bytes)
+{
+    return enqueue_command(stream, &(struct command){.run = run, .bytes = bytes}, data);
+}
+
+int enqueue_shared(struct queue *stream, const char *(*try)(void *data), const void *data,
+                   size_t bytes)
+{
+    return enqueue_command(stream, &(struct command){.try = try, .bytes = bytes}, data);
+}
+
+/* ---- Streams ---- */
 
 int cuCtxSynchronize(void)
 {
@@ -102,6 +153,12 @@ int cuStreamCreate(struct queue **stream, unsigned flags)
     return 0;
 }
 
+int cuStreamCreateWithPriority(struct queue **stream, unsigned flags, int priority)
+{
+    (void)priority;
+    return cuStreamCreate(stream, flags);
+}
+
 int cuStreamDestroy_v2(struct queue *stream)
 {
     ENTER_STREAM(stream);
@@ -116,25 +173,37 @@ int cuStreamGetCtx(struct queue *stream, struct cuda_context **context)
     return stream->destroyed ? INVALID_HANDLE : 0;
 }
 
+static int outcome(void)
+{
+    return current_context()->dead ? LAUNCH_FAILED : 0;
+}
+
 int cuStreamSynchronize(struct queue *stream)
 {
     ENTER_STREAM(stream);
-    stream->spoiled = stream->capture != NULL;
+    if (stream->capture) stream->origin->spoiled = true;
     drain(stream, INT64_MAX);
-    return stream->capture ? CAPTURE_UNSUPPORTED : 0;
+    return stream->capture ? CAPTURE_UNSUPPORTED : outcome();
+}
+
+int cuStreamQuery(struct queue *stream)
+{
+    ENTER_STREAM(stream);
+    if (unsafe_call()) return CAPTURE_UNSUPPORTED;
+    return advance(stream, INT64_MAX) ? CUDA_ERR_NOT_READY : outcome();
 }
 
 /* ---- Events ---- */
 
-static void reach_event(void *data)
-{
-    const struct event *event = data;
-    drain(event->stream, event->after);
-}
-
 int cuStreamWaitEvent(struct queue *stream, struct event *event, unsigned flags)
 {
-    return flags || !event ? INVALID_VALUE : enqueue(stream, reach_event, event, sizeof *event);
+    ENTER_STREAM(stream);
+    if (flags || !event || (stream->capture && !event->captured)) return INVALID_VALUE;
+    if (!event->captured) return enqueue_shared(stream, reach_event, event, sizeof *event);
+    if (stream == event->stream->origin) event->stream->joined = event->after;
+    stream->capture = event->stream->capture;
+    stream->origin = event->stream->origin;
+    return 0;
 }
 
 int cuEventCreate(struct event **event, unsigned flags)
@@ -154,100 +223,25 @@ int cuEventDestroy_v2(struct event *event)
 int cuEventRecord(struct event *event, struct queue *stream)
 {
     ENTER_STREAM(stream);
-    *event = (struct event){stream, stream->enqueued, false};
+    const bool captured = stream->capture != NULL;
+    *event =
+        (struct event){stream, captured ? stream->captured : stream->enqueued, false, captured};
     return 0;
 }
 
 int cuEventSynchronize(struct event *event)
 {
     ENTER();
-    reach_event(event);
-    return 0;
+    if (event->captured) return CAPTURE_UNSUPPORTED;
+    drain(event->stream, event->after);
+    return outcome();
 }
 
 int cuEventQuery(struct event *event)
 {
+    ENTER();
     const bool first = !event->polled;
     event->polled = true;
-    return first ? CUDA_ERR_NOT_READY : cuEventSynchronize(event);
-}
-
-/* ---- Graphs, captured in the global mode ---- */
-
-int cuThreadExchangeStreamCaptureMode(int *mode)
-{
-    const int before = capture_mode;
-    capture_mode = *mode;
-    *mode = before;
-    return 0;
-}
-
-int unsafe_call(void)
-{
-    int code = 0;
-    for (struct queue *stream = streams; stream; stream = stream->next) {
-        if (!stream->capture || capture_mode == CUDA_STREAM_CAPTURE_MODE_RELAXED) continue;
-        stream->spoiled = true;
-        code = CAPTURE_UNSUPPORTED;
-    }
-    return code;
-}
-
-int cuStreamIsCapturing(struct queue *stream, int *status)
-{
-    const bool standard = !stream;
-    ENTER_STREAM(stream);
-    for (const struct queue *other = streams; other && standard; other = other->next)
-        if (other->capture && other->blocks) return CUDA_ERR_STREAM_CAPTURE_IMPLICIT;
-    *status = stream->capture != NULL;
-    return 0;
-}
-
-int cuStreamBeginCapture_v2(struct queue *stream, int mode)
-{
-    ENTER_STREAM(stream);
-    if (mode != 0 || stream->capture) return INVALID_VALUE;
-    stream->capture = zeroed(sizeof *stream->capture);
-    stream->spoiled = false;
-    return 0;
-}
-
-int cuStreamEndCapture(struct queue *stream, struct cuda_graph **graph)
-{
-    ENTER_STREAM(stream);
-    *graph = stream->capture;
-    stream->capture = NULL;
-    return stream->spoiled ? CAPTURE_INVALIDATED : 0;
-}
-
-int cuGraphInstantiateWithFlags(struct cuda_graph **copy, struct cuda_graph *graph, uint64_t flags)
-{
-    (void)flags;
-    *copy = zeroed(sizeof **copy);
-    for (const struct command *command = graph->first; command; command = command->next)
-        append(*copy, command->run, command->data, command->bytes);
-    return 0;
-}
-
-int cuGraphLaunch(struct cuda_graph *graph, struct queue *stream)
-{
-    int code = 0;
-    for (const struct command *command = graph->first; command && !code; command = command->next)
-        code = enqueue(stream, command->run, command->data, command->bytes);
-    return code;
-}
-
-int cuGraphDestroy(struct cuda_graph *graph)
-{
-    for (struct command *command = graph->first, *next = NULL; command; command = next) {
-        next = command->next;
-        free(command);
-    }
-    free(graph);
-    return 0;
-}
-
-int cuGraphExecDestroy(struct cuda_graph *graph)
-{
-    return cuGraphDestroy(graph);
+    if (event->captured) return CAPTURE_UNSUPPORTED;
+    return first || reach_event(event) ? CUDA_ERR_NOT_READY : outcome();
 }

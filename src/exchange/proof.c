@@ -1,4 +1,4 @@
-#include "exchange/mpi/proof.h"
+#include "exchange/proof.h"
 
 #include <stdlib.h>
 
@@ -8,11 +8,11 @@
 /* An MPI has one protocol for short messages, and another for long ones. */
 enum { FEW_WORDS = 2, MANY_WORDS = 16 << 10, WORD_BYTES = sizeof(uint64_t) };
 
-static int peer_by_pointers(const struct transport *transport, int distance)
+static int peer_by(const struct transport *transport, enum method method, int distance)
 {
     const int peer = (int)(((int64_t)transport->all.rank + transport->all.size + distance) %
                            transport->all.size);
-    return transport->network.links[peer].method == METHOD_POINTERS ? peer : NOBODY;
+    return transport->network.links[peer].method == method ? peer : NOBODY;
 }
 
 static int round_of(const struct peer_buffer *buffer, int count)
@@ -35,12 +35,12 @@ static wefft_status check_pattern(struct transport *transport, const struct peer
 }
 
 /* Collective. */
-static wefft_status prove_at(struct trial *trial, int distance, int count)
+static wefft_status prove_at(struct trial *trial, enum method method, int distance, int count)
 {
     struct transport *transport = trial->transport;
     const struct peer_buffer *buffer = &trial->buffer;
-    const int to = peer_by_pointers(transport, distance),
-              from = peer_by_pointers(transport, -distance);
+    const int to = peer_by(transport, method, distance),
+              from = peer_by(transport, method, -distance);
     wefft_status status = WEFFT_OK;
     double seconds = 0;
     if (to != NOBODY)
@@ -53,13 +53,13 @@ static wefft_status prove_at(struct trial *trial, int distance, int count)
 }
 
 /* Collective. The powers of two reach peers near and far, with few connections. */
-static wefft_status prove_with_a_new_buffer(struct transport *transport)
+static wefft_status prove_with_a_new_buffer(struct transport *transport, enum method method)
 {
     struct trial trial;
     wefft_status status = trial_open(transport, (int64_t)MANY_WORDS * WORD_BYTES, &trial);
     for (int64_t distance = 1; distance < transport->all.size; distance *= 2) {
-        THEN(status, prove_at(&trial, (int)distance, FEW_WORDS));
-        THEN(status, prove_at(&trial, (int)distance, MANY_WORDS));
+        THEN(status, prove_at(&trial, method, (int)distance, FEW_WORDS));
+        THEN(status, prove_at(&trial, method, (int)distance, MANY_WORDS));
     }
     trial_close(&trial);
     return status;
@@ -67,8 +67,11 @@ static wefft_status prove_with_a_new_buffer(struct transport *transport)
 
 /* The second buffer is likely to get the address of the first. That shows an MPI which keeps its
  * registration of memory that has been freed. */
-wefft_status pointers_prove(struct transport *transport)
+wefft_status proof_of_method(struct transport *transport, bool off_node, enum method method)
 {
-    TRY(prove_with_a_new_buffer(transport));
-    return prove_with_a_new_buffer(transport);
+    transport_replace_method(transport, off_node, METHOD_STAGED, method);
+    wefft_status status = prove_with_a_new_buffer(transport, method);
+    THEN(status, prove_with_a_new_buffer(transport, method));
+    if (status != WEFFT_OK) transport_replace_method(transport, off_node, method, METHOD_STAGED);
+    return status;
 }
