@@ -276,9 +276,8 @@ typedef struct {
  * return, but the device may still be busy. */
 wefft_status wefft_execute(wefft_plan *plan, wefft_direction direction, cl_mem src, cl_mem dst);
 
-/* Collective. The same under CUDA, for device pointers, ordered on the context's stream. On one
- * rank it neither waits nor allocates, so a CUDA graph can capture it; only the first real
- * transform at an odd address has kernels to build. */
+/* Collective. The same under CUDA, for device pointers, ordered on the context's stream. If all
+ * pairs of ranks are direct or take NCCL, it only enqueues work, so a CUDA graph can capture it. */
 wefft_status wefft_execute_device(wefft_plan *plan, wefft_direction direction, const void *src,
                                   void *dst);
 

@@ -50,11 +50,13 @@ src_libinside_la_SOURCES = \
 	src/exchange/direct/proof.c src/exchange/direct/proof.h \
 	src/exchange/direct/pushes.c src/exchange/direct/pushes.h \
 	src/exchange/enqueue.c src/exchange/enqueue.h \
+	src/exchange/exclusion.c src/exchange/exclusion.h \
 	src/exchange/handlers.c src/exchange/handlers.h \
 	src/exchange/launcher.c src/exchange/launcher.h \
 	src/exchange/mpi/messages.c \
 	src/exchange/mpi/pointers.c src/exchange/mpi/pointers.h \
 	src/exchange/mpi/support.c src/exchange/mpi/support.h \
+	src/exchange/nccl/alerts.c src/exchange/nccl/alerts.h \
 	src/exchange/nccl/connect.c src/exchange/nccl/connect.h \
 	src/exchange/nccl/method.c src/exchange/nccl/method.h \
 	src/exchange/nccl/round.c src/exchange/nccl/round.h \
@@ -86,6 +88,7 @@ src_libinside_la_SOURCES = \
 	src/execute/overlap.c src/execute/overlap.h \
 	src/execute/plan.c src/execute/plan.h \
 	src/execute/profile.c src/execute/profile.h \
+	src/execute/receive_buffers.c src/execute/receive_buffers.h \
 	src/execute/results.c src/execute/results.h \
 	src/execute/run.c src/execute/run.h \
 	src/execute/steps.h \

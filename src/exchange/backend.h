@@ -4,8 +4,8 @@
 
 #include "exchange/transport.h"
 
-/* Messages between two ranks arrive in order, so a few tags do for any number of ranks. */
-enum { TAG_CHUNK = 1, TAG_READY, TAG_TAKEN, TAG_REVOKED };
+/* Messages between two ranks arrive in order, so three tags do for any number of ranks. */
+enum { TAG_CHUNK = 1, TAG_READY, TAG_TAKEN };
 
 /* A segment on its way, at either end. */
 struct request {

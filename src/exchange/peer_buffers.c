@@ -4,7 +4,6 @@
 #include <unistd.h>
 
 #include "base/text.h"
-#include "exchange/revocation.h"
 
 void peer_buffer_drop(const struct transport *transport, struct peer_buffer *buffer)
 {
@@ -114,7 +113,6 @@ wefft_status peer_buffer_create(struct transport *transport, int64_t bytes,
                                 struct peer_buffer *buffer)
 {
     struct runtime *runtime = transport->device->runtime;
-    revocation_await_queue(transport);
     *buffer = (struct peer_buffer){.number = ++transport->buffers_made};
     wefft_status status = make_buffer(transport, bytes, buffer);
     if (status != WEFFT_OK) {
@@ -163,7 +161,6 @@ void peer_buffer_destroy(struct transport *transport, int64_t number)
     if (!buffer) return;
     struct runtime *runtime = transport->device->runtime;
     if (transport->exports && buffer->own) QUIETLY(runtime->release(runtime, buffer->own));
-    revocation_await_queue(transport);
     device_drain(transport->device);
     peer_buffer_drop(transport, buffer);
     *buffer = *LAST(transport->buffers);

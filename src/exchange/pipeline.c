@@ -217,7 +217,6 @@ static void drive(struct pipeline *pipeline, size_t starts, bool device)
         idle = pipeline->moved ? 0 : idle + (idle < PATIENT_POLLS);
 
         /* A test may advance only a later message, so the first miss proves little. */
-        if (idle > 1) revocation_poll(pipeline->transport);
         if (idle > 1) give_way(pipeline, idle);
     }
     if (entered) cuda->leave(cuda);

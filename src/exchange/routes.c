@@ -32,7 +32,7 @@ static wefft_status allocate_tables(struct transport *transport)
     if (transport->rank_context.slots && transport->network.links && transport->neighbours &&
         transport->notices && transport->sockets.to && transport->rank_context.near_slots &&
         transport->overlapping.links)
-        return revocation_open(transport);
+        return revocation_create(transport);
     return OUT_OF_HOST_MEMORY();
 }
 
@@ -111,13 +111,12 @@ static wefft_status order_on_queues(struct transport *transport)
 {
     const struct communicator *all = &transport->all;
     wefft_status status = communicator_agree(all, check_needs_no_host(transport));
-    THEN(status,
-         communicator_agree(all, transport->node_stores ? flags_open(transport) : WEFFT_OK));
-    THEN(status, communicator_agree(all, revocation_watch(transport)));
+    THEN(status, flags_open(transport));
+    if (!transport->nccl_queue) THEN(status, communicator_agree(all, revocation_watch(transport)));
     transport->on_queue = status == WEFFT_OK;
     if (status == WEFFT_OK || status == WEFFT_MPI_ERROR) return status;
     text_append(transport->why_waits, sizeof transport->why_waits, "%s", error_text());
-    revocation_stop_watching(transport);
+    if (!transport->nccl_queue) revocation_stop_watching(transport);
     flags_close(transport);
     return WEFFT_OK;
 }
@@ -146,7 +145,7 @@ void routes_close(struct transport *transport)
     revocation_stop_watching(transport);
     nccl_method_close(transport);
     flags_close(transport);
-    revocation_close(transport);
+    free(transport->revocation);
     rings_close(transport);
     close_cuda(transport);
     for (int i = 0; transport->sockets.to && i < transport->node.size; i++)

@@ -71,6 +71,7 @@ struct transport {
     char why_waits[200]; /* if not */
     struct queue *nccl_queue; /* NULL unless some pair takes NCCL */
     struct pinned flags;      /* the node's, if `on_queue` and `node_stores` */
+    size_t barriers;          /* that have been enqueued on those, outside graphs */
     struct revocation *revocation;
 };
 

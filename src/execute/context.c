@@ -57,7 +57,6 @@ void context_destroy(wefft_context *context)
 {
     while (context->plans)
         plan_destroy(context->plans);
-    revocation_await_queue(&context->transport);
     device_drain(&context->device);
     wisdom_store_forget(context);
     host_transfer_close(&context->host_transfer);

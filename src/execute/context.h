@@ -24,9 +24,10 @@ wefft_status context_create(MPI_Comm comm, runtime_opener *open, void *queue, we
 void context_destroy(wefft_context *context);
 
 /* Collective. Waits for the queue. */
-static inline wefft_status context_finish(const wefft_context *context)
+static inline wefft_status context_finish(wefft_context *context)
 {
-    return revocation_agree(&context->transport, revocation_finish(&context->transport));
+    struct runtime *runtime = context->device.runtime;
+    return revocation_agree(&context->transport, runtime->finish(runtime));
 }
 
 #endif

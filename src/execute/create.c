@@ -48,7 +48,6 @@ static void announce(const wefft_plan *plan)
 wefft_status plan_create(wefft_context *context, const wefft_problem *problem,
                          const wefft_pointwise *pointwise, wefft_status status, wefft_plan **plan)
 {
-    revocation_await_queue(&context->transport);
     TRY(schedule_tuned(context, problem, pointwise, PLAN_TO_RUN, status, plan));
     TRY(plan_build(*plan));
     (*plan)->profile.wanted = context->profiles;

@@ -49,14 +49,16 @@ void run_mark_vacated(struct run *run)
 
 static void enqueue_barrier(struct run *run)
 {
+    size_t *count = run->execution->captured ? &run->barriers : &run->transport->barriers;
     if (run->transport->node_stores)
-        THEN(run->status, flags_enqueue_barrier(run->transport, run->barriers++));
+        THEN(run->status,
+             flags_enqueue_barrier(run->transport, run->execution->captured, (*count)++));
 }
 
 /* Collective over the node. At the first start of an exchange. */
 static void open_exchange(struct run *run, struct place receive_buffer)
 {
-    const struct receive_buffers *buffers = &run->opener->receive_buffers;
+    const struct receive_buffers *buffers = &run->opener->receive_buffers[run->execution->copy];
     if (run->execution->on_queue) {
         ALSO(run->status, direct_find(run->transport, receive_buffer, buffers, run->peers));
         if (!buffers->idle) enqueue_barrier(run);
@@ -136,7 +138,7 @@ static void wait_on_host(struct run *run, const struct step *step)
     if (step->resumes && !step->continues)
         THEN(run->status, run->runtime->flush(run->runtime, run->runtime->queue));
     pipeline_complete(&run->pipeline);
-    if (!step->resumes && run->opener->receive_buffers.stores) meet_direct_peers(run);
+    if (!step->resumes && run->opener->receive_buffers->stores) meet_direct_peers(run);
 }
 
 /* One barrier covers the stores of a whole exchange, but pushed chunks need one for each virtual

@@ -11,7 +11,7 @@ struct prepared_step {
     const struct step *step;
     struct launch *launches; /* one for each pass */
     struct event **events;   /* room for one ahead of the passes, and one after each */
-    struct receive_buffers receive_buffers; /* of the first start of an exchange */
+    struct receive_buffers receive_buffers[2]; /* of the first start of an exchange, by workspace */
     bool finds_vacated; /* the steps before it are done with the next exchange's receive buffer */
 };
 

@@ -6,7 +6,9 @@ struct place allocation_place(const wefft_plan *plan, const struct execution *ex
     if (allocation == ALLOCATION_NONE) return (struct place){0};
     if (allocation >= ALLOCATION_WORK) {
         if (!plan->spec.problem.caller_workspace)
-            return (struct place){.memory = plan->work[allocation].own};
+            return (struct place){.memory = plan->work[allocation].own,
+                                  .offset =
+                                      execution->copy * plan->schedules->work_bytes[allocation]};
         struct place place = execution->workspace;
         for (enum allocation earlier = ALLOCATION_WORK; earlier < allocation; earlier++)
             place.offset += plan->schedules->work_bytes[earlier];

@@ -11,7 +11,11 @@ struct execution {
     struct place workspace; /* with `caller_workspace` */
     struct given given;
     double *step_seconds;
-    bool on_queue; /* the queues wait for each other, and the hosts do not; set by plan_execute */
+    int copy; /* which of the plan's workspaces it takes; set by plan_run */
+
+    /* Set by plan_execute. `on_queue`: the queues wait for each other, and the hosts do not. */
+    bool on_queue, captured;
+
     struct event *const *wait_list;
     size_t wait_count;
     struct event **done;        /* if set, it holds NULL */

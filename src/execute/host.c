@@ -131,7 +131,6 @@ wefft_status plan_run_on_host(wefft_plan *plan, struct execution execution,
     struct terms terms = {.on_host = true,
                           .lent = checked && host_can_lend(plan, host->src) &&
                                   host_can_lend(plan, host->dst)};
-    revocation_await_queue(&plan->context->transport);
     if (terms.lent) status = lend(plan, execution.task, host->src, host->dst, &in, &out);
     THEN(status, host_buffers_open(plan, host->buffers, &execution.given));
     status = plan_agree_to_start(plan, execution.task, status, &terms);

@@ -146,6 +146,31 @@ static wefft_status find_schedules(wefft_plan *plan, const struct rank_context *
     return list_tables(plan);
 }
 
+/* Whether the first exchange lands in a part of the workspace that no earlier step has used. */
+static bool starts_in_fresh_memory(const struct schedule *schedule)
+{
+    EACH (const struct step, step, schedule->steps)
+        if (step->kind == STEP_START)
+            return step->after[OPERAND_TO] == 0 &&
+                   schedule->buffers.at[step->buffer[OPERAND_TO]].allocation >= ALLOCATION_WORK;
+    return false;
+}
+
+/* Collective. Both workspaces together fit the 32 MiB that any default bound allows. */
+static void count_workspaces(wefft_plan *plan)
+{
+    enum { SMALL_BYTES = 16 << 20 };
+    const wefft_problem *problem = &plan->spec.problem;
+    const struct transport *transport = &plan->context->transport;
+    const bool is_free =
+        !problem->caller_workspace && !problem->workspace_limit && !problem->low_memory;
+    plan->alternates = communicator_all(
+        &transport->all, is_free && transport->node_stores && transport->network.gpus_only &&
+                             schedule_workspace_bytes(plan->schedules) <= SMALL_BYTES &&
+                             starts_in_fresh_memory(plan->schedules));
+    plan->workspaces = 1 + plan->alternates;
+}
+
 /* An execution may have to build kernels, long after the caller's texts have gone. */
 static wefft_status keep_texts(wefft_plan *plan)
 {
@@ -180,14 +205,15 @@ wefft_status plan_schedule(wefft_context *context, const struct spec *spec, cons
     struct rank_context rank_context;
     TRY(agree_on_rank_context(made, &rank_context));
     TRY(communicator_agree(communicator, find_boxes(made, rank_context.rank)));
-    return communicator_agree(communicator, find_schedules(made, &rank_context));
+    TRY(communicator_agree(communicator, find_schedules(made, &rank_context)));
+    count_workspaces(made);
+    return WEFFT_OK;
 }
 
 void plan_destroy(wefft_plan *plan)
 {
     if (!plan) return;
     wefft_context *context = plan->context;
-    revocation_await_queue(&context->transport);
     device_drain(&context->device);
     if (plan_communicator(plan)->rank == 0) profile_print(&plan->profile, &plan->spec);
     for (int task = 0; task < MOST_TASKS; task++)

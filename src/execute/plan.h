@@ -37,7 +37,14 @@ struct wefft_plan {
     struct peer_buffer staging[2];        /* for host arrays, by wefft_side; made on first use */
     struct reducer reducer;
     struct profile profile;
-    bool has_run; /* and its latest execution has not failed */
+    bool has_run;  /* and its latest execution has not failed */
+    bool excludes; /* the execution that has been agreed on needs exclusion_lock */
+
+    /* A small plan has two workspaces, and alternates between them. Peers can then store for the
+     * next execution while a rank still reads what has come for this one. A graph always takes the
+     * same, so a capture ends that. */
+    int workspaces, next_workspace;
+    bool alternates;
 };
 
 /* Collective. A plan with no kernel and no memory yet, with these settings on top of the device's
@@ -56,7 +63,7 @@ int64_t plan_table_bytes(const wefft_plan *plan);
 
 static inline int64_t plan_workspace_bytes(const wefft_plan *plan)
 {
-    return schedule_workspace_bytes(plan->schedules);
+    return plan->workspaces * schedule_workspace_bytes(plan->schedules);
 }
 
 static inline bool plan_overlaps(const wefft_plan *plan)

@@ -23,7 +23,6 @@ wefft_status plan_results(wefft_plan *plan, wefft_status status, double *sums, d
     for (int i = 0; i < pointwise->maxima; i++)
         totals[pointwise->sums + i] = -INFINITY;
     TRY(plan_agree_to_start(plan, plan->spec.task, status, &(struct terms){0}));
-    revocation_await_queue(&plan->context->transport);
     TRY(revocation_agree(&plan->context->transport, collect(plan, totals)));
 
     /* MPI does not say what its maximum makes of a NaN, so those are counted beside the sums. */

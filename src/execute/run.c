@@ -1,7 +1,9 @@
 #include "execute/run.h"
 
 #include "base/clock.h"
+#include "exchange/exclusion.h"
 #include "exchange/revocation.h"
+#include "execute/receive_buffers.h"
 #include "execute/steps.h"
 
 wefft_status plan_find_kernels(wefft_plan *plan, const struct execution *execution)
@@ -88,8 +90,8 @@ static wefft_status explain_other_call(const struct communicator *communicator, 
 wefft_status plan_agree_to_start(wefft_plan *plan, const struct task *task, wefft_status status,
                                  struct terms *terms)
 {
-    enum { FAILS, CALL, MINUS_CALL, NOT_LENT, WAITS, CAPTURED, LIVE, QUESTIONS };
-    const struct transport *transport = &plan->context->transport;
+    enum { FAILS, CALL, MINUS_CALL, NOT_LENT, WAITS, CAPTURED, LIVE, EXCLUDES, QUESTIONS };
+    struct transport *transport = &plan->context->transport;
     const struct communicator *communicator = &transport->all;
     if (communicator->size == 1) return status;
 
@@ -102,10 +104,13 @@ wefft_status plan_agree_to_start(wefft_plan *plan, const struct task *task, weff
                                [NOT_LENT] = !terms->lent,
                                [WAITS] = terms->waits,
                                [CAPTURED] = terms->captured,
-                               [LIVE] = !terms->captured};
+                               [LIVE] = !terms->captured,
+                               [EXCLUDES] =
+                                   transport->revocation->watching && exclusion_is_needed()};
     TRY_MPI(MPI_Allreduce(MPI_IN_PLACE, most, QUESTIONS, MPI_INT64_T, MPI_MAX, communicator->comm));
     terms->lent = !most[NOT_LENT];
     terms->waits = most[WAITS];
+    plan->excludes = most[EXCLUDES];
     if (most[FAILS]) TRY(revocation_agree(transport, status));
     if (most[CALL] != -most[MINUS_CALL]) return explain_other_call(communicator, call);
     if (!most[CAPTURED] || !most[LIVE]) return status;
@@ -115,12 +120,14 @@ wefft_status plan_agree_to_start(wefft_plan *plan, const struct task *task, weff
     return communicator_agree(communicator, status);
 }
 
-wefft_status plan_run(wefft_plan *plan, const struct execution *execution)
+wefft_status plan_run(wefft_plan *plan, struct execution *execution)
 {
     const struct executable *executable = plan_executable(plan, execution->task);
     struct transport *transport = &plan->context->transport;
     struct runtime *runtime = plan_runtime(plan);
-    if (!execution->on_queue) revocation_await_queue(transport);
+    if (plan->excludes) TRY(exclusion_lock(&transport->all));
+    execution->copy = plan->next_workspace;
+    if (plan->alternates && executable->traffic.starts > 0) plan->next_workspace ^= 1;
     struct run run = {plan, execution, executable, transport, runtime, .status = WEFFT_OK};
     run.pipeline = (struct pipeline){transport,
                                      &executable->traffic,
@@ -132,6 +139,7 @@ wefft_status plan_run(wefft_plan *plan, const struct execution *execution)
         run.status = runtime->enqueue_wait(runtime, runtime->queue, execution->wait_list,
                                            execution->wait_count);
     run_steps(&run);
+    if (plan->excludes) exclusion_unlock();
     if (run.pipeline.stopwatch) {
         pipeline_await_device(&run.pipeline);
         ALSO(run.status, profile_stop(&plan->profile, &transport->all,
@@ -145,7 +153,7 @@ wefft_status plan_run(wefft_plan *plan, const struct execution *execution)
 
 wefft_status plan_execute(wefft_plan *plan, struct execution *execution, wefft_status status)
 {
-    const struct transport *transport = &plan->context->transport;
+    struct transport *transport = &plan->context->transport;
     struct runtime *runtime = plan_runtime(plan);
     struct terms terms = {0};
     if (transport->on_queue) QUIETLY(terms.captured = runtime->check_live(runtime) != WEFFT_OK);
@@ -153,6 +161,11 @@ wefft_status plan_execute(wefft_plan *plan, struct execution *execution, wefft_s
     plan->has_run = false;
     TRY(plan_agree_to_start(plan, execution->task, status, &terms));
     execution->on_queue = transport->on_queue && !terms.waits;
+    execution->captured = terms.captured;
+    if (terms.captured && plan->alternates) {
+        plan->alternates = false;
+        TRY(receive_buffers_survey(plan));
+    }
     status = revocation_agree(transport, plan_run(plan, execution));
     if (status == WEFFT_OK && terms.captured && transport->nccl_queue)
         transport->revocation->captured = true;

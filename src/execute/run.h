@@ -21,7 +21,7 @@ wefft_status plan_agree_to_start(wefft_plan *plan, const struct task *task, weff
                                  struct terms *terms);
 
 /* Collective. Runs an execution that the ranks have agreed to start. The status is this rank's. */
-wefft_status plan_run(wefft_plan *plan, const struct execution *execution);
+wefft_status plan_run(wefft_plan *plan, struct execution *execution);
 
 /* Collective. Both of those, and agreement on the outcome. */
 wefft_status plan_execute(wefft_plan *plan, struct execution *execution, wefft_status status);

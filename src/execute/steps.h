@@ -19,7 +19,7 @@ struct run {
     const struct prepared_step *opener;
     struct place peers[MAX_DIRECT];
     struct event *vacated; /* after this, peers may store into the next receive buffer */
-    size_t barriers;       /* that have been enqueued */
+    size_t barriers;       /* that have been captured */
     wefft_status status;
 };
 

@@ -12,7 +12,8 @@ standin_cases += tests/faults-1-direct-standin.case tests/faults-2-direct-standi
 	tests/faults-2-aware-standin.case tests/faults-2-peer-mock.case tests/calls-3-aware-standin.case \
 	tests/slips-2-direct-standin.case tests/faults-2-timed-standin.case \
 	tests/faults-2-timed-mock.case tests/faults-2-peer_split-standin.case \
-	tests/nccl.case tests/faults-2-nccl-standin.case tests/calls-2-direct-standin.case
+	tests/nccl.case tests/threads-2-nccl-standin.case tests/faults-2-nccl-standin.case tests/calls-2-direct-standin.case \
+	tests/calls-2-direct-mock.case
 cuda_cases += tests/faults-1-direct-cuda.case tests/faults-2-direct-cuda.case \
 	tests/faults-3-direct-cuda.case tests/faults-2-shared-cuda.case \
 	tests/faults-2-mpi-cuda.case tests/endurance-2-direct-cuda.case \

@@ -96,6 +96,17 @@ START_TEST(an_execution_has_few_collective_calls)
 }
 END_TEST
 
+/* It has two workspaces, so peers need not ask before they store. One with a limit has only one. */
+START_TEST(a_small_plan_has_one_barrier)
+{
+    wefft_problem problem = {.ndim = 2, .n = {24, 20}, .order = WEFFT_TRANSPOSED};
+    const char *barrier = on_cuda ? "cuStreamBatchMemOp" : "MPI_Barrier";
+    REQUIRE(count_calls(context, &problem, barrier) == 1);
+    problem.workspace_limit = 1 << 20;
+    REQUIRE(count_calls(context, &problem, barrier) == 2);
+}
+END_TEST
+
 /* ---- Calls that a GPU's driver needs ---- */
 
 /* In a staged transpose of several slices, on a GPU that takes a while. */
@@ -133,6 +144,7 @@ void add_tests(TCase *tests)
 {
     tcase_add_test(tests, the_model_counts_the_messages_that_are_sent);
     tcase_add_loop_test(tests, an_execution_has_few_collective_calls, 0, 2);
+    if (way_has("stores") && way_has("GPU")) tcase_add_test(tests, a_small_plan_has_one_barrier);
     if (way_has("host")) tcase_add_loop_test(tests, small_pieces_share_their_transfers, 0, 2);
     if (way_has("straight") || way_has("aware"))
         tcase_add_test(tests, messages_by_address_take_no_transfer);

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "execute/context.h"
 #include "fault.h"
 #include "low_memory.h"
 #include "samples.h"
@@ -189,8 +190,13 @@ static bool survive(struct job *job, cycle *run, struct fault fault, int64_t *fa
     require(status != WEFFT_OK || is_right(job), "%s: the result is silently wrong", event);
     require(status == WEFFT_OK || (met && strstr(message, blame) == message), "%s: \"%s\"", event,
             message);
-    require(fault_settles_at(held), "%s: something has leaked; the newest is from %s", event,
-            fault_newest());
+
+    /* A failure gives the context a new communicator of NCCL's, which connects as it is used. */
+    if (status != WEFFT_OK && context->transport.nccl_queue)
+        REQUIRE_OK(with_a_new_plan(job, (struct fault){0}));
+    const bool settles = fault_settles_at(held);
+    require(settles, "%s: %lld things have leaked; the newest but for descriptors is from %s",
+            event, (long long)(fault_held() - held), fault_newest());
     *failures += status != WEFFT_OK;
     return met;
 }

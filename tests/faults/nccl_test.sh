@@ -52,11 +52,9 @@ also 'all [0-9]+ checks passed'
 # ---- Queues that wait for each other ----
 
 streams=(TEST_RUNTIME=cuda tests/interfaces/streams_test)
-expect 0 '100%' apart WEFFT_NCCL=1 STAND_IN_NCCL=silent TEST_ONLY='a_gpu_that_dies*' "${streams[@]}"
+expect 0 '100%' apart WEFFT_NCCL=1 STAND_IN_NCCL=tells TEST_ONLY='@(a_failed_call|a_gpu_that_dies)*' "${streams[@]}"
 expect 134 'deadlock; a stream waits for a flag' on 2 env STAND_IN_LOST_SIGNAL=3 STAND_IN_PATIENCE=2 "${bench[@]}"
-! on 2 env STAND_IN_HASTY=1 STAND_IN_PATIENCE=3 TEST_ONLY='a_graph_replays*' "${streams[@]}" \
-    >"$scratch/output" 2>&1 || fail "the suite passes without a barrier"
-also 'values are wrong|deadlock'
+expect 1 'values are wrong' on 2 env STAND_IN_HASTY=1 TEST_ONLY='a_graph_replays*' "${streams[@]}"
 
 # ---- Between nodes ----
 

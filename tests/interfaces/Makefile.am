@@ -5,7 +5,7 @@ quick_cases += tests/released.case tests/tool.case tests/examples.case \
 	tests/manual.case tests/api-1-direct.case tests/api-4-direct.case tests/api-3-mpi.case \
 	tests/queries-1-direct.case tests/queries-4-direct.case tests/wisdom-2-direct.case
 quick_cases += tests/footprint-1-direct.case tests/footprint-3-direct.case
-standin_cases += tests/footprint-1-direct-standin.case
+standin_cases += tests/footprint-1-direct-standin.case tests/footprint-2-direct-standin.case
 quick_cases += tests/cuda-1-direct-standin.case tests/cuda-2-mpi-standin.case
 standin_cases += tests/streams-3-direct-standin.case tests/streams-2-nccl-standin.case \
 	tests/streams-2-peer_split-standin.case

@@ -137,11 +137,18 @@ START_TEST(a_pair)
 }
 END_TEST
 
+START_TEST(two_workspaces)
+{
+    const wefft_problem problem = {.ndim = 2, .n = {24, 20}, .order = WEFFT_TRANSPOSED};
+    require_true_answer(&problem, NULL);
+}
+END_TEST
+
 /* Only a CPU has one kernel for all of these, and only a GPU has pairs. */
 void add_tests(TCase *tests)
 {
     if (on_cuda) {
-        tcase_add_test(tests, a_pair);
+        tcase_add_test(tests, ranks == 1 ? a_pair : two_workspaces);
         return;
     }
     tcase_add_loop_test(tests, each_kind_of_step, 0, sample_count());

@@ -157,6 +157,24 @@ START_TEST(ten_executions_return_while_the_stream_is_held)
 }
 END_TEST
 
+/* Nothing but the barriers keeps the ranks in step. */
+START_TEST(executions_follow_each_other_with_a_slow_rank)
+{
+    struct trip trip = trip_open(_i);
+    wefft_status status = WEFFT_OK;
+    while (trip.count < 40 && status == WEFFT_OK) {
+        if (is_culprit()) hold_stream();
+        for (int i = 0; i < 4; i++)
+            THEN(status, trip_run(&trip));
+        if (is_culprit()) usleep(1000), release_stream();
+        INSIST_CUDA(cuda_driver.cuStreamSynchronize(cuda_stream));
+    }
+    REQUIRE_OK(status);
+    trip_check(&trip);
+    trip_close(&trip);
+}
+END_TEST
+
 /* Then the hosts of all ranks wait, and the next execution goes back to the streams. */
 START_TEST(one_rank_may_time_the_steps)
 {
@@ -290,8 +308,8 @@ START_TEST(a_gpu_that_dies_later_releases_the_others)
         REQUIRE_OK(trip_run(&trip));
     if (is_culprit()) release_stream();
 
-    /* The culprit's host is then in MPI, not in wefft. A silent NCCL needs wefft's messages. */
-    if (!is_culprit() && !getenv("STAND_IN_NCCL")) cuda_driver.cuStreamSynchronize(cuda_stream);
+    /* The culprit's host is then in MPI, not in wefft. */
+    if (!is_culprit()) cuda_driver.cuStreamSynchronize(cuda_stream);
     MPI_Barrier(MPI_COMM_WORLD);
     REQUIRE_FAILURE(wefft_finish(context), WEFFT_DEVICE_ERROR, "(719)");
     require_culprit_named();
@@ -306,6 +324,7 @@ END_TEST
 void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, ten_executions_return_while_the_stream_is_held, 0, KINDS);
+    tcase_add_loop_test(tests, executions_follow_each_other_with_a_slow_rank, 0, KINDS);
     tcase_add_test(tests, one_rank_may_time_the_steps);
     tcase_add_loop_test(tests, a_plan_may_be_destroyed_with_work_under_way, 0, 2);
     tcase_add_loop_test(tests, a_failed_call_leaves_no_stream_waiting, 0, 3);

@@ -40,9 +40,20 @@ int64_t fault_count(void)
     return counted;
 }
 
+/* A loop that waits repeats these calls any number of times. The first few stand for all. */
+static bool only_polls(const char *name)
+{
+    enum { FEW = 8 };
+    static _Thread_local int in_a_row;
+    const bool polls = strstr("cuEventQuery cuCtxGetCurrent clGetEventInfo", name) != NULL;
+    in_a_row = polls ? in_a_row + (in_a_row <= FEW) : 0;
+    return in_a_row > FEW;
+}
+
 static bool fails(const char *name)
 {
     if (armed.turn == 0 || (armed.only && strstr(name, armed.only) != name)) return false;
+    if (only_polls(name)) return armed.lasting && victim;
     const bool now = ++counted == armed.turn;
     if (now) victim = name;
     return now || (armed.lasting && victim);

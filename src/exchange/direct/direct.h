@@ -15,7 +15,7 @@ void direct_release(const struct transport *transport, const struct place *place
 /* The direct peers' side of one exchange. */
 struct receive_buffers {
     bool stores; /* some ranks of the node store into each other's buffers in this exchange */
-    bool idle;   /* the ranks have met in this execution, and none has used its buffer since */
+    bool idle;   /* no rank has used its buffer since they last met */
 
     bool known; /* the peers want their pieces in the same places in every execution: */
     struct place at[MAX_DIRECT];

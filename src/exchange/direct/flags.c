@@ -5,8 +5,9 @@
 
 #include "base/pages.h"
 
-/* The first barrier of an execution takes set 0, and the others take 1 and 2 in turn. */
-enum { SETS = 3 };
+/* Barriers take sets 0 and 1 in turn. A graph may run between any two, so it has sets of its own:
+ * one for the first barrier of each execution, and two that the others take in turn. */
+enum { FIRST_IN_GRAPH = 2, LATER_IN_GRAPH, SETS = LATER_IN_GRAPH + 2 };
 
 struct flag {
     _Atomic uint32_t signalled, released;
@@ -50,9 +51,10 @@ static wefft_status enqueue(const struct transport *transport, enum flag_action 
     return count ? runtime->enqueue_flags(runtime, &transport->flags, commands, count) : WEFFT_OK;
 }
 
-wefft_status flags_enqueue_barrier(const struct transport *transport, size_t number)
+wefft_status flags_enqueue_barrier(const struct transport *transport, bool captured, size_t number)
 {
-    return enqueue(transport, FLAG_SET, FLAG_CLEAR, number == 0 ? 0 : 2 - number % 2);
+    const size_t in_graph = number == 0 ? FIRST_IN_GRAPH : LATER_IN_GRAPH + number % 2;
+    return enqueue(transport, FLAG_SET, FLAG_CLEAR, captured ? in_graph : number % 2);
 }
 
 static void set_released(const struct transport *transport, bool released)
@@ -70,8 +72,9 @@ void flags_release(const struct transport *transport)
     set_released(transport, true);
 }
 
-void flags_reset(const struct transport *transport)
+void flags_reset(struct transport *transport)
 {
+    transport->barriers = 0;
     set_released(transport, false);
 }
 
@@ -106,21 +109,22 @@ static wefft_status check_flags(const struct transport *transport, bool signalle
     return WEFFT_OK;
 }
 
-/* Collective over the node. */
+/* Collective. */
 static wefft_status try_commands(const struct transport *transport, enum flag_action first,
                                  enum flag_action last)
 {
     struct runtime *runtime = transport->device->runtime;
     wefft_status status = enqueue(transport, first, last, 0);
     ALSO(status, runtime->finish(runtime));
-    TRY(communicator_agree(&transport->node, status));
-    return communicator_agree(&transport->node, check_flags(transport, last == FLAG_SET));
+    TRY(communicator_agree(&transport->all, status));
+    return communicator_agree(&transport->all, check_flags(transport, last == FLAG_SET));
 }
 
 /* The queue waits only for flags that the host has seen, so the proof cannot hang. */
 wefft_status flags_open(struct transport *transport)
 {
-    TRY(communicator_agree(&transport->node, share_memory(transport)));
+    TRY(communicator_agree(&transport->all,
+                           transport->node_stores ? share_memory(transport) : WEFFT_OK));
     TRY(try_commands(transport, FLAG_SET, FLAG_SET));
     return try_commands(transport, FLAG_AWAIT, FLAG_CLEAR);
 }

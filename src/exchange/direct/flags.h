@@ -11,18 +11,19 @@
 
 #include "exchange/transport.h"
 
-/* Collective over the node. Makes the transport's `flags`, and proves them. The status is this
- * rank's. Close them even if this fails. */
+/* Collective. Makes the transport's `flags` if its node needs any, and proves them. Close them even
+ * if this fails. */
 wefft_status flags_open(struct transport *transport);
 void flags_close(struct transport *transport);
 
-/* `number` counts the barriers of this execution from 0. It must have none, or at least two. */
-wefft_status flags_enqueue_barrier(const struct transport *transport, size_t number);
+/* `number` counts the transport's barriers. In a graph it counts those of the execution, from 0,
+ * and there must be at least two. */
+wefft_status flags_enqueue_barrier(const struct transport *transport, bool captured, size_t number);
 
 /* From now on, no peer waits for this rank. Any thread may call this. */
 void flags_release(const struct transport *transport);
 
 /* Undoes that, while all queues of the node are empty. */
-void flags_reset(const struct transport *transport);
+void flags_reset(struct transport *transport);
 
 #endif

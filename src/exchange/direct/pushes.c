@@ -25,7 +25,7 @@ wefft_status pushes_learn_targets(const struct transport *transport, struct traf
     const size_t incoming = lanes[LANE_IN].chunks.count;
     int64_t *targets = calloc(incoming + lanes[LANE_OUT].chunks.count + 1, sizeof *targets);
     wefft_status status =
-        communicator_agree(&transport->node, targets ? WEFFT_OK : OUT_OF_HOST_MEMORY());
+        communicator_agree(&transport->all, targets ? WEFFT_OK : OUT_OF_HOST_MEMORY());
     for (int distance = 1; distance < transport->node.size; distance++)
         THEN(status, shift_targets(transport, lanes, distance, targets, targets + incoming));
     free(targets);

@@ -5,7 +5,7 @@
 
 #include "exchange/transport.h"
 
-/* Collective over the node. Each incoming chunk has its target; this gives the outgoing chunks
+/* Collective. Each incoming chunk has its target; this gives the outgoing chunks
  * theirs. */
 wefft_status pushes_learn_targets(const struct transport *transport, struct traffic *traffic);
 

@@ -29,10 +29,14 @@ static wefft_status make_queue(struct transport *transport)
 wefft_status nccl_method_open(struct transport *transport)
 {
     const struct communicator *all = &transport->all;
+    struct revocation *revocation = transport->revocation;
     TRY(communicator_agree(all, check_rank(transport)));
     TRY(communicator_agree(all, nccl_load()));
     wefft_status status = communicator_agree(all, make_queue(transport));
-    THEN(status, nccl_connect(transport, &transport->revocation->nccl));
+    THEN(status, alerts_open(all, transport->node.size == all->size, revocation_hear, transport,
+                             &revocation->alerts));
+    THEN(status, nccl_connect(transport, &revocation->nccl));
+    THEN(status, communicator_agree(all, revocation_watch(transport)));
     if (status != WEFFT_OK) nccl_method_close(transport);
     return status;
 }
@@ -41,9 +45,14 @@ void nccl_method_close(struct transport *transport)
 {
     if (!transport->nccl_queue) return;
     struct runtime *cuda = transport_cuda(transport);
-    nccl_close(transport->revocation->nccl);
+    struct revocation *revocation = transport->revocation;
+    revocation_stop_watching(transport);
+    alerts_close(revocation->alerts);
+    nccl_close(revocation->nccl);
     cuda->free_queue(cuda, transport->nccl_queue);
-    transport->revocation->nccl = NULL;
-    transport->revocation->revoked = false;
+    revocation->alerts = NULL;
+    revocation->nccl = NULL;
+    revocation->revoked = false;
+    revocation->blame = BLAME_NONE;
     transport->nccl_queue = NULL;
 }

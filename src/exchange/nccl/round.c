@@ -26,12 +26,12 @@ void nccl_enqueue_round(const struct pipeline *pipeline, const struct segment *s
 {
     const struct transport *transport = pipeline->transport;
     struct revocation *revocation = transport->revocation;
-    revocation_poll(transport);
+    revocation_poll_nccl(transport);
     pthread_mutex_lock(&revocation->lock);
     const wefft_status status =
         revocation->nccl ? enqueue_group(pipeline, segment, revocation->nccl) : WEFFT_OK;
     pthread_mutex_unlock(&revocation->lock);
     if (status != WEFFT_OK) revocation_raise(transport, status);
-    while (revocation_poll(transport))
+    while (revocation_poll_nccl(transport))
         sched_yield();
 }

@@ -148,7 +148,9 @@ static void end(void *(*run)(void *), struct nccl *nccl)
     pthread_t thread;
     struct timespec deadline;
     if (!nccl) return;
-    if (!thread_start(&thread, run, nccl)) {
+    wefft_status status = WEFFT_OK;
+    QUIETLY(status = thread_start(&thread, run, nccl));
+    if (status != WEFFT_OK) {
         run(nccl);
         return;
     }

@@ -4,7 +4,7 @@
  *   damages  it changes the first byte that it sends
  *   loses    it sends nothing
  *   slow     each of its groups takes 0.2 s
- * With "silent", ranks do not notice that a peer has aborted, as over InfiniBand. */
+ * Ranks notice that a peer has aborted only with "tells", as they may over TCP. */
 #include <fcntl.h>
 #include <limits.h>
 #include <stdatomic.h>
@@ -122,8 +122,7 @@ int ncclCommGetAsyncError(struct nccl *nccl, int *state)
     nccl->polls_left -= nccl->polls_left > 0;
     for (int rank = 0; rank < nccl->ranks; rank++) {
         if (!exists(path_of(nccl, "open", rank, 0, 0)) && !*state) *state = NCCL_IN_PROGRESS;
-        if (!mode_is("silent") && exists(path_of(nccl, "aborted", rank, 0, 0)))
-            *state = REMOTE_ERROR;
+        if (mode_is("tells") && exists(path_of(nccl, "aborted", rank, 0, 0))) *state = REMOTE_ERROR;
     }
     if (goes_wrong(nccl, "refuses")) *state = SYSTEM_ERROR;
     return 0;

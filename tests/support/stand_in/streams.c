@@ -1,12 +1,12 @@
 /* Streams and events. */
 #include "streams.h"
 
+#include <pthread.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "base/clock.h"
-#include "base/thread.h"
 
 struct event {
     struct queue *stream;
@@ -66,7 +66,7 @@ static void *serve_peers(void *unused)
 static void start_serving(void)
 {
     pthread_t thread;
-    if (!thread_start(&thread, serve_peers, NULL)) abort();
+    if (pthread_create(&thread, NULL, serve_peers, NULL) != 0) abort();
     pthread_detach(thread);
 }
 
