@@ -1,9 +1,12 @@
 # Programs that measure, and are never installed.
 noinst_PROGRAMS += bench/bare_exchange bench/plans bench/slow_function bench/slow_link \
-	bench/transposes bench/host_time
+	bench/transposes bench/host_time bench/halo
 bench_bare_exchange_LDADD =
 bench_plans_LDADD = libwefft.la
 timed_job = bench/timed_job.c bench/timed_job.h src/tool/arrays.c src/tool/operators.c
+bench_halo_SOURCES = bench/halo.c $(timed_job)
+bench_halo_CPPFLAGS = $(AM_CPPFLAGS)
+bench_halo_LDADD = libwefft.la
 bench_host_time_SOURCES = bench/host_time.c $(timed_job)
 bench_host_time_CPPFLAGS = $(AM_CPPFLAGS)
 bench_host_time_LDADD = libwefft.la
@@ -14,7 +17,7 @@ bench_slow_link_SOURCES = bench/slow_link.c $(timed_job) src/tool/options.c
 bench_slow_link_CPPFLAGS = $(AM_CPPFLAGS)
 bench_slow_link_LDADD = src/libinside.la
 bench_transposes_LDADD = libwefft.la
-EXTRA_DIST += bench/python_call.py bench/python_peer.py
+EXTRA_DIST += bench/python_call.py bench/python_halo.py bench/python_peer.py
 
 if CAN_RUN_FFTW_MPI
 noinst_PROGRAMS += bench/dropin

@@ -227,6 +227,32 @@ wefft_status wefft_operator_kernel_box(const wefft_plan *plan, wefft_kernel_box 
  * over all points and ranks. Either array may be NULL. */
 wefft_status wefft_operator_results(wefft_plan *plan, double *sums, double *maxima);
 
+/* ---- Ghost cells, particles and checkpoints ---- */
+
+wefft_status wefft_halo_create_sized(wefft_context *context, const wefft_problem *problem,
+                                     size_t problem_size, size_t box_size, wefft_plan **plan);
+
+/* Collective. A plan in place on the input array of `problem`. WEFFT_FORWARD fills each ghost cell
+ * from its owner. WEFFT_BACKWARD adds each to its owner, and sets it to zero. */
+static inline wefft_status wefft_halo_create(wefft_context *context, const wefft_problem *problem,
+                                             wefft_plan **plan)
+{
+    return wefft_halo_create_sized(context, problem, sizeof *problem, sizeof(wefft_box), plan);
+}
+
+/* The ranks that own `count` elements. `indices` has ndim global indices for each. On the grid they
+ * wrap around, except at a wall. An element that lies outside the array gets -1. */
+wefft_status wefft_plan_owners(const wefft_plan *plan, wefft_side side, size_t count,
+                               const int64_t *indices, int *owners);
+
+/* 2 if the mode with these ndim global indices also stands for its conjugate, and else 1. */
+double wefft_plan_weight(const wefft_plan *plan, const int64_t *index);
+
+/* For MPI-IO: this rank's elements in its array, and in a file that has the whole array in C order.
+ * Both types are committed, and the caller frees them. */
+wefft_status wefft_plan_datatypes(const wefft_plan *plan, wefft_side side, MPI_Datatype *memory,
+                                  MPI_Datatype *file);
+
 /* ---- Execution ---- */
 
 /* The arguments of the long form of wefft_execute. */

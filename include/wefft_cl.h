@@ -22,7 +22,8 @@ typedef struct {
     wefft_long items;  /* the elements on this rank, over all batches; may be 0 */
     wefft_long summed; /* 1 if axes 0 and 1 add up to the index of a 1D problem */
 
-    /* The 8 axes of a problem, and then the 4 of its batch. */
+    /* The 8 axes of a problem, and then the 4 of its batch. A batch starts at 0, so the `start` of
+     * axis 8 holds the box's `offset` instead. */
     struct {
         wefft_long start, count, step, stride;
         wefft_long every;  /* items for each step along this axis */
@@ -39,7 +40,7 @@ typedef struct {
 } wefft_point;
 
 /* Neighbouring items get neighbouring elements, whatever the order of the axes in memory. In a box
- * without gaps or padding, `offset` is the item itself. */
+ * without gaps, padding or ghost cells, `offset` is the item itself. */
 #ifdef __CUDACC__
 __device__
 #endif
@@ -47,6 +48,7 @@ __device__
     wefft_locate(const wefft_kernel_box *box, long item)
 {
     wefft_point at = {0};
+    at.offset = box->axis[8].start;
 #pragma unroll
     for (int k = 11; k >= 0; k--) {
         const long count = box->axis[k].count;

@@ -69,7 +69,7 @@ typedef enum {
 typedef enum { WEFFT_ROUTE_DIRECT, WEFFT_ROUTE_SHARED, WEFFT_ROUTE_MPI } wefft_route;
 
 /* Local element (i0, i1, ...) has global index start[k] + ik * step[k] on axis k, and lies
- * sum(ik * stride[k]) elements into the buffer. Elements are reals on a real side. */
+ * offset + sum(ik * stride[k]) elements into the buffer. Elements are reals on a real side. */
 typedef struct {
     int ndim;
     int64_t start[WEFFT_MAX_DIMS], count[WEFFT_MAX_DIMS], step[WEFFT_MAX_DIMS];
@@ -77,6 +77,7 @@ typedef struct {
     int64_t batch_stride;
     size_t bytes; /* to allocate; never 0, and the same on both sides in place */
     int64_t outer_stride[WEFFT_MAX_OUTER];
+    int64_t offset; /* 0 unless ghost cells come before the first element */
 } wefft_box;
 
 /* What to compute. Every rank passes the same problem. */
@@ -103,7 +104,8 @@ typedef struct {
     int64_t outer_batch[WEFFT_MAX_OUTER]; /* further batch axes, ever slower; default 1 each */
 
     /* This rank's own share and strides, on all ranks or on none. Together the boxes must tile the
-     * array. A step of 0 means 1, strides that are all 0 mean C order, and `bytes` is ignored. */
+     * array. A step of 0 means 1, strides that are all 0 mean C order, and `bytes` and `offset` are
+     * ignored. */
     const wefft_box *input_box, *output_box;
 
     /* OpenCL C or CUDA C++, and the names of its functions that stand in for loads and stores. */
@@ -127,6 +129,9 @@ typedef struct {
     /* The most bytes of workspace for any rank, at some cost in speed. The default is three times
      * the largest box, and 32 MiB. */
     int64_t workspace_limit;
+
+    int64_t halo[WEFFT_MAX_DIMS]; /* ghost cells at both ends of each axis of the input box */
+    bool wall[WEFFT_MAX_DIMS]; /* the axis is not periodic: those beyond its ends are left alone */
 } wefft_problem;
 
 /* The type of the entries of an operator's table. They have the plan's precision. */

@@ -15,7 +15,9 @@ src_libinside_la_SOURCES = \
 	src/api/operator.c \
 	src/api/plan.c \
 	src/api/query.c \
+	src/api/sides.h \
 	src/api/sized.c src/api/sized.h \
+	src/api/solver.c \
 	src/api/wisdom.c \
 	src/base/clock.h \
 	src/base/error.c src/base/error.h \
@@ -31,6 +33,7 @@ src_libinside_la_SOURCES = \
 	src/device/cache.c src/device/cache.h \
 	src/device/cache_trim.c src/device/cache_trim.h \
 	src/device/device.c src/device/device.h \
+	src/device/ghost_mover.c src/device/ghost_mover.h \
 	src/device/launch.c src/device/launch.h \
 	src/device/pass_source.c src/device/pass_source.h \
 	src/device/prefetch.c src/device/prefetch.h \
@@ -43,6 +46,7 @@ src_libinside_la_SOURCES = \
 	src/exchange/backend.c src/exchange/backend.h \
 	src/exchange/choice.c src/exchange/choice.h \
 	src/exchange/communicator.c src/exchange/communicator.h \
+	src/exchange/datatypes.c src/exchange/datatypes.h \
 	src/exchange/descriptors.c src/exchange/descriptors.h \
 	src/exchange/direct/copies.c \
 	src/exchange/direct/direct.c src/exchange/direct/direct.h \
@@ -93,6 +97,7 @@ src_libinside_la_SOURCES = \
 	src/execute/run.c src/execute/run.h \
 	src/execute/steps.h \
 	src/execute/wisdom_store.c src/execute/wisdom_store.h \
+	src/kernels/abi/ghosts.h \
 	src/kernels/abi/move.h \
 	src/kernels/abi/nest.h \
 	src/kernels/abi/radices.h \
@@ -104,6 +109,7 @@ src_libinside_la_SOURCES = \
 	src/plan/builder/redistribute.c src/plan/builder/redistribute.h \
 	src/plan/builder/scatter.c src/plan/builder/scatter.h \
 	src/plan/builder/split.c src/plan/builder/split.h \
+	src/plan/halo.c src/plan/halo.h \
 	src/plan/inplace/budget.c src/plan/inplace/budget.h \
 	src/plan/inplace/exchange.c src/plan/inplace/exchange.h \
 	src/plan/inplace/lines.c src/plan/inplace/lines.h \
@@ -170,6 +176,7 @@ src_libinside_la_SOURCES = \
 	src/problem/decomposition.c src/problem/decomposition.h \
 	src/problem/factor.c src/problem/factor.h \
 	src/problem/fingerprint.c src/problem/fingerprint.h \
+	src/problem/ghosts.c src/problem/ghosts.h \
 	src/problem/layout.c src/problem/layout.h \
 	src/problem/operator.c src/problem/operator.h \
 	src/problem/own_boxes.c src/problem/own_boxes.h \
@@ -225,6 +232,7 @@ kernel_files = \
 	src/kernels/common/callbacks.cl \
 	src/kernels/common/constants.cl \
 	src/kernels/common/element.cl \
+	src/kernels/common/move_ghosts.cl \
 	src/kernels/common/ops.cl \
 	src/kernels/common/pointwise.cl \
 	src/kernels/common/args.cl \
@@ -249,7 +257,8 @@ kernel_files = \
 	src/kernels/inplace/shuffle.cl \
 	src/kernels/inplace/squares.cl
 cuda_dialect = src/kernels/dialect/cuda.cl
-kernel_headers = src/kernels/abi/move.h src/kernels/abi/nest.h src/kernels/abi/radices.h
+kernel_headers = src/kernels/abi/ghosts.h src/kernels/abi/move.h \
+	src/kernels/abi/nest.h src/kernels/abi/radices.h
 embedded_files = $(kernel_files:.cl=.text.c) $(kernel_headers:.h=.text.c) src/kernels/rename.text.c \
 	src/kernels/next.text.c src/kernels/undefine.text.c \
 	$(cuda_dialect:.cl=.text.c) include/wefft_cl.text.c

@@ -1,21 +1,24 @@
 """One rank's share of an array."""
 
 import functools
+import os
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, SupportsIndex
 
 import numpy as np
 from mpi4py import MPI
-from mpi4py.util import pkl5
 from numpy.typing import DTypeLike, NDArray
 
-from wefft import _ranks
+from wefft import _core, _npy, _whole
 from wefft._arrays import library_like, library_of
 from wefft._arrays.base import Library
 from wefft._arrays.host import NUMPY
-from wefft._handles import Communicator
+from wefft._handles import Communicator, Handle, _nothing
 from wefft._layout import Layout, Shape
 from wefft._structs import Struct, integer
+
+if TYPE_CHECKING:
+    from wefft._plan import Halo
 
 
 class Side(NamedTuple):
@@ -29,6 +32,28 @@ class Side(NamedTuple):
     members: int | None = None  # of a tuple
     planar: bool = False
     opaque: bool = False  # callbacks keep the values in a type of their own
+    halo: Shape = ()  # of a box whose offset is not 0
+    halved: tuple[int, int] | None = None  # an axis of half a spectrum, and its `n`
+
+    def accepts(self, dtype: np.dtype[Any]) -> bool:
+        return dtype == self.dtype or (
+            self.opaque and dtype.itemsize == self.dtype.itemsize and not dtype.hasobject
+        )
+
+
+class Origin(NamedTuple):
+    """The plan that a box is the input or the output of."""
+
+    handle: Handle
+    side: int
+    halo: "Halo | None"  # if any rank has ghost cells
+
+    def __deepcopy__(self, memo: Any) -> "Origin":
+        return self
+
+    def __reduce_ex__(self, protocol: SupportsIndex) -> tuple[Any, ...]:
+        """It means nothing in another process, so a pickled box has none."""
+        return _nothing, ()
 
 
 class Box:
@@ -38,6 +63,10 @@ class Box:
     the fields of an operator, the problem's axes in its own order, and the tuple. All but the
     problem's are there only if their keyword was given.
     """
+
+    halo: Shape = ()
+    """The ghost cells at both ends of each of the problem's axes. `shape` counts them too."""
+    _origin: Origin | None = None
 
     def __init__(
         self, box: Struct, side: Side, library: Library = NUMPY, comm: Communicator | None = None
@@ -50,13 +79,15 @@ class Box:
         """These four are those of a wefft_box, for the problem's axes."""
         self.nbytes: int = box["bytes"]
         """What an array's allocation needs, which in place covers both sides."""
+        self.halo = side.halo if box["offset"] else (0,) * ndim
 
         element = size * (side.members or 1)
         batches = zip(side.batches, (box["batch_stride"], *box["outer_stride"]), strict=False)
         before = [(n, stride * element) for n, stride in batches if n is not None][::-1]
         if side.planar:
             before.insert(0, (2, self.nbytes // 2))
-        own = [(n, stride * element) for n, stride in zip(self.count, self.stride, strict=True)]
+        axes = zip(self.count, self.halo, self.stride, strict=True)
+        own = [(n + 2 * ghosts, stride * element) for n, ghosts, stride in axes]
         after = [] if side.members is None else [(side.members, size)]
         shape, strides = zip(*before, *own, *after, strict=True)
 
@@ -98,8 +129,22 @@ class Box:
         return (*[slice(None)] * self._before, *own, *[slice(None)] * self._after)
 
     @functools.cached_property
+    def interior(self) -> tuple[slice, ...]:
+        """`array[box.interior]` is this share without its ghost cells."""
+        own = [slice(width, -width or None) for width in self.halo]
+        return (*[slice(None)] * self._before, *own)
+
+    @property
+    def _interior_shape(self) -> Shape:
+        return (
+            *self.shape[: self._before],
+            *self.count,
+            *self.shape[len(self.shape) - self._after :],
+        )
+
+    @functools.cached_property
     def indices(self) -> tuple[Any, ...]:
-        """For each axis of the problem, the global indices. They broadcast against an array."""
+        """For each axis of the problem, the global indices. They broadcast against the interior."""
         return tuple(self._dense(index) for index in self._indices(self._after))
 
     @functools.cached_property
@@ -111,11 +156,63 @@ class Box:
             for index, period in axes
         )
 
-    def _dense(self, values: NDArray[Any]) -> Any:
+    @functools.cached_property
+    def weights(self) -> Any:
+        """For sums over a spectrum: 2 where a mode also stands for its conjugate, and else 1."""
+        if self._side.halved is None:
+            return self._dense(np.ones(1, self._side.real))
+        axis, n = self._side.halved
+        doubled = 2 * self._indices(self._after)[axis] % n != 0
+        return self._dense((1 + doubled).astype(self._side.real))
+
+    def _dense(self, values: NDArray[Any], library: Library | None = None) -> Any:
         layout = Layout.c_order(values.shape, values.dtype)
         size = max(values.nbytes, values.itemsize)
-        library = self._library
+        library = library or self._library
         return library.export(library.filled(layout, size, NUMPY, NUMPY.view(values, False)))
+
+    # ---- Other ranks ----
+
+    def _plan(self, verb: str) -> Origin:
+        if self._origin is None:
+            raise ValueError(f"only the input or the output of a plan can {verb}")
+        return self._origin
+
+    def of(self, rank: SupportsIndex) -> "Box":
+        """The box that this rank of the plan's communicator has of the same array."""
+        origin, box = self._plan("tell of other ranks"), Struct("wefft_box")
+        with origin.handle as plan:
+            _core.plan_box(plan, integer("rank", rank, np.dtype(np.intc)), origin.side, box.address)
+        return Box(box, self._side, self._library)
+
+    def owner(self, indices: Any) -> Any:
+        """The ranks that own some elements, whose global indices lie along the last axis.
+
+        On the grid they wrap around, except at a wall. An element outside the array gets -1.
+        """
+        origin, ndim = self._plan("tell of other ranks"), len(self._side.lengths)
+        library = library_of(indices, "indices")
+        given = library.to_host(library.view(indices, False))
+        if given.dtype.kind not in "iu" and given.size:
+            raise TypeError(f"indices has the dtype {given.dtype}; round them down to integers")
+        if given.shape[-1:] != (ndim,):
+            raise ValueError(f"indices has the shape {given.shape}, which must end with {ndim}")
+        flat, owners = np.ascontiguousarray(given, np.int64), np.empty(given.shape[:-1], np.intc)
+        with origin.handle as plan:
+            _core.plan_owners(plan, origin.side, owners.size, flat.ctypes.data, owners.ctypes.data)
+        return self._dense(owners, library)
+
+    # ---- Ghost cells ----
+
+    def fill_halo(self, array: Any) -> Any:
+        """Collective. Gives each ghost cell its owner's value, in place. Returns the array."""
+        halo = self._plan("fill ghost cells").halo
+        return halo.run("forward", array) if halo else array
+
+    def add_halo(self, array: Any) -> Any:
+        """Collective. Adds each ghost cell to its owner and sets it to 0, in place. Returns it."""
+        halo = self._plan("add ghost cells").halo
+        return halo.run("backward", array) if halo else array
 
     # ---- New arrays ----
 
@@ -137,47 +234,75 @@ class Box:
         return self.array(zero, dtype, like=like)
 
     def array(self, values: Any, dtype: DTypeLike | None = None, *, like: Any = None) -> Any:
-        """The same, with a copy of `values`. They are broadcast, and may be on any device."""
+        """The same, with a copy of `values`. They are broadcast, and may be on any device.
+
+        Ghost cells are 0, unless the shape of `values` counts them too.
+        """
         library, layout, size = self._request(dtype, like)
         source = library_of(values, "values")
         view = source.view(values, False)
         shape, _, given = view.layout
-        if not view.layout.broadcasts_to(self.shape):
+        inside = any(self.halo) and view.layout.broadcasts_to(self._interior_shape)
+        if not inside and not view.layout.broadcasts_to(self.shape):
             raise ValueError(f"values has the shape {shape}, but the box has {self.shape}")
         if not np.can_cast(given, layout.dtype, "same_kind"):
             raise TypeError(f"values has the dtype {given}, which does not fit {layout.dtype}")
-        return library.export(library.filled(layout, size, source, view))
+        where = self.interior if inside else ...
+        return library.export(library.filled(layout, size, source, view, where))
 
     # ---- The whole array ----
 
+    def _collective(self, verb: str) -> Communicator:
+        if self._comm is None:
+            raise ValueError(f"only the input or the output of a plan can be {verb}")
+        return self._comm
+
+    def _owned(self, array: Any) -> NDArray[Any]:
+        """The interior of an array, on the host."""
+        library = library_of(array, "the array")
+        view = library.view(array, False)
+        if view.layout.shape not in (self.shape, self._interior_shape):
+            raise ValueError(
+                f"the array has the shape {view.layout.shape}, but the box has {self.shape}"
+            )
+        values = library.to_host(view)
+        return values[self.interior] if values.shape == self.shape else values
+
+    def _file_type(self) -> MPI.Datatype:
+        """Where this share lies in a file that has the whole array. The caller frees it."""
+        origin = self._plan("use a file")
+        with origin.handle as plan:
+            memory, file = map(MPI.Datatype.f2py, _core.plan_datatypes(plan, origin.side))
+        memory.Free()
+        return file
+
+    def _in_file_order(self, share: NDArray[Any]) -> NDArray[Any]:
+        """Of the two digits of a transposed 1D spectrum, the second is the slow one."""
+        return share.swapaxes(self._before, self._before + 1) if self._has_digits else share
+
     def gather(self, array: Any, root: int = 0) -> NDArray[Any] | None:
         """Collective. All ranks' arrays as one of NumPy's on rank `root`, and None elsewhere."""
-        if self._comm is None:
-            raise ValueError("only the input or the output of a plan can be gathered")
-        with self._comm.handle:
-            return self._gather(self._comm.comm, array, root)
+        ranks = self._collective("gathered")
+        with ranks.handle:
+            return _whole.gather(self, ranks.comm, array, root)
 
-    def _gather(self, comm: MPI.Intracomm, array: Any, root: int) -> NDArray[Any] | None:
-        with _ranks.together(comm):
-            root = integer("root", root, np.dtype(np.intc))
-            if not 0 <= root < comm.size:
-                raise ValueError(f"root is {root}, but there are {comm.size} ranks")
-            library = library_of(array, "the array")
-            view = library.view(array, False)
-            if view.layout.shape != self.shape:
-                raise ValueError(
-                    f"the array has the shape {view.layout.shape}, but the box has {self.shape}"
-                )
-            share = np.ascontiguousarray(library.to_host(view))
-            whole = np.empty(self.global_shape, share.dtype) if comm.rank == root else None
-        for name, value in (("root", root), ("the array's dtype", str(share.dtype))):
-            if len(set(found := comm.allgather(value))) > 1:
-                raise ValueError(f"{name} differs between the ranks: {found}")
-        shares = pkl5.Intracomm(comm).gather((self.slices, share), root)  # of any size
-        if whole is not None:
-            for slices, theirs in shares or ():
-                whole[slices] = theirs
-        return whole
+    def scatter(self, whole: Any, root: int = 0, *, like: Any = None) -> Any:
+        """Collective. A new array with this rank's share of `whole`, which only `root` gives."""
+        ranks = self._collective("scattered")
+        with ranks.handle:
+            return _whole.scatter(self, ranks.comm, whole, root, like)
+
+    def save(self, path: str | os.PathLike[str], array: Any) -> None:
+        """Collective. Writes all ranks' arrays as one .npy file, which appears when complete."""
+        ranks = self._collective("saved")
+        with ranks.handle:
+            _npy.save(self, ranks.comm, path, array)
+
+    def load(self, path: str | os.PathLike[str], *, like: Any = None) -> Any:
+        """Collective. A new array with this rank's share of a .npy file."""
+        ranks = self._collective("loaded")
+        with ranks.handle:
+            return _npy.load(self, ranks.comm, path, like)
 
 
 def numpy_dtype(dtype: Any) -> np.dtype[Any]:

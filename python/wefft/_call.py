@@ -8,7 +8,7 @@ import numpy as np
 from wefft import _core, _given
 from wefft._arrays import library_of
 from wefft._arrays.base import HOST, Library, View
-from wefft._box import Box
+from wefft._box import Box, Side
 from wefft._context import RUNTIMES, Context, Workspace
 from wefft._layout import Layout
 from wefft._structs import LIMITS, entries, real
@@ -21,12 +21,13 @@ class End(NamedTuple):
     layout: Layout
     size: int
     overhangs: bool  # the plan also uses memory past the array's last element
-    opaque: bool  # callbacks keep the values in a type of their own
+    side: Side
+    has_ghosts: bool
 
     @classmethod
     def of(cls, name: str, box: Box) -> "End":
         overhangs = box.nbytes > box._layout.reach[1]
-        return cls(name, box._layout, box.nbytes, overhangs, box._side.opaque)
+        return cls(name, box._layout, box.nbytes, overhangs, box._side, any(box.halo))
 
 
 class Trip(NamedTuple):
@@ -48,12 +49,6 @@ class MisplacedError(ValueError):
         self.library = library
 
 
-def _has_type(dtype: np.dtype[Any], end: End) -> bool:
-    return dtype == end.layout.dtype or (
-        end.opaque and dtype.itemsize == end.layout.dtype.itemsize and not dtype.hasobject
-    )
-
-
 def _promotes(dtype: np.dtype[Any], to: np.dtype[Any]) -> bool:
     """As in numpy.fft: integers count as doubles, and reals as complex values without loss."""
     if dtype.kind not in "biufc" or to.kind not in "fc":
@@ -68,7 +63,7 @@ def _check_form(name: str, view: View, end: End, may_promote: bool) -> None:
         raise ValueError(
             f"{name} has the shape {shape}, but this rank's {end.name} box has {end.layout.shape}"
         )
-    if not _has_type(dtype, end) and not (may_promote and _promotes(dtype, end.layout.dtype)):
+    if not end.side.accepts(dtype) and not (may_promote and _promotes(dtype, end.layout.dtype)):
         raise TypeError(
             f"{name} has the dtype {dtype}, but the plan's {end.name} has {end.layout.dtype}"
         )
@@ -82,14 +77,14 @@ def _flaw(library: Library, view: View, end: End, written: bool) -> str | None:
         return "is read-only"
     if end.overhangs and not library.ends_at(view, end.size):
         return f"needs an allocation that ends {end.size} bytes after its first element"
-    return None if _has_type(view.layout.dtype, end) else "must be converted"
+    return None if end.side.accepts(view.layout.dtype) else "must be converted"
 
 
 def _holds_result(given: View, trip: Trip) -> bool:
     source, result = trip.source.layout, trip.result.layout
     alike = source.shape == result.shape and source.has_strides(result.strides)
     writable = given.writable and not given.layout.overlaps
-    return writable and alike and _has_type(given.layout.dtype, trip.result)
+    return writable and alike and trip.result.side.accepts(given.layout.dtype)
 
 
 class Call:
@@ -164,7 +159,8 @@ class Call:
             return given
         block = library.allocate(end.size)
         if not given.layout.is_empty:
-            layout = end.layout._replace(dtype=given.layout.dtype) if end.opaque else end.layout
+            dtype = given.layout.dtype if end.side.opaque else end.layout.dtype
+            layout = end.layout._replace(dtype=dtype)
             self._on_host(block, layout)[...] = library.to_host(given)
         return block
 
@@ -173,9 +169,9 @@ class Call:
         if self._target and self._serves("out", *self._target, end, True):
             self._dst = self._target[1]
             return
-        self._dst = self._library.allocate(end.size)
+        self._dst = (self._library.zeroed if end.has_ghosts else self._library.allocate)(end.size)
         self._prepare_delivery()
-        if self._copy and self._trip.has_store:
+        if self._copy and (self._trip.has_store or end.has_ghosts):
             self._copy[1][...] = self._copy[0]
 
     def _prepare_in_place(self, given: View) -> None:

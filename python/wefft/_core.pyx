@@ -4,7 +4,7 @@
 The C compiler checks these declarations against the headers, and takes every layout from there.
 """
 
-from libc.stdint cimport uintptr_t
+from libc.stdint cimport int64_t, uintptr_t
 from libc.stdio cimport FILE, fclose
 from libc.stdlib cimport free, realloc
 from posix.stdio cimport open_memstream
@@ -25,6 +25,8 @@ cdef extern from "<wefft.h>" nogil:
     ctypedef struct _comm
     ctypedef _comm *MPI_Comm
     MPI_Comm MPI_Comm_f2c(int)
+    ctypedef _comm *MPI_Datatype
+    int MPI_Type_c2f(MPI_Datatype)
     int MPI_Initialized(int *)
 
     ctypedef void *cl_mem
@@ -87,10 +89,14 @@ cdef extern from "<wefft.h>" nogil:
     wefft_status wefft_plan_create(wefft_context *, const wefft_problem *, wefft_plan **)
     wefft_status wefft_operator_create(wefft_context *, const wefft_problem *,
                                        const wefft_pointwise *, wefft_plan **)
+    wefft_status wefft_halo_create(wefft_context *, const wefft_problem *, wefft_plan **)
     wefft_status wefft_problem_memory(wefft_context *, const wefft_problem *, wefft_memory *)
     wefft_status wefft_operator_memory(wefft_context *, const wefft_problem *,
                                        const wefft_pointwise *, wefft_memory *)
-    wefft_status wefft_plan_box(const wefft_plan *, wefft_side, wefft_box *)
+    wefft_status wefft_plan_box_of(const wefft_plan *, int, wefft_side, wefft_box *)
+    wefft_status wefft_plan_owners(const wefft_plan *, wefft_side, size_t, const int64_t *, int *)
+    wefft_status wefft_plan_datatypes(const wefft_plan *, wefft_side, MPI_Datatype *,
+                                      MPI_Datatype *)
     wefft_status wefft_operator_box(const wefft_plan *, wefft_box *)
     wefft_status wefft_operator_results(wefft_plan *, double *, double *)
     wefft_status wefft_plan_grid(const wefft_plan *, int *)
@@ -269,13 +275,35 @@ def plan_create(uintptr_t context, uintptr_t problem, uintptr_t pointwise):
     return <uintptr_t>plan
 
 
+def halo_create(uintptr_t context, uintptr_t problem):
+    cdef wefft_plan *plan = NULL
+    with nogil:
+        status = wefft_halo_create(<wefft_context *>context, <wefft_problem *>problem, &plan)
+    check(status)
+    return <uintptr_t>plan
+
+
 def plan_destroy(uintptr_t plan):
     with nogil:
         wefft_plan_destroy(<wefft_plan *>plan)
 
 
-def plan_box(uintptr_t plan, wefft_side side, uintptr_t box):
-    check(wefft_plan_box(<wefft_plan *>plan, side, <wefft_box *>box))
+def plan_box(uintptr_t plan, int rank, wefft_side side, uintptr_t box):
+    check(wefft_plan_box_of(<wefft_plan *>plan, rank, side, <wefft_box *>box))
+
+
+def plan_owners(uintptr_t plan, wefft_side side, size_t count, uintptr_t indices, uintptr_t owners):
+    with nogil:
+        status = wefft_plan_owners(<wefft_plan *>plan, side, count, <int64_t *>indices,
+                                   <int *>owners)
+    check(status)
+
+
+def plan_datatypes(uintptr_t plan, wefft_side side):
+    """As Fortran's handles."""
+    cdef MPI_Datatype memory, file
+    check(wefft_plan_datatypes(<wefft_plan *>plan, side, &memory, &file))
+    return MPI_Type_c2f(memory), MPI_Type_c2f(file)
 
 
 def plan_grid(uintptr_t plan):

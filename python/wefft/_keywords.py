@@ -65,6 +65,8 @@ class ProblemKeywords(TypedDict, total=False):
     caller_workspace: bool
     measure: bool
     workspace_limit: SupportsIndex | float
+    halo: Integers | None
+    wall: bool | Iterable[bool] | None
 
 
 class OperatorKeywords(ProblemKeywords, total=False):

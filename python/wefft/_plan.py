@@ -12,7 +12,7 @@ from wefft import _core, _handles, _ranks
 from wefft._arrays import library_like
 from wefft._arrays.base import Library
 from wefft._arrays.host import NUMPY
-from wefft._box import Box
+from wefft._box import Box, Origin
 from wefft._call import Call, End, MisplacedError, Trip
 from wefft._context import Context, Workspace
 from wefft._errors import MPIError
@@ -48,6 +48,7 @@ class _Planned(Closable):
     workspace_bytes: int
     _may_move = False
     _library: Library
+    _halos: Mapping[str, Halo] = {}  # of the sides that have ghost cells
 
     def _create(
         self,
@@ -72,27 +73,54 @@ class _Planned(Closable):
             self.comm = context.comm if context else ranks
             self._build(context or Context._shared(ranks, library), library)
 
+    def _new_plan(self, context: int) -> int:
+        return _core.plan_create(context, *self._problem._addresses)
+
     def _build(self, context: Context, library: Library) -> None:
         """Collective. Changes nothing if it fails."""
         with context._handle as within, contextlib.ExitStack() as on_failure:
             on_failure.callback(context._handle.close_if_idle)
-            pointer = _core.plan_create(within, *self._problem._addresses)
+            pointer = self._new_plan(within)
             handle = Handle(self, context._comm, pointer, _core.plan_destroy, context._handle)
             on_failure.callback(handle.close)
-            boxes = [self._box(pointer, side, context, library) for side in SIDES]
+            boxes = {side: self._box(pointer, side, context, library) for side in SIDES}
             with _ranks.together(context._comm):  # later, a box would fail on its own rank alone
-                for box in boxes:
+                for box in boxes.values():
                     library.check_export(box._layout, box.nbytes)
+            halos = self._build_halos(boxes, context, library, on_failure)
             on_failure.pop_all()
-        self._handle, self.context, self._library = handle, context, library
-        self.input, self.output = boxes
+        for side, box in boxes.items():
+            box._origin = Origin(handle, SIDES[side], halos.get(side))
+        self._handle, self.context, self._library, self._halos = handle, context, library, halos
+        self.input, self.output = boxes.values()
         self.grid = _core.plan_grid(pointer)
         self.workspace_bytes = _core.plan_workspace_bytes(pointer)
 
     def _box(self, pointer: int, side: str, context: Context, library: Library) -> Box:
         box = Struct("wefft_box")
-        _core.plan_box(pointer, SIDES[side], box.address)
+        _core.plan_box(pointer, context._comm.rank, SIDES[side], box.address)
         return Box(box, self._problem._side(side), library, context._for_boxes)
+
+    def _build_halos(
+        self,
+        boxes: Mapping[str, Box],
+        context: Context,
+        library: Library,
+        on_failure: contextlib.ExitStack,
+    ) -> Mapping[str, Halo]:
+        """Collective."""
+        halos = {}
+        for side, box in boxes.items():
+            if any(box._side.halo) and context._comm.allreduce(any(box.halo), MPI.LOR):
+                halos[side] = Halo(self, side, context, library)
+                on_failure.callback(halos[side].close)
+        return halos
+
+    def close(self) -> None:
+        """Collective. Waits for the device, and frees this object. Arrays stay valid."""
+        for halo in self._halos.values():
+            halo.close()
+        super().close()
 
     def _trip(
         self,
@@ -156,9 +184,13 @@ class _Planned(Closable):
         runtimes = self.context._comm.allgather(library and library.place.runtime)
         if library is None or len(set(runtimes)) > 1:
             return False
-        old = self._handle
+        old, boxes = self._handle, (self.input, self.output)
         self._build(Context._shared(self.context._comm, library), library)
         self._may_move = False
+        for former, box in zip(boxes, (self.input, self.output), strict=True):
+            if former._origin and former._origin.halo:
+                former._origin.halo.close()
+            former._origin = box._origin  # the caller may have kept it
         old.close()
         return True
 
@@ -176,6 +208,32 @@ class _Planned(Closable):
         shapes = (f"{box.dtype} {box.global_shape}" for box in (self.input, self.output))
         state = "closed" if self.closed else f"on {self.context.device_name}"
         return f"<wefft.{type(self).__name__}: {' to '.join(shapes)}, {state}>"
+
+
+class Halo(_Planned):
+    """Collective. The plan behind `fill_halo` and `add_halo` of one of another plan's boxes."""
+
+    def __init__(self, owner: _Planned, side: str, context: Context, library: Library) -> None:
+        self._problem, self._side, self.comm = owner._problem, side, owner.comm
+        self._build(context, library)
+        end = End.of(side, self.input)
+        self._trips = {
+            name: Trip(direction, end, end, True, True, False, (), ())
+            for name, direction in DIRECTIONS.items()
+        }
+
+    def _new_plan(self, context: int) -> int:
+        problem = self._problem._for_halo(self._side)
+        return _core.halo_create(context, problem.address)
+
+    def _box(self, pointer: int, side: str, context: Context, library: Library) -> Box:
+        return super()._box(pointer, self._side, context, library)
+
+    def _build_halos(self, *unused: Any) -> Mapping[str, Halo]:  # type: ignore[override]
+        return {}
+
+    def run(self, direction: str, array: Any) -> Any:
+        return self._execute(self._trips[direction], array, array, (), (), (), None)
 
 
 class Plan(_Planned):
@@ -200,6 +258,8 @@ class Plan(_Planned):
             lambda: Problem(n, **known(given, ProblemKeywords, "a plan")), comm, like, context
         )
         self._may_move = like is None and context is None and not given.get("caller_workspace")
+        for halo in self._halos.values():
+            halo._may_move = self._may_move
         boxes = (self.input, self.output)
         self._forward = self._trip("forward", ["forward_store"], boxes)
         self._backward = self._trip("backward", ["backward_store"], boxes)

@@ -114,8 +114,8 @@ class Problem:
         )
 
     def _normalised(self, given: dict[str, Any]) -> dict[str, Any]:
-        if "axis" in given:
-            given["axis"] = self._for_each_axis("axis", given["axis"])
+        for name in given.keys() & {"axis", "halo", "wall"}:
+            given[name] = self._for_each_axis(name, given[name])
         if "grid" in given:
             given["grid"] = _grid(entries(given["grid"]))
         if "tables" in given:
@@ -234,12 +234,15 @@ class Problem:
         kept = self._problem["points" if domain == "input" else "modes"]
         return [kept[axis] or self._problem["n"][axis] for axis in range(self._ndim)]
 
-    def _lengths(self, domain: str) -> Shape:
-        lengths = self._kept(domain)
+    def _halved(self, domain: str) -> int | None:
+        """The axis of which a real problem's spectrum has only half."""
         fourier = [axis for axis, sort in enumerate(self._sorts()) if sort == "fourier"]
-        if domain == "output" and self._problem.word("kind") == "r2c" and fourier:
-            lengths[fourier[-1]] = lengths[fourier[-1]] // 2 + 1
-        return tuple(lengths)
+        is_half = domain == "output" and self._problem.word("kind") == "r2c" and fourier
+        return fourier[-1] if is_half else None
+
+    def _lengths(self, domain: str) -> Shape:
+        halved = self._halved(domain)
+        return tuple(n // 2 + 1 if k == halved else n for k, n in enumerate(self._kept(domain)))
 
     def _values(self, domain: str) -> Side:
         """One array of plain values, on the grid or in the spectrum."""
@@ -249,11 +252,13 @@ class Problem:
         is_real = kind == "r2r" or (kind, domain) == ("r2c", "input")
         periods = problem["n"] if domain == "input" else self._kept(domain)
         signed = [sort == "fourier" or kind == "transpose" for sort in self._sorts()]
+        halved = self._halved(domain)
         return Side(
             self._lengths(domain),
             tuple(period * sign for period, sign in zip(periods, signed, strict=False)),
             real if is_real else np.result_type(real, np.complex64),
             real,
+            halved=None if halved is None else (halved, problem["n"][halved]),
         )
 
     def _count(self, *names: str) -> int | None:
@@ -277,7 +282,17 @@ class Problem:
             members=self._members,
             planar=form == "planar",
             opaque=size > 0,
+            halo=self._problem["halo"][: self._ndim],
         )
+
+    def _for_halo(self, side: str) -> Struct:
+        """The wefft_problem whose input is that side's array. Its workspace is its own."""
+        problem = copy.copy(self._problem)
+        problem["caller_workspace"] = problem["workspace_limit"] = None
+        if self._pointwise:  # the fields are the fastest batch axis
+            problem["outer_batch"] = (problem["batch"], *problem["outer_batch"][:-1])
+            problem["batch"] = self._side(side).batches[0]
+        return problem
 
     def _table(self, box: Struct) -> Side:
         assert self._pointwise

@@ -11,7 +11,8 @@ from wefft._errors import DeviceError, MPIError, NoDeviceError
 
 # Other ranks may not have the module that defines an exception, so it travels as one of these.
 SORTS = (
-    *(ValueError, TypeError, MemoryError, NotImplementedError, OSError, ImportError),
+    *(FileNotFoundError, PermissionError, IsADirectoryError, OSError),
+    *(ValueError, TypeError, MemoryError, NotImplementedError, ImportError),
     *(NoDeviceError, DeviceError, MPIError),
 )
 
@@ -75,6 +76,12 @@ def agree(comm: MPI.Intracomm, failure: Exception | None) -> None:
             # A traceback need not repeat the message, but shows where anything else has come from.
             cause = failure if report and report[0] is RuntimeError else None
             raise sort(f"rank {rank}: {message}" if comm.size > 1 else message) from cause
+
+
+def check_same(comm: MPI.Intracomm, name: str, value: object) -> None:
+    """Collective."""
+    if len(set(found := comm.allgather(value))) > 1:
+        raise ValueError(f"{name} differs between the ranks: {found}")
 
 
 @contextmanager

@@ -11,13 +11,15 @@ wefft_status check_direction(const wefft_plan *plan, wefft_direction direction,
     const struct spec *spec = &plan->spec;
     const struct task *found = *task = spec_task(spec, direction);
     if (!found && direction == WEFFT_BACKWARD)
-        return FAIL(WEFFT_INVALID,
-                    "direction is WEFFT_BACKWARD, but an operator only runs forward");
+        return FAIL(WEFFT_INVALID, "direction is WEFFT_BACKWARD, but %s",
+                    spec->is_halo ? "a halo cannot add opaque values"
+                                  : "an operator only runs forward");
     if (!found)
         return FAIL(WEFFT_INVALID, "direction is %d, which is not a wefft_direction",
                     (int)direction);
 
-    /* A side in a type of the caller's own can only be reached through a callback. */
+    /* A transform can reach a side in a type of the caller's own only through a callback. */
+    if (spec->is_halo) return WEFFT_OK;
     if ((spec_own_value_bytes(spec, found->source) && !found->load_callback) ||
         (spec_own_value_bytes(spec, found->result) && !found->store_callback))
         return FAIL(WEFFT_INVALID,
@@ -52,7 +54,7 @@ static bool overlap(struct span a, struct span b)
 
 static wefft_status check_placement(const wefft_plan *plan, struct span src, struct span dst)
 {
-    const bool in_place = plan->spec.problem.in_place;
+    const bool in_place = spec_is_in_place(&plan->spec);
     if (in_place && (src.whole != dst.whole || src.first != dst.first))
         return FAIL(WEFFT_INVALID, "the plan is in place, but src is not dst");
     if (!in_place && overlap(src, dst))
@@ -262,7 +264,7 @@ wefft_status check_execution(const wefft_plan *plan, struct execution *execution
     TRY(check_workspace(plan, &execution->workspace, &workspace));
     for (int plane = 0; plane < 2; plane++) {
         TRY(check_placement(plan, src[plane], dst[plane]));
-        if (!plan->spec.problem.in_place) TRY(check_placement(plan, src[plane], dst[1 - plane]));
+        if (!spec_is_in_place(&plan->spec)) TRY(check_placement(plan, src[plane], dst[1 - plane]));
         if (overlap(workspace, src[plane]) || overlap(workspace, dst[plane]))
             return FAIL(WEFFT_INVALID, "workspace overlaps src or dst");
     }

@@ -10,6 +10,7 @@ struct request {
     wefft_box boxes[2];
     wefft_pointwise own_pointwise;
     const wefft_pointwise *pointwise; /* NULL for an ordinary plan */
+    bool is_halo;
 };
 
 static wefft_status read_problem(const wefft_problem *theirs, size_t problem_size, size_t box_size,
@@ -40,7 +41,9 @@ static wefft_status create(wefft_context *context, const struct request *request
     TRY(check_handle(context, "context"));
     if (!plan) status = FAIL(WEFFT_INVALID, "plan is NULL");
     THEN(status, context->device.runtime->check_live(context->device.runtime));
-    status = plan_create(context, &request->problem, request->pointwise, status, &made);
+    status = plan_create(
+        context, &(struct plan_request){&request->problem, request->pointwise, request->is_halo},
+        status, &made);
     if (status == WEFFT_OK && plan)
         *plan = made;
     else
@@ -54,7 +57,9 @@ static wefft_status count_memory(wefft_context *context, const struct request *r
     wefft_plan *plan = NULL;
     TRY(check_handle(context, "context"));
     if (!memory) status = FAIL(WEFFT_INVALID, "memory is NULL");
-    status = plan_outline(context, &request->problem, request->pointwise, status, &plan);
+    status =
+        plan_outline(context, &(struct plan_request){&request->problem, request->pointwise, false},
+                     status, &plan);
     if (status == WEFFT_OK) {
         const wefft_memory needs = {
             plan_box_bytes(plan, WEFFT_INPUT), plan_box_bytes(plan, WEFFT_OUTPUT),
@@ -69,6 +74,13 @@ wefft_status wefft_plan_create_sized(wefft_context *context, const wefft_problem
                                      size_t problem_size, size_t box_size, wefft_plan **plan)
 {
     struct request request = {0};
+    return create(context, &request, read_problem(problem, problem_size, box_size, &request), plan);
+}
+
+wefft_status wefft_halo_create_sized(wefft_context *context, const wefft_problem *problem,
+                                     size_t problem_size, size_t box_size, wefft_plan **plan)
+{
+    struct request request = {.is_halo = true};
     return create(context, &request, read_problem(problem, problem_size, box_size, &request), plan);
 }
 

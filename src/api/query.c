@@ -1,20 +1,15 @@
 /* Questions about a plan. */
+#include "api/sides.h"
 #include "api/sized.h"
 #include "execute/plan.h"
 #include "plan/planner.h"
 #include "plan/schedule/names.h"
 #include "wefft.h"
 
-static wefft_status check_side(wefft_side side)
-{
-    if (side == WEFFT_INPUT || side == WEFFT_OUTPUT) return WEFFT_OK;
-    return FAIL(WEFFT_INVALID, "side is %d, which is not a wefft_side", (int)side);
-}
-
 static wefft_status give_box(const struct spec *spec, int rank, wefft_side side, wefft_box *box,
                              size_t box_size)
 {
-    TRY(check_side(side));
+    TRY(check_side(spec, &side));
     if (rank < 0 || rank >= spec->ranks)
         return FAIL(WEFFT_INVALID, "rank is %d, but there are %d ranks", rank, spec->ranks);
     const wefft_box ours = spec_box(spec, side, rank);
@@ -49,7 +44,7 @@ wefft_status wefft_problem_box_sized(const wefft_problem *problem, size_t proble
 wefft_status wefft_plan_kernel_box(const wefft_plan *plan, wefft_side side, wefft_kernel_box *box)
 {
     if (!plan || !box) return FAIL(WEFFT_INVALID, "%s is NULL", plan ? "box" : "plan");
-    TRY(check_side(side));
+    TRY(check_side(&plan->spec, &side));
     *box = spec_kernel_box(&plan->spec, side, plan_communicator(plan)->rank);
     return WEFFT_OK;
 }

@@ -6,15 +6,16 @@
 #include "plan/planner.h"
 #include "plan/schedule/names.h"
 
-static wefft_status schedule_tuned(wefft_context *context, const wefft_problem *problem,
-                                   const wefft_pointwise *pointwise, enum plan_use use,
-                                   wefft_status status, wefft_plan **plan)
+static wefft_status schedule_tuned(wefft_context *context, const struct plan_request *request,
+                                   enum plan_use use, wefft_status status, wefft_plan **plan)
 {
     struct spec spec;
     struct tuning_text settings;
     bool known = false;
-    THEN(status, planner_specify(problem, pointwise, context->transport.all.size, &spec));
+    THEN(status,
+         planner_specify(request->problem, request->pointwise, context->transport.all.size, &spec));
     TRY(communicator_agree(&context->transport.all, status));
+    if (request->is_halo) spec_make_halo(request->problem, &spec);
     TRY(wisdom_store_find(context, &spec, &settings, &known));
     TRY(plan_schedule(context, &spec, settings.text, use, plan));
     (*plan)->tuned_by = known ? "wisdom matched" : "no wisdom matched";
@@ -29,10 +30,10 @@ static wefft_status schedule_tuned(wefft_context *context, const wefft_problem *
     return WEFFT_OK;
 }
 
-wefft_status plan_outline(wefft_context *context, const wefft_problem *problem,
-                          const wefft_pointwise *pointwise, wefft_status status, wefft_plan **plan)
+wefft_status plan_outline(wefft_context *context, const struct plan_request *request,
+                          wefft_status status, wefft_plan **plan)
 {
-    return schedule_tuned(context, problem, pointwise, PLAN_TO_COUNT, status, plan);
+    return schedule_tuned(context, request, PLAN_TO_COUNT, status, plan);
 }
 
 /* The problem is worded as in a wisdom file, so that a near miss can be seen. */
@@ -45,10 +46,10 @@ static void announce(const wefft_plan *plan)
                 plan->tuned_by);
 }
 
-wefft_status plan_create(wefft_context *context, const wefft_problem *problem,
-                         const wefft_pointwise *pointwise, wefft_status status, wefft_plan **plan)
+wefft_status plan_create(wefft_context *context, const struct plan_request *request,
+                         wefft_status status, wefft_plan **plan)
 {
-    TRY(schedule_tuned(context, problem, pointwise, PLAN_TO_RUN, status, plan));
+    TRY(schedule_tuned(context, request, PLAN_TO_RUN, status, plan));
     TRY(plan_build(*plan));
     (*plan)->profile.wanted = context->profiles;
     announce(*plan);

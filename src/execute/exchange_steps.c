@@ -163,7 +163,7 @@ void run_drop_events(struct run *run)
 {
     runtime_drop_event(run->runtime, &run->vacated);
     EACH (const struct prepared_step, prepared, run->executable->steps)
-        for (size_t i = 0; prepared->step->kind == STEP_START && i <= prepared->step->passes.count;
+        for (size_t i = 0; prepared->step->kind == STEP_START && i <= step_launches(prepared->step);
              i++)
             runtime_drop_event(run->runtime, &prepared->events[i]);
 }

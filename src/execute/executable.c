@@ -10,7 +10,7 @@ static wefft_status prepare_step(struct launch pattern, struct memory *const *ta
 {
     const struct step *step = prepared->step;
     prepared->launches = calloc(step->passes.count + 1, sizeof *prepared->launches);
-    prepared->events = calloc(step->passes.count + 1, sizeof(struct event *));
+    prepared->events = calloc(step_launches(step) + 1, sizeof(struct event *));
     if (!prepared->launches || !prepared->events) return OUT_OF_HOST_MEMORY();
     for (size_t i = 0; i < step->passes.count; i++) {
         pattern.pass = &step->passes.at[i];
@@ -67,6 +67,7 @@ wefft_status executable_prepare(const struct schedule *schedule, const struct ne
     executable->states = calloc(executable->traffic.starts + 1, sizeof *executable->states);
     if (!executable->states) return OUT_OF_HOST_MEMORY();
     TRY(find_buffers_used(pattern.spec, schedule, &executable->buffers_used));
+    TRY(ghost_mover_prepare(pattern.device, pattern.config, schedule, &executable->ghost_mover));
     return shuffler_prepare(pattern.device, pattern.config, schedule, &executable->shuffler);
 }
 
@@ -84,5 +85,6 @@ void executable_free(struct runtime *runtime, struct executable *executable)
         runtime_drop_memory(runtime, table);
     free(executable->steps.at);
     free(executable->roots.at);
+    runtime_drop_memory(runtime, &executable->ghost_mover.pieces);
     shuffler_free(runtime, &executable->shuffler);
 }

@@ -2,6 +2,7 @@
 #ifndef WEFFT_EXECUTE_EXECUTABLE_H
 #define WEFFT_EXECUTE_EXECUTABLE_H
 
+#include "device/ghost_mover.h"
 #include "device/launch.h"
 #include "device/shuffler.h"
 #include "exchange/direct/direct.h"
@@ -21,6 +22,7 @@ struct executable {
     struct exchange_state *states; /* one for each start */
     LIST(struct memory *) roots;
     struct shuffler shuffler;
+    struct ghost_mover ghost_mover;
     unsigned buffers_used; /* a bit for each that is named by the caller's code on this rank */
 };
 

@@ -12,7 +12,7 @@ static wefft_status lend(const wefft_plan *plan, const struct task *task, char *
     struct runtime *runtime = plan_runtime(plan);
     const wefft_problem *problem = &plan->spec.problem;
     TRY(runtime->borrow(runtime, dst, plan_box_bytes(plan, task->result), true, out));
-    if (problem->in_place) return WEFFT_OK;
+    if (spec_is_in_place(&plan->spec)) return WEFFT_OK;
     return runtime->borrow(runtime, src, plan_box_bytes(plan, task->source), problem->destroy_input,
                            in);
 }
@@ -38,7 +38,7 @@ static wefft_status run_on_arrays(wefft_plan *plan, struct execution execution,
 /* Collective. */
 static wefft_status staging_buffer(wefft_plan *plan, wefft_side side, struct memory **memory)
 {
-    struct peer_buffer *buffer = &plan->staging[plan->spec.problem.in_place ? WEFFT_INPUT : side];
+    struct peer_buffer *buffer = &plan->staging[spec_is_in_place(&plan->spec) ? WEFFT_INPUT : side];
     if (!buffer->own)
         TRY(peer_buffer_create(&plan->context->transport, (int64_t)plan_box_bytes(plan, side),
                                buffer));
@@ -46,10 +46,12 @@ static wefft_status staging_buffer(wefft_plan *plan, wefft_side side, struct mem
     return WEFFT_OK;
 }
 
-/* The elements of one side, or of its first plane, and none of its gaps. */
+/* The elements of one side, or of its first plane, and none of its gaps. Only a halo works on
+ * ghost cells. */
 static struct region region_of(const wefft_plan *plan, wefft_side side)
 {
-    const struct box box = layout_box(&plan->spec.side[side], plan_communicator(plan)->rank);
+    const struct box box = (plan->spec.is_halo ? layout_ghosted_box : layout_box)(
+        &plan->spec.side[side], plan_communicator(plan)->rank);
     return box_span(&box, spec_value_bytes(&plan->spec, side));
 }
 

@@ -27,6 +27,9 @@ wefft_status run_passes(const struct run *run, const struct prepared_step *prepa
 {
     const bool watched = prepared->step->alltoall.sends.count > 0;
     const struct overlap *overlaps = run->execution->overlaps;
+    if (prepared->step->ghosts.count > 0)
+        return ghost_mover_enqueue(&run->executable->ghost_mover, &prepared->step->ghosts, args,
+                                   watched ? &prepared->events[1] : NULL);
     for (const struct overlap *overlap = overlaps; overlap < overlaps + 2; overlap++)
         if (overlap->step == prepared->step)
             return overlap_run(overlap, prepared->launches, args,

@@ -15,17 +15,20 @@ libwefft_fortran_la_LIBADD = libwefft.la
 libwefft_fortran_la_CFLAGS = $(AM_CFLAGS) -prefer-pic
 libwefft_fortran_la_FCFLAGS = $(AM_FCFLAGS) -prefer-pic
 libwefft_fortran_la_LDFLAGS = -static
-EXTRA_DIST += src/fortran/operators.inc src/fortran/types.inc
+module_parts = src/fortran/operators.inc src/fortran/solvers.inc src/fortran/types.inc
+EXTRA_DIST += $(module_parts)
 
 module_object = src/fortran/libwefft_fortran_la-wefft.lo
-$(module_object): src/fortran/operators.inc src/fortran/types.inc
+$(module_object): $(module_parts)
 wefft.mod: $(module_object)
 	@:
 CLEANFILES += wefft.mod
 
 if HAVE_FORTRAN
-noinst_PROGRAMS += examples/derivative
+noinst_PROGRAMS += examples/derivative examples/projection
 endif
 examples_derivative_SOURCES = examples/derivative.f90
 examples_derivative_LDADD = libwefft_fortran.la libwefft.la
-examples/derivative.$(OBJEXT): $(module_object)
+examples_projection_SOURCES = examples/projection.f90
+examples_projection_LDADD = libwefft_fortran.la libwefft.la
+examples/derivative.$(OBJEXT) examples/projection.$(OBJEXT): $(module_object)

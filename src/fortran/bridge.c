@@ -1,4 +1,4 @@
-/* What Fortran cannot say in its own words: a C communicator, and a C stream. */
+/* What Fortran cannot say in its own words: MPI's C handles, and a C stream. */
 #include <wefft.h>
 
 /* MPI may not be asked about a handle unless it is running; wefft reports that case itself. */
@@ -19,6 +19,15 @@ wefft_status wefft_fortran_context_create(int comm, wefft_runtime runtime, void 
                                           wefft_context **context)
 {
     return wefft_context_create_on(from_fortran(comm), runtime, stream, context);
+}
+
+wefft_status wefft_fortran_datatypes(const wefft_plan *plan, wefft_side side, int handles[2])
+{
+    MPI_Datatype memory = MPI_DATATYPE_NULL, file = MPI_DATATYPE_NULL;
+    const wefft_status status = wefft_plan_datatypes(plan, side, &memory, &file);
+    handles[0] = (int)MPI_Type_c2f(memory);
+    handles[1] = (int)MPI_Type_c2f(file);
+    return status;
 }
 
 wefft_status wefft_fortran_describe(const wefft_problem *problem, size_t problem_size,

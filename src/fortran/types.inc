@@ -26,7 +26,7 @@ type, bind(c) :: wefft_box
     integer(c_int64_t), dimension(WEFFT_MAX_DIMS) :: start = 0, count = 0, step = 0, stride = 0
     integer(c_int64_t) :: batch_stride = 0
     integer(c_size_t) :: bytes = 0
-    integer(c_int64_t) :: outer_stride(WEFFT_MAX_OUTER) = 0
+    integer(c_int64_t) :: outer_stride(WEFFT_MAX_OUTER) = 0, offset = 0
 end type
 
 type, bind(c) :: wefft_problem
@@ -55,6 +55,9 @@ type, bind(c) :: wefft_problem
     integer(c_int) :: axis(WEFFT_MAX_DIMS) = 0
     integer(c_int64_t) :: modes(WEFFT_MAX_DIMS) = 0, points(WEFFT_MAX_DIMS) = 0
     integer(c_int64_t) :: workspace_limit = 0
+
+    integer(c_int64_t) :: halo(WEFFT_MAX_DIMS) = 0
+    logical(c_bool) :: wall(WEFFT_MAX_DIMS) = .false.
 end type
 
 type, bind(c) :: wefft_pointwise

@@ -1,15 +1,16 @@
 ! wefft for Fortran 2008. Names, arguments and meanings are those of wefft.h, so:
 !   - axes are listed slowest first, the reverse of a Fortran array's, and indices start at 0;
 !   - contexts, plans, streams and OpenCL objects are type(c_ptr), and arrays go by c_loc(array).
-! A communicator may come from mpi or from mpi_f08. Text comes back as a Fortran string.
+! MPI's handles may come from mpi or from mpi_f08. Text comes back as a Fortran string.
 module wefft
     use, intrinsic :: iso_c_binding
     use, intrinsic :: iso_fortran_env, only: output_unit
-    use mpi_f08, only: MPI_Comm
+    use mpi_f08, only: MPI_Comm, MPI_Datatype
     implicit none
     private :: output_unit, MPI_Comm, create_from_integer, create_from_type, from_c
     private :: create_on_from_integer, create_on_from_type
     private :: local_rank_from_integer, local_rank_from_type
+    private :: MPI_Datatype, datatypes_as_integers, datatypes_as_types
 
     include 'types.inc'
 
@@ -23,6 +24,10 @@ module wefft
 
     interface wefft_context_create_on
         module procedure create_on_from_integer, create_on_from_type
+    end interface
+
+    interface wefft_plan_datatypes
+        module procedure datatypes_as_integers, datatypes_as_types
     end interface
 
     abstract interface
@@ -66,6 +71,21 @@ module wefft
             import
             type(c_ptr), value :: plan
             integer(c_int), intent(out) :: grid(2)
+        end function
+
+        integer(c_int) function wefft_plan_owners(plan, side, count, indices, owners) bind(c)
+            import
+            type(c_ptr), value :: plan
+            integer(c_int), value :: side
+            integer(c_size_t), value :: count
+            integer(c_int64_t), intent(in) :: indices(*)
+            integer(c_int), intent(out) :: owners(*)
+        end function
+
+        real(c_double) function wefft_plan_weight(plan, index) bind(c)
+            import
+            type(c_ptr), value :: plan
+            integer(c_int64_t), intent(in) :: index(*)
         end function
 
         integer(c_int) function wefft_context_route(context, rank, route) bind(c)
@@ -483,4 +503,5 @@ contains
     end function
 
     include 'operators.inc'
+    include 'solvers.inc'
 end module

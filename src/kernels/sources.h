@@ -12,11 +12,11 @@ static inline const char *source_value_type(bool real)
     return real ? "wefft_real" : "wefft_complex";
 }
 
-extern const char source_nest[], source_radices[], source_move[];
+extern const char source_nest[], source_radices[], source_move[], source_ghosts[];
 
 extern const char source_prelude[], source_constants[], source_butterfly[], source_element[],
     source_ops[], source_args[], source_access[], source_pointwise[], source_callbacks[],
-    source_probe[], source_reduce[];
+    source_probe[], source_reduce[], source_move_ghosts[];
 
 extern const char source_group[], source_stages[], source_ends[], source_whole_tile[],
     source_pass_gpu[], source_pair_gpu[], source_pointwise_gpu[];

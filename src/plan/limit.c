@@ -173,6 +173,15 @@ static wefft_status search_parts(struct search *search)
     return search->done ? WEFFT_OK : refuse(search);
 }
 
+/* A halo has only one schedule, and no default limit. */
+static wefft_status try_halo(struct search *search)
+{
+    if (!search->spec->problem.workspace_limit) search->limit = INT64_MAX;
+    search->budget.allowance = INT64_MAX / 2;
+    TRY(try_extreme(search, (struct attempt){.room = INFINITY}));
+    return search->done ? WEFFT_OK : refuse(search);
+}
+
 /* The parts that fit may still do so if each is split. */
 static wefft_status try_to_overlap(struct search *search)
 {
@@ -197,6 +206,7 @@ wefft_status limit_schedule_all(const struct spec *spec, const struct rank_conte
     if (!search.limit) search.limit = min64(box, INT64_MAX / 4) * BOXES + SLACK;
     if (!problem->low_memory) search.budget.allowance = INT64_MAX / 2;
     memset(schedules, 0, MOST_TASKS * sizeof *schedules);
+    if (spec->is_halo) return try_halo(&search);
     if (problem->low_memory && !spec->in_place.obstacle) TRY(search_in_place(&search));
 
     /* On several ranks, the fastest plan has as few exchanges as can be, and overlaps them. */

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "plan/halo.h"
 #include "plan/pairs.h"
 #include "plan/parts/low_memory.h"
 #include "plan/parts/operator.h"
@@ -71,6 +72,7 @@ static wefft_status choose_steps(const struct build *build, const struct task *t
 {
     const struct spec *spec = build->spec;
     const wefft_problem *problem = &spec->problem;
+    if (spec->is_halo) return halo_add_steps(build, task);
     if (problem->in_place && problem->kind == WEFFT_TRANSPOSE && spec->ranks == 1 &&
         !problem->callback_source && !problem->low_memory && isinf(attempt.room) &&
         !budget_obstacle(spec)) {
@@ -92,7 +94,7 @@ static int64_t scratch_in(const struct build *build, wefft_side side, bool callb
     const struct spec *spec = build->spec;
     const struct box box = layout_box(&spec->side[side], build->context->rank);
     const bool gaps = max64(1, box_extent(&box)) != box_volume(&box);
-    if (spec_planes(spec, side) > 1 || callback || (gaps && spec->side[side].distribution.given))
+    if (spec_planes(spec, side) > 1 || callback || (gaps && layout_keeps_gaps(&spec->side[side])))
         return 0;
     return (int64_t)spec_box(spec, side, build->context->rank).bytes;
 }
@@ -105,7 +107,7 @@ static wefft_status assign_buffers(const struct build *build, const struct task 
     const int64_t src = scratch_in(build, task->source, task->load_callback);
     const int64_t dst = scratch_in(build, task->result, task->store_callback);
     int64_t callers[ALLOCATION_WORK] = {0};
-    if (!attempt.in_place && !attempt.sample) {
+    if (!attempt.in_place && !attempt.sample && !build->spec->is_halo) {
         callers[ALLOCATION_SRC] = problem->destroy_input && !problem->in_place ? src : 0;
         callers[ALLOCATION_DST] = src || !problem->in_place ? dst : 0;
     }

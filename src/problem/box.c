@@ -33,6 +33,16 @@ struct box box_packed(struct box box, const int order[AXES])
     return box;
 }
 
+struct box box_widened(struct box box, const int64_t halo[WEFFT_MAX_DIMS])
+{
+    for (int axis = 0; axis < WEFFT_MAX_DIMS; axis++) {
+        box.range[axis].start -= halo[axis];
+        box.range[axis].count += 2 * halo[axis];
+        box.offset -= halo[axis] * box.stride[axis];
+    }
+    return box;
+}
+
 /* The steps are equal, or that of `b` is 1. */
 static struct range common_steps(struct range a, struct range b)
 {

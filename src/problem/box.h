@@ -42,6 +42,9 @@ int64_t box_extent(const struct box *box);
 /* The same box, without gaps, at the start of a buffer. */
 struct box box_packed(struct box box, const int order[AXES]);
 
+/* With so many more elements at both ends of each axis. The others stay where they are. */
+struct box box_widened(struct box box, const int64_t halo[WEFFT_MAX_DIMS]);
+
 /* The same memory, walked with strides that are all positive. */
 struct box box_ascending(struct box box);
 

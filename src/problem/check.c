@@ -44,6 +44,27 @@ static wefft_status check_lengths(wefft_problem *problem)
     return WEFFT_OK;
 }
 
+static wefft_status check_halo(wefft_problem *problem)
+{
+    int64_t elements = problem->batch * problem->tuple;
+    for (int outer = 0; outer < WEFFT_MAX_OUTER; outer++)
+        elements *= problem->outer_batch[outer];
+    for (int axis = 0; axis < WEFFT_MAX_DIMS; axis++) {
+        const int64_t halo = problem->halo[axis];
+        if (axis >= problem->ndim && (halo || problem->wall[axis]))
+            return FAIL(WEFFT_INVALID, "%s[%d] is set, but ndim is %d", halo ? "halo" : "wall",
+                        axis, problem->ndim);
+        if (halo < 0)
+            return FAIL(WEFFT_INVALID, "halo[%d] is %" PRId64 "; it cannot be negative", axis,
+                        halo);
+        if (halo > 0 && problem->order == WEFFT_CYCLIC)
+            return FAIL(WEFFT_UNSUPPORTED, "halo is set, but in cyclic order a box has no ends");
+        elements = saturating_mul(elements, problem->n[axis] + 2 * min64(halo, MOST_ELEMENTS));
+    }
+    if (elements <= MOST_ELEMENTS) return WEFFT_OK;
+    return FAIL(WEFFT_INVALID, "with its halo, the array has more than 2^54 elements");
+}
+
 static wefft_status check_grid(wefft_problem *problem, int ranks)
 {
     int *grid = problem->grid;
@@ -193,6 +214,7 @@ wefft_status problem_check(wefft_problem *problem, int ranks)
     TRY(check_enum("precision", (int)problem->precision, WEFFT_F32 + 1));
     TRY(check_enum("order", (int)problem->order, WEFFT_CYCLIC + 1));
     TRY(check_lengths(problem));
+    TRY(check_halo(problem));
     TRY(check_grid(problem, ranks));
     TRY(check_scale("forward_scale", problem->precision, &problem->forward_scale));
     TRY(check_scale("backward_scale", problem->precision, &problem->backward_scale));

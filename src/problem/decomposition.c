@@ -73,7 +73,7 @@ static void deal_pencils(struct spec *spec)
     *input = decomposition_pencils(*input, problem->grid, 0);
     *output = decomposition_pencils(*output, problem->grid, transposed ? ORIENTATIONS - 1 : 0);
     if (transposed) *output = layout_swapped(*output, 0, 1);
-    if (spec->real_axis == problem->ndim - 1 && problem->in_place &&
+    if (spec->real_axis == problem->ndim - 1 && problem->in_place && !layout_has_halo(input) &&
         !axis_is_pruned(&spec->axis[spec->real_axis]))
         *input = layout_padded(*input, spec->real_axis, 2 * output->n[spec->real_axis]);
 }
@@ -126,10 +126,24 @@ static void deal_transpose(struct spec *spec)
     *output = layout_swapped(layout_cut(*output, 1, spec->ranks, 1), 0, 1);
 }
 
+/* Whether the output of a plan in place can lie just where the input does, between its ghost cells.
+ */
+static bool keeps_its_places(const struct spec *spec)
+{
+    const wefft_problem *problem = &spec->problem;
+    return problem->in_place && problem->order == WEFFT_NATURAL && !problem->input_box &&
+           !problem->output_box && (problem->kind == WEFFT_C2C || problem->kind == WEFFT_R2R) &&
+           problem->input_value_bytes == problem->output_value_bytes &&
+           memcmp(problem->modes, problem->points, sizeof problem->modes) == 0;
+}
+
 wefft_status decomposition_choose(struct spec *spec)
 {
     for (wefft_side side = WEFFT_INPUT; side <= WEFFT_OUTPUT; side++)
         spec->side[side] = decomposition_whole(spec, side);
+    spec->side[WEFFT_INPUT] = layout_with_halo(spec->side[WEFFT_INPUT], spec->problem.halo);
+    if (keeps_its_places(spec))
+        spec->side[WEFFT_OUTPUT] = layout_with_halo(spec->side[WEFFT_OUTPUT], spec->problem.halo);
     if (spec->problem.ndim == 1 && (spec->ranks > 1 || stays_a_matrix(spec)))
         return deal_line(spec);
     (spec->problem.kind == WEFFT_TRANSPOSE ? deal_transpose : deal_pencils)(spec);

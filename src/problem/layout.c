@@ -140,6 +140,12 @@ struct layout layout_padded(struct layout layout, int axis, int64_t length)
     return layout;
 }
 
+struct layout layout_with_halo(struct layout layout, const int64_t halo[WEFFT_MAX_DIMS])
+{
+    memcpy(layout.storage.halo, halo, sizeof layout.storage.halo);
+    return layout;
+}
+
 struct layout layout_as_complex(struct layout layout, int axis)
 {
     layout.storage.as_complex = true;
@@ -161,6 +167,7 @@ struct layout layout_packed(struct layout layout, const int order[AXES])
     layout.storage.sparse = 0;
     layout.storage.sparse_split = false;
     memset(layout.storage.pitch, 0, sizeof layout.storage.pitch);
+    memset(layout.storage.halo, 0, sizeof layout.storage.halo);
     return layout;
 }
 
@@ -214,9 +221,16 @@ static void place_box(const struct storage *storage, struct box *box)
     for (int place = AXES - 1; place >= 0 && !storage->given_strides; place--) {
         const int axis = storage->order[place];
         box->stride[axis] = stride;
-        stride *= max64(1, storage->pitch[axis] ? storage->pitch[axis] : box->range[axis].count);
+        const int64_t ghosts = axis < WEFFT_MAX_DIMS ? 2 * storage->halo[axis] : 0;
+        stride *=
+            max64(1, storage->pitch[axis] ? storage->pitch[axis] : box->range[axis].count + ghosts);
     }
     if (!storage->given_strides) box->offset = 0;
+    for (int axis = 0; axis < WEFFT_MAX_DIMS; axis++)
+        if (storage->halo[axis] && box_volume(box) > 0)
+            box->offset += storage->halo[axis] * box->stride[axis];
+    if (storage->as_complex) box->offset /= 2;
+    if (storage->by_components) box->offset *= 2;
     if (storage->as_complex) box->range[storage->real_axis].count /= 2;
     for (int axis = 0; axis < AXES && storage->as_complex; axis++)
         if (axis != storage->real_axis) box->stride[axis] /= 2;
@@ -254,6 +268,37 @@ struct box layout_box(const struct layout *layout, int rank)
     if (layout->storage.sparse) narrow_to_subset(layout, layout->storage.sparse, &box);
     if (split.count && sparse) narrow_to_block(split, rank % split.count, &box);
     return box;
+}
+
+struct box layout_ghosted_box(const struct layout *layout, int rank)
+{
+    const struct box box = layout_box(layout, rank);
+    return box_volume(&box) > 0 ? box_widened(box, layout->storage.halo) : box;
+}
+
+static bool holds(const struct box *box, const int64_t index[WEFFT_MAX_DIMS])
+{
+    for (int axis = 0; axis < WEFFT_MAX_DIMS; axis++) {
+        const struct range range = box->range[axis];
+        const int64_t ahead = index[axis] - range.start;
+        if (ahead < 0 || ahead >= range.count * range.step || ahead % range.step != 0) return false;
+    }
+    return true;
+}
+
+int layout_owner(const struct layout *layout, int ranks, const int64_t index[WEFFT_MAX_DIMS],
+                 int guess)
+{
+    const struct distribution *distribution = &layout->distribution;
+    int64_t rank = 0;
+    for (int i = 0; i < ranks && distribution->given; i++)
+        if (holds(&distribution->given[(guess + i) % ranks], index)) return (guess + i) % ranks;
+    for (int axis = 0; axis < WEFFT_MAX_DIMS; axis++) {
+        const struct cut cut = distribution->cut[axis];
+        rank += cut.every * (cut.cyclic ? index[axis] % cut.ranks
+                                        : index[axis] / ceil_div(layout->n[axis], cut.ranks));
+    }
+    return (int)rank;
 }
 
 /* The most that any box has of an axis. With cuts, the first rank's box stands for all. */
@@ -325,7 +370,7 @@ int layout_fastest_axis(const struct layout *layout)
 
 bool layout_is_packed(const struct layout *layout, int ranks)
 {
-    if (layout->storage.sparse) return false;
+    if (layout->storage.sparse || layout_has_halo(layout)) return false;
     bool may_have_gaps = layout->storage.given_strides;
     for (int axis = 0; axis < AXES; axis++)
         may_have_gaps |= layout->storage.pitch[axis] != 0;
@@ -347,11 +392,12 @@ bool layout_can_be_complex(const struct layout *layout, int axis, int ranks)
         if (whole.storage.sparse & AXIS(other)) whole.subset.count[other] = 0;
 
     /* If the axis is the fastest, its length alone decides, and all ranks have the same. */
-    if (!whole.storage.given_strides && layout_fastest_axis(&whole) == axis &&
-        whole.n[axis] % 2 == 0)
+    if (!whole.storage.given_strides && !layout_has_halo(&whole) &&
+        layout_fastest_axis(&whole) == axis && whole.n[axis] % 2 == 0)
         return true;
     for (int rank = 0; rank < ranks; rank++) {
         const struct box box = layout_box(&whole, rank);
+        if (box.offset % 2 != 0) return false;
         for (int other = 0; other < AXES && box_volume(&box) > 0; other++)
             if (other == axis ? box.stride[axis] != 1
                               : box.range[other].count > 1 && box.stride[other] % 2 != 0)

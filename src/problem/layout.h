@@ -40,11 +40,12 @@ struct distribution {
 
 /* Where a rank's box lies in its buffer. */
 struct storage {
-    int order[AXES];     /* of the axes, slowest first */
-    bool given_strides;  /* whether those of the given boxes count, in place of `order` */
-    int64_t pitch[AXES]; /* if not 0, the length that an axis takes in memory */
-    axis_set sparse;     /* axes on which the indices outside the subset take memory too */
-    bool sparse_split;   /* the blocks of a split lie where they do in their rank's box */
+    int order[AXES];              /* of the axes, slowest first */
+    bool given_strides;           /* whether those of the given boxes count, in place of `order` */
+    int64_t pitch[AXES];          /* if not 0, the length that an axis takes in memory */
+    int64_t halo[WEFFT_MAX_DIMS]; /* ghost cells at both ends of a box that is not empty */
+    axis_set sparse;              /* axes on which the indices outside the subset take memory too */
+    bool sparse_split;            /* the blocks of a split lie where they do in their rank's box */
     int real_axis;
     bool as_complex;    /* neighbouring reals on that axis are one complex element */
     bool by_components; /* the reverse: each complex element is two members of the tuple */
@@ -107,6 +108,7 @@ struct layout layout_swapped(struct layout layout, int axis, int other);
 struct layout layout_with_slowest(struct layout layout, int axis);
 struct layout layout_with_fastest(struct layout layout, int axis); /* but for the tuple */
 struct layout layout_padded(struct layout layout, int axis, int64_t length);
+struct layout layout_with_halo(struct layout layout, const int64_t halo[WEFFT_MAX_DIMS]);
 struct layout layout_as_complex(struct layout layout, int axis);
 struct layout layout_by_components(struct layout layout, bool by_components);
 
@@ -144,6 +146,20 @@ static inline bool layout_is_folded(const struct layout *layout)
     return layout->view.kind == VIEW_FOLDED;
 }
 
+static inline bool layout_has_halo(const struct layout *layout)
+{
+    int64_t any = 0;
+    for (int axis = 0; axis < WEFFT_MAX_DIMS; axis++)
+        any |= layout->storage.halo[axis];
+    return any != 0;
+}
+
+/* Whether any gaps between the elements are the caller's, and must be left alone. */
+static inline bool layout_keeps_gaps(const struct layout *layout)
+{
+    return layout->distribution.given || layout_has_halo(layout);
+}
+
 /* The same boxes without gaps, in this order of the axes. */
 struct layout layout_packed(struct layout layout, const int order[AXES]);
 
@@ -152,6 +168,13 @@ struct range subset_range(const struct subset *subset, int axis, int64_t n);
 
 /* A rank's box, leaving its view aside. */
 struct box layout_box(const struct layout *layout, int rank);
+
+/* The same with its ghost cells, whose indices may lie outside the array. */
+struct box layout_ghosted_box(const struct layout *layout, int rank);
+
+/* The rank that holds an element of the array. It tries `guess` first. */
+int layout_owner(const struct layout *layout, int ranks, const int64_t index[WEFFT_MAX_DIMS],
+                 int guess);
 
 int64_t layout_volume(const struct layout *layout, int rank);
 

@@ -1,6 +1,7 @@
 #include "problem/operator.h"
 
 #include <stdio.h>
+#include <string.h>
 
 #include "base/integer.h"
 #include "problem/check.h"
@@ -73,6 +74,7 @@ static wefft_status keep_one_side(wefft_problem *problem, wefft_side kept)
         return move_callback("store", &problem->backward_store, &problem->forward_store);
     }
     problem->input_box = NULL;
+    memset(problem->halo, 0, sizeof problem->halo);
     problem->input_format = WEFFT_INTERLEAVED;
     problem->input_value_bytes = 0;
     TRY(move_callback("load", &problem->backward_load, &problem->forward_load));

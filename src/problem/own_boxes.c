@@ -1,6 +1,7 @@
 #include "problem/own_boxes.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 #include "base/integer.h"
 #include "base/text.h"
@@ -66,6 +67,10 @@ wefft_status own_box_read(const struct spec *spec, wefft_side side, const wefft_
     struct layout c_order = decomposition_whole(spec, side);
     *local = (struct box){0};
     TRY(read_ranges(spec, side, box, local));
+
+    /* The strides must leave room for the ghost cells too. */
+    const struct box own = *local;
+    if (box_volume(&own) > 0) *local = box_widened(own, spec->side[side].storage.halo);
     bool chosen = false;
     for (int axis = 0; axis < TUPLE_AXIS; axis++) {
         const int64_t stride = axis < box->ndim     ? box->stride[axis]
@@ -90,6 +95,7 @@ wefft_status own_box_read(const struct spec *spec, wefft_side side, const wefft_
         inner.range[axis] = local->range[axis];
         TRY(check_strides(box_name(spec, side), &inner, c_order.storage.order));
     }
+    memcpy(local->range, own.range, sizeof own.range);
     return WEFFT_OK;
 }
 

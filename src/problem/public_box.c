@@ -49,7 +49,9 @@ static int64_t padded_volume(const struct spec *spec, wefft_side side, int rank)
 static int64_t side_bytes(const struct spec *spec, wefft_side side, int rank)
 {
     const int64_t least = max64(1, padded_volume(spec, side, rank)) * spec_value_bytes(spec, side);
-    return max64(spec_planes(spec, side) * max64(spec_used_bytes(spec, side, rank), least),
+    const struct box ghosted = layout_ghosted_box(&spec->side[side], rank);
+    return max64(spec_planes(spec, side) *
+                     max64(box_extent(&ghosted) * spec_value_bytes(spec, side), least),
                  spec_intermediate_bytes(spec, rank));
 }
 
@@ -59,6 +61,7 @@ static struct box in_public_units(const struct layout *layout, const int64_t *di
     struct box local = layout_box(layout, rank);
     for (int axis = 0; axis < TUPLE_AXIS; axis++)
         local.stride[axis] /= layout->n[TUPLE_AXIS];
+    local.offset /= layout->n[TUPLE_AXIS];
     for (int axis = 0; axis < 2 && digit; axis++) {
         local.range[axis].start *= digit[axis];
         local.range[axis].step *= digit[axis];
@@ -71,7 +74,8 @@ static wefft_box box_of(const struct spec *spec, const struct layout *layout, co
 {
     const struct box local = in_public_units(layout, digit, rank);
     wefft_box box = {.ndim = digit ? 2 : spec->problem.ndim,
-                     .batch_stride = local.stride[BATCH_AXIS]};
+                     .batch_stride = local.stride[BATCH_AXIS],
+                     .offset = local.offset};
     for (int axis = 0; axis < box.ndim; axis++) {
         box.start[axis] = local.range[axis].start;
         box.count[axis] = local.range[axis].count;
@@ -99,6 +103,7 @@ static wefft_kernel_box kernel_box_of(const struct spec *spec, wefft_side domain
         box.axis[axis].period = spec_period(spec, domain, axis);
         box.items *= local.range[axis].count;
     }
+    box.axis[BATCH_AXIS].start = local.offset;
     return box;
 }
 

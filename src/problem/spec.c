@@ -50,6 +50,16 @@ wefft_status spec_create(const wefft_problem *problem, int ranks, struct spec *s
     return decomposition_choose(spec);
 }
 
+/* Values of the caller's own type cannot be added. */
+void spec_make_halo(const wefft_problem *original, struct spec *spec)
+{
+    spec->is_halo = true;
+    spec->problem.measure = spec->problem.destroy_input = false;
+    spec->tasks = original->input_format == WEFFT_BYTES || original->input_value_bytes ? 1 : 2;
+    for (struct task *task = spec->task; task < spec->task + spec->tasks; task++)
+        *task = (struct task){task->direction, .source = WEFFT_INPUT, WEFFT_INPUT, .scale = 1};
+}
+
 struct spec spec_of_chirp(const struct spec *user, const struct chirp *chirp)
 {
     struct spec spec = {.problem = {.precision = user->problem.precision,

@@ -68,7 +68,16 @@ struct spec {
      * either side of its function, whose own sides are those of the axes. */
     wefft_pointwise pointwise;
     struct task there, back;
+
+    /* The tasks then fill the ghost cells of the input, and add them to their owners. All else
+     * stays that of the transform, so that both plans take the same array. */
+    bool is_halo;
 };
+
+static inline bool spec_is_in_place(const struct spec *spec)
+{
+    return spec->problem.in_place || spec->is_halo;
+}
 
 static inline bool spec_is_operator(const struct spec *spec)
 {
@@ -106,6 +115,10 @@ static inline int spec_table_count(const struct spec *spec)
 
 /* The sides are wefft's own, and `in_place` is empty: planner_specify fills it in. */
 wefft_status spec_create(const wefft_problem *problem, int ranks, struct spec *spec);
+
+/* Turns a transform's spec into that of its halo. `original` is the problem as the caller gave it.
+ */
+void spec_make_halo(const wefft_problem *original, struct spec *spec);
 
 /* The problem whose one task makes the table of one of `user`'s chirps. It reads no `src`. */
 struct spec spec_of_chirp(const struct spec *user, const struct chirp *chirp);

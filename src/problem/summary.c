@@ -11,9 +11,9 @@ static const char *const precision_names[] = {"double", "single"};
 static const char *const order_names[] = {"natural", "transposed", "cyclic"};
 
 static void append_counts(const wefft_problem *problem, const char *name, const int64_t *counts,
-                          struct problem_text *summary)
+                          const int64_t *usual, struct problem_text *summary)
 {
-    if (memcmp(counts, problem->n, sizeof problem->n) == 0) return;
+    if (memcmp(counts, usual, sizeof problem->n) == 0) return;
     text_append(summary->text, sizeof summary->text, ", %s", name);
     for (int axis = 0; axis < problem->ndim; axis++)
         text_append(summary->text, sizeof summary->text, "%c%" PRId64, axis ? 'x' : ' ',
@@ -30,8 +30,8 @@ static void append_axes(const wefft_problem *problem, struct problem_text *summa
     for (int axis = 0; axis < problem->ndim && !usual; axis++)
         text_append(summary->text, sizeof summary->text, axis ? " %s" : ", axes %s",
                     names[problem->axis[axis]]);
-    append_counts(problem, "modes", problem->modes, summary);
-    append_counts(problem, "points", problem->points, summary);
+    append_counts(problem, "modes", problem->modes, problem->n, summary);
+    append_counts(problem, "points", problem->points, problem->n, summary);
 }
 
 struct problem_text problem_summary(const wefft_problem *problem)
@@ -43,6 +43,8 @@ struct problem_text problem_summary(const wefft_problem *problem)
     for (int axis = 0; axis < problem->ndim; axis++)
         text_append(text, capacity, "%c%" PRId64, axis ? 'x' : ' ', problem->n[axis]);
     append_axes(problem, &summary);
+    static const int64_t no_halo[WEFFT_MAX_DIMS];
+    append_counts(problem, "halo", problem->halo, no_halo, &summary);
     if (problem->batch > 1) text_append(text, capacity, ", batch %" PRId64, problem->batch);
     if (problem->tuple > 1) text_append(text, capacity, ", tuples of %" PRId64, problem->tuple);
     text_append(text, capacity, ", %s", precision_names[problem->precision]);
@@ -67,5 +69,6 @@ struct problem_text spec_summary(const struct spec *spec)
         text_append(summary.text, sizeof summary.text, ", operator %s, fields %d to %d",
                     pointwise->side == WEFFT_INPUT ? "on the grid" : "in the spectrum",
                     pointwise->inputs, pointwise->outputs);
+    if (spec->is_halo) text_append(summary.text, sizeof summary.text, ", its ghost cells");
     return summary;
 }

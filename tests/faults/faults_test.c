@@ -12,6 +12,7 @@
 struct job {
     wefft_problem problem;
     const wefft_pointwise *pointwise; /* if it is an operator, with the fields in `ends` */
+    bool is_halo;
     wefft_problem ends;
     wefft_box output;
     size_t bytes;
@@ -34,6 +35,7 @@ static const wefft_pointwise product = {
 
 static wefft_status make_plan(const struct job *job, wefft_context *on, wefft_plan **plan)
 {
+    if (job->is_halo) return wefft_halo_create(on, &job->problem, plan);
     return job->pointwise ? wefft_operator_create(on, &job->problem, job->pointwise, plan)
                           : wefft_plan_create(on, &job->problem, plan);
 }
@@ -63,9 +65,11 @@ static wefft_status on_the_host(struct job *job, wefft_plan *plan)
                               job->got);
 }
 
+/* For a problem with ghost cells, the job fills them. */
 static struct job job_create(wefft_problem problem, const wefft_pointwise *pointwise)
 {
     struct job job = {.problem = problem, .pointwise = pointwise, .ends = problem};
+    job.is_halo = problem.halo[0] > 0;
     wefft_plan *plan = NULL;
     wefft_box input;
     verify(&problem);
@@ -114,6 +118,7 @@ static void compare_value(void *state, int64_t number, int64_t place)
 static bool is_right(const struct job *job)
 {
     const wefft_problem *problem = &job->ends;
+    if (job->is_halo) return memcmp(job->got, job->wanted, job->bytes) == 0;
     const bool pairs = !side_is_real(problem, WEFFT_OUTPUT);
     const size_t real_bytes = problem->precision == WEFFT_F32 ? sizeof(float) : sizeof(double);
     struct comparison comparison = {job, pairs ? 2 * real_bytes : real_bytes, true};
@@ -258,6 +263,13 @@ START_TEST(each_call_of_an_operators_life)
     limit_scratch(1);
     sweep_job(job_create(sample(0), &product), with_a_new_plan, (struct fault){0}, stride_or(5));
     limit_scratch(0);
+}
+END_TEST
+
+START_TEST(each_call_of_a_halos_life)
+{
+    const wefft_problem problem = {.ndim = 2, .n = {6, 5}, .halo = {2, 1}, .in_place = true};
+    sweep(problem, with_a_new_plan, (struct fault){0}, 1);
 }
 END_TEST
 
@@ -454,6 +466,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, each_call_from_the_contexts_creation_on);
     tcase_add_loop_test(tests, each_call_of_a_plans_life, 0, sample_count());
     tcase_add_test(tests, each_call_of_an_operators_life);
+    tcase_add_test(tests, each_call_of_a_halos_life);
     tcase_add_test(tests, each_call_with_the_callers_boxes);
     if (setting("TEST_EFFORT", 1) > 1) tcase_add_test(tests, each_call_of_measured_planning);
     tcase_add_test(tests, each_call_with_low_memory);

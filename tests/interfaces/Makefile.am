@@ -4,7 +4,8 @@ more_cases += tests/tune.case
 quick_cases += tests/released.case tests/tool.case tests/examples.case \
 	tests/manual.case tests/api-1-direct.case tests/api-4-direct.case tests/api-3-mpi.case \
 	tests/queries-1-direct.case tests/queries-4-direct.case tests/wisdom-2-direct.case
-quick_cases += tests/footprint-1-direct.case tests/footprint-3-direct.case
+more_cases += tests/solvers-1-direct.case
+quick_cases += tests/solvers-4-direct.case tests/footprint-1-direct.case tests/footprint-3-direct.case
 standin_cases += tests/footprint-1-direct-standin.case tests/footprint-2-direct-standin.case
 quick_cases += tests/cuda-1-direct-standin.case tests/cuda-2-mpi-standin.case
 standin_cases += tests/streams-3-direct-standin.case tests/streams-2-nccl-standin.case \
@@ -29,7 +30,7 @@ EXTRA_DIST += tests/interfaces/examples_test.sh tests/interfaces/fftw_test.sh \
 	tests/interfaces/wisdom-1.txt
 
 if HAVE_TESTS
-check_PROGRAMS += tests/interfaces/footprint_test
+check_PROGRAMS += tests/interfaces/footprint_test tests/interfaces/solvers_test
 check_PROGRAMS += tests/interfaces/api_test tests/interfaces/queries_test \
 	tests/interfaces/wisdom_test tests/interfaces/cuda_test tests/interfaces/streams_test
 check_PROGRAMS += tests/interfaces/released/program

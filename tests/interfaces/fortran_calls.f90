@@ -17,6 +17,7 @@ program fortran_calls
     call check_own_boxes()
     call check_buffers()
     call check_operator()
+    call check_solver_calls()
     call check_wisdom()
     if (command_argument_count() > 1) call check_cuda()
     if (rank == 0) call check_paper()
@@ -149,6 +150,26 @@ contains
         call succeed(wefft_operator_results(plan, sums, maxima))
         call require(all(abs([u - 96, sums - (64, 0), maxima - (64, 0)]) < 1e-12), 'the operator')
         if (rank == 0) call succeed(wefft_operator_describe(problem, pointwise, wefft_machine()))
+        call wefft_plan_destroy(plan)
+    end subroutine
+
+    subroutine check_solver_calls()
+        integer(c_int64_t), parameter :: indices(2, 3) = reshape([0, 0, -1, 5, 0, 6], [2, 3])
+        integer(c_int) :: owners(3)
+        integer :: types(2), bytes, i
+        problem = wefft_problem(kind=WEFFT_R2C, ndim=2, n=6)
+        problem%halo(1:2) = 1
+        problem%wall(2) = .true.
+        call succeed(wefft_plan_create(context, problem, plan))
+        call succeed(wefft_plan_owners(plan, WEFFT_INPUT, 3_c_size_t, indices, owners))
+        call require(all(owners == [0, ranks - 1, -1]), 'the owners')
+        call require(nint(wefft_plan_weight(plan, [0_c_int64_t, 2_c_int64_t])) == 2, 'a weight')
+        call succeed(wefft_plan_datatypes(plan, WEFFT_INPUT, types(1), types(2)))
+        do i = 1, 2
+            call MPI_Type_size(types(i), bytes, ignored)
+            call require(bytes == 8 * 36 / ranks, 'the size of a datatype')
+            call MPI_Type_free(types(i), ignored)
+        end do
         call wefft_plan_destroy(plan)
     end subroutine
 

@@ -1,9 +1,11 @@
 #!/usr/bin/env bash
-# The Fortran module: its example, its calls, and that it still matches the C headers.
+# The Fortran module: its examples, its calls, and that it still matches the C headers.
 # shellcheck source=tests/support/script.sh
 . "$(dirname "$0")/../support/script.sh"
 
 expect 0 'correct$' on 3 examples/derivative
+expect 0 '^2 x 2 pencils.*correct$' on 4 examples/projection
+expect 0 'correct$' on 3 examples/projection
 expect 0 '^all correct$' on 2 tests/interfaces/fortran_calls "$scratch/wisdom"
 also '^input +128 from 384 x 8192 from 0'
 also '^function +8 from 0 x 8 from 0'

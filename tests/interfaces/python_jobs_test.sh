@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Whole Python jobs: the example, and the ways in which a job can end. None may hang.
+# Whole Python jobs: the examples, a restart, and the ways in which a job can end. None may hang.
 # shellcheck source=tests/support/script.sh
 . "$(dirname "$0")/../support/script.sh"
 
@@ -11,6 +11,28 @@ cd "$scratch"
 expect 0 '^t = 0.10: energy 0.12495311751[678]$' \
     on 3 "$python" -m mpi4py "$top/examples/navier_stokes.py" numpy 48 0.1
 expect 0 'PNG' head -c 4 navier_stokes.png
+expect 0 ': correct$' on 3 "$python" -m mpi4py "$top/examples/particle_mesh.py" numpy 32
+expect 0 'PNG' head -c 4 particle_mesh.png
+
+# A run that is saved on 4 ranks goes on with 3.
+restart() {
+    expect 0 "$2" on "$1" "$python" -m mpi4py -c "
+import numpy as np, wefft
+plan = wefft.Plan((14, 9, 10), kind='r2c', order='transposed', norm='backward', halo=1, grid=$3)
+def run(u_hat):
+    for _ in range(5):
+        u = plan.input.fill_halo(plan.backward(u_hat))
+        u_hat = plan.forward(np.sin(u + np.roll(u, (1, 1, -1), (0, 1, 2))))
+    return u_hat
+start = np.random.default_rng(1).random(plan.input.global_shape)
+halfway = run(plan.forward(plan.input.scatter(start)))
+$4"
+}
+restart 4 '^saved$' '(2, 2)' 'plan.output.save("run.npy", halfway); print("saved\n", end="")'
+restart 3 '^True$' None '
+ends = [plan.output.gather(run(u_hat)) for u_hat in (halfway, plan.output.load("run.npy"))]
+if plan.comm.rank == 0:
+    print(abs(ends[0] - ends[1]).max() < 1e-13 * abs(ends[0]).max())'
 
 # job STATUS PATTERN CODE: on 2 ranks, once a plan has run.
 job() {

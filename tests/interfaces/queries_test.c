@@ -4,7 +4,7 @@
 
 #include "trial.h"
 
-enum { BRICKS = 12, STRIDES, KINDS };
+enum { BRICKS = 13, STRIDES, KINDS };
 
 /* The problem keeps pointers into `own`. */
 static wefft_problem problem_number(int number, wefft_box own[2])
@@ -31,6 +31,7 @@ static wefft_problem problem_number(int number, wefft_box own[2])
          .kind = WEFFT_R2C,
          .order = WEFFT_TRANSPOSED,
          .axis = {WEFFT_AXIS_R2R, 0, WEFFT_AXIS_SKIP}},
+        {.ndim = 3, .n = {6, 5, 4}, .kind = WEFFT_R2C, .halo = {1, 0, 2}, .tuple = 2, .batch = 2},
         [BRICKS] = {.ndim = 3, .n = {6, 5, 4}, .batch = 2, .outer_batch = {2}, .tuple = 2},
         [STRIDES] = {.ndim = 1, .n = {360}, .order = WEFFT_TRANSPOSED, .batch = 3}};
     wefft_problem problem = problems[number];

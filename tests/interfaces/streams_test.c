@@ -261,6 +261,28 @@ START_TEST(a_graph_replays_with_a_slow_rank)
 }
 END_TEST
 
+/* Each rank has one cell, which a fill and an addition multiply by 3. */
+START_TEST(a_graph_holds_a_halo)
+{
+    enum { REPLAYS = 30 };
+    const wefft_problem problem = {.kind = WEFFT_R2R, .ndim = 1, .n = {ranks}, .halo = {1}};
+    double cells[3] = {-1, rank + 1, -1};
+    struct trip trip = {context, .array = buffer_with(context, cells, sizeof cells)};
+    trip.spectrum = trip.array;
+    REQUIRE_OK(wefft_halo_create(context, &problem, &trip.plan));
+    struct cuda_graph *graph = trip_capture(&trip);
+    for (int i = 0; i < REPLAYS; i++) {
+        if (is_culprit()) usleep(500);
+        INSIST_CUDA(cuda_extras.cuGraphLaunch(graph, cuda_stream));
+    }
+    REQUIRE_OK(wefft_finish(context));
+    read_buffer(context, trip.array, cells, sizeof cells);
+    REQUIRE(cells[0] == 0 && cells[1] == (rank + 1) * pow(3, REPLAYS) && cells[2] == 0);
+    INSIST_CUDA(cuda_extras.cuGraphExecDestroy(graph));
+    trip_close(&trip);
+}
+END_TEST
+
 /* After a failure, a graph must still be right, or else nothing may seem to work. It also outlives
  * its context here, which NCCL would wait for. */
 START_TEST(a_graph_from_before_a_failure)
@@ -329,7 +351,7 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, a_plan_may_be_destroyed_with_work_under_way, 0, 2);
     tcase_add_loop_test(tests, a_failed_call_leaves_no_stream_waiting, 0, 3);
     tcase_add_loop_test(tests, a_graph_replays_with_a_slow_rank, 0, KINDS);
+    tcase_add_test(tests, a_graph_holds_a_halo);
     tcase_add_test(tests, a_graph_from_before_a_failure);
-
     tcase_add_test(tests, a_gpu_that_dies_later_releases_the_others);
 }

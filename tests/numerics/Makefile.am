@@ -5,7 +5,8 @@ quick_cases += tests/operators-3-brief.case tests/axes-3-direct.case \
 	tests/transpose-2-staged.case tests/transpose-3-direct.case tests/real-1-short.case \
 	tests/real-2-mpi.case tests/layouts-3-direct.case tests/exchange-3-mpi.case \
 	tests/inplace-1-direct.case tests/inplace-2-mpi.case tests/memory-1-direct.case \
-	tests/host-2-direct.case tests/scale-2-shrunk.case tests/overlap-2-mpi_split.case
+	tests/host-2-direct.case tests/scale-2-shrunk.case tests/overlap-2-mpi_split.case \
+	tests/halo-4-direct.case
 more_cases += tests/operators-1-direct.case tests/operators-3-direct.case \
 	tests/operators-4-mpi.case tests/axes-1-direct.case tests/axes-4-mpi.case \
 	tests/combined-1-direct.case tests/combined-4-mpi.case tests/fft-1-direct.case \
@@ -18,7 +19,9 @@ more_cases += tests/operators-1-direct.case tests/operators-3-direct.case \
 	tests/limits-3-direct.case tests/limits-4-mpi.case \
 	tests/overlap-4-staged_split.case tests/overlap-3-shared_split.case \
 	tests/overlap-3-direct_split.case tests/overlap-2-mixed_split.case \
-	tests/combined-3-mpi_split.case tests/layouts-2-shared_split.case
+	tests/combined-3-mpi_split.case tests/layouts-2-shared_split.case \
+	tests/halo-1-direct.case tests/halo-2-staged.case tests/halo-3-shared.case \
+	tests/halo-5-mpi.case tests/halo-7-direct.case
 kernel_cases += tests/features-2-direct.case tests/fused-1-small.case
 kernel_cases += tests/fft-1-gpu.case tests/amd.case tests/fft-1-cpu256.case \
 	tests/fft-1-cpu512.case tests/layouts-1-cpu256.case tests/layouts-1-cpu512.case
@@ -30,7 +33,8 @@ standin_cases += tests/nvrtc.case tests/features-2-direct-standin.case \
 	tests/axes-2-direct-standin.case tests/operators-2-direct-standin.case \
 	tests/pairs-1-direct-standin.case tests/limits-3-aware-mock.case \
 	tests/overlap-2-peer_split-standin.case tests/overlap-3-peer_split-mock.case \
-	tests/exchange-3-nccl-standin.case tests/combined-3-nccl_split-mock.case
+	tests/exchange-3-nccl-standin.case tests/combined-3-nccl_split-mock.case \
+	tests/halo-3-peer-standin.case tests/halo-2-nccl-standin.case tests/halo-2-aware-mock.case
 cuda_cases += tests/features-1-direct-cuda.case tests/features-2-direct-cuda.case \
 	tests/combined-1-direct-cuda.case tests/combined-2-mpi-cuda.case \
 	tests/combined-3-direct-cuda.case tests/fft-1-direct-cuda.case \
@@ -48,7 +52,9 @@ cuda_cases += tests/features-1-direct-cuda.case tests/features-2-direct-cuda.cas
 	tests/pairs-1-direct-cuda.case tests/pairs-2-direct-cuda.case tests/limits-3-direct-cuda.case \
 	tests/overlap-3-peer_split-cuda.case tests/overlap-2-shared_split-cuda.case \
 	tests/overlap-2-direct_split-cuda.case tests/combined-2-peer_split-cuda.case \
-	tests/exchange-2-nccl-cuda.case tests/operators-2-nccl-cuda.case
+	tests/exchange-2-nccl-cuda.case tests/operators-2-nccl-cuda.case \
+	tests/halo-1-direct-cuda.case tests/halo-4-direct-cuda.case tests/halo-3-peer-cuda.case \
+	tests/halo-2-shared-cuda.case tests/halo-2-nccl-cuda.case
 long_cases += tests/fft-2-small.case tests/features-1-direct.case tests/combined-2-gpu.case \
 	tests/combined-7-shared.case tests/fft-7-mpi.case tests/fft-3-short.case \
 	tests/fft-3-gpu.case tests/fft-4-mpi.case \
@@ -75,13 +81,15 @@ long_cases += tests/fft-2-small.case tests/features-1-direct.case tests/combined
 	tests/kernels-2-cpu256.case tests/kernels-2-cpu512.case \
 	tests/operators-3-mpi_split.case tests/fft-4-mpi_split.case tests/real-3-shared_split.case \
 	tests/axes-3-staged_split.case tests/callbacks-3-mpi_split.case \
-	tests/limits-2-mpi_split.case tests/transpose-5-direct_split.case tests/overlap-2-gpu_split.case
+	tests/limits-2-mpi_split.case tests/transpose-5-direct_split.case tests/overlap-2-gpu_split.case \
+	tests/halo-6-shared.case tests/halo-7-mpi.case tests/halo-3-gpu.case tests/halo-2-mixed.case
 host_cases += tests/fft-3+1-direct.case tests/fft-2+2-shared.case tests/transpose-3+1-shared.case \
 	tests/transpose-1+1+1-staged.case tests/combined-2+1-direct.case \
 	tests/layouts-2+2-direct.case tests/real-1+2-direct.case tests/exchange-3+1-direct.case \
 	tests/exchange-2+2-shared.case tests/large-2+1-direct.case tests/inplace-3+1-direct.case \
 	tests/limits-2+2-direct.case tests/axes-2+1-direct.case tests/operators-2+1-direct.case \
-	tests/overlap-2+2-direct_split.case tests/overlap-2+1-direct_split-mock.case
+	tests/overlap-2+2-direct_split.case tests/overlap-2+1-direct_split-mock.case \
+	tests/halo-2+2-direct.case
 intel_cases += tests/features-2-direct-intel.case tests/features-1-direct-intel.case \
 	tests/kernels-1-direct-intel.case tests/kernels-2-direct-intel.case \
 	tests/combined-1-direct-intel.case tests/combined-2-direct-intel.case
@@ -89,7 +97,7 @@ oclgrind_cases += tests/kernels-1-oclgrind_gpu.case tests/kernels-2-oclgrind_gpu
 	tests/kernels-1-oclgrind_cpu512.case tests/kernels-2-oclgrind_cpu256.case
 sanitized_cases += tests/fft-3-short.case tests/transpose-4-shared.case tests/real-2-mpi.case \
 	tests/layouts-1-direct.case tests/inplace-2-mpi.case tests/axes-3-direct.case \
-	tests/operators-3-direct.case tests/overlap-2-mpi_split.case
+	tests/operators-3-direct.case tests/overlap-2-mpi_split.case tests/halo-3-mpi.case
 scale_cases += tests/scale-1-direct.case tests/scale-2-direct.case tests/scale-2-shared.case \
 	tests/scale-2-mpi.case tests/scale-2-staged.case tests/scale-2-peer.case tests/scale-4-direct.case
 EXTRA_DIST += tests/numerics/amd_test.sh tests/numerics/names_test.sh \
@@ -103,7 +111,7 @@ check_PROGRAMS += tests/numerics/callbacks_test tests/numerics/combined_test \
 	tests/numerics/memory_test tests/numerics/real_test tests/numerics/scale_test \
 	tests/numerics/transpose_test
 check_PROGRAMS += tests/numerics/operators_test tests/numerics/pairs_test
-check_PROGRAMS += tests/numerics/limits_test tests/numerics/overlap_test
+check_PROGRAMS += tests/numerics/limits_test tests/numerics/overlap_test tests/numerics/halo_test
 check_PROGRAMS += tests/numerics/axes_test tests/numerics/names_sample tests/numerics/nvrtc_build
 endif
 

@@ -109,6 +109,10 @@ def empty(shape, dtype):
     return ndarray(model.shape, dtype, MemoryPointer(Memory(model.nbytes), 0), model.strides)
 
 
+def zeros(shape, dtype):
+    return asarray(np.zeros(shape, dtype))
+
+
 def asarray(values):
     array = empty(values.shape, values.dtype)
     array.as_it_lies()[...] = values

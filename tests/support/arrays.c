@@ -34,7 +34,7 @@ static char *part_at(const struct array *array, int64_t place, size_t part)
     return data + (2 * (size_t)place + part) * size;
 }
 
-static long double get_part(const struct array *array, int64_t place, size_t part)
+long double array_get(const struct array *array, int64_t place, size_t part)
 {
     const void *at = part_at(array, place, part);
     if (at && array_real_bytes(array) == 1) return *(const unsigned char *)at;
@@ -43,17 +43,20 @@ static long double get_part(const struct array *array, int64_t place, size_t par
                                                       : *(const double *)at;
 }
 
+void array_set(const struct array *array, int64_t place, size_t part, long double x)
+{
+    void *at = part_at(array, place, part);
+    if (at && array_real_bytes(array) == 1) *(unsigned char *)at = (unsigned char)x;
+    if (at && array_real_bytes(array) == sizeof(float)) *(float *)at = (float)x;
+    if (at && array_real_bytes(array) == sizeof(double)) *(double *)at = (double)x;
+}
+
 static void fill_element(void *state, int64_t number, int64_t place)
 {
     const struct array *array = state;
     const exact value = reference_input(array->problem, array->side, number, array->seed);
-    for (size_t part = 0; part < 2; part++) {
-        void *at = part_at(array, place, part);
-        const long double x = part ? cimagl(value) : creall(value);
-        if (at && array_real_bytes(array) == 1) *(unsigned char *)at = (unsigned char)x;
-        if (at && array_real_bytes(array) == sizeof(float)) *(float *)at = (float)x;
-        if (at && array_real_bytes(array) == sizeof(double)) *(double *)at = (double)x;
-    }
+    array_set(array, place, 0, creall(value));
+    array_set(array, place, 1, cimagl(value));
 }
 
 void array_fill(struct array *array, uint64_t seed)
@@ -102,7 +105,9 @@ static void poison_padding(const struct array *src, struct array *dst)
 bool array_kept_within_box(const struct array *src, struct array *dst)
 {
     const wefft_problem *problem = dst->problem;
-    const bool chosen = problem->in_place          ? problem->input_box && problem->output_box
+    const bool has_ghosts = dst->box.offset > 0 || (problem->in_place && src->box.offset > 0);
+    const bool chosen = has_ghosts                 ? true
+                        : problem->in_place        ? problem->input_box && problem->output_box
                         : dst->side == WEFFT_INPUT ? problem->input_box != NULL
                                                    : problem->output_box != NULL;
     if (!chosen) return is_poison((char *)dst->data + dst->box.bytes, FENCE_BYTES);
@@ -135,7 +140,7 @@ static void compare_element(void *state, int64_t number, int64_t place)
         comparison->strays++;
         return;
     }
-    const exact got = __builtin_complex(get_part(array, place, 0), get_part(array, place, 1));
+    const exact got = __builtin_complex(array_get(array, place, 0), array_get(array, place, 1));
     comparison->seen[number] = true;
     comparison->difference += squared(got - comparison->wanted[number]);
     comparison->norm += squared(comparison->wanted[number]);

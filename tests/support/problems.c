@@ -73,6 +73,21 @@ static void draw_formats(wefft_problem *problem)
         problem->input_format = problem->output_format = WEFFT_REALS;
 }
 
+/* Now and then it is wider than the array. It never makes the array much larger. */
+void draw_halo(wefft_problem *problem)
+{
+    enum { MOST_GROWTH = 150 };
+    double growth = 1;
+    for (int axis = 0; axis < problem->ndim && problem->order != WEFFT_CYCLIC; axis++) {
+        const int64_t n = side_length(problem, WEFFT_INPUT, axis);
+        const int64_t halo = one_in(6) ? draw(0, n < 20 ? 2 * n + 1 : 20) : draw(0, 2);
+        const double factor = (double)(n + 2 * halo) / (double)n;
+        problem->wall[axis] = one_in(3);
+        problem->halo[axis] = growth * factor < MOST_GROWTH ? halo : 0;
+        if (problem->halo[axis]) growth *= factor;
+    }
+}
+
 /* Bricks need the natural order in 1D. With `low_memory` they may not have gaps. */
 static void draw_boxes(struct drawn *drawn)
 {
@@ -122,6 +137,7 @@ void draw_any_problem(int64_t elements, bool with_axes, struct drawn *drawn)
     if (problem->precision == WEFFT_F32 && one_in(8)) problem->forward_scale = -3e41;
     if (problem->precision == WEFFT_F32 && one_in(8)) problem->backward_scale = 3e-43;
     if (toss()) draw_formats(problem);
+    if (one_in(4)) draw_halo(problem);
     if (toss()) draw_boxes(drawn);
     if (one_in(4)) draw_callbacks(problem);
 }

@@ -15,6 +15,9 @@ struct drawn {
  * complex side. */
 void draw_axes(wefft_problem *problem);
 
+/* Draws `halo` and `wall`. */
+void draw_halo(wefft_problem *problem);
+
 /* Each array has at most about `elements`. Only `with_axes` are `axis`, `modes` and `points` drawn.
  */
 void draw_any_problem(int64_t elements, bool with_axes, struct drawn *drawn);

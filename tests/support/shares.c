@@ -23,7 +23,7 @@ void box_walk(const wefft_problem *problem, wefft_side side, const wefft_box *bo
     wefft_box copy = *box;
     const int64_t tuple = at_least_1(problem->tuple);
     int64_t count[ALL_AXES], *stride[ALL_AXES], step[ALL_AXES], local[ALL_AXES] = {0};
-    int64_t weight = 1, number = 0, place = 0;
+    int64_t weight = 1, number = 0, place = box->offset;
     const int axes = list_axes(problem, &copy, count, stride);
     for (int i = 0; i < axes; i++) {
         const int axis = box->ndim - 1 - i;
@@ -49,6 +49,8 @@ void draw_strides(const wefft_problem *problem, wefft_box *box)
 {
     int64_t count[ALL_AXES], *stride[ALL_AXES];
     const int axes = list_axes(problem, box, count, stride);
+    for (int axis = 0; axis < box->ndim; axis++) /* room for ghost cells */
+        count[box->ndim - 1 - axis] += 2 * problem->halo[axis];
     const bool gaps = toss(), shuffled = toss();
     int64_t span = gaps ? draw(1, 2) : 1;
     for (int i = 0; i < axes; i++) {

@@ -64,12 +64,20 @@ class Library(ABC):
         self.to_host(view)[...] = block
         return view
 
-    def filled(self, layout: Layout, size: int, source: "Library", values: View) -> Any:
-        """A new array of `size` bytes, to which the values are broadcast."""
+    def zeroed(self, size: int) -> View:
+        return self.upload(np.zeros(size, np.uint8))
+
+    def filled(
+        self, layout: Layout, size: int, source: "Library", values: View, where: Any = ...
+    ) -> Any:
+        """A new array of `size` bytes. The values are broadcast to `where`, and the rest is 0."""
         block = np.zeros(size, np.uint8)
         staged = np.ndarray(layout.shape, layout.dtype, block, 0, layout.strides)
-        staged[...] = source.to_host(values)
+        staged[where] = source.to_host(values)
         return self.recast(self.upload(block), layout)
+
+    def _to_fill(self, layout: Layout, size: int, where: Any) -> Any:
+        return self.recast(self.allocate(size) if where is ... else self.zeroed(size), layout)
 
     def copy(self, view: View, size: int) -> View:
         """The same layout in a new allocation of `size` bytes, for an array that is read-only."""

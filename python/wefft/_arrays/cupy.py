@@ -27,6 +27,10 @@ class CuPy(Library):
         with cupy.cuda.Device(self.place.device):
             return self.view(cupy.empty(size, "uint8"), True)
 
+    def zeroed(self, size: int) -> View:
+        with cupy.cuda.Device(self.place.device):
+            return self.view(cupy.zeros(size, "uint8"), True)
+
     def recast(self, view: View, layout: Layout) -> Any:
         check_alignment(view.address - view.array.data.mem.ptr, layout)
         return cupy.ndarray(layout.shape, layout.dtype, view.array.data, layout.strides)
@@ -41,9 +45,11 @@ class CuPy(Library):
             copy: NDArray[Any] = cupy.asnumpy(view.array)
         return copy
 
-    def filled(self, layout: Layout, size: int, source: Library, values: View) -> Any:
-        array = self.recast(self.allocate(size), layout)
+    def filled(
+        self, layout: Layout, size: int, source: Library, values: View, where: Any = ...
+    ) -> Any:
+        array = self._to_fill(layout, size, where)
         with cupy.cuda.Device(self.place.device):
             near = isinstance(source, CuPy) and source.place == self.place
-            array[...] = values.array if near else cupy.asarray(source.to_host(values))
+            array[where] = values.array if near else cupy.asarray(source.to_host(values))
         return array

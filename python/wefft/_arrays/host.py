@@ -63,9 +63,11 @@ class NumPy(Library):
     def to_host(self, view: View) -> NDArray[Any]:
         return np.asarray(view.array)
 
-    def filled(self, layout: Layout, size: int, source: Library, values: View) -> Any:
-        array = self.recast(self.allocate(size), layout)
-        array[...] = source.to_host(values)
+    def filled(
+        self, layout: Layout, size: int, source: Library, values: View, where: Any = ...
+    ) -> Any:
+        array = self._to_fill(layout, size, where)
+        array[where] = source.to_host(values)
         return array
 
 

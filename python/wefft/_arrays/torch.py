@@ -57,6 +57,9 @@ class PyTorch(Library):
     def allocate(self, size: int) -> View:
         return self.view(torch.empty(size, dtype=torch.uint8, device=self._device), True)
 
+    def zeroed(self, size: int) -> View:
+        return self.view(torch.zeros(size, dtype=torch.uint8, device=self._device), True)
+
     def recast(self, view: View, layout: Layout) -> Any:
         if layout.dtype not in TO_TORCH:
             raise TypeError(f"PyTorch has no type for {layout.dtype}")
@@ -79,9 +82,12 @@ class PyTorch(Library):
         array: NDArray[Any] = view.array.detach().cpu().numpy()
         return array
 
-    def filled(self, layout: Layout, size: int, source: Library, values: View) -> Any:
-        tensor = self.recast(self.allocate(size), layout)
+    def filled(
+        self, layout: Layout, size: int, source: Library, values: View, where: Any = ...
+    ) -> Any:
+        tensor = self._to_fill(layout, size, where)
         if isinstance(source, PyTorch):
-            return tensor.copy_(values.array.detach())
-        # A copy, as PyTorch takes neither negative strides nor what is read-only.
-        return tensor.copy_(torch.from_numpy(np.array(source.to_host(values), layout.dtype)))
+            tensor[where].copy_(values.array.detach())
+        else:  # a copy, as PyTorch takes neither negative strides nor what is read-only
+            tensor[where].copy_(torch.from_numpy(np.array(source.to_host(values), layout.dtype)))
+        return tensor

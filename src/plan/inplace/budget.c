@@ -127,6 +127,7 @@ const char *budget_obstacle(const struct spec *spec)
         return "the ranks share one axis, which is real, is pruned or has a prime factor above 31";
     if (spec_is_operator(spec) && (spec->task->load_callback || spec->task->store_callback))
         return "its callbacks may reach other fields";
+    if (layout_has_halo(&spec->side[WEFFT_INPUT])) return "it has ghost cells";
     if (spec->problem.single_wire && spec->ranks > 1) return "single_wire is set";
     const char *obstacle = obstacle_on(spec, WEFFT_INPUT);
     return obstacle ? obstacle : obstacle_on(spec, WEFFT_OUTPUT);

@@ -57,7 +57,7 @@ static void partition_inner(struct planning planning, const struct part *whole, 
         free &= slowest;
         const bool lends = !whole->from.access.callback && !whole->to.access.callback &&
                            whole->to.access.format != FORMAT_PLANAR &&
-                           !whole->to.layout.distribution.given;
+                           !layout_keeps_gaps(&whole->to.layout);
         const double idle = lends ? 0.9 * partition_array_bytes(&planning, &whole->to) : 0;
         const double large =
             fmin(fmax(LARGE_PART, idle), (double)planning.build.context->config.tuning.room_bytes);

@@ -14,7 +14,7 @@ wefft_status schedule_open(const struct spec *spec, const struct task *task, int
     *schedule = (struct schedule){0};
     TRY(schedule_add_buffer(schedule, BUFFER_ARRAY, 0, &number));
     TRY(schedule_add_buffer(schedule, BUFFER_ARRAY, src, &number));
-    LAST(schedule->buffers)->allocation = spec->problem.in_place ? ALLOCATION_DST : ALLOCATION_SRC;
+    LAST(schedule->buffers)->allocation = spec_is_in_place(spec) ? ALLOCATION_DST : ALLOCATION_SRC;
     TRY(schedule_add_buffer(schedule, BUFFER_ARRAY, dst, &number));
     LAST(schedule->buffers)->allocation = ALLOCATION_DST;
     return WEFFT_OK;
@@ -36,7 +36,7 @@ void schedule_free(struct schedule *schedule)
         step_free(step);
     void *const owned[] = {schedule->steps.at,  schedule->buffers.at, schedule->chirps.at,
                            schedule->roots.at,  schedule->shifts.at,  schedule->moves.at,
-                           schedule->tracks.at, schedule->sources.at};
+                           schedule->tracks.at, schedule->sources.at, schedule->ghost_pieces.at};
     for (size_t i = 0; i < COUNT_OF(owned); i++)
         free(owned[i]);
     *schedule = (struct schedule){0};

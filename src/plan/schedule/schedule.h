@@ -3,6 +3,7 @@
 #define WEFFT_PLAN_SCHEDULE_SCHEDULE_H
 
 #include "base/list.h"
+#include "kernels/abi/ghosts.h"
 #include "kernels/abi/move.h"
 #include "kernels/abi/nest.h"
 #include "problem/public_box.h"
@@ -117,7 +118,7 @@ struct alltoall {
 /* ---- Steps ---- */
 
 enum step_kind {
-    STEP_PASSES, /* local: one pass, a pair, or the passes that unpack */
+    STEP_PASSES, /* local: one pass, a pair, the passes that unpack, or a launch for ghost cells */
     STEP_START,  /* packs, and starts an all-to-all. Every rank takes it, even with nothing to send.
                   */
     STEP_WAIT,   /* for the oldest start that is under way. Its operands are in use until then. */
@@ -167,11 +168,17 @@ struct step {
     size_t after[OPERANDS];
 
     LIST(struct pass) passes;
-    struct pass_desc *desc;   /* until pairs have formed, if its one pass could join another */
-    struct alltoall alltoall; /* of STEP_START */
-    struct shuffle shuffle;   /* of STEP_MOVES and STEP_LINES, */
-    int64_t moved_bytes;      /* and what they move */
+    struct pass_desc *desc;     /* until pairs have formed, if its one pass could join another */
+    struct alltoall alltoall;   /* of STEP_START */
+    struct shuffle shuffle;     /* of STEP_MOVES and STEP_LINES, */
+    struct ghost_launch ghosts; /* of a halo, in place of passes, if it has any pieces */
+    int64_t moved_bytes;        /* by either of those */
 };
+
+static inline size_t step_launches(const struct step *step)
+{
+    return step->passes.count + (step->ghosts.count > 0);
+}
 
 static inline bool step_is_shuffle(const struct step *step)
 {
@@ -207,6 +214,8 @@ struct schedule {
     LIST(struct track) tracks;
     LIST(slot_int) sources;
     int64_t value_bytes;
+
+    LIST(struct ghost_piece) ghost_pieces; /* of a halo. Its words are of `value_bytes` too. */
 };
 
 /* With no steps yet. Free it even if this fails. */
