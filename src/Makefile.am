@@ -109,6 +109,7 @@ src_libinside_la_SOURCES = \
 	src/plan/builder/redistribute.c src/plan/builder/redistribute.h \
 	src/plan/builder/scatter.c src/plan/builder/scatter.h \
 	src/plan/builder/split.c src/plan/builder/split.h \
+	src/plan/ghost_tables.c src/plan/ghost_tables.h \
 	src/plan/halo.c src/plan/halo.h \
 	src/plan/inplace/budget.c src/plan/inplace/budget.h \
 	src/plan/inplace/exchange.c src/plan/inplace/exchange.h \

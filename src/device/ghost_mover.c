@@ -27,6 +27,8 @@ wefft_status ghost_mover_prepare(struct device *device, const struct kernel_conf
         "move_ghosts",
         .gpu_pass = false};
     TRY(program_kernel(device, &source, &mover->kernel));
+    TRY(runtime->make_table(runtime, schedule->ghost_groups.at, LIST_BYTES(schedule->ghost_groups),
+                            &mover->groups));
     return runtime->make_table(runtime, schedule->ghost_pieces.at,
                                LIST_BYTES(schedule->ghost_pieces), &mover->pieces);
 }
@@ -34,12 +36,13 @@ wefft_status ghost_mover_prepare(struct device *device, const struct kernel_conf
 wefft_status ghost_mover_enqueue(const struct ghost_mover *mover, const struct ghost_launch *launch,
                                  const struct kernel_args *args, struct event **done)
 {
-    enum { OWN_ARGUMENTS = 6 };
+    enum { OWN_ARGUMENTS = 7 };
     const bool packs = launch->action == GHOST_PACK || launch->action == GHOST_PACK_AND_CLEAR;
     const struct place *array = packs ? &args->in : &args->out,
                        *buffer = packs ? &args->out : &args->in;
     struct ghost_offsets offsets = {{array->offset, array->imag_offset}, {buffer->offset}};
     struct argument arguments[OWN_ARGUMENTS + MAX_DIRECT] = {MEMORY_ARGUMENT(mover->pieces),
+                                                             MEMORY_ARGUMENT(mover->groups),
                                                              ARGUMENT(*launch),
                                                              ARGUMENT(offsets),
                                                              MEMORY_ARGUMENT(array->memory),

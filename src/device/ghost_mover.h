@@ -1,4 +1,4 @@
-/* A halo's pieces made ready for a device: their kernel and their table. */
+/* A halo's pieces made ready for a device: their kernel and their tables. */
 #ifndef WEFFT_DEVICE_GHOST_MOVER_H
 #define WEFFT_DEVICE_GHOST_MOVER_H
 
@@ -7,7 +7,7 @@
 struct ghost_mover {
     struct runtime *runtime;
     struct kernel *kernel;
-    struct memory *pieces; /* for the caller to free, even after a failure */
+    struct memory *pieces, *groups; /* for the caller to free, even after a failure */
     int64_t items;
 };
 

@@ -86,5 +86,6 @@ void executable_free(struct runtime *runtime, struct executable *executable)
     free(executable->steps.at);
     free(executable->roots.at);
     runtime_drop_memory(runtime, &executable->ghost_mover.pieces);
+    runtime_drop_memory(runtime, &executable->ghost_mover.groups);
     shuffler_free(runtime, &executable->shuffler);
 }

@@ -2,9 +2,9 @@
 
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "base/integer.h"
+#include "plan/ghost_tables.h"
 #include "problem/ghosts.h"
 
 struct halo {
@@ -79,12 +79,10 @@ static wefft_status add_pieces(const struct halo *halo, const struct box *box, i
         piece.count[k] = box->range[axis].count * (axis == TUPLE_AXIS ? halo->words : 1);
     }
     for (; piece.plane < halo->planes; piece.plane++) {
-        piece.first_group = step->ghosts.groups;
         piece.address = *address;
         TRY(APPEND(halo->schedule->ghost_pieces, piece));
         if (slot != GHOST_ARRAY) *address += piece.words;
         step->ghosts.count++;
-        step->ghosts.groups += ceil_div(piece.words, GHOST_GROUP_WORDS);
         step->moved_bytes += piece.words * halo->schedule->value_bytes;
     }
     return WEFFT_OK;
@@ -175,36 +173,6 @@ static wefft_status add_packing(const struct halo *halo, size_t received)
     return alone ? WEFFT_OK : schedule_add_wait(schedule);
 }
 
-/* Cuts the core of a piece clear of another piece, on the axis where that leaves most. */
-static void shrink_core(struct ghost_piece *piece, const struct ghost_piece *other, int64_t axes)
-{
-    nest_int *bound = NULL, value = 0;
-    double most = -1;
-    for (int k = 0; k < axes; k++) {
-        const nest_int first = other->start[k] - piece->start[k], end = first + other->count[k];
-        const nest_int below = first - piece->core_start[k], above = piece->core_end[k] - end;
-        const nest_int length = piece->core_end[k] - piece->core_start[k];
-        if (length <= 0 || max64(below, above) >= length) return;
-        const double left = (double)max64(0, max64(below, above)) / (double)length;
-        if (left <= most) continue;
-        most = left;
-        bound = below > above ? &piece->core_end[k] : &piece->core_start[k];
-        value = below > above ? first : end;
-    }
-    if (bound) *bound = value;
-}
-
-static void find_cores(const struct schedule *schedule, const struct ghost_launch *launch)
-{
-    struct ghost_piece *first = schedule->ghost_pieces.at + launch->first;
-    for (struct ghost_piece *piece = first; piece < first + launch->count; piece++) {
-        memcpy(piece->core_end, piece->count, sizeof piece->count);
-        for (const struct ghost_piece *other = first; other < first + launch->count; other++)
-            if (other != piece && other->plane == piece->plane)
-                shrink_core(piece, other, launch->axes);
-    }
-}
-
 static wefft_status add_steps(struct halo *halo)
 {
     const int rank = halo->context->rank;
@@ -220,7 +188,6 @@ static wefft_status add_steps(struct halo *halo)
     EACH (const struct image, image, halo->incoming)
         if (packed_words(halo, image, rank) > 0)
             TRY(add_pieces(halo, &image->own, GHOST_BUFFER, &address));
-    if (halo->adds) find_cores(halo->schedule, &LAST(halo->schedule->steps)->ghosts);
     return WEFFT_OK;
 }
 
@@ -233,5 +200,6 @@ wefft_status halo_add_steps(const struct build *build, const struct task *task)
     const wefft_status status = add_steps(&halo);
     free(halo.outgoing.at);
     free(halo.incoming.at);
-    return status;
+    TRY(status);
+    return ghost_tables_complete(build->schedule);
 }

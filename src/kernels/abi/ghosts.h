@@ -20,12 +20,17 @@
 /* A box within one plane of the array, and its other end. That is packed, unless it is in the
  * array too. */
 struct ghost_piece {
-    nest_int first_group, words;
-    nest_int plane, slot, address;
+    nest_int words, plane, slot, address;
     nest_int start[GHOST_AXES], count[GHOST_AXES]; /* from the array's first ghost cell */
 
     /* For GHOST_ADD: a box within the piece that no other piece overlaps. */
     nest_int core_start[GHOST_AXES], core_end[GHOST_AXES];
+};
+
+/* The words of one work-group. Groups run in the order of their places in the array. So the two
+ * faces at the ends of the rows, which share cache lines, are moved at the same time. */
+struct ghost_group {
+    nest_int place, piece, first_word;
 };
 
 #define GHOST_PACK 0
@@ -34,8 +39,9 @@ struct ghost_piece {
 #define GHOST_ADD 3 /* where pieces overlap, in their order */
 
 struct ghost_launch {
-    nest_int action, groups;
-    nest_int first, count; /* in the schedule's pieces */
+    nest_int action;
+    nest_int first, count;        /* in the schedule's pieces */
+    nest_int first_group, groups; /* and in its groups */
     nest_int axes, stride[GHOST_AXES];
 };
 

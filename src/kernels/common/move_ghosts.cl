@@ -6,8 +6,12 @@
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
 #endif
 
+#define DEPTH (ITEMS > 1 ? 4 : 1) /* loads that a work-item has under way */
 #define INLINE static inline __attribute__((always_inline))
 #define EACH_AXIS _Pragma("unroll") for (int k = 0; k < AXES; k++)
+#define EACH_WORD                                                                        \
+    _Pragma("unroll") for (int i = 0; i < DEPTH; i++) for (long word = next + i * ITEMS; \
+                                                           word < end; word = end)
 
 /* clang-format off */
 #define PEERS(X) X(1) X(2) X(3) X(4) X(5) X(6) X(7) X(8) X(9) X(10) X(11) X(12) X(13) X(14) X(15) X(16)
@@ -15,18 +19,6 @@
 #define PEER_PARAMETER(i) , __global char *peer##i
 #define TAKE_PEER(i) \
     if (piece->slot == i) other = peer##i + offsets.slots[i];
-
-/* The piece that this work-group belongs to. */
-INLINE long find_piece(__global const struct ghost_piece *restrict pieces, long count)
-{
-    long low = 0;
-    while (count > 1) {
-        const long step = count / 2;
-        low += pieces[low + step].first_group <= (long)get_group_id(0) ? step : 0;
-        count -= step;
-    }
-    return low;
-}
 
 /* Dividing 64 bits is slow on a GPU. */
 INLINE void locate(long word, const long *count, long *index)
@@ -63,35 +55,37 @@ INLINE long place_in(__global const struct ghost_piece *restrict piece,
 }
 
 /* The first piece that covers a word adds the terms of all. So no two work-items meet, and the
- * order of the sum is fixed. */
-INLINE void add_terms(__global const struct ghost_piece *restrict pieces, long count, long own,
+ * order of the sum is fixed. Returns whether this piece is that one. */
+INLINE bool add_terms(__global const struct ghost_piece *restrict pieces, long count, long own,
                       long word, const long *index, __global const WORD *terms,
-                      __global WORD *total)
+                      __global const WORD *owner, WORD *sum)
 {
     __global const struct ghost_piece *restrict piece = pieces + own;
     bool in_core = true;
     EACH_AXIS in_core &= index[k] >= piece->core_start[k] && index[k] < piece->core_end[k];
     if (in_core) {
-        *total += terms[piece->address + word];
-        return;
+        *sum = *owner + terms[piece->address + word];
+        return true;
     }
     for (long i = 0; i < own; i++)
-        if (place_in(pieces + i, piece, index) >= 0) return;
-    WORD sum = *total;
+        if (place_in(pieces + i, piece, index) >= 0) return false;
+    *sum = *owner;
     for (long i = own; i < count; i++) {
         const long place = place_in(pieces + i, piece, index);
-        if (place >= 0) sum += terms[place];
+        if (place >= 0) *sum += terms[place];
     }
-    *total = sum;
+    return true;
 }
 
 __kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void
-move_ghosts(__global const struct ghost_piece *restrict table, struct ghost_launch launch,
+move_ghosts(__global const struct ghost_piece *restrict table,
+            __global const struct ghost_group *restrict groups, struct ghost_launch launch,
             struct ghost_offsets offsets, __global char *reals, __global char *imag,
             __global char *buffer PEERS(PEER_PARAMETER))
 {
     __global const struct ghost_piece *restrict pieces = table + launch.first;
-    const long own = find_piece(pieces, launch.count);
+    const struct ghost_group group = groups[launch.first_group + get_group_id(0)];
+    const long own = group.piece;
     __global const struct ghost_piece *restrict piece = pieces + own;
     __global char *plane = piece->plane ? imag + offsets.planes[1] : reals + offsets.planes[0];
     __global char *other =
@@ -101,7 +95,7 @@ move_ghosts(__global const struct ghost_piece *restrict table, struct ghost_laun
     __global WORD *corner = (__global WORD *)plane;
     __global WORD *far = (__global WORD *)other + piece->address;
     const bool packed = piece->slot != GHOST_ARRAY;
-    const long first = ((long)get_group_id(0) - piece->first_group) * GHOST_GROUP_WORDS;
+    const long first = group.first_word;
     const long end = min(piece->words, first + GHOST_GROUP_WORDS);
     long count[AXES], index[AXES];
     EACH_AXIS
@@ -109,20 +103,28 @@ move_ghosts(__global const struct ghost_piece *restrict table, struct ghost_laun
         count[k] = piece->count[k];
         corner += piece->start[k] * launch.stride[k];
     }
-    for (long word = first + get_local_id(0); word < end; word += ITEMS) {
-        if (ITEMS > 1 || word == first)
-            locate(word, count, index);
-        else
-            advance(count, index);
-        long near = 0;
-        EACH_AXIS near += index[k] * launch.stride[k];
-        if (launch.action == GHOST_ADD)
-            add_terms(pieces, launch.count, own, word, index, (__global WORD *)other,
-                      corner + near);
-        else if (launch.action == GHOST_UNPACK)
-            corner[near] = far[word];
-        else
-            far[packed ? word : near] = corner[near];
-        if (launch.action == GHOST_PACK_AND_CLEAR) corner[near] = 0;
+    for (long next = first + get_local_id(0); next < end; next += DEPTH * ITEMS) {
+        long near[DEPTH];
+        WORD value[DEPTH];
+        EACH_WORD
+        {
+            if (ITEMS > 1 || word == first)
+                locate(word, count, index);
+            else
+                advance(count, index);
+            near[i] = 0;
+            EACH_AXIS near[i] += index[k] * launch.stride[k];
+            if (launch.action != GHOST_ADD)
+                value[i] = launch.action == GHOST_UNPACK ? far[word] : corner[near[i]];
+            else if (!add_terms(pieces, launch.count, own, word, index, (__global WORD *)other,
+                                corner + near[i], &value[i]))
+                near[i] = -1;
+        }
+        EACH_WORD
+        {
+            if (launch.action <= GHOST_PACK_AND_CLEAR) far[packed ? word : near[i]] = value[i];
+            if (launch.action != GHOST_PACK && near[i] >= 0)
+                corner[near[i]] = launch.action == GHOST_PACK_AND_CLEAR ? 0 : value[i];
+        }
     }
 }

@@ -34,9 +34,11 @@ void schedule_free(struct schedule *schedule)
 {
     EACH (struct step, step, schedule->steps)
         step_free(step);
-    void *const owned[] = {schedule->steps.at,  schedule->buffers.at, schedule->chirps.at,
-                           schedule->roots.at,  schedule->shifts.at,  schedule->moves.at,
-                           schedule->tracks.at, schedule->sources.at, schedule->ghost_pieces.at};
+    void *const owned[] = {schedule->steps.at,        schedule->buffers.at,
+                           schedule->chirps.at,       schedule->roots.at,
+                           schedule->shifts.at,       schedule->moves.at,
+                           schedule->tracks.at,       schedule->sources.at,
+                           schedule->ghost_pieces.at, schedule->ghost_groups.at};
     for (size_t i = 0; i < COUNT_OF(owned); i++)
         free(owned[i]);
     *schedule = (struct schedule){0};

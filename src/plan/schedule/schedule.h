@@ -215,7 +215,9 @@ struct schedule {
     LIST(slot_int) sources;
     int64_t value_bytes;
 
-    LIST(struct ghost_piece) ghost_pieces; /* of a halo. Its words are of `value_bytes` too. */
+    /* Of a halo. Its words are of `value_bytes` too. */
+    LIST(struct ghost_piece) ghost_pieces;
+    LIST(struct ghost_group) ghost_groups;
 };
 
 /* With no steps yet. Free it even if this fails. */

@@ -129,7 +129,8 @@ int64_t tables_bytes(const struct spec *spec, int rank, const struct schedule *s
 {
     int64_t bytes = tables_folded_bytes(spec);
     for (const struct schedule *own = schedules; own < schedules + spec->tasks; own++) {
-        bytes += tables_shuffle_bytes(own) + (int64_t)LIST_BYTES(own->ghost_pieces);
+        bytes += tables_shuffle_bytes(own) +
+                 (int64_t)(LIST_BYTES(own->ghost_pieces) + LIST_BYTES(own->ghost_groups));
         EACH (const struct roots, roots, own->roots)
             bytes += 2 * spec_real_bytes(spec) * roots->count;
         EACH (const struct chirp, chirp, own->chirps)
