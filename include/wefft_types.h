@@ -132,6 +132,9 @@ typedef struct {
 
     int64_t halo[WEFFT_MAX_DIMS]; /* ghost cells at both ends of each axis of the input box */
     bool wall[WEFFT_MAX_DIMS]; /* the axis is not periodic: those beyond its ends are left alone */
+
+    bool adjoint;  /* each direction is the adjoint of the other direction of the plain plan */
+    char spare[7]; /* must be zero, like `unused` */
 } wefft_problem;
 
 /* The type of the entries of an operator's table. They have the plan's precision. */

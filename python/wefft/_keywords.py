@@ -43,6 +43,7 @@ class ProblemKeywords(TypedDict, total=False):
     destroy_input: bool
     twiddle: bool
     flip_sign: bool
+    adjoint: bool
     single_wire: bool
     forward_scale: SupportsFloat
     backward_scale: SupportsFloat

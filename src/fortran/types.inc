@@ -57,7 +57,8 @@ type, bind(c) :: wefft_problem
     integer(c_int64_t) :: workspace_limit = 0
 
     integer(c_int64_t) :: halo(WEFFT_MAX_DIMS) = 0
-    logical(c_bool) :: wall(WEFFT_MAX_DIMS) = .false.
+    logical(c_bool) :: wall(WEFFT_MAX_DIMS) = .false., adjoint = .false.
+    integer(c_signed_char) :: spare(7) = 0_c_signed_char
 end type
 
 type, bind(c) :: wefft_pointwise

@@ -223,8 +223,11 @@ wefft_status problem_check(wefft_problem *problem, int ranks)
     TRY(check_callbacks(problem));
     if (problem->workspace_limit < 0)
         return FAIL(WEFFT_INVALID, "workspace_limit is %" PRId64, problem->workspace_limit);
-    for (size_t i = 0; i < sizeof problem->unused; i++)
-        if (problem->unused[i])
-            return FAIL(WEFFT_UNSUPPORTED, "problem sets a field that this wefft does not know");
+    if (problem->adjoint && problem->callback_source)
+        return FAIL(WEFFT_INVALID, "adjoint is set, but a plan with callbacks has no adjoint");
+    static const wefft_problem blank;
+    if (memcmp(problem->unused, blank.unused, sizeof blank.unused) != 0 ||
+        memcmp(problem->spare, blank.spare, sizeof blank.spare) != 0)
+        return FAIL(WEFFT_UNSUPPORTED, "problem sets a field that this wefft does not know");
     return check_formats(problem);
 }

@@ -30,7 +30,7 @@ static const struct field {
     POINTER(backward_load), POINTER(backward_store), VALUE(callback_local_bytes),
     VALUE(input_value_bytes), VALUE(output_value_bytes), VALUE(caller_workspace), VALUE(measure),
     VALUE(axis), VALUE(modes), VALUE(points), VALUE(workspace_limit), VALUE(halo), VALUE(wall),
-    {"kind of plan", offsetof(struct spec, is_halo), sizeof(bool)},
+    VALUE(adjoint), {"kind of plan", offsetof(struct spec, is_halo), sizeof(bool)},
 };
 /* clang-format on */
 _Static_assert(COUNT_OF(shared_fields) <= FINGERPRINT_SIZE, "a fingerprint holds every field");

@@ -22,8 +22,19 @@ static void list_axes(struct spec *spec)
                           .n = n,
                           .modes = modes,
                           .length = {problem->points[k], halved ? modes / 2 + 1 : modes},
-                          .period = {periodic ? n : 0, periodic ? modes : 0}};
+                          .period = {periodic ? n : 0, periodic ? modes : 0},
+                          .adjoint = problem->adjoint};
     }
+}
+
+/* The adjoint of a real transform halves most modes. Weights are integers, so its formulas double
+ * the others instead, and the scale halves them all. */
+static double scale_of(const struct spec *spec, bool forward)
+{
+    const wefft_problem *problem = &spec->problem;
+    const bool halves = problem->adjoint && !forward && spec->real_axis != NO_AXIS;
+    return (forward != problem->adjoint ? problem->forward_scale : problem->backward_scale) /
+           (halves ? 2 : 1);
 }
 
 static void add_task(struct spec *spec, wefft_direction direction)
@@ -37,7 +48,7 @@ static void add_task(struct spec *spec, wefft_direction direction)
                       .result = forward ? WEFFT_OUTPUT : WEFFT_INPUT,
                       .load_callback = forward ? problem->forward_load : problem->backward_load,
                       .store_callback = forward ? problem->forward_store : problem->backward_store,
-                      .scale = forward ? problem->forward_scale : problem->backward_scale};
+                      .scale = scale_of(spec, forward)};
 }
 
 wefft_status spec_create(const wefft_problem *problem, int ranks, struct spec *spec)

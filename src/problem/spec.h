@@ -20,6 +20,7 @@ struct axis {
     int64_t modes;     /* as in the problem: of the whole spectrum, even if half is stored */
     int64_t length[2]; /* that is stored, by wefft_side */
     int64_t period[2]; /* indices past half of this stand for negative wavenumbers; or 0 */
+    bool adjoint;      /* each direction is the transpose of the plain axis's other direction */
 };
 
 static inline bool axis_is_pruned(const struct axis *axis)

@@ -52,6 +52,7 @@ struct problem_text problem_summary(const wefft_problem *problem)
         text_append(text, capacity, ", %s order", order_names[problem->order]);
     if (problem->grid[1] > 1)
         text_append(text, capacity, ", %dx%d pencils", problem->grid[0], problem->grid[1]);
+    if (problem->adjoint) text_append(text, capacity, ", adjoint");
     if (problem->twiddle) text_append(text, capacity, ", twiddled");
     if (problem->single_wire) text_append(text, capacity, ", single wire");
     text_append(text, capacity, problem->in_place ? ", in place" : ", out of place");

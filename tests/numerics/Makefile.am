@@ -6,7 +6,7 @@ quick_cases += tests/operators-3-brief.case tests/axes-3-direct.case \
 	tests/real-2-mpi.case tests/layouts-3-direct.case tests/exchange-3-mpi.case \
 	tests/inplace-1-direct.case tests/inplace-2-mpi.case tests/memory-1-direct.case \
 	tests/host-2-direct.case tests/scale-2-shrunk.case tests/overlap-2-mpi_split.case \
-	tests/halo-4-direct.case
+	tests/halo-4-direct.case tests/adjoint-3-direct.case
 more_cases += tests/operators-1-direct.case tests/operators-3-direct.case \
 	tests/operators-4-mpi.case tests/axes-1-direct.case tests/axes-4-mpi.case \
 	tests/combined-1-direct.case tests/combined-4-mpi.case tests/fft-1-direct.case \
@@ -21,7 +21,8 @@ more_cases += tests/operators-1-direct.case tests/operators-3-direct.case \
 	tests/overlap-3-direct_split.case tests/overlap-2-mixed_split.case \
 	tests/combined-3-mpi_split.case tests/layouts-2-shared_split.case \
 	tests/halo-1-direct.case tests/halo-2-staged.case tests/halo-3-shared.case \
-	tests/halo-5-mpi.case tests/halo-7-direct.case
+	tests/halo-5-mpi.case tests/halo-7-direct.case tests/adjoint-1-direct.case \
+	tests/adjoint-2-shared.case tests/adjoint-4-mpi.case
 kernel_cases += tests/features-2-direct.case tests/fused-1-small.case
 kernel_cases += tests/fft-1-gpu.case tests/amd.case tests/fft-1-cpu256.case \
 	tests/fft-1-cpu512.case tests/layouts-1-cpu256.case tests/layouts-1-cpu512.case
@@ -54,7 +55,8 @@ cuda_cases += tests/features-1-direct-cuda.case tests/features-2-direct-cuda.cas
 	tests/overlap-2-direct_split-cuda.case tests/combined-2-peer_split-cuda.case \
 	tests/exchange-2-nccl-cuda.case tests/operators-2-nccl-cuda.case \
 	tests/halo-1-direct-cuda.case tests/halo-4-direct-cuda.case tests/halo-3-peer-cuda.case \
-	tests/halo-2-shared-cuda.case tests/halo-2-nccl-cuda.case
+	tests/halo-2-shared-cuda.case tests/halo-2-nccl-cuda.case \
+	tests/adjoint-1-direct-cuda.case tests/adjoint-2-direct-cuda.case
 long_cases += tests/fft-2-small.case tests/features-1-direct.case tests/combined-2-gpu.case \
 	tests/combined-7-shared.case tests/fft-7-mpi.case tests/fft-3-short.case \
 	tests/fft-3-gpu.case tests/fft-4-mpi.case \
@@ -82,7 +84,8 @@ long_cases += tests/fft-2-small.case tests/features-1-direct.case tests/combined
 	tests/operators-3-mpi_split.case tests/fft-4-mpi_split.case tests/real-3-shared_split.case \
 	tests/axes-3-staged_split.case tests/callbacks-3-mpi_split.case \
 	tests/limits-2-mpi_split.case tests/transpose-5-direct_split.case tests/overlap-2-gpu_split.case \
-	tests/halo-6-shared.case tests/halo-7-mpi.case tests/halo-3-gpu.case tests/halo-2-mixed.case
+	tests/halo-6-shared.case tests/halo-7-mpi.case tests/halo-3-gpu.case tests/halo-2-mixed.case \
+	tests/adjoint-1-gpu.case tests/adjoint-2-gpu.case tests/adjoint-1-short.case
 host_cases += tests/fft-3+1-direct.case tests/fft-2+2-shared.case tests/transpose-3+1-shared.case \
 	tests/transpose-1+1+1-staged.case tests/combined-2+1-direct.case \
 	tests/layouts-2+2-direct.case tests/real-1+2-direct.case tests/exchange-3+1-direct.case \
@@ -110,7 +113,7 @@ check_PROGRAMS += tests/numerics/callbacks_test tests/numerics/combined_test \
 	tests/numerics/kernels_test tests/numerics/large_test tests/numerics/layouts_test \
 	tests/numerics/memory_test tests/numerics/real_test tests/numerics/scale_test \
 	tests/numerics/transpose_test
-check_PROGRAMS += tests/numerics/operators_test tests/numerics/pairs_test
+check_PROGRAMS += tests/numerics/operators_test tests/numerics/pairs_test tests/numerics/adjoint_test
 check_PROGRAMS += tests/numerics/limits_test tests/numerics/overlap_test tests/numerics/halo_test
 check_PROGRAMS += tests/numerics/axes_test tests/numerics/names_sample tests/numerics/nvrtc_build
 endif

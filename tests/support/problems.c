@@ -140,6 +140,7 @@ void draw_any_problem(int64_t elements, bool with_axes, struct drawn *drawn)
     if (one_in(4)) draw_halo(problem);
     if (toss()) draw_boxes(drawn);
     if (one_in(4)) draw_callbacks(problem);
+    problem->adjoint = one_in(3) && !problem->callback_source;
 }
 
 /* ---- Limits ---- */

@@ -62,6 +62,13 @@ int64_t reference_count(const wefft_problem *problem, wefft_side side)
     return count;
 }
 
+static double scale_of(const wefft_problem *problem, wefft_direction direction)
+{
+    const bool forward = (direction == WEFFT_FORWARD) != problem->adjoint;
+    const double scale = forward ? problem->forward_scale : problem->backward_scale;
+    return scale ? scale : 1;
+}
+
 static double random_real(const wefft_problem *problem, uint64_t key)
 {
     const double value = (double)(scramble(key) >> 11) * 0x1p-53 - 0.5;
@@ -75,8 +82,8 @@ exact reference_input(const wefft_problem *problem, wefft_side side, int64_t num
 
     /* The result of an extreme scale must still be a normal float. */
     const double scale =
-        fabs(side == WEFFT_INPUT ? problem->forward_scale : problem->backward_scale);
-    const long double size = scale > 1e30 ? 0x1p-80L : scale && scale < 1e-30 ? 0x1p80L : 1;
+        fabs(scale_of(problem, side == WEFFT_INPUT ? WEFFT_FORWARD : WEFFT_BACKWARD));
+    const long double size = scale > 1e30 ? 0x1p-80L : scale < 1e-30 ? 0x1p80L : 1;
     return size * (random_real(problem, key) +
                    (side_is_real(problem, side) ? 0 : I * random_real(problem, key + 1)));
 }
@@ -154,11 +161,34 @@ static void twiddle(const wefft_problem *problem, wefft_direction direction, exa
     }
 }
 
-static double scale_of(const wefft_problem *problem, wefft_direction direction)
+/* An adjoint's forward transform is the plain one with these factors on its two sides, and its
+ * backward one divides by them. The "adjoint" suite shows that this gives the adjoint. */
+static double adjoint_factor(const wefft_problem *problem, wefft_side side, int64_t number)
 {
-    const double scale =
-        direction == WEFFT_FORWARD ? problem->forward_scale : problem->backward_scale;
-    return scale ? scale : 1;
+    double factor = 1;
+    number /= at_least_1(problem->tuple);
+    for (int axis = problem->ndim - 1; axis >= 0 && problem->adjoint; axis--) {
+        const int64_t n = problem->n[axis], i = number % side_length(problem, side, axis);
+        const int kind = axis_sort(problem, axis) == WEFFT_AXIS_R2R ? (int)problem->r2r[axis] : -1;
+        const bool paired = 2 * i % n != 0, first = i == 0, last = i == n - 1;
+        number /= side_length(problem, side, axis);
+        if (kind == WEFFT_DCT1 && (first || last)) factor *= side == WEFFT_INPUT ? 2 : 0.5;
+        if (side == WEFFT_INPUT) {
+            if (kind == WEFFT_HC2R && paired) factor /= 2;
+            if ((kind == WEFFT_DCT3 && first) || (kind == WEFFT_DST3 && last)) factor *= 2;
+        } else {
+            if ((kind == WEFFT_R2HC || is_halved(problem, axis)) && paired) factor *= 2;
+            if ((kind == WEFFT_DCT2 && first) || (kind == WEFFT_DST2 && last)) factor /= 2;
+        }
+    }
+    return factor;
+}
+
+static exact weighted(const wefft_problem *problem, wefft_direction direction, wefft_side side,
+                      int64_t number, exact value)
+{
+    const double factor = adjoint_factor(problem, side, number);
+    return direction == WEFFT_FORWARD ? value * factor : value / factor;
 }
 
 /* Reals are the real part of the transform of half a spectrum, in which most modes count twice. */
@@ -171,7 +201,9 @@ exact *reference_transform(const wefft_problem *problem, wefft_direction directi
     for (int64_t i = 0; i < inputs; i++) {
         bool twice = false;
         const int64_t place = place_on_grid(problem, from, i, &twice);
-        if (place >= 0) grid[place] = (twice ? 2 : 1) * scale_of(problem, direction) * input[i];
+        if (place >= 0)
+            grid[place] = (twice ? 2 : 1) * scale_of(problem, direction) *
+                          weighted(problem, direction, from, i, input[i]);
     }
     for (int axis = 0; axis < problem->ndim; axis++)
         if (axis_sort(problem, axis) != WEFFT_AXIS_SKIP)
@@ -181,6 +213,7 @@ exact *reference_transform(const wefft_problem *problem, wefft_direction directi
         bool twice = false;
         const int64_t place = place_on_grid(problem, to, i, &twice);
         grid[i] = place < 0 ? 0 : side_is_real(problem, to) ? creall(grid[place]) : grid[place];
+        grid[i] = weighted(problem, direction, to, i, grid[i]);
     }
     return grid;
 }

@@ -65,7 +65,7 @@ enum op {
     OP_CHIRP = 8,     /* add square p^2 to that exponent, with period - p for p past the edge */
     OP_TABLE = 16,    /* multiply by element p of a table, conjugated if the sign is positive */
     OP_SPLIT = 32,    /* make mode p of reals from modes p and edge - p of their pairs */
-    OP_JOIN = 64,     /* the reverse */
+    OP_JOIN = 64,     /* the reverse. Both have real weights, for p = 0 or edge and for others */
     OP_RESUME = 128,  /* despite the guard, they exist from p = resume up to end, and lie earlier */
     OP_ZERO = 256,    /* despite the guard, a 0 is stored at p = limit */
     OP_LEVELS = 512,  /* the roots are in levels, as a twiddle's are, instead of one for each */

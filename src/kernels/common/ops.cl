@@ -81,6 +81,13 @@ INLINE cplx apply_ops(__constant struct op_data *data, long ops,
     return z;
 }
 
+/* The factor of a split or a join, for modes 0 and m or for the others. */
+INLINE real mixing_factor(__constant struct op_data *data, long ops, bool at_end)
+{
+    const real end = (int)data->weight[0][0], inner = (int)data->weight[1][0];
+    return (at_end ? end : inner) * (ops & OP_JOIN ? 1 : (real)0.5);
+}
+
 /* If Z is the transform of m pairs of reals, those of the even and of the odd reals are
  * (Z[p] + conj Z[m - p]) / 2 and (Z[p] - conj Z[m - p]) / 2i, and a butterfly of the two gives mode
  * p of all 2m. A join undoes that, and doubles. It ignores the imaginary parts of modes 0 and m. */
@@ -93,5 +100,5 @@ INLINE cplx mix_with_partner(__constant struct op_data *data, long ops,
     const cplx root = phase(data, ops, roots, p) * (real)(ops & OP_JOIN ? 1 : -1);
     const cplx mixed =
         CPLX(even.x - odd.x * root.y - odd.y * root.x, even.y + odd.x * root.x - odd.y * root.y);
-    return ops & OP_JOIN ? mixed : mixed * (real)0.5;
+    return mixed * mixing_factor(data, ops, p == 0 || p == (integer)data->edge);
 }

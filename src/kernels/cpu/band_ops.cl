@@ -68,9 +68,9 @@ OUTLINED void apply_factors(__constant struct nest *nest, __global const cplx *r
 /* ---- Splits and joins ---- */
 
 /* mix_with_partner, for both of the two modes. */
-INLINE void mix_pair(long ops, value root, value *z, value *partner)
+INLINE void mix_pair(long ops, real factor, value root, value *z, value *partner)
 {
-    const real factor = ops & OP_JOIN ? 1 : (real)0.5, turn = ops & OP_JOIN ? -1 : (real)0.5;
+    const real turn = ops & OP_JOIN ? -factor : factor;
     const value sum = plus(*z, conjugate(*partner)), even = {sum.re * factor, sum.im * factor};
     const value odd = times_minus_i(times(minus(*z, conjugate(*partner)), root));
     *z = plus_scaled(even, turn, odd);
@@ -83,6 +83,7 @@ OUTLINED void mix_lines(__constant struct nest *nest, __global const cplx *roots
 {
     const long ops = ON_SIDE(ops) & (OP_SPLIT | OP_JOIN | OP_LEVELS);
     const int m = tile->length;
+    const real at_ends = mixing_factor(OP, ops, true), within = mixing_factor(OP, ops, false);
     for (int w = 0; w < tile->lines; w += LANES) {
         const band cells = band_of(tile, w);
         if (storing)
@@ -93,7 +94,8 @@ OUTLINED void mix_lines(__constant struct nest *nest, __global const cplx *roots
             const band low = cells + (storing ? p : tile->cell[p]);
             const band high = cells + (storing ? m - p : tile->cell[m - p]);
             value z = *low, partner = *high;
-            mix_pair(ops, value_of(phase(OP, ops, roots, p)), &z, &partner);
+            mix_pair(ops, p == 0 ? at_ends : within, value_of(phase(OP, ops, roots, p)), &z,
+                     &partner);
             *high = partner;
             *low = z;
         }
@@ -145,7 +147,7 @@ INLINE void load_with_partners(__constant struct nest *nest, const struct kernel
             ((cplx *)pairs[1])[i] = READ_COMPLEX(args->in, partner_at);
         }
         value z = unzip(pairs[0][0], pairs[0][1]), partner = unzip(pairs[1][0], pairs[1][1]);
-        mix_pair(SHAPE(load_ops),
+        mix_pair(SHAPE(load_ops), mixing_factor(data, SHAPE(load_ops), false),
                  phases(data, SHAPE(load_ops), args->load_roots, p + t * position_step), &z,
                  &partner);
         band_of(tile, w)[tile->cell[t]] = z;

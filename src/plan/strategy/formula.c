@@ -48,12 +48,12 @@ static void weigh(struct axis_op *op, int64_t edge, int re, int im)
     }
 }
 
-/* Each mode also stands for its conjugate, except those that are their own. */
-static void weigh_half_spectrum(struct axis_op *op, int64_t n)
+/* The modes that are their own conjugates get the weight `own`, and the rest `others`. */
+static void weigh_modes(struct axis_op *op, int64_t n, int own, int others)
 {
-    weigh(op, n / 2, 2, 0);
-    op->data.weight[FIRST][0] = 1;
-    op->data.weight[EDGE][0] = n % 2 == 0 ? 1 : 2;
+    weigh(op, n / 2, others, 0);
+    op->data.weight[FIRST][0] = own;
+    op->data.weight[EDGE][0] = n % 2 == 0 ? own : others;
 }
 
 static void rotate_beyond_edge_by_i(struct axis_op *op)
@@ -68,20 +68,40 @@ struct formula formula_complex(int64_t n, int sign)
     return dft(n, n, n, sign, FORMAT_COMPLEX);
 }
 
-static struct formula real_to_complex(int64_t n, int sign)
+/* On the way back, most modes also stand for their conjugates, and count twice. An adjoint has that
+ * weight on the way there instead, and spec.c halves its way back. */
+static struct formula real_to_complex(const struct axis *axis, int sign)
 {
-    return dft(n, n, n / 2 + 1, sign, FORMAT_COMPLEX);
+    struct formula formula = dft(axis->n, axis->n, axis->n / 2 + 1, sign, FORMAT_COMPLEX);
+    if (axis->adjoint) weigh_modes(&formula.out, axis->n, 1, 2);
+    return formula;
 }
 
-static struct formula complex_to_real(int64_t n, int sign)
+static struct formula complex_to_real(const struct axis *axis, int sign)
 {
-    struct formula formula = dft(n, n / 2 + 1, n, sign, FORMAT_REAL);
-    weigh_half_spectrum(&formula.in, n);
+    struct formula formula = dft(axis->n, axis->n / 2 + 1, axis->n, sign, FORMAT_REAL);
+    weigh_modes(&formula.in, axis->n, axis->adjoint ? 2 : 1, 2);
+    return formula;
+}
+
+/* Gives the op the weights by which an adjoint's modes differ from the plain ones. */
+static void weigh_adjoint(struct axis_op *op, const struct axis *axis, bool forward)
+{
+    weigh_modes(op, axis->n, axis->adjoint && !forward ? 2 : 1, axis->adjoint && forward ? 2 : 1);
+}
+
+struct formula formula_of_hermitian(const struct axis *axis, const struct task *task)
+{
+    const bool forward = task->direction == WEFFT_FORWARD;
+    struct formula formula = formula_complex(axis->n, task->sign);
+    if (axis->adjoint) weigh_adjoint(forward ? &formula.out : &formula.in, axis, forward);
     return formula;
 }
 
 /* y[k] = 2 sum x[j] cos or sin(2 pi (j + a)(k + b) / M). The product is jk + bj + ak + ab. A sine
- * is the real part of i times the forward root. An input on an axis of symmetry counts once. */
+ * is the real part of i times the forward root. An input on an axis of symmetry counts once.
+ * The matrix of the inverse kind is the transpose, but for those weights. So an adjoint has the
+ * weights of that kind on its outputs, and none on its inputs. */
 static const struct symmetry {
     int in_shift, out_shift; /* 2a and 2b */
     int extra;               /* M is 2 (n + extra) */
@@ -108,13 +128,30 @@ static void shift(struct axis_op *op, int linear, int constant)
     if (linear != 0) op->ops |= OP_PHASE;
 }
 
-static struct formula symmetric(const struct symmetry *kind, int64_t n)
+static void weigh_ends(struct axis_op *op, const struct symmetry *kind, int64_t n, bool times_i)
+{
+    weigh(op, n - 1, 2 * !times_i, 2 * times_i);
+    if (kind->first_once || (kind->last_once && n == 1)) op->data.weight[FIRST][times_i] = 1;
+    if (kind->last_once) op->data.weight[EDGE][times_i] = 1;
+}
+
+static void weigh_symmetric(struct formula *formula, const struct symmetry *kind, int64_t n,
+                            bool adjoint)
+{
+    const struct symmetry *inverse = &symmetries[kind->inverse];
+    const bool on_outputs = adjoint && (inverse->first_once || inverse->last_once);
+    const int uniform = on_outputs ? 1 : 2;
+    if (on_outputs) weigh_ends(&formula->out, inverse, n, false);
+    if (adjoint)
+        weigh(&formula->in, n - 1, uniform * !kind->sine, uniform * kind->sine);
+    else
+        weigh_ends(&formula->in, kind, n, kind->sine);
+}
+
+static struct formula symmetric(const struct symmetry *kind, int64_t n, bool adjoint)
 {
     struct formula formula = dft(2 * (n + kind->extra), n, n, WEFFT_FORWARD, FORMAT_REAL);
-    nest_int(*weight)[2] = formula.in.data.weight;
-    weigh(&formula.in, n - 1, 2 * !kind->sine, 2 * kind->sine);
-    if (kind->first_once || (kind->last_once && n == 1)) weight[FIRST][kind->sine] = 1;
-    if (kind->last_once) weight[EDGE][kind->sine] = 1;
+    weigh_symmetric(&formula, kind, n, adjoint);
     shift(&formula.in, 2 * kind->out_shift, 0);
     shift(&formula.out, 2 * kind->in_shift, kind->in_shift * kind->out_shift);
     return formula;
@@ -123,7 +160,7 @@ static struct formula symmetric(const struct symmetry *kind, int64_t n)
 /* The same in a DFT of n, for an axis that one rank has whole. If the indices with the half-sample
  * shift are taken in Makhoul's order, m for j, then 2j + 1 is 4m + 1 or 4n less that. The latter
  * changes at most the sign. With b on the other side, the angle is 2 pi (4m + 1)(2k + 2b) / 8n. */
-static struct formula permuted(const struct symmetry *kind, int64_t n)
+static struct formula permuted(const struct symmetry *kind, int64_t n, bool adjoint)
 {
     enum { EIGHTHS = 8 };
     struct formula formula = dft(n, n, n, WEFFT_FORWARD, FORMAT_REAL);
@@ -131,8 +168,7 @@ static struct formula permuted(const struct symmetry *kind, int64_t n)
     struct axis_op *moved = inputs ? &formula.in : &formula.out,
                    *other = inputs ? &formula.out : &formula.in;
     const int other_shift = inputs ? kind->out_shift : kind->in_shift;
-    formula.in.data = symmetric(kind, n).in.data;
-    formula.in.ops = OP_WEIGHT;
+    weigh_symmetric(&formula, kind, n, adjoint);
     if (inputs) formula.in.data.edge = (n - 1) / 2;
     if (kind->sine != (other_shift == 1)) {
         if (!inputs) weigh(moved, (n - 1) / 2, 1, 0);
@@ -151,17 +187,19 @@ static struct formula permuted(const struct symmetry *kind, int64_t n)
 
 /* In half-complex order, place n - k holds the imaginary part of mode k. That is the real part of i
  * times mode n - k. */
-static struct formula real_to_real(wefft_r2r_kind kind, int64_t n, bool whole)
+static struct formula real_to_real(wefft_r2r_kind kind, int64_t n, bool whole, bool adjoint)
 {
     const struct symmetry *symmetry = &symmetries[kind];
     if (kind >= WEFFT_DCT1)
-        return (whole && symmetry->extra == 0 ? permuted : symmetric)(symmetry, n);
+        return (whole && symmetry->extra == 0 ? permuted : symmetric)(symmetry, n, adjoint);
     struct formula formula = dft(n, n, n, WEFFT_FORWARD, FORMAT_REAL);
-    if (kind == WEFFT_HC2R)
-        weigh_half_spectrum(&formula.in, n);
-    else
-        weigh(&formula.out, n / 2, 1, kind == WEFFT_DHT);
-    if (kind != WEFFT_DHT) rotate_beyond_edge_by_i(kind == WEFFT_HC2R ? &formula.in : &formula.out);
+    struct axis_op *modes = kind == WEFFT_HC2R ? &formula.in : &formula.out;
+    if (kind == WEFFT_DHT) {
+        weigh(modes, n / 2, 1, 1);
+        return formula;
+    }
+    weigh_modes(modes, n, 1, (kind == WEFFT_HC2R) != adjoint ? 2 : 1);
+    rotate_beyond_edge_by_i(modes);
     return formula;
 }
 
@@ -185,9 +223,10 @@ static struct formula unpruned(const struct axis *axis, const struct task *task,
 {
     const bool forward = task->direction == WEFFT_FORWARD;
     if (axis->transform == TRANSFORM_R2R)
-        return real_to_real(forward ? axis->r2r : symmetries[axis->r2r].inverse, axis->n, whole);
+        return real_to_real(forward ? axis->r2r : symmetries[axis->r2r].inverse, axis->n, whole,
+                            axis->adjoint);
     if (axis->transform == TRANSFORM_REAL)
-        return (forward ? real_to_complex : complex_to_real)(axis->n, task->sign);
+        return (forward ? real_to_complex : complex_to_real)(axis, task->sign);
     return formula_complex(axis->n, task->sign);
 }
 
@@ -235,8 +274,9 @@ struct formula formula_of_half_length(const struct axis *axis, const struct task
 struct axis_op formula_split_or_join(const struct axis *axis, const struct task *task)
 {
     const bool forward = task->direction == WEFFT_FORWARD;
-    struct axis_op pairing = {.ops = forward ? OP_SPLIT : OP_JOIN,
-                              .data = {.edge = axis->n / 2, .linear = 1}};
+    struct axis_op pairing = {.data.linear = 1};
+    weigh_adjoint(&pairing, axis, forward);
+    pairing.ops = forward ? OP_SPLIT : OP_JOIN; /* which have weights without OP_WEIGHT */
     set_order(&pairing, axis->n, task->sign);
     if (axis->modes < axis->n) keep_modes(&pairing, axis, forward);
     return pairing;

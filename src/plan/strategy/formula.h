@@ -21,6 +21,9 @@ struct formula formula_of_axis(const struct axis *axis, const struct task *task)
 /* The same, but the ops may permute the axis, which halves the length of most DCTs and DSTs. */
 struct formula formula_of_whole_axis(const struct axis *axis, const struct task *task);
 
+/* For a real axis, where the caller makes use of the symmetry itself: a DFT of the whole length. */
+struct formula formula_of_hermitian(const struct axis *axis, const struct task *task);
+
 /* For a real axis of even length, and an even number of points: the transform of its pairs, and the
  * OP_SPLIT that follows it or the OP_JOIN that comes first. */
 struct formula formula_of_half_length(const struct axis *axis, const struct task *task);

@@ -12,7 +12,7 @@ bool strategy_real_line(const struct request *request, struct factorization *fac
         axis_is_pruned(axis) || !radices_suffice(axis->n))
         return false;
     const bool backward = request->task->direction == WEFFT_BACKWARD;
-    const struct formula formula = formula_complex(axis->n, request->task->sign);
+    const struct formula formula = formula_of_hermitian(axis, request->task);
     const struct matrix matrix = four_step_square(request->spec, axis->n);
     const int64_t n0 = matrix.whole[0].n[0];
     four_step(request, &formula, &matrix, backward, factorization);
