@@ -18,6 +18,7 @@ bench_slow_link_CPPFLAGS = $(AM_CPPFLAGS)
 bench_slow_link_LDADD = src/libinside.la
 bench_transposes_LDADD = libwefft.la
 EXTRA_DIST += bench/python_call.py bench/python_halo.py bench/python_peer.py
+EXTRA_DIST += bench/python_gradients.py bench/python_jaxdecomp.py
 
 if CAN_RUN_FFTW_MPI
 noinst_PROGRAMS += bench/dropin

@@ -1,6 +1,7 @@
 noinst_PROGRAMS = examples/channel examples/minimal examples/navier_stokes examples/poisson \
 	examples/soliton examples/turbulence
 example_headers = examples/example.h
+EXTRA_DIST += examples/inverse_flow.py examples/neural_operator.py
 EXTRA_DIST += examples/navier_stokes.py examples/particle_mesh.py
 
 examples_channel_SOURCES = examples/channel.c $(example_headers)

@@ -18,7 +18,7 @@ from wefft._layout import Layout, Shape
 from wefft._structs import Struct, integer
 
 if TYPE_CHECKING:
-    from wefft._plan import Halo
+    from wefft._planned import Halo
 
 
 class Side(NamedTuple):
@@ -34,6 +34,16 @@ class Side(NamedTuple):
     opaque: bool = False  # callbacks keep the values in a type of their own
     halo: Shape = ()  # of a box whose offset is not 0
     halved: tuple[int, int] | None = None  # an axis of half a spectrum, and its `n`
+
+    def wavenumbers(self, indices: Sequence[NDArray[np.int64]]) -> tuple[NDArray[Any], ...]:
+        axes = zip(indices, self.periods, strict=True)
+        return tuple((i - period * (2 * i > period)).astype(self.real) for i, period in axes)
+
+    def weights(self, indices: Sequence[NDArray[np.int64]]) -> NDArray[Any]:
+        if self.halved is None:
+            return np.ones(1, self.real)
+        axis, n = self.halved
+        return np.where(2 * indices[axis] % n == 0, 1, 2).astype(self.real)
 
     def accepts(self, dtype: np.dtype[Any]) -> bool:
         return dtype == self.dtype or (
@@ -98,6 +108,7 @@ class Box:
         """Of the whole array, which `slices` indexes."""
         self._layout = Layout(shape, strides, side.dtype)
         self._before, self._after = len(before), len(after)
+        self._batch_bytes: int = box["batch_stride"] * element
         self._has_digits = ndim > len(side.lengths)  # two axes that add up to the index in 1D
         self._side, self._library, self._comm = side, library, comm
 
@@ -128,7 +139,7 @@ class Box:
             own = [np.minimum(self._indices(0)[0], self._side.lengths[0] - 1)]
         return (*[slice(None)] * self._before, *own, *[slice(None)] * self._after)
 
-    @functools.cached_property
+    @property
     def interior(self) -> tuple[slice, ...]:
         """`array[box.interior]` is this share without its ghost cells."""
         own = [slice(width, -width or None) for width in self.halo]
@@ -150,20 +161,12 @@ class Box:
     @functools.cached_property
     def wavenumbers(self) -> tuple[Any, ...]:
         """The indices with their signs, as reals of the plan's precision. Nyquist's is positive."""
-        axes = zip(self._indices(self._after), self._side.periods, strict=True)
-        return tuple(
-            self._dense((index - period * (2 * index > period)).astype(self._side.real))
-            for index, period in axes
-        )
+        return tuple(map(self._dense, self._side.wavenumbers(self._indices(self._after))))
 
     @functools.cached_property
     def weights(self) -> Any:
         """For sums over a spectrum: 2 where a mode also stands for its conjugate, and else 1."""
-        if self._side.halved is None:
-            return self._dense(np.ones(1, self._side.real))
-        axis, n = self._side.halved
-        doubled = 2 * self._indices(self._after)[axis] % n != 0
-        return self._dense((1 + doubled).astype(self._side.real))
+        return self._dense(self._side.weights(self._indices(self._after)))
 
     def _dense(self, values: NDArray[Any], library: Library | None = None) -> Any:
         layout = Layout.c_order(values.shape, values.dtype)

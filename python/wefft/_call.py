@@ -41,6 +41,8 @@ class Trip(NamedTuple):
     has_store: bool  # a callback, which may read the result's array or leave some of it alone
     boxes: Sequence[Box]  # after which the caller may lay out a buffer
     tables: Sequence[Box]
+    linear: End | None = None  # of an operator's derivative: its one buffer, which it only reads
+    copies: bool = False  # an array that does not suit, or that would be written, is copied
 
 
 class MisplacedError(ValueError):
@@ -95,8 +97,11 @@ class Call:
         self._library = library = library_of(array, "the array")
         if not context._takes(library.place):
             raise MisplacedError(context._misplaced("the array", library.place), library)
-        given = library.view(array, trip.writes_source)
+        given = library.view(array, trip.writes_source and not trip.copies)
         _check_form("the array", given, trip.source, library.place is HOST)
+        if trip.copies:
+            given = self._suitable(given, trip.source, trip.writes_source)
+            array = given.array
 
         self._out = out
         self._copy: tuple[Any, Any] | None = None  # on the host, after the execution
@@ -120,6 +125,13 @@ class Call:
         self._written = [self._target] if self._target else []
         if trip.writes_source and self._src is given:
             self._written.append((library, given))
+
+    def _suitable(self, view: View, end: End, written: bool) -> View:
+        """The array itself if it suits, or else a copy on its device."""
+        library = self._library
+        if not written and not _flaw(library, view, end, False):
+            return view
+        return library.view(library.filled(end.layout, end.size, library, view), True)
 
     def _beside(self, name: str, array: Any, written: bool) -> tuple[Library, View]:
         library = library_of(array, name)
@@ -202,6 +214,11 @@ class Call:
         if array is None:
             return None
         library, view = self._beside(name, array, False)
+        if linear := self._trip.linear:
+            _check_form("the gradient", view, linear, False)
+            used = self._suitable(view, linear, False)
+            self._views += [view, library.allocate(1) if used.layout.is_empty else used]
+            return self._views[-1]
         used = _given.buffer(name, library, view, self._trip.boxes)
         self._views.append(used)
         if used is view:
@@ -241,7 +258,7 @@ class Call:
         addresses = [[view.address if view else 0 for view in views] for views in extras]
         if self._library.place is HOST:
             spans = [[(v.address, v.layout.reach[1]) if v else (0, 0) for v in vs] for vs in extras]
-            execution.on_host(src.address, dst.address, *spans)
+            execution.on_host(src.address, dst.address, spans[0], spans[1], bool(self._trip.linear))
         elif context._stream:
             execution.on_cuda(src.address, dst.address, *addresses)
             self._streams = {view.stream for view in self._views}

@@ -45,6 +45,7 @@ class Execution:
         dst: int,
         buffers: Iterable[tuple[int, int]],
         tables: Iterable[tuple[int, int]],
+        read_only: bool,
     ) -> None: ...
     def on_cuda(
         self, src: int, dst: int, buffers: Iterable[int], tables: Iterable[int]

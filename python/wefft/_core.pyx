@@ -63,6 +63,7 @@ cdef extern from "<wefft.h>" nogil:
         void *buffer_pointers[WEFFT_MAX_BUFFERS]
         void *host_buffers[WEFFT_MAX_BUFFERS]
         size_t host_buffer_bytes[WEFFT_MAX_BUFFERS]
+        bint host_buffer_read_only[WEFFT_MAX_BUFFERS]
         cl_mem tables[WEFFT_MAX_TABLES]
         const void *table_pointers[WEFFT_MAX_TABLES]
         const void *host_tables[WEFFT_MAX_TABLES]
@@ -393,12 +394,13 @@ cdef class Execution:
     def __dealloc__(self):
         free(self.events)
 
-    def on_host(self, uintptr_t src, uintptr_t dst, buffers, tables):
+    def on_host(self, uintptr_t src, uintptr_t dst, buffers, tables, bint read_only):
         """Each buffer and table is an address and a size."""
         self.fields.src_host, self.fields.dst_host = <void *>src, <void *>dst
         for i, (address, size) in zip(range(WEFFT_MAX_BUFFERS), buffers):
             self.fields.host_buffers[i] = <void *><uintptr_t>address
             self.fields.host_buffer_bytes[i] = size
+            self.fields.host_buffer_read_only[i] = read_only
         for i, (address, size) in zip(range(WEFFT_MAX_TABLES), tables):
             self.fields.host_tables[i] = <void *><uintptr_t>address
             self.fields.host_table_bytes[i] = size

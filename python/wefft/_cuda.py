@@ -94,6 +94,11 @@ class Gpu:
             _call("cuMemcpyAsync", c_void_p(to), c_void_p(source), c_size_t(size), c_void_p(stream))
             _call("cuStreamSynchronize", c_void_p(stream))
 
+    def clear(self, address: int, size: int, stream: int) -> None:
+        """Only enqueues."""
+        with self:
+            _call("cuMemsetD8Async", c_void_p(address), 0, c_size_t(size), c_void_p(stream))
+
 
 class Allocation:
     def __init__(self, gpu: Gpu, size: int) -> None:

@@ -44,6 +44,7 @@ class Handle:
         self.lock: threading.RLock = parent.lock if parent else threading.RLock()
         self.children: list[Handle] = []
         self.ends_with_children = False
+        self.is_private = False  # its dropped children are freed only when it makes another
         self._name = type(owner).__name__.lower()
         self._pointer = pointer
         self._destroy = destroy
@@ -105,7 +106,8 @@ def close_dropped(comm: MPI.Intracomm, context: Handle | None = None) -> None:
     ended = [root for root in list(_roots) if not root.thread.is_alive()]
     handles: list[Handle] = []
     with contextlib.ExitStack() as locks:
-        for root in dict.fromkeys([*own_roots(), *ended, *filter(None, [context])]):
+        public = [root for root in [*own_roots(), *ended] if not root.is_private]
+        for root in dict.fromkeys([*public, *filter(None, [context])]):
             if root.lock.acquire(blocking=False):  # else another thread is using it
                 locks.callback(root.lock.release)
                 handles += [*root.children, root]

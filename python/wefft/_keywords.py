@@ -82,6 +82,7 @@ class OperatorKeywords(ProblemKeywords, total=False):
     maxima: SupportsIndex
     tables: Words | None
     components: Integers | None
+    vjp: str | None  # Python's own
 
 
 class MachineKeywords(TypedDict, total=False):

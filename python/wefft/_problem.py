@@ -62,6 +62,9 @@ def _grid(ranks: list[Any]) -> list[Any]:
 class Problem:
     """A transform, or with `source` an operator, on paper. It needs neither a job nor a device."""
 
+    _vjp: str | None = None
+    _conjugates = False  # whether its derivatives follow JAX's convention for complex values
+
     def __init__(
         self,
         n: Integers,
@@ -72,6 +75,11 @@ class Problem:
         is_operator = source is not None or function is not None
         if is_operator:
             given = known(keywords, OperatorKeywords, "an operator")
+            self._vjp = given.pop("vjp", None)
+            if self._vjp is not None and not (
+                isinstance(self._vjp, str) and self._vjp.isidentifier()
+            ):
+                raise ValueError(f"vjp is {self._vjp!r}, which is not the name of a function")
             given.update(source=_text(source), function=function)
         else:
             given = known(keywords, ProblemKeywords, "a plan")
@@ -269,7 +277,7 @@ class Problem:
         outer = self._problem["outer_batch"][: self._outer_axes]
         batches, domain = [self._count("batch"), *outer], side
         if self._pointwise:
-            domain = "output" if self._pointwise.word("side") == "input" else "input"
+            domain = self._ends()
             names = ("src_fields", "inputs") if side == "input" else ("dst_fields", "outputs")
             batches.insert(0, self._count(*names))
         values, form = self._values(domain), self._problem.word(f"{domain}_format")
@@ -284,6 +292,19 @@ class Problem:
             opaque=size > 0,
             halo=self._problem["halo"][: self._ndim],
         )
+
+    def _with(self, **fields: Any) -> Problem:
+        """A copy, in which some fields of its structs have other values."""
+        other = copy.copy(self)
+        other._problem, other._pointwise = copy.copy(self._problem), copy.copy(self._pointwise)
+        for name, value in fields.items():
+            other._struct_with(name)[name] = value
+        return other
+
+    def _ends(self) -> str:
+        """The side of the transform on which an operator's arrays lie."""
+        assert self._pointwise
+        return "output" if self._pointwise.word("side") == "input" else "input"
 
     def _for_halo(self, side: str) -> Struct:
         """The wefft_problem whose input is that side's array. Its workspace is its own."""

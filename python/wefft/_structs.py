@@ -101,10 +101,7 @@ class Struct:
     def __reduce__(self) -> tuple[Any, ...]:
         """A copy gets memory of its own. Fields go by name, so a later release can read them."""
         numbers = {name: self[name] for name in self.fields if name not in self._pointees}
-        pointees = {
-            name: value if isinstance(value, Struct) else value.value.decode()
-            for name, value in self._pointees.items()
-        }
+        pointees = {name: self.pointee(name) for name in self._pointees}
         return Struct, (self._name,), (numbers, pointees)
 
     def __setstate__(self, state: tuple[dict[str, Any], dict[str, Any]]) -> None:
@@ -120,6 +117,11 @@ class Struct:
     def __getitem__(self, name: str) -> Any:
         values = self._place(name).tolist()
         return tuple(values) if self.fields[name].length else values[0]
+
+    def pointee(self, name: str) -> Any:
+        """The text or the struct that a field points to, or None."""
+        value = self._pointees[name] if self[name] else None
+        return value.value.decode() if isinstance(value, ctypes.Array) else value
 
     def word(self, name: str, axis: int = 0) -> str:
         """The name of an enum's value."""

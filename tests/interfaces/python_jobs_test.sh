@@ -13,6 +13,20 @@ expect 0 '^t = 0.10: energy 0.12495311751[678]$' \
 expect 0 'PNG' head -c 4 navier_stokes.png
 expect 0 ': correct$' on 3 "$python" -m mpi4py "$top/examples/particle_mesh.py" numpy 32
 expect 0 'PNG' head -c 4 particle_mesh.png
+if "$python" -c 'import torch' 2>/dev/null; then
+    expect 0 ': correct$' on 2 "$python" -m mpi4py "$top/examples/neural_operator.py"
+    expect 0 'PNG' head -c 4 neural_operator.png
+fi
+
+# JAX's processes listen on sockets, so several get a network of their own.
+flow=("$python" -m mpi4py "$top/examples/inverse_flow.py" 48 40)
+read -ra launcher <<<"$MPIRUN"
+isolated=(unshare --map-root-user --net --uts sh -c 'ip link set lo up && hostname localhost && "$@"' -)
+if "${isolated[@]}" true 2>/dev/null; then
+    flow=("${isolated[@]}" "${launcher[@]}" -n 2 "${flow[@]}")
+fi
+expect 0 ': correct$' "${flow[@]}"
+expect 0 'PNG' head -c 4 inverse_flow.png
 
 # A run that is saved on 4 ranks goes on with 3.
 restart() {

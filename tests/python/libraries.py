@@ -1,10 +1,13 @@
 """The sorts of arrays that this machine has, each with the few things that tests do to them."""
 
+import functools
 import importlib
 import os
+import socket
 import sys
 
 import numpy as np
+from mpi4py import MPI
 
 from wefft import _dlpack
 
@@ -23,6 +26,21 @@ def count_gpus():
         return 0
 
 
+def start_on_loopback(jax):
+    """One process and one device for each rank."""
+    world = MPI.COMM_WORLD
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        address = f"127.0.0.1:{free.getsockname()[1]}"
+    address = world.bcast(address)
+    native = jax._src.lib._jax  # whose collectives would listen on the host's own address
+    native.make_gloo_tcp_collectives = functools.partial(
+        native.make_gloo_tcp_collectives, hostname="127.0.0.1"
+    )
+    jax.distributed.initialize(
+        address, world.size, world.rank, local_device_ids=[0], coordinator_bind_address=address
+    )
+
+
 ON_STAND_IN = "stand-in" in os.environ.get("WEFFT_NVRTC", "")
 if ON_STAND_IN:
     sys.modules["cupy"] = importlib.import_module("fake_cupy")
@@ -31,6 +49,8 @@ cupy, torch, cl_array = optional("cupy"), optional("torch"), optional("pyopencl.
 os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")  # the ranks may share a GPU
 if jax := optional("jax"):
     jax.config.update("jax_enable_x64", True)
+    if MPI.COMM_WORLD.size > 1 and not ON_STAND_IN:
+        start_on_loopback(jax)
 GPUS = count_gpus()
 ON_CUDA = GPUS > 0
 

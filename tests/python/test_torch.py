@@ -1,4 +1,4 @@
-"""wefft gives PyTorch no gradients, and must not spoil any."""
+"""wefft must not spoil the gradients that it takes no part in."""
 
 import numpy as np
 import pytest
@@ -41,7 +41,8 @@ def test_lazy_and_tracked_tensors(make, library):
     with all_raise(ValueError, "lazily conjugated"):
         plan.forward(u, out=modes.conj())
     with all_raise(ValueError, "requires a gradient"):
-        plan.forward(u.requires_grad_())
+        plan.forward(u, out=modes.clone().requires_grad_())
+    u.requires_grad_()
     with torch.no_grad():
         assert_close(library.numpy(plan.forward(u)), SPECTRUM, plan.output)
     with torch.inference_mode():
@@ -103,7 +104,7 @@ def test_tangents_and_tracked_values_are_refused(make, library):
     with forward_ad.dual_level():
         dual = forward_ad.make_dual(torch.ones(()), torch.ones(()))
         for bad, cause in (
-            ({"array": forward_ad.make_dual(u, u)}, "the tensor has a forward-mode tangent"),
+            ({"array": forward_ad.make_dual(u, u)}, "the tensor needs a gradient"),
             ({"tables": [table.clone().requires_grad_()]}, "the tensor requires a gradient"),
             ({"values": [dual]}, r"values\[0\] has a forward-mode tangent"),
             ({"values": two}, r"values\[0\] requires a gradient"),

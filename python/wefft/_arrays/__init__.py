@@ -34,6 +34,21 @@ def _opencl(queue: Any) -> Library:
     return PyOpenCL(queue)
 
 
+def is_tracked(array: Any) -> bool:
+    """Whether PyTorch is differentiating, mapping or compiling what happens to the array."""
+    torch = sys.modules.get("torch")
+    return (
+        torch is not None
+        and isinstance(array, torch.Tensor)
+        and (
+            torch.compiler.is_compiling()
+            or (array.requires_grad and torch.is_grad_enabled())
+            or torch.autograd.forward_ad._current_level >= 0
+            or torch._C._are_functorch_transforms_active()
+        )
+    )
+
+
 def check_no_gradient(name: str, value: Any) -> None:
     """Refuses what PyTorch or JAX is differentiating. wefft would take it for a constant."""
     if _is_a(value, "torch", "Tensor"):
@@ -41,7 +56,7 @@ def check_no_gradient(name: str, value: Any) -> None:
 
         torch.check_no_gradient(name, value)
     elif _is_a(value, "jax.core", "Tracer"):
-        raise ValueError(f"{name} is being traced by JAX; wefft cannot run under jit, grad or vmap")
+        raise ValueError(f"{name} is being traced by JAX; under jit, grad or vmap, use wefft.jax")
 
 
 def library_of(array: Any, name: str) -> Library:
