@@ -18,9 +18,12 @@ wefft_status ghost_mover_prepare(struct device *device, const struct kernel_conf
     if (schedule->ghost_pieces.count == 0) return WEFFT_OK;
     mover->items =
         config->tuning.vectors ? 1 : min64(GPU_ITEMS, floor_pow2(config->tuning.max_items));
-    snprintf(options, sizeof options, "-DWORD=%s -DAXES=%" PRId64 " -DITEMS=%" PRId64,
-             words[bit_length(schedule->value_bytes)], schedule->steps.at->ghosts.axes,
-             mover->items);
+    const struct ghost_launch *launch = &schedule->steps.at->ghosts;
+    const bool wide = config->tuning.wide || launch->reach > INT32_MAX / 2;
+    snprintf(options, sizeof options,
+             "-DWORD=%s -DINDEX=%s -DAXES=%" PRId64 " -DADDS=%" PRId64 " -DITEMS=%" PRId64,
+             words[bit_length(schedule->value_bytes)], wide ? "long" : "int", launch->axes,
+             launch->adds, mover->items);
     const struct source source = {
         {runtime->info.dialect, source_nest, source_ghosts, source_move_ghosts},
         options,
@@ -37,7 +40,7 @@ wefft_status ghost_mover_enqueue(const struct ghost_mover *mover, const struct g
                                  const struct kernel_args *args, struct event **done)
 {
     enum { OWN_ARGUMENTS = 7 };
-    const bool packs = launch->action == GHOST_PACK || launch->action == GHOST_PACK_AND_CLEAR;
+    const bool packs = !launch->unpacks;
     const struct place *array = packs ? &args->in : &args->out,
                        *buffer = packs ? &args->out : &args->in;
     struct ghost_offsets offsets = {{array->offset, array->imag_offset}, {buffer->offset}};

@@ -63,7 +63,7 @@ wefft_status ghost_tables_complete(struct schedule *schedule)
 {
     EACH (struct step, step, schedule->steps) {
         if (step->ghosts.count == 0) continue;
-        if (step->ghosts.action == GHOST_ADD) find_cores(schedule, &step->ghosts);
+        if (step->ghosts.adds && step->ghosts.unpacks) find_cores(schedule, &step->ghosts);
         TRY(add_groups(schedule, &step->ghosts));
     }
     return WEFFT_OK;

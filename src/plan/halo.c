@@ -31,6 +31,7 @@ static void describe_array(struct halo *halo)
     halo->planes = spec_planes(spec, WEFFT_INPUT);
     halo->array = layout_ghosted_box(layout, halo->context->rank);
     struct ghost_launch *launch = &halo->launch;
+    launch->reach = box_extent(&halo->array) * halo->words;
     if (halo->words * layout->n[TUPLE_AXIS] > 1) {
         halo->axis[launch->axes] = TUPLE_AXIS;
         launch->stride[launch->axes++] = 1;
@@ -89,13 +90,14 @@ static wefft_status add_pieces(const struct halo *halo, const struct box *box, i
 }
 
 static wefft_status add_step(const struct halo *halo, enum step_kind kind, size_t from, size_t to,
-                             int64_t action, const char *name)
+                             const char *name)
 {
     TRY(schedule_add_step(halo->schedule, kind, from, to));
     struct step *step = LAST(halo->schedule->steps);
     snprintf(step->name, sizeof step->name, "%s%s", name, kind == STEP_START ? " + exchange" : "");
     step->ghosts = halo->launch;
-    step->ghosts.action = action;
+    step->ghosts.adds = halo->adds;
+    step->ghosts.unpacks = to == BUFFER_RESULT;
     step->ghosts.first = (int64_t)halo->schedule->ghost_pieces.count;
     return WEFFT_OK;
 }
@@ -160,7 +162,6 @@ static wefft_status add_packing(const struct halo *halo, size_t received)
     int64_t sent = 0;
     TRY(schedule_add_buffer(schedule, BUFFER_TEMPORARY, 0, &send_buffer));
     TRY(add_step(halo, alone ? STEP_PASSES : STEP_START, BUFFER_RESULT, received,
-                 halo->adds ? GHOST_PACK_AND_CLEAR : GHOST_PACK,
                  alone && !halo->adds ? "copy to ghost cells" : "pack"));
     EACH (const struct image, first, halo->outgoing) {
         const struct image *end = end_of_peer(&halo->outgoing, first);
@@ -183,7 +184,7 @@ static wefft_status add_steps(struct halo *halo)
     TRY(schedule_add_buffer(halo->schedule, BUFFER_TEMPORARY, 0, &received));
     TRY(add_packing(halo, received));
     if (halo->schedule->buffers.at[received].bytes == 0) return WEFFT_OK;
-    TRY(add_step(halo, STEP_PASSES, received, BUFFER_RESULT, halo->adds ? GHOST_ADD : GHOST_UNPACK,
+    TRY(add_step(halo, STEP_PASSES, received, BUFFER_RESULT,
                  halo->adds ? "add to owners" : "unpack"));
     EACH (const struct image, image, halo->incoming)
         if (packed_words(halo, image, rank) > 0)

@@ -261,6 +261,15 @@ START_TEST(chosen_halos)
 }
 END_TEST
 
+/* As for an array of more than 2^30 words. */
+START_TEST(wide_indices)
+{
+    retune("wide=1");
+    verify_halo(&chosen[0]);
+    retune("");
+}
+END_TEST
+
 START_TEST(bad_input)
 {
     const struct {
@@ -315,6 +324,7 @@ void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, chosen_halos, 0, COUNT(chosen));
     tcase_add_test(tests, random_halos);
+    tcase_add_test(tests, wide_indices);
     tcase_add_test(tests, bad_input);
     if (ranks > 1) tcase_add_test(tests, ranks_that_disagree);
 }

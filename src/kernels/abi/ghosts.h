@@ -23,7 +23,7 @@ struct ghost_piece {
     nest_int words, plane, slot, address;
     nest_int start[GHOST_AXES], count[GHOST_AXES]; /* from the array's first ghost cell */
 
-    /* For GHOST_ADD: a box within the piece that no other piece overlaps. */
+    /* For an addition: a box within the piece that no other piece overlaps. */
     nest_int core_start[GHOST_AXES], core_end[GHOST_AXES];
 };
 
@@ -33,16 +33,14 @@ struct ghost_group {
     nest_int place, piece, first_word;
 };
 
-#define GHOST_PACK 0
-#define GHOST_PACK_AND_CLEAR 1
-#define GHOST_UNPACK 2
-#define GHOST_ADD 3 /* where pieces overlap, in their order */
-
+/* In an addition, packing also clears the ghost cells, and unpacking adds: where pieces overlap, in
+ * their order. */
 struct ghost_launch {
-    nest_int action;
+    nest_int adds, unpacks;
     nest_int first, count;        /* in the schedule's pieces */
     nest_int first_group, groups; /* and in its groups */
     nest_int axes, stride[GHOST_AXES];
+    nest_int reach; /* the words that a plane of the array spans */
 };
 
 /* Where the arguments' arrays start, in bytes. */

@@ -1,17 +1,17 @@
 /* Packing and unpacking ghost cells, as the tables of abi/ghosts.h say. Build constants:
  *   WORD    the type of a word
+ *   INDEX   a signed type that can count the words of the array
  *   AXES    in the tables
- *   ITEMS   in a work-group. With one, as on a CPU, it counts through neighbouring words. */
+ *   ADDS    1 for the launches of an addition, and 0 for those of a fill
+ *   ITEMS   in a work-group */
 #ifdef cl_khr_fp64
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
 #endif
 
-#define DEPTH (ITEMS > 1 ? 4 : 1) /* loads that a work-item has under way */
+#define DEPTH (ITEMS > 1 && !ADDS ? 4 : 1) /* loads that a work-item has under way */
 #define INLINE static inline __attribute__((always_inline))
 #define EACH_AXIS _Pragma("unroll") for (int k = 0; k < AXES; k++)
-#define EACH_WORD                                                                        \
-    _Pragma("unroll") for (int i = 0; i < DEPTH; i++) for (long word = next + i * ITEMS; \
-                                                           word < end; word = end)
+#define EACH_LOAD _Pragma("unroll") for (int i = 0; i < DEPTH; i++)
 
 /* clang-format off */
 #define PEERS(X) X(1) X(2) X(3) X(4) X(5) X(6) X(7) X(8) X(9) X(10) X(11) X(12) X(13) X(14) X(15) X(16)
@@ -20,28 +20,32 @@
 #define TAKE_PEER(i) \
     if (piece->slot == i) other = peer##i + offsets.slots[i];
 
-/* Dividing 64 bits is slow on a GPU. */
-INLINE void locate(long word, const long *count, long *index)
+/* The indices of a word within its piece. */
+INLINE void locate(INDEX word, const INDEX *count, INDEX *index)
 {
     EACH_AXIS
     {
-        const long rest = k == AXES - 1             ? 0
-                          : (word | count[k]) >> 32 ? word / count[k]
-                                                    : (long)((uint)word / (uint)count[k]);
+        const INDEX rest = k == AXES - 1 ? 0 : word / count[k];
         index[k] = word - rest * count[k];
         word = rest;
     }
 }
 
-INLINE void advance(const long *count, long *index)
+/* Adds the indices of another word, with carries. That is far cheaper than dividing again. */
+INLINE void advance(const INDEX *count, const INDEX *step, INDEX *index)
 {
-    for (int k = 0; k < AXES && ++index[k] == count[k]; k++)
-        index[k] = 0;
+    INDEX carry = 0;
+    EACH_AXIS
+    {
+        index[k] += step[k] + carry;
+        carry = index[k] >= count[k];
+        if (carry) index[k] -= count[k];
+    }
 }
 
 /* Where a piece has the word at `index` of the piece `own`; or -1. */
 INLINE long place_in(__global const struct ghost_piece *restrict piece,
-                     __global const struct ghost_piece *restrict own, const long *index)
+                     __global const struct ghost_piece *restrict own, const INDEX *index)
 {
     long place = 0, weight = 1;
     EACH_AXIS
@@ -55,26 +59,26 @@ INLINE long place_in(__global const struct ghost_piece *restrict piece,
 }
 
 /* The first piece that covers a word adds the terms of all. So no two work-items meet, and the
- * order of the sum is fixed. Returns whether this piece is that one. */
-INLINE bool add_terms(__global const struct ghost_piece *restrict pieces, long count, long own,
-                      long word, const long *index, __global const WORD *terms,
-                      __global const WORD *owner, WORD *sum)
+ * order of the sum is fixed. */
+INLINE void add_terms(__global const struct ghost_piece *restrict pieces, long count, long own,
+                      INDEX word, const INDEX *index, __global const WORD *terms,
+                      __global WORD *total)
 {
     __global const struct ghost_piece *restrict piece = pieces + own;
     bool in_core = true;
     EACH_AXIS in_core &= index[k] >= piece->core_start[k] && index[k] < piece->core_end[k];
     if (in_core) {
-        *sum = *owner + terms[piece->address + word];
-        return true;
+        *total += terms[piece->address + word];
+        return;
     }
     for (long i = 0; i < own; i++)
-        if (place_in(pieces + i, piece, index) >= 0) return false;
-    *sum = *owner;
+        if (place_in(pieces + i, piece, index) >= 0) return;
+    WORD sum = *total;
     for (long i = own; i < count; i++) {
         const long place = place_in(pieces + i, piece, index);
-        if (place >= 0) *sum += terms[place];
+        if (place >= 0) sum += terms[place];
     }
-    return true;
+    *total = sum;
 }
 
 __kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void
@@ -85,46 +89,48 @@ move_ghosts(__global const struct ghost_piece *restrict table,
 {
     __global const struct ghost_piece *restrict pieces = table + launch.first;
     const struct ghost_group group = groups[launch.first_group + get_group_id(0)];
-    const long own = group.piece;
-    __global const struct ghost_piece *restrict piece = pieces + own;
+    __global const struct ghost_piece *restrict piece = pieces + group.piece;
     __global char *plane = piece->plane ? imag + offsets.planes[1] : reals + offsets.planes[0];
-    __global char *other =
-        piece->slot == GHOST_ARRAY ? plane : buffer + offsets.slots[GHOST_BUFFER];
-    PEERS(TAKE_PEER)
+    const bool packed = piece->slot != GHOST_ARRAY;
+    __global char *other = packed ? buffer + offsets.slots[GHOST_BUFFER] : plane;
+    if (piece->slot > GHOST_BUFFER) {
+        PEERS(TAKE_PEER)
+    }
 
     __global WORD *corner = (__global WORD *)plane;
     __global WORD *far = (__global WORD *)other + piece->address;
-    const bool packed = piece->slot != GHOST_ARRAY;
-    const long first = group.first_word;
-    const long end = min(piece->words, first + GHOST_GROUP_WORDS);
-    long count[AXES], index[AXES];
+    const INDEX first = (INDEX)group.first_word + (INDEX)get_local_id(0);
+    const INDEX end = (INDEX)min(piece->words, group.first_word + GHOST_GROUP_WORDS);
+    INDEX count[AXES], step[AXES], index[AXES];
     EACH_AXIS
     {
-        count[k] = piece->count[k];
+        count[k] = (INDEX)piece->count[k];
         corner += piece->start[k] * launch.stride[k];
     }
-    for (long next = first + get_local_id(0); next < end; next += DEPTH * ITEMS) {
-        long near[DEPTH];
+    locate(first, count, index);
+    locate(ITEMS, count, step);
+    for (INDEX next = first; next < end; next += DEPTH * ITEMS) {
+        INDEX near[DEPTH];
         WORD value[DEPTH];
-        EACH_WORD
+        EACH_LOAD
         {
-            if (ITEMS > 1 || word == first)
-                locate(word, count, index);
-            else
-                advance(count, index);
+            const INDEX word = next + i * ITEMS;
+            if (word >= end) break;
             near[i] = 0;
-            EACH_AXIS near[i] += index[k] * launch.stride[k];
-            if (launch.action != GHOST_ADD)
-                value[i] = launch.action == GHOST_UNPACK ? far[word] : corner[near[i]];
-            else if (!add_terms(pieces, launch.count, own, word, index, (__global WORD *)other,
-                                corner + near[i], &value[i]))
-                near[i] = -1;
+            EACH_AXIS near[i] += index[k] * (INDEX)launch.stride[k];
+            if (ADDS && launch.unpacks)
+                add_terms(pieces, launch.count, group.piece, word, index, (__global WORD *)other,
+                          corner + near[i]);
+            else
+                value[i] = launch.unpacks ? far[word] : corner[near[i]];
+            advance(count, step, index);
         }
-        EACH_WORD
+        EACH_LOAD
         {
-            if (launch.action <= GHOST_PACK_AND_CLEAR) far[packed ? word : near[i]] = value[i];
-            if (launch.action != GHOST_PACK && near[i] >= 0)
-                corner[near[i]] = launch.action == GHOST_PACK_AND_CLEAR ? 0 : value[i];
+            const INDEX word = next + i * ITEMS;
+            if (word >= end) break;
+            if (!launch.unpacks) far[packed ? word : near[i]] = value[i];
+            if (ADDS != launch.unpacks) corner[near[i]] = ADDS ? 0 : value[i];
         }
     }
 }
