@@ -47,12 +47,10 @@ def step(w_hat: Any, _: None) -> tuple[Any, None]:
     return (w_hat + 2 * (second + dt * slope(second))) / 3, None
 
 
-@jax.jit
 def evolve(vorticity: Any) -> Any:
     return fft.backward(jax.lax.scan(step, fft.forward(vorticity), length=steps)[0])
 
 
-@jax.jit
 def descend(guess: Any, end: Any) -> tuple[Any, Any]:
     misfit, gradient = jax.value_and_grad(lambda w: ((evolve(w) - end) ** 2).sum())(guess)
     return guess - 0.2 * gradient, misfit / (end**2).sum()
@@ -60,11 +58,11 @@ def descend(guess: Any, end: Any) -> tuple[Any, Any]:
 
 noise = fft.input.array(np.random.default_rng(1).normal(size=(n, n)))
 start = fft.backward(fft.forward(noise) * (n / 80 * k2 * np.exp(-k2 / 12)))
-end, guess = evolve(start), fft.input.zeros()
+end, guess, compiled = jax.jit(evolve)(start), fft.input.zeros(), jax.jit(descend)
 for iteration in range(iterations):
-    guess, misfit = descend(guess, end)
-    if iteration % 10 == 0 and (shown := float(misfit)) and world.rank == 0:
-        print(f"iteration {iteration}: misfit {shown:.2e}", flush=True)
+    guess, misfit = compiled(guess, end)
+    if iteration % 10 == 0 and world.rank == 0:
+        print(f"iteration {iteration}: misfit {float(misfit):.2e}", flush=True)
 
 error = float(((guess - start) ** 2).sum() / (start**2).sum()) ** 0.5
 fields = {"The true start": start, "The end": end, "The recovered start": guess}

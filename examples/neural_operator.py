@@ -21,7 +21,7 @@ device, random = torch.device(place), np.random.default_rng(1)
 problem: Any = {"kind": "r2c", "order": "transposed", "modes": 17, "norm": "forward", "dtype": "f"}
 data = wefft.Plan((n, n), batch=samples, like=device, **problem)
 layer = wefft.Plan((n, n), batch=(samples, channels), like=device, **problem)
-k2 = sum(k**2 for k in data.output.wavenumbers)
+k2: Any = sum(k**2 for k in data.output.wavenumbers)
 
 
 def draw_problems() -> tuple[Any, Any]:

@@ -125,8 +125,8 @@ class Run(torch.autograd.Function):  # type: ignore[misc]
 
 def _op_backward(ctx: Any, gradient: Tensor) -> tuple[Any, ...]:
     """The op wants an entry for each member of a list."""
-    tables, values = [None] * (len(ctx.saved_tensors) - 1), None if ctx.values else []
-    return Run.backward(ctx, gradient)[0], None, tables, values, None, None
+    tables = [None] * (len(ctx.saved_tensors) - 1)
+    return Run.backward(ctx, gradient)[0], None, tables, None if ctx.values else [], None, None
 
 
 run.register_autograd(_op_backward, setup_context=Run.setup_context)

@@ -7,7 +7,7 @@
 #include "device/program.h"
 #include "kernels/sources.h"
 
-enum { GPU_ITEMS = 256 };
+enum { GPU_ITEMS = 128 };
 
 wefft_status ghost_mover_prepare(struct device *device, const struct kernel_config *config,
                                  const struct schedule *schedule, struct ghost_mover *mover)

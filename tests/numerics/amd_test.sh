@@ -12,7 +12,7 @@ fi
 
 expect 0 '100%' on 2 env TEST_KERNEL_FOLDER="$scratch" tests/numerics/features_test
 cat "$(dirname "$0")"/../../src/kernels/{abi/nest.h,abi/ghosts.h,common/move_ghosts.cl} >"$scratch/ghosts.cl"
-echo '-DWORD=double -DINDEX=int -DADDS=1 -DAXES=4 -DITEMS=256' >"$scratch/ghosts.options"
+echo '-DWORD=double -DINDEX=int -DADDS=1 -DAXES=4 -DITEMS=128' >"$scratch/ghosts.options"
 count=0
 for source in "$scratch"/*.cl; do
     read -ra options <"${source%.cl}.options" || true

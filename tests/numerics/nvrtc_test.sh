@@ -17,7 +17,7 @@ expect 0 '100%' on 2 env TEST_KERNEL_FOLDER="$scratch" TEST_KERNELS_FOR_CUDA=1 t
 cat "$kernels"/{dialect/cuda.cl,abi/nest.h,abi/move.h,inplace/shuffle.cl} >"$scratch/shuffle.cl"
 echo '-DWORD=uint4 -DITEMS=64' >"$scratch/shuffle.options"
 cat "$kernels"/{dialect/cuda.cl,abi/nest.h,abi/ghosts.h,common/move_ghosts.cl} >"$scratch/ghosts.cl"
-echo '-DWORD=double -DINDEX=int -DADDS=1 -DAXES=4 -DITEMS=256' >"$scratch/ghosts.options"
+echo '-DWORD=double -DINDEX=int -DADDS=1 -DAXES=4 -DITEMS=128' >"$scratch/ghosts.options"
 cat "$kernels"/{dialect/cuda.cl,common/probe.cl} >"$scratch/probe.cl"
 : >"$scratch/probe.options"
 count=0

@@ -1,7 +1,9 @@
 #include "draw.h"
 
 #include <fnmatch.h>
+#include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "leaks.h"
 
@@ -58,10 +60,15 @@ static void rewind_draws(void)
     draws = scramble((uint64_t)setting("TEST_SEED", 1));
 }
 
-bool is_chosen(const TTest *test)
+void add_chosen(TCase *tests, const TTest *test, int first, int end)
 {
     const char *pattern = getenv("TEST_ONLY");
-    return !pattern || fnmatch(pattern, test->name, FNM_EXTMATCH) == 0;
+    for (int turn = first; turn < end; turn++) {
+        char name[128];
+        snprintf(name, sizeof name, "%s:%d", test->name, turn);
+        if (!pattern || !fnmatch(pattern, strchr(pattern, ':') ? name : test->name, FNM_EXTMATCH))
+            _tcase_add_test(tests, test, 0, 0, turn, turn + 1);
+    }
 }
 
 int run_tests(const char *name, void (*add)(TCase *tests), bool speak)

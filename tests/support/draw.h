@@ -26,14 +26,14 @@ int64_t draw_length(int64_t most);
 /* Whether no prime factor is above `largest`. */
 bool is_smooth(int64_t n, int largest);
 
-/* Whether the name of a test matches TEST_ONLY, a shell's pattern such as "!(a_gpu*)". */
-bool is_chosen(const TTest *test);
+/* Adds the turns of a test whose name matches TEST_ONLY, a shell's pattern such as "!(a_gpu*)". The
+ * name may be followed by a turn, as in "each_sample:[0-3]". */
+void add_chosen(TCase *tests, const TTest *test, int first, int end);
 
 #undef tcase_add_test
 #undef tcase_add_loop_test
-#define tcase_add_test(tests, test) tcase_add_loop_test(tests, test, 0, 1)
-#define tcase_add_loop_test(tests, test, first, end) \
-    _tcase_add_test(tests, test, 0, 0, first, is_chosen(test) ? (end) : (first))
+#define tcase_add_test(tests, test) add_chosen(tests, test, 0, 1)
+#define tcase_add_loop_test add_chosen
 
 /* Returns the exit status. */
 int run_tests(const char *name, void (*add)(TCase *tests), bool speak);

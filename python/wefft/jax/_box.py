@@ -24,7 +24,7 @@ class Box:
     """A plan's input or output, or an operator's table.
 
     Its axes are those of a wefft.Box. Each shard holds its rank's box, with any ghost cells, and
-    then padding up to the size of the first rank's. Padding comes out as 0, and is ignored going in.
+    then padding up to the size of the first rank's. Padding is ignored, and comes out as 0.
     """
 
     _halo: Callable[[str, Any, Box, Box], Any] | None = None
@@ -143,7 +143,7 @@ class Box:
             )
 
     def array(self, whole: Any, dtype: DTypeLike | None = None) -> Any:
-        """A global array, from values that broadcast to `global_shape`. Each rank reads its share."""
+        """A global array, from values that broadcast to `global_shape` and that all ranks have."""
         values, kept = np.asarray(whole), self.dtype if dtype is None else np.dtype(dtype)
         if not Layout.c_order(values.shape, kept).broadcasts_to(self.global_shape):
             raise ValueError(f"whole has the shape {values.shape}, and not {self.global_shape}")

@@ -148,7 +148,7 @@ class _Sharded:
             boxes = {side: self._box(ends[side], problem._side(side)) for side in SIDES}
             self.input, self.output = boxes.values()
 
-        # In a batch of an operator, the fields are slowest, so that both sides have the same strides.
+        # An operator's fields go outside its batch, so that both sides have the same strides.
         fields_outside = bool(problem._pointwise) and any(problem._side("input").batches[1:])
         own = {f"{ends[side]}_box": box._in_shard(fields_outside) for side, box in boxes.items()}
         planned = sort._of(lambda: problem._with(**own), self.context, fills=True)
@@ -239,7 +239,8 @@ class Operator(_Sharded):
         **keywords: Unpack[OperatorKeywords],
     ) -> None:
         self._create(wefft.Operator, [n, source, function], keywords, mesh, comm)
-        assert self._problem._pointwise and isinstance(self._planned, wefft.Operator)
+        assert self._problem._pointwise
+        assert isinstance(self._planned, wefft.Operator)
         domain = self._problem._pointwise.word("side")
         points = self._problem._values(domain)
         self.table = self._box(domain, points)

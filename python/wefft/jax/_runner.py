@@ -39,7 +39,7 @@ class Runner:
         return self._shards[self.planned._result(task)]
 
     def prepare(self, task: str, values: Sequence[float]) -> tuple[Callable[..., None], list[int]]:
-        """Collective. Returns what runs the task, and the size of each scratch array that it takes."""
+        """Collective. Returns what runs the task, and the sizes of its scratch arrays."""
         jax.effects_barrier()
         planned, trip = self.planned._task(task)
         movers = [

@@ -8,7 +8,7 @@
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
 #endif
 
-#define DEPTH (ITEMS > 1 && !ADDS ? 4 : 1) /* loads that a work-item has under way */
+#define DEPTH (ITEMS > 1 && !ADDS ? 8 : 1) /* loads that a work-item has under way */
 #define INLINE static inline __attribute__((always_inline))
 #define EACH_AXIS _Pragma("unroll") for (int k = 0; k < AXES; k++)
 #define EACH_LOAD _Pragma("unroll") for (int i = 0; i < DEPTH; i++)

@@ -209,7 +209,7 @@ def test_independent_calls_keep_one_order(make):
         pairs = enumerate(zip(plans, arrays, strict=True))
         return [abs(p.backward(p.forward(delayed(u, i))) - u).max() for i, (p, u) in pairs]
 
-    assert max(map(float, sum((errors(arrays) for _ in range(10)), []))) < 1e-14
+    assert np.max([errors(arrays) for _ in range(10)]) < 1e-14
 
 
 @pytest.mark.parametrize(
