@@ -32,7 +32,8 @@ static void time_bursts(const struct timed_job *job, double *call, double *execu
 static double difference_from_shared(const struct timed_job *job, const wefft_problem *problem,
                                      const wefft_pointwise *pointwise)
 {
-    char *usual = strdup(getenv("WEFFT_ROUTE") ? getenv("WEFFT_ROUTE") : "");
+    const char *route = getenv("WEFFT_ROUTE");
+    char *usual = strdup(route ? route : "");
     insist(usual != NULL, "out of memory");
     setenv("WEFFT_ROUTE", "shared", 1);
     const struct timed_job other =
