@@ -14,6 +14,11 @@ dist_man_MANS = doc/wefft.1
 EXTRA_DIST = NEWS README.md doc quickstart MANIFEST.in pyproject.toml python setup.py
 CLEANFILES =
 
+# The manual as a website. doc/requirements.txt lists what that needs. A broken link is an error.
+SPHINX_BUILD = sphinx-build
+html-local:
+	$(SPHINX_BUILD) --quiet --fresh-env --fail-on-warning $(srcdir)/doc html
+
 include src/Makefile.am
 include examples/Makefile.am
 include src/fftw/Makefile.am

@@ -35,3 +35,12 @@ examples_heat_LINK = $(LINK)
 examples/heat.$(OBJEXT): $(include_HEADERS)
 .cu.o:
 	$(AM_V_GEN)$(NVCC_COMPILE) -I$(srcdir)/include $(CPPFLAGS) -c -o $@ $<
+
+noinst_PROGRAMS += examples/tutorial/single examples/tutorial/ranks examples/tutorial/device \
+	examples/tutorial/fused
+examples_tutorial_single_LDADD = libwefft.la
+examples_tutorial_ranks_LDADD = libwefft.la
+examples_tutorial_device_LDADD = libwefft.la
+examples_tutorial_fused_LDADD = libwefft.la
+EXTRA_DIST += examples/tutorial/tutorial.h examples/tutorial/single.py examples/tutorial/ranks.py \
+	examples/tutorial/device.py examples/tutorial/fused.py examples/tutorial/recipes.py

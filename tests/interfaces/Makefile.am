@@ -1,7 +1,7 @@
 # What users touch: the calls, the command, the drop-in, the Fortran module, the manual, the
 # installation, and all that has been released.
 more_cases += tests/tune.case
-quick_cases += tests/released.case tests/tool.case tests/examples.case \
+quick_cases += tests/released.case tests/tool.case tests/examples.case tests/tutorial.case \
 	tests/manual.case tests/api-1-direct.case tests/api-4-direct.case tests/api-3-mpi.case \
 	tests/queries-1-direct.case tests/queries-4-direct.case tests/wisdom-2-direct.case
 more_cases += tests/solvers-1-direct.case
@@ -23,7 +23,7 @@ sanitized_cases += tests/cuda-2-mpi-standin.case tests/tool.case tests/api-3-mpi
 EXTRA_DIST += tests/interfaces/examples_test.sh tests/interfaces/fftw_test.sh \
 	tests/interfaces/fortran_test.sh tests/interfaces/install_test.sh \
 	tests/interfaces/manual_test.sh tests/interfaces/nodes_test.sh tests/interfaces/network_test.sh \
-	tests/interfaces/released_test.sh \
+	tests/interfaces/released_test.sh tests/interfaces/tutorial_test.sh \
 	tests/interfaces/tool_test.sh tests/interfaces/tune_test.sh tests/interfaces/client \
 	tests/interfaces/compare_types.awk tests/interfaces/fftw/threads.c \
 	tests/interfaces/released/0.1.0 tests/interfaces/released/changed_boxes.txt \

@@ -34,7 +34,7 @@ snippets "$top"/doc/{api,layouts,operators,solvers}.md |
 
 grep -ohE '\b(wefft_[a-z_]+\(|WEFFT_[A-Z0-9_]+)' "$top"/include/wefft{,_types}.h |
     grep -vE '_sized|_H$' | sort -u | while read -r name; do
-    grep -qF "$name" "$top"/doc/{api,layouts,operators}.md || fail "the manual lacks $name"
+    grep -qF "$name" "$top"/doc/{api,formulas,layouts,operators}.md || fail "the manual lacks $name"
 done
 
 for library in .libs/libwefft.so .libs/libwefft.a; do

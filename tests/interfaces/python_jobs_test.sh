@@ -28,6 +28,13 @@ fi
 expect 0 ': correct$' "${flow[@]}"
 expect 0 'PNG' head -c 4 inverse_flow.png
 
+for job in '1 single.py' '3 ranks.py' '3 device.py numpy' '3 fused.py' '3 recipes.py'; do
+    read -r ranks program argument <<<"$job"
+    expect 0 '^correct$' on "$ranks" "$python" -m mpi4py "$top/examples/tutorial/$program" ${argument:+"$argument"}
+    cat "$scratch/output" >>"$scratch/printed"
+done
+shows '^(u|rank) ' text "$scratch/printed" "$top/doc/tutorial.md"
+
 # A run that is saved on 4 ranks goes on with 3.
 restart() {
     expect 0 "$2" on "$1" "$python" -m mpi4py -c "

@@ -1,5 +1,8 @@
 """Keywords, planning on paper, and wisdom."""
 
+import re
+from pathlib import Path
+
 import numpy as np
 import pytest
 
@@ -199,3 +202,12 @@ def test_wisdom(make, context, tmp_path):
         context.import_wisdom(tmp_path / "missing")
     with all_raise(TypeError, "not NoneType"):
         context.export_wisdom(None)
+
+
+def test_the_shapes_in_the_manual():
+    page = (Path(__file__).parents[2] / "doc" / "python.md").read_text(encoding="utf8")
+    rows = re.findall(r"^\| (?:none|`(.*)`) \| (\(.*\)) \| (\(.*\)) \|$", page, re.MULTILINE)
+    assert len(rows) >= 9
+    for keywords, *shapes in rows:
+        problem = eval(f"wefft.Problem((12, 10, 8), {keywords})")
+        assert [str(problem.box(side, ranks=3).shape) for side in ("input", "output")] == shapes

@@ -34,6 +34,14 @@ lacks() {
     ! grep -Eq -- "$1" "$scratch/output" || fail "the output has \"$1\""
 }
 
+# shows PATTERN LANGUAGES FILE PAGE...: in the pages' blocks of those languages, each line that
+# matches is a line of the file, apart from its indentation.
+shows() {
+    sed -En "/^\`{3}($2)\$/,/^\`{3}\$/{/^\`{3}/!s/^ *//p}" "${@:4}" | grep -E "$1" >"$scratch/shown"
+    ! grep -Fvxf <(sed 's/^ *//' "$3") "$scratch/shown" >"$scratch/output" ||
+        fail "the manual shows lines that the programs lack"
+}
+
 # preloadable LIBRARY: for LD_PRELOAD. A sanitizer's run-time library insists on coming first.
 preloadable() {
     echo "$(ldd "$1" | awk '/lib[at]san/ { printf "%s ", $3 }')$1"
