@@ -7,14 +7,19 @@ import wefft
 from checks import LAST, WORLD, all_raise, from_rank, noise
 from wefft import _keywords, _structs
 
-ELSEWHERE = {"n", "ndim", "source", "function", "bytes", "unused"}  # arguments, or not the caller's
+# Arguments, and fields that are not the caller's.
+ELSEWHERE = {"n", "ndim", "source", "function", "bytes", "offset", "unused", "spare"}
 
 
 @pytest.mark.parametrize(
     ("structs", "keywords", "extra"),
     [
         (["wefft_problem"], _keywords.ProblemKeywords, {"dtype", "norm"}),
-        (["wefft_problem", "wefft_pointwise"], _keywords.OperatorKeywords, {"dtype", "norm"}),
+        (
+            ["wefft_problem", "wefft_pointwise"],
+            _keywords.OperatorKeywords,
+            {"dtype", "norm", "vjp"},
+        ),
         (["wefft_machine"], _keywords.MachineKeywords, set()),
         (["wefft_box"], _keywords.OwnBox, set()),
     ],
