@@ -18,7 +18,6 @@ myst_heading_anchors = 3
 highlight_language = "text"
 autoapi_dirs = [str(TOP / "python" / "wefft")]
 autoapi_generate_api_docs = False
-autoapi_options = ["members", "undoc-members", "inherited-members", "imported-members"]
 autodoc_member_order = "bysource"
 autodoc_typehints = "none"
 html_theme = "furo"

@@ -35,11 +35,13 @@ _numbers = itertools.count()
 
 
 class Planned(Closable):
-    """A wefft_plan. Its tasks are its directions, and their derivatives: see _derivatives.py."""
+    """What plans and operators have in common."""
 
     context: Context
     input: Box
+    """This rank's share of the input, or of an operator's source."""
     output: Box
+    """This rank's share of the output, or of an operator's result."""
     grid: tuple[int, int]
     """The ranks along the first two axes."""
     workspace_bytes: int
@@ -89,7 +91,7 @@ class Planned(Closable):
         return made
 
     def _task(self, task: str) -> tuple[Planned, Trip]:
-        """Collective at first. The plan that runs a task, and how."""
+        """Collective at first. The plan that runs a direction or a derivative, and how."""
         return self, self._trips[task]
 
     def _result(self, task: str) -> str:

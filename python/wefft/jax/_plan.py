@@ -125,7 +125,7 @@ def _call(
     )
 
 
-class _Sharded:
+class Sharded:
     """What plans and operators have in common."""
 
     input: Box
@@ -197,7 +197,7 @@ class _Sharded:
         self.close()
 
 
-class Plan(_Sharded):
+class Plan(Sharded):
     """Collective. A wefft.Plan for global arrays, on a mesh of one axis, or of two for pencils."""
 
     def __init__(
@@ -220,7 +220,7 @@ class Plan(_Sharded):
         return _call(self._runner, "backward", array, self.output, self.input, values)
 
 
-class Operator(_Sharded):
+class Operator(Sharded):
     """Collective. A wefft.Operator for global arrays."""
 
     table: Box
