@@ -8,7 +8,7 @@ from mpi4py import MPI
 
 import wefft
 
-n, across = (12, 10, 8), int([*sys.argv, 1][1])
+n, across = (12, 10, 8), int([*sys.argv, "1"][1])
 plan = wefft.Plan(n, kind="r2c", order="transposed", grid=(-1, across), norm="backward")
 x, y, z = (2 * np.pi * i / length for i, length in zip(plan.input.indices, n, strict=True))
 exact = np.sin(x) * np.cos(2 * y) * np.sin(3 * z)

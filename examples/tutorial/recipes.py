@@ -1,5 +1,7 @@
 """The recipes of the manual. Each checks itself."""
 
+from typing import Any
+
 import numpy as np
 from mpi4py import MPI
 
@@ -9,7 +11,7 @@ comm, random = MPI.COMM_WORLD, np.random.default_rng(1)
 
 # ---- A large 1D transform ----
 n = 3600
-whole = random.normal(size=n) + 0j
+whole: Any = random.normal(size=n) + 0j
 
 line = wefft.Plan(n, order="transposed", norm="backward")
 spectrum = line.forward(whole[line.input.slices])

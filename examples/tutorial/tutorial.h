@@ -36,7 +36,8 @@ static inline void for_each(const wefft_box *box, void *array,
     for (int64_t i = 0; i < box->count[0]; i++)
         for (int64_t j = 0; j < box->count[1]; j++)
             for (int64_t k = 0; k < box->count[2]; k++) {
-                const int64_t at = i * box->stride[0] + j * box->stride[1] + k * box->stride[2];
+                const int64_t at =
+                    box->offset + i * box->stride[0] + j * box->stride[1] + k * box->stride[2];
                 visit(array, at, box->start[0] + i, box->start[1] + j, box->start[2] + k);
             }
 }

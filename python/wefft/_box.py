@@ -1,8 +1,8 @@
 """One rank's share of an array."""
 
-import functools
 import os
 from collections.abc import Sequence
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple, SupportsIndex
 
 import numpy as np
@@ -10,7 +10,7 @@ from mpi4py import MPI
 from numpy.typing import DTypeLike, NDArray
 
 from wefft import _core, _npy, _whole
-from wefft._arrays import library_like, library_of
+from wefft._arrays import is_tracked, library_like, library_of
 from wefft._arrays.base import Library
 from wefft._arrays.host import NUMPY
 from wefft._handles import Communicator, Handle, _nothing
@@ -32,7 +32,7 @@ class Side(NamedTuple):
     members: int | None = None  # of a tuple
     planar: bool = False
     opaque: bool = False  # callbacks keep the values in a type of their own
-    halo: Shape = ()  # of a box whose offset is not 0
+    halo: Shape = ()
     halved: tuple[int, int] | None = None  # an axis of half a spectrum, and its `n`
 
     def wavenumbers(self, indices: Sequence[NDArray[np.int64]]) -> tuple[NDArray[Any], ...]:
@@ -75,7 +75,10 @@ class Box:
     """
 
     halo: Shape = ()
-    """The ghost cells at both ends of each of the problem's axes. `shape` counts them too."""
+    """The ghost cells at both ends of each of the problem's axes. `shape` counts them too.
+
+    An empty box has none on the axis that is empty. So a stencil's slices fit on every rank.
+    """
     _origin: Origin | None = None
 
     def __init__(
@@ -89,7 +92,8 @@ class Box:
         """These four are those of a wefft_box, for the problem's axes."""
         self.nbytes: int = box["bytes"]
         """What an array's allocation needs, which in place covers both sides."""
-        self.halo = side.halo if box["offset"] else (0,) * ndim
+        widths = zip(side.halo or (0,) * ndim, self.count, strict=True)
+        self.halo = tuple(width if count else 0 for width, count in widths)
 
         element = size * (side.members or 1)
         batches = zip(side.batches, (box["batch_stride"], *box["outer_stride"]), strict=False)
@@ -108,7 +112,8 @@ class Box:
         """Of the whole array, which `slices` indexes."""
         self._layout = Layout(shape, strides, side.dtype)
         self._before, self._after = len(before), len(after)
-        self._batch_bytes: int = box["batch_stride"] * element
+        self._batch_stride: int = box["batch_stride"]
+        self._type_name, self._element_strides = side.dtype.name, self._layout.element_strides
         self._has_digits = ndim > len(side.lengths)  # two axes that add up to the index in 1D
         self._side, self._library, self._comm = side, library, comm
 
@@ -131,7 +136,7 @@ class Box:
         ]
         return [indices[0] + indices[1]] if self._has_digits else indices
 
-    @functools.cached_property
+    @cached_property
     def slices(self) -> tuple[Any, ...]:
         """`whole[box.slices]` is this share. In a transposed 1D spectrum it is an index array."""
         own: list[Any] = [slice(along.start, along.stop, along.step) for along in self._ranges()]
@@ -153,19 +158,21 @@ class Box:
             *self.shape[len(self.shape) - self._after :],
         )
 
-    @functools.cached_property
+    @cached_property
     def indices(self) -> tuple[Any, ...]:
         """For each axis of the problem, the global indices. They broadcast against the interior."""
         return tuple(self._dense(index) for index in self._indices(self._after))
 
-    @functools.cached_property
+    @cached_property
     def wavenumbers(self) -> tuple[Any, ...]:
         """The indices with their signs, as reals of the plan's precision. Nyquist's is positive."""
         return tuple(map(self._dense, self._side.wavenumbers(self._indices(self._after))))
 
-    @functools.cached_property
+    @cached_property
     def weights(self) -> Any:
         """For sums over a spectrum: 2 where a mode also stands for its conjugate, and else 1."""
+        if not self.halo:
+            raise ValueError("this box was pickled by a release that had no weights; ask a plan")
         return self._dense(self._side.weights(self._indices(self._after)))
 
     def _dense(self, values: NDArray[Any], library: Library | None = None) -> Any:
@@ -239,8 +246,14 @@ class Box:
     def array(self, values: Any, dtype: DTypeLike | None = None, *, like: Any = None) -> Any:
         """The same, with a copy of `values`. They are broadcast, and may be on any device.
 
-        Ghost cells are 0, unless the shape of `values` counts them too.
+        Ghost cells are 0, unless the shape of `values` counts them too. A tensor that needs a
+        gradient keeps it, and stays on its device.
         """
+        if like is None and is_tracked(values):
+            from wefft import _torch
+
+            if _torch.follows(values):
+                return _torch.filled(self, values, dtype)
         library, layout, size = self._request(dtype, like)
         source = library_of(values, "values")
         view = source.view(values, False)
@@ -262,6 +275,7 @@ class Box:
 
     def _owned(self, array: Any) -> NDArray[Any]:
         """The interior of an array, on the host."""
+        array = array.detach() if is_tracked(array) else array
         library = library_of(array, "the array")
         view = library.view(array, False)
         if view.layout.shape not in (self.shape, self._interior_shape):

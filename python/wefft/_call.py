@@ -23,11 +23,14 @@ class End(NamedTuple):
     overhangs: bool  # the plan also uses memory past the array's last element
     side: Side
     has_ghosts: bool
+    type_name: str  # of its dtype, which torch.compile cannot read
 
     @classmethod
     def of(cls, name: str, box: Box) -> "End":
         overhangs = box.nbytes > box._layout.reach[1]
-        return cls(name, box._layout, box.nbytes, overhangs, box._side, any(box.halo))
+        return cls(
+            name, box._layout, box.nbytes, overhangs, box._side, any(box.halo), box._type_name
+        )
 
 
 class Trip(NamedTuple):

@@ -183,9 +183,9 @@ def derivative(operator: Operator, task: str) -> Problem:
     assert problem._pointwise
     box = copy.copy(problem._problem.pointee(name))
     if box:
-        box["outer_stride"] = own_box(operator.input if inputs > outputs else operator.output)[
-            "outer_stride"
-        ]
+        larger = operator.input if inputs > outputs else operator.output
+        box["stride"], box["outer_stride"] = larger.stride, own_box(larger)["outer_stride"]
+        box["batch_stride"] = larger._batch_stride
     derived = problem._with(
         **{name: box},
         in_place=False,
@@ -216,7 +216,11 @@ def linear_end(operator: Operator, derived: Operator, task: str) -> End:
     given = derived._problem._problem[f"{derived._problem._ends()}_box"]
     batches = source._before - (source._side.batches[0] is not None)
     outer = [s if given else s // inputs * linear for s in source.strides[:batches]]
-    field = [source._batch_bytes] * (like._before - batches)
+    field = [source._batch_stride * source.dtype.itemsize * (source._side.members or 1)] * (
+        like._before - batches
+    )
     strides = (*outer, *field, *source.strides[source._before :])
     layout = Layout(like.shape, strides, like.dtype)
-    return End(task, layout, max(1, layout.reach[1]), False, like._side, any(like.halo))
+    return End(
+        task, layout, max(1, layout.reach[1]), False, like._side, any(like.halo), like._type_name
+    )

@@ -127,9 +127,13 @@ class Planned(Closable):
         self.workspace_bytes = _core.plan_workspace_bytes(pointer)
 
     def _box(self, pointer: int, side: str, context: Context, library: Library) -> Box:
-        box = Struct("wefft_box")
-        _core.plan_box(pointer, context._comm.rank, SIDES[side], box.address)
-        return Box(box, self._problem._side(side), library, context._for_boxes)
+        def read(rank: int) -> Struct:
+            box = Struct("wefft_box")
+            _core.plan_box(pointer, rank, SIDES[side], box.address)
+            return box
+
+        values = self._problem._side_of(side, read)
+        return Box(read(context._comm.rank), values, library, context._for_boxes)
 
     def _build_halos(
         self,
@@ -141,7 +145,7 @@ class Planned(Closable):
         """Collective."""
         halos = {}
         for side, box in boxes.items():
-            if self._fills and any(box._side.halo) and context._comm.allreduce(any(box.halo)):
+            if self._fills and any(box._side.halo):
                 halos[side] = Halo(self, side, context, library)
                 on_failure.callback(halos[side].close)
         return halos

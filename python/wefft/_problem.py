@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import copy
+import functools
 import math
 import os
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, SupportsIndex
 
@@ -80,6 +81,8 @@ class Problem:
                 isinstance(self._vjp, str) and self._vjp.isidentifier()
             ):
                 raise ValueError(f"vjp is {self._vjp!r}, which is not the name of a function")
+            if self._vjp and self._vjp not in str(_text(source)):
+                raise ValueError(f"vjp is {self._vjp!r}, but the source has no such function")
             given.update(source=_text(source), function=function)
         else:
             given = known(keywords, ProblemKeywords, "a plan")
@@ -290,8 +293,13 @@ class Problem:
             members=self._members,
             planar=form == "planar",
             opaque=size > 0,
-            halo=self._problem["halo"][: self._ndim],
+            halo=self._problem["halo"][: self._ndim] if domain == "input" else (),
         )
+
+    def _side_of(self, side: str, read: Callable[[int], Struct]) -> Side:
+        """In place, the output may lie between the input's ghost cells. Rank 0's box tells."""
+        halo = self._problem["halo"][: self._ndim]
+        return self._side(side)._replace(halo=halo) if read(0)["offset"] else self._side(side)
 
     def _with(self, **fields: Any) -> Problem:
         """A copy, in which some fields of its structs have other values."""
@@ -313,6 +321,14 @@ class Problem:
         if self._pointwise:  # the fields are the fastest batch axis
             problem["outer_batch"] = (problem["batch"], *problem["outer_batch"][:-1])
             problem["batch"] = self._side(side).batches[0]
+            for name in (
+                "in_place",
+                "low_memory",
+                "output_box",
+                "output_format",
+                "output_value_bytes",
+            ):
+                problem[name] = None
         return problem
 
     def _table(self, box: Struct) -> Side:
@@ -347,12 +363,17 @@ class Problem:
         """The share of the "input" or the "output" that wefft would give to a rank."""
         if self._pointwise:
             raise ValueError("an operator's boxes are on paper only in `describe`")
-        box, number = Struct("wefft_box"), np.dtype(np.intc)
-        ranks, rank = integer("ranks", ranks, number), integer("rank", rank, number)
-        _core.problem_box(
-            self._problem.address, ranks, rank, choice("side", side, SIDES), box.address
+        ranks, rank = (
+            integer(*given, np.dtype(np.intc)) for given in (("ranks", ranks), ("rank", rank))
         )
-        return Box(box, self._side(side.lower()))
+        choice("side", side, SIDES)
+        read = functools.partial(self._box_on_paper, side.lower(), ranks)
+        return Box(read(rank), self._side_of(side.lower(), read))
+
+    def _box_on_paper(self, side: str, ranks: int, rank: int) -> Struct:
+        box = Struct("wefft_box")
+        _core.problem_box(self._problem.address, ranks, rank, SIDES[side], box.address)
+        return box
 
     def describe(self, **machine: Unpack[MachineKeywords]) -> str:
         """One rank's boxes, steps, memory and predicted time, as `wefft plan` prints them."""

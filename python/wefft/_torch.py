@@ -7,12 +7,14 @@ ends with a copy.
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
 import torch
 from torch.autograd import forward_ad
 
 from wefft import _derivatives
 from wefft._arrays.torch import TO_TORCH
-from wefft._box import Box
+from wefft._box import Box, numpy_dtype
+from wefft._call import End
 from wefft._context import Workspace
 from wefft._plan import Operator
 from wefft._planned import BY_KEY, Halo, Planned
@@ -131,6 +133,11 @@ def _op_backward(ctx: Any, gradient: Tensor) -> tuple[Any, ...]:
 
 run.register_autograd(_op_backward, setup_context=Run.setup_context)
 
+# Calls are collective. Without an effect, the compiler would drop those of a rank that is empty.
+IS_ORDERED = hasattr(run, "register_effect")
+if IS_ORDERED:
+    run.register_effect(torch._library.effects.EffectType.ORDERED)
+
 
 # ---- Calls ----
 
@@ -142,17 +149,49 @@ def _has_gradient(tensor: Any) -> bool:
     )
 
 
-def _obstacle(values: Any, tables: Any, buffers: Any, workspace: Any) -> str | None:
+def _obstacle(
+    end: End, out: Any, values: Any, tables: Any, buffers: Any, workspace: Any
+) -> str | None:
     """Why the op cannot take a call."""
     if workspace is not None or not isinstance(buffers, list | tuple) or len(buffers) > 0:
         return "a call with buffers or a workspace has none"
-    if not all(isinstance(value, int | float) for value in values):
-        return "values must then be plain numbers"
-    if not isinstance(tables, list | tuple) or not all(
-        isinstance(table, torch.Tensor) and not _has_gradient(table) for table in tables
-    ):
-        return "tables must then be tensors that need none"
+    if not isinstance(tables, list | tuple):
+        return "tables is not a list"
+    for i, table in enumerate(tables):
+        if not isinstance(table, torch.Tensor):
+            return f"tables[{i}] is a {type(table).__name__}; with autograd it must be a tensor"
+        if _has_gradient(table):
+            return f"so does tables[{i}], and there are no gradients in tables"
+    for i, value in enumerate(values):
+        if not isinstance(value, int | float):
+            return f"values[{i}] is a {type(value).__name__}; with autograd it must be a float"
+    if out is not None and not (isinstance(out, torch.Tensor) and _fits(out, end)):
+        return "out is not a tensor with the shape and the dtype of its box"
     return None
+
+
+def _fits(tensor: Tensor, end: End) -> bool:
+    return (tuple(tensor.shape), tensor.dtype) == (end.layout.shape, getattr(torch, end.type_name))
+
+
+def follows(tensor: Tensor) -> bool:
+    """Whether Box.array must go in steps that PyTorch can follow."""
+    mapped = torch._C._are_functorch_transforms_active()
+    return bool(torch.compiler.is_compiling() or mapped or _has_gradient(tensor))
+
+
+def filled(box: Box, values: Tensor, dtype: Any) -> Tensor:
+    shape, inner = tuple(values.shape), box._interior_shape
+    inside = len(shape) <= len(inner) and all(
+        n in (1, m) for n, m in zip(shape[::-1], inner[::-1], strict=False)
+    )
+    wanted = getattr(torch, box._type_name) if dtype is None else dtype
+    wanted = wanted if isinstance(wanted, torch.dtype) else TO_TORCH[numpy_dtype(wanted)]
+    if values.is_complex() and not wanted.is_complex:
+        raise TypeError(f"values has the dtype {values.dtype}, which does not fit {wanted}")
+    array = values.new_empty_strided(box.shape, box._element_strides, dtype=wanted).zero_()
+    array[box.interior if inside else ...] = values
+    return array
 
 
 @torch.compiler.disable  # type: ignore[untyped-decorator]
@@ -171,27 +210,33 @@ def call(
     workspace: Workspace | None,
 ) -> Tensor:
     trip, compiling = planned._trips[task], torch.compiler.is_compiling()
-    if compiling and forward_ad._current_level >= 0:
+    if compiling and (forward_ad._current_level >= 0 or not IS_ORDERED):
         return torch.compiler.disable(call)(
             planned, task, array, out, values, tables, buffers, workspace
         )
     numbers = list(values) if isinstance(values, list | tuple) else [values]
-    obstacle = _obstacle(numbers, tables, buffers, workspace)
+    if isinstance(values, np.ndarray) and not compiling:
+        numbers = values.ravel().tolist()
+    obstacle = _obstacle(trip.result, out, numbers, tables, buffers, workspace)
     stays = trip.in_place and planned._keeps_layout
-    if out is not None and not isinstance(out, torch.Tensor):
-        obstacle = "out must then be a tensor"
-    elif out is not None and tuple(out.shape) != trip.result.layout.shape:
-        obstacle = "out does not have the shape of its box"
+    opaque = trip.source.side.opaque or trip.result.side.opaque
     if _has_gradient(array):
         if obstacle := planned._no_gradient or obstacle:
             refusal = f"the tensor needs a gradient, but {obstacle}"
             return _untracked(
                 planned, task, array, out, values, tables, buffers, workspace, refusal
             )
-    elif obstacle or (trip.in_place and not stays) or (trip.has_store and out is not None):
+    elif (
+        obstacle or opaque or (trip.in_place and not stays) or (trip.has_store and out is not None)
+    ):
         return _untracked(planned, task, array, out, values, tables, buffers, workspace)
 
-    if stays and out is None:
+    wanted = getattr(torch, trip.source.type_name)
+    if wanted.is_complex and array.dtype == (
+        torch.float32 if wanted == torch.complex64 else torch.float64
+    ):
+        array = array.to(wanted)  # so that autograd takes the real part
+    if stays and out is None and array.dtype == wanted:
         out = array
     if out is array and isinstance(planned, Operator):
         array = array.clone()  # which the derivative needs later

@@ -28,7 +28,7 @@ snippets "$top/README.md" | diff - "$top/examples/minimal.c" >"$scratch/output" 
     fail "the README's program is not examples/minimal.c"
 
 read -ra compiler <<<"${CC:-mpicc} ${CPPFLAGS:-}"
-snippets "$top"/doc/{api,layouts,operators,solvers}.md |
+snippets "$top"/doc/{api,layouts,operators,solvers,gradients}.md |
     "${compiler[@]}" -I"$top/include" -include wefft.h -Wall -Werror -fsyntax-only -xc - \
         >"$scratch/output" 2>&1 || fail "the manual's snippets do not compile"
 

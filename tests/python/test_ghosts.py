@@ -86,6 +86,21 @@ def test_other_layouts(make, xp, keywords):
         assert (u == (whole[places(box)[0]] if any(box.halo) else whole[box.slices])).all()
 
 
+def test_a_stencil_fits_an_empty_box(make):
+    box = make((1, 6), halo=1).input
+    u = box.fill_halo(box.array(1, like="numpy"))
+    assert (u[2:, 1:-1] + u[1:-1, :-2]).shape == box.count
+
+
+def test_a_planar_operator_in_place(make):
+    keywords = {"inputs": 2, "outputs": 2, "side": "output", "input_format": "planar"}
+    box = make(SHAPE, SQUARE, "square", halo=HALO, in_place=True, **keywords).input
+    whole = noise(box.global_shape, float)
+    assert (
+        box.fill_halo(box.array(whole[box.slices], like="numpy")) == whole[places(box)[0]]
+    ).all()
+
+
 def test_an_operator(make, xp):
     fields = {"inputs": 2, "outputs": 1, "side": "output", "norm": "backward", "batch": 2}
     op = make(SHAPE, SQUARE, "square", kind="r2c", halo=HALO, like=xp.like, **fields)

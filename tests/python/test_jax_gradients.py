@@ -234,6 +234,20 @@ def test_boxes(make, tmp_path, n, keywords):
     assert energies[0] == pytest.approx(energies[1], rel=1e-14)
 
 
+def test_a_stencil_with_a_wall(make):
+    plan = make((11, 4), kind="r2c", halo=1, wall=(True, False), explicit=True)
+    box, whole = plan.input, noise((11, 4), float)
+    rows, spec = box.indices[0], box.sharding.spec
+
+    @jax.shard_map(mesh=plan.mesh, in_specs=spec, out_specs=spec)
+    def difference(u):
+        return jnp.roll(u, -1, 0) - jnp.roll(u, 1, 0)
+
+    u = jnp.where(rows == 11, 5, box.fill_halo(box.array(whole)))
+    padded = np.pad(whole, [(1, 1), (0, 0)], constant_values=(0, 5))
+    assert_near(whole_of(box, jax.jit(difference)(u)), padded[2:] - padded[:-2])
+
+
 def test_bad_input(make):
     with all_raise(TypeError, "which is not a jax.sharding.Mesh"):
         wefft.jax.Plan((4, 4), mesh=jax.devices())

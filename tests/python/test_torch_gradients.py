@@ -148,13 +148,14 @@ def test_opcheck(make):
 
 
 def test_compile(make):
-    plan = make((6, 6, 4), halo=1, **REAL)
+    """On 4 ranks, the last is empty."""
+    plan = make((6, 6, 4), halo=1, grid=(-1, 1), **REAL)
     n, source, keywords = OPERATORS["filter"]
     op = make(n, source, "f", vjp="f_vjp", **keywords)
     tables = [share(box, noise(box.global_shape, box.dtype)) for box in op.tables]
 
     def loss(u, v):
-        smooth = plan.input.fill_halo(u.sin()).roll(1, 0)
+        smooth = plan.input.array(plan.input.fill_halo(u.sin())[2:, 1:-1, 1:-1])
         back = plan.backward(plan.forward(smooth) ** 2)
         return (back**2).sum() + (op(v, values=[3], tables=tables) ** 2).sum()
 
@@ -162,13 +163,50 @@ def test_compile(make):
         share(box, noise(box.global_shape, float)).requires_grad_()
         for box in (plan.input, op.input)
     ]
-    backend = "inductor" if WORLD.size == 1 else "aot_eager"  # which takes far less time
-    compiled = torch.compile(loss, fullgraph=True, backend=backend)
+    compiled = torch.compile(loss, fullgraph=True)
     results = [(value := f(*arrays), *torch.autograd.grad(value, arrays)) for f in (compiled, loss)]
     for got, wanted in zip(*results, strict=True):
         assert_near(got, wanted)
     with torch.no_grad():
         assert_near(compiled(*arrays), results[1][0])
+
+
+def test_compiled_calls_keep_their_effects(make):
+    source = """void f(const wefft_access *at, const wefft_real *in, wefft_real *out)
+                { wefft_report_sum(at, 0, *in); }"""
+    op = make((6, 6), source, "f", kind="r2c", sums=1)
+    run = torch.compile(lambda u: (op(u), None)[1], fullgraph=True, backend="aot_eager")
+    for value in (1, 2):
+        run(op.input.array(value, like=torch.device(DEVICE)))
+        assert op.results().sums[0] == pytest.approx(36 * value)
+
+    load = "wefft_complex load(const wefft_access *at) { return wefft_load(at); }"
+    box = make((6, 6), halo=1, callback_source=load, forward_load="load", input_value_bytes=8).input
+    u = tensor(np.full(box.shape, 1.5))
+    assert (torch.compile(box.fill_halo, backend="aot_eager")(u) == 1.5).all()
+
+
+def test_reals_for_a_complex_plan(make):
+    plan = make((6, 6), in_place=True, norm="ortho")
+    u = tensor(noise(plan.input.shape, float, WORLD.rank)).requires_grad_()
+    spectrum = plan.forward(u)
+    (spectrum.abs() ** 2).sum().backward()
+    assert_near(u.grad, 2 * u)
+    assert plan.output.gather(spectrum) is None or WORLD.rank == 0
+    with all_raise(ValueError, "out is not a tensor with the shape and the dtype"):
+        plan.forward(spectrum, out=torch.zeros_like(u))
+
+
+def test_an_operator_on_boxes_of_the_callers(make):
+    n, source, keywords = OPERATORS["filter"]
+    own = np.s_[:, :, WORLD.rank * 8 // WORLD.size : (WORLD.rank + 1) * 8 // WORLD.size]
+    op = make(n, source, "f", vjp="f_vjp", input_box=own, **keywords)
+    tables = [share(box, noise(box.global_shape, box.dtype)) for box in op.tables]
+    whole = everywhere(lambda u: op(u, values=np.ones(1), tables=tables), op.input, op.output)
+    torch.manual_seed(1)
+    assert torch.autograd.gradcheck(whole, leaf(op.input), check_forward_ad=True, fast_mode=True)
+    with all_raise(ValueError, r"tables\[0\] is a ndarray"):
+        op(op.input.zeros(like=tables[0]).requires_grad_(), tables=[np.ones(op.tables[0].shape)])
 
 
 def test_torch_func(make):
@@ -196,6 +234,8 @@ def test_what_has_no_gradient(make):
     u = op.input.zeros(like=torch.device(DEVICE)).requires_grad_(WORLD.rank == LAST)
     with all_raise(ValueError, from_rank(LAST) + r'.*const wefft_real \*out_bar.*vjp="NAME"'):
         op(u)
+    with all_raise(ValueError, "the source has no such function"):
+        make(n, source, "f", vjp="misspelt", **keywords)
     load = "wefft_complex load(const wefft_access *at) { return wefft_load(at); }"
     plan = make((6, 6), callback_source=load, forward_load="load")
     with all_raise(ValueError, "a plan with callbacks has no adjoint"):

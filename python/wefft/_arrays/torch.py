@@ -22,7 +22,7 @@ TO_TORCH = {ours: theirs for theirs, ours in TO_NUMPY.items()}
 def check_no_gradient(name: str, tensor: Any) -> None:
     """The result would be right, but its gradient silently wrong."""
     if tensor.requires_grad and torch.is_grad_enabled():
-        raise ValueError(f"{name} requires a gradient, which wefft cannot give; detach it")
+        raise ValueError(f"{name} requires a gradient, which wefft cannot give it here")
     if forward_ad.unpack_dual(tensor).tangent is not None:
         raise ValueError(f"{name} has a forward-mode tangent, which wefft cannot carry; detach it")
 

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-import functools
 import math
 import os
 from collections.abc import Callable
+from functools import cached_property
 from typing import Any
 
 import jax
@@ -35,12 +35,14 @@ class Box:
         self,
         of_rank: Callable[[int], wefft.Box],
         cuts: Shape,
+        walls: Shape,
         mesh: Any,
         rank: int,
         comm: MPI.Intracomm,
     ) -> None:
         """`cuts` has the problem's axis that each axis of the mesh cuts."""
         self._of_rank, self._cuts, self._mesh, self._comm = of_rank, cuts, mesh, comm
+        self._walls = [axis for axis, is_wall in enumerate(walls) if is_wall]
         self._own, self._first = of_rank(rank), of_rank(0)
         self._shard = Layout.c_order(self._first.shape, self._first.dtype)
         names: list[Any] = [None] * len(self._shard.shape)
@@ -49,7 +51,7 @@ class Box:
         self.shape: Shape = tuple(
             n * mesh.shape.get(name, 1) for n, name in zip(self._shard.shape, names, strict=True)
         )
-        """Of the global array, with its padding and ghost cells."""
+        """Of the sharded array, with its padding and ghost cells."""
         self.global_shape, self.dtype = self._first.global_shape, self._first.dtype
         """Of the whole array without those, as `array` takes it and `gather` gives it."""
         self.sharding = jax.sharding.NamedSharding(mesh, jax.sharding.PartitionSpec(*names))
@@ -93,19 +95,23 @@ class Box:
         index = (start + local * step) * held
         return index.reshape(shape), held.reshape(shape), owned.reshape(shape)
 
-    @functools.cached_property
+    @cached_property
     def indices(self) -> tuple[NDArray[np.int64], ...]:
-        """As for a wefft.Box, but for the global array. A ghost cell has its owner's index."""
+        """As for a wefft.Box, but for `shape`. A ghost cell has its owner's index.
+
+        Beyond a wall, the indices go on below 0 and from n up. Padding has the index 0.
+        """
         own = [self._along(axis)[0] for axis in range(len(self._first.count))]
         own = [own[0] + own[1]] if self._first._has_digits else own
-        return tuple(i % n for i, n in zip(own, self._first._side.lengths, strict=True))
+        axes = enumerate(zip(own, self._first._side.lengths, strict=True))
+        return tuple(i if axis in self._walls else i % n for axis, (i, n) in axes)
 
-    @functools.cached_property
+    @cached_property
     def wavenumbers(self) -> tuple[NDArray[Any], ...]:
         """The indices with their signs, as reals of the plan's precision."""
         return self._first._side.wavenumbers(self.indices)
 
-    @functools.cached_property
+    @cached_property
     def weights(self) -> NDArray[Any]:
         """As for a wefft.Box, but 0 for padding and ghost cells."""
         weights = self._first._side.weights(self.indices)
@@ -146,7 +152,10 @@ class Box:
         """A global array, from values that broadcast to `global_shape` and that all ranks have."""
         values, kept = np.asarray(whole), self.dtype if dtype is None else np.dtype(dtype)
         if not Layout.c_order(values.shape, kept).broadcasts_to(self.global_shape):
-            raise ValueError(f"whole has the shape {values.shape}, and not {self.global_shape}")
+            raise ValueError(
+                f"whole has the shape {values.shape}, and not {self.global_shape}. What is "
+                "computed from indices or wavenumbers is padded already, and needs no array()"
+            )
         share = np.broadcast_to(values, self.global_shape)[self._own.slices]
         return self._assemble(share.astype(kept, casting="same_kind", copy=False))
 

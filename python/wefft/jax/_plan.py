@@ -12,13 +12,13 @@ import numpy as np
 from mpi4py import MPI
 
 import wefft
-from wefft import _core, _given, _ranks
+from wefft import _given, _ranks
 from wefft._box import Side
 from wefft._keywords import Integers, OperatorKeywords, ProblemKeywords, Source
 from wefft._layout import Layout
 from wefft._planned import Planned, Values
 from wefft._problem import SIDES, Problem
-from wefft._structs import LIMITS, Struct, entries, real
+from wefft._structs import LIMITS, entries, real
 from wefft.jax._box import Box
 from wefft.jax._primitive import run
 from wefft.jax._runner import Runner
@@ -120,9 +120,8 @@ def _call(
     operands += [_operand(f"tables[{i}]", *table, is_table=True) for i, table in enumerate(tables)]
     boxes = (source, *(box for _, box in tables), result)
     shardings = tuple(box.sharding for box in boxes)
-    return _apply(
-        runner, task, numbers, shardings, (source._field_axis, result._field_axis), *operands
-    )
+    field_axes = (source._field_axis, result._field_axis)
+    return _apply(runner, task, numbers, shardings, field_axes, *operands)
 
 
 class Sharded:
@@ -170,15 +169,14 @@ class Sharded:
         problem, ranks = self._problem, self.mesh.size
 
         def of_rank(rank: int) -> wefft.Box:
-            box = Struct("wefft_box")
-            _core.problem_box(problem._problem.address, ranks, rank, SIDES[domain], box.address)
-            return wefft.Box(box, side)
+            return wefft.Box(problem._box_on_paper(domain, ranks, rank), side)
 
         fields = problem._problem
         swaps = fields.word("order") == "transposed" or fields.word("kind") == "transpose"
         first = int(swaps and domain == "output" and problem._ndim > 1)
         cuts = tuple(range(first, first + len(self.mesh.axis_names)))
-        return Box(of_rank, cuts, self.mesh, self.context._comm.rank, self.comm)
+        walls = fields["wall"] if domain == "input" else ()
+        return Box(of_rank, cuts, walls, self.mesh, self.context._comm.rank, self.comm)
 
     @property
     def workspace_bytes(self) -> int:
