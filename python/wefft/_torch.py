@@ -4,6 +4,7 @@ One custom op runs every task. It never writes to its arguments, so a call in pl
 ends with a copy.
 """
 
+import functools
 from collections.abc import Sequence
 from typing import Any
 
@@ -50,8 +51,12 @@ def run(
     values: Sequence[float],
     key: str,
     task: str,
+    after: torch.Tensor | None = None,
 ) -> torch.Tensor:
-    """An operator's derivative is taken at `point`. Ghost cells that no task writes are 0."""
+    """An operator's derivative is taken at `point`. Ghost cells that no task writes are 0.
+
+    `after` is not read. It is there for _chain_calls.
+    """
     planned = _planned(key)
     runner, trip = planned._task(task)
     source, buffers = (array, []) if point is None else (point, [array])
@@ -68,8 +73,36 @@ def run(
     return result
 
 
+@functools.cache
+def _chain_calls() -> None:
+    """Inductor would reorder independent calls, despite their effect, and not alike on all ranks.
+
+    So each call gets the result of the one before it as an operand.
+    """
+    from torch._inductor import lowering
+    from torch._inductor.virtualized import V
+
+    op = torch.ops.wefft.run.default
+    call = lowering.fallback_handler(op, add_to_fallback_set=False)
+
+    def lower(*arguments: Any) -> Any:
+        V.graph.wefft_latest = call(*arguments[:6], getattr(V.graph, "wefft_latest", None))
+        return V.graph.wefft_latest
+
+    lowering.register_lowering(op, type_promotion_kind=None)(lower)
+
+
 @run.register_fake  # type: ignore[untyped-decorator]
-def _(array: Tensor, point: Tensor, tables: Any, values: Any, key: str, task: str) -> Tensor:
+def _(
+    array: Tensor,
+    point: Tensor,
+    tables: Any,
+    values: Any,
+    key: str,
+    task: str,
+    after: Tensor = None,
+) -> Tensor:
+    _chain_calls()
     layout = _result_box(_planned(key), task)._layout
     return array.new_empty_strided(
         layout.shape, layout.element_strides, dtype=TO_TORCH[layout.dtype]
@@ -88,7 +121,7 @@ class Run(torch.autograd.Function):  # type: ignore[misc]
 
     @staticmethod
     def setup_context(ctx: Any, inputs: Sequence[Any], output: Tensor) -> None:
-        array, point, tables, ctx.values, key, ctx.task = inputs
+        array, point, tables, ctx.values, key, ctx.task = inputs[:6]
         ctx.planned = _planned(key)  # which lives as long as the graph
         is_nonlinear = isinstance(ctx.planned, Operator) and point is None
         ctx.save_for_backward(array if is_nonlinear else point, *tables)

@@ -7,6 +7,7 @@ from mpi4py import MPI
 from checks import LAST, WORLD, all_raise, from_rank, noise
 from gradients import OPERATORS, draw_fourier, draw_problem, transform
 from libraries import LIBRARIES, ON_STAND_IN, torch
+from wefft import _call
 
 pytestmark = [
     pytest.mark.skipif(torch is None or ON_STAND_IN, reason="needs PyTorch and a real device"),
@@ -169,6 +170,22 @@ def test_compile(make):
         assert_near(got, wanted)
     with torch.no_grad():
         assert_near(compiled(*arrays), results[1][0])
+
+
+def test_inductor_keeps_the_order_of_independent_calls(make, monkeypatch):
+    plans, order = [make((4, 4 + i), kind="r2c") for i in range(3)], []
+    run = _call.Call.run
+    monkeypatch.setattr(_call.Call, "run", lambda call, plan: order.append(plan) or run(call, plan))
+
+    def loss(*arrays):
+        spectra = [plan.forward(u) for plan, u in zip(plans, arrays, strict=True)]
+        return sum((plans[i].backward(spectra[i]) ** 2).sum() for i in (1, 2, 0))
+
+    arrays = [plan.input.array(1, like=torch.device(DEVICE)).requires_grad_() for plan in plans]
+    for function in (loss, torch.compile(loss, fullgraph=True)):
+        function(*arrays).backward()
+    assert len(order) == 24
+    assert order[:12] == order[12:]
 
 
 def test_compiled_calls_keep_their_effects(make):
