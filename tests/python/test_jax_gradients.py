@@ -169,6 +169,22 @@ def test_vmap_scan_and_checkpoint(make, explicit):
         assert_near(whole_of(plan.input, got[i]), wanted)
 
 
+def test_calls_beside_slices(make):
+    """XLA would like to fuse each of these with its slices."""
+    plan = make((6, 4), **REAL)
+    stack = jnp.stack([random(plan.input, seed) for seed in range(3)])
+
+    def trip(u):
+        return plan.backward(plan.forward(u))
+
+    def update(stack):
+        return jax.lax.fori_loop(0, 3, lambda i, stack: stack.at[i].set(trip(stack[i])), stack)
+
+    for call in (update, functools.partial(jax.lax.map, trip)):
+        assert float(abs(jax.jit(call)(stack) - stack).max()) < 1e-14
+    assert float(abs(jax.jit(lambda stack: trip(stack[1]))(stack) - stack[1]).max()) < 1e-14
+
+
 def test_a_table_and_a_point_that_are_not_mapped(make):
     n, source, keywords = OPERATORS["filter"]
     op = make(n, source, "f", vjp="f_vjp", **keywords)

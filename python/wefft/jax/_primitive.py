@@ -15,6 +15,7 @@ import numpy as np
 from jax._src import core as jax_core
 from jax._src import effects  # JAX has no public way to declare that an effect is ordered
 from jax.extend import core
+from jax.extend.mlir.dialects import stablehlo
 from jax.interpreters import ad, batching, mlir
 from jax.interpreters import partial_eval as pe
 
@@ -63,6 +64,11 @@ def _abstract(*operands: Any, runner: Runner, task: str, mapped: int, values: An
     return aval, {EXCHANGE}
 
 
+def _unfused(array: Any) -> Any:
+    """On a GPU, XLA fuses a call with the slices beside it, and aborts if it has a token."""
+    return stablehlo.OptimizationBarrierOp([array]).result
+
+
 def _lower(ctx: Any, *operands: Any, runner: Runner, task: str, mapped: int, values: Any) -> Any:
     """Collective, since a derivative's plan is made when it is first needed."""
     execute, scratch = runner.prepare(task, values)
@@ -83,11 +89,11 @@ def _lower(ctx: Any, *operands: Any, runner: Runner, task: str, mapped: int, val
     after, result, *_ = call(
         ctx.replace(avals_in=[token, *ctx.avals_in], avals_out=[token, *ctx.avals_out, *extra]),
         ctx.tokens_in.get(EXCHANGE),
-        *operands,
+        *map(_unfused, operands),
         index=np.uint64(len(ctx.module_context.host_callbacks) - 1),
     )
     ctx.set_tokens_out(ctx.tokens_in.update_tokens(mlir.TokenSet({EXCHANGE: after})))
-    return [result]
+    return [_unfused(result)]
 
 
 def _jvp(primals: Any, tangents: Any, *, runner: Runner, task: str, **rest: Any) -> Any:
