@@ -395,6 +395,10 @@ START_TEST(a_call_that_must_wait_leaves_the_capture_whole)
 }
 END_TEST
 
+/* Between ranks 0 and 1. Other pairs may have another way, but all ranks must run the same tests.
+ */
+static char first_way[128];
+
 /* The `streams` suite has the ways that a graph can hold. */
 START_TEST(a_way_that_must_wait_is_named)
 {
@@ -405,7 +409,7 @@ START_TEST(a_way_that_must_wait_is_named)
     const wefft_status status =
         wefft_execute_device(impulse.plan, WEFFT_FORWARD, array, array + ROOM / 2);
     REQUIRE(cuda_extras.cuStreamEndCapture(cuda_stream, &graph) == 0);
-    REQUIRE_FAILURE(status, WEFFT_UNSUPPORTED, wefft_context_way(context, (rank + 1) % ranks));
+    REQUIRE_FAILURE(status, WEFFT_UNSUPPORTED, first_way);
     INSIST_CUDA(cuda_extras.cuGraphDestroy(graph));
     free_buffer((cl_mem)array);
     impulse_close(&impulse);
@@ -462,8 +466,9 @@ void add_tests(TCase *tests)
     if (ranks == 1) tcase_add_loop_test(tests, a_graph_does_what_the_call_does, 0, 4);
     if (ranks == 1) tcase_add_test(tests, a_graph_may_allocate_the_arrays);
     tcase_add_test(tests, a_call_that_must_wait_leaves_the_capture_whole);
-    const char *way = wefft_context_way(context, (rank + 1) % ranks);
-    if (!strstr(way, "stores") && !strstr(way, "NCCL"))
+    snprintf(first_way, sizeof first_way, "%s", wefft_context_way(context, 1 % ranks));
+    MPI_Bcast(first_way, sizeof first_way, MPI_CHAR, 0, MPI_COMM_WORLD);
+    if (ranks > 1 && !strstr(first_way, "stores") && !strstr(first_way, "NCCL"))
         tcase_add_test(tests, a_way_that_must_wait_is_named);
     tcase_add_test(tests, a_callback_is_cuda_cpp);
     tcase_add_test(tests, opencls_vector_literal_does_not_build);
