@@ -3,7 +3,7 @@
 # Arguments go to pytest, in place of the choice of all tests but those of gradients.
 set -euo pipefail
 top=$(realpath "$(dirname "$0")/../..")
-[[ $# != 0 ]] || set -- --ignore-glob='*_gradients.py' "$top/tests/python"
+[[ $# != 0 ]] || set -- --ignore-glob="$top/tests/python/*_gradients.py" "$top/tests/python"
 
 export STAND_IN_GPUS=2
 exec "${TEST_PYTHON:-tests/python-env/bin/python}" -B -m mpi4py -m pytest -q \

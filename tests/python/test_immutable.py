@@ -10,7 +10,9 @@ from libraries import ON_CUDA, CudaDLPack, HostDLPack, Wrapper, cupy, jax
 SHAPE = (4, 6)
 WHOLE = noise(SHAPE, complex)
 SPECTRUM = np.fft.fftn(wide(WHOLE))
-JAX_DEVICES = sorted({jax.devices("cpu")[0], jax.devices()[0]}, key=str) if jax else []
+JAX_DEVICES = (
+    sorted({jax.local_devices(backend=b)[0] for b in ("cpu", None)}, key=str) if jax else []
+)
 SCALE = """void scale(const wefft_access *at, const wefft_complex *in, wefft_complex *out)
 {
     *out = at->values[0] * *in;

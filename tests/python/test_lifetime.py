@@ -70,7 +70,7 @@ def test_nothing_is_left_behind(context):
 
     cycle()
     assert cycle() == cycle() == cycle()
-    owners = [root.owner() for root in _handles.own_roots()]
+    owners = [root.owner() for root in _handles.own_roots() if not root.is_private]
     assert [owner for owner in owners if isinstance(owner, wefft.Context)] == [context]
 
 

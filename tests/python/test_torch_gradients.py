@@ -257,7 +257,7 @@ def test_what_has_no_gradient(make):
     plan = make((6, 6), callback_source=load, forward_load="load")
     with all_raise(ValueError, "a plan with callbacks has no adjoint"):
         plan.forward(plan.input.zeros(like=u).requires_grad_())
-    plan = make((6, 6))
+    plan = make((2 * WORLD.size, 6))
     with all_raise(ValueError, from_rank(LAST) + "the array has the shape"):
         plan.forward(plan.input.zeros(like=u)[WORLD.rank == LAST :].requires_grad_())
 
