@@ -1,11 +1,13 @@
 #!/usr/bin/env bash
 # When NCCL is chosen, and what happens if it or a flag goes wrong. The stand-in plays the GPUs.
+# Of two ways that it does not slow down, either may win a trial, so no check depends on that.
 # shellcheck source=tests/support/script.sh
 . "$(dirname "$0")/../support/script.sh"
 export LD_LIBRARY_PATH=$STAND_IN${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH} WEFFT_NVRTC=$STAND_IN/libnvrtc.so.12
 command -v g++ >/dev/null || { echo "skipped: the stand-in needs g++" && exit 77; }
 unset WEFFT_NCCL
 nccl='mpi \(NCCL, from device memory\)'
+by_host="(shared \(through the host's shared memory\)|mpi \(staged through the host\))"
 info=(./wefft info --runtime cuda)
 bench=(./wefft bench 12x20 --runtime cuda --repeats 1)
 
@@ -18,9 +20,9 @@ apart() {
 
 expect 0 "$nccl to 1$" apart STAND_IN_SLOW=host "${info[@]}"
 lacks 'wefft: '
-expect 0 'shared .* to 1$' apart STAND_IN_NCCL=slow "${info[@]}"
+expect 0 "$by_host to 1$" apart STAND_IN_NCCL=slow "${info[@]}"
 expect 0 "$nccl" apart STAND_IN_NCCL=slow WEFFT_NCCL=1 "${info[@]}"
-expect 0 'shared .* to 1$' apart STAND_IN_SLOW=host WEFFT_NCCL=0 "${info[@]}"
+expect 0 "$by_host to 1$" apart STAND_IN_SLOW=host WEFFT_NCCL=0 "${info[@]}"
 expect 0 'staged .* to 1$' apart WEFFT_ROUTE=mpi "${info[@]}"
 expect 0 'direct .* to 1$' apart STAND_IN_PEER_ACCESS=1 WEFFT_NCCL=1 "${info[@]}"
 expect 1 'WEFFT_NCCL is "maybe"' apart WEFFT_NCCL=maybe "${info[@]}"
@@ -61,7 +63,7 @@ expect 1 'values are wrong' on 2 env STAND_IN_HASTY=1 TEST_ONLY='a_graph_replays
 hosts=$(dirname "$0")/../on-hosts
 "$hosts" 1,1 true || exit 0
 across() {
-    "$hosts" 2,1 env STAND_IN_GPUS=2 STAND_IN_PEER_ACCESS=1 "$@"
+    "$hosts" 2,1 env STAND_IN_GPUS=2 STAND_IN_PEER_ACCESS=1 WEFFT_ROUTE=direct "$@"
 }
 expect 0 "^rank 0 .*direct .* to 1; $nccl to 2$" across STAND_IN_SLOW=host "${info[@]}"
 lacks 'wefft: '

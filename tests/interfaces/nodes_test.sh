@@ -49,7 +49,8 @@ also 'exchange through the host .*; a test pattern did not get through$'
 
 # Each pair of GPUs keeps its faster way, unless WEFFT_ROUTE decides. Ranks on one GPU stay direct.
 peers=("${whole[@]}" STAND_IN_GPUS=2 STAND_IN_PEER_ACCESS=1)
-expect 0 "rank 2 .*; direct \\(stores within one GPU\\) to 0; ${ways[0]} to 1" on 3 "${peers[@]}" STAND_IN_SLOW=peers "${info[@]}"
+expect 0 "rank 2 .*; direct \\(stores within one GPU\\) to 0; (shared|mpi) \\(.*through the host.*\\) to 1" \
+    on 3 "${peers[@]}" STAND_IN_SLOW=peers "${info[@]}"
 also 'their peer access was slower in a trial$'
 expect 0 'correct$' on 3 "${peers[@]}" STAND_IN_SLOW=peers ./wefft bench 12x20 --runtime cuda --repeats 1
 expect 0 "${ways[1]} to 1" on 2 "${peers[@]}" STAND_IN_SLOW=peers WEFFT_ROUTE=direct "${info[@]}"

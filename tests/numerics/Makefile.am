@@ -100,7 +100,7 @@ oclgrind_cases += tests/kernels-1-oclgrind_gpu.case tests/kernels-2-oclgrind_gpu
 	tests/kernels-1-oclgrind_cpu512.case tests/kernels-2-oclgrind_cpu256.case
 sanitized_cases += tests/fft-3-short.case tests/transpose-4-shared.case tests/real-2-mpi.case \
 	tests/layouts-1-direct.case tests/inplace-2-mpi.case tests/axes-3-direct.case \
-	tests/operators-3-direct.case tests/overlap-2-mpi_split.case tests/halo-3-mpi.case
+	tests/operators-3-direct.case tests/overlap-2-mpi_split.case tests/halo-5-mpi.case
 scale_cases += tests/scale-1-direct.case tests/scale-2-direct.case tests/scale-2-shared.case \
 	tests/scale-2-mpi.case tests/scale-2-staged.case tests/scale-2-peer.case tests/scale-4-direct.case
 EXTRA_DIST += tests/numerics/amd_test.sh tests/numerics/names_test.sh \
