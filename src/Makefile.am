@@ -248,12 +248,14 @@ kernel_files = \
 	src/kernels/cpu/tile.cl \
 	src/kernels/cpu/tile_access.cl \
 	src/kernels/dialect/opencl.cl \
+	src/kernels/gpu/cells.cl \
 	src/kernels/gpu/ends.cl \
 	src/kernels/gpu/group.cl \
 	src/kernels/gpu/pointwise_gpu.cl \
 	src/kernels/gpu/pair_gpu.cl \
 	src/kernels/gpu/pass_gpu.cl \
 	src/kernels/gpu/stages.cl \
+	src/kernels/gpu/threads.cl \
 	src/kernels/gpu/whole_tile.cl \
 	src/kernels/inplace/shuffle.cl \
 	src/kernels/inplace/squares.cl
@@ -285,8 +287,8 @@ src/kernels/rename.text.c: src/kernels/names.txt
 	    printf '#ifndef %s\n#define %s wefft_own_%s\n#endif\n' $$name $$name $$name; done | $(embed)
 
 # The second pass of a pair reads these files once more, and needs other names for what they declare.
-shaped_files = src/kernels/common/access.cl src/kernels/gpu/stages.cl src/kernels/gpu/ends.cl \
-	src/kernels/gpu/whole_tile.cl
+shaped_files = src/kernels/common/access.cl src/kernels/gpu/threads.cl src/kernels/gpu/cells.cl \
+	src/kernels/gpu/stages.cl src/kernels/gpu/ends.cl src/kernels/gpu/whole_tile.cl
 src/kernels/next.text.c: $(shaped_files)
 	$(AM_V_GEN)for name in REGISTERS FIRST_HELD wefft_known_nest \
 	    `cd $(srcdir) && sed -En 's/^(INLINE [^(]*[ *])?([a-z_]+)\(.*/\2/p' $(shaped_files)`; do \

@@ -48,6 +48,7 @@ wefft_status device_configure(struct device *device)
     for (wefft_precision precision = WEFFT_F64; precision <= WEFFT_F32; precision++) {
         struct tuning tuning =
             info->cpu ? tuning_for_cpu(info->vector_bytes) : tuning_default(false, precision);
+        tuning.wavefront = max64(tuning.wavefront, info->wavefront);
         TRY(tuning_from_environment(precision, &tuning));
         if (tuning.vectors && !info->has_vector_types)
             return FAIL(WEFFT_INVALID,

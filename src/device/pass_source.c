@@ -154,20 +154,30 @@ static void add_text(struct source *source, const char *text)
     *next = text;
 }
 
+/* The files that depend on the shape, as `shaped_files` in Makefile.am lists them after access.cl.
+ */
+static void add_tile(const struct pass *pass, struct source *source)
+{
+    add_text(source, source_threads);
+    add_text(source, source_cells);
+    add_text(source, source_stages);
+    add_text(source, source_ends);
+    add_text(source, pass_body(pass) == BODY_POINTWISE ? source_pointwise_gpu : source_whole_tile);
+}
+
 static void add_gpu_pass(const struct pass *pass, const struct pass_texts *texts,
                          struct source *source)
 {
     add_text(source, source_group);
-    add_text(source, source_stages);
-    add_text(source, source_ends);
-    add_text(source, pass_body(pass) == BODY_POINTWISE ? source_pointwise_gpu : source_whole_tile);
+    add_tile(pass, source);
     if (pass_body(pass) != BODY_POINTWISE && pass_role(pass) == ROLE_ALONE)
         add_text(source, source_pass_gpu);
     if (pass_role(pass) != ROLE_LEADER) return;
-    const char *const again[] = {source_next, texts->next,       source_access,  source_stages,
-                                 source_ends, source_whole_tile, source_pair_gpu};
-    for (size_t i = 0; i < COUNT_OF(again); i++)
-        add_text(source, again[i]);
+    add_text(source, source_next);
+    add_text(source, texts->next);
+    add_text(source, source_access);
+    add_tile(pass + 1, source);
+    add_text(source, source_pair_gpu);
 }
 
 static void add_kernel(const struct pass *pass, bool vectors, const struct pass_texts *texts,

@@ -18,8 +18,8 @@ extern const char source_prelude[], source_constants[], source_butterfly[], sour
     source_ops[], source_args[], source_access[], source_pointwise[], source_callbacks[],
     source_probe[], source_reduce[], source_move_ghosts[];
 
-extern const char source_group[], source_stages[], source_ends[], source_whole_tile[],
-    source_pass_gpu[], source_pair_gpu[], source_pointwise_gpu[];
+extern const char source_group[], source_threads[], source_cells[], source_stages[], source_ends[],
+    source_whole_tile[], source_pass_gpu[], source_pair_gpu[], source_pointwise_gpu[];
 extern const char source_bands[], source_band_stages[], source_tile[], source_band_ops[],
     source_tile_access[], source_pass_cpu[], source_pointwise_cpu[];
 extern const char source_squares[], source_shuffle[];

@@ -19,6 +19,7 @@ struct device_info {
     bool cpu, has_double;
     bool tested; /* wefft has been, with this driver and compiler */
     int64_t memory_bytes, local_bytes, max_items;
+    int64_t wavefront;       /* work-items in lockstep, if the device tells; else 0 */
     int64_t vector_bytes;    /* of a CPU's registers */
     int64_t promised_buffer; /* the largest that the driver reports; it may honour more */
     bool memory_is_address;  /* a `struct memory *` is the address on the device */
@@ -64,7 +65,7 @@ struct flag_command {
 
 enum { MOST_FLAG_COMMANDS = 48 };
 
-enum { MOST_TEXTS = 32 };
+enum { MOST_TEXTS = 40 };
 
 struct source {
     const char *texts[MOST_TEXTS]; /* up to the first NULL */

@@ -6,20 +6,26 @@
 
 enum {
     BANK_BYTES = 128, /* one row of the banks of local memory */
-    WARP = 32,
-    REGISTER_FILE = 1 << 16, /* in words */
+    REGISTERS_PER_LANE =
+        2048, /* of 4 bytes. A multiprocessor has a lane for each item of a wavefront. */
     MOST_REGISTERS = 255,
     MOST_RESIDENT_ITEMS = 2048,
     MULTIPROCESSORS = 132
 };
 
+static int64_t register_file(const struct kernel_config *config)
+{
+    return REGISTERS_PER_LANE * config->tuning.wavefront;
+}
+
 /* ---- Local memory ---- */
 
-/* With the factors of the twiddle. */
+/* In whole values, with the factors of the twiddle. */
 static int64_t tile_cells(const struct shape *shape)
 {
     const int64_t factors = shape->twiddled ? held_in(shape, shape->radix0) : 0;
-    return shape->width * (tile_fields(shape) * shape->pitch + factors);
+    return ceil_div(shape->width * tile_fields(shape) * shape->pitch, shape->words) +
+           shape->width * factors;
 }
 
 static int64_t bytes_for(const struct kernel_config *config, int64_t cells, int64_t items,
@@ -34,11 +40,25 @@ int64_t multiprocessor_local_bytes(const struct kernel_config *config, const str
     return bytes_for(config, tile_cells(shape), group_items(shape), shape_reductions(shape));
 }
 
+/* A tile lives in registers between its trips through local memory, and can fill about half of
+ * them. So words only help where local memory is smaller than that, and for tiles up to that size.
+ * The function of a pointwise pass takes its values straight from the cells, so it needs them
+ * whole.
+ */
+int64_t multiprocessor_most_words(const struct kernel_config *config, const struct shape *shape)
+{
+    const int64_t cell = tile_cell_bytes(config), room = register_file(config) * 4 / 2;
+    return config->tuning.local_bytes < room && shape->width * shape->length * cell <= room &&
+                   !shape_inputs(shape)
+               ? cell / 4
+               : 1;
+}
+
 /* Neighbouring work-items should meet different banks, whether they take neighbouring lines or
  * neighbouring butterflies of one line. */
 bool multiprocessor_lay_out(const struct kernel_config *config, struct shape *shape)
 {
-    const int64_t banks = BANK_BYTES / tile_cell_bytes(config);
+    const int64_t banks = BANK_BYTES * shape->words / tile_cell_bytes(config);
     const bool strided = shape->radix0 % 2 == 0 && (shape->load.along || shape->width < banks);
     shape->gap = strided ? max64(banks, floor_pow2(shape->radix0)) : 0;
     shape->pitch = shape->length + (strided ? (shape->length - 1) / shape->gap : 0);
@@ -83,6 +103,13 @@ static bool transforms_twice(const struct shape *shape)
     return shape->body.kind == BODY_FILTER || shape->body.kind == BODY_BLUESTEIN;
 }
 
+/* Whether a work-item holds a partner beside each of its values; see SHARE_LINE in cells.cl. */
+static bool holds_partners(const struct shape *shape)
+{
+    return shape->words > 1 && (IS_TWO_FOR_ONE(shape->body.kind) || shape->store.ops & OP_SPLIT ||
+                                shape->load.kind == LOAD_PARTNERS_IN_LINE);
+}
+
 static double price_work(const struct kernel_config *config, const struct shape *shape,
                          const struct stages *stages)
 {
@@ -100,46 +127,57 @@ static double price_work(const struct kernel_config *config, const struct shape 
         (twice && stages->first != stages->last) +
         (shape_row(shape) || IS_TWO_FOR_ONE(shape->body.kind));
     const double padding = (double)shape->length / (double)tile_points(shape);
-    return 1 + (exchanges * (0.02 + 0.4 / cell) + 0.4 * idle) * padding + 0.5 * (padding - 1) +
-           0.2 * fmax(0, 1 - (double)group_items(shape) / WARP) + 0.06 * runs * runs +
-           0.02 * (double)lookups + 0.01 * (double)max64(0, stages->pointwise_radix - SMALL_RADIX) +
+    return 1 + (exchanges * (0.02 * (double)shape->words + 0.4 / cell) + 0.4 * idle) * padding +
+           0.5 * (padding - 1) +
+           0.2 * fmax(0, 1 - (double)group_items(shape) / (double)config->tuning.wavefront) +
+           0.06 * runs * runs + 0.02 * (double)lookups +
+           0.01 * (double)max64(0, stages->pointwise_radix - SMALL_RADIX) +
            0.003 * (double)max64(0, stages->most_held - config->tuning.elements) * cell / 4;
 }
 
 /* ---- Residence ---- */
+
+/* The local memory of a multiprocessor. One work-group may take all but what each has reserved.
+ * Only on Hopper does the tuning's limit stop short of that. */
+static int64_t groups_by_memory(const struct kernel_config *config, const struct shape *shape)
+{
+    enum { RESERVED = 1 << 10, HOPPER_LIMIT = 200 << 10, HOPPER = 225 << 10 };
+    const int64_t limit = config->tuning.local_bytes;
+    return max64(limit + RESERVED, limit >= HOPPER_LIMIT ? HOPPER : 0) /
+           (multiprocessor_local_bytes(config, shape) + RESERVED);
+}
 
 /* The work-groups of so many items that share a multiprocessor; 0 if the registers do not suffice
  * for one. The compiler takes nearly twice as many as the values need. */
 static int64_t resident_groups(const struct kernel_config *config, const struct shape *shape,
                                int64_t held, int64_t items)
 {
-    enum { RESERVED_BYTES = 1024 };
-    const int64_t cell = tile_cell_bytes(config), padded = round_up(items, WARP);
-    const int64_t words =
-        max64(40, held * cell * (transforms_twice(shape) ? 19 : 15) / 32 - cell / 4);
+    const int64_t cell = tile_cell_bytes(config),
+                  padded = round_up(items, config->tuning.wavefront);
+    const int64_t eighths = holds_partners(shape) ? 22 : transforms_twice(shape) ? 19 : 15;
+    const int64_t registers = max64(40, held * cell * eighths / 32 - cell / 4);
     const int64_t by_registers =
-        words > MOST_REGISTERS ? 0 : REGISTER_FILE / (round_up(words, 8) * padded);
-    const int64_t by_memory =
-        max64(1, config->tuning.local_bytes * 9 / 8 /
-                     (multiprocessor_local_bytes(config, shape) + RESERVED_BYTES));
-    return min64(min64(by_memory, by_registers), MOST_RESIDENT_ITEMS / padded);
+        registers > MOST_REGISTERS ? 0 : register_file(config) / (round_up(registers, 8) * padded);
+    return min64(min64(groups_by_memory(config, shape), by_registers),
+                 MOST_RESIDENT_ITEMS / padded);
 }
 
 /* Where only a few work-groups fit, the compiler must not take a few registers more and lose one.
  * Each quarter of a multiprocessor has its own, and deals them out in eights. */
-static int64_t register_limit(int64_t groups, int64_t items)
+static int64_t register_limit(const struct kernel_config *config, int64_t groups, int64_t items)
 {
     enum { FEW_GROUPS = 4, FEWEST_REGISTERS = 64, QUARTERS = 4, GRANULE = 8 };
     if (groups < 2 || groups > FEW_GROUPS) return 0;
-    const int64_t warps = round_up(groups * ceil_div(items, WARP), QUARTERS);
-    const int64_t registers = REGISTER_FILE / (warps * WARP) / GRANULE * GRANULE;
+    const int64_t waves = round_up(groups * ceil_div(items, config->tuning.wavefront), QUARTERS);
+    const int64_t registers = REGISTERS_PER_LANE / waves / GRANULE * GRANULE;
     return registers >= FEWEST_REGISTERS && registers < MOST_REGISTERS ? registers : 0;
 }
 
-/* Loads overlap arithmetic only if other work-groups are resident. */
+/* Loads overlap arithmetic only if other work-groups are resident. Enough of them must also be
+ * under way, which goes by the work-items, whatever the wavefront. */
 static double price_residence(const struct shape *shape, int64_t held, int64_t groups)
 {
-    enum { ENOUGH_WARPS = 12 };
+    enum { WARP = 32, ENOUGH_WARPS = 12 };
     const int64_t warps = max64(1, groups) * ceil_div(group_items(shape), WARP);
     const double spills = groups == 0 || held > MOST_HELD ? 0.8 : 0;
     const double stalls = groups <= 1 ? (shape->twiddled ? 0.3 : 0.2) : groups == 2 ? 0.03 : 0;
@@ -169,7 +207,7 @@ struct price multiprocessor_price(const struct kernel_config *config, const stru
     const double work = price_work(config, shape, &stages);
     return (struct price){
         work, work + price_residence(shape, held, groups) + price_scarcity(shape, held, lines),
-        shape_inputs(shape) ? 0 : register_limit(groups, items)};
+        shape_inputs(shape) ? 0 : register_limit(config, groups, items)};
 }
 
 /* Both passes get the work-items, the registers and the local memory of the more demanding. A
@@ -184,14 +222,15 @@ struct price multiprocessor_price_pair(const struct kernel_config *config,
     const int64_t held[2] = {stages_of(shape).most_held, stages_of(shape + 1).most_held};
     const int64_t groups = min64(resident_groups(config, shape, held[0], items),
                                  resident_groups(config, shape + 1, held[1], items));
-    struct price price = {work, work, register_limit(groups, items)};
+    struct price price = {work, work, register_limit(config, groups, items)};
     pairing->cells = max64(tile_cells(shape), tile_cells(shape + 1));
     if (bytes_for(config, pairing->cells, items, 0) > config->tuning.local_bytes)
         price.total = INFINITY;
     for (int i = 0; i < 2; i++) {
         const double bytes = (double)(shape[i].width * shape[i].length * tile_cell_bytes(config));
         price.total += price_residence(shape + i, held[i], groups) +
-                       0.1 * (1 - (double)group_items(shape + i) / (double)round_up(items, WARP)) +
+                       0.1 * (1 - (double)group_items(shape + i) /
+                                      (double)round_up(items, config->tuning.wavefront)) +
                        0.4 * fmax(0, 1 - (double)groups * bytes / enough) +
                        0.04 * fmax(0, enough / 4 / bytes - 1) +
                        0.2 / (double)max64(1, groups * groups);

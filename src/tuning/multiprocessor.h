@@ -23,6 +23,10 @@ static inline bool is_along(const struct shape *shape)
     return shape->load.along && shape->store.along;
 }
 
+/* Into which the values of a tile of this width may be cut. Each power of two up to that will do.
+ */
+int64_t multiprocessor_most_words(const struct kernel_config *config, const struct shape *shape);
+
 /* Sets the pitch and the gap. Returns whether the tile then fits the device. */
 bool multiprocessor_lay_out(const struct kernel_config *config, struct shape *shape);
 

@@ -22,7 +22,7 @@ static int64_t width_for(const struct kernel_config *config, const struct shape 
 
 struct candidate {
     int16_t radix[MAX_STAGES];
-    int32_t length, items, width;
+    int32_t length, items, width, words;
     struct price price;
 };
 
@@ -47,6 +47,7 @@ static void consider(struct search *search, const struct shape *shape)
     struct candidate candidate = {.length = (int32_t)shape->length,
                                   .items = (int32_t)shape->items,
                                   .width = (int32_t)shape->width,
+                                  .words = (int32_t)shape->words,
                                   .price =
                                       multiprocessor_price(search->config, shape, search->lines)};
     for (int stage = 0; stage < search->stages + (search->pointwise_radix > 0); stage++)
@@ -81,6 +82,7 @@ static void adopt(const struct kernel_config *config, const struct candidate *ca
     shape->length = candidate->length;
     shape->items = candidate->items;
     shape->width = candidate->width;
+    shape->words = candidate->words;
     shape->registers = candidate->price.registers;
     multiprocessor_lay_out(config, shape);
 }
@@ -101,9 +103,14 @@ static void try_widths(struct search *search, int64_t items)
                                : width_for(config, &shape, config->tuning.run_bytes) / spread;
     for (shape.width = spread * width_for(config, &shape, 2 * config->tuning.run_bytes);
          shape.width > 0; shape.width /= 2) {
-        if (!multiprocessor_lay_out(config, &shape)) continue;
-        consider(search, &shape);
-        if (shape.width < narrow) break;
+        const int64_t most_words = multiprocessor_most_words(config, &shape);
+        bool fits = false;
+        for (shape.words = 1; shape.words <= most_words; shape.words *= 2) {
+            if (!multiprocessor_lay_out(config, &shape)) continue;
+            consider(search, &shape);
+            fits = true;
+        }
+        if (fits && shape.width < narrow) break;
     }
 }
 
@@ -235,6 +242,7 @@ double tile_fit_pair(const struct kernel_config *config, struct shape *const sha
 static bool fit_copy(const struct kernel_config *config, struct shape *shape)
 {
     enum { COPY_ELEMENTS = 8 };
+    shape->words = 1;
     shape->items = min64(ceil_div(shape->length, COPY_ELEMENTS),
                          max64(1, config->tuning.max_items / tile_fields(shape)));
     for (shape->width = width_for(config, shape, config->tuning.run_bytes); shape->width > 0;

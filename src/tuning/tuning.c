@@ -12,14 +12,14 @@
 /* clang-format off */
 #define IN_PLACE(mirror) (mirror) * KIB, INT64_MAX /* mirror_bytes, room_bytes */
 static const struct tuning gpu_tunings[] = {
-    /*             vectors  local      items  tile       run  radix  elements  fuses  copy  slice               pair     lag */
-    [WEFFT_F64] = {0,       200 * KIB, 1024,  32 * KIB,  128, 25,    16,       1,     64,   16 * MIB, IN_PLACE(64), 9 * MIB, 7 * MIB, 0, 0},
-    [WEFFT_F32] = {0,       200 * KIB, 1024,  32 * KIB,  128, 32,    16,       1,     64,   16 * MIB, IN_PLACE(64), 9 * MIB, 7 * MIB, 0, 0},
+    /*             vectors  local      items  tile       run  radix  elements  fuses  copy  slice               pair     lag      parts  wavefront */
+    [WEFFT_F64] = {0,       200 * KIB, 1024,  32 * KIB,  128, 25,    16,       1,     64,   16 * MIB, IN_PLACE(64), 9 * MIB, 7 * MIB, 0,     32, 0},
+    [WEFFT_F32] = {0,       200 * KIB, 1024,  32 * KIB,  128, 32,    16,       1,     64,   16 * MIB, IN_PLACE(64), 9 * MIB, 7 * MIB, 0,     32, 0},
 };
 /* With AVX2's 16 registers, a butterfly of 16 spills, and smaller ones are faster. */
 static const struct tuning
-    cpu256 =      {32,      2 * MIB,   1,     256 * KIB, 256, 13,    16,       0,     64,   4 * MIB,  IN_PLACE(32), 0,       7 * MIB, 0, 0},
-    cpu512 =      {64,      2 * MIB,   1,     256 * KIB, 256, 16,    16,       0,     64,   4 * MIB,  IN_PLACE(32), 0,       7 * MIB, 0, 0};
+    cpu256 =      {32,      2 * MIB,   1,     256 * KIB, 256, 13,    16,       0,     64,   4 * MIB,  IN_PLACE(32), 0,       7 * MIB, 0,     32, 0},
+    cpu512 =      {64,      2 * MIB,   1,     256 * KIB, 256, 16,    16,       0,     64,   4 * MIB,  IN_PLACE(32), 0,       7 * MIB, 0,     32, 0};
 /* clang-format on */
 
 #define SETTING(name, least, most)                        \
@@ -45,8 +45,11 @@ static const struct setting {
     SETTING(pair_bytes, 0, 1024 * MIB),
     SETTING(lag_bytes, 1, 1024 * MIB),
     SETTING(parts, 0, MOST_SPLIT_PARTS),
-    SETTING(wide, 0, 1), /* last: it is for tests, and never measured */
+    SETTING(wavefront, 32, 64),
+    SETTING(wide, 0, 1),
 };
+
+enum { UNMEASURED = 2 }; /* the last settings: one describes the device, and one is for tests */
 
 struct tuning tuning_for_cpu(int64_t register_bytes)
 {
@@ -147,7 +150,7 @@ struct tuning tuning_largest(void)
 
 size_t tuning_setting_count(void)
 {
-    return COUNT_OF(settings) - 1;
+    return COUNT_OF(settings) - UNMEASURED;
 }
 
 bool tuning_step(size_t setting, bool up, const struct tuning *useful, struct tuning *tuning)

@@ -21,6 +21,7 @@ struct tuning {
         pair_bytes;    /* of the largest block that two passes share in the cache; 0 for no pairs */
     int64_t lag_bytes; /* that the first of them does meanwhile, before the second takes a block */
     int64_t parts;     /* into which a rank splits its box, to overlap exchanges; 0: by the rates */
+    int64_t wavefront; /* the work-items that a GPU runs in lockstep */
     int64_t wide;      /* 1: indices have 64 bits even where 32 would do */
 };
 

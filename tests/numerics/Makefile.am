@@ -103,8 +103,8 @@ sanitized_cases += tests/fft-3-short.case tests/transpose-4-shared.case tests/re
 	tests/operators-3-direct.case tests/overlap-2-mpi_split.case tests/halo-5-mpi.case
 scale_cases += tests/scale-1-direct.case tests/scale-2-direct.case tests/scale-2-shared.case \
 	tests/scale-2-mpi.case tests/scale-2-staged.case tests/scale-2-peer.case tests/scale-4-direct.case
-EXTRA_DIST += tests/numerics/amd_test.sh tests/numerics/names_test.sh \
-	tests/numerics/nvrtc_test.sh
+EXTRA_DIST += tests/numerics/amd_builtins.cl tests/numerics/amd_test.sh \
+	tests/numerics/names_test.sh tests/numerics/nvrtc_test.sh
 
 if HAVE_TESTS
 check_PROGRAMS += tests/numerics/callbacks_test tests/numerics/combined_test \

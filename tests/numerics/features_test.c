@@ -14,7 +14,7 @@ static const wefft_problem rare[] = {
     {.ndim = 2, .n = {2, 625}, .order = WEFFT_TRANSPOSED},
     {.ndim = 2, .n = {17L * 19, 23L * 29}},
     {.ndim = 2, .n = {2, 62}, .kind = WEFFT_R2C, .order = WEFFT_TRANSPOSED},
-    {.ndim = 3, .n = {1, 60, 1024}, .grid = {0, 1}, .in_place = true},
+    {.ndim = 3, .n = {1, 128, 2048}, .grid = {0, 1}, .in_place = true},
     {.ndim = 2, .n = {2, 9000}, .kind = WEFFT_R2R, .r2r = {WEFFT_DHT, WEFFT_DCT4}},
     {.ndim = 3, .n = {1, 1, 37L * 16}},
     {.ndim = 3, .n = {2, 1, 2048}, .kind = WEFFT_R2C},
@@ -77,7 +77,7 @@ static const char *const tunings[] = {
     "gpu",
     "gpu,local_bytes=16384,max_items=64,room_bytes=16384,lag_bytes=4096",
     "gpu,max_radix=13,fuses=0,wide=1",
-    "gpu,local_bytes=16384,max_items=64,pair_bytes=0",
+    "gpu,local_bytes=8192,max_items=32,pair_bytes=0",
 };
 
 /* The problem with the most new features for each kernel that it takes; -1 if none has any. */
@@ -140,17 +140,36 @@ START_TEST(unaligned_arrays)
 }
 END_TEST
 
-/* With the limits of a gfx90a. */
+#define GFX90A "gpu,local_bytes=65536,pair_bytes=0,wavefront=64"
+
+START_TEST(large_kernels_for_a_gfx90a)
+{
+    static const wefft_problem large[] = {
+        {.ndim = 1, .n = {1 << 26}},
+        {.ndim = 2, .n = {8192, 8192}},
+        {.ndim = 3, .n = {512, 512, 512}},
+        {.ndim = 3, .n = {1024, 1024, 1024}},
+        {.ndim = 3, .n = {1024, 1024, 1024}, .precision = WEFFT_F32},
+        {.ndim = 3, .n = {1024, 1024, 1024}, .kind = WEFFT_R2C},
+        {.ndim = 3, .n = {2048, 2048, 2048}, .kind = WEFFT_R2C},
+        {.ndim = 2, .n = {8192, 8192}, .kind = WEFFT_R2C},
+    };
+    for (int i = 0; i < COUNT(large); i++)
+        features_write_kernels_on_paper(&large[i], GFX90A, getenv("TEST_LARGE_KERNEL_FOLDER"));
+}
+END_TEST
+
 START_TEST(kernels_for_another_compiler)
 {
     const char *folder = getenv("TEST_KERNEL_FOLDER");
-    REQUIRE(cover("gpu,local_bytes=65536,max_items=256", folder) > 0);
+    REQUIRE(cover("gpu,local_bytes=65536,max_items=256,wavefront=64", folder) > 0);
     REQUIRE(cover("gpu,local_bytes=16384,max_items=64,wide=1,lag_bytes=4096", folder) > 0);
 }
 END_TEST
 
 void add_tests(TCase *tests)
 {
+    if (getenv("TEST_LARGE_KERNEL_FOLDER")) tcase_add_test(tests, large_kernels_for_a_gfx90a);
     if (getenv("TEST_KERNEL_FOLDER")) {
         tcase_add_test(tests, kernels_for_another_compiler);
         return;

@@ -7,9 +7,9 @@ static const struct {
     wefft_problem problem;
     const char *step;
 } cases[] = {
-    {{.ndim = 2, .n = {60, 1024}, .in_place = true}, "fft 32x3"},
+    {{.ndim = 2, .n = {200, 2400}, .in_place = true}, "fft 32x4"},
     {{.ndim = 1, .n = {4099}, .batch = 2}, "twiddle + convolve"},
-    {{.ndim = 2, .n = {200, 2400}, .precision = WEFFT_F32}, "fft 12x4"},
+    {{.ndim = 2, .n = {200, 4800}, .precision = WEFFT_F32}, "fft 40x4"},
     {{.ndim = 1, .n = {67}, .kind = WEFFT_R2R, .r2r = {WEFFT_DST4}, .tuple = 3},
      "chirp + convolve"},
     {{.ndim = 3, .n = {6, 4, 10}, .batch = 3, .precision = WEFFT_F32}, "fft 6x4x10"},

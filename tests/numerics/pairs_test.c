@@ -14,7 +14,7 @@ static const wefft_problem sorts[] = {
     {.ndim = 3, .n = {6, 60, 72}, .in_place = true},
     {.ndim = 2, .n = {1024, 21}, .axis = {0, WEFFT_AXIS_SKIP}},
     {.ndim = 3, .n = {16, 10, 80}, .kind = WEFFT_R2C, .modes = {0, 7}},
-    {.ndim = 2, .n = {600, 70}, .kind = WEFFT_R2R, .r2r = {WEFFT_DST2, WEFFT_DCT4}},
+    {.ndim = 2, .n = {1200, 70}, .kind = WEFFT_R2R, .r2r = {WEFFT_DST2, WEFFT_DCT4}},
     {.ndim = 3, .n = {6, 60, 126}, .kind = WEFFT_R2C, .in_place = true, .low_memory = true},
 };
 

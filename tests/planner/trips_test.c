@@ -77,6 +77,34 @@ START_TEST(pairs_can_be_turned_off)
 }
 END_TEST
 
+static const char *const small_devices[] = {"gpu,pair_bytes=0,local_bytes=65536",
+                                            "gpu,pair_bytes=0,local_bytes=65536,wavefront=64"};
+
+static const struct {
+    wefft_problem problem;
+    int64_t steps;
+} unpaired[] = {
+    {{.ndim = 1, .n = {1 << 26}}, 3},
+    {{.ndim = 2, .n = {8192, 8192}}, 3},
+    {{.ndim = 3, .n = {512, 512, 512}}, 3},
+    {{.ndim = 3, .n = {1024, 1024, 1024}}, 3},
+    {{.ndim = 3, .n = {1024, 1024, 1024}, .precision = WEFFT_F32}, 3},
+    {{.ndim = 3, .n = {1024, 1024, 1024}, .kind = WEFFT_R2C}, 3},
+    {{.ndim = 3, .n = {2048, 2048, 2048}, .kind = WEFFT_R2C}, 3},
+    {{.ndim = 1, .n = {8192}, .batch = 4096}, 1},
+    {{.ndim = 1, .n = {8192}, .batch = 4096, .kind = WEFFT_R2C}, 1},
+};
+
+START_TEST(small_local_memory_costs_no_trip)
+{
+    for (int i = 0; i < 2 * COUNT(small_devices); i++) {
+        const wefft_direction direction = i % 2 ? WEFFT_BACKWARD : WEFFT_FORWARD;
+        ck_assert_int_eq(trips_of(&unpaired[_i].problem, direction, small_devices[i / 2]).steps,
+                         unpaired[_i].steps);
+    }
+}
+END_TEST
+
 /* A member of a batch may be far larger than the next, or hold a NaN. */
 START_TEST(two_for_one_never_mixes_separate_arrays)
 {
@@ -127,6 +155,7 @@ static void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, the_sizes_of_solvers_take_few, 0, COUNT(known));
     tcase_add_loop_test(tests, pairs_can_be_turned_off, 0, COUNT(known));
+    tcase_add_loop_test(tests, small_local_memory_costs_no_trip, 0, COUNT(unpaired));
     tcase_add_test(tests, two_for_one_never_mixes_separate_arrays);
     tcase_add_test(tests, random_pairs_stay_within_their_buffers);
 }

@@ -10,7 +10,9 @@
 #include "harness.h"
 #include "kernels/abi/radices.h"
 #include "kernels/sources.h"
+#include "plan/model/machine.h"
 #include "plan/planner.h"
+#include "tuning/tile.h"
 
 #define BIT(n) (UINT64_C(1) << (n))
 #define FIRST(count) (BIT(count) - 1)
@@ -70,6 +72,7 @@ static uint64_t none_or_each_member(int64_t set)
 #define KINDS_items one_or_power_or_other, FIRST(3)
 #define KINDS_pitch odd_or_even, FIRST(2)
 #define KINDS_gap FLAG
+#define KINDS_words itself, BIT(1) | BIT(2) | BIT(4)
 #define KINDS_loops two_or_more, FIRST(2)
 #define KINDS_radix0 one_or_power_or_other, FIRST(3)
 #define KINDS_radix1 FLAG
@@ -117,6 +120,18 @@ static nest_int loads_by_callback(const struct shape *shape)
     return IS_CALLBACK(shape->load.kind);
 }
 
+/* Each body, and each way to partners, has its own code to take values through the cells. */
+enum { JOIN_IN_WORDS = BODY_TWO_REAL_RESULTS + 1, SPLIT_IN_WORDS };
+#define USES_OF_WORDS (FIRST(SPLIT_IN_WORDS + 1) - BIT(BODY_POINTWISE) - BIT(BODY_SQUARES))
+
+static nest_int use_of_words(const struct shape *shape)
+{
+    if (shape->words <= 1) return 0;
+    return shape->load.kind == LOAD_PARTNERS_IN_LINE ? JOIN_IN_WORDS
+           : shape->store.ops & OP_SPLIT             ? SPLIT_IN_WORDS
+                                                     : shape->body.kind;
+}
+
 /* The fields of a pass, then its butterflies in any stage, then those that the pointwise pass of an
  * operator has code of its own for, and then what the kernel that transposes squares makes of its
  * fields. */
@@ -131,6 +146,7 @@ static const struct field {
 #define POINTWISE(name, ...) {"pointwise " #name, shape_##name, __VA_ARGS__},
     /* clang-format off */
     SHAPE_FIELDS(FIELD)
+    {"use of words", use_of_words, itself, USES_OF_WORDS},
     {"butterfly", NULL, itself, BUTTERFLIES},
     POINTWISE(radix0, one_or_more, FIRST(2)) POINTWISE(radix2, FLAG) POINTWISE(twiddled, FLAG)
     {"pointwise scatter", scatters, FLAG}, POINTWISE(load_along, FLAG) {"pointwise callback", loads_by_callback, FLAG},
@@ -141,7 +157,7 @@ static const struct field {
 };
 
 #define FIELD_NUMBER(name, value) FIELD_##name,
-enum { SHAPE_FIELDS(FIELD_NUMBER) BUTTERFLY, SQUARE_DEPTH = BUTTERFLY + 7 };
+enum { SHAPE_FIELDS(FIELD_NUMBER) USE_OF_WORDS, BUTTERFLY, SQUARE_DEPTH = BUTTERFLY + 7 };
 _Static_assert(COUNT(fields) <= FEATURE_CAPACITY, "a set of features holds every field");
 
 /* ---- The passes of a problem ---- */
@@ -309,10 +325,32 @@ static void write_kernel(const wefft_plan *plan, const struct pass *pass, void *
     const uint64_t name = pass_texts_hash(&texts);
     write_file(folder, name, "cl", source.texts, MOST_TEXTS);
     write_file(folder, name, "options", &source.options, 1);
+    if (pass_role(pass) != ROLE_ALONE || pass_body(pass) == BODY_SQUARES) return;
+    char bytes[32];
+    snprintf(bytes, sizeof bytes, "%" PRId64, tile_local_bytes(&plan->config, &pass->nest.shape));
+    write_file(folder, name, "local", (const char *[]){bytes}, 1);
 }
 
 void features_write_kernels(const wefft_problem *problem, const wefft_pointwise *pointwise,
                             const char *folder)
 {
     visit_problem(problem, pointwise, write_kernel, (void *)folder);
+}
+
+void features_write_kernels_on_paper(const wefft_problem *problem, const char *tuning,
+                                     const char *folder)
+{
+    static wefft_plan plan;
+    struct machine machine;
+    plan.config.precision = problem->precision;
+    wefft_status status = machine_open(&(wefft_machine){0}, &machine);
+    THEN(status, tuning_parse(tuning, problem->precision, &plan.config.tuning));
+    THEN(status, planner_specify(problem, NULL, 1, &plan.spec));
+    THEN(status, machine_schedule(&machine, plan.config, &plan.spec, plan.schedules));
+    require_ok(status, "planning on paper");
+    for (int task = 0; task < plan.spec.tasks; task++) {
+        if (rank == 0) visit_schedule(&plan, &plan.schedules[task], write_kernel, (void *)folder);
+        schedule_free(&plan.schedules[task]);
+    }
+    machine_close(&machine);
 }

@@ -30,8 +30,13 @@ void features_note(const wefft_problem *problem, const wefft_pointwise *pointwis
 /* Those that a job of this size can have, but that have not been noted, in words. */
 const char *features_missing(void);
 
-/* Writes each kernel of the problem to NAME.cl in the folder, and its options to NAME.options. */
+/* Writes each kernel of the problem to NAME.cl in the folder, and its options to NAME.options. For a
+ * single pass, NAME.local has the bytes of local memory that the planner expects. */
 void features_write_kernels(const wefft_problem *problem, const wefft_pointwise *pointwise,
                             const char *folder);
+
+/* The same for one rank with this tuning and no device, so the problem can have any size. */
+void features_write_kernels_on_paper(const wefft_problem *problem, const char *tuning,
+                                     const char *folder);
 
 #endif

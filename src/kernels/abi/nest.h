@@ -193,6 +193,7 @@ struct shape {
     /* A tile is `width` lines of `length` elements, of each field. So many `items` share a line. */
     nest_int length, width, items;
     nest_int pitch, gap; /* in local memory, lines are `pitch` apart, and skip a cell every `gap` */
+    nest_int words;      /* 1, 2 or 4: a value passes through its cell in so many, one at a time */
     nest_int registers; /* if not 0, the most for a work-item, so that enough groups are resident */
 
     /* Of the stages on chip, and 0 after the last. A copy has stages of radix 1. */
@@ -217,7 +218,8 @@ struct shape {
     X(role, s->role) X(twiddled, s->twiddled) X(arithmetic, s->arithmetic)                        \
     X(scale_exponent, s->scale_exponent) X(loops, s->loops) X(ragged, s->ragged)                  \
     X(sectioned, s->sectioned) X(wide, s->wide) X(length, s->length) X(width, s->width)           \
-    X(items, s->items) X(pitch, s->pitch) X(gap, s->gap) X(registers, s->registers)               \
+    X(items, s->items) X(pitch, s->pitch) X(gap, s->gap) X(words, s->words)                       \
+    X(registers, s->registers)                                                                    \
     X(radix0, s->radix0) X(radix1, s->radix1) X(radix2, s->radix2) X(radix3, s->radix3)           \
     X(radix4, s->radix4) X(radix5, s->radix5)
 /* clang-format on */

@@ -23,6 +23,17 @@
 #define vload2(place, reals) PAIR(cplx, (reals)[2 * (place)], (reals)[2 * (place) + 1])
 #define vstore2(z, place, reals) ((reals)[2 * (place)] = (z).x, (reals)[2 * (place) + 1] = (z).y)
 
+template <class To, class From> To wefft_reinterpret(From from)
+{
+    union {
+        From from;
+        To to;
+    } both = {from};
+    return both.to;
+}
+#define as_ulong wefft_reinterpret<ulong, double>
+#define as_double wefft_reinterpret<double, ulong>
+
 /* ---- Pairs ---- */
 
 template <class Pair> struct wefft_traits {

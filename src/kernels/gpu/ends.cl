@@ -9,6 +9,8 @@ INLINE int mirror_of(__constant struct nest *nest, int t)
     return place % LENGTH;
 }
 
+#define MIRROR(radix) mirror_of(nest, TAKEN(radix))
+
 /* Two real lines are the parts of one. Complex ones are first made symmetric, so that their
  * transforms are just the real parts that are wanted. */
 INLINE void load_two_for_one(__constant struct nest *nest, const struct kernel_args *args,
@@ -32,24 +34,17 @@ INLINE void load_two_for_one(__constant struct nest *nest, const struct kernel_a
                    VALUE(shape_radix0) = value_of(FINISHED(CPLX(LOADED(0).x, LOADED(1).x))))
         return;
     }
+    value mirrored[FIRST_HELD], partners[REGISTERS];
+#define MIRRORED mirrored[b * shape_radix0 + r]
     EACH_VALUE(shape_radix0, {
         const cplx one = FINISHED(LOADED(0)) * (real)0.5, other = FINISHED(LOADED(1)) * (real)0.5;
         VALUE(shape_radix0) = make_value(one.x - other.y, one.y + other.x);
-        TAKEN_CELL(shape_radix0) = CPLX(one.x + other.y, other.x - one.y);
+        MIRRORED = make_value(one.x + other.y, other.x - one.y);
     })
-    barrier(CLK_LOCAL_MEM_FENCE);
+    SHARE_LINE(shape_radix0, MIRRORED, MIRROR(shape_radix0))
     EACH_VALUE(shape_radix0,
                VALUE(shape_radix0) =
-                   plus(VALUE(shape_radix0),
-                        value_of(*cell(tile, thread, mirror_of(nest, TAKEN(shape_radix0))))))
-    barrier(CLK_LOCAL_MEM_FENCE);
-}
-
-/* Lets each work-item see the results of all. */
-INLINE void lay_out_results(__local cplx *tile, struct thread thread, const value *v)
-{
-    barrier(CLK_LOCAL_MEM_FENCE);
-    EACH_VALUE(END_RADIX, TAKEN_CELL(END_RADIX) = cplx_of(VALUE(END_RADIX)))
+                   plus(VALUE(shape_radix0), value_of(PARTNER(shape_radix0, MIRROR(shape_radix0)))))
     barrier(CLK_LOCAL_MEM_FENCE);
 }
 
@@ -58,13 +53,17 @@ INLINE void store_two_for_one(__constant struct nest *nest, const struct kernel_
 {
     struct line lines[2];
     const bool live[2] = {find_line(nest, thread, 0, lines), find_line(nest, thread, 1, lines + 1)};
-    if (shape_body == BODY_TWO_REAL_INPUTS) lay_out_results(tile, thread, v);
+    value partners[REGISTERS];
+    if (shape_body == BODY_TWO_REAL_INPUTS) {
+        barrier(CLK_LOCAL_MEM_FENCE);
+        SHARE_LINE(END_RADIX, VALUE(END_RADIX), MIRROR(END_RADIX))
+    }
     EACH_VALUE(
         END_RADIX, if (is_stored(nest, lines, TAKEN(END_RADIX))) {
             const int t = TAKEN(END_RADIX);
             cplx z = cplx_of(VALUE(END_RADIX)), one, other;
             if (shape_body == BODY_TWO_REAL_INPUTS) {
-                const cplx mirrored = conjugate(*cell(tile, thread, mirror_of(nest, t))) *
+                const cplx mirrored = conjugate(PARTNER(END_RADIX, MIRROR(END_RADIX))) *
                                       ((real)0.5 * (int)KNOWN(nest)->symmetry_sign);
                 z = z * (real)0.5;
                 one = begin_store(nest, args, lines, t, z + mirrored);
@@ -81,12 +80,15 @@ INLINE void store_two_for_one(__constant struct nest *nest, const struct kernel_
 
 /* ---- Other ways through the tile ---- */
 
+#define OPPOSITE(radix) (TAKEN(radix) ? LENGTH - TAKEN(radix) : 0)
+
 /* Pair t of the reals takes their modes t and LENGTH - t. Each is loaded once. */
 INLINE void load_and_join(__constant struct nest *nest, const struct kernel_args *args,
                           const struct line *line, bool live, __local cplx *tile,
                           struct thread thread, value *v)
 {
     cplx last = CPLX(0, 0);
+    value partners[REGISTERS];
     if (live) {
         EACH_VALUE(shape_radix0,
                    VALUE(shape_radix0) =
@@ -94,13 +96,12 @@ INLINE void load_and_join(__constant struct nest *nest, const struct kernel_args
         if (thread.item == 0 && !thread.idle)
             last = fetch_mode(nest, args, line->base[FORM_LOAD], LENGTH);
     }
-    EACH_VALUE(shape_radix0, TAKEN_CELL(shape_radix0) = cplx_of(VALUE(shape_radix0)))
-    barrier(CLK_LOCAL_MEM_FENCE);
+    SHARE_LINE(shape_radix0, VALUE(shape_radix0), OPPOSITE(shape_radix0))
     EACH_VALUE(shape_radix0, {
         const int t = TAKEN(shape_radix0);
         VALUE(shape_radix0) = value_of(mix_with_partner(
             &KNOWN(nest)->load_op, shape_load_ops, args->load_roots, t,
-            cplx_of(VALUE(shape_radix0)), t ? *cell(tile, thread, LENGTH - t) : last));
+            cplx_of(VALUE(shape_radix0)), t ? PARTNER(shape_radix0, LENGTH - t) : last));
     })
     barrier(CLK_LOCAL_MEM_FENCE);
 }
@@ -110,7 +111,9 @@ INLINE void split_and_store(__constant struct nest *nest, const struct kernel_ar
                             __local cplx *tile, struct thread thread, const value *v)
 {
     struct line line;
-    lay_out_results(tile, thread, v);
+    value partners[REGISTERS];
+    barrier(CLK_LOCAL_MEM_FENCE);
+    SHARE_LINE(END_RADIX, VALUE(END_RADIX), OPPOSITE(END_RADIX))
     if (!find_line(nest, thread, 0, &line)) return;
 #define STORE_MODE(t, z, partner)                                                            \
     store(nest, args, &line, t,                                                              \
@@ -118,33 +121,39 @@ INLINE void split_and_store(__constant struct nest *nest, const struct kernel_ar
                            partner))
     EACH_VALUE(END_RADIX, {
         const int t = TAKEN(END_RADIX);
-        STORE_MODE(t, cplx_of(VALUE(END_RADIX)), *cell(tile, thread, t ? LENGTH - t : 0));
+        STORE_MODE(t, cplx_of(VALUE(END_RADIX)), PARTNER(END_RADIX, OPPOSITE(END_RADIX)));
     })
     if (thread.item == 0 && !thread.idle) STORE_MODE(LENGTH, cplx_of(v[0]), cplx_of(v[0]));
 }
 
+/* Runs over the elements t that a work-item stores of a plane or a cube. */
+#define EACH_PACKED(...)                                          \
+    UNROLLED (e, (LENGTH + ITEMS - 1) / ITEMS) {                  \
+        const uint t = thread.item + e * ITEMS;                   \
+        if ((e + 1) * ITEMS <= LENGTH || t < LENGTH) __VA_ARGS__; \
+    }
+
 /* The stages leave the axes of a plane or a cube in reverse. In the tile they are put back, with an
  * odd stride for the first. */
 INLINE void store_packed(__constant struct nest *nest, const struct kernel_args *args,
-                         __local cplx *tile, struct thread thread, const value *v)
+                         __local cplx *tile, struct thread thread, value *v)
 {
     const uint minor = LARGER(shape_minor, 1), row = LARGER(shape_row, 1);
     const uint first = LENGTH / minor, second = minor / row;
-    __local cplx *cells = cell(tile, thread, 0);
+    __local CELL_WORD *cells = cell(tile, thread, 0);
     struct line line;
-    barrier(CLK_LOCAL_MEM_FENCE);
-    EACH_VALUE(END_RADIX, {
-        const uint t = TAKEN(END_RADIX), rest = t / first;
-        cells[t % first * (minor | 1) + rest % second * row + rest / second] =
-            cplx_of(VALUE(END_RADIX));
+    EACH_WORD({
+        barrier(CLK_LOCAL_MEM_FENCE);
+        EACH_VALUE(END_RADIX, {
+            const uint t = TAKEN(END_RADIX), rest = t / first;
+            cells[t % first * (minor | 1) + rest % second * row + rest / second] =
+                word_of(VALUE(END_RADIX), word);
+        })
+        barrier(CLK_LOCAL_MEM_FENCE);
+        if (!thread.idle) EACH_PACKED(set_word(v + e, word, cells[t + (minor % 2 ? 0 : t / minor)]))
     })
-    barrier(CLK_LOCAL_MEM_FENCE);
-    if (!find_line(nest, thread, 0, &line) || thread.idle) return;
-    UNROLLED (e, (LENGTH + ITEMS - 1) / ITEMS) {
-        const uint t = thread.item + e * ITEMS;
-        if ((e + 1) * ITEMS <= LENGTH || t < LENGTH)
-            store(nest, args, &line, t, cells[t + (minor % 2 ? 0 : t / minor)]);
-    }
+    if (find_line(nest, thread, 0, &line) && !thread.idle)
+        EACH_PACKED(store(nest, args, &line, t, cplx_of(v[e])))
 }
 
 /* ---- All ---- */

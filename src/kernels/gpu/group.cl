@@ -47,7 +47,7 @@ INLINE uint peek(__global uint *counter)
 #define TILE_CELLS                                                                        \
     (shape_radix1 || IS_TWO_FOR_ONE(shape_body) || shape_load == LOAD_PARTNERS_IN_LINE || \
              shape_store_ops & OP_SPLIT                                                   \
-         ? TILE_LINES * shape_pitch                                                       \
+         ? (TILE_LINES * shape_pitch + shape_words - 1) / shape_words                     \
          : 1)
 #define TILE_ARRAYS(X)                                                      \
     X(cplx, tile, [TILE_CELLS + (shape_twiddled ? WIDTH * FIRST_HELD : 0)]) \

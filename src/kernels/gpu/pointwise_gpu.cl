@@ -111,7 +111,7 @@ wefft_pointwise_pass(POINTWISE_PARAMETERS)
     thread.idle = INPUTS < FIELDS && thread.field >= INPUTS;
     load_values(nest, &there, twiddles, &line, live, tile, thread, v);
     run_stages(roots, tile, thread, v, false);
-    HAND_ON(PENULTIMATE_RADIX, LAST_BUTTERFLIES / PENULTIMATE_RADIX, true)
+    HAND_ON(PENULTIMATE_RADIX, LAST_BUTTERFLIES / PENULTIMATE_RADIX, true, 0)
 
     start_totals(totals);
     UNROLLED (b, (LAST_BUTTERFLIES + FIELDS * ITEMS - 1) / (FIELDS * ITEMS)) {

@@ -15,10 +15,12 @@ INLINE void apply_filter(__constant struct nest *nest, __global const cplx *rest
         })
     barrier(CLK_LOCAL_MEM_FENCE);
     if (LAST_RADIX == shape_radix0) return;
-    EACH_VALUE(LAST_RADIX, TAKEN_CELL(LAST_RADIX) = cplx_of(VALUE(LAST_RADIX)))
-    barrier(CLK_LOCAL_MEM_FENCE);
-    EACH_VALUE(shape_radix0, VALUE(shape_radix0) = value_of(TAKEN_CELL(shape_radix0)))
-    barrier(CLK_LOCAL_MEM_FENCE);
+    EACH_WORD({
+        EACH_VALUE(LAST_RADIX, TAKEN_CELL(LAST_RADIX) = word_of(VALUE(LAST_RADIX), word))
+        barrier(CLK_LOCAL_MEM_FENCE);
+        EACH_VALUE(shape_radix0, set_word(&VALUE(shape_radix0), word, TAKEN_CELL(shape_radix0)))
+        barrier(CLK_LOCAL_MEM_FENCE);
+    })
 }
 
 /* For Bluestein's method, the spectrum of the chirp follows the roots, and the chirp follows that.

@@ -99,13 +99,14 @@ static wefft_status find_limits(struct opencl *opencl)
         COMPUTE_CAPABILITY_MAJOR_NV = 0x4000,
         AMPERE = 8,
         HOPPER = 9,
-        MAX_WORK_GROUP_SIZE_AMD = 0x4031
+        MAX_WORK_GROUP_SIZE_AMD = 0x4031,
+        WAVEFRONT_WIDTH_AMD = 0x4043
     };
     struct device_info *info = &opencl->runtime.info;
     cl_device_type type = 0;
     cl_device_fp_config doubles = 0;
     cl_ulong largest = 0, memory = 0, local = 0;
-    cl_uint generation = 0, floats = 0;
+    cl_uint generation = 0, floats = 0, wavefront = 0;
     size_t items = 0;
     ASK(opencl, CL_DEVICE_TYPE, type);
     ASK(opencl, CL_DEVICE_DOUBLE_FP_CONFIG, doubles);
@@ -121,8 +122,11 @@ static wefft_status find_limits(struct opencl *opencl)
     info->cpu = (type & CL_DEVICE_TYPE_CPU) && !(type & CL_DEVICE_TYPE_GPU);
 
     /* ROCm reports 256, but allows more to a kernel that states its size, as the large ones do. */
-    if (!info->cpu && opencl_has_extension(opencl, "cl_amd_device_attribute_query"))
+    if (!info->cpu && opencl_has_extension(opencl, "cl_amd_device_attribute_query")) {
         clGetDeviceInfo(opencl->device, MAX_WORK_GROUP_SIZE_AMD, sizeof items, &items, NULL);
+        clGetDeviceInfo(opencl->device, WAVEFRONT_WIDTH_AMD, sizeof wavefront, &wavefront, NULL);
+    }
+    info->wavefront = wavefront;
     info->has_double = doubles != 0;
     info->memory_bytes = (int64_t)memory;
     info->promised_buffer = (int64_t)largest;
