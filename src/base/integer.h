@@ -27,6 +27,11 @@ static inline int64_t round_up(int64_t a, int64_t multiple)
     return ceil_div(a, multiple) * multiple;
 }
 
+static inline int64_t common_divisor(int64_t a, int64_t b) /* the greatest */
+{
+    return b == 0 ? a : common_divisor(b, a % b);
+}
+
 /* The product, or INT64_MAX if it overflows. */
 static inline int64_t saturating_mul(int64_t a, int64_t b)
 {

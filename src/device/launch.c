@@ -149,10 +149,9 @@ static void add_pass(const struct launch *launch, const struct kernel_args *args
                      struct offsets *offsets, struct argument_list *list)
 {
     const struct pass *pass = launch->pass;
-    const bool has_peers =
-        IS_SCATTER(pass->nest.shape.store.kind) || pass_uses_vectors(launch->config, pass);
+    const bool has_peers = pass_scatters(pass) || pass_uses_vectors(launch->config, pass);
     add_tables(launch, list);
-    add(list, MEMORY_ARGUMENT(launch->targets));
+    add(list, MEMORY_ARGUMENT(launch[pass_role(pass) == ROLE_LEADER].targets));
     add(list, MEMORY_ARGUMENT(args->given->user));
     add(list, MEMORY_ARGUMENT(args->in.memory));
     add(list, MEMORY_ARGUMENT(args->in.imag));

@@ -46,7 +46,7 @@ bool step_is_unaligned(const wefft_plan *plan, const struct execution *execution
     const wefft_kind kind = plan->spec.problem.kind;
     int64_t offsets = 0;
     if (kind != WEFFT_R2C && (kind != WEFFT_R2R || step_is_shuffle(step))) return false;
-    for (enum operand operand = OPERAND_FROM; operand <= OPERAND_SCRATCH; operand++)
+    for (enum operand operand = OPERAND_FROM; operand <= OPERAND_BLOCKS; operand++)
         offsets |= operand_place(plan, execution, step, operand).offset;
     return offsets % (2 * spec_real_bytes(&plan->spec)) != 0;
 }

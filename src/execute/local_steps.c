@@ -17,7 +17,7 @@ struct kernel_args run_args(const struct run *run, const struct step *step)
     return (struct kernel_args){
         .in = run_place(run, step, OPERAND_FROM),
         .out = run_place(run, step, step->kind == STEP_START ? OPERAND_SCRATCH : OPERAND_TO),
-        .blocks = run_place(run, step, OPERAND_SCRATCH),
+        .blocks = run_place(run, step, OPERAND_BLOCKS),
         .given = &run->execution->given,
         .unaligned = step_is_unaligned(run->plan, run->execution, step)};
 }
@@ -54,5 +54,5 @@ void run_shuffle(struct run *run, struct prepared_step *prepared)
 {
     const struct kernel_args args = run_args(run, prepared->step);
     THEN(run->status, shuffler_enqueue(&run->executable->shuffler, prepared->step, args.in,
-                                       args.blocks, args.unaligned));
+                                       run_place(run, prepared->step, OPERAND_SCRATCH), args.unaligned));
 }

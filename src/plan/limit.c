@@ -193,6 +193,17 @@ static wefft_status try_to_overlap(struct search *search)
     return search->done ? WEFFT_OK : try_attempt(search, fitting);
 }
 
+/* Such a pair saves a trip through memory, but its blocks may take more workspace than it frees, so
+ * it has an attempt of its own. A limit below one box leaves no hope for that. */
+static wefft_status try_paired_scatters(struct search *search, struct attempt attempt)
+{
+    const struct rank_context *context = search->context;
+    const bool all_pair = !context->mixed && config_pairs(&context->config);
+    if (context->ranks == 1 || !all_pair || search->limit < search->budget.largest) return WEFFT_OK;
+    attempt.pairs_scatters = true;
+    return try_extreme(search, attempt);
+}
+
 wefft_status limit_schedule_all(const struct spec *spec, const struct rank_context *context,
                                 struct poll poll, struct schedule schedules[MOST_TASKS])
 {
@@ -212,7 +223,9 @@ wefft_status limit_schedule_all(const struct spec *spec, const struct rank_conte
     /* On several ranks, the fastest plan has as few exchanges as can be, and overlaps them. */
     struct attempt fastest = overlap_choose(
         spec, context, (struct attempt){INFINITY, .together = is_operator && spec->ranks > 1});
-    if (!search.done && (fastest.split > 1 || fastest.together)) TRY(try_attempt(&search, fastest));
+    const bool is_special = fastest.split > 1 || fastest.together;
+    TRY(try_paired_scatters(&search, is_special ? fastest : (struct attempt){.room = INFINITY}));
+    if (!search.done && is_special) TRY(try_attempt(&search, fastest));
 
     /* Another count leaves other gaps between the buffers. */
     fastest.split /= 2;

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "plan/builder/scatter.h"
 #include "plan/pass/pair.h"
 
 /* For a step: the pair that it would end, and the most that it and the steps before it can gain. */
@@ -15,7 +16,7 @@ struct option {
 static bool feeds_next(const struct schedule *schedule, const struct step *step)
 {
     const size_t between = step->buffer[OPERAND_TO];
-    return step < LAST(schedule->steps) && step->desc && step[1].desc &&
+    return step < LAST(schedule->steps) && step->kind == STEP_PASSES && step->desc && step[1].desc &&
            step->part == step[1].part && between == step[1].buffer[OPERAND_FROM] &&
            (schedule->buffers.at[between].kind == BUFFER_TEMPORARY ||
             between == step[1].buffer[OPERAND_TO]);
@@ -30,16 +31,18 @@ static bool is_allowed(const struct schedule *schedule, const struct step *first
            (pair->may_overwrite || !schedule_aliases(schedule, from, to));
 }
 
-/* Moves the next step's work into this one, and leaves that step without passes. */
-static wefft_status merge(struct schedule *schedule, struct step *step, const struct pair *pair)
+/* Moves the work of the step before into this one, and leaves that step without passes. */
+static wefft_status merge(struct schedule *schedule, const struct kernel_config *config,
+                          struct step *step, const struct pair *pair)
 {
-    step->passes.at[0] = pair->pass[0];
-    step->buffer[OPERAND_TO] = step[1].buffer[OPERAND_TO];
+    if (step->kind == STEP_START) TRY(scatter_change_loops(config, &pair->desc[1], step));
+    step->passes.at[0] = pair->desc[0].pass;
+    step->buffer[OPERAND_FROM] = step[-1].buffer[OPERAND_FROM];
     step->may_overwrite = pair->may_overwrite;
-    step[1].passes.count = 0;
-    TRY(APPEND(step->passes, pair->pass[1]));
+    step[-1].passes.count = 0;
+    TRY(APPEND(step->passes, pair->desc[1].pass));
     return schedule_add_buffer(schedule, BUFFER_TEMPORARY, pair->block_bytes,
-                               &step->buffer[OPERAND_SCRATCH]);
+                               &step->buffer[OPERAND_BLOCKS]);
 }
 
 /* Takes the pairs with the most gain in all, from a chain of steps that each feed the next. */
@@ -58,17 +61,17 @@ static wefft_status form_in_chain(struct schedule *schedule, const struct kernel
     for (size_t end = count; end > 1; end--) {
         if (options[end - 1].gain == options[end - 2].gain) continue;
         end--;
-        THEN(status, merge(schedule, &steps[end - 1], &options[end].pair));
+        THEN(status, merge(schedule, config, &steps[end], &options[end].pair));
     }
     free(options);
     return status;
 }
 
-wefft_status pairs_form(struct schedule *schedule, const struct kernel_config *config)
+wefft_status pairs_form(struct schedule *schedule, const struct kernel_config *config, bool scatters)
 {
     struct step *first = schedule->steps.at;
     EACH (struct step, step, schedule->steps) {
-        if (config_pairs(config) && feeds_next(schedule, step)) continue;
+        if (config_pairs(config) && feeds_next(schedule, step) && (scatters || step[1].kind != STEP_START)) continue;
         if (step > first) TRY(form_in_chain(schedule, config, first, (size_t)(step + 1 - first)));
         first = step + 1;
     }

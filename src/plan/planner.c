@@ -139,7 +139,7 @@ wefft_status planner_schedule(const struct spec *spec, const struct rank_context
         if (attempt.split > 1 && !schedules[i].split)
             return FAIL(WEFFT_UNSUPPORTED, "no part can be split");
         schedules[i].overlaps = attempt.overlaps;
-        TRY(pairs_form(&schedules[i], &tuned.config));
+        TRY(pairs_form(&schedules[i], &tuned.config, attempt.pairs_scatters));
         memmove(schedules[i].work_bytes, schedules->work_bytes, sizeof schedules->work_bytes);
         TRY(assign_buffers(&build, &spec->task[i], attempt));
         memmove(schedules->work_bytes, schedules[i].work_bytes, sizeof schedules->work_bytes);

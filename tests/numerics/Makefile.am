@@ -32,6 +32,7 @@ standin_cases += tests/nvrtc.case tests/features-2-direct-standin.case \
 	tests/exchange-3-aware-standin.case tests/exchange-3-peer-mock.case \
 	tests/combined-3-peer-mock.case tests/combined-2-aware-mock.case \
 	tests/axes-2-direct-standin.case tests/operators-2-direct-standin.case \
+	tests/pairs-3-direct-standin.case tests/pairs-2-peer-standin.case \
 	tests/pairs-1-direct-standin.case tests/limits-3-aware-mock.case \
 	tests/overlap-2-peer_split-standin.case tests/overlap-3-peer_split-mock.case \
 	tests/exchange-3-nccl-standin.case tests/combined-3-nccl_split-mock.case \
@@ -51,6 +52,7 @@ cuda_cases += tests/features-1-direct-cuda.case tests/features-2-direct-cuda.cas
 	tests/axes-1-direct-cuda.case tests/axes-3-direct-cuda.case \
 	tests/operators-1-direct-cuda.case tests/operators-3-direct-cuda.case \
 	tests/pairs-1-direct-cuda.case tests/pairs-2-direct-cuda.case tests/limits-3-direct-cuda.case \
+	tests/pairs-3-peer-cuda.case tests/pairs-2-shared-cuda.case \
 	tests/overlap-3-peer_split-cuda.case tests/overlap-2-shared_split-cuda.case \
 	tests/overlap-2-direct_split-cuda.case tests/combined-2-peer_split-cuda.case \
 	tests/exchange-2-nccl-cuda.case tests/operators-2-nccl-cuda.case \

@@ -6,7 +6,8 @@
 #include "operators.h"
 
 static const char *const tunings[] = {"gpu,local_bytes=32768,tile_bytes=4096,lag_bytes=4096",
-                                      "gpu,lag_bytes=1024,room_bytes=1"};
+                                      "gpu,lag_bytes=1024,room_bytes=1",
+"gpu,local_bytes=16384,tile_bytes=4096,lag_bytes=1024,parts=2"};
 
 /* Blocks that are planes; ragged strips; a ring whose rows it pads; a ring of strips; and the
  * rows and columns of real planes with no workspace at all. */
@@ -18,12 +19,21 @@ static const wefft_problem sorts[] = {
     {.ndim = 3, .n = {6, 60, 126}, .kind = WEFFT_R2C, .in_place = true, .low_memory = true},
 };
 
+/* On several ranks: planes that go to the peers; ragged strips, in uneven pieces; real planes; and
+ * both digits of long rows. */
+static const wefft_problem scatters[] = {
+    {.ndim = 3, .n = {12, 60, 72}, .order = WEFFT_TRANSPOSED},
+    {.ndim = 3, .n = {5, 2401, 21}, .axis = {[2] = WEFFT_AXIS_SKIP}, .in_place = true},
+    {.ndim = 3, .n = {18, 60, 126}, .kind = WEFFT_R2C, .order = WEFFT_TRANSPOSED, .single_wire = true},
+    {.ndim = 2, .n = {24, 18000}, .order = WEFFT_TRANSPOSED},
+};
+
 /* A pair takes its two sets of counters in turn, so the third run finds out if they are cleared. */
 START_TEST(each_sort_runs_again_and_again)
 {
     retune(tunings[0]);
-    struct trial trial = {MPI_COMM_WORLD, context, &sorts[_i], NULL, IN_BUFFERS};
-    REQUIRE(features_have_a_pair(trial.problem, NULL));
+    struct trial trial = {MPI_COMM_WORLD, context, ranks == 1 ? &sorts[_i] : &scatters[_i], NULL, IN_BUFFERS};
+    REQUIRE((ranks == 1 ? features_have_a_pair : features_have_a_paired_scatter)(trial.problem, NULL));
     REQUIRE_OK(wefft_plan_create(context, trial.problem, &trial.plan));
     for (int run = 0; run < 3; run++)
         trial_run(&trial, WEFFT_FORWARD);
@@ -32,11 +42,24 @@ START_TEST(each_sort_runs_again_and_again)
 }
 END_TEST
 
+/* The last two need several ranks. One of them splits the boxes, so that exchanges overlap. */
+static const struct {
+    int tuning;
+    bool is_operator;
+    bool (*qualifies)(const wefft_problem *problem, const wefft_pointwise *pointwise);
+} samples[] = {
+    {0, false, features_have_a_pair},
+    {1, false, features_have_a_pair},
+    {1, true, features_have_a_pair},
+    {0, false, features_have_a_paired_scatter},
+    {2, false, features_have_a_paired_scatter},
+};
+
 START_TEST(any_problem_that_has_one)
 {
-    const bool is_operator = _i == 2;
+    const bool is_operator = samples[_i].is_operator;
     int64_t left = (is_operator ? 2 : 3) * setting("TEST_EFFORT", 1);
-    retune(tunings[_i > 0]);
+    retune(tunings[samples[_i].tuning]);
     unsetenv("TEST_ONE_IN");
     for (int64_t draws = 1000 * left; draws > 0 && left > 0; draws--) {
         struct drawn drawn;
@@ -44,7 +67,7 @@ START_TEST(any_problem_that_has_one)
             draw_any_operator(6000, &drawn);
         else
             draw_any_problem(30000, toss(), &drawn);
-        if (!features_have_a_pair(&drawn.problem, is_operator ? &drawn.pointwise : NULL)) continue;
+        if (!samples[_i].qualifies(&drawn.problem, is_operator ? &drawn.pointwise : NULL)) continue;
         if (is_operator)
             verify_operator(&drawn.problem, &drawn.pointwise);
         else
@@ -55,8 +78,21 @@ START_TEST(any_problem_that_has_one)
 }
 END_TEST
 
+/* On a GPU, cyclic order gives each rank many columns, and needs no pass of P-point transforms. */
+START_TEST(cyclic_order_with_long_rows)
+{
+    wefft_problem problem = {.ndim = 1, .n = {15360L * ranks * ranks}, .order = WEFFT_CYCLIC};
+    retune(tunings[0]);
+    unsetenv("TEST_ONE_IN");
+    problem.in_place = _i == 1;
+    problem.batch = 1 + _i;
+    verify(&problem);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
-    if (ranks == 1) tcase_add_loop_test(tests, each_sort_runs_again_and_again, 0, COUNT(sorts));
-    tcase_add_loop_test(tests, any_problem_that_has_one, 0, 3);
+    tcase_add_loop_test(tests, each_sort_runs_again_and_again, 0, ranks == 1 ? COUNT(sorts) : COUNT(scatters));
+    if (ranks > 1) tcase_add_loop_test(tests, cyclic_order_with_long_rows, 0, 2);
+    tcase_add_loop_test(tests, any_problem_that_has_one, 0, COUNT(samples) - (ranks == 1 ? 2 : 0));
 }

@@ -108,7 +108,7 @@ static int64_t room_for(const struct audit *audit, const struct pass *pass, bool
 {
     const struct pairing *pairing = &pass[-(pass_role(pass) == ROLE_FOLLOWER)].pairing;
     const bool between = pass_role(pass) == (store ? ROLE_LEADER : ROLE_FOLLOWER);
-    ENSURE(pairing->slots * pairing->slot_bytes <= audit->capacity[OPERAND_SCRATCH]);
+    ENSURE(pairing->slots * pairing->slot_bytes <= audit->capacity[OPERAND_BLOCKS]);
     if (between && pairing->slots) return pairing->slot_bytes;
     return audit->capacity[between || store ? OPERAND_TO : OPERAND_FROM];
 }
@@ -351,7 +351,7 @@ wefft_status plan_fastest(const struct spec *spec, wefft_direction direction,
     struct schedule schedules[MOST_TASKS];
     struct schedule *wanted = &schedules[spec_task(spec, direction) - spec->task];
     const wefft_status status =
-        planner_schedule(spec, context, (struct attempt){.room = INFINITY}, schedules);
+        planner_schedule(spec, context, (struct attempt){INFINITY, .pairs_scatters = true}, schedules);
     *schedule = *wanted;
     *wanted = (struct schedule){0};
     planner_free_all(schedules);

@@ -10,26 +10,29 @@ struct trips {
         mixed_lines; /* 0 without two-for-one; else the lines that mix */
 };
 
-static struct trips trips_of(const wefft_problem *problem, wefft_direction direction,
-                             const char *tuning)
+/* For one of the ranks that share a GPU. */
+static struct trips trips_among(int ranks, const wefft_problem *problem, wefft_direction direction,
+                                const char *tuning)
 {
+    const wefft_machine given = {.ranks = ranks, .rank = ranks - 1, .ranks_per_node = ranks, .one_gpu = true};
     struct machine machine;
     struct spec spec;
     struct schedule schedule = {0};
     struct trips trips = {0};
-    ck_assert_int_eq(machine_open(&(wefft_machine){0}, &machine), WEFFT_OK);
+    ck_assert_int_eq(machine_open(&given, &machine), WEFFT_OK);
     struct rank_context *context = &machine.context;
     context->config.precision = problem->precision;
     wefft_status status = tuning_parse(tuning, problem->precision, &context->config.tuning);
     context->longest_convolved = tile_longest_convolved(&context->config);
-    THEN(status, planner_specify(problem, NULL, 1, &spec));
+    THEN(status, planner_specify(problem, NULL, ranks, &spec));
     THEN(status, plan_fastest(&spec, direction, context, &schedule));
     ck_assert_msg(status == WEFFT_OK, "%s", error_text());
     check_bounds(&spec, context, &schedule);
     EACH (const struct step, step, schedule.steps) {
+        if (step->passes.count == 0) continue;
         const struct nest *nest = &step->passes.at->nest;
         trips.steps++;
-        trips.pairs += pass_role(step->passes.at) == ROLE_LEADER;
+        trips.pairs += step_is_pair(step);
         if (IS_TWO_FOR_ONE(nest->shape.body.kind))
             trips.mixed_lines = nest->shape.sectioned ? nest->section : nest->lines;
     }
@@ -37,6 +40,12 @@ static struct trips trips_of(const wefft_problem *problem, wefft_direction direc
     schedule_free(&schedule);
     machine_close(&machine);
     return trips;
+}
+
+static struct trips trips_of(const wefft_problem *problem, wefft_direction direction,
+                             const char *tuning)
+{
+    return trips_among(1, problem, direction, tuning);
 }
 
 #define DCT2 .kind = WEFFT_R2R, .r2r = {WEFFT_DCT2, WEFFT_DCT2, WEFFT_DCT2}
@@ -74,6 +83,24 @@ END_TEST
 START_TEST(pairs_can_be_turned_off)
 {
     ck_assert_int_eq(trips_of(&known[_i].problem, WEFFT_FORWARD, "gpu,pair_bytes=0").pairs, 0);
+}
+END_TEST
+
+START_TEST(an_exchange_costs_no_trip)
+{
+    static const wefft_problem problems[] = {
+        {.ndim = 1, .n = {1 << 30}, .order = WEFFT_CYCLIC},
+        {.ndim = 1, .n = {1 << 26}, .order = WEFFT_CYCLIC},
+        {.ndim = 1, .n = {1 << 30}, .order = WEFFT_TRANSPOSED},
+        {.ndim = 2, .n = {32768, 32768}, .order = WEFFT_TRANSPOSED},
+        {.ndim = 3, .n = {512, 512, 512}, .order = WEFFT_TRANSPOSED},
+        {.ndim = 3, .n = {512, 512, 512}, .order = WEFFT_TRANSPOSED, .kind = WEFFT_R2C},
+    };
+    for (const wefft_problem *problem = problems; problem < problems + COUNT(problems); problem++) {
+        const bool deals_columns = problem->ndim == 1 && problem->order == WEFFT_TRANSPOSED;
+        ck_assert_int_eq(trips_among(4, problem, WEFFT_FORWARD, "gpu").steps, 2 + deals_columns);
+        ck_assert_int_eq(trips_among(4, problem, WEFFT_BACKWARD, "gpu").steps, 2);
+    }
 }
 END_TEST
 
@@ -144,8 +171,8 @@ START_TEST(random_pairs_stay_within_their_buffers)
             if (problem.kind == WEFFT_R2R)
                 problem.r2r[axis] = (wefft_r2r_kind)draw(WEFFT_R2HC, WEFFT_DST4);
         }
-        pairs +=
-            trips_of(&problem, toss() ? WEFFT_FORWARD : WEFFT_BACKWARD, "gpu,lag_bytes=4096").pairs;
+        const wefft_direction direction = toss() ? WEFFT_FORWARD : WEFFT_BACKWARD;
+        pairs += trips_among(_i ? (int)draw(2, 5) : 1, &problem, direction, "gpu,lag_bytes=4096").pairs;
     }
     ck_assert_int_gt(pairs, 30);
 }
@@ -156,8 +183,9 @@ static void add_tests(TCase *tests)
     tcase_add_loop_test(tests, the_sizes_of_solvers_take_few, 0, COUNT(known));
     tcase_add_loop_test(tests, pairs_can_be_turned_off, 0, COUNT(known));
     tcase_add_loop_test(tests, small_local_memory_costs_no_trip, 0, COUNT(unpaired));
+    tcase_add_test(tests, an_exchange_costs_no_trip);
     tcase_add_test(tests, two_for_one_never_mixes_separate_arrays);
-    tcase_add_test(tests, random_pairs_stay_within_their_buffers);
+    tcase_add_loop_test(tests, random_pairs_stay_within_their_buffers, 0, 2);
 }
 
 int main(void)

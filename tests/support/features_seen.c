@@ -115,6 +115,11 @@ static nest_int scatters(const struct shape *shape)
     return IS_SCATTER(shape->store.kind);
 }
 
+static nest_int role_of_scatter(const struct shape *shape)
+{
+    return scatters(shape) ? shape->role : ROLE_ALONE;
+}
+
 static nest_int loads_by_callback(const struct shape *shape)
 {
     return IS_CALLBACK(shape->load.kind);
@@ -147,6 +152,7 @@ static const struct field {
     /* clang-format off */
     SHAPE_FIELDS(FIELD)
     {"use of words", use_of_words, itself, USES_OF_WORDS},
+    {"role of a scatter", role_of_scatter, FLAG},
     {"butterfly", NULL, itself, BUTTERFLIES},
     POINTWISE(radix0, one_or_more, FIRST(2)) POINTWISE(radix2, FLAG) POINTWISE(twiddled, FLAG)
     {"pointwise scatter", scatters, FLAG}, POINTWISE(load_along, FLAG) {"pointwise callback", loads_by_callback, FLAG},
@@ -157,7 +163,7 @@ static const struct field {
 };
 
 #define FIELD_NUMBER(name, value) FIELD_##name,
-enum { SHAPE_FIELDS(FIELD_NUMBER) USE_OF_WORDS, BUTTERFLY, SQUARE_DEPTH = BUTTERFLY + 7 };
+enum { SHAPE_FIELDS(FIELD_NUMBER) USE_OF_WORDS, ROLE_OF_SCATTER, BUTTERFLY, SQUARE_DEPTH = BUTTERFLY + 7 };
 _Static_assert(COUNT(fields) <= FEATURE_CAPACITY, "a set of features holds every field");
 
 /* ---- The passes of a problem ---- */
@@ -245,6 +251,11 @@ bool features_have_a_pair(const wefft_problem *problem, const wefft_pointwise *p
     return features_of(problem, pointwise).kinds[FIELD_role] > 1;
 }
 
+bool features_have_a_paired_scatter(const wefft_problem *problem, const wefft_pointwise *pointwise)
+{
+    return features_of(problem, pointwise).kinds[ROLE_OF_SCATTER] > 1;
+}
+
 void features_allow_pairs(void)
 {
     for (wefft_precision precision = WEFFT_F64; precision <= WEFFT_F32; precision++)
@@ -284,7 +295,8 @@ void features_note(const wefft_problem *problem, const wefft_pointwise *pointwis
 static uint64_t kinds_that_need_ranks(const struct field *field)
 {
     if (strstr(field->name, "format")) return BIT(FORMAT_NARROW) | BIT(FORMAT_NARROW_REAL);
-    return field->read == shape_store ? SCATTERS : field->read == scatters ? BIT(1) : 0;
+    if (field->read == scatters || field->read == role_of_scatter) return BIT(1);
+    return field->read == shape_store ? SCATTERS : 0;
 }
 
 const char *features_missing(void)
@@ -293,7 +305,7 @@ const char *features_missing(void)
     *text = '\0';
     for (int i = 0; i < COUNT(fields); i++) {
         uint64_t all = fields[i].all & ~(ranks == 1 ? kinds_that_need_ranks(&fields[i]) : 0);
-        if (i == FIELD_role && !config_pairs(context->device.config)) all = BIT(0);
+        if ((i == FIELD_role || i == ROLE_OF_SCATTER) && !config_pairs(context->device.config)) all = BIT(0);
         for (int kind = 0; kind < 64; kind++)
             if (all & ~noted.kinds[i] & BIT(kind))
                 text_append(text, sizeof text, " %s: kind %d;", fields[i].name, kind);

@@ -16,6 +16,7 @@ struct features {
 struct features features_of(const wefft_problem *problem, const wefft_pointwise *pointwise);
 
 bool features_have_a_pair(const wefft_problem *problem, const wefft_pointwise *pointwise);
+bool features_have_a_paired_scatter(const wefft_problem *problem, const wefft_pointwise *pointwise);
 
 /* Lets the context plan pairs, for kernels that are only written. */
 void features_allow_pairs(void);

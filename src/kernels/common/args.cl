@@ -3,6 +3,7 @@
  *   DIMENSIONS      at least as many as the problem has; indices on further axes are 0
  *   SCRATCH_CELLS   16-byte cells of local memory that callbacks get for each work-item
  *   PAIR_ITEMS      the work-items of a kernel that runs two passes; else 0
+ *   SCATTERS        1 if the kernel's last pass scatters
  *   FIXED           a set of FIXED_*; unless it is empty, wefft_known_nest has the pass's numbers
  *   CONJUGATOR, SCALED, EXIT_SIGN   for FIXED_SIGNS: as in struct kernel_args; whether the scale is
  * not 1; its sign */
@@ -26,7 +27,7 @@
 #define HEAD nest
 #endif
 
-#if VECTORS || IS_SCATTER(shape_store)
+#if VECTORS || SCATTERS
 #define SLOTS (1 + MAX_DIRECT)
 /* clang-format off */
 #define PEERS(X) \

@@ -53,7 +53,7 @@ INLINE uint peek(__global uint *counter)
     X(cplx, tile, [TILE_CELLS + (shape_twiddled ? WIDTH * FIRST_HELD : 0)]) \
     ARG_ARRAYS(X, GROUP_ITEMS)
 
-#if IS_SCATTER(shape_store)
+#if SCATTERS
 #define SHARE_SLOTS             \
     if (get_local_id(0) == 0) { \
         FILL_SLOTS              \

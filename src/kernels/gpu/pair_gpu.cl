@@ -80,6 +80,7 @@ __kernel GROUP_OF(PAIR_ITEMS) void wefft_paired(PASS_PARAMETERS, NEST_PARAMETER 
 {
     DECLARE_LOCAL(PAIR_ARRAYS)
     OPEN_ARGS;
+    SHARE_SLOTS
     AWAIT_PREDECESSOR
     if (get_local_id(0) == 0) ticket[0] = draw_ticket(counters);
     barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);

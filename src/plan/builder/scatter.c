@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "plan/pass/pair.h"
 #include "plan/pass/slices.h"
 #include "problem/peers.h"
 
@@ -225,6 +226,16 @@ static int64_t address_step(const struct loop *loop, const struct pack *pack,
                                                       : loop->weight * place->stride[loop->axis];
 }
 
+static wefft_status append_target(struct alltoall *alltoall, const struct target *target,
+                                  const struct pass_desc *desc)
+{
+    nest_int words[TARGET_WORDS(MAX_LOOPS)];
+    memcpy(words, target, sizeof words);
+    for (size_t i = 0; i < TARGET_WORDS((size_t)desc->pass.nest.shape.loops); i++)
+        TRY(APPEND(alltoall->targets, words[i]));
+    return WEFFT_OK;
+}
+
 /* Adds a piece's target, and its send if it must pass through the send buffer. */
 static wefft_status add_target(const struct scatter *scatter, const struct pack *pack,
                                const struct pass_desc *desc, struct slices slicing,
@@ -261,17 +272,14 @@ static wefft_status add_target(const struct scatter *scatter, const struct pack 
     for (int axis = 0; axis < AXES; axis++)
         if (axis != pack->axis) entry.jump += desc->jump[axis] * place.stride[axis];
     *reach = max64(*reach, box_extent(&place) + llabs(entry.jump));
-    nest_int words[TARGET_WORDS(MAX_LOOPS)];
-    memcpy(words, &entry, sizeof words);
-    for (size_t i = 0; i < TARGET_WORDS((size_t)desc->pass.nest.shape.loops); i++)
-        TRY(APPEND(step->alltoall.targets, words[i]));
-    return WEFFT_OK;
+    return append_target(&step->alltoall, &entry, desc);
 }
 
 wefft_status scatter_add_passes(const struct scatter *scatter, const struct pack *pack,
                                 struct pass_desc *desc, struct schedule *schedule)
 {
     struct step *step = LAST(schedule->steps);
+    const struct kernel_config *config = &scatter->reshape.context->config;
     struct pass *pass = &desc->pass;
     struct nest *nest = &pass->nest;
     pass->conjugates =
@@ -285,16 +293,17 @@ wefft_status scatter_add_passes(const struct scatter *scatter, const struct pack
         struct loop *loop = i < desc->loops ? &desc->loop[i] : &desc->line;
         if (loop->axis == pack->axis) loop->step[FORM_SPLIT] = loop->weight;
     }
-    TRY(desc_fit(desc, &scatter->reshape.context->config));
-
-    const struct slices slicing = choose_slices(scatter, pack, desc);
-    int64_t reach = desc->reach;
     pass->first_target = step->alltoall.targets.count;
     pass->target_count = pack->piece_count;
+    struct pass_desc unfitted = *desc;
+    TRY(desc_fit(desc, config));
+
+    const struct slices slicing = choose_slices(scatter, pack, desc);
     for (size_t i = 0; i < pack->piece_count; i++)
         TRY(add_target(scatter, pack, desc, slicing, &scatter->pieces.at[pack->first_piece + i],
-                       schedule, &reach));
-    nest_choose_width(&scatter->reshape.context->config, nest, reach);
+                       schedule, &unfitted.reach));
+    nest_choose_width(config, nest, unfitted.reach);
+    if (slicing.count == 0 && scatter->packs.count == 1 && pair_is_worth_it(config, desc->elements)) TRY(desc_keep(&unfitted, step));
     if (slicing.count == 0) return APPEND(step->passes, *pass);
 
     for (int slice = 0; slice < slicing.count; slice++) {
@@ -302,6 +311,38 @@ wefft_status scatter_add_passes(const struct scatter *scatter, const struct pack
         LAST(step->passes)->nest = slices_nest(nest, slicing, slice);
     }
     return WEFFT_OK;
+}
+
+/* What an iteration of `loop` adds to a target's address, which is written for the loops of `old`. */
+static int64_t address_step_like(const struct pass_desc *old, const struct target *target,
+                                 const struct loop *loop)
+{
+    for (int i = 0; i < old->loops; i++)
+        if (old->loop[i].axis == loop->axis && target->address.loop[i] != 0)
+            return target->address.loop[i] / old->loop[i].weight * loop->weight;
+    return 0;
+}
+
+wefft_status scatter_change_loops(const struct kernel_config *config,
+                                  const struct pass_desc *changed, struct step *start)
+{
+    struct pass_desc old = *start->desc;
+    desc_arrange(&old, config);
+    const size_t words = TARGET_WORDS((size_t)start->passes.at->nest.shape.loops);
+    nest_int *table = start->alltoall.targets.at;
+    wefft_status status = WEFFT_OK;
+    memset(&start->alltoall.targets, 0, sizeof start->alltoall.targets);
+    for (size_t i = 0; i < old.pass.target_count; i++) {
+        struct target before = {0};
+        memcpy(&before, table + i * words, words * sizeof *table);
+        struct target after = before;
+        for (int k = 0; k < MAX_LOOPS; k++)
+            after.address.loop[k] =
+                k < changed->loops ? address_step_like(&old, &before, &changed->loop[k]) : 0;
+        THEN(status, append_target(&start->alltoall, &after, changed));
+    }
+    free(table);
+    return status;
 }
 
 void scatter_free(struct scatter *scatter)

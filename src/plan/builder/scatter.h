@@ -41,6 +41,11 @@ wefft_status scatter_open_step(const struct scatter *scatter, struct schedule *s
 wefft_status scatter_add_passes(const struct scatter *scatter, const struct pack *pack,
                                 struct pass_desc *desc, struct schedule *schedule);
 
+/* Rewrites the targets of a start that has kept its `desc`, for `changed`: the same pass with its
+ * loops cut, joined or reordered. */
+wefft_status scatter_change_loops(const struct kernel_config *config,
+                                  const struct pass_desc *changed, struct step *start);
+
 void scatter_free(struct scatter *scatter);
 
 #endif

@@ -182,11 +182,6 @@ static wefft_status through_scratch(struct in_place *in_place, const struct pass
     return WEFFT_OK;
 }
 
-static int64_t common_divisor(int64_t a, int64_t b)
-{
-    return b == 0 ? a : common_divisor(b, a % b);
-}
-
 /* Finds the squares that bring the longest run of the result together. Returns whether one more
  * pass would do the rest, and then leaves `copy` with their loops. */
 static bool find_squares(const struct in_place *in_place, struct pass_desc *copy,

@@ -81,8 +81,8 @@ static wefft_status add_start(const struct step *step, const struct machine *mac
 {
     const wefft_machine *given = &machine->given;
     const double rate[2] = {given->node_rate, given->network_rate / network->node_ranks};
-    const double slices =
-        step->alltoall.from_source ? INFINITY : fmax(1, (double)step->passes.count);
+    const size_t launches = step->passes.count - step_is_pair(step);
+    const double slices = step->alltoall.from_source ? INFINITY : fmax(1, (double)launches);
     const double ready = begin + (timeline->device - begin) / slices;
     const double stores = (double)step->alltoall.direct_bytes / given->node_rate;
     int64_t sent[2] = {0};

@@ -14,7 +14,7 @@ bool desc_may_overwrite(const struct pass_desc *desc)
     const struct nest *nest = &desc->pass.nest;
     bool same =
         nest->shape.load.format == nest->shape.store.format &&
-        !IS_CALLBACK(nest->shape.load.kind) && !IS_CALLBACK(nest->shape.store.kind) &&
+        !IS_CALLBACK(nest->shape.load.kind) && nest->shape.store.kind == ACCESS_PLAIN &&
         (!(nest->shape.load.ops & (OP_SPLIT | OP_JOIN)) || shape_half_length(&nest->shape)) &&
         nest->origin[FORM_LOAD] == nest->origin[FORM_STORE] && !loop_moves(&desc->line);
 
@@ -74,6 +74,9 @@ bool loop_continues(const struct pass_desc *desc, const struct loop *inner,
 {
     for (int form = 0; form < FORM_COUNT; form++)
         if (outer->step[form] != inner->step[form] * inner->count) return false;
+    if (IS_SCATTER(desc->pass.nest.shape.store.kind) &&
+        (inner->axis != outer->axis || outer->weight != inner->weight * inner->count))
+        return false; /* each target has strides of its own */
     return is_mixed(desc, inner) == is_mixed(desc, outer);
 }
 
@@ -314,15 +317,21 @@ wefft_status desc_fit(struct pass_desc *desc, const struct kernel_config *config
     return WEFFT_OK;
 }
 
+wefft_status desc_keep(const struct pass_desc *desc, struct step *step)
+{
+    step->desc = malloc(sizeof *desc);
+    if (!step->desc) return OUT_OF_HOST_MEMORY();
+    *step->desc = *desc;
+    return WEFFT_OK;
+}
+
 wefft_status desc_add_step(struct schedule *schedule, const struct kernel_config *config,
                            struct pass_desc desc, size_t from, size_t to, bool may_join)
 {
     TRY(schedule_add_step(schedule, STEP_PASSES, from, to));
     struct step *step = LAST(schedule->steps);
     step->may_overwrite = desc_may_overwrite(&desc);
-    step->desc = may_join ? malloc(sizeof desc) : NULL;
-    if (may_join && !step->desc) return OUT_OF_HOST_MEMORY();
-    if (may_join) *step->desc = desc;
+    if (may_join) TRY(desc_keep(&desc, step));
     TRY(desc_fit(&desc, config));
     return APPEND(step->passes, desc.pass);
 }

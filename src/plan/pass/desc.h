@@ -62,8 +62,11 @@ bool desc_may_overwrite(const struct pass_desc *desc);
  * a pass can run in place too. */
 bool desc_stays_in_lines(const struct pass_desc *desc, wefft_precision precision);
 
-/* Adds the step that runs the pass. With `may_join`, the step keeps the descriptor, so that a
- * neighbour can be fused or paired with it. */
+/* Gives the step a copy of its pass's descriptor, as it is before desc_fit, so that a neighbour can
+ * be fused or paired with it. */
+wefft_status desc_keep(const struct pass_desc *desc, struct step *step);
+
+/* Adds the step that runs the pass. With `may_join`, the step keeps the descriptor. */
 wefft_status desc_add_step(struct schedule *schedule, const struct kernel_config *config,
                            struct pass_desc desc, size_t from, size_t to, bool may_join);
 

@@ -88,7 +88,7 @@ void pair_plan(const struct kernel_config *config, const struct pass_desc *first
     pairing.slot_bytes = round_up(slot * cell_bytes(config), SLOT_ALIGNMENT);
     for (int i = 0; i < 2; i++) {
         pairing.tiles[i] = tile_count(nest[i], lines[i]);
-        nest_choose_width(config, nest[i], 0);
+        nest_choose_width(config, nest[i], blocks.desc[i].reach);
     }
     nest[0]->shape.wide = nest[1]->shape.wide |= nest[0]->shape.wide;
     set_distances(config, block_bytes, buffered, &pairing);
@@ -96,9 +96,9 @@ void pair_plan(const struct kernel_config *config, const struct pass_desc *first
         pairing.slots == pairing.blocks)
         return;
 
-    *pair = (struct pair){{blocks.desc[0].pass, blocks.desc[1].pass},
+    *pair = (struct pair){{blocks.desc[0], blocks.desc[1]},
                           gain,
                           desc_may_overwrite(first) && desc_may_overwrite(second),
                           pairing.slots * pairing.slot_bytes};
-    pair->pass[0].pairing = pairing;
+    pair->desc[0].pass.pairing = pairing;
 }

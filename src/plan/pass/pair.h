@@ -6,7 +6,7 @@
 #include "plan/pass/desc.h"
 
 struct pair {
-    struct pass pass[2];
+    struct pass_desc desc[2]; /* with their nests written */
     double gain; /* in copies; 0 if the passes cannot pair, and then nothing else is set */
     bool may_overwrite;
     int64_t

@@ -124,6 +124,7 @@ static wefft_status start_row(struct merge *merge, const struct exchange *exchan
     row.alltoall.targets = start->alltoall.targets;
     TRY(APPEND(merge->schedule->steps, row));
     start->passes.at = NULL;
+    start->desc = NULL;
     start->alltoall.targets.at = NULL;
     merge->chains[i].next += 2; /* its wait too */
     for (int j = 0; j < merge->count && i < exchange->rows; j++)

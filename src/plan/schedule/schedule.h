@@ -80,6 +80,12 @@ static inline int64_t pass_role(const struct pass *pass)
     return pass->nest.shape.role;
 }
 
+/* Whether the launch that starts with this pass ends in a scatter. */
+static inline bool pass_scatters(const struct pass *pass)
+{
+    return IS_SCATTER(pass[pass_role(pass) == ROLE_LEADER].nest.shape.store.kind);
+}
+
 /* ---- Exchanges ---- */
 
 /* A piece that travels in messages, from the send buffer. Its first `pass_bytes` are packed after
@@ -129,8 +135,8 @@ enum step_kind {
 enum operand {
     OPERAND_FROM,
     OPERAND_TO,      /* of an exchange: the receive buffer */
-    OPERAND_SCRATCH, /* the send buffer, the blocks between a pair, or the scratch of work in place
-                      */
+    OPERAND_SCRATCH, /* the send buffer, or the scratch of work in place */
+    OPERAND_BLOCKS,  /* between the two passes of a pair */
     OPERAND_BOUNCE,  /* receives in place of a caller's array, if peers cannot reach that */
     OPERANDS
 };
@@ -178,6 +184,12 @@ struct step {
 static inline size_t step_launches(const struct step *step)
 {
     return step->passes.count + (step->ghosts.count > 0);
+}
+
+/* Whether its one launch runs two passes. */
+static inline bool step_is_pair(const struct step *step)
+{
+    return step->passes.count > 0 && pass_role(step->passes.at) == ROLE_LEADER;
 }
 
 static inline bool step_is_shuffle(const struct step *step)
