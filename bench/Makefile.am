@@ -1,6 +1,6 @@
 # Programs that measure, and are never installed.
 noinst_PROGRAMS += bench/bare_exchange bench/plans bench/slow_function bench/slow_link \
-	bench/transposes bench/host_time bench/halo
+	bench/host_time bench/halo
 bench_bare_exchange_LDADD =
 bench_plans_LDADD = libwefft.la
 timed_job = bench/timed_job.c bench/timed_job.h src/tool/arrays.c src/tool/operators.c
@@ -16,7 +16,6 @@ bench_slow_function_LDADD = libwefft.la
 bench_slow_link_SOURCES = bench/slow_link.c $(timed_job) src/tool/options.c
 bench_slow_link_CPPFLAGS = $(AM_CPPFLAGS)
 bench_slow_link_LDADD = src/libinside.la
-bench_transposes_LDADD = libwefft.la
 EXTRA_DIST += bench/python_call.py bench/python_halo.py bench/python_peer.py
 EXTRA_DIST += bench/python_gradients.py bench/python_jaxdecomp.py
 
@@ -25,9 +24,8 @@ noinst_PROGRAMS += bench/dropin
 endif
 bench_dropin_LDADD = $(FFTW_MPI_LIBS)
 
-# Only "make bench" and "make check-build" build these, and only these are linked with the peers.
+# Only "make bench" and the tests build this, and nothing else is linked with the peers.
 EXTRA_PROGRAMS = bench/compare
-gpu_benchmarks = bench/transposes$(EXEEXT)
 bench_compare_SOURCES = \
 	bench/cases.c bench/cases.h \
 	bench/compare.c \
@@ -37,14 +35,17 @@ bench_compare_SOURCES = \
 	bench/grid.c bench/grid.h \
 	bench/helpers.h \
 	bench/judge.c bench/judge.h \
-	bench/memory/opencl.c \
+	bench/memory/device.c \
 	bench/peer.c bench/peer.h \
+	bench/peers/copy.c \
 	bench/peers/wefft.c \
 	bench/plot.c \
 	bench/records.c bench/records.h \
+	bench/reference.c bench/reference.h \
 	bench/steps.c \
 	bench/sweep.h \
 	bench/table.c \
+	src/tool/arrays.c \
 	src/tool/operators.c \
 	src/tool/options.c
 nodist_bench_compare_SOURCES = bench/judge.text.c bench/sweep.text.c
@@ -55,29 +56,13 @@ EXTRA_DIST += bench/judge.cl
 CLEANFILES += bench/compare bench/judge.text.c bench/sweep.text.c bench-?pu.* fftw-*.wisdom
 
 if HAVE_CUFFT
-EXTRA_PROGRAMS += bench/pruned
-gpu_benchmarks += bench/pruned$(EXEEXT)
 if HAVE_NVCC
-EXTRA_PROGRAMS += bench/operators
-gpu_benchmarks += bench/operators$(EXEEXT)
-bench_compare_SOURCES += bench/memory/cuda.c bench/memory/cuda_sweep.cu bench/memory/cuda_sweep.h \
-	bench/peers/cufft.c
+bench_compare_SOURCES += bench/peers/cufft.c bench/peers/cufft_operator.cu bench/peers/cufft_operator.h
 bench_compare_CPPFLAGS += -DHAVE_CUDA_PEERS
 bench_compare_LDADD += -lstdc++
 endif
 endif
-bench/memory/cuda_sweep.$(OBJEXT): bench/judge.cl bench/memory/cuda_sweep.h bench/sweep.h
-bench_pruned_SOURCES = bench/pruned.c src/tool/arrays.c
-bench_pruned_CPPFLAGS = $(bench_compare_CPPFLAGS)
-bench_pruned_LDFLAGS = -no-install
-bench_pruned_LDADD = $(bench_compare_LDADD)
-bench_operators_SOURCES = bench/operators.cu src/tool/arrays.c src/tool/operators.c
-bench_operators_CPPFLAGS = $(bench_compare_CPPFLAGS)
-bench_operators_LDFLAGS = -no-install
-bench_operators_LDADD = $(bench_compare_LDADD)
-bench_operators_LINK = $(LINK) $(bench_operators_LDFLAGS)
-bench/operators.$(OBJEXT): $(include_HEADERS) bench/helpers.h src/tool/arrays.h src/tool/operators.h
-CLEANFILES += bench/pruned bench/operators
+bench/peers/cufft_operator.$(OBJEXT): bench/peers/cufft_operator.h
 if HAVE_VKFFT
 bench_compare_SOURCES += bench/peers/vkfft.c
 endif
@@ -89,10 +74,9 @@ bench_compare_SOURCES += bench/memory/host.c bench/peers/fftw.c
 endif
 
 # One rank on the GPU, and then a rank on each core; a kind of device that is missing is left out.
-# A program that fails does not keep the others from running.
 BENCH_RANKS = `lscpu -p=socket,core | grep -v '^\#' | sort -u | wc -l`
 .PHONY: bench
-bench: bench/compare$(EXEEXT) wefft$(EXEEXT) $(gpu_benchmarks)
+bench: bench/compare$(EXEEXT) wefft$(EXEEXT)
 	rm -f bench-?pu.*
 	found=; status=0; for job in gpu:1 cpu:$(BENCH_RANKS); do \
 	    export WEFFT_DEVICE=$${job%:*}; \
@@ -102,10 +86,4 @@ bench: bench/compare$(EXEEXT) wefft$(EXEEXT) $(gpu_benchmarks)
 	    fi; \
 	    found=yes; \
 	    $(MPIRUN) -n $${job#*:} bench/compare --output bench-$$WEFFT_DEVICE $(BENCH_FLAGS) || status=1; \
-	    test $$WEFFT_DEVICE = gpu || continue; \
-	    for program in $(gpu_benchmarks); do \
-	        log=bench-gpu.$${program#*/}.txt; \
-	        $(MPIRUN) -n 1 $$program >$$log || status=1; \
-	        cat $$log; \
-	    done; \
 	done; test -n "$$found" && exit $$status

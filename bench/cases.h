@@ -2,9 +2,9 @@
 #ifndef WEFFT_BENCH_CASES_H
 #define WEFFT_BENCH_CASES_H
 
-#include <wefft.h>
+#include "../src/tool/operators.h"
 
-enum { WORD_SIZE = 96, MOST_LISTED = 10, MOST_DRAWN = 100 };
+enum { WORD_SIZE = 96, MOST_LISTED = 48, MOST_DRAWN = 100 };
 
 struct group {
     const char *name;
@@ -16,11 +16,26 @@ extern const struct group groups[]; /* and then one without a name */
 
 struct bench_case {
     wefft_problem problem;
-    bool has_precision, has_order; /* whether the word gives them */
+    wefft_pointwise pointwise;       /* it has a function only if the case is an operator, */
+    enum standard_operator standard; /* and then this is which */
+    const char *tuning;              /* that it adds to WEFFT_TUNING, or NULL */
+    bool has_precision, has_order;   /* whether the word gives them */
 };
 
-/* False if the word is no case. */
-bool case_read(const char *word, struct bench_case *read);
+/* What a case has beyond one complex FFT, as bits. */
+enum {
+    REAL = 1,
+    DCT = 2,
+    BATCH = 4,
+    PRUNED = 8,
+    OPERATOR = 16,
+    TRANSPOSE = 32,
+    ALL_FEATURES = 2 * TRANSPOSE - 1
+};
+unsigned case_features(const struct bench_case *read);
+
+/* NULL, or why the word is no case. */
+const char *case_read(const char *word, struct bench_case *read);
 
 /* Draws the words of up to `count` different cases that are like the group's own, but none of them.
  * The same seed gives the same cases. Returns their number. */

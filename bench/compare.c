@@ -11,11 +11,15 @@
 
 static const char usage[] =
     "Usage: mpirun -np P compare [OPTION...] [CASE | GROUP]...\n"
-    "Times a forward plus a backward transform, out of place.\n"
-    "A case is SIZE[:r2c|:dct1|:dct2][:batch=N][:ORDER][:double|:single], with a size such as\n"
-    "2^24, 7000x9000, 4096^2 (a square) or 512^3 (a cube). The groups, which all run by default,\n"
-    "are large, smooth, real, small, batched, factors and dct on a GPU, and cpu and cpu-real.\n"
-    "  --peers A,B,...     of wefft, wefft-CUDA, cuFFT, VkFFT, clFFT and FFTW-MPI\n"
+    "Times a forward plus a backward transform out of place, or an operator, or a transpose.\n"
+    "A case is SIZE[:TRAIT]..., with a size such as 2^24, 7000x9000, 4096^2 (a square) or 512^3\n"
+    "(a cube). The traits are:\n"
+    "  r2c, dct1 to dct4, transpose, cross, poisson or convolution   (default: a complex FFT)\n"
+    "  dealiased, padded (for an FFT); twiddle, low-memory (for a transpose)\n"
+    "  batch=N; an order; double or single; 64k (wefft takes the limits of AMD's GPUs)\n"
+    "The groups, which all run by default, are large, smooth, real, small, batched, factors, dct,\n"
+    "pruned, operators, transposes, 64k and huge on a GPU, and cpu and cpu-real on a CPU.\n"
+    "  --peers A,B,...     of wefft, wefft-CUDA, cuFFT, VkFFT, clFFT, FFTW-MPI and copy\n"
     "                      (default: all that suit)\n"
     "  --precision NAME    double or single (default: both); a group leaves out the other\n"
     "  --order ORDER       natural (default), transposed or cyclic, unless the case has one\n"
@@ -111,38 +115,57 @@ static bool on_cpu(void)
     return context_is_on_cpu(run.contenders.at[0].context);
 }
 
+static bool needs_reference(const struct bench_case *asked)
+{
+    return case_features(asked) & (PRUNED | OPERATOR);
+}
+
 /* On a CPU, where other programs disturb the times, all contenders share one comparison. On a GPU,
  * whose memory would not hold them all, each has its own. */
-static void time_case(const char *group, const char *name, const wefft_problem *problem)
+static void time_case(const char *group, const char *name, const struct bench_case *asked)
 {
+    static struct reference reference;
     static struct record records[MOST_CONTENDERS];
     const struct contender *contenders = run.contenders.at;
     const size_t count = run.contenders.count;
     for (size_t i = 0; i < count; i++)
         records[i] = label(group, name, &contenders[i]);
-    run.comparison.problem = *problem;
+    run.comparison.asked = asked;
+    run.comparison.reference = needs_reference(asked) ? &reference : NULL;
+    if (run.comparison.reference) reference_compute(contenders->context, asked, &reference);
     run.comparison.count = on_cpu() ? count : 1;
     for (size_t i = 0; i < count; i++) {
         run.comparison.contenders = &contenders[i];
         if (i % run.comparison.count == 0) comparison_run(&run.comparison, &records[i]);
-        run.wefft_failed |= peer_is_wefft(contenders[i].peer) && records[i].outcome != TIMED;
+        run.wefft_failed |= peer_is_wefft(contenders[i].peer) && records[i].outcome >= FAILED;
         if (run.log) record_write(&records[i], run.log);
         if (!records_add(&run.records, &records[i])) quit(name, "too many records");
     }
 }
 
-static void plan_case(const char *name, wefft_problem problem)
+static void plan_with(const struct contender *contender, const char *name,
+                      const struct bench_case *asked)
 {
+    wefft_context *context = contender_open(contender, asked->tuning);
+    struct entry entry;
+    const bool opened = entry_open(&entry, contender->peer, context, asked);
+    entry.problem.measure = contender->measure;
+    if (!opened || !entry_plan_wefft(&entry)) {
+        fprintf(stderr, "compare: %s, %s: %s\n", name, contender->name, entry.note);
+        run.wefft_failed = true;
+    }
+    entry_close(&entry, opened);
+    contender_close(contender, context);
+}
+
+static void plan_case(const char *name, const struct bench_case *asked)
+{
+    const struct bench_case plain = reference_case(asked);
     for (size_t i = 0; i < run.contenders.count; i++) {
         const struct contender *contender = &run.contenders.at[i];
-        wefft_plan *plan = NULL;
         if (!peer_is_wefft(contender->peer)) continue;
-        problem.measure = contender->measure;
-        if (wefft_plan_create(contender->context, &problem, &plan) != WEFFT_OK) {
-            fprintf(stderr, "compare: %s, %s: %s\n", name, contender->name, wefft_error_message());
-            run.wefft_failed = true;
-        }
-        wefft_plan_destroy(plan);
+        plan_with(contender, name, asked);
+        if (i == 0 && needs_reference(asked)) plan_with(contender, name, &plain);
     }
 }
 
@@ -150,13 +173,14 @@ static void plan_case(const char *name, wefft_problem problem)
 static void run_case(const char *group, const char *word, struct bench_case read)
 {
     char name[LABEL_SIZE];
-    const bool ordered = !read.has_order && run.order != WEFFT_NATURAL;
+    const bool ordered =
+        !read.has_order && run.order != WEFFT_NATURAL && read.problem.kind != WEFFT_TRANSPOSE;
     if (ordered) read.problem.order = (wefft_order)run.order;
     snprintf(name, sizeof name, "%.*s%s%s%s%s", WORD_SIZE, word, ordered ? ":" : "",
              ordered ? order_names[run.order] : "", read.has_precision ? "" : ":",
              read.has_precision ? "" : precision_names[read.problem.precision]);
-    if (run.mode == MEASURE) time_case(group, name, &read.problem);
-    if (run.mode == PLAN_ONLY) plan_case(name, read.problem);
+    if (run.mode == MEASURE) time_case(group, name, &read);
+    if (run.mode == PLAN_ONLY) plan_case(name, &read);
     if (run.mode == LIST_ONLY && run.rank == 0) puts(name);
 }
 
@@ -198,9 +222,10 @@ static const struct group *group_named(const char *name)
 static void run_all(int count, char **words)
 {
     struct bench_case read;
-    for (int i = 0; i < count; i++)
-        if (!group_named(words[i]) && !case_read(words[i], &read))
-            quit(words[i], "neither a group nor a case; try --help");
+    for (int i = 0; i < count; i++) {
+        const char *fault = group_named(words[i]) ? NULL : case_read(words[i], &read);
+        if (fault) quit(words[i], fault);
+    }
     if (run.mode != LIST_ONLY || count == 0) contenders_add_peers(&run.contenders, run.peers);
     for (size_t i = 0; i < run.tuning_count && run.mode != LIST_ONLY; i++)
         contenders_add_tuning(&run.contenders, run.tunings[i]);

@@ -7,7 +7,6 @@
 #include <string.h>
 
 #include "helpers.h"
-#include "judge.h"
 
 struct lane {
     struct entry entry;
@@ -49,30 +48,37 @@ static bool all_well(struct lane *lane, bool well)
     return lane->well;
 }
 
-static bool admit(struct entry *entry)
+static bool admit(struct entry *entry, const struct reference *reference)
 {
     int ranks = 1;
     MPI_Comm_size(MPI_COMM_WORLD, &ranks);
-    wefft_problem *problem = &entry->problem;
-    if (!entry->peer->distributed && (ranks > 1 || problem->order != WEFFT_NATURAL))
+    if (!entry->peer->distributed && (ranks > 1 || entry->problem.order != WEFFT_NATURAL))
         return entry_decline(entry, "it takes one rank and natural order");
-    if (entry->peer->plain_only && (problem->kind != WEFFT_C2C || problem->batch > 1))
-        return entry_decline(entry, "it runs only plain complex cases here");
-    if (entry->peer->lacks_dct && problem->kind == WEFFT_R2R) problem->kind = WEFFT_R2C;
-    for (wefft_side side = WEFFT_INPUT; side <= WEFFT_OUTPUT; side++)
-        entry_set_slab(entry, side, 0, 0, side_length(problem, side, 0));
-    return entry->state || entry_fail(entry, "out of memory");
+    if (case_features(entry->asked) & ~entry->peer->features)
+        return entry_decline(entry, "it runs no such case here");
+    if (reference && !reference->well)
+        return (reference->declined ? entry_decline : entry_fail)(entry, reference->note);
+    return entry_fits(entry);
 }
 
-/* Collective. The time of one round trip on the slowest rank. */
+static bool is_operator(const struct entry *entry)
+{
+    return entry->asked->pointwise.function != NULL;
+}
+
+/* Collective. The time of one round trip, or execution, on the slowest rank. An operator in place
+ * needs its input again each time, or its values would overflow. */
 static double time_burst(struct lane *lane)
 {
     struct entry *entry = &lane->entry;
     const struct peer *peer = entry->peer;
-    bool well = all_well(lane, peer->memory->wait(entry));
+    const bool returns = entry_has(entry, RETURNED),
+               refills = is_operator(entry) && entry->problem.in_place;
+    bool well = (!refills || judge_apply(entry, INPUT, SWEEP_FILL)) &&
+                all_well(lane, peer->memory->wait(entry));
     const double start = MPI_Wtime();
     for (int i = 0; i < lane->burst && well; i++)
-        well = peer->start(entry, INPUT) && peer->start(entry, OUTPUT);
+        well = peer->start(entry, INPUT) && (!returns || peer->start(entry, OUTPUT));
     well = well && peer->memory->wait(entry);
     double seconds = (MPI_Wtime() - start) / lane->burst;
     MPI_Allreduce(MPI_IN_PLACE, &seconds, 1, MPI_DOUBLE, MPI_MAX, MPI_COMM_WORLD);
@@ -81,13 +87,14 @@ static double time_burst(struct lane *lane)
 }
 
 /* Short round trips are timed in bursts, so that the wait for the device is not what is measured.
- * That wait also inflates the first estimate of their time, so a second one follows. */
+ * That wait also inflates the first estimate of their time, so a second one follows. Operators
+ * are timed one by one. */
 static void warm_up(struct lane *lane)
 {
     const double burst_seconds = 0.008, longest_burst = 4096;
     lane->burst = 1;
     time_burst(lane);
-    for (int estimate = 0; estimate < 2 && lane->well; estimate++) {
+    for (int estimate = 0; estimate < 2 && lane->well && !is_operator(&lane->entry); estimate++) {
         lane->burst = (int)fmin(longest_burst, ceil(burst_seconds / time_burst(lane)));
         if (lane->burst == 1) break;
     }
@@ -97,43 +104,47 @@ static void enter(const struct comparison *comparison, const struct contender *c
                   struct lane *lane)
 {
     struct entry *entry = &lane->entry;
-    *entry = (struct entry){.peer = contender->peer,
-                            .problem = comparison->problem,
-                            .context = contender->context,
-                            .state = calloc(1, contender->peer->state_bytes)};
+    wefft_context *context = contender_open(contender, comparison->asked->tuning);
+    if (!entry_open(entry, contender->peer, context, comparison->asked)) return;
     entry->problem.measure = contender->measure;
-    if (!all_well(lane, admit(entry))) return;
+    if (!all_well(lane, admit(entry, comparison->reference))) return;
     const double start = MPI_Wtime();
     if (!all_well(lane, plan_guarded(entry, &lane->planned))) return;
     lane->plan_seconds = MPI_Wtime() - start;
     if (all_well(lane, judge_deal(entry))) warm_up(lane);
 }
 
-/* The last timed round trip is the one that is checked. It may have destroyed its output, which one
- * more forward transform restores. The bounds tell wrong from right, and no more: one wrong element
- * among 2^28 exceeds them. */
-static enum outcome verify(struct lane *lane, double *error)
+/* The last timed run is the one that is checked. A round trip may have destroyed its output, and
+ * runs in place their input, so these take one more execution. */
+static enum outcome verify(struct lane *lane, const struct reference *reference, double *error)
 {
     struct entry *entry = &lane->entry;
-    const double bound = entry->problem.precision == WEFFT_F32 ? 2e-5 : 1e-13;
-    double forward = 0, back = 0;
     if (!lane->well) return entry->declined ? DECLINED : FAILED;
-    if (!all_well(lane, judge_returned(entry, &back)) ||
-        !all_well(lane, entry->peer->start(entry, INPUT) && entry->peer->memory->wait(entry)) ||
-        !all_well(lane, judge_output(entry, &forward)))
+    const struct checksum *wanted = reference && !entry->substituted ? reference->checksums : NULL;
+    const bool returns = entry_has(entry, RETURNED), in_place = entry->problem.in_place;
+    const double bound = judge_bound(entry);
+    double forward = 0, back = 0;
+    if (!all_well(lane, !returns || judge_error(entry, RETURNED, wanted, &back)) ||
+        !all_well(lane, !in_place || judge_deal(entry)) ||
+        !all_well(lane, !(returns || in_place) || (entry->peer->start(entry, INPUT) &&
+                                                   entry->peer->memory->wait(entry))) ||
+        !all_well(lane, judge_error(entry, OUTPUT, wanted, &forward)))
         return FAILED;
     *error = isnan(back) || back > forward ? back : forward;
-    lane->well = (forward <= bound || entry_fail(entry, "WRONG forward transform")) &&
+    lane->well = (forward <= bound || entry_fail(entry, "WRONG output")) &&
                  (back <= bound || entry_fail(entry, "WRONG round trip"));
     return lane->well ? TIMED : WRONG;
 }
 
 static void conclude(const struct comparison *comparison, struct lane *lane, struct record *record)
 {
-    record->outcome = verify(lane, &record->error);
+    record->outcome = verify(lane, comparison->reference, &record->error);
     memcpy(record->note, lane->entry.note, NOTE_SIZE);
     if (!lane->well) return;
-    if (lane->entry.problem.kind != comparison->problem.kind) record->outcome = SUBSTITUTED;
+    if (lane->entry.substituted) record->outcome = SUBSTITUTED;
+    if (peer_is_wefft(lane->entry.peer))
+        snprintf(record->note, NOTE_SIZE, "workspace %.1f MiB",
+                 (double)lane->entry.workspace_bytes * 0x1p-20);
     record->median = median(lane->times, (size_t)lane->runs);
     record->least = lane->times[0];
     record->most = lane->times[lane->runs - 1];
@@ -146,22 +157,13 @@ static void announce(const struct lane *lane, const struct record *record)
     if (rank != 0) return;
     printf("%-26s %-10s ", record->name, record->contender);
     if (lane->well)
-        printf("%#9.4g ms (%#.4g to %#.4g)%s, planned in %.1f s", 1e3 * record->median,
+        printf("%#9.4g ms (%#.4g to %#.4g)%s, planned in %.1f s%s", 1e3 * record->median,
                1e3 * record->least, 1e3 * record->most,
-               record->outcome == SUBSTITUTED ? " for the real FFT" : "", lane->plan_seconds);
-    else
-        printf("%s", record->note);
+               record->outcome == SUBSTITUTED ? " for the plain FFT" : "", lane->plan_seconds,
+               *record->note ? ", " : "");
+    printf("%s", record->note);
     printf(record->error != 0 ? ", error %.0e\n" : "\n", record->error);
     fflush(stdout);
-}
-
-static void leave(struct lane *lane)
-{
-    struct entry *entry = &lane->entry;
-    if (lane->planned) entry->peer->release(entry);
-    for (enum array array = INPUT; array < ARRAYS; array++)
-        entry->peer->memory->free(entry, entry->array[array]);
-    free(entry->state);
 }
 
 void comparison_run(const struct comparison *comparison, struct record *records)
@@ -179,6 +181,7 @@ void comparison_run(const struct comparison *comparison, struct record *records)
         announce(lane, records);
         if (lane->well && comparison->show_steps && peer_is_wefft(lane->entry.peer))
             steps_show(&lane->entry);
-        leave(lane);
+        entry_close(&lane->entry, lane->planned);
+        contender_close(&comparison->contenders[lane - lanes], lane->entry.context);
     }
 }

@@ -1,11 +1,13 @@
-/* One problem, run by some contenders side by side. */
+/* One case, run by some contenders side by side. */
 #ifndef WEFFT_BENCH_COMPARISON_H
 #define WEFFT_BENCH_COMPARISON_H
 
 #include "contenders.h"
+#include "reference.h"
 
 struct comparison {
-    wefft_problem problem;
+    const struct bench_case *asked;
+    const struct reference *reference; /* NULL if the case needs none */
     const struct contender *contenders;
     size_t count;
     int runs;

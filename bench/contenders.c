@@ -4,9 +4,10 @@
 #include <string.h>
 #include <strings.h>
 
-static const struct peer *const peers[] = {&peer_wefft,
+#include "tool/arrays.h"
+
+static const struct peer *const peers[] = {&peer_wefft, &peer_wefft_cuda,
 #ifdef HAVE_CUDA_PEERS
-                                           &peer_wefft_cuda,
                                            &peer_cufft,
 #endif
 #ifdef HAVE_VKFFT
@@ -18,7 +19,7 @@ static const struct peer *const peers[] = {&peer_wefft,
 #ifdef HAVE_FFTW_MPI
                                            &peer_fftw,
 #endif
-                                           NULL};
+                                           &peer_copy,  NULL};
 
 _Noreturn void quit(const char *subject, const char *complaint)
 {
@@ -31,8 +32,7 @@ static wefft_context *plain_context(struct contenders *contenders, const struct 
 {
     const wefft_runtime runtime = peer->memory->runtime;
     wefft_context **context = &contenders->plain[runtime];
-    if (!*context && wefft_context_create_on(MPI_COMM_WORLD, runtime, NULL, context) != WEFFT_OK)
-        *context = NULL;
+    if (!*context && arrays_open_context(runtime, context) != WEFFT_OK) *context = NULL;
     return *context;
 }
 
@@ -81,8 +81,27 @@ void contenders_add_peers(struct contenders *contenders, const char *names)
     if (contenders->count == 0) quit("--peers", "names nobody");
 }
 
-/* A context reads its tuning when it is made. Those of one runtime share its queue or stream.
- * One that measures is apart too, or the others would follow its wisdom. */
+/* With the contender's settings, and then any others. A context reads its tuning when it is made.
+ * Those of one runtime share its queue or stream. */
+static wefft_context *tuned_context(const struct contender *contender, const char *more)
+{
+    const char *job = getenv("WEFFT_TUNING");
+    char *before = strdup(job ? job : ""), *settings = NULL;
+    const char *own = contender->tuning ? contender->tuning : before;
+    wefft_context *context = NULL;
+    if (!before || asprintf(&settings, "%s%s%s", own, *own && *more ? "," : "", more) < 0)
+        quit(contender->name, "out of memory");
+    setenv("WEFFT_TUNING", settings, 1);
+    if (wefft_context_create_on(MPI_COMM_WORLD, contender->peer->memory->runtime,
+                                wefft_context_queue(contender->context), &context) != WEFFT_OK)
+        quit(settings, wefft_error_message());
+    setenv("WEFFT_TUNING", before, 1);
+    free(settings);
+    free(before);
+    return context;
+}
+
+/* One that measures has a context of its own too, or the others would follow its wisdom. */
 void contenders_add_tuning(struct contenders *contenders, const char *tuning)
 {
     const struct peer *peer = &peer_wefft;
@@ -92,16 +111,19 @@ void contenders_add_tuning(struct contenders *contenders, const char *tuning)
     if (snprintf(contender->name, LABEL_SIZE, "%s %s", peer->name, tuning) >= LABEL_SIZE)
         quit(tuning, "too long");
     contender->measure = strcmp(tuning, "measure") == 0;
-    const char *own = getenv("WEFFT_TUNING");
-    char *before = strdup(own ? own : "");
-    if (!before) quit(tuning, "out of memory");
-    if (!contender->measure) setenv("WEFFT_TUNING", tuning, 1);
-    if (wefft_context_create_on(MPI_COMM_WORLD, peer->memory->runtime,
-                                wefft_context_queue(contender->context),
-                                &contender->context) != WEFFT_OK)
-        quit(tuning, wefft_error_message());
-    setenv("WEFFT_TUNING", before, 1);
-    free(before);
+    contender->tuning = contender->measure ? NULL : tuning;
+    contender->context = tuned_context(contender, "");
+}
+
+wefft_context *contender_open(const struct contender *contender, const char *tuning)
+{
+    return tuning && peer_is_wefft(contender->peer) ? tuned_context(contender, tuning)
+                                                    : contender->context;
+}
+
+void contender_close(const struct contender *contender, wefft_context *context)
+{
+    if (context != contender->context) wefft_context_destroy(context);
 }
 
 void contenders_close(struct contenders *contenders)

@@ -8,6 +8,7 @@
 struct contender {
     const struct peer *peer;
     wefft_context *context;
+    const char *tuning; /* in place of the job's WEFFT_TUNING, or NULL */
     bool measure;
     char name[LABEL_SIZE];
 };
@@ -27,6 +28,10 @@ void contenders_add_peers(struct contenders *contenders, const char *names);
 void contenders_add_tuning(struct contenders *contenders, const char *tuning);
 
 void contenders_close(struct contenders *contenders);
+
+/* The context for one case. For wefft, a case with a tuning takes a new one. */
+wefft_context *contender_open(const struct contender *contender, const char *tuning);
+void contender_close(const struct contender *contender, wefft_context *context);
 
 /* All ranks meet the same mistakes, and mpirun ends the job if one meets a mishap alone. */
 _Noreturn void quit(const char *subject, const char *complaint);

@@ -31,28 +31,41 @@ static int64_t rough_part(int64_t n)
     return n;
 }
 
-/* The sorts of length are 7-smooth, that times one factor from 17 to 31, and prime. */
-static bool is_like(int64_t n, int64_t model)
+/* The sorts of length are 7-smooth, that times one factor from 17 to 31, and prime. For a transpose
+ * they are odd and even. cuFFT's operators need even sides. */
+static bool is_like(int64_t n, int64_t model, unsigned features)
 {
     const int64_t rough = rough_part(n), models = rough_part(model);
+    if (features & (OPERATOR | TRANSPOSE) && n % 2 != model % 2) return false;
+    if (features & TRANSPOSE) return true;
     if (models == 1) return rough == 1;
     return models <= 31 ? rough >= 17 && rough <= 31 : is_prime(n);
 }
 
-/* Each side lies within half an octave of the model's, and their product within a factor of 4/3. */
-static void draw_sides(const wefft_problem *model, uint64_t *state, int64_t *n)
+/* Each side lies within half an octave of the model's, and their product within a factor of 4/3.
+ * In an operator or a transpose, a side that is a multiple of the shortest stays that multiple. */
+static void draw_sides(const struct bench_case *like, uint64_t *state, int64_t *n)
 {
+    const wefft_problem *model = &like->problem;
+    const unsigned features = case_features(like);
     /* A DCT of type 1 is as hard as the length that is one less. */
     const int64_t extra = model->r2r[0] == WEFFT_DCT1;
+    int shortest = 0;
+    for (int axis = 1; axis < model->ndim; axis++)
+        if (model->n[axis] < model->n[shortest]) shortest = axis;
     double growth = 0;
     while (growth < 0.75 || growth > 1 / 0.75) {
-        growth = 1;
         for (int axis = 0; axis < model->ndim; axis++) {
             const int64_t length = model->n[axis] - extra;
             do
                 n[axis] = llround((double)length * exp2(uniform(state) - 0.5));
-            while (!is_like(n[axis], length));
-            growth *= (double)n[axis] / (double)length;
+            while (!is_like(n[axis], length, features));
+        }
+        growth = 1;
+        for (int axis = 0; axis < model->ndim; axis++) {
+            if (features & (OPERATOR | TRANSPOSE) && model->n[axis] % model->n[shortest] == 0)
+                n[axis] = model->n[axis] / model->n[shortest] * n[shortest];
+            growth *= (double)n[axis] / (double)(model->n[axis] - extra);
             n[axis] += extra;
         }
     }
@@ -61,7 +74,7 @@ static void draw_sides(const wefft_problem *model, uint64_t *state, int64_t *n)
 static bool has_sides(const char *word, const int64_t *n)
 {
     struct bench_case read;
-    return case_read(word, &read) && memcmp(read.problem.n, n, sizeof read.problem.n) == 0;
+    return !case_read(word, &read) && memcmp(read.problem.n, n, sizeof read.problem.n) == 0;
 }
 
 static void spell(const int64_t *n, const char *model, char word[WORD_SIZE])
@@ -90,7 +103,7 @@ size_t group_draw(const struct group *group, uint64_t seed, size_t count, char w
         int64_t n[WEFFT_MAX_DIMS] = {0};
         bool known = false;
         case_read(word, &model);
-        draw_sides(&model.problem, &state, n);
+        draw_sides(&model, &state, n);
         for (size_t i = 0; i < listed + drawn; i++)
             known |= has_sides(i < listed ? group->words[i] : words[i - listed], n);
         if (!known) spell(n, word, words[drawn++]);

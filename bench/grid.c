@@ -8,6 +8,11 @@ static bool same_group(const struct record *a, const struct record *b)
     return strcmp(a->group, b->group) == 0;
 }
 
+static bool is_wefft(const char *contender)
+{
+    return strncmp(contender, peer_wefft.name, strlen(peer_wefft.name)) == 0;
+}
+
 static void add_column(struct grid *grid, const char *contender)
 {
     for (size_t column = 0; column < grid->columns; column++)
@@ -17,7 +22,7 @@ static void add_column(struct grid *grid, const char *contender)
 
 static bool is_ours(const struct grid *grid, size_t column)
 {
-    return strncmp(grid->column[column], peer_wefft.name, strlen(peer_wefft.name)) == 0;
+    return is_wefft(grid->column[column]);
 }
 
 /* The count of columns if there is none. */
@@ -48,7 +53,8 @@ void grid_arrange(const struct records *records, struct grid *grid)
     grid->rows = grid->columns = 0;
     for (size_t i = 0; i < records->count; i++) {
         const struct record *record = &records->at[i];
-        add_column(grid, record->contender);
+        if (record->outcome != DECLINED || is_wefft(record->contender))
+            add_column(grid, record->contender);
         if (records_find(records, record, NULL) < i) continue;
         size_t place = grid->rows;
         for (size_t row = 0; row < grid->rows; row++)

@@ -1,5 +1,6 @@
 /* The records as rows and columns, each in the order of its first appearance, but with the cases
- * of a group together; and the ratios between columns that a report shows. */
+ * of a group together; and the ratios between columns that a report shows. Another library that
+ * has declined all cases has no column. */
 #ifndef WEFFT_BENCH_GRID_H
 #define WEFFT_BENCH_GRID_H
 

@@ -1,5 +1,9 @@
 #include "peer.h"
 
+#include <stdlib.h>
+
+#include "verify/definition.h"
+
 bool entry_fail(struct entry *entry, const char *reason)
 {
     if (!*entry->note) snprintf(entry->note, sizeof entry->note, "%s", reason);
@@ -32,9 +36,40 @@ bool entry_check_wefft(struct entry *entry, wefft_status status)
     return status == WEFFT_OK || entry_fail(entry, wefft_error_message());
 }
 
-wefft_side side_of(enum array array)
+bool entry_open(struct entry *entry, const struct peer *peer, wefft_context *context,
+                const struct bench_case *asked)
 {
-    return array == OUTPUT ? WEFFT_OUTPUT : WEFFT_INPUT;
+    *entry = (struct entry){.peer = peer,
+                            .asked = asked,
+                            .problem = asked->problem,
+                            .kept = &entry->problem,
+                            .context = context,
+                            .state = calloc(1, peer->state_bytes + 1)};
+    entry_reset_boxes(entry);
+    return entry_agree(entry, entry->state || entry_fail(entry, "out of memory"));
+}
+
+void entry_close(struct entry *entry, bool planned)
+{
+    if (planned && entry->peer->release) entry->peer->release(entry);
+    for (enum array array = INPUT; array < ARRAYS; array++)
+        if (array == INPUT || entry->array[array] != entry->array[INPUT])
+            entry->peer->memory->free(entry, entry->array[array]);
+    free(entry->state);
+}
+
+bool entry_has(const struct entry *entry, enum array array)
+{
+    if (array == TABLE) return entry->asked->pointwise.tables[0] != WEFFT_TABLE_NONE;
+    return array != RETURNED || !(case_features(entry->asked) & (OPERATOR | TRANSPOSE));
+}
+
+wefft_side side_of(const struct entry *entry, enum array array)
+{
+    const wefft_pointwise *pointwise = &entry->asked->pointwise;
+    if (!pointwise->function) return array == OUTPUT ? WEFFT_OUTPUT : WEFFT_INPUT;
+    if (array == TABLE) return pointwise->side;
+    return pointwise->side == WEFFT_INPUT ? WEFFT_OUTPUT : WEFFT_INPUT;
 }
 
 bool side_is_real(const wefft_problem *problem, wefft_side side)
@@ -46,13 +81,21 @@ int64_t side_length(const wefft_problem *problem, wefft_side side, int axis)
 {
     const bool halved =
         problem->kind == WEFFT_R2C && side == WEFFT_OUTPUT && axis == problem->ndim - 1;
-    return halved ? problem->n[axis] / 2 + 1 : problem->n[axis];
+    return halved ? axis_held(problem, side, axis) / 2 + 1 : axis_held(problem, side, axis);
 }
 
-void entry_set_slab(struct entry *entry, wefft_side side, int axis, int64_t start, int64_t count)
+int64_t entry_fields(const struct entry *entry, enum array array)
+{
+    const wefft_pointwise *pointwise = &entry->asked->pointwise;
+    if (!pointwise->function) return entry->problem.batch;
+    return array == INPUT ? pointwise->inputs : array == OUTPUT ? pointwise->outputs : 1;
+}
+
+void entry_set_slab(struct entry *entry, enum array array, int axis, int64_t start, int64_t count)
 {
     const wefft_problem *problem = &entry->problem;
-    wefft_box *box = &entry->box[side];
+    const wefft_side side = side_of(entry, array);
+    wefft_box *box = &entry->box[array];
     int64_t elements = 1;
     box->ndim = problem->ndim;
     for (int place = problem->ndim - 1; place >= 0; place--) {
@@ -64,17 +107,52 @@ void entry_set_slab(struct entry *entry, wefft_side side, int axis, int64_t star
         elements *= box->count[k];
     }
     box->batch_stride = elements;
-    box->bytes = (size_t)(elements * problem->batch * (side_is_real(problem, side) ? 1 : 2)) *
-                 (problem->precision == WEFFT_F64 ? sizeof(double) : sizeof(float));
+    box->bytes =
+        (size_t)(elements * entry_fields(entry, array) * (side_is_real(problem, side) ? 1 : 2)) *
+        (problem->precision == WEFFT_F64 ? sizeof(double) : sizeof(float));
+}
+
+void entry_reset_boxes(struct entry *entry)
+{
+    int ranks = 1;
+    MPI_Comm_size(MPI_COMM_WORLD, &ranks);
+    for (enum array array = INPUT; array < ARRAYS; array++)
+        entry_set_slab(entry, array, 0, 0,
+                       side_length(&entry->problem, side_of(entry, array), 0) / ranks);
+}
+
+static bool lies_in_input(const struct entry *entry, enum array array)
+{
+    return entry->problem.in_place && (array == OUTPUT || array == RETURNED);
+}
+
+/* The driver, the kernels and the plan's tables need some of the memory too. */
+bool entry_fits(struct entry *entry)
+{
+    const double room = 0.95 * context_memory_bytes(entry->context);
+    double bytes = (double)entry->workspace_bytes;
+    char reason[NOTE_SIZE];
+    entry->box[RETURNED] = entry->box[INPUT];
+    for (enum array array = INPUT; array < ARRAYS; array++)
+        if (entry_has(entry, array) && !lies_in_input(entry, array))
+            bytes += (double)entry->box[array].bytes;
+    snprintf(reason, sizeof reason, "it needs at least %.1f GiB, and the device has room for %.1f",
+             bytes * 0x1p-30, room * 0x1p-30);
+    return entry_agree(entry, bytes <= room || entry_fail(entry, reason)) ||
+           entry_decline(entry, reason);
 }
 
 bool entry_allocate(struct entry *entry)
 {
-    bool well = true;
-    for (enum array array = INPUT; array < ARRAYS && well; array++)
-        well =
-            entry_agree(entry, entry->peer->memory->allocate(
-                                   entry, entry->box[side_of(array)].bytes, &entry->array[array]));
+    bool well = entry_fits(entry);
+    for (enum array array = INPUT; array < ARRAYS && well; array++) {
+        if (!entry_has(entry, array)) continue;
+        if (lies_in_input(entry, array))
+            entry->array[array] = entry->array[INPUT];
+        else
+            well = entry_agree(entry, entry->peer->memory->allocate(entry, entry->box[array].bytes,
+                                                                    &entry->array[array]));
+    }
     return well;
 }
 
@@ -84,12 +162,4 @@ struct opencl opencl_of(const wefft_context *context)
     clGetCommandQueueInfo(cl.queue, CL_QUEUE_CONTEXT, sizeof(cl_context), &cl.context, NULL);
     clGetCommandQueueInfo(cl.queue, CL_QUEUE_DEVICE, sizeof(cl_device_id), &cl.device, NULL);
     return cl;
-}
-
-bool context_is_on_cpu(const wefft_context *context)
-{
-    cl_device_type type = 0;
-    if (wefft_context_runtime(context) == WEFFT_OPENCL)
-        clGetDeviceInfo(opencl_of(context).device, CL_DEVICE_TYPE, sizeof type, &type, NULL);
-    return type & CL_DEVICE_TYPE_CPU;
 }

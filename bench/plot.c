@@ -3,7 +3,7 @@
 
 #include "grid.h"
 
-enum { WIDTH = 820, LEFT = 270, RIGHT = 30, LEGEND = 56, ROW = 18, BOTTOM = 36 };
+enum { WIDTH = 880, LEFT = 330, RIGHT = 30, LEGEND = 56, ROW = 18, BOTTOM = 36 };
 
 /* Colours that stay apart for the colour-blind. */
 static const char *const colours[] = {"#0072b2", "#e69f00", "#009e73", "#cc79a7", "#d55e00"};
@@ -60,7 +60,7 @@ static void write_frame(const struct grid *grid, struct scale scale, int bottom,
 {
     char text[3 * LABEL_SIZE];
     write_text(stream, 10, 16, "font-size='15' font-weight='bold'",
-               "Speed of a round trip; right of the black line is a win");
+               "Speed; right of the black line is a win");
     write_text(stream, 10, 35, "fill='#555'", grid->row[0]->machine);
     for (size_t i = 0; i < grid->ratios; i++) {
         snprintf(text, sizeof text, "%s over %s", grid->column[grid->ratio[i].column],
@@ -93,7 +93,7 @@ static void write_row(const struct grid *grid, struct scale scale, size_t row, b
         snprintf(text, sizeof text, "Geometric mean, %s", grid->row[row]->group);
     else
         snprintf(text, sizeof text, "%s%s", grid->row[row]->name,
-                 is_substituted(grid, row) ? " (over a real FFT)" : "");
+                 is_substituted(grid, row) ? " (over a plain FFT)" : "");
     write_text(stream, LEFT - 12, y,
                mean ? "text-anchor='end' font-weight='bold'" : "text-anchor='end'", text);
     write_line(stream, LEFT, y, WIDTH - RIGHT, y, mean ? "#888" : "#eee");

@@ -6,7 +6,7 @@
 
 enum { MOST_RECORDS = 4096, MOST_CONTENDERS = 32, LABEL_SIZE = 256 };
 
-/* SUBSTITUTED is the time of a real FFT, from a library that has no DCT. */
+/* SUBSTITUTED is the time of a plain FFT, from a library that has no DCT or cannot prune. */
 enum outcome { TIMED, SUBSTITUTED, DECLINED, FAILED, WRONG, OUTCOMES };
 extern const char *const outcome_names[OUTCOMES];
 
@@ -16,9 +16,9 @@ struct record {
     char name[LABEL_SIZE];  /* of the case */
     char contender[LABEL_SIZE], machine[LABEL_SIZE];
     enum outcome outcome;
-    double median, least, most; /* seconds for a round trip; 0 if there is no time */
+    double median, least, most; /* seconds; 0 if there is no time */
     double error;
-    char note[NOTE_SIZE]; /* why there is no time */
+    char note[NOTE_SIZE]; /* why there is no time, or else wefft's workspace */
 };
 
 struct records {

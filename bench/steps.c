@@ -9,43 +9,31 @@ enum { RUNS = 7 };
 
 static bool time_copy(struct entry *entry, double *least)
 {
-    const struct memory *memory = entry->peer->memory;
-    bool well = memory->wait(entry);
+    const struct memory_ops *memory = entry->peer->memory;
+    const size_t bytes = entry->box[INPUT].bytes;
+    bool well =
+        (entry_has(entry, RETURNED) || memory->allocate(entry, bytes, &entry->array[RETURNED])) &&
+        memory->wait(entry);
     *least = INFINITY;
     for (int run = 0; run < RUNS && well; run++) {
         const double start = MPI_Wtime();
-        well = memory->copy(entry, entry->array[INPUT], entry->array[RETURNED],
-                            entry->box[WEFFT_INPUT].bytes) &&
+        well = memory->copy(entry, entry->array[INPUT], entry->array[RETURNED], bytes) &&
                memory->wait(entry);
         *least = fmin(*least, MPI_Wtime() - start);
     }
     return well;
 }
 
-static wefft_execution execution_of(const struct entry *entry, enum array from)
-{
-    wefft_execution execution = {.direction = from == INPUT ? WEFFT_FORWARD : WEFFT_BACKWARD};
-    if (entry->peer->memory->runtime == WEFFT_CUDA) {
-        execution.src_pointer = entry->array[from];
-        execution.dst_pointer = entry->array[from + 1];
-    } else {
-        execution.src = entry->array[from];
-        execution.dst = entry->array[from + 1];
-    }
-    return execution;
-}
-
 static bool show_direction(struct entry *entry, enum array from, double copy, bool speaks)
 {
     wefft_plan *plan = *(wefft_plan **)entry->state;
-    wefft_execution execution = execution_of(entry, from);
-    const size_t steps = wefft_plan_step_count(plan, execution.direction);
+    const wefft_direction direction = from == INPUT ? WEFFT_FORWARD : WEFFT_BACKWARD;
+    const size_t steps = wefft_plan_step_count(plan, direction);
     double *least = calloc(2 * steps + 1, sizeof *least), total = 0;
     if (!least) exit(EXIT_FAILURE);
-    execution.step_seconds = least + steps;
     bool well = true;
     for (int run = 0; run < RUNS && well; run++) {
-        well = entry_check_wefft(entry, wefft_execute_with(plan, &execution));
+        well = entry_execute_wefft(entry, from, least + steps);
         for (size_t step = 0; step < steps; step++)
             if (run == 0 || least[steps + step] < least[step]) least[step] = least[steps + step];
     }
@@ -55,8 +43,7 @@ static bool show_direction(struct entry *entry, enum array from, double copy, bo
         printf("  %-8s %.2f copies of %.4g ms", from == INPUT ? "forward" : "backward",
                total / copy, 1e3 * copy);
         for (size_t step = 0; step < steps; step++)
-            printf(" | %s: %.2f", wefft_plan_step_name(plan, execution.direction, step),
-                   least[step] / copy);
+            printf(" | %s: %.2f", wefft_plan_step_name(plan, direction, step), least[step] / copy);
         putchar('\n');
     }
     free(least);
@@ -68,9 +55,10 @@ void steps_show(struct entry *entry)
     int rank = 0;
     double copy = 0;
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
-    const bool well = entry_agree(entry, time_copy(entry, &copy)) &&
-                      show_direction(entry, INPUT, copy, rank == 0) &&
-                      show_direction(entry, OUTPUT, copy, rank == 0);
+    const bool well =
+        entry_agree(entry, time_copy(entry, &copy)) &&
+        show_direction(entry, INPUT, copy, rank == 0) &&
+        (!entry_has(entry, RETURNED) || show_direction(entry, OUTPUT, copy, rank == 0));
     if (!well && rank == 0) printf("  no steps: %s\n", entry->note);
     fflush(stdout);
 }

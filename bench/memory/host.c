@@ -40,9 +40,9 @@ static size_t run_sweep(struct entry *entry, const struct sweep *sweep, void *ar
     return 1;
 }
 
-const struct memory memory_host = {.runtime = WEFFT_OPENCL,
-                                   .allocate = allocate,
-                                   .free = free_array,
-                                   .copy = copy,
-                                   .wait = finish,
-                                   .sweep = run_sweep};
+const struct memory_ops memory_host = {.runtime = WEFFT_OPENCL,
+                                       .allocate = allocate,
+                                       .free = free_array,
+                                       .copy = copy,
+                                       .wait = finish,
+                                       .sweep = run_sweep};

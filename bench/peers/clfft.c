@@ -38,7 +38,6 @@ static void release(struct entry *entry)
 const struct peer peer_clfft = {.name = "clFFT",
                                 .device = CL_DEVICE_TYPE_GPU,
                                 .memory = &memory_opencl,
-                                .plain_only = true,
                                 .state_bytes = sizeof(clfftPlanHandle),
                                 .plan = plan,
                                 .start = start,

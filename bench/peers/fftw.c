@@ -22,7 +22,6 @@ static bool admit(struct entry *entry)
     for (int axis = 0; axis < problem->ndim; axis++)
         one_point &= problem->n[axis] == 1;
     if (one_point) return entry_decline(entry, "its planner aborts on one point");
-    if (problem->batch > 1) return entry_decline(entry, "its batches are interleaved");
     if (problem->ndim == 1 && problem->kind != WEFFT_C2C)
         return entry_decline(entry, "it takes no real data in one dimension");
     if (problem->order == WEFFT_CYCLIC || (problem->order != WEFFT_NATURAL && problem->ndim == 1))
@@ -33,7 +32,7 @@ static bool admit(struct entry *entry)
 /* FFTW-MPI pads the real rows to the size of the complex ones, even out of place. */
 static void pad_rows(struct entry *entry)
 {
-    wefft_box *box = &entry->box[WEFFT_INPUT];
+    wefft_box *box = &entry->box[INPUT];
     const int last = box->ndim - 1;
     const int64_t row = 2 * side_length(&entry->problem, WEFFT_OUTPUT, last);
     for (int axis = 0; axis < last; axis++)
@@ -55,7 +54,7 @@ static bool share(struct entry *entry)
                         &start[0], &count[1], &start[1]);
     for (int side = 0; side < 2; side++) {
         const int cut = side && (transposed || problem->ndim == 1);
-        entry_set_slab(entry, (wefft_side)side, side && transposed, start[cut], count[cut]);
+        entry_set_slab(entry, (enum array)side, side && transposed, start[cut], count[cut]);
         entry->box[side].bytes = (size_t)(elements + 1) * (problem->kind == WEFFT_R2R ? 1 : 2) *
                                  (IS_DOUBLE ? sizeof(double) : sizeof(float));
     }
@@ -76,11 +75,13 @@ static void *plan_from(const struct entry *entry, enum array from)
     if (problem->kind == WEFFT_R2C)
         return forward ? PLAN(dft_r2c, problem->ndim, problem->n, src, dst, MPI_COMM_WORLD, flags)
                        : PLAN(dft_c2r, problem->ndim, problem->n, src, dst, MPI_COMM_WORLD, flags);
+    static const fftw_r2r_kind there_and_back[][2] = {[WEFFT_DCT1] = {FFTW_REDFT00, FFTW_REDFT00},
+                                                      [WEFFT_DCT2] = {FFTW_REDFT10, FFTW_REDFT01},
+                                                      [WEFFT_DCT3] = {FFTW_REDFT01, FFTW_REDFT10},
+                                                      [WEFFT_DCT4] = {FFTW_REDFT11, FFTW_REDFT11}};
     fftw_r2r_kind kinds[WEFFT_MAX_DIMS];
     for (int axis = 0; axis < problem->ndim; axis++)
-        kinds[axis] = problem->r2r[axis] == WEFFT_DCT1 ? FFTW_REDFT00
-                      : forward                        ? FFTW_REDFT10
-                                                       : FFTW_REDFT01;
+        kinds[axis] = there_and_back[problem->r2r[axis]][from];
     return PLAN(r2r, problem->ndim, problem->n, src, dst, MPI_COMM_WORLD, kinds, flags);
 }
 
@@ -118,6 +119,7 @@ const struct peer peer_fftw = {.name = "FFTW-MPI",
                                .device = CL_DEVICE_TYPE_CPU,
                                .memory = &memory_host,
                                .distributed = true,
+                               .features = REAL | DCT, /* its batches are interleaved */
                                .state_bytes = sizeof(struct state),
                                .plan = plan,
                                .start = start,

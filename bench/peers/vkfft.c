@@ -43,7 +43,7 @@ static bool plan(struct entry *entry)
     if (entry->problem.ndim > 3) return entry_decline(entry, "more than three axes");
     if (!entry_allocate(entry)) return false;
     state->cl = opencl_of(entry->context);
-    state->bytes = entry->box[WEFFT_INPUT].bytes;
+    state->bytes = entry->box[INPUT].bytes;
     for (enum array array = INPUT; array < ARRAYS; array++)
         state->buffers[array] = entry->array[array];
     clGetDeviceInfo(state->cl.device, CL_DEVICE_PLATFORM, sizeof(cl_platform_id), &state->platform,
@@ -68,7 +68,6 @@ static void release(struct entry *entry)
 const struct peer peer_vkfft = {.name = "VkFFT",
                                 .device = CL_DEVICE_TYPE_GPU,
                                 .memory = &memory_opencl,
-                                .plain_only = true,
                                 .state_bytes = sizeof(struct state),
                                 .plan = plan,
                                 .start = start,

@@ -1,6 +1,6 @@
 # What users touch: the calls, the command, the drop-in, the Fortran module, the manual, the
 # installation, and all that has been released.
-more_cases += tests/tune.case
+more_cases += tests/tune.case tests/benchmark.case
 quick_cases += tests/released.case tests/tool.case tests/examples.case tests/tutorial.case \
 	tests/manual.case tests/api-1-direct.case tests/api-4-direct.case tests/api-3-mpi.case \
 	tests/queries-1-direct.case tests/queries-4-direct.case tests/wisdom-2-direct.case
@@ -27,13 +27,13 @@ EXTRA_DIST += tests/interfaces/examples_test.sh tests/interfaces/fftw_test.sh \
 	tests/interfaces/tool_test.sh tests/interfaces/tune_test.sh tests/interfaces/client \
 	tests/interfaces/compare_types.awk tests/interfaces/fftw/threads.c \
 	tests/interfaces/released/0.1.0 tests/interfaces/released/changed_boxes.txt \
-	tests/interfaces/wisdom-1.txt
+	tests/interfaces/wisdom-1.txt tests/interfaces/benchmark_test.sh
 
 if HAVE_TESTS
 check_PROGRAMS += tests/interfaces/footprint_test tests/interfaces/solvers_test
 check_PROGRAMS += tests/interfaces/api_test tests/interfaces/queries_test \
 	tests/interfaces/wisdom_test tests/interfaces/cuda_test tests/interfaces/streams_test
-check_PROGRAMS += tests/interfaces/released/program
+check_PROGRAMS += tests/interfaces/released/program bench/compare
 if CAN_RUN_FFTW_MPI
 more_cases += tests/fftw.case
 check_PROGRAMS += tests/interfaces/fftw/client tests/interfaces/fftw/late_host \
