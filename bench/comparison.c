@@ -67,7 +67,7 @@ static bool is_operator(const struct entry *entry)
 }
 
 /* Collective. The time of one round trip, or execution, on the slowest rank. An operator in place
- * needs its input again each time, or its values would overflow. */
+ * has overwritten its input, and gets it again before the clock starts. */
 static double time_burst(struct lane *lane)
 {
     struct entry *entry = &lane->entry;

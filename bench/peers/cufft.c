@@ -82,6 +82,7 @@ static bool plan(struct entry *entry)
     const unsigned features = case_features(entry->asked);
     wefft_problem *problem = &entry->problem;
     if (features & DCT) problem->kind = WEFFT_R2C;
+    memset(problem->r2r, 0, sizeof problem->r2r);
     memset(problem->modes, 0, sizeof problem->modes);
     memset(problem->points, 0, sizeof problem->points);
     entry_reset_boxes(entry);
