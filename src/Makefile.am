@@ -146,6 +146,7 @@ src_libinside_la_SOURCES = \
 	src/plan/pass/pointwise.c src/plan/pass/pointwise.h \
 	src/plan/pass/slices.c src/plan/pass/slices.h \
 	src/plan/pass/two_for_one.c src/plan/pass/two_for_one.h \
+	src/plan/pass/type_iv.c src/plan/pass/type_iv.h \
 	src/plan/pass/work.h \
 	src/plan/planner.c src/plan/planner.h \
 	src/plan/schedule/buffers.c src/plan/schedule/buffers.h \

@@ -53,6 +53,7 @@ void run_local(struct run *run, struct prepared_step *prepared)
 void run_shuffle(struct run *run, struct prepared_step *prepared)
 {
     const struct kernel_args args = run_args(run, prepared->step);
-    THEN(run->status, shuffler_enqueue(&run->executable->shuffler, prepared->step, args.in,
-                                       run_place(run, prepared->step, OPERAND_SCRATCH), args.unaligned));
+    THEN(run->status,
+         shuffler_enqueue(&run->executable->shuffler, prepared->step, args.in,
+                          run_place(run, prepared->step, OPERAND_SCRATCH), args.unaligned));
 }

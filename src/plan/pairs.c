@@ -16,8 +16,8 @@ struct option {
 static bool feeds_next(const struct schedule *schedule, const struct step *step)
 {
     const size_t between = step->buffer[OPERAND_TO];
-    return step < LAST(schedule->steps) && step->kind == STEP_PASSES && step->desc && step[1].desc &&
-           step->part == step[1].part && between == step[1].buffer[OPERAND_FROM] &&
+    return step < LAST(schedule->steps) && step->kind == STEP_PASSES && step->desc &&
+           step[1].desc && step->part == step[1].part && between == step[1].buffer[OPERAND_FROM] &&
            (schedule->buffers.at[between].kind == BUFFER_TEMPORARY ||
             between == step[1].buffer[OPERAND_TO]);
 }
@@ -67,11 +67,14 @@ static wefft_status form_in_chain(struct schedule *schedule, const struct kernel
     return status;
 }
 
-wefft_status pairs_form(struct schedule *schedule, const struct kernel_config *config, bool scatters)
+wefft_status pairs_form(struct schedule *schedule, const struct kernel_config *config,
+                        bool scatters)
 {
     struct step *first = schedule->steps.at;
     EACH (struct step, step, schedule->steps) {
-        if (config_pairs(config) && feeds_next(schedule, step) && (scatters || step[1].kind != STEP_START)) continue;
+        if (config_pairs(config) && feeds_next(schedule, step) &&
+            (scatters || step[1].kind != STEP_START))
+            continue;
         if (step > first) TRY(form_in_chain(schedule, config, first, (size_t)(step + 1 - first)));
         first = step + 1;
     }

@@ -5,7 +5,9 @@
 #include "plan/schedule/schedule.h"
 #include "tuning/config.h"
 
-/* Call it before the buffers get their memory. It also frees each step's `desc`. With `scatters`, the start of an exchange may be the second of a pair. */
-wefft_status pairs_form(struct schedule *schedule, const struct kernel_config *config, bool scatters);
+/* Call it before the buffers get their memory. It also frees each step's `desc`. With `scatters`,
+ * the start of an exchange may be the second of a pair. */
+wefft_status pairs_form(struct schedule *schedule, const struct kernel_config *config,
+                        bool scatters);
 
 #endif

@@ -126,7 +126,7 @@ static double price_work(const struct kernel_config *config, const struct shape 
         (stages->count - !stages->pointwise_radix) * (twice || stages->pointwise_radix ? 2 : 1) +
         (twice && stages->first != stages->last) +
         (shape_row(shape) || IS_TWO_FOR_ONE(shape->body.kind));
-    const double padding = (double)shape->length / (double)tile_points(shape);
+    const double padding = fmax(1, (double)shape->length / (double)tile_points(shape));
     return 1 + (exchanges * (0.02 * (double)shape->words + 0.4 / cell) + 0.4 * idle) * padding +
            0.5 * (padding - 1) +
            0.2 * fmax(0, 1 - (double)group_items(shape) / (double)config->tuning.wavefront) +

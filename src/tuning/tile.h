@@ -52,6 +52,7 @@ static inline int64_t tile_lines(const struct shape *shape)
 /* The elements that a line has in memory, unless an op says otherwise. */
 static inline int64_t tile_points(const struct shape *shape)
 {
+    if (shape->body.kind == BODY_TYPE_IV) return 2 * shape->length;
     return shape_points(shape) ? shape_points(shape) : shape->length;
 }
 

@@ -1,5 +1,5 @@
-/* For amd_test.sh: the built-in functions of a pass, which ROCm's library would supply. A call to an
- * undefined one would take registers and a stack that the real kernel does not. */
+/* For amd_test.sh: the built-in functions of a pass, which ROCm's library would supply. A call to
+ * an undefined one would take registers and a stack that the real kernel does not. */
 #define BUILTIN __attribute__((overloadable, always_inline))
 
 BUILTIN size_t get_local_id(uint axis)

@@ -6,7 +6,7 @@
 #include "operators.h"
 
 /* What chance would seldom find: many stages, a plane, large butterflies, roots in levels, a large
- * prime factor, partners far off, a single point, squares with a vast scale. */
+ * prime factor, partners far off, a long DCT-IV, a single point, squares with a vast scale. */
 static const wefft_problem rare[] = {
     {.ndim = 2, .n = {2, 9375}, .precision = WEFFT_F32, .order = WEFFT_TRANSPOSED},
     {.ndim = 2, .n = {2, 1024}, .precision = WEFFT_F32, .order = WEFFT_TRANSPOSED},
@@ -18,6 +18,7 @@ static const wefft_problem rare[] = {
     {.ndim = 2, .n = {2, 9000}, .kind = WEFFT_R2R, .r2r = {WEFFT_DHT, WEFFT_DCT4}},
     {.ndim = 3, .n = {1, 1, 37L * 16}},
     {.ndim = 3, .n = {2, 1, 2048}, .kind = WEFFT_R2C},
+    {.ndim = 3, .n = {1, 1, 2048}, .kind = WEFFT_R2R, .r2r = {[2] = WEFFT_DCT4}, .grid = {0, 1}},
     {.ndim = 1, .n = {1}},
     {.ndim = 2,
      .n = {9, 14},

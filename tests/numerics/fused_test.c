@@ -1,6 +1,8 @@
 /* Passes that do the work of two. With the small limits of its variant, small arrays have them. */
 #include <string.h>
 
+#include "features_seen.h"
+#include "kernels/abi/nest.h"
 #include "trial.h"
 
 static const struct {
@@ -42,8 +44,38 @@ START_TEST(two_for_one_of_each_kind)
 }
 END_TEST
 
+/* The members of a batch or a tuple may not share a line. With one stage and with several, along
+ * memory and across it, and with each thing that a load or a store can bring. */
+START_TEST(type_iv_in_half_the_length)
+{
+    static const wefft_problem problems[] = {
+        {.n = {4}, .batch = 3, .r2r = {WEFFT_DST4}},
+        {.n = {360}, .batch = 5, .r2r = {WEFFT_DCT4}, .in_place = true, .forward_scale = 0.5},
+        {.n = {70}, .tuple = 9, .r2r = {WEFFT_DST4}, .precision = WEFFT_F32, .adjoint = true},
+        {.n = {2048}, .batch = 2, .r2r = {WEFFT_DCT4}},
+    };
+    wefft_problem problem = problems[_i];
+    problem.kind = WEFFT_R2R;
+    problem.ndim = 1;
+    if (_i == 0) add_scaling_callbacks(&problem);
+    REQUIRE(features_have_body(&problem, BODY_TYPE_IV));
+    verify_in(&problem, IN_BUFFERS);
+}
+END_TEST
+
+/* The other kinds have much the same ops, but must not be taken for type IV. */
+START_TEST(a_batch_of_each_kind)
+{
+    const wefft_problem problem = {
+        .kind = WEFFT_R2R, .ndim = 1, .n = {12}, .r2r = {(wefft_r2r_kind)_i}, .batch = 3};
+    verify_in(&problem, IN_BUFFERS);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, a_fused_pass_is_planned_and_right, 0, COUNT(cases));
     tcase_add_loop_test(tests, two_for_one_of_each_kind, 0, WEFFT_DST4 + 1);
+    tcase_add_loop_test(tests, type_iv_in_half_the_length, 0, 4);
+    tcase_add_loop_test(tests, a_batch_of_each_kind, WEFFT_DCT2, WEFFT_DST4 + 1);
 }

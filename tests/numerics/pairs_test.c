@@ -5,9 +5,9 @@
 #include "features_seen.h"
 #include "operators.h"
 
-static const char *const tunings[] = {"gpu,local_bytes=32768,tile_bytes=4096,lag_bytes=4096",
-                                      "gpu,lag_bytes=1024,room_bytes=1",
-"gpu,local_bytes=16384,tile_bytes=4096,lag_bytes=1024,parts=2"};
+static const char *const tunings[] = {
+    "gpu,local_bytes=32768,tile_bytes=4096,lag_bytes=4096", "gpu,lag_bytes=1024,room_bytes=1",
+    "gpu,local_bytes=16384,tile_bytes=4096,lag_bytes=1024,parts=2"};
 
 /* Blocks that are planes; ragged strips; a ring whose rows it pads; a ring of strips; and the
  * rows and columns of real planes with no workspace at all. */
@@ -24,7 +24,11 @@ static const wefft_problem sorts[] = {
 static const wefft_problem scatters[] = {
     {.ndim = 3, .n = {12, 60, 72}, .order = WEFFT_TRANSPOSED},
     {.ndim = 3, .n = {5, 2401, 21}, .axis = {[2] = WEFFT_AXIS_SKIP}, .in_place = true},
-    {.ndim = 3, .n = {18, 60, 126}, .kind = WEFFT_R2C, .order = WEFFT_TRANSPOSED, .single_wire = true},
+    {.ndim = 3,
+     .n = {18, 60, 126},
+     .kind = WEFFT_R2C,
+     .order = WEFFT_TRANSPOSED,
+     .single_wire = true},
     {.ndim = 2, .n = {24, 18000}, .order = WEFFT_TRANSPOSED},
 };
 
@@ -32,8 +36,10 @@ static const wefft_problem scatters[] = {
 START_TEST(each_sort_runs_again_and_again)
 {
     retune(tunings[0]);
-    struct trial trial = {MPI_COMM_WORLD, context, ranks == 1 ? &sorts[_i] : &scatters[_i], NULL, IN_BUFFERS};
-    REQUIRE((ranks == 1 ? features_have_a_pair : features_have_a_paired_scatter)(trial.problem, NULL));
+    struct trial trial = {MPI_COMM_WORLD, context, ranks == 1 ? &sorts[_i] : &scatters[_i], NULL,
+                          IN_BUFFERS};
+    REQUIRE(
+        (ranks == 1 ? features_have_a_pair : features_have_a_paired_scatter)(trial.problem, NULL));
     REQUIRE_OK(wefft_plan_create(context, trial.problem, &trial.plan));
     for (int run = 0; run < 3; run++)
         trial_run(&trial, WEFFT_FORWARD);
@@ -92,7 +98,8 @@ END_TEST
 
 void add_tests(TCase *tests)
 {
-    tcase_add_loop_test(tests, each_sort_runs_again_and_again, 0, ranks == 1 ? COUNT(sorts) : COUNT(scatters));
+    tcase_add_loop_test(tests, each_sort_runs_again_and_again, 0,
+                        ranks == 1 ? COUNT(sorts) : COUNT(scatters));
     if (ranks > 1) tcase_add_loop_test(tests, cyclic_order_with_long_rows, 0, 2);
     tcase_add_loop_test(tests, any_problem_that_has_one, 0, COUNT(samples) - (ranks == 1 ? 2 : 0));
 }

@@ -350,8 +350,8 @@ wefft_status plan_fastest(const struct spec *spec, wefft_direction direction,
 {
     struct schedule schedules[MOST_TASKS];
     struct schedule *wanted = &schedules[spec_task(spec, direction) - spec->task];
-    const wefft_status status =
-        planner_schedule(spec, context, (struct attempt){INFINITY, .pairs_scatters = true}, schedules);
+    const wefft_status status = planner_schedule(
+        spec, context, (struct attempt){INFINITY, .pairs_scatters = true}, schedules);
     *schedule = *wanted;
     *wanted = (struct schedule){0};
     planner_free_all(schedules);

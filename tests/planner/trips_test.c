@@ -14,7 +14,8 @@ struct trips {
 static struct trips trips_among(int ranks, const wefft_problem *problem, wefft_direction direction,
                                 const char *tuning)
 {
-    const wefft_machine given = {.ranks = ranks, .rank = ranks - 1, .ranks_per_node = ranks, .one_gpu = true};
+    const wefft_machine given = {
+        .ranks = ranks, .rank = ranks - 1, .ranks_per_node = ranks, .one_gpu = true};
     struct machine machine;
     struct spec spec;
     struct schedule schedule = {0};
@@ -172,7 +173,8 @@ START_TEST(random_pairs_stay_within_their_buffers)
                 problem.r2r[axis] = (wefft_r2r_kind)draw(WEFFT_R2HC, WEFFT_DST4);
         }
         const wefft_direction direction = toss() ? WEFFT_FORWARD : WEFFT_BACKWARD;
-        pairs += trips_among(_i ? (int)draw(2, 5) : 1, &problem, direction, "gpu,lag_bytes=4096").pairs;
+        pairs +=
+            trips_among(_i ? (int)draw(2, 5) : 1, &problem, direction, "gpu,lag_bytes=4096").pairs;
     }
     ck_assert_int_gt(pairs, 30);
 }

@@ -163,7 +163,12 @@ static const struct field {
 };
 
 #define FIELD_NUMBER(name, value) FIELD_##name,
-enum { SHAPE_FIELDS(FIELD_NUMBER) USE_OF_WORDS, ROLE_OF_SCATTER, BUTTERFLY, SQUARE_DEPTH = BUTTERFLY + 7 };
+enum {
+    SHAPE_FIELDS(FIELD_NUMBER) USE_OF_WORDS,
+    ROLE_OF_SCATTER,
+    BUTTERFLY,
+    SQUARE_DEPTH = BUTTERFLY + 7
+};
 _Static_assert(COUNT(fields) <= FEATURE_CAPACITY, "a set of features holds every field");
 
 /* ---- The passes of a problem ---- */
@@ -246,6 +251,11 @@ struct features features_of(const wefft_problem *problem, const wefft_pointwise 
     return *features;
 }
 
+bool features_have_body(const wefft_problem *problem, int kind)
+{
+    return features_of(problem, NULL).kinds[FIELD_body] & BIT(kind);
+}
+
 bool features_have_a_pair(const wefft_problem *problem, const wefft_pointwise *pointwise)
 {
     return features_of(problem, pointwise).kinds[FIELD_role] > 1;
@@ -305,7 +315,8 @@ const char *features_missing(void)
     *text = '\0';
     for (int i = 0; i < COUNT(fields); i++) {
         uint64_t all = fields[i].all & ~(ranks == 1 ? kinds_that_need_ranks(&fields[i]) : 0);
-        if ((i == FIELD_role || i == ROLE_OF_SCATTER) && !config_pairs(context->device.config)) all = BIT(0);
+        if ((i == FIELD_role || i == ROLE_OF_SCATTER) && !config_pairs(context->device.config))
+            all = BIT(0);
         for (int kind = 0; kind < 64; kind++)
             if (all & ~noted.kinds[i] & BIT(kind))
                 text_append(text, sizeof text, " %s: kind %d;", fields[i].name, kind);

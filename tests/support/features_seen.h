@@ -15,6 +15,7 @@ struct features {
 /* Those of the kernels that `context` would build for the problem; none if it would refuse it. */
 struct features features_of(const wefft_problem *problem, const wefft_pointwise *pointwise);
 
+bool features_have_body(const wefft_problem *problem, int kind);
 bool features_have_a_pair(const wefft_problem *problem, const wefft_pointwise *pointwise);
 bool features_have_a_paired_scatter(const wefft_problem *problem, const wefft_pointwise *pointwise);
 
@@ -31,8 +32,8 @@ void features_note(const wefft_problem *problem, const wefft_pointwise *pointwis
 /* Those that a job of this size can have, but that have not been noted, in words. */
 const char *features_missing(void);
 
-/* Writes each kernel of the problem to NAME.cl in the folder, and its options to NAME.options. For a
- * single pass, NAME.local has the bytes of local memory that the planner expects. */
+/* Writes each kernel of the problem to NAME.cl in the folder, and its options to NAME.options. For
+ * a single pass, NAME.local has the bytes of local memory that the planner expects. */
 void features_write_kernels(const wefft_problem *problem, const wefft_pointwise *pointwise,
                             const char *folder);
 

@@ -144,11 +144,12 @@ struct side {
 #define BODY_PACKED 5    /* a 2D or 3D FFT of a small array that is contiguous in memory */
 #define BODY_FILTER 6    /* an FFT, a multiplication by a table, and the FFT back */
 #define BODY_BLUESTEIN 7 /* an FFT of prime length, by Bluestein's method on chip */
+#define BODY_TYPE_IV 8   /* a DCT-IV or DST-IV of 2 `length` reals, as one FFT of `length` */
 
 /* Two lines as the real and the imaginary part of one. Either their inputs are real, or only the
  * real parts of their results are kept. */
-#define BODY_TWO_REAL_INPUTS 8
-#define BODY_TWO_REAL_RESULTS 9
+#define BODY_TWO_REAL_INPUTS 9
+#define BODY_TWO_REAL_RESULTS 10
 #define IS_TWO_FOR_ONE(kind) ((kind) >= BODY_TWO_REAL_INPUTS)
 
 struct body {
@@ -263,7 +264,7 @@ struct nest {
     nest_int twiddle_bits;  /* of the largest exponent */
 
     /* For a two-for-one FFT: the transform at t is symmetry_sign times the conjugate of that at -t
-     * - symmetry_shift. */
+     * - symmetry_shift. For BODY_TYPE_IV, the sign is 1 for cosines and -1 for sines. */
     nest_int symmetry_sign, symmetry_shift;
 
     struct op_data load_op, store_op;

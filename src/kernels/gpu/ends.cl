@@ -78,6 +78,32 @@ INLINE void store_two_for_one(__constant struct nest *nest, const struct kernel_
         })
 }
 
+/* ---- A transform of type IV in half its length; see plan/pass/type_iv.h ---- */
+
+INLINE void load_type_iv(__constant struct nest *nest, const struct kernel_args *args,
+                         const struct line *line, struct thread thread, value *v)
+{
+    const real sign = (int)KNOWN(nest)->symmetry_sign;
+#define REAL_AT(t) begin_load(nest, args, line, t).x
+    EACH_VALUE(shape_radix0,
+               VALUE(shape_radix0) = make_value(REAL_AT(TAKEN(shape_radix0)),
+                                                sign * REAL_AT(TAKEN(shape_radix0) + LENGTH)))
+}
+
+INLINE void store_type_iv(__constant struct nest *nest, const struct kernel_args *args,
+                          struct thread thread, const value *v)
+{
+    const real sign = (int)KNOWN(nest)->symmetry_sign;
+    struct line line;
+    if (!find_line(nest, thread, 0, &line)) return;
+    EACH_VALUE(END_RADIX, {
+        const int k = 2 * TAKEN(END_RADIX);
+        const cplx z = begin_store(nest, args, &line, k, cplx_of(VALUE(END_RADIX)));
+        end_store(nest, args, &line, k, CPLX(z.x, 0));
+        end_store(nest, args, &line, 2 * LENGTH - 1 - k, CPLX(-sign * z.y, 0));
+    })
+}
+
 /* ---- Other ways through the tile ---- */
 
 #define OPPOSITE(radix) (TAKEN(radix) ? LENGTH - TAKEN(radix) : 0)
@@ -171,8 +197,11 @@ INLINE void load_values(__constant struct nest *nest, const struct kernel_args *
     load_and_join(nest, args, line, live, tile, thread, v);
 #else
     if (live) {
-        EACH_VALUE(shape_radix0, VALUE(shape_radix0) =
-                                     value_of(begin_load(nest, args, line, TAKEN(shape_radix0))))
+        if (shape_body == BODY_TYPE_IV)
+            load_type_iv(nest, args, line, thread, v);
+        else
+            EACH_VALUE(shape_radix0, VALUE(shape_radix0) = value_of(
+                                         begin_load(nest, args, line, TAKEN(shape_radix0))))
         EACH_VALUE(shape_radix0,
                    VALUE(shape_radix0) = value_of(end_load(nest, args, line, TAKEN(shape_radix0),
                                                            cplx_of(VALUE(shape_radix0)))))
@@ -192,6 +221,8 @@ INLINE void store_values(__constant struct nest *nest, const struct kernel_args 
     store_two_for_one(nest, args, tile, thread, v);
 #elif shape_body == BODY_PACKED
     store_packed(nest, args, tile, thread, v);
+#elif shape_body == BODY_TYPE_IV
+    store_type_iv(nest, args, thread, v);
 #else
     struct line line;
     if (shape_store_ops & OP_SPLIT)

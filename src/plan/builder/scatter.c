@@ -303,7 +303,8 @@ wefft_status scatter_add_passes(const struct scatter *scatter, const struct pack
         TRY(add_target(scatter, pack, desc, slicing, &scatter->pieces.at[pack->first_piece + i],
                        schedule, &unfitted.reach));
     nest_choose_width(config, nest, unfitted.reach);
-    if (slicing.count == 0 && scatter->packs.count == 1 && pair_is_worth_it(config, desc->elements)) TRY(desc_keep(&unfitted, step));
+    if (slicing.count == 0 && scatter->packs.count == 1 && pair_is_worth_it(config, desc->elements))
+        TRY(desc_keep(&unfitted, step));
     if (slicing.count == 0) return APPEND(step->passes, *pass);
 
     for (int slice = 0; slice < slicing.count; slice++) {
@@ -313,7 +314,8 @@ wefft_status scatter_add_passes(const struct scatter *scatter, const struct pack
     return WEFFT_OK;
 }
 
-/* What an iteration of `loop` adds to a target's address, which is written for the loops of `old`. */
+/* What an iteration of `loop` adds to a target's address, which is written for the loops of `old`.
+ */
 static int64_t address_step_like(const struct pass_desc *old, const struct target *target,
                                  const struct loop *loop)
 {

@@ -5,6 +5,7 @@
 
 #include "base/integer.h"
 #include "plan/pass/two_for_one.h"
+#include "plan/pass/type_iv.h"
 #include "tuning/radices.h"
 
 enum { LEAST_LOOPS = 2 }; /* nests are padded to this depth, so that more of them share a kernel */
@@ -183,7 +184,7 @@ void desc_write_nest(const struct pass_desc *desc, const struct kernel_config *c
                      struct nest *nest)
 {
     nest->shape.scale_exponent = scale_exponent(desc->pass.scale, config->precision);
-    nest->shape.length = desc->line.count;
+    nest->shape.length = desc->line.count / (nest->shape.body.kind == BODY_TYPE_IV ? 2 : 1);
     nest->shape.loops = max64(LEAST_LOOPS, desc->loops);
     nest->lines = 1;
     for (int i = 0; i < nest->shape.loops; i++) {
@@ -229,7 +230,8 @@ void nest_choose_width(const struct kernel_config *config, struct nest *nest, in
 {
     reach = max64(reach, largest_constant(nest));
     const int64_t minor = shape_row(&nest->shape) ? 1 : max64(1, shape_minor(&nest->shape));
-    const int64_t points = nest->shape.length * (shape_half_length(&nest->shape) ? 2 : 1);
+    const int64_t points = max64(nest->shape.length, tile_points(&nest->shape)) *
+                           (shape_half_length(&nest->shape) ? 2 : 1);
     for (const struct form *form = nest->form; form < nest->form + FORM_COUNT; form++) {
         int64_t most = llabs(nest->origin[form - nest->form]) +
                        llabs(form->line) * (points / minor - 1) + nest->minor_stride * (minor - 1);
@@ -296,6 +298,7 @@ void desc_arrange(struct pass_desc *desc, const struct kernel_config *config)
     shape->store.along = runs_along(desc, FORM_STORE);
     sort_loops(desc, shape->load.along ? FORM_STORE : FORM_LOAD);
     choose_two_for_one(desc);
+    if (!config->tuning.vectors) type_iv_adopt(desc);
     if (transform) align_tiles(desc, config);
     find_partners(desc, config);
     for (int i = 0; i < desc->field_loops; i++)

@@ -49,7 +49,7 @@ static void find_lifetimes(const struct schedule *schedule, const struct rank_co
         const size_t time = (size_t)(step - schedule->steps.at) + FIRST_STEP;
         const bool sent = context->by_address && step->alltoall.sends.count > 0;
         const bool reachable[OPERANDS] = {
-[OPERAND_TO] = received, [OPERAND_SCRATCH] = sent, [OPERAND_BOUNCE] = true};
+            [OPERAND_TO] = received, [OPERAND_SCRATCH] = sent, [OPERAND_BOUNCE] = true};
         for (int i = 0; i < OPERANDS; i++)
             use(schedule, step->buffer[i], time, step->kind == STEP_START && reachable[i]);
     }

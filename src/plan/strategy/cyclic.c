@@ -1,5 +1,5 @@
-/* 1D with one exchange. Rank r of P holds the elements r + P j. Seen as a matrix of n0 x n1, where P
- * divides n1, those are every P-th column. After the columns, the rows are dealt out cyclically
+/* 1D with one exchange. Rank r of P holds the elements r + P j. Seen as a matrix of n0 x n1, where
+ * P divides n1, those are every P-th column. After the columns, the rows are dealt out cyclically
  * too. Row k gives the modes k + m n0, which all belong to rank k mod P if P divides n0. */
 #include "plan/pass/digits.h"
 #include "plan/strategy/four_step.h"
