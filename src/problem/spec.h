@@ -37,7 +37,12 @@ struct task {
     double scale;
 };
 
-enum { MOST_TASKS = 2, MOST_INTERMEDIATES = 6 * MOST_TASKS, NO_AXIS = -1 };
+enum {
+    MOST_TASKS = 2,
+    MOST_SUBTRANSFORMS = WEFFT_MAX_DIMS + 1, /* of one task */
+    MOST_INTERMEDIATES = MOST_SUBTRANSFORMS * MOST_TASKS,
+    NO_AXIS = -1
+};
 
 /* What a plan needs to work within the caller's buffer, with next to no workspace. */
 struct in_place_needs {

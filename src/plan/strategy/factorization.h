@@ -46,7 +46,7 @@ struct matrix {
 };
 
 struct factorization {
-    struct subtransform at[WEFFT_MAX_DIMS + 1];
+    struct subtransform at[MOST_SUBTRANSFORMS];
     int count;
     struct matrix matrix; /* if the subtransforms are factors */
 };
