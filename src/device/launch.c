@@ -149,9 +149,10 @@ static void add_pass(const struct launch *launch, const struct kernel_args *args
                      struct offsets *offsets, struct argument_list *list)
 {
     const struct pass *pass = launch->pass;
-    const bool has_peers = pass_scatters(pass) || pass_uses_vectors(launch->config, pass);
+    const bool has_peers =
+        IS_SCATTER(launch_store_kind(pass)) || pass_uses_vectors(launch->config, pass);
     add_tables(launch, list);
-    add(list, MEMORY_ARGUMENT(launch[pass_role(pass) == ROLE_LEADER].targets));
+    add(list, MEMORY_ARGUMENT(launch[passes_in_launch(pass) - 1].targets));
     add(list, MEMORY_ARGUMENT(args->given->user));
     add(list, MEMORY_ARGUMENT(args->in.memory));
     add(list, MEMORY_ARGUMENT(args->in.imag));

@@ -240,7 +240,7 @@ struct source pass_source(const char *dialect, const struct kernel_config *confi
                 callers && !vectors ? spec->problem.ndim : WEFFT_MAX_DIMS);
     if (!vectors) define_shape(pass, options);
     text_append(options, OPTIONS_CAPACITY, " -DPAIR_ITEMS=%" PRId64 " -DSCATTERS=%d",
-                pass->pairing.items, pass_scatters(pass));
+                pass->pairing.items, IS_SCATTER(launch_store_kind(pass)));
     if (fixed) fix_pass(pointwise, pass, fixed, texts);
     if (pass_role(pass) == ROLE_LEADER) define_follower(pass, fixed, texts);
     if (pass_calls_back(pass)) name_callbacks(&spec->problem, options);

@@ -29,8 +29,7 @@ static inline bool pass_uses_vectors(const struct kernel_config *config, const s
 
 static inline bool pass_calls_back(const struct pass *pass)
 {
-    return IS_CALLBACK(pass->nest.shape.load.kind) ||
-           IS_CALLBACK(pass[pass_role(pass) == ROLE_LEADER].nest.shape.store.kind);
+    return IS_CALLBACK(pass->nest.shape.load.kind) || IS_CALLBACK(launch_store_kind(pass));
 }
 
 /* Whether it is built with a text of the caller's, and takes values and buffers for that. */

@@ -193,13 +193,15 @@ static wefft_status try_to_overlap(struct search *search)
     return search->done ? WEFFT_OK : try_attempt(search, fitting);
 }
 
-/* Such a pair saves a trip through memory, but its blocks may take more workspace than it frees, so
- * it has an attempt of its own. A limit below one box leaves no hope for that. */
+/* Pairing the pass that packs an exchange saves a trip through memory. But the pair's blocks may
+ * take more workspace than it frees, so it has an attempt of its own. That is left out under a
+ * limit of less than one box, which it would hardly ever meet. */
 static wefft_status try_paired_scatters(struct search *search, struct attempt attempt)
 {
     const struct rank_context *context = search->context;
-    const bool all_pair = !context->mixed && config_pairs(&context->config);
-    if (context->ranks == 1 || !all_pair || search->limit < search->budget.largest) return WEFFT_OK;
+    const bool all_ranks_have_pairs = !context->mixed && config_pairs(&context->config);
+    if (context->ranks == 1 || !all_ranks_have_pairs || search->limit < search->budget.largest)
+        return WEFFT_OK;
     attempt.pairs_scatters = true;
     return try_extreme(search, attempt);
 }
@@ -223,9 +225,9 @@ wefft_status limit_schedule_all(const struct spec *spec, const struct rank_conte
     /* On several ranks, the fastest plan has as few exchanges as can be, and overlaps them. */
     struct attempt fastest = overlap_choose(
         spec, context, (struct attempt){INFINITY, .together = is_operator && spec->ranks > 1});
-    const bool is_special = fastest.split > 1 || fastest.together;
-    TRY(try_paired_scatters(&search, is_special ? fastest : (struct attempt){.room = INFINITY}));
-    if (!search.done && is_special) TRY(try_attempt(&search, fastest));
+    const bool is_plain = fastest.split <= 1 && !fastest.together; /* search_parts starts so */
+    TRY(try_paired_scatters(&search, is_plain ? (struct attempt){.room = INFINITY} : fastest));
+    if (!search.done && !is_plain) TRY(try_attempt(&search, fastest));
 
     /* Another count leaves other gaps between the buffers. */
     fastest.split /= 2;

@@ -2,6 +2,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "plan/builder/scatter.h"
 #include "plan/pass/pair.h"
@@ -31,18 +32,27 @@ static bool is_allowed(const struct schedule *schedule, const struct step *first
            (pair->may_overwrite || !schedule_aliases(schedule, from, to));
 }
 
-/* Moves the work of the step before into this one, and leaves that step without passes. */
+/* Gives the work of two steps to one, and leaves the other without passes. The first keeps it,
+ * unless the second starts an exchange. */
 static wefft_status merge(struct schedule *schedule, const struct kernel_config *config,
-                          struct step *step, const struct pair *pair)
+                          struct step *first, const struct pair *pair)
 {
-    if (step->kind == STEP_START) TRY(scatter_change_loops(config, &pair->desc[1], step));
-    step->passes.at[0] = pair->desc[0].pass;
-    step->buffer[OPERAND_FROM] = step[-1].buffer[OPERAND_FROM];
-    step->may_overwrite = pair->may_overwrite;
-    step[-1].passes.count = 0;
-    TRY(APPEND(step->passes, pair->desc[1].pass));
-    return schedule_add_buffer(schedule, BUFFER_TEMPORARY, pair->block_bytes,
-                               &step->buffer[OPERAND_BLOCKS]);
+    struct step *second = first + 1, *kept = second->kind == STEP_START ? second : first;
+    const size_t between = first->buffer[OPERAND_TO];
+    if (kept == second) TRY(scatter_change_loops(config, &pair->desc[1], kept));
+    kept->buffer[OPERAND_FROM] = first->buffer[OPERAND_FROM];
+    kept->buffer[OPERAND_TO] = second->buffer[OPERAND_TO];
+    kept->may_overwrite = pair->may_overwrite;
+    first->passes.count = second->passes.count = 0;
+    for (int i = 0; i < 2; i++)
+        TRY(APPEND(kept->passes, pair->desc[i].pass));
+    TRY(schedule_add_buffer(schedule, BUFFER_TEMPORARY, pair->block_bytes,
+                            &kept->buffer[OPERAND_BLOCKS]));
+
+    /* Unless the exchange is split, its wait comes next, and must have the same operands. */
+    if (kept == second && kept[1].kind == STEP_WAIT && kept[1].buffer[OPERAND_FROM] == between)
+        memcpy(kept[1].buffer, kept->buffer, sizeof kept->buffer);
+    return WEFFT_OK;
 }
 
 /* Takes the pairs with the most gain in all, from a chain of steps that each feed the next. */
@@ -61,7 +71,7 @@ static wefft_status form_in_chain(struct schedule *schedule, const struct kernel
     for (size_t end = count; end > 1; end--) {
         if (options[end - 1].gain == options[end - 2].gain) continue;
         end--;
-        THEN(status, merge(schedule, config, &steps[end], &options[end].pair));
+        THEN(status, merge(schedule, config, &steps[end - 1], &options[end].pair));
     }
     free(options);
     return status;

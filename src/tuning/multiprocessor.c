@@ -173,8 +173,8 @@ static int64_t register_limit(const struct kernel_config *config, int64_t groups
     return registers >= FEWEST_REGISTERS && registers < MOST_REGISTERS ? registers : 0;
 }
 
-/* Loads overlap arithmetic only if other work-groups are resident. Enough of them must also be
- * under way, which goes by the work-items, whatever the wavefront. */
+/* Loads overlap arithmetic only if other work-groups are resident. To keep the memory busy also
+ * takes a certain number of work-items, whatever the size of a wavefront. */
 static double price_residence(const struct shape *shape, int64_t held, int64_t groups)
 {
     enum { WARP = 32, ENOUGH_WARPS = 12 };

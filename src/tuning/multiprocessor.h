@@ -23,7 +23,8 @@ static inline bool is_along(const struct shape *shape)
     return shape->load.along && shape->store.along;
 }
 
-/* Into which the values of a tile of this width may be cut. Each power of two up to that will do.
+/* The most words into which a value may be cut in a tile of this width. Each smaller power of two
+ * will do as well.
  */
 int64_t multiprocessor_most_words(const struct kernel_config *config, const struct shape *shape);
 

@@ -36,6 +36,7 @@ for size in 0 0.5 -1G 1Q G 1Gi nan 1e30; do
     expect 2 'not a value for --workspace-limit' ./wefft plan 64 --workspace-limit="$size"
 done
 expect 0 'fft 4096 ' ./wefft plan 4096 --batch 64
+expect 0 'fft 256 \+ split \| fft 512' ./wefft plan 512x512x512 --kind r2c --low-memory
 expect 0 'twiddle \+ fft' env WEFFT_TUNING=local_bytes=16384 ./wefft plan 4096 --batch 64
 expect 1 'WEFFT_TUNING: "tiles=1" is not' env WEFFT_TUNING=tiles=1 ./wefft plan 64
 # A cosine transform is padded on chip, and moves only its own 2 x 8 MiB.

@@ -96,10 +96,30 @@ START_TEST(cyclic_order_with_long_rows)
 }
 END_TEST
 
+/* One launch goes from `src` to the peers' `dst`. If only `src` is unaligned, the pieces go to a
+ * bounce buffer, of which the wait must know too. Each run draws its offsets anew. */
+START_TEST(a_paired_scatter_from_an_unaligned_array)
+{
+    const wefft_problem problem = {.kind = WEFFT_R2C,
+                                   .ndim = 3,
+                                   .n = {18, 60, 126},
+                                   .axis = {WEFFT_AXIS_SKIP},
+                                   .order = WEFFT_TRANSPOSED};
+    retune(tunings[0]);
+    struct trial trial = {MPI_COMM_WORLD, context, &problem, NULL, AT_ODD_OFFSETS};
+    REQUIRE(features_have_a_paired_scatter(&problem, NULL));
+    REQUIRE_OK(wefft_plan_create(context, &problem, &trial.plan));
+    for (int run = 0; run < 12; run++)
+        trial_run(&trial, WEFFT_FORWARD);
+    wefft_plan_destroy(trial.plan);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, each_sort_runs_again_and_again, 0,
                         ranks == 1 ? COUNT(sorts) : COUNT(scatters));
+    if (ranks > 1) tcase_add_test(tests, a_paired_scatter_from_an_unaligned_array);
     if (ranks > 1) tcase_add_loop_test(tests, cyclic_order_with_long_rows, 0, 2);
     tcase_add_loop_test(tests, any_problem_that_has_one, 0, COUNT(samples) - (ranks == 1 ? 2 : 0));
 }

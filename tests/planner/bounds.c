@@ -162,6 +162,7 @@ static void check_exchange(const struct audit *audit)
     ENSURE(!audit->context->by_address || (is_workspace(audit, OPERAND_TO) &&
                                            (is_workspace(audit, OPERAND_SCRATCH) || packed == 0)));
     ENSURE(split || step[1].kind == STEP_WAIT);
+    ENSURE(split || memcmp(step->buffer, step[1].buffer, sizeof step->buffer) == 0);
 }
 
 /* ---- Steps in place ---- */

@@ -105,6 +105,15 @@ START_TEST(an_exchange_costs_no_trip)
 }
 END_TEST
 
+/* A planar `dst` is no scratch, so any array between the two passes would show. */
+START_TEST(a_paired_scatter_needs_only_its_blocks)
+{
+    const wefft_problem problem = {
+        .ndim = 3, .n = {512, 512, 512}, .order = WEFFT_TRANSPOSED, .output_format = WEFFT_PLANAR};
+    ck_assert_int_le(trips_among(2, &problem, WEFFT_FORWARD, "gpu").workspace, (1024 + 32) << 20);
+}
+END_TEST
+
 static const char *const small_devices[] = {"gpu,pair_bytes=0,local_bytes=65536",
                                             "gpu,pair_bytes=0,local_bytes=65536,wavefront=64"};
 
@@ -186,6 +195,7 @@ static void add_tests(TCase *tests)
     tcase_add_loop_test(tests, pairs_can_be_turned_off, 0, COUNT(known));
     tcase_add_loop_test(tests, small_local_memory_costs_no_trip, 0, COUNT(unpaired));
     tcase_add_test(tests, an_exchange_costs_no_trip);
+    tcase_add_test(tests, a_paired_scatter_needs_only_its_blocks);
     tcase_add_test(tests, two_for_one_never_mixes_separate_arrays);
     tcase_add_loop_test(tests, random_pairs_stay_within_their_buffers, 0, 2);
 }

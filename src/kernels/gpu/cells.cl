@@ -73,7 +73,8 @@ INLINE __local CELL_WORD *given_cell(__local cplx *tile, struct thread thread, i
 
 /* Real transforms combine each value with a partner on the same line. SHARE_LINE offers `given` as
  * the element that the work-item took in a stage of this radix. Within EACH_VALUE, PARTNER then
- * gives the element at `place`. Words must be collected in registers first. */
+ * gives the element at `place`, which must be the same in both macros. The caller declares
+ * `value partners[REGISTERS]`, in which the words of the partners are put together. */
 #undef SHARE_LINE
 #undef PARTNER
 #if shape_words == 1

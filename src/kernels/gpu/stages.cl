@@ -90,7 +90,7 @@ INLINE void twiddle(__constant struct nest *nest, __global const cplx *restrict 
 INLINE struct thread run_stages(__global const cplx *restrict roots, __local cplx *tile,
                                 struct thread thread, value *v, bool final)
 {
-    const struct thread giver = thread;
+    const struct thread giver = thread; /* its place as it hands on each word, before any store */
     EACH_BUTTERFLY(shape_radix0, DFT(shape_radix0)(v + b * shape_radix0))
 #if RUNS(shape_radix1, shape_radix2)
     STAGE(shape_radix0, 1, shape_radix1, !shape_radix2)

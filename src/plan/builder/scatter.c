@@ -314,8 +314,8 @@ wefft_status scatter_add_passes(const struct scatter *scatter, const struct pack
     return WEFFT_OK;
 }
 
-/* What an iteration of `loop` adds to a target's address, which is written for the loops of `old`.
- */
+/* What an iteration of `loop` adds to a target's address. The target is written for the loops of
+ * `old`, and any of those along the same axis gives its stride there. */
 static int64_t address_step_like(const struct pass_desc *old, const struct target *target,
                                  const struct loop *loop)
 {

@@ -186,7 +186,8 @@ void partition_choose(const struct planning *planning, struct sweep *sweep, axis
             free &= ~AXIS(axis);
     }
     if (spec->problem.order == WEFFT_CYCLIC)
-        free &= ~(AXIS(0) | AXIS(1)); /* its boxes are residue classes already */
+        free &= ~(AXIS(0) |
+                  AXIS(1)); /* both sides of its matrix are dealt out in residue classes already */
     if (schedule_aliases(planning->build.schedule, sweep->part.from.buffer, sweep->part.to.buffer))
         free = divisible_in_place(planning, sweep, free);
     do

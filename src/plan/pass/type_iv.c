@@ -7,8 +7,8 @@ static bool is_real(const struct side *side)
     return side->format == FORMAT_REAL || side->format == FORMAT_NARROW_REAL;
 }
 
-/* Those of permuted() in formula.c, with a shift of half a sample on both sides. Pruning would add
- * a guard. */
+/* The ops that permuted() in formula.c gives type IV. A DST-II has the same, but a constant term
+ * of 2. Pruning would add a guard. */
 static bool has_its_ops(const struct nest *nest, int64_t n)
 {
     return nest->shape.load.ops == (OP_WEIGHT | OP_PHASE | OP_PERMUTE) &&

@@ -80,10 +80,16 @@ static inline int64_t pass_role(const struct pass *pass)
     return pass->nest.shape.role;
 }
 
-/* Whether the launch that starts with this pass ends in a scatter. */
-static inline bool pass_scatters(const struct pass *pass)
+/* The passes in the launch that starts with this one. */
+static inline int passes_in_launch(const struct pass *pass)
 {
-    return IS_SCATTER(pass[pass_role(pass) == ROLE_LEADER].nest.shape.store.kind);
+    return pass_role(pass) == ROLE_LEADER ? 2 : 1;
+}
+
+/* The store with which that launch ends. */
+static inline int64_t launch_store_kind(const struct pass *pass)
+{
+    return pass[passes_in_launch(pass) - 1].nest.shape.store.kind;
 }
 
 /* ---- Exchanges ---- */

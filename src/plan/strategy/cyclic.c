@@ -25,9 +25,10 @@ static int64_t choose_row_length(const struct request *request)
     int64_t best = ranks, last_digits = 1;
     for (int i = whole.count - 1; i > 0; i--) {
         last_digits *= whole.length[i];
-        const int64_t columns =
-            common_divisor(n / ranks / ranks, last_digits / common_divisor(last_digits, ranks));
-        const int64_t n1 = columns * ranks;
+
+        /* The ranks must divide both n1 and n / n1. */
+        const int64_t columns_per_rank = last_digits / common_divisor(last_digits, ranks);
+        const int64_t n1 = ranks * common_divisor(n / ranks / ranks, columns_per_rank);
         const double cost =
             digits_choose(config, n / n1, false).cost + digits_choose(config, n1, false).cost;
         if (cost >= least) continue;
