@@ -10,6 +10,7 @@ from libc.stdlib cimport free, realloc
 from posix.stdio cimport open_memstream
 
 from wefft._errors import DeviceError, MPIError, NoDeviceError
+from wefft._keywords import reworded
 
 
 cdef extern from "<wefft.h>" nogil:
@@ -136,7 +137,7 @@ cdef str text(const char *bytes_):
 cdef check(wefft_status status):
     if status == WEFFT_OK:
         return
-    message = text(wefft_error_message())
+    message = reworded(text(wefft_error_message()), declared_constants())
     raise {
         WEFFT_INVALID: ValueError,
         WEFFT_UNSUPPORTED: NotImplementedError,

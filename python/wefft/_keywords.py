@@ -5,6 +5,7 @@ A field that holds a number, a flag, an enum or a text needs nothing but its lin
 
 import difflib
 import os
+import re
 from collections.abc import Iterable, Mapping
 from typing import Any, SupportsFloat, SupportsIndex, TypedDict
 
@@ -111,3 +112,14 @@ def known(given: Mapping[str, Any], keywords: type, of: str) -> dict[str, Any]:
             hint = f"; did you mean {near[0]!r}?" if near else ""
             raise TypeError(f"{of} takes no keyword {name!r}{hint}")
     return {name: value for name, value in given.items() if value is not None}
+
+
+def word_for(enum: str, constant: str) -> str:
+    """What a keyword takes for a constant of C: WEFFT_AXIS_SKIP is "skip"."""
+    return constant.lower().removeprefix(f"{enum}_").removeprefix("wefft_")
+
+
+def reworded(message: str, constants: Iterable[tuple[str, str, int]]) -> str:
+    """A message of the C library's, with the words that a Python program would write."""
+    words = {name: repr(word_for(enum, name)) for enum, name, _ in constants if enum != "limits"}
+    return re.sub(r"\bWEFFT_\w+", lambda name: words.get(name[0], name[0]), message)

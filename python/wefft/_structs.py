@@ -12,6 +12,7 @@ import numpy as np
 
 from wefft import _core
 from wefft._arrays import check_no_gradient
+from wefft._keywords import word_for
 
 
 class Field(NamedTuple):
@@ -23,7 +24,7 @@ class Field(NamedTuple):
 
 SIZES: dict[str, int] = {}
 FIELDS: dict[str, dict[str, Field]] = defaultdict(dict)
-CONSTANTS: dict[str, dict[str, int]] = defaultdict(dict)  # WEFFT_AXIS_SKIP is "skip"
+CONSTANTS: dict[str, dict[str, int]] = defaultdict(dict)
 
 
 def _read_declarations() -> None:
@@ -34,7 +35,7 @@ def _read_declarations() -> None:
         dtype = np.dtype(f"{letter}{size // max(1, length)}")
         FIELDS[struct][name] = Field(c_type, dtype, offset, length)
     for enum, name, value in _core.declared_constants():
-        CONSTANTS[enum][name.lower().removeprefix(f"{enum}_").removeprefix("wefft_")] = value
+        CONSTANTS[enum][word_for(enum, name)] = value
 
 
 _read_declarations()

@@ -141,6 +141,18 @@ def test_a_bad_keyword_on_one_rank(make, keywords, sort, cause):
         make(keywords.pop("n", (8, 6)), **keywords)
 
 
+@pytest.mark.parametrize(
+    ("keywords", "message"),
+    [
+        ({"twiddle": True}, "twiddle is set, but kind is not 'transpose'"),
+        ({"kind": "r2r", "axis": "fourier"}, "axis[0] is 'fourier', but the output of 'r2r'"),
+    ],
+)
+def test_errors_of_the_library_use_the_words_of_python(keywords, message):
+    with pytest.raises((ValueError, NotImplementedError), match=re.escape(message)):
+        wefft.Problem((4, 6), **keywords).describe()
+
+
 @pytest.mark.skipif(WORLD.size == 1, reason="needs several ranks")
 def test_problems_that_differ(make):
     with all_raise(ValueError, "precision"):

@@ -59,7 +59,7 @@ void schedule_name_steps(struct schedule *schedule)
             *name = '\0';
             name_pass(pass, action, name);
         }
-        if (step_is_pair(step)) {
+        if (pass && step_is_pair(step)) {
             text_append(name, sizeof action, " | ");
             name_pass(pass + 1, "", name);
         }
