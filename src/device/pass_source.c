@@ -154,8 +154,7 @@ static void add_text(struct source *source, const char *text)
     *next = text;
 }
 
-/* The files that depend on the shape, as `shaped_files` in Makefile.am lists them after access.cl.
- */
+/* The files that depend on the shape. Makefile.am lists them in `shaped_files`. */
 static void add_tile(const struct pass *pass, struct source *source)
 {
     add_text(source, source_threads);

@@ -185,9 +185,9 @@ void partition_choose(const struct planning *planning, struct sweep *sweep, axis
         if (sweep->part.from.layout.subset.count[axis] > 1 || sweep->part.from.layout.n[axis] == 1)
             free &= ~AXIS(axis);
     }
-    if (spec->problem.order == WEFFT_CYCLIC)
-        free &= ~(AXIS(0) |
-                  AXIS(1)); /* both sides of its matrix are dealt out in residue classes already */
+
+    /* In cyclic order, both sides of the matrix are dealt out in residue classes already. */
+    if (spec->problem.order == WEFFT_CYCLIC) free &= ~(AXIS(0) | AXIS(1));
     if (schedule_aliases(planning->build.schedule, sweep->part.from.buffer, sweep->part.to.buffer))
         free = divisible_in_place(planning, sweep, free);
     do
