@@ -58,6 +58,6 @@ lacks 'under a lock'
 
 # A trial may fail for a passing reason. The next job makes it again, and gets the larger tiles.
 rm -r "$WEFFT_CACHE_DIR"
-large=(WEFFT_TUNING=gpu ./wefft bench 8192 --repeats 1)
+large=(WEFFT_TUNING=gpu ./wefft bench 10240 --repeats 1)
 expect 0 'twiddle \+ fft' with_gpus 1 1 MOCK_LOCAL_WORDS=1 "${large[@]}"
-expect 0 'ms  fft 8192 ' with_gpus 1 1 MOCK_LOCAL_WORDS=99999 "${large[@]}"
+expect 0 'ms  fft 10240 ' with_gpus 1 1 MOCK_LOCAL_WORDS=99999 "${large[@]}"
