@@ -70,7 +70,7 @@ static bool read_size(char *text, wefft_problem *problem)
     return true;
 }
 
-static int find(const char *text, const char *const *choices)
+int find_name(const char *text, const char *const *choices)
 {
     for (int i = 0; choices[i]; i++)
         if (strcmp(text, choices[i]) == 0) return i;
@@ -81,8 +81,8 @@ static int find(const char *text, const char *const *choices)
 static bool read_kind(const char *text, struct bench_case *read)
 {
     wefft_problem *problem = &read->problem;
-    const int kind = find(text, kind_names), r2r = find(text, r2r_names),
-              standard = find(text, operator_names);
+    const int kind = find_name(text, kind_names), r2r = find_name(text, r2r_names),
+              standard = find_name(text, operator_names);
     if (problem->kind != WEFFT_C2C) return false;
     if (kind >= 0 && kind != WEFFT_R2R) {
         problem->kind = (wefft_kind)kind;
@@ -104,7 +104,7 @@ static bool read_trait(const char *text, struct bench_case *read, unsigned *feat
 {
     static const char batch[] = "batch=";
     wefft_problem *problem = &read->problem;
-    const int precision = find(text, precision_names), order = find(text, order_names);
+    const int precision = find_name(text, precision_names), order = find_name(text, order_names);
     if (precision >= 0) {
         problem->precision = (wefft_precision)precision;
         read->has_precision = true;

@@ -34,6 +34,9 @@ enum {
 };
 unsigned case_features(const struct bench_case *read);
 
+/* The place of the text in a list that ends with NULL; or -1. */
+int find_name(const char *text, const char *const *choices);
+
 /* NULL, or why the word is no case. */
 const char *case_read(const char *word, struct bench_case *read);
 

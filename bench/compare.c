@@ -60,9 +60,9 @@ static int64_t number(const char *word, int64_t least, int64_t most)
 
 static int choose(const char *word, const char *const *choices)
 {
-    for (int i = 0; choices[i]; i++)
-        if (strcmp(word, choices[i]) == 0) return i;
-    quit(word, "not a choice; try --help");
+    const int found = find_name(word, choices);
+    if (found < 0) quit(word, "not a choice; try --help");
+    return found;
 }
 
 static void read_options(int argc, char **argv)

@@ -363,9 +363,8 @@ class Problem:
         """The share of the "input" or the "output" that wefft would give to a rank."""
         if self._pointwise:
             raise ValueError("an operator's boxes are on paper only in `describe`")
-        ranks, rank = (
-            integer(*given, np.dtype(np.intc)) for given in (("ranks", ranks), ("rank", rank))
-        )
+        number = np.dtype(np.intc)
+        ranks, rank = integer("ranks", ranks, number), integer("rank", rank, number)
         choice("side", side, SIDES)
         read = functools.partial(self._box_on_paper, side.lower(), ranks)
         return Box(read(rank), self._side_of(side.lower(), read))

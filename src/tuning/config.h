@@ -31,6 +31,11 @@ static inline int64_t config_lanes(const struct kernel_config *config)
     return config->tuning.vectors / (config->precision == WEFFT_F32 ? 4 : 8);
 }
 
+static inline bool format_is_real(int64_t format)
+{
+    return format == FORMAT_REAL || format == FORMAT_NARROW_REAL;
+}
+
 static inline int64_t format_bytes(enum format format, wefft_precision precision)
 {
     const int64_t real = precision == WEFFT_F32 ? 4 : 8;

@@ -6,13 +6,13 @@
 
 enum {
     BANK_BYTES = 128, /* one row of the banks of local memory */
-    REGISTERS_PER_LANE =
-        2048, /* of 4 bytes. A multiprocessor has a lane for each item of a wavefront. */
+    REGISTERS_PER_LANE = 2048,
     MOST_REGISTERS = 255,
     MOST_RESIDENT_ITEMS = 2048,
     MULTIPROCESSORS = 132
 };
 
+/* In registers of 4 bytes. A multiprocessor has a lane for each work-item of a wavefront. */
 static int64_t register_file(const struct kernel_config *config)
 {
     return REGISTERS_PER_LANE * config->tuning.wavefront;
@@ -40,11 +40,9 @@ int64_t multiprocessor_local_bytes(const struct kernel_config *config, const str
     return bytes_for(config, tile_cells(shape), group_items(shape), shape_reductions(shape));
 }
 
-/* A tile lives in registers between its trips through local memory, and can fill about half of
+/* Between its trips through local memory a tile lives in the registers, and can fill about half of
  * them. So words only help where local memory is smaller than that, and for tiles up to that size.
- * The function of a pointwise pass takes its values straight from the cells, so it needs them
- * whole.
- */
+ * An operator's function reads straight from the cells, so a pointwise pass needs whole values. */
 int64_t multiprocessor_most_words(const struct kernel_config *config, const struct shape *shape)
 {
     const int64_t cell = tile_cell_bytes(config), room = register_file(config) * 4 / 2;
@@ -137,8 +135,8 @@ static double price_work(const struct kernel_config *config, const struct shape 
 
 /* ---- Residence ---- */
 
-/* The local memory of a multiprocessor. One work-group may take all but what each has reserved.
- * Only on Hopper does the tuning's limit stop short of that. */
+/* The work-groups for which a multiprocessor has local memory. The driver reserves a little for
+ * each, and lets one group take all the rest. Only on Hopper does the tuning allow a group less. */
 static int64_t groups_by_memory(const struct kernel_config *config, const struct shape *shape)
 {
     enum { RESERVED = 1 << 10, HOPPER_LIMIT = 200 << 10, HOPPER = 225 << 10 };
@@ -148,7 +146,7 @@ static int64_t groups_by_memory(const struct kernel_config *config, const struct
 }
 
 /* The work-groups of so many items that share a multiprocessor; 0 if the registers do not suffice
- * for one. The compiler takes nearly twice as many as the values need. */
+ * for one. The compiler takes about twice as many as the values need: so many `eighths` of that. */
 static int64_t resident_groups(const struct kernel_config *config, const struct shape *shape,
                                int64_t held, int64_t items)
 {

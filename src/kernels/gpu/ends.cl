@@ -125,9 +125,10 @@ INLINE void load_and_join(__constant struct nest *nest, const struct kernel_args
     SHARE_LINE(shape_radix0, VALUE(shape_radix0), OPPOSITE(shape_radix0))
     EACH_VALUE(shape_radix0, {
         const int t = TAKEN(shape_radix0);
-        VALUE(shape_radix0) = value_of(mix_with_partner(
-            &KNOWN(nest)->load_op, shape_load_ops, args->load_roots, t,
-            cplx_of(VALUE(shape_radix0)), t ? PARTNER(shape_radix0, LENGTH - t) : last));
+        VALUE(shape_radix0) =
+            value_of(mix_with_partner(&KNOWN(nest)->load_op, shape_load_ops, args->load_roots, t,
+                                      cplx_of(VALUE(shape_radix0)),
+                                      t ? PARTNER(shape_radix0, OPPOSITE(shape_radix0)) : last));
     })
     barrier(CLK_LOCAL_MEM_FENCE);
 }

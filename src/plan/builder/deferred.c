@@ -6,7 +6,7 @@
 /* The format in which wefft itself would keep such elements. */
 static enum format plain_format(enum format format)
 {
-    if (format == FORMAT_REAL || format == FORMAT_NARROW_REAL) return FORMAT_REAL;
+    if (format_is_real(format)) return FORMAT_REAL;
     return format == FORMAT_BYTE ? FORMAT_BYTE : FORMAT_COMPLEX;
 }
 

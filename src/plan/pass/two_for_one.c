@@ -16,8 +16,8 @@ static bool is_symmetric(int64_t format, int64_t ops, const struct op_data *data
 {
     const bool shifts =
         data->constant_term == 0 && data->linear * 2 * length % max64(1, data->order) == 0;
-    return (format == FORMAT_REAL || format == FORMAT_NARROW_REAL) &&
-           !(ops & (OP_CHIRP | OP_TABLE)) && (!(ops & OP_PHASE) || shifts);
+    return format_is_real(format) && !(ops & (OP_CHIRP | OP_TABLE)) &&
+           (!(ops & OP_PHASE) || shifts);
 }
 
 static bool has_real_input(const struct nest *nest, int64_t length)

@@ -2,11 +2,6 @@
 
 #include "tuning/radices.h"
 
-static bool is_real(const struct side *side)
-{
-    return side->format == FORMAT_REAL || side->format == FORMAT_NARROW_REAL;
-}
-
 /* The ops that permuted() in formula.c gives type IV. A DST-II has the same, but a constant term
  * of 2. Pruning would add a guard. */
 static bool has_its_ops(const struct nest *nest, int64_t n)
@@ -21,9 +16,9 @@ void type_iv_adopt(struct pass_desc *desc)
     struct nest *nest = &desc->pass.nest;
     struct shape *shape = &nest->shape;
     const int64_t n = desc->line.count;
-    if (shape->body.kind != BODY_FFT || !has_its_ops(nest, n) || !is_real(&shape->load) ||
-        !is_real(&shape->store) || n % 2 != 0 || n == 2 || !radices_suffice(n) ||
-        desc->pass.conjugates)
+    if (shape->body.kind != BODY_FFT || !has_its_ops(nest, n) ||
+        !format_is_real(shape->load.format) || !format_is_real(shape->store.format) || n % 2 != 0 ||
+        n == 2 || !radices_suffice(n) || desc->pass.conjugates)
         return;
     shape->body.kind = BODY_TYPE_IV;
     nest->symmetry_sign = nest->load_op.weight[0][0] != 0 ? 1 : -1;
