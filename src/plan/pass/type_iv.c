@@ -2,13 +2,13 @@
 
 #include "tuning/radices.h"
 
-/* The ops that permuted() in formula.c gives type IV. A DST-II has the same, but a constant term
- * of 2. Pruning would add a guard. */
+/* The ops that permuted() in formula.c gives type IV. A DST-II has the same, but its last phase
+ * goes by k + 1 and not by 2k + 1. Pruning would add a guard. */
 static bool has_its_ops(const struct nest *nest, int64_t n)
 {
     return nest->shape.load.ops == (OP_WEIGHT | OP_PHASE | OP_PERMUTE) &&
            nest->shape.store.ops == OP_PHASE && nest->load_op.end == n &&
-           nest->store_op.constant_term == 1;
+           nest->store_op.linear == 2 && nest->store_op.constant_term == 1;
 }
 
 void type_iv_adopt(struct pass_desc *desc)

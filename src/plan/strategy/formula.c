@@ -157,6 +157,17 @@ static struct formula symmetric(const struct symmetry *kind, int64_t n, bool adj
     return formula;
 }
 
+/* Neighbours then look up neighbouring roots. A chirp still needs an order of at least 2n. */
+static void reduce_phase(struct axis_op *op)
+{
+    struct op_data *data = &op->data;
+    const int64_t common =
+        common_divisor(common_divisor(QUARTERS, data->linear), data->constant_term);
+    data->linear /= common;
+    data->constant_term /= common;
+    set_order(op, data->order / common, (int)data->sign);
+}
+
 /* The same in a DFT of n, for an axis that one rank has whole. If the indices with the half-sample
  * shift are taken in Makhoul's order, m for j, then 2j + 1 is 4m + 1 or 4n less that. The latter
  * changes at most the sign. With b on the other side, the angle is 2 pi (4m + 1)(2k + 2b) / 8n. */
@@ -179,6 +190,8 @@ static struct formula permuted(const struct symmetry *kind, int64_t n, bool adjo
     set_order(other, EIGHTHS * n, WEFFT_FORWARD);
     shift(moved, 4 * other_shift, 0);
     shift(other, 2, other_shift);
+    reduce_phase(moved);
+    reduce_phase(other);
     moved->ops |= OP_PERMUTE;
     moved->data.end = n;
     moved->closes = -1;
@@ -308,8 +321,8 @@ struct chirp formula_to_convolution(struct formula *formula, int ranks)
     const struct chirp chirp = {formula->length, formula->inputs, formula->outputs,
                                 factor_fast_length(formula->inputs + formula->outputs - 1, ranks),
                                 ranks > 1};
-    formula->in.data.square = formula->out.data.square =
-        formula->in.data.order / (2 * chirp.length);
+    formula->in.data.square = formula->in.data.order / (2 * chirp.length);
+    formula->out.data.square = formula->out.data.order / (2 * chirp.length);
     formula->length = chirp.padded;
     formula->in.ops |= OP_GUARD | OP_PHASE | OP_CHIRP;
     formula->out.ops |= OP_GUARD | OP_PHASE | OP_CHIRP;
