@@ -135,6 +135,7 @@ bool blocks_find(const struct kernel_config *config, const struct pass_desc *fir
                  const struct pass_desc *second, struct blocks *blocks)
 {
     enum { LEAST_SHARE = 4 }; /* of the lag, that a block should be */
+    enum { RAGGED_RUNS = 4 };
     const int64_t least =
         config->tuning.lag_bytes / LEAST_SHARE / format_bytes(FORMAT_COMPLEX, config->precision);
     int64_t unit[MAX_LOOPS], elements = first->elements;
@@ -149,9 +150,10 @@ bool blocks_find(const struct kernel_config *config, const struct pass_desc *fir
     blocks->loops = 0;
     for (int k = 0; k < loops; k++) {
         struct loop *common = blocks->loop[k];
-        /* Strips across rows that are not aligned share their edges, so they had better be wide. */
-        const int64_t growth =
-            floor_pow2(least * (common->count % unit[k] ? 2 : 1) / max64(1, elements));
+        /* Strips across rows that are not aligned share their edges, so they must be wide. */
+        const bool ragged = common->count % unit[k] != 0;
+        const int64_t growth = max64(ragged ? RAGGED_RUNS : 1,
+                                     floor_pow2(least * (ragged ? 2 : 1) / max64(1, elements)));
         const int64_t strip = strip_of(common->count, unit[k], unit[k] * growth);
         elements = elements / unit[k] * strip;
         keep_within(blocks, common, strip);

@@ -34,6 +34,11 @@ static struct digits search(const struct kernel_config *config, int64_t n, int c
     return best;
 }
 
+static int64_t run_length(const struct kernel_config *config)
+{
+    return config->tuning.run_bytes / format_bytes(FORMAT_COMPLEX, config->precision);
+}
+
 /* What it saves if two digits with this product meet in the cache. Unless they are the whole of a
  * contiguous axis, a block of theirs is a run wide. */
 static double gain_of(const struct kernel_config *config, int64_t product, bool along)
@@ -79,6 +84,25 @@ static struct digits uneven(const struct kernel_config *config, int64_t n)
     return best;
 }
 
+/* Four digits as two pairs, whose blocks are about equally large. The second digit of each must be
+ * whole runs, or the blocks would be ragged. */
+static struct digits two_pairs(const struct kernel_config *config, int64_t n)
+{
+    struct digits best = {.cost = INFINITY};
+    const int64_t root = (int64_t)sqrt((double)n), run = run_length(config);
+    for (int64_t part = root, tried = 0; part > root / 2 && tried < CANDIDATES; part--) {
+        if (n % part != 0) continue;
+        tried++;
+        const struct digits digits = joined(search(config, n / part, 2, LONGEST_DIGIT),
+                                            search(config, part, 2, LONGEST_DIGIT));
+        if (isinf(digits.cost) || digits.length[1] % run != 0 || digits.length[3] % run != 0)
+            continue;
+        const struct digits paired = with_gains(config, digits, false);
+        if (paired.cost < best.cost) best = paired;
+    }
+    return best;
+}
+
 /* A prime that has no butterfly is a digit of its own, and comes last, where its odd count leaves
  * the runs of the others aligned. */
 struct digits digits_choose(const struct kernel_config *config, int64_t n, bool along)
@@ -91,8 +115,8 @@ struct digits digits_choose(const struct kernel_config *config, int64_t n, bool 
     for (int count = 2; count * (1 - most_gain / 2) < best.cost && count <= MAX_LOOPS; count++) {
         struct digits digits = with_gains(config, search(config, n, count, LONGEST_DIGIT), along);
         if (digits.cost < best.cost) best = digits;
-        if (count != 3 || most_gain == 0) continue;
-        digits = uneven(config, n);
+        if (count < 3 || count > 4 || most_gain == 0) continue;
+        digits = count == 3 ? uneven(config, n) : two_pairs(config, n);
         if (digits.cost < best.cost) best = digits;
     }
     return best;
@@ -124,7 +148,7 @@ static struct digits between_ends(const struct kernel_config *config, int64_t n,
 
 struct digits digits_choose_in_place(const struct kernel_config *config, int64_t n, bool along)
 {
-    const int64_t run = config->tuning.run_bytes / format_bytes(FORMAT_COMPLEX, config->precision);
+    const int64_t run = run_length(config);
     const struct digits whole = alone(config, n, along);
     struct digits best = digits_choose(config, n, along);
     if (isinf(best.cost)) return best;
