@@ -38,14 +38,24 @@ struct place operand_place(const wefft_plan *plan, const struct execution *execu
     return step->plane ? (struct place){.memory = place.imag, .offset = place.imag_offset} : place;
 }
 
+static bool has_adjacent_lines(const struct step *step)
+{
+    EACH (const struct pass, pass, step->passes)
+        if (pass->nest.shape.adjacent) return true;
+    return false;
+}
+
 /* A real transform takes arrays that are aligned as reals, but may keep complex values in them.
- * Steps in place move reals for r2r, and complex values for r2c. */
+ * Steps in place move reals for r2r, and complex values for r2c. Any pass may take two adjacent
+ * reals as one complex value. */
 bool step_is_unaligned(const wefft_plan *plan, const struct execution *execution,
                        const struct step *step)
 {
     const wefft_kind kind = plan->spec.problem.kind;
-    int64_t offsets = 0;
-    if (kind != WEFFT_R2C && (kind != WEFFT_R2R || step_is_shuffle(step))) return false;
+    const bool adjacent = has_adjacent_lines(step);
+    int64_t offsets = adjacent ? step->repeat.shift_bits : 0;
+    if (!adjacent && kind != WEFFT_R2C && (kind != WEFFT_R2R || step_is_shuffle(step)))
+        return false;
     for (enum operand operand = OPERAND_FROM; operand <= OPERAND_BLOCKS; operand++)
         offsets |= operand_place(plan, execution, step, operand).offset;
     return offsets % (2 * spec_real_bytes(&plan->spec)) != 0;

@@ -101,11 +101,24 @@ static bool transforms_twice(const struct shape *shape)
     return shape->body.kind == BODY_FILTER || shape->body.kind == BODY_BLUESTEIN;
 }
 
+/* A single stage is placed for the load, and so is the last of a pointwise pass. */
+int64_t multiprocessor_order(const struct shape *shape)
+{
+    const int64_t body = shape->body.kind, ops = shape->store.ops;
+    if (!shape->radix1 || body == BODY_POINTWISE) return ORDER_PLAIN;
+    if (ops & OP_SPLIT && shape->length % (2 * shape->items * stages_of(shape).last) == 0)
+        return ORDER_MIRRORED;
+    const bool permutes = ops & OP_PERMUTE && (body == BODY_FFT || body == BODY_TWO_REAL_RESULTS);
+    return shape->store.along && (permutes || body == BODY_TYPE_IV) ? ORDER_INTERLEAVED
+                                                                    : ORDER_PLAIN;
+}
+
 /* Whether a work-item holds a partner beside each of its values; see SHARE_LINE in cells.cl. */
 static bool holds_partners(const struct shape *shape)
 {
-    return shape->words > 1 && (IS_TWO_FOR_ONE(shape->body.kind) || shape->store.ops & OP_SPLIT ||
-                                shape->load.kind == LOAD_PARTNERS_IN_LINE);
+    return shape->words > 1 &&
+           (IS_TWO_FOR_ONE(shape->body.kind) || shape->load.kind == LOAD_PARTNERS_IN_LINE ||
+            (shape->store.ops & OP_SPLIT && shape->order != ORDER_MIRRORED));
 }
 
 static double price_work(const struct kernel_config *config, const struct shape *shape,
@@ -125,12 +138,13 @@ static double price_work(const struct kernel_config *config, const struct shape 
         (twice && stages->first != stages->last) +
         (shape_row(shape) || IS_TWO_FOR_ONE(shape->body.kind));
     const double padding = fmax(1, (double)shape->length / (double)tile_points(shape));
-    return 1 + (exchanges * (0.02 * (double)shape->words + 0.4 / cell) + 0.4 * idle) * padding +
+    return 1 +
+           (exchanges * (0.02 * (double)shape->words + 6.4 / (cell * cell)) + 0.4 * idle) *
+               padding +
            0.5 * (padding - 1) +
            0.2 * fmax(0, 1 - (double)group_items(shape) / (double)config->tuning.wavefront) +
            0.06 * runs * runs + 0.02 * (double)lookups +
-           0.01 * (double)max64(0, stages->pointwise_radix - SMALL_RADIX) +
-           0.003 * (double)max64(0, stages->most_held - config->tuning.elements) * cell / 4;
+           0.01 * (double)max64(0, stages->pointwise_radix - SMALL_RADIX);
 }
 
 /* ---- Residence ---- */
@@ -172,14 +186,40 @@ static int64_t register_limit(const struct kernel_config *config, int64_t groups
 }
 
 /* Loads overlap arithmetic only if other work-groups are resident. To keep the memory busy also
- * takes a certain number of work-items, whatever the size of a wavefront. */
-static double price_residence(const struct shape *shape, int64_t held, int64_t groups)
+ * takes a certain number of work-items, whatever the size of a wavefront. A plain FFT that has the
+ * multiprocessor to itself may as well fill the registers with half as many. A join holds each
+ * value's partner too. */
+static double price_residence(const struct kernel_config *config, const struct shape *shape,
+                              int64_t held, int64_t groups)
 {
-    enum { WARP = 32, ENOUGH_WARPS = 12 };
+    enum { WARP = 32, ENOUGH_WARPS = 12, ENOUGH_ALONE = 8 };
+    const bool joins = shape->load.kind == LOAD_PARTNERS_IN_LINE;
+    const bool alone = groups == 1 && shape->body.kind == BODY_FFT && !joins;
     const int64_t warps = max64(1, groups) * ceil_div(group_items(shape), WARP);
+    const int64_t excess = alone ? 0 : max64(0, held - config->tuning.elements) * (1 + joins);
     const double spills = groups == 0 || held > MOST_HELD ? 0.8 : 0;
     const double stalls = groups <= 1 ? (shape->twiddled ? 0.3 : 0.2) : groups == 2 ? 0.03 : 0;
-    return spills + stalls + 0.02 * (double)max64(0, ENOUGH_WARPS - warps);
+    return spills + stalls + 0.003 * (double)(excess * tile_cell_bytes(config)) / 4 +
+           0.02 * (double)max64(0, (alone ? ENOUGH_ALONE : ENOUGH_WARPS) - warps);
+}
+
+/* With only one or two resident groups, it pays to prefetch, by a little less than a pair's lag.
+ * Short runs would only double the misses in the TLB, and an array that fits the cache is there
+ * already. */
+static int64_t prefetch_distance(const struct kernel_config *config, const struct shape *shape,
+                                 int64_t groups, int64_t lines)
+{
+    enum { FEW_GROUPS = 2, LEAST_ROUNDS = 10 };
+    const int64_t run = shape->width * tile_cell_bytes(config),
+                  tiles = ceil_div(config->tuning.lag_bytes * 3 / 4, run * shape->length);
+    const bool is_plain =
+        (IS_TWO_FOR_ONE(shape->body.kind) ? shape->adjacent
+                                          : shape->load.format == FORMAT_COMPLEX) &&
+        !IS_CALLBACK(shape->load.kind) && !shape->sectioned && !shape_inputs(shape);
+    return is_plain && groups <= FEW_GROUPS && lines / tile_lines(shape) >= LEAST_ROUNDS * tiles &&
+                   (shape->load.along || run >= config->tuning.run_bytes)
+               ? tiles
+               : 0;
 }
 
 /* A pass with few tiles takes as long as one of them does. */
@@ -203,9 +243,11 @@ struct price multiprocessor_price(const struct kernel_config *config, const stru
     const int64_t held = stages.most_held, items = group_items(shape);
     const int64_t groups = resident_groups(config, shape, held, items);
     const double work = price_work(config, shape, &stages);
-    return (struct price){
-        work, work + price_residence(shape, held, groups) + price_scarcity(shape, held, lines),
-        shape_inputs(shape) ? 0 : register_limit(config, groups, items)};
+    return (struct price){work,
+                          work + price_residence(config, shape, held, groups) +
+                              price_scarcity(shape, held, lines),
+                          shape_inputs(shape) ? 0 : register_limit(config, groups, items),
+                          prefetch_distance(config, shape, groups, lines)};
 }
 
 /* Both passes get the work-items, the registers and the local memory of the more demanding. A
@@ -220,13 +262,13 @@ struct price multiprocessor_price_pair(const struct kernel_config *config,
     const int64_t held[2] = {stages_of(shape).most_held, stages_of(shape + 1).most_held};
     const int64_t groups = min64(resident_groups(config, shape, held[0], items),
                                  resident_groups(config, shape + 1, held[1], items));
-    struct price price = {work, work, register_limit(config, groups, items)};
+    struct price price = {work, work, .registers = register_limit(config, groups, items)};
     pairing->cells = max64(tile_cells(shape), tile_cells(shape + 1));
     if (bytes_for(config, pairing->cells, items, 0) > config->tuning.local_bytes)
         price.total = INFINITY;
     for (int i = 0; i < 2; i++) {
         const double bytes = (double)(shape[i].width * shape[i].length * tile_cell_bytes(config));
-        price.total += price_residence(shape + i, held[i], groups) +
+        price.total += price_residence(config, shape + i, held[i], groups) +
                        0.1 * (1 - (double)group_items(shape + i) /
                                       (double)round_up(items, config->tuning.wavefront)) +
                        0.4 * fmax(0, 1 - (double)groups * bytes / enough) +

@@ -28,15 +28,18 @@ static inline bool is_along(const struct shape *shape)
  */
 int64_t multiprocessor_most_words(const struct kernel_config *config, const struct shape *shape);
 
+/* The order that suits the store, once the radices and the work-items are known. */
+int64_t multiprocessor_order(const struct shape *shape);
+
 /* Sets the pitch and the gap. Returns whether the tile then fits the device. */
 bool multiprocessor_lay_out(const struct kernel_config *config, struct shape *shape);
 
 int64_t multiprocessor_local_bytes(const struct kernel_config *config, const struct shape *shape);
 
 struct price {
-    double work;       /* if enough work-groups are resident */
-    double total;      /* with those that are */
-    int64_t registers; /* for struct shape */
+    double work;                 /* if enough work-groups are resident */
+    double total;                /* with those that are */
+    int64_t registers, prefetch; /* for struct shape */
 };
 
 /* Of a complete shape, in a pass of so many lines. */

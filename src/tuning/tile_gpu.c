@@ -84,6 +84,8 @@ static void adopt(const struct kernel_config *config, const struct candidate *ca
     shape->width = candidate->width;
     shape->words = candidate->words;
     shape->registers = candidate->price.registers;
+    shape->prefetch = candidate->price.prefetch;
+    shape->order = multiprocessor_order(shape);
     multiprocessor_lay_out(config, shape);
 }
 
@@ -98,6 +100,7 @@ static void try_widths(struct search *search, int64_t items)
     if (shape.body.kind == BODY_PLANE && held_in(&shape, shape.radix0) > shape.radix0 &&
         items % shape_minor(&shape) != 0)
         return; /* the twiddle's exponents would not be sums of an item's and a value's */
+    shape.order = multiprocessor_order(&shape);
     const int64_t narrow = search->lines < INT64_MAX
                                ? 1
                                : width_for(config, &shape, config->tuning.run_bytes) / spread;
@@ -231,6 +234,7 @@ double tile_fit_pair(const struct kernel_config *config, struct shape *const sha
         for (int i = 0; i < 2; i++) {
             *shapes[i] = trial[i];
             shapes[i]->registers = price.registers;
+            shapes[i]->prefetch = price.prefetch;
         }
     }
 

@@ -13,7 +13,7 @@
 #define IN_PLACE(mirror) (mirror) * KIB, INT64_MAX /* mirror_bytes, room_bytes */
 static const struct tuning gpu_tunings[] = {
     /*             vectors  local      items  tile       run  radix  elements  fuses  copy  slice               pair     lag      parts  wavefront */
-    [WEFFT_F64] = {0,       200 * KIB, 1024,  32 * KIB,  128, 25,    16,       1,     64,   16 * MIB, IN_PLACE(64), 9 * MIB, 7 * MIB, 0,     32, 0},
+    [WEFFT_F64] = {0,       200 * KIB, 1024,  32 * KIB,  128, 32,    16,       1,     64,   16 * MIB, IN_PLACE(64), 9 * MIB, 7 * MIB, 0,     32, 0},
     [WEFFT_F32] = {0,       200 * KIB, 1024,  32 * KIB,  128, 32,    16,       1,     64,   16 * MIB, IN_PLACE(64), 9 * MIB, 7 * MIB, 0,     32, 0},
 };
 /* With AVX2's 16 registers, a butterfly of 16 spills, and smaller ones are faster. */

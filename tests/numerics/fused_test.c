@@ -72,10 +72,52 @@ START_TEST(a_batch_of_each_kind)
 }
 END_TEST
 
+/* A split, one that drops modes, and a permuted store with an odd number of butterflies, of one
+ * line and of two. */
+START_TEST(a_last_stage_in_another_order)
+{
+    static const wefft_problem problems[] = {
+        {.kind = WEFFT_R2C, .ndim = 1, .n = {2048}, .batch = 3, .in_place = true},
+        {.kind = WEFFT_R2C, .ndim = 1, .n = {2048}, .modes = {601}, .precision = WEFFT_F32},
+        {.kind = WEFFT_R2R, .ndim = 1, .n = {315}, .r2r = {WEFFT_DST3}, .batch = 2},
+        {.kind = WEFFT_R2R,
+         .ndim = 2,
+         .n = {9, 75},
+         .r2r = {WEFFT_DCT3, WEFFT_DCT3},
+         .points = {0, 50}},
+    };
+    REQUIRE(features_have_order(&problems[_i], _i < 2 ? ORDER_MIRRORED : ORDER_INTERLEAVED));
+    verify_in(&problems[_i], IN_BUFFERS);
+}
+END_TEST
+
+/* Two real columns are loaded as one complex column, even where they are not aligned as one. */
+START_TEST(adjacent_real_lines)
+{
+    static const wefft_problem problems[] = {
+        {.kind = WEFFT_R2R,
+         .ndim = 2,
+         .n = {30, 22},
+         .r2r = {WEFFT_DST2, WEFFT_DCT2},
+         .modes = {19}},
+        {.kind = WEFFT_R2R,
+         .ndim = 2,
+         .n = {21, 18},
+         .r2r = {WEFFT_DCT1, WEFFT_DST1},
+         .precision = WEFFT_F32,
+         .in_place = true},
+    };
+    REQUIRE(features_have_adjacent_lines(&problems[_i]));
+    verify_in(&problems[_i], _i == 0 ? IN_BUFFERS : AT_ODD_OFFSETS);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, a_fused_pass_is_planned_and_right, 0, COUNT(cases));
     tcase_add_loop_test(tests, two_for_one_of_each_kind, 0, WEFFT_DST4 + 1);
     tcase_add_loop_test(tests, type_iv_in_half_the_length, 0, 4);
+    tcase_add_loop_test(tests, a_last_stage_in_another_order, 0, 4);
+    tcase_add_loop_test(tests, adjacent_real_lines, 0, 2);
     tcase_add_loop_test(tests, a_batch_of_each_kind, WEFFT_DCT2, WEFFT_DST4 + 1);
 }

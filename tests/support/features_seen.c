@@ -99,6 +99,9 @@ static uint64_t none_or_each_member(int64_t set)
 #define KINDS_store itself, FIRST(ACCESS_BACKWARD_CALLBACK + 1) | SCATTERS
 #define KINDS_role itself, FIRST(ROLE_FOLLOWER + 1)
 #define KINDS_registers FLAG
+#define KINDS_prefetch FLAG
+#define KINDS_adjacent FLAG
+#define KINDS_order itself, FIRST(ORDER_INTERLEAVED + 1)
 #define KINDS_scale_exponent sign, FIRST(3)
 #define KINDS_inputs FLAG
 #define KINDS_outputs FLAG
@@ -132,9 +135,8 @@ enum { JOIN_IN_WORDS = BODY_TWO_REAL_RESULTS + 1, SPLIT_IN_WORDS };
 static nest_int use_of_words(const struct shape *shape)
 {
     if (shape->words <= 1) return 0;
-    return shape->load.kind == LOAD_PARTNERS_IN_LINE ? JOIN_IN_WORDS
-           : shape->store.ops & OP_SPLIT             ? SPLIT_IN_WORDS
-                                                     : shape->body.kind;
+    if (shape->load.kind == LOAD_PARTNERS_IN_LINE) return JOIN_IN_WORDS;
+    return shape->store.ops & OP_SPLIT && !shape->order ? SPLIT_IN_WORDS : shape->body.kind;
 }
 
 /* The fields of a pass, then its butterflies in any stage, then those that the pointwise pass of an
@@ -254,6 +256,16 @@ struct features features_of(const wefft_problem *problem, const wefft_pointwise 
 bool features_have_body(const wefft_problem *problem, int kind)
 {
     return features_of(problem, NULL).kinds[FIELD_body] & BIT(kind);
+}
+
+bool features_have_order(const wefft_problem *problem, int order)
+{
+    return features_of(problem, NULL).kinds[FIELD_order] & BIT(order);
+}
+
+bool features_have_adjacent_lines(const wefft_problem *problem)
+{
+    return features_of(problem, NULL).kinds[FIELD_adjacent] & BIT(1);
 }
 
 bool features_have_a_pair(const wefft_problem *problem, const wefft_pointwise *pointwise)

@@ -16,6 +16,8 @@ struct features {
 struct features features_of(const wefft_problem *problem, const wefft_pointwise *pointwise);
 
 bool features_have_body(const wefft_problem *problem, int kind);
+bool features_have_order(const wefft_problem *problem, int order);
+bool features_have_adjacent_lines(const wefft_problem *problem);
 bool features_have_a_pair(const wefft_problem *problem, const wefft_pointwise *pointwise);
 bool features_have_a_paired_scatter(const wefft_problem *problem, const wefft_pointwise *pointwise);
 

@@ -176,12 +176,26 @@ struct body {
  * leader loads, nor what the follower stores. */
 enum { ROLE_ALONE, ROLE_LEADER, ROLE_FOLLOWER };
 
+/* On a GPU, the B butterflies of a stage are dealt out to the work-items of a line as 0, 1, 2 and
+ * so on, in as many rounds as that takes. The last stage can have another order. */
+#define ORDER_PLAIN 0
+
+/* Whoever takes j also takes B - j, and so holds element length - t beside each element t. A split
+ * then needs no local memory. Butterflies 0 and B/2 are their own mirror images, and go
+ * together. Each work-item must have the same, even number of butterflies. */
+#define ORDER_MIRRORED 1
+
+/* 0, B - 1, 1, B - 2 and so on. A cosine transform stores elements t and length - 1 - t side by
+ * side, so neighbouring work-items then store whole runs. */
+#define ORDER_INTERLEAVED 2
+
 struct shape {
     struct side load;
     struct body body;
     struct side store;
     nest_int role;
 
+    nest_int adjacent; /* 1 if the two real lines of a two-for-one FFT are neighbours in memory */
     nest_int twiddled;
     nest_int arithmetic;     /* 0 if elements are only moved, so that every bit survives */
     nest_int scale_exponent; /* 0, or a power of two that is split off a scale beyond a float's */
@@ -196,9 +210,11 @@ struct shape {
     nest_int pitch, gap; /* in local memory, lines are `pitch` apart, and skip a cell every `gap` */
     nest_int words;      /* 1, 2 or 4: a value passes through its cell in so many, one at a time */
     nest_int registers; /* if not 0, the most for a work-item, so that enough groups are resident */
+    nest_int prefetch;  /* if not 0, a work-group prefetches the tile so many after its own */
 
     /* Of the stages on chip, and 0 after the last. A copy has stages of radix 1. */
     nest_int radix0, radix1, radix2, radix3, radix4, radix5;
+    nest_int order; /* of the butterflies in the last stage */
 };
 
 /* X(name, value) for each number in the shape `s`. The numbers of other kinds of body are 0. */
@@ -210,6 +226,7 @@ struct shape {
     X(load, s->load.kind) X(load_format, s->load.format) X(load_ops, s->load.ops)                 \
     X(load_along, s->load.along) X(store, s->store.kind) X(store_format, s->store.format)         \
     X(store_ops, s->store.ops) X(store_along, s->store.along) X(body, s->body.kind)               \
+    X(order, s->order) X(adjacent, s->adjacent)                                                   \
     X(inputs, OF_POINTWISE(inputs)) X(outputs, OF_POINTWISE(outputs))                             \
     X(there_ops, OF_POINTWISE(there_ops)) X(back_ops, OF_POINTWISE(back_ops))                     \
     X(half_length, OF_POINTWISE(half_length)) X(reductions, OF_POINTWISE(reductions))             \
@@ -220,7 +237,7 @@ struct shape {
     X(scale_exponent, s->scale_exponent) X(loops, s->loops) X(ragged, s->ragged)                  \
     X(sectioned, s->sectioned) X(wide, s->wide) X(length, s->length) X(width, s->width)           \
     X(items, s->items) X(pitch, s->pitch) X(gap, s->gap) X(words, s->words)                       \
-    X(registers, s->registers)                                                                    \
+    X(registers, s->registers) X(prefetch, s->prefetch)                                           \
     X(radix0, s->radix0) X(radix1, s->radix1) X(radix2, s->radix2) X(radix3, s->radix3)           \
     X(radix4, s->radix4) X(radix5, s->radix5)
 /* clang-format on */

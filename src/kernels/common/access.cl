@@ -64,6 +64,22 @@ INLINE cplx fetch_mode(__constant struct nest *nest, const struct kernel_args *a
     return dropped ? CPLX(0, 0) : fetch(nest, args, address);
 }
 
+INLINE integer load_address(__constant struct nest *nest, const struct line *line, int t)
+{
+    __constant struct op_data *data = &KNOWN(nest)->load_op;
+    return AT(FORM_LOAD, t) +
+           jump_at(data, SHAPE(load_ops), AT(FORM_LOAD_POSITION, t), data->address_jump);
+}
+
+/* For complex elements, or for adjacent reals. */
+INLINE void prefetch_load(__constant struct nest *nest, const struct kernel_args *args,
+                          const struct line *line, int t)
+{
+    if (exists(nest, line, t) &&
+        !is_dropped(&KNOWN(nest)->load_op, SHAPE(load_ops), AT(FORM_LOAD_POSITION, t)))
+        read_ahead(args->in, load_address(nest, line, t) >> SHAPE(adjacent));
+}
+
 /* A load in two halves. A GPU begins all of a work-item's before it ends any, so that they wait for
  * the memory together. */
 INLINE cplx begin_load(__constant struct nest *nest, const struct kernel_args *args,
@@ -72,7 +88,7 @@ INLINE cplx begin_load(__constant struct nest *nest, const struct kernel_args *a
     __constant struct op_data *data = &KNOWN(nest)->load_op;
     const long ops = SHAPE(load_ops);
     const integer p = AT(FORM_LOAD_POSITION, t);
-    const integer address = AT(FORM_LOAD, t) + jump_at(data, ops, p, data->address_jump);
+    const integer address = load_address(nest, line, t);
     if (!is_loaded(nest, line, t)) return CPLX(0, 0);
     if (ops & (OP_SPLIT | OP_JOIN)) {
         /* A split's input has no mode m: that is mode 0 again. */
@@ -190,19 +206,25 @@ INLINE cplx begin_store(__constant struct nest *nest, const struct kernel_args *
                                                 args->store_roots, AT(FORM_STORE_POSITION, t), z);
 }
 
+INLINE integer store_address(__constant struct nest *nest, const struct line *line, int t)
+{
+    __constant struct op_data *data = &KNOWN(nest)->store_op;
+    return AT(FORM_STORE, t) +
+           jump_at(data, SHAPE(store_ops), AT(FORM_STORE_POSITION, t), data->address_jump);
+}
+
 INLINE void end_store(__constant struct nest *nest, const struct kernel_args *args,
                       const struct line *line, int t, cplx z)
 {
-    __constant struct op_data *data = &KNOWN(nest)->store_op;
-    const long ops = SHAPE(store_ops);
-    const integer p = AT(FORM_STORE_POSITION, t);
     __global char *buffer = args->out;
-    const integer address = IS_SCATTER(SHAPE(store))
-                                ? aim(nest, args, line, t, &buffer)
-                                : AT(FORM_STORE, t) + jump_at(data, ops, p, data->address_jump);
+    const integer address =
+        IS_SCATTER(SHAPE(store)) ? aim(nest, args, line, t, &buffer) : store_address(nest, line, t);
 #if CALLBACKS
     if (IS_CALLBACK(SHAPE(store))) {
-        const integer number = AT(FORM_STORE_NUMBER, t) + jump_at(data, ops, p, data->number_jump);
+        __constant struct op_data *data = &KNOWN(nest)->store_op;
+        const integer number =
+            AT(FORM_STORE_NUMBER, t) +
+            jump_at(data, SHAPE(store_ops), AT(FORM_STORE_POSITION, t), data->number_jump);
         const wefft_access at =
             describe(args, &KNOWN(nest)->store_numbering, line->base[FORM_STORE_NUMBER], number,
                      buffer, args->out_imag, address, SHAPE(store_format));

@@ -87,6 +87,14 @@ INLINE void write_once(__global char *buffer, __global char *imag, long address,
     write_element(buffer, imag, address, format, z);
 }
 
+/* Brings a complex element into the L2 cache, without waiting for it. */
+INLINE void read_ahead(__global const char *buffer, long address)
+{
+#if HAS_PTX
+    asm volatile("prefetch.global.L2 [%0];" : : "l"((__global const cplx *)buffer + address));
+#endif
+}
+
 /* ---- What callbacks see ---- */
 
 typedef real wefft_real;

@@ -1,5 +1,23 @@
 /* The two ends of a GPU's stages: from memory to the first, and from the last to memory. */
 
+/* Where few work-groups are resident, the memory would idle while they compute. So each asks the
+ * cache for the tile of a later one. */
+INLINE void prefetch_tile(__constant struct nest *nest, const struct kernel_args *args,
+                          struct thread thread)
+{
+    struct line line;
+    thread.group += shape_prefetch;
+    if (shape_prefetch && find_line(nest, thread, 0, &line))
+        EACH_VALUE(shape_radix0, prefetch_load(nest, args, &line, TAKEN(shape_radix0)))
+}
+
+/* In ORDER_INTERLEAVED, every other butterfly stores its results from the last to the first. These
+ * are the element and the value that a work-item stores in turn r. */
+#define IS_REVERSED (shape_order == ORDER_INTERLEAVED && (thread.item + b * ITEMS) & 1)
+#define STORED_ELEMENT (j + (IS_REVERSED ? END_RADIX - 1 - r : r) * BUTTERFLIES(END_RADIX))
+#define STORED_VALUE \
+    (IS_REVERSED ? cplx_of(v[(b + 1) * END_RADIX - 1 - r]) : cplx_of(VALUE(END_RADIX)))
+
 /* ---- Two real lines as one complex line ---- */
 
 /* Where the transform of a real line repeats, as a conjugate, what it has at t. */
@@ -10,6 +28,20 @@ INLINE int mirror_of(__constant struct nest *nest, int t)
 }
 
 #define MIRROR(radix) mirror_of(nest, TAKEN(radix))
+
+/* With shape_adjacent: real t of a line and that of the next, which lie as one complex element. */
+INLINE cplx load_adjacent(__constant struct nest *nest, const struct kernel_args *args,
+                          const struct line *line, int t)
+{
+    return is_loaded(nest, line, t) ? READ_COMPLEX(args->in, load_address(nest, line, t) >> 1)
+                                    : CPLX(0, 0);
+}
+
+INLINE void store_adjacent(__constant struct nest *nest, const struct kernel_args *args,
+                           const struct line *line, int t, cplx both)
+{
+    WRITE_COMPLEX(args->out, store_address(nest, line, t) >> 1, both);
+}
 
 /* Two real lines are the parts of one. Complex ones are first made symmetric, so that their
  * transforms are just the real parts that are wanted. */
@@ -24,10 +56,17 @@ INLINE void load_two_for_one(__constant struct nest *nest, const struct kernel_a
         live[second] = find_line(nest, thread, second, lines + second);
         UNROLLED (e, FIRST_HELD)
             z[second][e] = CPLX(0, 0);
-        if (live[second])
+        if (live[second] && !shape_adjacent)
             EACH_VALUE(shape_radix0,
                        LOADED(second) = begin_load(nest, args, lines + second, TAKEN(shape_radix0)))
     }
+    if (live[0] && shape_adjacent)
+        EACH_VALUE(shape_radix0, {
+            const cplx both = load_adjacent(nest, args, lines, TAKEN(shape_radix0));
+            LOADED(0).x = both.x;
+            LOADED(1).x = both.y;
+        })
+    prefetch_tile(nest, args, thread);
 #define FINISHED(z) end_load(nest, args, lines, TAKEN(shape_radix0), z)
     if (shape_body == BODY_TWO_REAL_INPUTS) {
         EACH_VALUE(shape_radix0,
@@ -59,9 +98,9 @@ INLINE void store_two_for_one(__constant struct nest *nest, const struct kernel_
         SHARE_LINE(END_RADIX, VALUE(END_RADIX), MIRROR(END_RADIX))
     }
     EACH_VALUE(
-        END_RADIX, if (is_stored(nest, lines, TAKEN(END_RADIX))) {
-            const int t = TAKEN(END_RADIX);
-            cplx z = cplx_of(VALUE(END_RADIX)), one, other;
+        END_RADIX, if (is_stored(nest, lines, STORED_ELEMENT)) {
+            const int t = STORED_ELEMENT;
+            cplx z = STORED_VALUE, one, other;
             if (shape_body == BODY_TWO_REAL_INPUTS) {
                 const cplx mirrored = conjugate(PARTNER(END_RADIX, MIRROR(END_RADIX))) *
                                       ((real)0.5 * (int)KNOWN(nest)->symmetry_sign);
@@ -73,8 +112,12 @@ INLINE void store_two_for_one(__constant struct nest *nest, const struct kernel_
                 one = CPLX(z.x, 0);
                 other = CPLX(z.y, 0);
             }
-            if (live[0]) end_store(nest, args, lines, t, one);
-            if (live[1]) end_store(nest, args, lines + 1, t, other);
+            if (shape_adjacent) {
+                if (live[0]) store_adjacent(nest, args, lines, t, CPLX(one.x, other.x));
+            } else {
+                if (live[0]) end_store(nest, args, lines, t, one);
+                if (live[1]) end_store(nest, args, lines + 1, t, other);
+            }
         })
 }
 
@@ -90,6 +133,8 @@ INLINE void load_type_iv(__constant struct nest *nest, const struct kernel_args 
                                                 sign * REAL_AT(TAKEN(shape_radix0) + LENGTH)))
 }
 
+/* The phase of output 2t is that of output 0 times that of input t. Neighbouring work-items find
+ * the latter side by side in its table. */
 INLINE void store_type_iv(__constant struct nest *nest, const struct kernel_args *args,
                           struct thread thread, const value *v)
 {
@@ -97,10 +142,14 @@ INLINE void store_type_iv(__constant struct nest *nest, const struct kernel_args
     struct line line;
     if (!find_line(nest, thread, 0, &line)) return;
     EACH_VALUE(END_RADIX, {
-        const int k = 2 * TAKEN(END_RADIX);
-        const cplx z = begin_store(nest, args, &line, k, cplx_of(VALUE(END_RADIX)));
-        end_store(nest, args, &line, k, CPLX(z.x, 0));
-        end_store(nest, args, &line, 2 * LENGTH - 1 - k, CPLX(-sign * z.y, 0));
+        const int t = STORED_ELEMENT;
+        const cplx root = phase(&KNOWN(nest)->load_op, shape_load_ops, args->load_roots, t);
+        const cplx z = begin_store(nest, args, &line, 0, multiply(STORED_VALUE, root));
+        UNROLLED (second, 2) {
+            const bool odd = IS_REVERSED != second;
+            end_store(nest, args, &line, odd ? 2 * (LENGTH - t) - 1 : 2 * t,
+                      CPLX(odd ? -sign * z.y : z.x, 0));
+        }
     })
 }
 
@@ -122,6 +171,7 @@ INLINE void load_and_join(__constant struct nest *nest, const struct kernel_args
         if (thread.item == 0 && !thread.idle)
             last = fetch_mode(nest, args, line->base[FORM_LOAD], LENGTH);
     }
+    prefetch_tile(nest, args, thread);
     SHARE_LINE(shape_radix0, VALUE(shape_radix0), OPPOSITE(shape_radix0))
     EACH_VALUE(shape_radix0, {
         const int t = TAKEN(shape_radix0);
@@ -133,23 +183,37 @@ INLINE void load_and_join(__constant struct nest *nest, const struct kernel_args
     barrier(CLK_LOCAL_MEM_FENCE);
 }
 
+/* In ORDER_MIRRORED: the element opposite result r of the work-item's butterfly b. */
+INLINE cplx held_opposite(const value *v, struct thread thread, int b, int r)
+{
+    const int reversed = END_RADIX - 1 - r;
+    const cplx other = cplx_of(v[(b ^ 1) * END_RADIX + reversed]);
+    const cplx own = cplx_of(v[b * END_RADIX + (b % 2 ? reversed : (reversed + 1) % END_RADIX)]);
+    return b < 2 && thread.item == 0 ? own : other;
+}
+
 /* Mode t of the reals takes modes t and LENGTH - t of their pairs. The last comes from mode 0. */
 INLINE void split_and_store(__constant struct nest *nest, const struct kernel_args *args,
                             __local cplx *tile, struct thread thread, const value *v)
 {
     struct line line;
+#if shape_order != ORDER_MIRRORED
     value partners[REGISTERS];
     barrier(CLK_LOCAL_MEM_FENCE);
     SHARE_LINE(END_RADIX, VALUE(END_RADIX), OPPOSITE(END_RADIX))
+#endif
     if (!find_line(nest, thread, 0, &line)) return;
 #define STORE_MODE(t, z, partner)                                                            \
     store(nest, args, &line, t,                                                              \
           mix_with_partner(&KNOWN(nest)->store_op, shape_store_ops, args->store_roots, t, z, \
                            partner))
-    EACH_VALUE(END_RADIX, {
-        const int t = TAKEN(END_RADIX);
-        STORE_MODE(t, cplx_of(VALUE(END_RADIX)), PARTNER(END_RADIX, OPPOSITE(END_RADIX)));
-    })
+#if shape_order == ORDER_MIRRORED
+    EACH_VALUE(END_RADIX, STORE_MODE(TAKEN(END_RADIX), cplx_of(VALUE(END_RADIX)),
+                                     held_opposite(v, thread, b, r)))
+#else
+    EACH_VALUE(END_RADIX, STORE_MODE(TAKEN(END_RADIX), cplx_of(VALUE(END_RADIX)),
+                                     PARTNER(END_RADIX, OPPOSITE(END_RADIX))))
+#endif
     if (thread.item == 0 && !thread.idle) STORE_MODE(LENGTH, cplx_of(v[0]), cplx_of(v[0]));
 }
 
@@ -203,6 +267,7 @@ INLINE void load_values(__constant struct nest *nest, const struct kernel_args *
         else
             EACH_VALUE(shape_radix0, VALUE(shape_radix0) = value_of(
                                          begin_load(nest, args, line, TAKEN(shape_radix0))))
+        prefetch_tile(nest, args, thread);
         EACH_VALUE(shape_radix0,
                    VALUE(shape_radix0) = value_of(end_load(nest, args, line, TAKEN(shape_radix0),
                                                            cplx_of(VALUE(shape_radix0)))))
@@ -229,6 +294,6 @@ INLINE void store_values(__constant struct nest *nest, const struct kernel_args 
     if (shape_store_ops & OP_SPLIT)
         split_and_store(nest, args, tile, thread, v);
     else if (find_line(nest, thread, 0, &line))
-        EACH_VALUE(END_RADIX, store(nest, args, &line, TAKEN(END_RADIX), cplx_of(VALUE(END_RADIX))))
+        EACH_VALUE(END_RADIX, store(nest, args, &line, STORED_ELEMENT, STORED_VALUE))
 #endif
 }

@@ -6,6 +6,7 @@
 struct thread {
     natural group;
     int field, line, item;
+    int order; /* in which it takes the butterflies of its present stage */
     bool idle;
 };
 

@@ -71,7 +71,7 @@ INLINE struct thread run_stages_back(__global const cplx *restrict roots, __loca
 #if shape_radix2
     STAGE_BACK(shape_radix1, shape_radix0)
 #endif
-    thread = locate_thread(thread.group, shape_store_along, thread.idle);
+    thread = placed_for_store(thread);
     TAKE_BACK(shape_radix0, 1)
     return thread;
 }

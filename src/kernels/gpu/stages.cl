@@ -47,14 +47,14 @@ INLINE void twiddle(__constant struct nest *nest, __global const cplx *restrict 
     barrier(CLK_LOCAL_MEM_FENCE | ((last) ? CLK_GLOBAL_MEM_FENCE : 0));
 
 /* The stage that follows the stage `before`. */
-#define STAGE(before, done, radix, last)                                                           \
-    EACH_WORD({                                                                                    \
-        thread = giver;                                                                            \
-        HAND_ON(before, done, last, word)                                                          \
-        if (final && (last)) thread = locate_thread(thread.group, shape_store_along, thread.idle); \
-        EACH_VALUE(radix, set_word(&VALUE(radix), word, TAKEN_CELL(radix)))                        \
-    })                                                                                             \
-    ROTATE(radix, (done) * (before))                                                               \
+#define STAGE(before, done, radix, last)                                    \
+    EACH_WORD({                                                             \
+        thread = giver;                                                     \
+        HAND_ON(before, done, last, word)                                   \
+        if (final && (last)) thread = placed_for_store(thread);             \
+        EACH_VALUE(radix, set_word(&VALUE(radix), word, TAKEN_CELL(radix))) \
+    })                                                                      \
+    ROTATE(radix, (done) * (before))                                        \
     EACH_BUTTERFLY(radix, DFT(radix)(v + b * radix))
 
 #define DONE2 (shape_radix0 * shape_radix1)

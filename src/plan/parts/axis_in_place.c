@@ -134,10 +134,13 @@ static wefft_status add_series(const struct job *job, struct lines lines, bool r
                   : add_part(job, &lines, schedule));
     if (lines.cut == NO_AXIS) return WEFFT_OK;
     TRY(list_shifts(job, &lines, range, 0, (struct shift){{0, 0}}));
+    int64_t shift_bits = 0;
+    for (size_t i = first_shift; i < schedule->shifts.count; i++)
+        shift_bits |= schedule->shifts.at[i].bytes[BEFORE] | schedule->shifts.at[i].bytes[AFTER];
     for (size_t i = first_step; i < schedule->steps.count; i++) {
         struct step *step = &schedule->steps.at[i];
         step->repeat = (struct repeat){first_shift, schedule->shifts.count - first_shift,
-                                       schedule->steps.count - i};
+                                       schedule->steps.count - i, shift_bits};
         step->continues = i > named;
         step->part = ++schedule->parts; /* so that it joins no pair */
     }

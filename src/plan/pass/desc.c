@@ -256,7 +256,7 @@ static void choose_two_for_one(struct pass_desc *desc)
     while (mixed < desc->loops && is_mixed(desc, &desc->loop[mixed]))
         nest->section *= desc->loop[mixed++].count;
     if (nest->section < FEWEST_LINES) return;
-    two_for_one_adopt(&desc->pass, desc->line.count);
+    two_for_one_adopt(desc);
     nest->shape.sectioned = mixed < desc->loops;
 }
 

@@ -10,8 +10,8 @@ static const struct side *side_of(const struct shape *shape, enum form_name form
 static bool is_plain(const struct shape *shape, enum form_name form)
 {
     const struct side *side = side_of(shape, form);
-    return !shape->ragged && !shape->sectioned && side->kind == ACCESS_PLAIN && !side->ops &&
-           side->format != FORMAT_PLANAR;
+    return !shape->ragged && !shape->sectioned && !shape->adjacent && side->kind == ACCESS_PLAIN &&
+           !side->ops && side->format != FORMAT_PLANAR;
 }
 
 /* The nest as a box, with an axis for the line and one for each loop. */

@@ -48,13 +48,29 @@ bool two_for_one_suits(const struct pass_desc *desc)
            (has_real_input(nest, length) || has_real_result(nest, length));
 }
 
-void two_for_one_adopt(struct pass *pass, int64_t length)
+/* Whether each two lines lie on one side as the parts of a complex line would. */
+static bool lie_as_complex(const struct pass_desc *desc, enum form_name form)
 {
-    struct nest *nest = &pass->nest;
+    const struct nest *nest = &desc->pass.nest;
+    const struct side *side = form == FORM_LOAD ? &nest->shape.load : &nest->shape.store;
+    const struct op_data *data = form == FORM_LOAD ? &nest->load_op : &nest->store_op;
+    int64_t odd =
+        nest->origin[form] | desc->line.step[form] | data->address_jump | desc->loop->count;
+    for (int i = 1; i < desc->loops; i++)
+        odd |= desc->loop[i].step[form];
+    return side->kind == ACCESS_PLAIN && side->format == FORMAT_REAL &&
+           desc->loop->step[form] == 1 && odd % 2 == 0;
+}
+
+void two_for_one_adopt(struct pass_desc *desc)
+{
+    struct nest *nest = &desc->pass.nest;
+    const int64_t length = desc->line.count;
     const bool by_input = has_real_input(nest, length);
     const int64_t ops = by_input ? nest->shape.load.ops : nest->shape.store.ops;
     const struct op_data *data = by_input ? &nest->load_op : &nest->store_op;
     nest->shape.body.kind = by_input ? BODY_TWO_REAL_INPUTS : BODY_TWO_REAL_RESULTS;
+    nest->shape.adjacent = lie_as_complex(desc, FORM_LOAD) && lie_as_complex(desc, FORM_STORE);
     nest->symmetry_sign = lacks_component(ops, data, 1) ? 1 : -1;
     nest->symmetry_shift = ops & OP_PHASE ? data->linear * 2 * length / data->order : 0;
 }

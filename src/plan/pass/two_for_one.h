@@ -9,6 +9,6 @@
 bool two_for_one_suits(const struct pass_desc *desc);
 
 /* Sets the kind of body, and the symmetry by which the two lines are told apart. */
-void two_for_one_adopt(struct pass *pass, int64_t length);
+void two_for_one_adopt(struct pass_desc *desc);
 
 #endif

@@ -151,6 +151,7 @@ enum operand {
 struct repeat {
     size_t first, count; /* in the schedule's `shifts`; a count of 0 if the step runs just once */
     size_t steps;        /* of the series, from this one on */
+    int64_t shift_bits;  /* those that are set in any of its shifts, which gives their alignment */
 };
 
 /* Where such a part starts, in bytes: as OPERAND_FROM, and as OPERAND_TO. */
