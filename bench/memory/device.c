@@ -1,4 +1,4 @@
-/* A device's memory: buffers from wefft_buffer_create, or plain CUDA arrays. All contexts of a
+/* A device's memory: arrays from wefft, or plain CUDA arrays. All contexts of a
  * runtime share one queue or stream. The library's runtime builds and launches the sweep. */
 #include "../peer.h"
 
@@ -8,20 +8,23 @@
 
 extern const char source_sweep[], source_judge[];
 
-static bool is_opencl(const struct entry *entry)
+/* On several ranks, wefft's own arrays save the copy after a last exchange. */
+static bool is_from_wefft(const struct entry *entry)
 {
-    return wefft_context_runtime(entry->context) == WEFFT_OPENCL;
+    return wefft_context_runtime(entry->context) == WEFFT_OPENCL ||
+           entry->context->transport.all.size > 1;
 }
 
 static bool allocate(struct entry *entry, size_t bytes, void **array)
 {
-    *array = array_create(entry->context, bytes, is_opencl(entry));
-    return *array || entry_fail(entry, is_opencl(entry) ? wefft_error_message() : "out of memory");
+    *array = array_create(entry->context, bytes, is_from_wefft(entry));
+    return *array ||
+           entry_fail(entry, is_from_wefft(entry) ? wefft_error_message() : "out of memory");
 }
 
 static void free_array(struct entry *entry, void *array)
 {
-    array_destroy(entry->context, array, is_opencl(entry));
+    array_destroy(entry->context, array, is_from_wefft(entry));
 }
 
 static bool copy(struct entry *entry, void *from, void *to, size_t bytes)
