@@ -137,10 +137,12 @@ static double price_work(const struct kernel_config *config, const struct shape 
         (stages->count - !stages->pointwise_radix) * (twice || stages->pointwise_radix ? 2 : 1) +
         (twice && stages->first != stages->last) +
         (shape_row(shape) || IS_TWO_FOR_ONE(shape->body.kind));
+
+    /* Singles move twice the values in a copy's time. A pointwise pass gains less from fewer
+     * stages, as its last one then holds more. */
+    const double exchange = (cell < 16 && !stages->pointwise_radix ? 0.8 : 0.4) / cell;
     const double padding = fmax(1, (double)shape->length / (double)tile_points(shape));
-    return 1 +
-           (exchanges * (0.02 * (double)shape->words + 6.4 / (cell * cell)) + 0.4 * idle) *
-               padding +
+    return 1 + (exchanges * (0.02 * (double)shape->words + exchange) + 0.4 * idle) * padding +
            0.5 * (padding - 1) +
            0.2 * fmax(0, 1 - (double)group_items(shape) / (double)config->tuning.wavefront) +
            0.06 * runs * runs + 0.02 * (double)lookups +

@@ -13,9 +13,9 @@ static const char *const tunings[] = {
  * rows and columns of real planes with no workspace at all. */
 static const wefft_problem sorts[] = {
     {.ndim = 3, .n = {6, 60, 72}, .in_place = true},
-    {.ndim = 2, .n = {1024, 69}, .axis = {0, WEFFT_AXIS_SKIP}},
+    {.ndim = 2, .n = {1024, 21}, .axis = {0, WEFFT_AXIS_SKIP}},
     {.ndim = 3, .n = {16, 10, 80}, .kind = WEFFT_R2C, .modes = {0, 7}},
-    {.ndim = 2, .n = {1200, 200}, .kind = WEFFT_R2R, .r2r = {WEFFT_DST2, WEFFT_DCT4}},
+    {.ndim = 2, .n = {1200, 70}, .kind = WEFFT_R2R, .r2r = {WEFFT_DST2, WEFFT_DCT4}},
     {.ndim = 3, .n = {6, 60, 126}, .kind = WEFFT_R2C, .in_place = true, .low_memory = true},
 };
 
@@ -23,7 +23,7 @@ static const wefft_problem sorts[] = {
  * both digits of long rows. */
 static const wefft_problem scatters[] = {
     {.ndim = 3, .n = {12, 60, 72}, .order = WEFFT_TRANSPOSED},
-    {.ndim = 3, .n = {3, 2401, 37}, .axis = {[2] = WEFFT_AXIS_SKIP}, .in_place = true},
+    {.ndim = 3, .n = {5, 2401, 21}, .axis = {[2] = WEFFT_AXIS_SKIP}, .in_place = true},
     {.ndim = 3,
      .n = {18, 60, 126},
      .kind = WEFFT_R2C,

@@ -87,6 +87,17 @@ START_TEST(pairs_can_be_turned_off)
 }
 END_TEST
 
+/* Rows of n/2 + 1 modes are not aligned, so only short columns pair. */
+START_TEST(long_unaligned_columns_form_no_pair)
+{
+    wefft_problem problem = {
+        .ndim = 2, .n = {65536, 32768}, .kind = WEFFT_R2C, .precision = WEFFT_F32};
+    ck_assert_int_eq(trips_of(&problem, WEFFT_FORWARD, "gpu").pairs, 0);
+    problem.n[0] = 8192;
+    ck_assert_int_eq(trips_of(&problem, WEFFT_FORWARD, "gpu").pairs, 1);
+}
+END_TEST
+
 START_TEST(an_exchange_costs_no_trip)
 {
     static const wefft_problem problems[] = {
@@ -194,6 +205,7 @@ static void add_tests(TCase *tests)
     tcase_add_loop_test(tests, the_sizes_of_solvers_take_few, 0, COUNT(known));
     tcase_add_loop_test(tests, pairs_can_be_turned_off, 0, COUNT(known));
     tcase_add_loop_test(tests, small_local_memory_costs_no_trip, 0, COUNT(unpaired));
+    tcase_add_test(tests, long_unaligned_columns_form_no_pair);
     tcase_add_test(tests, an_exchange_costs_no_trip);
     tcase_add_test(tests, a_paired_scatter_needs_only_its_blocks);
     tcase_add_test(tests, two_for_one_never_mixes_separate_arrays);

@@ -131,11 +131,21 @@ static void keep_within(struct blocks *blocks, struct loop common[2], int64_t st
     }
 }
 
+/* Where rows are not aligned, neighbouring strips each store a part of the same sectors. That costs
+ * more than a pair gains, unless the cache holds several of the narrowest blocks. */
+static bool stores_part_of_sectors(const struct kernel_config *config, const struct loop common[2],
+                                   int64_t unit, int64_t elements)
+{
+    enum { CACHED_BLOCKS = 8 };
+    const int64_t bytes = elements * format_bytes(FORMAT_COMPLEX, config->precision);
+    return common->count % unit != 0 && common[1].step[FORM_STORE] == 1 &&
+           bytes > config->tuning.pair_bytes / CACHED_BLOCKS;
+}
+
 bool blocks_find(const struct kernel_config *config, const struct pass_desc *first,
                  const struct pass_desc *second, struct blocks *blocks)
 {
     enum { LEAST_SHARE = 4 }; /* of the lag, that a block should be */
-    enum { RAGGED_RUNS = 4 };
     const int64_t least =
         config->tuning.lag_bytes / LEAST_SHARE / format_bytes(FORMAT_COMPLEX, config->precision);
     int64_t unit[MAX_LOOPS], elements = first->elements;
@@ -150,10 +160,11 @@ bool blocks_find(const struct kernel_config *config, const struct pass_desc *fir
     blocks->loops = 0;
     for (int k = 0; k < loops; k++) {
         struct loop *common = blocks->loop[k];
-        /* Strips across rows that are not aligned share their edges, so they must be wide. */
-        const bool ragged = common->count % unit[k] != 0;
-        const int64_t growth = max64(ragged ? RAGGED_RUNS : 1,
-                                     floor_pow2(least * (ragged ? 2 : 1) / max64(1, elements)));
+        if (stores_part_of_sectors(config, common, unit[k], elements)) return false;
+
+        /* Strips across rows that are not aligned share their edges, so they had better be wide. */
+        const int64_t growth =
+            floor_pow2(least * (common->count % unit[k] ? 2 : 1) / max64(1, elements));
         const int64_t strip = strip_of(common->count, unit[k], unit[k] * growth);
         elements = elements / unit[k] * strip;
         keep_within(blocks, common, strip);

@@ -73,9 +73,6 @@ void pair_plan(const struct kernel_config *config, const struct pass_desc *first
         !blocks_find(config, first, second, &blocks))
         return;
     const int64_t block_bytes = ceil_div(first->elements, blocks.count) * cell_bytes(config);
-
-    /* Ragged strips share their edges, so the cache must hold two of them. */
-    if (blocks.desc->pass.nest.shape.ragged && 2 * block_bytes > config->tuning.pair_bytes) return;
     double gain = tile_pair_gain(config, block_bytes);
     const bool buffered = !desc_may_overwrite(second) || first->elements > second->elements ||
                           second->pass.nest.shape.store.ops & OP_GUARD;
