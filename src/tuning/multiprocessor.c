@@ -138,8 +138,8 @@ static double price_work(const struct kernel_config *config, const struct shape 
         (twice && stages->first != stages->last) +
         (shape_row(shape) || IS_TWO_FOR_ONE(shape->body.kind));
 
-    /* Singles move twice the values in a copy's time. A pointwise pass gains less from fewer
-     * stages, as its last one then holds more. */
+    /* Singles gain more from fewer stages, as twice as many work-items meet at each barrier. A
+     * pointwise pass does not, since its last stage would then hold too much. */
     const double exchange = (cell < 16 && !stages->pointwise_radix ? 0.8 : 0.4) / cell;
     const double padding = fmax(1, (double)shape->length / (double)tile_points(shape));
     return 1 + (exchanges * (0.02 * (double)shape->words + exchange) + 0.4 * idle) * padding +
