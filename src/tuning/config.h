@@ -51,6 +51,12 @@ static inline int64_t format_bytes(enum format format, wefft_precision precision
     return 0;
 }
 
+/* The complex values in `run_bytes`. */
+static inline int64_t config_run_length(const struct kernel_config *config)
+{
+    return config->tuning.run_bytes / format_bytes(FORMAT_COMPLEX, config->precision);
+}
+
 /* A float cannot hold every scale that its data may need, but two can. */
 static inline int scale_exponent(double scale, wefft_precision precision)
 {

@@ -171,8 +171,7 @@ static struct layout align_rows(const struct builder *builder, struct layout lay
         place--;
     const int axis = layout.storage.order[place];
     const int64_t count = box.range[axis].count;
-    int64_t run =
-        floor_pow2(config->tuning.run_bytes / format_bytes(FORMAT_COMPLEX, config->precision));
+    int64_t run = floor_pow2(config_run_length(config));
     while (run > 1 && round_up(count, run) - count > count / MOST_WASTE)
         run /= 2;
     return layout_padded(layout, axis, round_up(count, run));

@@ -160,8 +160,7 @@ static void align_tiles(struct pass_desc *desc, const struct kernel_config *conf
         nest->shape.ragged || IS_TWO_FOR_ONE(nest->shape.body.kind))
         return;
     for (enum form_name form = FORM_LOAD; form <= FORM_STORE; form += FORM_STORE - FORM_LOAD) {
-        int64_t steps = desc->line.step[form] | nest->origin[form] |
-                        config->tuning.run_bytes / format_bytes(FORMAT_COMPLEX, config->precision);
+        int64_t steps = desc->line.step[form] | nest->origin[form] | config_run_length(config);
         for (int i = 1; i < desc->loops; i++)
             steps |= desc->loop[i].step[form];
         if (row->step[form] == 1) run = max64(run, steps & -steps);

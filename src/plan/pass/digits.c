@@ -34,11 +34,6 @@ static struct digits search(const struct kernel_config *config, int64_t n, int c
     return best;
 }
 
-static int64_t run_length(const struct kernel_config *config)
-{
-    return config->tuning.run_bytes / format_bytes(FORMAT_COMPLEX, config->precision);
-}
-
 /* What it saves if two digits with this product meet in the cache. Unless they are the whole of a
  * contiguous axis, a block of theirs is a run wide. */
 static double gain_of(const struct kernel_config *config, int64_t product, bool along)
@@ -89,7 +84,7 @@ static struct digits uneven(const struct kernel_config *config, int64_t n)
 static struct digits two_pairs(const struct kernel_config *config, int64_t n)
 {
     struct digits best = {.cost = INFINITY};
-    const int64_t root = (int64_t)sqrt((double)n), run = run_length(config);
+    const int64_t root = (int64_t)sqrt((double)n), run = config_run_length(config);
     for (int64_t part = root, tried = 0; part > root / 2 && tried < CANDIDATES; part--) {
         if (n % part != 0) continue;
         tried++;
@@ -148,7 +143,7 @@ static struct digits between_ends(const struct kernel_config *config, int64_t n,
 
 struct digits digits_choose_in_place(const struct kernel_config *config, int64_t n, bool along)
 {
-    const int64_t run = run_length(config);
+    const int64_t run = config_run_length(config);
     const struct digits whole = alone(config, n, along);
     struct digits best = digits_choose(config, n, along);
     if (isinf(best.cost)) return best;
