@@ -254,7 +254,7 @@ struct price multiprocessor_price(const struct kernel_config *config, const stru
 
 /* Both passes get the work-items, the registers and the local memory of the more demanding. A
  * work-group also waits for its ticket, which only others can hide, and which small tiles do often.
- */
+ * So work-items that hold many values, and are thus few, cost more here than in a single pass. */
 struct price multiprocessor_price_pair(const struct kernel_config *config,
                                        const struct shape shape[2], double work,
                                        struct pairing *pairing)
@@ -275,6 +275,7 @@ struct price multiprocessor_price_pair(const struct kernel_config *config,
                                       (double)round_up(items, config->tuning.wavefront)) +
                        0.4 * fmax(0, 1 - (double)groups * bytes / enough) +
                        0.04 * fmax(0, enough / 4 / bytes - 1) +
+                       0.01 * (double)max64(0, held[i] - config->tuning.elements) +
                        0.2 / (double)max64(1, groups * groups);
     }
     return price;

@@ -136,7 +136,7 @@ static void keep_within(struct blocks *blocks, struct loop common[2], int64_t st
 static bool stores_part_of_sectors(const struct kernel_config *config, const struct loop common[2],
                                    int64_t unit, int64_t elements)
 {
-    enum { CACHED_BLOCKS = 8 };
+    enum { CACHED_BLOCKS = 4 };
     const int64_t bytes = elements * format_bytes(FORMAT_COMPLEX, config->precision);
     return common->count % unit != 0 && common[1].step[FORM_STORE] == 1 &&
            bytes > config->tuning.pair_bytes / CACHED_BLOCKS;
