@@ -75,9 +75,26 @@ struct size_text text_of_size(int64_t bytes)
     return size;
 }
 
+/* Every pass of a plan hashes its kernel's whole source, so this takes a word at a time. Each word
+ * is mixed by itself first, so that a change in one cannot undo a change in the next. */
+static uint64_t hash_word(uint64_t hash, uint64_t word)
+{
+    const uint64_t odd = UINT64_C(0x9e3779b97f4a7c15);
+    word *= odd;
+    word = (word ^ word >> 32) * odd;
+    hash = (hash ^ word ^ word >> 32) * odd;
+    return hash ^ hash >> 32;
+}
+
 uint64_t hash_bytes(uint64_t hash, const void *bytes, size_t size)
 {
-    for (size_t i = 0; i < size; i++)
-        hash = (hash ^ ((const unsigned char *)bytes)[i]) * UINT64_C(0x100000001b3);
-    return hash;
+    const char *next = bytes;
+    uint64_t word = 0, rest = 0;
+    hash = hash_word(hash, size);
+    for (; size >= sizeof word; next += sizeof word, size -= sizeof word) {
+        memcpy(&word, next, sizeof word);
+        hash = hash_word(hash, word);
+    }
+    if (size > 0) memcpy(&rest, next, size);
+    return hash_word(hash, rest);
 }

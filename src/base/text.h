@@ -29,7 +29,7 @@ struct size_text {
 /* A size for people to read, such as "1.5 GiB". */
 struct size_text text_of_size(int64_t bytes);
 
-/* 64-bit FNV-1a. Start from HASH_SEED, and chain the calls. */
+/* Start from HASH_SEED, and chain the calls. The values may change with any release. */
 #define HASH_SEED UINT64_C(0xcbf29ce484222325)
 uint64_t hash_bytes(uint64_t hash, const void *bytes, size_t size);
 

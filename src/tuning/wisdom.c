@@ -84,11 +84,19 @@ struct check {
     char text[9];
 };
 
+/* 64-bit FNV-1a, which the file format fixes. */
+static uint64_t fnv_1a(uint64_t hash, const char *text, size_t size)
+{
+    for (size_t i = 0; i < size; i++)
+        hash = (hash ^ (unsigned char)text[i]) * UINT64_C(0x100000001b3);
+    return hash;
+}
+
 static struct check check_of(const struct wisdom_entry *entry)
 {
     struct check check;
-    uint64_t hash = hash_bytes(HASH_SEED, entry->key, strlen(entry->key) + 1);
-    hash = hash_bytes(hash, entry->settings.text, strlen(entry->settings.text));
+    uint64_t hash = fnv_1a(UINT64_C(0xcbf29ce484222325), entry->key, strlen(entry->key) + 1);
+    hash = fnv_1a(hash, entry->settings.text, strlen(entry->settings.text));
     snprintf(check.text, sizeof check.text, "%08" PRIx32, (uint32_t)(hash ^ hash >> 32));
     return check;
 }
