@@ -34,7 +34,7 @@ $(standin_cases) $(kernel_cases) $(intel_cases) $(more_cases):
 
 .PHONY: check-build check-cuda check-hosts check-long check-oclgrind check-sanitized check-scale
 .PHONY: check-intel check-kernels check-more check-standin
-check-build: all $(check_LTLIBRARIES) $(check_PROGRAMS) $(EXTRA_PROGRAMS)
+check-build: all $(check_DATA) $(check_LTLIBRARIES) $(check_PROGRAMS) $(EXTRA_PROGRAMS)
 check-more:
 	$(MAKE) $(AM_MAKEFLAGS) check TESTS='$(more_cases)'
 check-cuda:
@@ -49,7 +49,7 @@ check-hosts:
 	$(MAKE) $(AM_MAKEFLAGS) check TESTS='$(host_cases)'
 	@grep -h '^skipped: ' $(host_cases:.case=.log) | sort -u
 check-long:
-	TEST_EFFORT=10 TEST_SECONDS=7200 POCL_WORK_GROUP_SPECIALIZATION=1 \
+	TEST_EFFORT=10 TEST_SECONDS=7200 POCL_WORK_GROUP_SPECIALIZATION=1 POCL_EXTRA_BUILD_FLAGS= \
 		$(MAKE) $(AM_MAKEFLAGS) check TESTS='$(quick_cases) $(more_cases) $(kernel_cases) $(long_cases)'
 check-oclgrind:
 	$(MAKE) $(AM_MAKEFLAGS) check TESTS='$(oclgrind_cases)'

@@ -105,7 +105,7 @@ if [[ -e $top/.git ]]; then
     echo "From a clone of the last commit"
     step git clone --no-hardlinks "$top" "$scratch/clone"
     step autoreconf -i "$scratch/clone"
-    install_from "$scratch/clone" "$scratch/second"
+    install_from "$scratch/clone" "$scratch/second" --disable-static
     use "$scratch/second"
 else
     echo "skipped: the sources are not a git repository"

@@ -5,6 +5,10 @@ set -euo pipefail
 top=$(realpath "$(dirname "$0")/../..")
 [[ $# != 0 ]] || set -- --ignore-glob="$top/tests/python/*_gradients.py" "$top/tests/python"
 
+# Python's and XLA's compilers would otherwise take most of the time. XLA still fuses and reorders.
+unset PYTHONDONTWRITEBYTECODE
+export PYTHONPYCACHEPREFIX=$PWD/tests/cache/python
+export XLA_FLAGS="--xla_backend_optimization_level=0 ${XLA_FLAGS:-}"
 export STAND_IN_GPUS=2
-exec "${TEST_PYTHON:-tests/python-env/bin/python}" -B -m mpi4py -m pytest -q \
+exec "${TEST_PYTHON:-tests/python-env/bin/python}" -m mpi4py -m pytest -q \
     --tb=short --color=no -rs -c "$top/pyproject.toml" "$@"

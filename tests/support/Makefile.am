@@ -1,7 +1,7 @@
 # What the suites share.
 AM_CPPFLAGS += -I$(srcdir)/tests/support
 AM_CFLAGS += $(TEST_CFLAGS)
-EXTRA_DIST += tests/support/leaks.h tests/support/leaks.supp tests/support/script.sh
+EXTRA_DIST += tests/support/idle.c tests/support/leaks.h tests/support/leaks.supp tests/support/script.sh
 
 if HAVE_TESTS
 check_LTLIBRARIES += tests/support/libdraw.la tests/support/libharness.la tests/support/libfault.la
@@ -38,6 +38,13 @@ CLEANFILES += $(wrap_flags)
 
 # Makes libtool build a library that is never installed as a shared one.
 loadable = -module -avoid-version -rpath /nowhere
+
+# This is preloaded into every program, so it is built without the CFLAGS, which may name a sanitizer.
+check_DATA = tests/support/idle.so
+tests/support/idle.so: tests/support/idle.c src/base/clock.h
+	$(AM_V_CC)$(MKDIR_P) $(@D) && \
+	$(CC) -std=c11 -D_GNU_SOURCE -I$(srcdir)/src -O2 -fPIC -shared -Wl,--as-needed -o $@ $<
+CLEANFILES += $(check_DATA)
 
 # The stand-in for CUDA's driver, NVRTC and NCCL. tests/run-case gives it their names.
 tests_support_libstand_in_la_SOURCES = tests/support/stand_in/devices.c \

@@ -44,5 +44,5 @@ shows() {
 
 # preloadable LIBRARY: for LD_PRELOAD. A sanitizer's run-time library insists on coming first.
 preloadable() {
-    echo "$(ldd "$1" | awk '/lib[at]san/ { printf "%s ", $3 }')$1"
+    echo "$(ldd "$1" | awk '/lib[at]san/ { printf "%s ", $3 }')$1 $LD_PRELOAD"
 }

@@ -12,7 +12,15 @@ typedef float2 cplx;
 #endif
 
 #define CPLX(...) PAIR(cplx, __VA_ARGS__)
+
+/* The CPU's kernel is built anew with each text of the caller's. Unoptimized, that takes a sixth of
+ * the time, but the kernel runs several times slower. */
+#if VECTORS && CALLBACKS && defined WEFFT_QUICK_BUILD
+#pragma clang optimize off
+#define INLINE static
+#else
 #define INLINE static inline __attribute__((always_inline))
+#endif
 #define UNROLLED(counter, count) \
     _Pragma("unroll") for (int counter = 0; counter < (count); counter++)
 

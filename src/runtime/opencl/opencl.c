@@ -25,16 +25,19 @@ static char *ask_text(const struct opencl *opencl, cl_device_info what)
     return NULL;
 }
 
+/* PoCL adds a variable's options to every build, so they too decide what a binary holds. */
 static wefft_status identify(struct opencl *opencl)
 {
     static const cl_device_info parts[] = {CL_DEVICE_NAME, CL_DEVICE_VERSION, CL_DRIVER_VERSION};
-    const char *options = opencl->driver->gpu_options;
-    opencl->runtime.info.identity = hash_bytes(HASH_SEED, options, options ? strlen(options) : 0);
+    const char *const options[] = {opencl->driver->gpu_options, getenv("POCL_EXTRA_BUILD_FLAGS")};
+    uint64_t *identity = &opencl->runtime.info.identity;
+    *identity = HASH_SEED;
+    for (size_t i = 0; i < COUNT_OF(options); i++)
+        *identity = hash_bytes(*identity, options[i], options[i] ? strlen(options[i]) : 0);
     for (size_t i = 0; i < COUNT_OF(parts); i++) {
         char *text = ask_text(opencl, parts[i]);
         if (!text) return FAIL(WEFFT_DEVICE_ERROR, "the device does not tell its name and version");
-        opencl->runtime.info.identity =
-            hash_bytes(opencl->runtime.info.identity, text, strlen(text) + 1);
+        *identity = hash_bytes(*identity, text, strlen(text));
         if (parts[i] == CL_DEVICE_NAME)
             snprintf(opencl->runtime.info.name, sizeof opencl->runtime.info.name, "%s", text);
         free(text);
