@@ -6,6 +6,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "execute/context.h"
 #include "trial.h"
 
 static const wefft_problem sound = {.ndim = 2, .n = {30, 28}};
@@ -123,7 +124,7 @@ END_TEST
 START_TEST(problems_that_the_ranks_cannot_share)
 {
     wefft_plan *plan = NULL;
-    wefft_problem problem = {.ndim = 2, .n = {1 << 24, 1 << 24}};
+    wefft_problem problem = {.ndim = 2, .n = {1 << 26, 1 << 26}};
     REQUIRE_FAILURE(wefft_plan_create(context, &problem, &plan), WEFFT_NO_MEMORY,
                     "ranks would not do");
     problem = (wefft_problem){.ndim = 2, .n = {2, INT64_C(1) << 36}};
@@ -311,9 +312,7 @@ START_TEST(advice_on_ranks_is_true)
     const wefft_problem problem = {.ndim = 2, .n = {1 << 17, 3 << 17}};
     wefft_plan *plan = NULL;
     wefft_box box;
-    cl_ulong largest = 0;
-    clGetDeviceInfo(opencl_device(context), CL_DEVICE_MAX_MEM_ALLOC_SIZE, sizeof largest, &largest,
-                    NULL);
+    const size_t largest = (size_t)device_largest_buffer(&context->device, INT64_MAX);
     REQUIRE_FAILURE(wefft_plan_create(context, &problem, &plan), WEFFT_NO_MEMORY, "ranks would do");
     const int advised = (int)strtol(strrchr(wefft_error_message(), ';') + 1, NULL, 10);
     REQUIRE_OK(wefft_problem_box(&problem, advised, 0, WEFFT_INPUT, &box));

@@ -31,16 +31,17 @@ static void export_and_read(struct file *file)
     MPI_Bcast(file->text, sizeof file->text, MPI_CHAR, 0, MPI_COMM_WORLD);
 }
 
-/* Wisdom that cuts the lines of `square` in two, followed by `ending`. */
+/* Wisdom that cuts the lines of `square` in two, followed by `ending`. A GPU can hold a line in its
+ * registers, so it also gets fewer work-items. */
 static wefft_status import_short_lines(const char *ending)
 {
     struct file file;
     name_file(&file);
     FILE *stream = rank == 0 ? fopen(file.path, "w") : NULL;
     if (stream) {
-        fprintf(stream, "wefft wisdom 1\n%s | %d | %s | local_bytes=8192,fuses=0\n%s",
-                wefft_context_device_name(context), ranks,
-                "c2c 512x512, double, natural order, out of place", ending);
+        fprintf(stream, "wefft wisdom 1\n%s | %d | %s | %s\n%s", wefft_context_device_name(context),
+                ranks, "c2c 512x512, double, natural order, out of place",
+                "local_bytes=8192,max_items=4,fuses=0", ending);
         fclose(stream);
     }
     const wefft_status status = wefft_wisdom_import(context, file.path);
