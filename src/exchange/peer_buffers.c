@@ -7,11 +7,25 @@
 
 void peer_buffer_drop(const struct transport *transport, struct peer_buffer *buffer)
 {
+    struct runtime *runtime = transport->device->runtime;
+    for (int slot = 0; slot < MAX_DIRECT; slot++)
+        if (buffer->peer[slot]) QUIETLY(runtime->release(runtime, buffer->peer[slot]));
+    if (transport->exports && buffer->own) QUIETLY(runtime->release(runtime, buffer->own));
+    device_drain(transport->device);
     for (int slot = 0; slot < MAX_DIRECT; slot++) {
-        runtime_drop_memory(transport->device->runtime, &buffer->peer[slot]);
+        runtime_drop_memory(runtime, &buffer->peer[slot]);
         if (buffer->mapped[slot]) runtime_drop_memory(transport->cuda, &buffer->mapped[slot]);
     }
-    runtime_drop_memory(transport->device->runtime, &buffer->own);
+    runtime_drop_memory(runtime, &buffer->own);
+}
+
+/* Memory stays acquired until it is dropped. NVIDIA's OpenCL leaks 32 bytes in each acquisition and
+ * in each release, so an execution must make neither. Drops the memory if it fails. */
+static wefft_status acquire(struct runtime *runtime, struct memory **memory)
+{
+    const wefft_status status = *memory ? runtime->acquire(runtime, *memory) : WEFFT_OK;
+    if (status != WEFFT_OK) runtime_drop_memory(runtime, memory);
+    return status;
 }
 
 /* Under OpenCL, CUDA maps the memory that MPI and copy engines reach by its address. */
@@ -80,6 +94,9 @@ wefft_status peer_buffer_share(struct transport *transport, int64_t bytes,
     }
     if (transport->node_shares) ALSO(status, hand_round(transport, &own, buffer));
     if (own.descriptor >= 0) close(own.descriptor);
+    ALSO(status, acquire(runtime, &buffer->own));
+    for (int slot = 0; slot < MAX_DIRECT; slot++)
+        ALSO(status, acquire(runtime, &buffer->peer[slot]));
     return status;
 }
 
@@ -112,19 +129,15 @@ static wefft_status make_buffer(struct transport *transport, int64_t bytes,
 wefft_status peer_buffer_create(struct transport *transport, int64_t bytes,
                                 struct peer_buffer *buffer)
 {
-    struct runtime *runtime = transport->device->runtime;
     *buffer = (struct peer_buffer){.number = ++transport->buffers_made};
     wefft_status status = make_buffer(transport, bytes, buffer);
-    if (status != WEFFT_OK) {
+    if (status != WEFFT_OK)
         peer_buffer_drop(transport, buffer);
-    } else if (transport->exports && buffer->own) {
-        status = runtime->acquire(runtime, buffer->own);
-        THEN(status, device_prove_buffer(transport->device, buffer->own, bytes));
-    }
+    else if (transport->exports && buffer->own)
+        status = device_prove_buffer(transport->device, buffer->own, bytes);
     status = communicator_agree(&transport->all, status);
     if (status == WEFFT_OK) return WEFFT_OK;
-    peer_buffer_destroy(transport,
-                        buffer->number); /* what has been acquired must be released first */
+    peer_buffer_destroy(transport, buffer->number);
     *buffer = (struct peer_buffer){0};
     return status;
 }
@@ -159,9 +172,6 @@ void peer_buffer_destroy(struct transport *transport, int64_t number)
 {
     struct peer_buffer *buffer = peer_buffer_numbered(transport, number);
     if (!buffer) return;
-    struct runtime *runtime = transport->device->runtime;
-    if (transport->exports && buffer->own) QUIETLY(runtime->release(runtime, buffer->own));
-    device_drain(transport->device);
     peer_buffer_drop(transport, buffer);
     *buffer = *LAST(transport->buffers);
     transport->buffers.count--;

@@ -4,7 +4,7 @@
 
 #include "exchange/transport.h"
 
-/* Collective. A rank that asks for 0 bytes gets NULL. The buffer is acquired. */
+/* Collective. A rank that asks for 0 bytes gets NULL. */
 wefft_status peer_buffer_create(struct transport *transport, int64_t bytes,
                                 struct peer_buffer *buffer);
 
@@ -23,10 +23,12 @@ struct peer_buffer *peer_buffer_numbered(const struct transport *transport, int6
 /* Where messages can leave or land in `place`, which may be the caller's; or NULL. */
 char *peer_buffer_address(const struct transport *transport, struct place place);
 
-/* Collective over the node. Only creates this rank's memory, and imports that of its direct peers;
- * what cannot be had is NULL. Fails if that is this rank's fault. */
+/* Collective over the node. Only creates this rank's memory, imports that of its direct peers,
+ * and acquires both; what cannot be had is NULL. Fails if that is this rank's fault. */
 wefft_status peer_buffer_share(struct transport *transport, int64_t bytes,
                                struct peer_buffer *buffer);
+
+/* Undoes that, and waits for the queue. */
 void peer_buffer_drop(const struct transport *transport, struct peer_buffer *buffer);
 
 #endif

@@ -129,7 +129,7 @@ static void meet_direct_peers(struct run *run)
 {
     struct pipeline *pipeline = &run->pipeline;
     if (pipeline->stopwatch || !pipeline_is_idle(pipeline)) pipeline_await_device(pipeline);
-    direct_end(run->transport, run->peers, &run->status);
+    direct_end(run->transport, &run->status);
     if (pipeline->stopwatch) pipeline->stopwatch->latest = clock_seconds();
 }
 

@@ -109,6 +109,14 @@ END_TEST
 
 /* ---- Calls that a GPU's driver needs ---- */
 
+/* NVIDIA's driver leaks in each acquisition of shared memory, which starts with this lookup. */
+START_TEST(an_execution_acquires_no_memory)
+{
+    const wefft_problem problem = {.ndim = 2, .n = {24, 20}};
+    REQUIRE(count_calls(context, &problem, "clGetExtensionFunctionAddress") == 0);
+}
+END_TEST
+
 /* In a staged transpose of several slices, on a GPU that takes a while. */
 static int64_t calls_in_an_exchange(const char *name)
 {
@@ -144,6 +152,7 @@ void add_tests(TCase *tests)
 {
     tcase_add_test(tests, the_model_counts_the_messages_that_are_sent);
     tcase_add_loop_test(tests, an_execution_has_few_collective_calls, 0, 2);
+    if (!on_cuda) tcase_add_test(tests, an_execution_acquires_no_memory);
     if (way_has("stores") && way_has("GPU")) tcase_add_test(tests, a_small_plan_has_one_barrier);
     if (way_has("host")) tcase_add_loop_test(tests, small_pieces_share_their_transfers, 0, 2);
     if (way_has("straight") || way_has("aware"))

@@ -46,14 +46,19 @@ static void context_cycle(int64_t turn)
 }
 
 /* What the library holds is counted exactly. The process's size would show what it makes MPI or the
- * driver hold, and is given `slack` for their pools. */
+ * driver hold, and is given `slack` for their pools. NVIDIA's OpenCL keeps a known amount for each
+ * buffer that it has imported. */
 static void endure(void (*cycle)(int64_t turn), int64_t turns, int64_t warming, int64_t slack)
 {
+    enum { BYTES_PER_IMPORT = 270 };
     for (int64_t turn = 0; turn < warming; turn++)
         cycle(turn);
     const int64_t held = fault_held(), before = resident_bytes();
+    fault_arm((struct fault){.only = "clCreateBufferWithProperties"});
     for (int64_t turn = 0; turn < turns; turn++)
         cycle(turn);
+    slack += fault_count() * BYTES_PER_IMPORT;
+    fault_disarm();
     const int64_t growth = resident_bytes() - before;
     if (rank == 0) printf("%lld cycles: %lld bytes more\n", (long long)turns, (long long)growth);
     require(fault_settles_at(held), "something has leaked; the newest is from %s", fault_newest());

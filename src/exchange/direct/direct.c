@@ -6,22 +6,6 @@
 
 enum { NO_BUFFER = -1 };
 
-void direct_acquire(const struct transport *transport, struct memory *memory, wefft_status *status)
-{
-    struct runtime *runtime = transport->device->runtime;
-    if (transport->exports && memory) ALSO(*status, runtime->acquire(runtime, memory));
-}
-
-void direct_release(const struct transport *transport, const struct place *places, int count,
-                    wefft_status *status)
-{
-    struct runtime *runtime = transport->device->runtime;
-    if (!transport->exports) return;
-    for (int i = 0; i < count; i++)
-        if (places[i].memory) ALSO(*status, runtime->release(runtime, places[i].memory));
-    ALSO(*status, runtime->finish(runtime));
-}
-
 /* Collective over the node. */
 static wefft_status announce(struct transport *transport, struct place receive_buffer)
 {
@@ -84,16 +68,12 @@ void direct_begin(struct transport *transport, struct place receive_buffer, stru
             ALSO(*status, mpi_status(MPI_Barrier(transport->node.comm), "MPI_Barrier"));
     }
     ALSO(*status, direct_find(transport, receive_buffer, receive_buffers, peers));
-    for (int slot = 0; slot < MAX_DIRECT; slot++)
-        if (slot != transport->node.rank % MAX_DIRECT)
-            direct_acquire(transport, peers[slot].memory, status);
 }
 
-void direct_end(struct transport *transport, const struct place peers[MAX_DIRECT],
-                wefft_status *status)
+void direct_end(const struct transport *transport, wefft_status *status)
 {
-    direct_release(transport, peers, MAX_DIRECT, status);
+    struct runtime *runtime = transport->device->runtime;
+    if (transport->exports) ALSO(*status, runtime->finish(runtime));
     const int code = MPI_Barrier(transport->node.comm);
     THEN(*status, mpi_status(code, "MPI_Barrier"));
-    direct_acquire(transport, peers[transport->node.rank % MAX_DIRECT].memory, status);
 }

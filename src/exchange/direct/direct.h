@@ -1,16 +1,8 @@
-/* The direct route, where a pass stores into the buffers of other ranks.
- *
- * A rank holds its own buffers acquired, and gives one up only for the length of an exchange. */
+/* The direct route, where a pass stores into the buffers of other ranks. */
 #ifndef WEFFT_EXCHANGE_DIRECT_DIRECT_H
 #define WEFFT_EXCHANGE_DIRECT_DIRECT_H
 
 #include "exchange/transport.h"
-
-/* Both act whatever `status` holds, so that acquisitions and releases stay in pairs. A release also
- * waits: no work on these places may outlive it, even after a failure. */
-void direct_acquire(const struct transport *transport, struct memory *memory, wefft_status *status);
-void direct_release(const struct transport *transport, const struct place *places, int count,
-                    wefft_status *status);
 
 /* The direct peers' side of one exchange. */
 struct receive_buffers {
@@ -34,11 +26,11 @@ wefft_status direct_find(struct transport *transport, struct place receive_buffe
 
 /* For an exchange that `stores`, and that the hosts put in order. Both are collective over the
  * node, whatever `status` holds, to which they add their own failures. The first finds `peers`,
- * and unless the buffers are idle, waits until each rank has reached its event `vacated`. */
+ * and unless the buffers are idle, waits until each rank has reached its event `vacated`. The
+ * second waits until no rank has stores under way, even after a failure. */
 void direct_begin(struct transport *transport, struct place receive_buffer, struct event *vacated,
                   const struct receive_buffers *receive_buffers, struct place peers[MAX_DIRECT],
                   wefft_status *status);
-void direct_end(struct transport *transport, const struct place peers[MAX_DIRECT],
-                wefft_status *status);
+void direct_end(const struct transport *transport, wefft_status *status);
 
 #endif

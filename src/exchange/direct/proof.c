@@ -2,7 +2,6 @@
 
 #include <string.h>
 
-#include "exchange/direct/direct.h"
 #include "exchange/peer_buffers.h"
 #include "exchange/probe.h"
 
@@ -14,13 +13,12 @@ static bool give_word(struct transport *transport, const struct peer_buffer *buf
 {
     const bool stores = transport_takes(transport, peer, METHOD_STORES);
     const int place = stores ? transport->node.rank % MAX_DIRECT : MAX_DIRECT + peer % MAX_DIRECT;
-    const struct place to = {.memory = stores ? buffer->peer[peer % MAX_DIRECT] : buffer->own};
-    wefft_status status = WEFFT_OK;
-    if (!to.memory) return false;
-    direct_acquire(transport, to.memory, &status);
-    THEN(status, probe_mark(transport, to.memory, (uint64_t)place,
-                            test_pattern(transport->node.rank, peer, round), 1));
-    direct_release(transport, &to, 1, &status);
+    struct memory *to = stores ? buffer->peer[peer % MAX_DIRECT] : buffer->own;
+    struct runtime *runtime = transport->device->runtime;
+    if (!to) return false;
+    wefft_status status = probe_mark(transport, to, (uint64_t)place,
+                                     test_pattern(transport->node.rank, peer, round), 1);
+    ALSO(status, runtime->finish(runtime));
     return status == WEFFT_OK;
 }
 
@@ -33,17 +31,6 @@ static bool take_word(const struct transport *transport, const struct peer_buffe
         cuda->copy(cuda, cuda->queue, buffer->mapped[theirs], (MAX_DIRECT + own) * WORD_BYTES,
                    buffer->mapped[own], theirs * WORD_BYTES, WORD_BYTES);
     ALSO(status, cuda->finish(cuda));
-    return status == WEFFT_OK;
-}
-
-static bool read_words(struct transport *transport, struct memory *memory,
-                       uint64_t words[MAX_DIRECT])
-{
-    wefft_status status = WEFFT_OK;
-    if (!memory) return false;
-    direct_acquire(transport, memory, &status);
-    THEN(status, probe_fetch(transport, memory, words, MAX_DIRECT));
-    direct_release(transport, &(struct place){.memory = memory}, 1, &status);
     return status == WEFFT_OK;
 }
 
@@ -60,7 +47,8 @@ static void prove_round(struct transport *transport, const struct peer_buffer *b
     for (int i = 0; i < node->size; i++)
         if (transport_takes(transport, i, METHOD_COPIES))
             transport->notices[i].value &= take_word(transport, buffer, i);
-    const bool read = read_words(transport, buffer->own, words);
+    const bool read =
+        buffer->own && probe_fetch(transport, buffer->own, words, MAX_DIRECT) == WEFFT_OK;
     for (int i = 0; i < node->size; i++)
         transport->notices[i].value &=
             read && words[i % MAX_DIRECT] == test_pattern(i, node->rank, round);
