@@ -6,6 +6,8 @@ libwefft_la_SOURCES =
 libwefft_la_LIBADD = src/libinside.la
 libwefft_la_LDFLAGS = -version-info 1:0:1 -no-undefined
 
+# Both forms of libwefft take the position-independent objects, so no others need be compiled.
+src_libinside_la_LIBTOOLFLAGS = --tag=disable-static
 src_libinside_la_SOURCES = \
 	src/api/check_execution.c src/api/check_execution.h \
 	src/api/context.c \
