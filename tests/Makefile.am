@@ -10,7 +10,9 @@ EXTRA_DIST += tests/run-case tests/on-hosts
 quick_cases =
 more_cases =
 long_cases =
+long_standin_cases =
 host_cases =
+timed_host_cases =
 intel_cases =
 kernel_cases =
 oclgrind_cases =
@@ -29,7 +31,8 @@ include tests/faults/Makefile.am
 include tests/python/Makefile.am
 
 $(quick_cases) $(host_cases) $(long_cases) $(oclgrind_cases) $(scale_cases) $(cuda_cases) \
-$(standin_cases) $(kernel_cases) $(intel_cases) $(more_cases):
+$(standin_cases) $(kernel_cases) $(intel_cases) $(more_cases) $(long_standin_cases) \
+$(timed_host_cases):
 	@:
 
 .PHONY: check-build check-cuda check-hosts check-long check-oclgrind check-sanitized check-scale
@@ -45,10 +48,12 @@ check-kernels:
 	$(MAKE) $(AM_MAKEFLAGS) check TESTS='$(kernel_cases)'
 check-intel:
 	$(MAKE) $(AM_MAKEFLAGS) check TESTS='$(intel_cases)'
-check-hosts:
+check-hosts: # a case that measures a link needs the machine to itself
 	$(MAKE) $(AM_MAKEFLAGS) check TESTS='$(host_cases)'
-	@grep -h '^skipped: ' $(host_cases:.case=.log) | sort -u
+	$(MAKE) $(AM_MAKEFLAGS) -j1 check TESTS='$(timed_host_cases)'
+	@grep -h '^skipped: ' $(host_cases:.case=.log) $(timed_host_cases:.case=.log) | sort -u
 check-long:
+	$(MAKE) $(AM_MAKEFLAGS) check TESTS='$(long_standin_cases)'
 	TEST_EFFORT=10 TEST_SECONDS=7200 POCL_WORK_GROUP_SPECIALIZATION=1 POCL_EXTRA_BUILD_FLAGS= \
 		$(MAKE) $(AM_MAKEFLAGS) check TESTS='$(quick_cases) $(more_cases) $(kernel_cases) $(long_cases)'
 check-oclgrind:

@@ -5,15 +5,14 @@ quick_cases += tests/faults-2-direct.case tests/endurance-2-direct.case \
 	tests/slips-2-direct.case
 more_cases += tests/faults-1-direct.case tests/faults-2-shared.case tests/faults-2-mpi.case \
 	tests/cache.case tests/cluster.case tests/calls-2-staged.case tests/calls-2-mpi.case \
-	tests/faults-2-direct_split.case tests/faults-2-shared_split.case tests/faults-2-mpi_split.case
+	tests/faults-2-direct_split.case tests/faults-2-mpi_split.case
 kernel_cases += tests/drivers.case
 standin_cases += tests/faults-1-direct-standin.case tests/faults-2-direct-standin.case \
 	tests/faults-2-shared-standin.case tests/threads-2-direct-standin.case tests/aware.case \
 	tests/faults-2-aware-standin.case tests/faults-2-peer-mock.case tests/calls-3-aware-standin.case \
-	tests/slips-2-direct-standin.case tests/faults-2-timed-standin.case \
-	tests/faults-2-timed-mock.case tests/faults-2-peer_split-standin.case \
-	tests/nccl.case tests/threads-2-nccl-standin.case tests/faults-2-nccl-standin.case tests/calls-2-direct-standin.case \
-	tests/calls-2-direct-mock.case
+	tests/slips-2-direct-standin.case tests/faults-2-timed-standin.case tests/faults-2-timed-mock.case \
+	tests/nccl.case tests/threads-2-nccl-standin.case tests/faults-2-nccl-standin.case \
+	tests/calls-2-direct-standin.case tests/calls-2-direct-mock.case
 cuda_cases += tests/faults-1-direct-cuda.case tests/faults-2-direct-cuda.case \
 	tests/faults-3-direct-cuda.case tests/faults-2-shared-cuda.case \
 	tests/faults-2-mpi-cuda.case tests/endurance-2-direct-cuda.case \
@@ -21,9 +20,11 @@ cuda_cases += tests/faults-1-direct-cuda.case tests/faults-2-direct-cuda.case \
 	tests/calls-2-direct-cuda.case tests/calls-4-mpi-cuda.case tests/slips-2-direct-cuda.case \
 	tests/faults-2-timed-cuda.case tests/faults-2-peer_split-cuda.case tests/faults-2-nccl-cuda.case
 long_cases += tests/faults-3-direct.case tests/endurance-3-shared.case tests/endurance-3-mpi.case \
-	tests/threads-3-shared.case tests/threads-3-mpi.case
+	tests/threads-3-shared.case tests/threads-3-mpi.case tests/faults-2-shared_split.case
+long_standin_cases += tests/faults-2-peer_split-standin.case
 host_cases += tests/errors-3+1-direct.case tests/faults-1+1-staged.case tests/calls-1+1-mpi.case \
-	tests/calls-16-staged.case tests/calls-16-shared.case tests/ways.case
+	tests/calls-16-staged.case tests/calls-16-shared.case
+timed_host_cases += tests/ways.case
 sanitized_cases += tests/errors-3-direct.case tests/faults-2-direct.case \
 	tests/faults-2-shared.case tests/faults-2-mpi.case tests/threads-2-direct.case
 EXTRA_DIST += tests/faults/aware_test.sh tests/faults/cache_test.sh tests/faults/cluster_test.sh \

@@ -18,7 +18,8 @@ standin_cases += tests/nodes.case tests/queries-1-direct-standin.case
 cuda_cases += tests/cuda-1-direct-cuda.case tests/cuda-2-direct-cuda.case \
 	tests/cuda-3-shared-cuda.case tests/queries-3-direct-cuda.case tests/wisdom-2-direct-cuda.case
 long_cases += tests/wisdom-1-direct.case tests/wisdom-3-mpi.case
-host_cases += tests/network.case tests/api-3+1-direct.case
+host_cases += tests/api-3+1-direct.case
+timed_host_cases += tests/network.case
 sanitized_cases += tests/cuda-2-mpi-standin.case tests/tool.case tests/api-3-mpi.case
 EXTRA_DIST += tests/interfaces/examples_test.sh tests/interfaces/fftw_test.sh \
 	tests/interfaces/fortran_test.sh tests/interfaces/install_test.sh \

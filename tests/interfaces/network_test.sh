@@ -4,6 +4,7 @@
 . "$(dirname "$0")/../support/script.sh"
 hosts=$(dirname "$0")/../on-hosts
 "$hosts" 1 true || exit
+unset LD_PRELOAD # ranks that sleep would spoil the measurements
 
 expect 0 '^result +all 15 checks passed' env RATE=1gbit "$hosts" 2,1 ./wefft selftest
 also '^job +3 ranks on 2 nodes$'

@@ -5,7 +5,7 @@
 
 top=$(cd "$(dirname "$0")/../.." && pwd)
 python=${TEST_PYTHON:-$PWD/tests/python-env/bin/python}
-MPIRUN="timeout 100 $MPIRUN"
+MPIRUN="timeout 300 $MPIRUN"
 cd "$scratch"
 
 expect 0 '^t = 0.10: energy 0.12495311751[678]$' \

@@ -5,9 +5,7 @@ set -euo pipefail
 top=$(realpath "$(dirname "$0")/../..")
 [[ $# != 0 ]] || set -- --ignore-glob="$top/tests/python/*_gradients.py" "$top/tests/python"
 
-# Python's and XLA's compilers would otherwise take most of the time. XLA still fuses and reorders.
-unset PYTHONDONTWRITEBYTECODE
-export PYTHONPYCACHEPREFIX=$PWD/tests/cache/python
+# XLA's compiler would otherwise take most of the time. It still fuses and reorders.
 export XLA_FLAGS="--xla_backend_optimization_level=0 ${XLA_FLAGS:-}"
 export STAND_IN_GPUS=2
 exec "${TEST_PYTHON:-tests/python-env/bin/python}" -m mpi4py -m pytest -q \

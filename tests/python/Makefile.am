@@ -1,7 +1,7 @@
 # The Python package. Its environments are made with pip, so this is not part of "make check".
-python_cases = tests/gradients-1-direct.case tests/gradients-4-direct.case \
+python_cases = tests/gradients-1-direct.case tests/gradients-4-direct.case tests/python_jobs.case \
 	tests/gradients-2-brief.case tests/gradients-3-brief.case \
-	tests/python_install.case tests/python-2-direct-standin.case tests/python_jobs.case \
+	tests/python_install.case tests/python-2-direct-standin.case \
 	tests/python-1-direct.case tests/python-3-direct.case tests/python-1-direct-standin.case
 EXTRA_DIST += tests/python tests/interfaces/python_install_test.sh \
 	tests/interfaces/python_jobs_test.sh tests/interfaces/python_test.sh \
