@@ -43,7 +43,7 @@ loadable = -module -avoid-version -rpath /nowhere
 check_DATA = tests/support/idle.so
 tests/support/idle.so: tests/support/idle.c src/base/clock.h
 	$(AM_V_CC)$(MKDIR_P) $(@D) && \
-	$(CC) -std=c11 -D_GNU_SOURCE -I$(srcdir)/src -O2 -fPIC -shared -Wl,--as-needed -o $@ $<
+	$(CC) -std=c11 -D_GNU_SOURCE -I$(srcdir)/src -O2 -fPIC -shared -Wl,--as-needed -o $@ $< $(LIBS)
 CLEANFILES += $(check_DATA)
 
 # The stand-in for CUDA's driver, NVRTC and NCCL. tests/run-case gives it their names.

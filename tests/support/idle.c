@@ -20,6 +20,15 @@ int sched_yield(void)
     return (int)syscall(SYS_sched_yield);
 }
 
+/* Python loads MPI privately, and then only the caller's own libraries have Open MPI's function. */
+static void *find_original(void *caller)
+{
+    Dl_info info;
+    void *original = dlsym(RTLD_NEXT, "opal_progress");
+    if (original || !dladdr(caller, &info)) return original;
+    return dlsym(dlopen(info.dli_fname, RTLD_LAZY | RTLD_NOLOAD), "opal_progress");
+}
+
 /* Open MPI polls through this, and yields in it if nothing has happened. A sleep is short beside
  * the wait so far, so that a chain of quick collectives keeps its pace. */
 int opal_progress(void)
@@ -27,7 +36,7 @@ int opal_progress(void)
     static const double polling = 1e-4, patience = 1e-3, share = 0.1, longest = 2e-3; /* seconds */
     static _Thread_local int (*next)(void);
     static _Thread_local double idle_since, last_return;
-    if (!next) *(void **)&next = dlsym(RTLD_NEXT, "opal_progress");
+    if (!next) *(void **)&next = find_original(__builtin_return_address(0));
 
     const double start = clock_seconds();
     yielded = false;
