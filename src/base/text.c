@@ -76,7 +76,7 @@ struct size_text text_of_size(int64_t bytes)
 }
 
 /* Every pass of a plan hashes its kernel's whole source, so this takes a word at a time. Each word
- * is mixed by itself first, so that a change in one cannot undo a change in the next. */
+ * is mixed by itself first, so that changes in neighbouring words are unlikely to cancel. */
 static uint64_t hash_word(uint64_t hash, uint64_t word)
 {
     const uint64_t odd = UINT64_C(0x9e3779b97f4a7c15);

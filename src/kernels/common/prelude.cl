@@ -13,8 +13,8 @@ typedef float2 cplx;
 
 #define CPLX(...) PAIR(cplx, __VA_ARGS__)
 
-/* The CPU's kernel is built anew with each text of the caller's. Unoptimized, that takes a sixth of
- * the time, but the kernel runs several times slower. */
+/* The whole CPU kernel is compiled again for each callback or operator function. The tests define
+ * WEFFT_QUICK_BUILD to compile it in a sixth of the time; it then runs several times slower. */
 #if VECTORS && CALLBACKS && defined WEFFT_QUICK_BUILD
 #pragma clang optimize off
 #define INLINE static

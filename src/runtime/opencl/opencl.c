@@ -25,11 +25,13 @@ static char *ask_text(const struct opencl *opencl, cl_device_info what)
     return NULL;
 }
 
-/* PoCL adds a variable's options to every build, so they too decide what a binary holds. */
+/* The identity keys the kernel cache. PoCL adds POCL_EXTRA_BUILD_FLAGS to every build, so that is a
+ * part of it. */
 static wefft_status identify(struct opencl *opencl)
 {
     static const cl_device_info parts[] = {CL_DEVICE_NAME, CL_DEVICE_VERSION, CL_DRIVER_VERSION};
-    const char *const options[] = {opencl->driver->gpu_options, getenv("POCL_EXTRA_BUILD_FLAGS")};
+    const char *const options[] = {opencl->driver->gpu_options,
+                                   text_from_environment("POCL_EXTRA_BUILD_FLAGS")};
     uint64_t *identity = &opencl->runtime.info.identity;
     *identity = HASH_SEED;
     for (size_t i = 0; i < COUNT_OF(options); i++)
