@@ -61,22 +61,43 @@ START_TEST(messages_by_address_take_no_transfer)
 }
 END_TEST
 
-START_TEST(the_model_counts_the_messages_that_are_sent)
+/* The sum of the column "messages" over the forward steps, as described with these settings. */
+static int64_t modelled_messages(const wefft_problem *problem, const char *settings)
 {
-    const wefft_problem problem = {.kind = WEFFT_TRANSPOSE, .ndim = 2, .n = {1500, 1200}};
     wefft_machine machine;
     char *text = NULL;
     size_t size = 0;
-    FILE *stream = open_memstream(&text, &size);
     REQUIRE_OK(wefft_context_machine(context, &machine));
-    REQUIRE_OK(wefft_problem_describe(&problem, &machine, stream));
+    FILE *stream = open_memstream(&text, &size);
+    add_tuning(settings);
+    const wefft_status status = wefft_problem_describe(problem, &machine, stream);
+    add_tuning("");
     fclose(stream);
-    enum { COLUMN = 2 + 36 + 1 + 14 + 12 + 12 };
-    const long modelled = strtol(strstr(text, "\n  transpose + exchange") + 1 + COLUMN, NULL, 10);
-    const int64_t sent = count_calls(context, &problem, "MPI_Is");
+    int64_t count = 0;
+    char *rest = NULL;
+    const char *row = strtok_r(strstr(text, "\nforward"), "\n", &rest);
+    const ptrdiff_t column = strstr(row, "messages") - row;
+    for (; row && !strstr(row, "predicted total"); row = strtok_r(NULL, "\n", &rest)) {
+        char field[sizeof "messages"];
+        snprintf(field, sizeof field, "%s", row + column);
+        count += strtol(field, NULL, 10);
+    }
     free(text);
-    require(sent == modelled && (sent > 0) != way_has("stores"), "%lld are sent, and %ld modelled",
-            (long long)sent, modelled);
+    REQUIRE_OK(status);
+    return count;
+}
+
+/* In one part, in several, and in as many as the measured link calls for. */
+START_TEST(the_model_counts_the_messages_that_are_sent)
+{
+    const char *settings = (const char *[]){"parts=1", "parts=2", ""}[_i];
+    const wefft_problem problem = {.kind = WEFFT_TRANSPOSE, .ndim = 2, .n = {1500, 1200}};
+    retune(settings);
+    const int64_t modelled = modelled_messages(&problem, settings);
+    const int64_t sent = count_calls(context, &problem, "MPI_Is");
+    require(sent == modelled, "%lld are sent, and %lld modelled", (long long)sent,
+            (long long)modelled);
+    REQUIRE(_i > 0 || (sent > 0) != way_has("stores"));
 }
 END_TEST
 
@@ -150,7 +171,7 @@ END_TEST
 
 void add_tests(TCase *tests)
 {
-    tcase_add_test(tests, the_model_counts_the_messages_that_are_sent);
+    tcase_add_loop_test(tests, the_model_counts_the_messages_that_are_sent, 0, 3);
     tcase_add_loop_test(tests, an_execution_has_few_collective_calls, 0, 2);
     if (!on_cuda) tcase_add_test(tests, an_execution_acquires_no_memory);
     if (way_has("stores") && way_has("GPU")) tcase_add_test(tests, a_small_plan_has_one_barrier);

@@ -105,7 +105,7 @@ static int64_t play(struct end *ends, int ranks)
         *out = *in = true;
         messages += sent.method == METHOD_SHARED || sent.method == METHOD_COPIES
                         ? 2
-                        : ceil_div(sent.bytes, sent.message_bytes);
+                        : ceil_div(sent.bytes, sent.message_bytes) + sent.empty_message;
     }
     return messages;
 }

@@ -86,18 +86,27 @@ static void add_counted_tests(TCase *tests)
     add_tests(tests);
 }
 
+void add_tuning(const char *settings)
+{
+    static char usual[256];
+    static bool added;
+    char tuning[512];
+    const char *given = getenv("WEFFT_TUNING");
+    if (!added) snprintf(usual, sizeof usual, "%s", given ? given : "");
+    added = *settings != '\0';
+    snprintf(tuning, sizeof tuning, "%s%s%s", usual, *usual && *settings ? "," : "", settings);
+    setenv("WEFFT_TUNING", tuning, 1);
+}
+
 void retune(const char *settings)
 {
     static char present[256];
-    char usual[256], tuning[512];
     if (strcmp(settings, present) == 0) return;
     snprintf(present, sizeof present, "%s", settings);
-    snprintf(usual, sizeof usual, "%s", getenv("WEFFT_TUNING") ? getenv("WEFFT_TUNING") : "");
-    snprintf(tuning, sizeof tuning, "%s%s%s", usual, *usual && *settings ? "," : "", settings);
-    setenv("WEFFT_TUNING", tuning, 1);
+    add_tuning(settings);
     wefft_context_destroy(context);
     const wefft_status status = open_context(MPI_COMM_WORLD, NULL, &context);
-    setenv("WEFFT_TUNING", usual, 1);
+    add_tuning("");
     if (status != WEFFT_OK) require_ok(status, settings);
 }
 

@@ -43,6 +43,9 @@ void require_failure(wefft_status status, wefft_status wanted, const char *words
 bool sampled(const wefft_problem *problem);
 bool sampled_either(const wefft_problem *problem, const wefft_pointwise *pointwise); /* or NULL */
 
+/* Puts these settings on top of WEFFT_TUNING, in place of those last added. "" restores it. */
+void add_tuning(const char *settings);
+
 /* Collective. Replaces `context` with one that has these settings on top of WEFFT_TUNING. */
 void retune(const char *settings);
 

@@ -63,12 +63,21 @@ static bool is_pulled(enum method method)
     return method == METHOD_COPIES || method == METHOD_SHARED;
 }
 
+static bool has_empty_message(const struct network *network, struct chunk chunk, int64_t bytes)
+{
+    return network->overlaps && bytes > chunk.message_bytes;
+}
+
 /* A chunk that is pulled takes a notice that it is ready, and one back that it has been taken. */
 int64_t traffic_count_messages(const struct network *network, const struct alltoall *alltoall)
 {
     int64_t count = 0;
-    EACH (const struct send, send, alltoall->sends)
-        count += ceil_div(send->bytes, chunk_for(network, send->peer, send->bytes).message_bytes);
+    EACH (const struct send, send, alltoall->sends) {
+        const struct chunk chunk = chunk_for(network, send->peer, send->bytes);
+        count += ceil_div(send->bytes, chunk.message_bytes) +
+                 send->bytes / chunk.bytes * has_empty_message(network, chunk, chunk.bytes) +
+                 has_empty_message(network, chunk, send->bytes % chunk.bytes);
+    }
     EACH (const struct receive, receive, alltoall->receives) {
         const struct chunk chunk = chunk_for(network, receive->peer, receive->bytes);
         if (is_pulled(chunk.method)) count += ceil_div(receive->bytes, chunk.bytes);
@@ -96,7 +105,7 @@ static wefft_status cut_piece(const struct network *network, int direction, stru
     for (int64_t first = 0; first < send.bytes; first += whole, chunk.round++) {
         chunk.offset = send.offset + first;
         chunk.bytes = min64(whole, send.bytes - first);
-        chunk.empty_message = network->overlaps && chunk.bytes > chunk.message_bytes;
+        chunk.empty_message = has_empty_message(network, chunk, chunk.bytes);
         chunk.passes = send.passes + (size_t)((first + chunk.bytes - 1) / send.pass_bytes);
         TRY(APPEND(lane->chunks, chunk));
     }
