@@ -1,5 +1,7 @@
 #include "exchange/rates.h"
 
+#include <math.h>
+
 #include "base/integer.h"
 #include "base/text.h"
 #include "device/cache.h"
@@ -54,41 +56,56 @@ static bool is_near(double a, double b, double factor)
     return a < factor * b && b < factor * a;
 }
 
-/* Another number of parts may round differently, and results must not depend on the noise of a
- * timing. So the rates that the cache has for such a job stand until they are far off. Without a
- * cache, a typical link's are taken. */
-static struct rates steady_rates(const struct transport *transport, int distance,
-                                 struct rates measured)
+/* Collective. Noise only ever slows a trial down. So this repeats it a few times and gives the best
+ * rates, unless they come near the `known` ones. Only rank 0 may know any; the others pass NULL. */
+static wefft_status find_change(struct transport *transport, int distance,
+                                const struct rates *known, struct rates *best, bool *changed)
 {
+    enum { MOST_TRIALS = 3 };
+    *best = (struct rates){.latency = INFINITY};
+    *changed = true;
+    for (int i = 0; i < MOST_TRIALS && *changed; i++) {
+        struct rates measured = {0};
+        TRY(measure(transport, distance, &measured));
+        best->link = fmax(best->link, measured.link);
+        best->latency = fmin(best->latency, measured.latency);
+        const bool near = known && is_near(known->link, best->link, 3) &&
+                          is_near(known->latency, best->latency, 4);
+        *changed = communicator_all(&transport->all, !near);
+    }
+    return WEFFT_OK;
+}
+
+/* Another number of parts may round differently, and results must not depend on the noise of a
+ * timing. So the rates that rank 0's cache has for such a job stand until they are far off. Without
+ * a cache, a typical link's are taken. */
+wefft_status rates_find(struct transport *transport)
+{
+    int distance = 0;
+    if (transport->all.size > 1) TRY(find_distance(transport, &distance));
+    if (distance == 0) return WEFFT_OK;
+
+    const bool first = transport->all.rank == 0;
     const struct link link = transport->overlapping.links[distance];
     const int64_t job[] = {transport->all.size, transport->node.size, link.method, link.off_node};
-    struct rates rates = rates_typical(!transport->network.gpus_only, link);
+    struct rates rates = rates_typical(!transport->network.gpus_only, link), measured;
     struct cache_entry entry;
+    bool changed = false;
     cache_open(hash_bytes(transport->device->runtime->info.identity, job, sizeof job), &entry);
-    const bool stand = cache_read_record(&entry, &rates, sizeof rates) &&
-                       is_near(rates.link, measured.link, 2) &&
-                       is_near(rates.latency, measured.latency, 4);
-    if (!stand) cache_lock(&entry);
-    if (!stand && entry.writable) {
+    const bool known = first && cache_read_record(&entry, &rates, sizeof rates);
+    TRY(find_change(transport, distance, known ? &rates : NULL, &measured, &changed));
+    if (first && changed) cache_lock(&entry);
+    if (entry.writable) {
         rates.link = measured.link;
         rates.latency = measured.latency;
         cache_write(&entry, &(struct binary){(unsigned char *)&rates, sizeof rates},
                     transport->device->cache_bytes);
     }
     cache_unlock(&entry);
+
     const bool both = link.off_node && distance > 1 && can_overlap(transport, 1);
     rates.near = both ? rates_typical(false, transport->overlapping.links[1]).link : 0;
-    return rates;
-}
-
-wefft_status rates_find(struct transport *transport)
-{
-    struct rates *rates = &transport->rank_context.rates;
-    int distance = 0;
-    if (transport->all.size > 1) TRY(find_distance(transport, &distance));
-    if (distance == 0) return WEFFT_OK;
-    TRY(measure(transport, distance, rates));
-    if (transport->all.rank == 0) *rates = steady_rates(transport, distance, *rates);
-    TRY_MPI(MPI_Bcast(rates, sizeof *rates, MPI_BYTE, 0, transport->all.comm));
+    TRY_MPI(MPI_Bcast(&rates, sizeof rates, MPI_BYTE, 0, transport->all.comm));
+    transport->rank_context.rates = rates;
     return WEFFT_OK;
 }

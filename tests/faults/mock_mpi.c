@@ -5,6 +5,7 @@
  *   MOCK_UCX          the minor version of the UCX 1 that it runs on, if any
  *   MOCK_UCX_CUDA     0 if that has no module for CUDA
  *   MOCK_MPI_SLOW     "device" or "host": each chunk that leaves such memory takes 100 ms
+ *   MOCK_MPI_STALLS   so many of the first messages of more than 1 MiB take 300 ms
  *   MOCK_MPI_FAULT    what rank 1 does with device memory: a "send" or a "receive" fails, or a
  *                     message is "lost". With "large", only sends of more than 1 MiB fail. */
 #include <dlfcn.h>
@@ -99,6 +100,9 @@ int MPI_Issend(const void *buf, int count, MPI_Datatype datatype, int dest, int 
     if (has_fault("lost", buf, comm)) dest = MPI_PROC_NULL;
     if (getenv("MOCK_MPI_SLOW") && is_set("MOCK_MPI_SLOW", is_on_device(buf) ? "device" : "host"))
         usleep(100000);
+    static long stalled;
+    const char *stalls = getenv("MOCK_MPI_STALLS");
+    if (stalls && count > 1 << 20 && stalled++ < strtol(stalls, NULL, 10)) usleep(300000);
     const int lost = getenv("MOCK_MPI_DAMAGES") && count > 1 << 16;
     return PMPI_Issend(buf, count - lost, datatype, dest, tag, comm, request);
 }

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# The trial of packets and the self-test, between pretend hosts.
+# The trials of packets and of rates, and the self-test, between pretend hosts.
 # shellcheck source=tests/support/script.sh
 . "$(dirname "$0")/../support/script.sh"
 hosts=$(dirname "$0")/../on-hosts
@@ -21,6 +21,18 @@ expect 0 '^model .* --network-rate 0\.(0|1[0-7])' env RATE=1gbit "$hosts" 1,1 ./
 expect 0 'send the rest' env RATE=1gbit WEFFT_CACHE_DIR="$scratch/cache" \
     "$hosts" 1,1 ./wefft bench 128x128x128 --order transposed --repeats 1
 also 'correct$'
+
+# Other rates could change the parts, and so the last bits. A stall that passes must not replace them.
+# One trial of the link sends two large messages.
+rates_after_stalls() {
+    RATE=1gbit "$hosts" 1,1 env WEFFT_CACHE_DIR="$scratch/rates" WEFFT_PACKET_BYTES=4M \
+        MOCK_MPI_STALLS="$1" LD_PRELOAD="$PWD/tests/faults/.libs/libmock_mpi.so" ./wefft info >&2
+    cat "$scratch"/rates/*.bin | cksum
+}
+usual=$(rates_after_stalls 0)
+expect 0 "^$usual$" rates_after_stalls 2
+expect 0 '^[0-9]+ [0-9]+$' rates_after_stalls 1000
+lacks "^$usual$"
 
 expect 0 'there and back with .*parts=' env WEFFT_VERBOSE=1 WEFFT_TUNING=parts=4 \
     "$hosts" 1,1 ./wefft tune 96x64x64 --wisdom "$scratch/wisdom"
