@@ -26,11 +26,11 @@ INLINE enum fate fate_of(__constant struct nest *nest, const struct line *line, 
     return is_dropped(OP, ON_SIDE(ops), p) ? FATE_DROPPED : FATE_KEPT;
 }
 
-/* How many of `count` evenly spaced elements from t on go to one target. */
+/* How many of `count` elements, from t on and `step` apart in FORM_SPLIT, go to one target. */
 INLINE int same_target(__constant struct nest *nest, const struct kernel_args *args,
-                       const struct line *line, int t, int count)
+                       const struct line *line, int t, integer step, int count)
 {
-    const integer split = split_at(nest, line, t), step = split_at(nest, line, t + 1) - split;
+    const integer split = split_at(nest, line, t);
     if (nest->cyclic) return step % nest->divisor == 0 ? count : 1;
     if (fate_of(nest, line, t, true) == FATE_DROPPED) return count;
     natural place;
@@ -58,7 +58,9 @@ INLINE int evenly_spaced(__constant struct nest *nest, const struct kernel_args 
     if (ops & OP_ZERO) count = before_crossing(p, step, OP->limit + 1, count);
     if (ops & OP_RESUME)
         count = before_crossing(p, step, OP->end, before_crossing(p, step, OP->resume, count));
-    return storing && IS_SCATTER(SHAPE(store)) ? same_target(nest, args, line, t, count) : count;
+    if (!storing || !IS_SCATTER(SHAPE(store))) return count;
+    return same_target(nest, args, line, t, split_at(nest, line, t + 1) - split_at(nest, line, t),
+                       count);
 }
 
 /* The buffer and the address of an element that is not dropped. */
@@ -71,12 +73,11 @@ OUTLINED integer find_element(__constant struct nest *nest, const struct kernel_
            jump_at(OP, ON_SIDE(ops), AT(POSITION_FORM, t), OP->address_jump);
 }
 
-/* Whether the lines in a run of the fastest loop all break at the same elements. */
+/* Whether guards and edges break all lines in a run of the fastest loop at the same elements. */
 INLINE bool rows_break_alike(__constant struct nest *nest, bool storing)
 {
     return !(SHAPE(ragged) && nest->form[FORM_EDGE].loop[0]) &&
-           !(ON_SIDE(ops) & (OP_GUARD | OP_PERMUTE) && nest->form[POSITION_FORM].loop[0]) &&
-           !(storing && IS_SCATTER(SHAPE(store)) && nest->form[FORM_SPLIT].loop[0]);
+           !(ON_SIDE(ops) & (OP_GUARD | OP_PERMUTE) && nest->form[POSITION_FORM].loop[0]);
 }
 
 /* Finds how far from stretch->first on, up to `end`, no line breaks, and where the elements lie. */
@@ -84,15 +85,23 @@ OUTLINED void find_stretch(__constant struct nest *nest, const struct kernel_arg
                            struct tile *tile, int end, bool storing, struct stretch *stretch)
 {
     const bool alike = rows_break_alike(nest, storing);
+    const integer split_across =
+        storing && IS_SCATTER(SHAPE(store)) ? nest->form[FORM_SPLIT].loop[0] : 0;
     const int t = stretch->first;
     int count = end - t;
-    if (!alike && t == 0) locate_other_lines(nest, tile);
+    if ((!alike || split_across) && t == 0) locate_other_lines(nest, tile);
     for (int w = 0, lines; w < tile->lines; w += lines) {
         const struct line *line = &tile->line[w];
         __global char *buffer = 0;
         integer start = 0, step = 0, across = 0;
         lines = alike ? lines_in_row(nest, tile, w) : 1;
+        if (split_across && lines > 1)
+            lines = same_target(nest, args, line, t, split_across, lines);
         count = evenly_spaced(nest, args, line, t, count, storing);
+
+        /* If the first and the last line stay with one target, so do those between them. */
+        if (split_across && lines > 1)
+            count = evenly_spaced(nest, args, line + lines - 1, t, count, storing);
         const enum fate fate = fate_of(nest, line, t, storing);
         if (fate != FATE_DROPPED) {
             start = find_element(nest, args, line, t, storing, &buffer);
