@@ -8,8 +8,7 @@
 
 #include "helpers.h"
 #include "timed_job.h"
-#include "tool/arrays.h"
-#include "tool/tool.h"
+#include "tool/rates.h"
 
 /* To so many bytes of data in a second, or with 0 to none. A frame of 1514 bytes carries 1448. The
  * link must be that of a pretend host, and never a real one. */
@@ -43,16 +42,16 @@ static double predict(const struct request *request, const wefft_machine *machin
     return time;
 }
 
-/* In bytes per second, read plus written. */
-static double copy_rate(const struct timed_job *job)
+/* The ms in which MPI alone trades so many bytes with the other rank. */
+static double bare_exchange(char *buffer, int bytes)
 {
-    const size_t bytes =
-        job->source_bytes < job->result_bytes ? job->source_bytes : job->result_bytes;
-    check(wefft_finish(job->context));
+    int rank = 0;
+    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    MPI_Barrier(MPI_COMM_WORLD);
     const double start = MPI_Wtime();
-    insist(array_copy(job->context, job->src, job->dst, bytes), "cannot copy");
-    check(wefft_finish(job->context));
-    return 2 * (double)bytes / (MPI_Wtime() - start);
+    MPI_Sendrecv(buffer, bytes, MPI_BYTE, !rank, 0, buffer + bytes, bytes, MPI_BYTE, !rank, 0,
+                 MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+    return 1e3 * (MPI_Wtime() - start);
 }
 
 /* The cache remembers a link's rates, so each cap needs its own. */
@@ -67,17 +66,22 @@ static struct timed_job plan_under(const struct request *request, double rate, c
 
 static bool compare(const char *name, const struct request *request, const char *caches)
 {
-    enum { ROUNDS = 21 };
-    double free_ms[ROUNDS], capped_ms[ROUNDS], ratios[ROUNDS], copies[ROUNDS];
+    enum { ROUNDS = 21, BARE_BYTES = 64 << 20 };
+    static char bare[2 * BARE_BYTES];
+    double free_ms[ROUNDS], capped_ms[ROUNDS], ratios[ROUNDS], local_ms[ROUNDS], bare_ms[ROUNDS];
     wefft_machine machine = {2, .cpu = true, .network_rate = 1e3, .latency = 1e-12};
     const double bytes = predict(request, &machine, "link alone"); /* at a byte in each ms */
+    const struct request local_request = {.problem = rates_local_fft(machine.ranks)};
+    const struct timed_job local = plan_under(&local_request, 0, caches);
     const struct timed_job uncapped = plan_under(request, 0, caches);
     const struct timed_job capped =
         plan_under(request, 1e3 * bytes / timed_job_run(&uncapped, 3), caches);
     timed_job_run(&capped, 1);
+    memset(bare, 1, sizeof bare);
     for (int round = 0; round < ROUNDS; round++) {
         cap_link(0);
-        copies[round] = copy_rate(&uncapped);
+        local_ms[round] = timed_job_run(&local, 1);
+        bare_ms[round] = bare_exchange(bare, BARE_BYTES);
         free_ms[round] = timed_job_run(&uncapped, 1);
         cap_link(1e3 * bytes / free_ms[round]);
         capped_ms[round] = timed_job_run(&capped, 1);
@@ -85,7 +89,10 @@ static bool compare(const char *name, const struct request *request, const char 
     }
     const double error = timed_job_difference(&capped, &uncapped), time = median(free_ms, ROUNDS);
     check(wefft_context_machine(uncapped.context, &machine));
-    machine.device_rate = median(copies, ROUNDS);
+    machine.device_rate = 1e9; /* any would do, as the local FFT's time is in proportion */
+    machine.device_rate *=
+        predict(&local_request, &machine, "predicted total") / median(local_ms, ROUNDS);
+    machine.network_rate = 1e3 * BARE_BYTES / median(bare_ms, ROUNDS);
     const double free_model = predict(request, &machine, "predicted total");
     machine.network_rate = 1e3 * bytes / time;
     if (machine.rank == 0)
@@ -93,6 +100,7 @@ static bool compare(const char *name, const struct request *request, const char 
                1e-9 * machine.device_rate, time, free_model, 1e-9 * machine.network_rate,
                median(capped_ms, ROUNDS), predict(request, &machine, "predicted total"),
                median(ratios, ROUNDS), error < 1e-14 ? "" : " WRONG");
+    timed_job_destroy(&local);
     timed_job_destroy(&uncapped);
     timed_job_destroy(&capped);
     return error < 1e-14;
@@ -125,7 +133,7 @@ int main(int argc, char **argv)
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     insist(mkdtemp(caches) != NULL, "cannot make a folder for the caches");
     if (rank == 0)
-        printf("%-30s %6s %7s %6s %6s %7s %6s %6s\n", "rates in GB/s, times in ms", "copy",
+        printf("%-30s %6s %7s %6s %6s %7s %6s %6s\n", "rates in GB/s, times in ms", "device",
                "no cap", "model", "cap", "capped", "model", "ratio");
     for (const char *const *text = argc > 1 ? (const char *const *)argv + 1 : usual; *text;
          text++) {

@@ -192,7 +192,14 @@ typedef struct {
     bool gpu_aware;       /* MPI takes a GPU's buffers as they lie; a CPU's it always does */
     bool peer_copies;     /* `direct` takes copy engines, as between GPUs under OpenCL */
     bool one_gpu;         /* the ranks of a node share one GPU */
-    char unused[5];       /* must be zero */
+
+    /* The device's limits, which decide the steps. The defaults are an H100's, or AVX-512's. */
+    bool no_pairs;        /* a GPU cannot run two passes in one launch */
+    char unused[4];       /* must be zero */
+    int64_t local_bytes;  /* of local memory for a work-group */
+    int64_t max_items;    /* in a work-group */
+    int64_t wavefront;    /* work-items in lockstep */
+    int64_t vector_bytes; /* of a CPU's registers */
 } wefft_machine;
 
 #endif

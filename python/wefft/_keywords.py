@@ -102,6 +102,11 @@ class MachineKeywords(TypedDict, total=False):
     gpu_aware: bool
     peer_copies: bool
     one_gpu: bool
+    no_pairs: bool
+    local_bytes: SupportsIndex
+    max_items: SupportsIndex
+    wavefront: SupportsIndex
+    vector_bytes: SupportsIndex
 
 
 def known(given: Mapping[str, Any], keywords: type, of: str) -> dict[str, Any]:

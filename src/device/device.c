@@ -44,18 +44,15 @@ wefft_status device_configure(struct device *device)
 {
     const struct device_info *info = &device->runtime->info;
     TRY(cache_read_limit(&device->cache_bytes));
-    const int64_t local_bytes = find_local_bytes(device);
+    device->limits =
+        (struct device_limits){info->cpu,       info->groups_may_wait, find_local_bytes(device),
+                               info->max_items, info->wavefront,       info->vector_bytes};
     for (wefft_precision precision = WEFFT_F64; precision <= WEFFT_F32; precision++) {
-        struct tuning tuning =
-            info->cpu ? tuning_for_cpu(info->vector_bytes) : tuning_default(false, precision);
-        tuning.wavefront = max64(tuning.wavefront, info->wavefront);
-        TRY(tuning_from_environment(precision, &tuning));
+        struct tuning tuning;
+        TRY(tuning_for_device(&device->limits, precision, &tuning));
         if (tuning.vectors && !info->has_vector_types)
             return FAIL(WEFFT_INVALID,
                         "WEFFT_TUNING asks for the CPU's kernels, which CUDA cannot run");
-        tuning.local_bytes = min64(tuning.local_bytes, local_bytes);
-        tuning.max_items = min64(tuning.max_items, info->max_items);
-        if (!info->groups_may_wait) tuning.pair_bytes = 0;
         device->config[precision] =
             (struct kernel_config){.precision = precision, .tuning = tuning};
     }

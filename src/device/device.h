@@ -13,6 +13,7 @@ struct built_kernel {
 
 struct device {
     struct runtime *runtime;
+    struct device_limits limits;
     struct kernel_config config[2]; /* by wefft_precision */
     LIST(struct built_kernel) kernels;
     int64_t cache_bytes; /* the limit of the cache on disk */

@@ -193,7 +193,8 @@ const char *routes_method(const struct transport *transport, int rank)
 
 wefft_machine routes_machine(const struct transport *transport)
 {
-    const bool cpu = transport->device->runtime->info.cpu;
+    const struct device_limits *limits = &transport->device->limits;
+    const bool cpu = limits->cpu;
     wefft_machine machine = {.ranks = transport->all.size,
                              .rank = transport->all.rank,
                              .ranks_per_node = transport->node.size,
@@ -202,8 +203,12 @@ wefft_machine routes_machine(const struct transport *transport)
                              .gpu_aware = !cpu && (transport_uses(transport, METHOD_POINTERS) ||
                                                    transport_uses(transport, METHOD_NCCL)),
                              .peer_copies = transport_uses(transport, METHOD_COPIES),
-                             .one_gpu =
-                                 !cpu && transport->node_stores_nearby && !transport->copies};
+                             .one_gpu = !cpu && transport->node_stores_nearby && !transport->copies,
+                             .no_pairs = !cpu && !limits->has_pairs,
+                             .local_bytes = limits->local_bytes,
+                             .max_items = limits->max_items,
+                             .wavefront = limits->wavefront,
+                             .vector_bytes = cpu ? limits->vector_bytes : 0};
     const struct rates *rates = &transport->rank_context.rates;
     if (transport->node.size < transport->all.size)
         machine.network_rate = rates->link * transport->node.size;

@@ -93,7 +93,9 @@ type, bind(c) :: wefft_machine
     real(c_double) :: device_rate = 0, node_rate = 0, network_rate = 0, latency = 0
     integer(c_int64_t) :: packet_bytes = 0
     logical(c_bool) :: gpu_aware = .false., peer_copies = .false., one_gpu = .false.
-    integer(c_signed_char) :: unused(5) = 0_c_signed_char
+    logical(c_bool) :: no_pairs = .false.
+    integer(c_signed_char) :: unused(4) = 0_c_signed_char
+    integer(c_int64_t) :: local_bytes = 0, max_items = 0, wavefront = 0, vector_bytes = 0
 end type
 
 type, bind(c) :: wefft_execution

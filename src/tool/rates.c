@@ -7,10 +7,24 @@
 
 #include "results.h"
 
+/* Collective. `problem` is what the job runs, and `modelled` what the model is to be asked. */
+static struct timed time_problem(wefft_context *context, wefft_problem problem,
+                                 wefft_problem modelled)
+{
+    const struct request request = {.problem = problem, .repeats = 5};
+    struct results results;
+    const bool correct = bench_quietly(context, &request, &results) && results.correct;
+    return (struct timed){modelled, results.transform.median, results.copy.median, correct};
+}
+
+struct timed rates_time_local_fft(wefft_context *context)
+{
+    const wefft_problem problem = rates_local_fft(world_size());
+    return time_problem(context, problem, problem);
+}
+
 struct timed rates_time_transpose(wefft_context *context, struct members members, bool large)
 {
-    enum { REPEATS = 5 };
-
     /* Of a large box. A network may carry the first megabytes faster than it can go on. */
     const double gpu_elements = 1 << 23, cpu_elements = 1 << 21;
     wefft_machine machine;
@@ -19,19 +33,15 @@ struct timed rates_time_transpose(wefft_context *context, struct members members
     MPI_Allreduce(MPI_IN_PLACE, &cpu, 1, MPI_INT, MPI_LOR, MPI_COMM_WORLD);
     const double piece = large ? (cpu ? cpu_elements : gpu_elements) / members.count : 1;
     const int64_t side = members.count * (int64_t)ceil(sqrt(piece));
-    struct timed timed = {.problem = {.kind = WEFFT_TRANSPOSE, .ndim = 2, .n = {side, side}}};
+    const wefft_problem modelled = {.kind = WEFFT_TRANSPOSE, .ndim = 2, .n = {side, side}};
 
-    struct request request = {.problem = timed.problem, .repeats = REPEATS};
     wefft_box boxes[2] = {{.ndim = 2}, {.ndim = 2}};
     for (wefft_side which = WEFFT_INPUT; which <= WEFFT_OUTPUT && members.place >= 0; which++)
-        wefft_problem_box(&timed.problem, members.count, members.place, which, &boxes[which]);
-    request.problem.input_box = &boxes[WEFFT_INPUT];
-    request.problem.output_box = &boxes[WEFFT_OUTPUT];
-    struct results results;
-    timed.correct = bench_quietly(context, &request, &results) && results.correct;
-    timed.seconds = results.transform.median;
-    timed.copy_seconds = results.copy.median;
-    return timed;
+        wefft_problem_box(&modelled, members.count, members.place, which, &boxes[which]);
+    wefft_problem problem = modelled;
+    problem.input_box = &boxes[WEFFT_INPUT];
+    problem.output_box = &boxes[WEFFT_OUTPUT];
+    return time_problem(context, problem, modelled);
 }
 
 double rates_share_bytes(const struct timed *timed, int members)
@@ -79,6 +89,13 @@ void rates_print(const wefft_machine *machine)
            machine->ranks_per_node, route_names[machine->route],
            machine->peer_copies ? " --peer-copies" : "", machine->gpu_aware ? " --gpu-aware" : "",
            machine->cpu ? " --cpu" : "", machine->one_gpu ? " --one-gpu" : "");
+    printf(" --local-bytes %" PRId64 "%s", machine->local_bytes,
+           machine->no_pairs ? " --no-pairs" : "");
+    if (machine->cpu)
+        printf(" --vector-bytes %" PRId64, machine->vector_bytes);
+    else
+        printf(" --max-items %" PRId64, machine->max_items);
+    if (machine->wavefront > 0) printf(" --wavefront %" PRId64, machine->wavefront);
     if (machine->ranks > machine->ranks_per_node)
         printf(" --packet-bytes %" PRId64, machine->packet_bytes);
     if (machine->device_rate > 0) printf(" --device-rate %.4g", 1e-9 * machine->device_rate);

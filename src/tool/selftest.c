@@ -148,6 +148,18 @@ static void measure_way(struct selftest *test, struct way *way)
 
 /* ---- The model ---- */
 
+/* Collective. Only a CPU's device rate comes from an FFT, so rank 0's device decides. */
+static struct timed time_local_fft(struct selftest *test)
+{
+    int cpu = test->machine.cpu;
+    MPI_Bcast(&cpu, 1, MPI_INT, 0, MPI_COMM_WORLD);
+    if (!cpu) return (struct timed){0};
+    begin(test, "an FFT without an exchange");
+    const struct timed timed = rates_time_local_fft(test->context);
+    end(test, timed.correct);
+    return timed;
+}
+
 /* Only rank 0 is left with the machine. */
 static void fit_model(struct selftest *test)
 {
@@ -165,8 +177,10 @@ static void fit_model(struct selftest *test)
 
     wefft_machine *machine = &test->machine;
     wefft_context_machine(test->context, machine);
+    const struct timed local = time_local_fft(test);
     if (world_rank() != 0 || !small.correct || !large.correct || !near.correct) return;
     machine->device_rate = 2 * rates_share_bytes(&large, all.count) / large.copy_seconds;
+    if (local.correct) rates_fit(&local, machine, &machine->device_rate);
 
     /* A small transpose pays the fixed cost of an execution too, which many messages would share.
      * So the context's own measure of the latency is better, if it has one. */

@@ -31,7 +31,7 @@ static const struct setting {
     size_t offset;
     int64_t least, most;
 } settings[] = {
-    SETTING(local_bytes, 8 * KIB, 64 * MIB),
+    SETTING(local_bytes, LEAST_LOCAL_BYTES, 64 * MIB),
     SETTING(max_items, 1, 1024),
     SETTING(tile_bytes, KIB, 64 * MIB),
     SETTING(run_bytes, 16, 4 * KIB),
@@ -51,7 +51,7 @@ static const struct setting {
 
 enum { UNMEASURED = 2 }; /* the last settings: one describes the device, and one is for tests */
 
-struct tuning tuning_for_cpu(int64_t register_bytes)
+static struct tuning tuning_for_cpu(int64_t register_bytes)
 {
     return register_bytes < WIDEST_VECTOR ? cpu256 : cpu512;
 }
@@ -102,24 +102,36 @@ wefft_status tuning_parse(const char *text, wefft_precision precision, struct tu
     return WEFFT_OK;
 }
 
-wefft_status tuning_from_environment(wefft_precision precision, struct tuning *tuning)
+static void hold_within(const struct device_limits *limits, struct tuning *tuning)
+{
+    tuning->local_bytes = min64(tuning->local_bytes, limits->local_bytes);
+    tuning->max_items = min64(tuning->max_items, limits->max_items);
+    if (!limits->has_pairs) tuning->pair_bytes = 0;
+}
+
+wefft_status tuning_for_device(const struct device_limits *limits, wefft_precision precision,
+                               struct tuning *tuning)
 {
     const char *text = text_from_environment("WEFFT_TUNING");
-    if (!text || tuning_parse(text, precision, tuning) == WEFFT_OK) return WEFFT_OK;
-    return FAIL(WEFFT_INVALID, "WEFFT_TUNING: %s", error_text());
+    *tuning = limits->cpu ? tuning_for_cpu(limits->vector_bytes) : gpu_tunings[precision];
+    tuning->wavefront = max64(tuning->wavefront, limits->wavefront);
+    if (text && tuning_parse(text, precision, tuning) != WEFFT_OK)
+        return FAIL(WEFFT_INVALID, "WEFFT_TUNING: %s", error_text());
+    hold_within(limits, tuning);
+    return WEFFT_OK;
 }
 
 wefft_status tuning_adjust(const char *text, struct tuning *tuning)
 {
-    const struct tuning limits = *tuning;
+    const struct device_limits limits = {.has_pairs = tuning->pair_bytes > 0,
+                                         .local_bytes = tuning->local_bytes,
+                                         .max_items = tuning->max_items};
     while (*text) {
         const size_t length = strcspn(text, ",");
         TRY(apply_setting(text, length, tuning));
         text += length + (text[length] == ',');
     }
-    tuning->local_bytes = min64(tuning->local_bytes, limits.local_bytes);
-    tuning->max_items = min64(tuning->max_items, limits.max_items);
-    if (limits.pair_bytes == 0) tuning->pair_bytes = 0;
+    hold_within(&limits, tuning);
     return WEFFT_OK;
 }
 

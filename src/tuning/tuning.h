@@ -25,12 +25,9 @@ struct tuning {
     int64_t wide;      /* 1: indices have 64 bits even where 32 would do */
 };
 
-enum { MOST_SPLIT_PARTS = 16 };
+enum { MOST_SPLIT_PARTS = 16, LEAST_LOCAL_BYTES = 8192 };
 
 #define WIDEST_VECTOR INT64_C(64) /* in bytes */
-
-/* For a CPU whose registers have so many bytes. */
-struct tuning tuning_for_cpu(int64_t register_bytes);
 
 /* For a GPU, or for a CPU with the widest vectors. */
 struct tuning tuning_default(bool cpu, wefft_precision precision);
@@ -39,8 +36,15 @@ struct tuning tuning_default(bool cpu, wefft_precision precision);
  * keeps the width of the vectors, if there are any. */
 wefft_status tuning_parse(const char *text, wefft_precision precision, struct tuning *tuning);
 
-/* The same for the text of WEFFT_TUNING, if that is set. */
-wefft_status tuning_from_environment(wefft_precision precision, struct tuning *tuning);
+/* All that a device's tuning depends on. */
+struct device_limits {
+    bool cpu, has_pairs;
+    int64_t local_bytes, max_items, wavefront, vector_bytes;
+};
+
+/* The values of the device's class and then those of WEFFT_TUNING, held within its limits. */
+wefft_status tuning_for_device(const struct device_limits *limits, wefft_precision precision,
+                               struct tuning *tuning);
 
 /* Settings such as "tile_bytes=16384,elements=8"; empty for none. */
 struct tuning_text {

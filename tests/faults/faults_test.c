@@ -461,6 +461,45 @@ START_TEST(a_device_that_honours_more_than_it_reports)
 }
 END_TEST
 
+/* Whether the description of the forward transform has the plan's steps, in their order. */
+static bool describes(const wefft_problem *problem, const wefft_machine *machine,
+                      const wefft_plan *plan)
+{
+    char *text = NULL, row[128];
+    size_t size = 0;
+    FILE *stream = open_memstream(&text, &size);
+    const wefft_status status = wefft_problem_describe(problem, machine, stream);
+    fclose(stream);
+    const char *rest = text;
+    for (size_t i = 0; i < wefft_plan_step_count(plan, WEFFT_FORWARD) && rest; i++) {
+        snprintf(row, sizeof row, "\n  %s ", wefft_plan_step_name(plan, WEFFT_FORWARD, i));
+        rest = strstr(rest + 1, row);
+    }
+    const bool found = rest && strstr(rest, "\nbackward");
+    free(text);
+    REQUIRE_OK(status);
+    return found;
+}
+
+/* On NVIDIA's GPUs, a trial finds more local memory than is reported. */
+START_TEST(a_device_with_little_local_memory_has_the_same_steps_on_paper)
+{
+    const cl_ulong bytes = 16384;
+    const wefft_problem problem = {.ndim = 1, .n = {8192}, .batch = 64};
+    wefft_context *small = context_that_pretends(CL_DEVICE_LOCAL_MEM_SIZE, &bytes, sizeof bytes);
+    wefft_machine machine;
+    wefft_plan *plan = NULL;
+    REQUIRE_OK(wefft_context_machine(small, &machine));
+    REQUIRE_OK(wefft_plan_create(small, &problem, &plan));
+    REQUIRE(describes(&problem, &machine, plan));
+    if (machine.cpu) {
+        machine.local_bytes = 0;
+        REQUIRE(!describes(&problem, &machine, plan));
+    }
+    wefft_context_destroy(small);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_test(tests, each_call_from_the_contexts_creation_on);
@@ -478,5 +517,7 @@ void add_tests(TCase *tests)
     if (on_cuda) return; /* the rest pretend to be other OpenCL devices */
     tcase_add_test(tests, a_device_without_double_precision);
     tcase_add_test(tests, a_device_with_too_little_memory);
+    if (ranks == 1)
+        tcase_add_test(tests, a_device_with_little_local_memory_has_the_same_steps_on_paper);
     tcase_add_test(tests, a_device_that_honours_more_than_it_reports);
 }

@@ -6,11 +6,11 @@ hosts=$(dirname "$0")/../on-hosts
 "$hosts" 1 true || exit
 unset LD_PRELOAD # ranks that sleep would spoil the measurements
 
-expect 0 '^result +all 15 checks passed' env RATE=1gbit "$hosts" 2,1 ./wefft selftest
+expect 0 '^result +all 16 checks passed' env RATE=1gbit "$hosts" 2,1 ./wefft selftest
 also '^job +3 ranks on 2 nodes$'
 also '^route +direct \(stores into shared memory\) in a node: .* \(ranks 0 and 1\)$'
 also '^route +mpi \(straight from the buffers\) between nodes: 0\.[01][0-9]* GB/s .* \(ranks 0 and 2\)$'
-also '^model +wefft plan SIZE --ranks 3 --ranks-per-node 2 --route direct --cpu --packet-bytes 61440 .*--network-rate 0\.'
+also '^model +wefft plan SIZE --ranks 3 --ranks-per-node 2 --route direct --cpu --local-bytes [0-9]+ --vector-bytes [0-9]+ --packet-bytes 61440 .*--network-rate 0\.'
 read -ra options <<<"$(sed -n 's/^model *wefft plan SIZE//p' "$scratch/output")"
 expect 0 'predicted total' ./wefft plan 512x512 "${options[@]}"
 

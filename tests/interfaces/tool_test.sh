@@ -17,8 +17,9 @@ also 'fft 8192 \+ exchange .* 15.75 MiB +63 '
 # 3 x 32 MiB at 125 MB/s, and next to nothing else.
 expect 0 'predicted total +805\.[0-9]+' ./wefft plan 2^23 --ranks 2 --network-rate 0.125
 expect 0 'predicted total +268\.[0-9]+' ./wefft plan 2^23 --ranks 2 --network-rate 0.125 --order cyclic
-# Passes over 64 MiB at 8 GB/s add 101.7 ms: two of 11 bits, at 0.23 copies a bit, and one copy.
-expect 0 'predicted total +370\.[0-9]+' ./wefft plan 2^23 --ranks 2 --network-rate 0.125 --order cyclic \
+# Passes over 64 MiB at 8 GB/s add 194.6 ms, or 11.6 copies: 2 for each of three FFTs, 1.7 for each
+# of two over long columns, 0.8 for each of two twiddles, and 0.6 for the scatter.
+expect 0 'predicted total +463\.[0-9]+' ./wefft plan 2^23 --ranks 2 --network-rate 0.125 --order cyclic \
     --cpu --device-rate 8
 expect 0 '^parts +4$' ./wefft plan 1024x1024x1024 --order transposed --ranks 8 --ranks-per-node 8
 also 'passes alone +4\.29'
@@ -76,9 +77,9 @@ for size in 0 100 -60K 1.5M 60Q K; do
     expect 1 'WEFFT_PACKET_BYTES is .*; it takes a size' on 1 env WEFFT_PACKET_BYTES="$size" ./wefft info
 done
 expect 1 'WEFFT_GPU_AWARE is "yes"; it takes 0 or 1' on 2 env WEFFT_GPU_AWARE=yes ./wefft info
-expect 0 '^result +all 12 checks passed' on 2 env WEFFT_ROUTE=shared ./wefft selftest
+expect 0 '^result +all 1[23] checks passed' on 2 env WEFFT_ROUTE=shared ./wefft selftest # a CPU has one more
 also '^route +shared .* in a node: [0-9.]+ GB/s each way, latency [0-9]+ us \(ranks 0 and 1\)$'
-also '^model +wefft plan SIZE --ranks 2 --ranks-per-node 2 --route shared .*--device-rate .* --node-rate .* --latency '
+also '^model +wefft plan SIZE --ranks 2 --ranks-per-node 2 --route shared .*--local-bytes .* --device-rate .* --node-rate .* --latency '
 expect 2 '"64" is one argument too many' on 1 ./wefft selftest 64
 expect 0 'correct$' on 2 ./wefft bench 96x80 --repeats 3
 also 'copies, .* GFLOP/s'
@@ -93,6 +94,13 @@ expect 0 'correct$' on 2 ./wefft bench 6x5x4x3x4x5 --kind r2r --r2r hc2r,dht,dct
 also '^problem +r2r 6x5x4x3x4x5 hc2r,dht,dct1,dct2,dst3,r2hc, '
 expect 0 '"r2r": \["dct4", "dst1", "dst2", "dst4", "dct3"\], .*"correct": true' \
     on 2 ./wefft bench 3x4x3x2x1100 --kind r2r --r2r dct4,dst1,dst2,dst4,dct3 --repeats 1 --json
+expect 0 '^  fft 4096 ' ./wefft plan 4096 --batch 64 --cpu
+expect 0 '^  twiddle \+ fft ' ./wefft plan 4096 --batch 64 --cpu --local-bytes 512K
+expect 0 '^  fft 4096 ' ./wefft plan 4096 --batch 64 --cpu --local-bytes 512K --vector-bytes 32
+WEFFT_TUNING=local_bytes=65536,pair_bytes=0,wavefront=64,max_items=256 ./wefft plan 2^26 >"$scratch/tuned"
+./wefft plan 2^26 --local-bytes 64K --no-pairs --wavefront 64 --max-items 256 | cmp - "$scratch/tuned"
+expect 1 'local_bytes is 4096; it must be at least 8192' ./wefft plan 4096 --local-bytes 4K
+expect 1 'wavefront is 48; it must be 32 or 64' ./wefft plan 4096 --wavefront 48
 # Axes, modes and points.
 expect 0 '^r2c 512x512x512, modes 341x341x341, double' ./wefft plan 512x512x512 --kind r2c --modes 341
 also '^output +341 from 0 x 341 from 0 x 171 from 0;'

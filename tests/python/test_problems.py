@@ -199,6 +199,7 @@ def test_paper_for_a_large_job():
     machine = {"ranks": 2048, "ranks_per_node": 4, "route": "shared"}
     assert "4096x4096x4096" in problem.describe(**machine)
     assert problem.describe(**machine) != problem.describe(**machine, network_rate=1e9)
+    assert problem.describe(**machine) != problem.describe(**machine, local_bytes=16384)
     assert "6" in wefft.Problem((64, 64), "", "f", inputs=6).describe(ranks=4)
     with pytest.raises(ValueError, match="rank is 2048"):
         problem.box("input", 2048, 2048)

@@ -12,6 +12,14 @@ static wefft_status check_rate(const char *field, double *rate, double standard)
     return WEFFT_OK;
 }
 
+static wefft_status check_limit(const char *field, int64_t *limit, int64_t least, int64_t standard)
+{
+    if (*limit == 0) *limit = standard;
+    if (*limit >= least) return WEFFT_OK;
+    return FAIL(WEFFT_INVALID, "%s is %" PRId64 "; it must be at least %" PRId64, field, *limit,
+                least);
+}
+
 static wefft_status check_machine(wefft_machine *machine)
 {
     enum { MOST_RANKS = 1 << 20 };
@@ -27,10 +35,7 @@ static wefft_status check_machine(wefft_machine *machine)
         return FAIL(WEFFT_INVALID, "ranks_per_node is %d", machine->ranks_per_node);
     if ((unsigned)machine->route > WEFFT_ROUTE_MPI)
         return FAIL(WEFFT_INVALID, "route is %d, which is not a wefft_route", (int)machine->route);
-    if (machine->packet_bytes == 0) machine->packet_bytes = GPU_CHUNK_BYTES;
-    if (machine->packet_bytes < LEAST_PACKET_BYTES)
-        return FAIL(WEFFT_INVALID, "packet_bytes is %" PRId64 "; it must be at least %d",
-                    machine->packet_bytes, LEAST_PACKET_BYTES);
+    TRY(check_limit("packet_bytes", &machine->packet_bytes, LEAST_PACKET_BYTES, GPU_CHUNK_BYTES));
     if (memcmp(machine->unused, (wefft_machine){0}.unused, sizeof machine->unused) != 0)
         return FAIL(WEFFT_UNSUPPORTED, "machine sets a field that this release does not know");
     const bool staged = machine->route == WEFFT_ROUTE_SHARED ||
@@ -42,6 +47,21 @@ static wefft_status check_machine(wefft_machine *machine)
     TRY(check_rate("node_rate", &machine->node_rate, near.link));
     TRY(check_rate("network_rate", &machine->network_rate, far.link * machine->ranks_per_node));
     return check_rate("latency", &machine->latency, near.latency);
+}
+
+wefft_status machine_tuning(const struct machine *machine, wefft_precision precision,
+                            struct tuning *tuning)
+{
+    const wefft_machine *given = &machine->given;
+    struct device_limits limits = {given->cpu,       !given->no_pairs, given->local_bytes,
+                                   given->max_items, given->wavefront, given->vector_bytes};
+    TRY(check_limit("local_bytes", &limits.local_bytes, LEAST_LOCAL_BYTES, INT64_MAX));
+    TRY(check_limit("max_items", &limits.max_items, 1, INT64_MAX));
+    TRY(check_limit("vector_bytes", &limits.vector_bytes, 1, WIDEST_VECTOR));
+    if (limits.wavefront != 0 && limits.wavefront != 32 && limits.wavefront != 64)
+        return FAIL(WEFFT_INVALID, "wavefront is %" PRId64 "; it must be 32 or 64",
+                    limits.wavefront);
+    return tuning_for_device(&limits, precision, tuning);
 }
 
 static struct link link_to(const wefft_machine *machine, int peer)

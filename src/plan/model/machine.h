@@ -15,6 +15,10 @@ struct machine {
 wefft_status machine_open(const wefft_machine *given, struct machine *machine);
 void machine_close(struct machine *machine);
 
+/* That of its devices. Refuses limits that are out of range. */
+wefft_status machine_tuning(const struct machine *machine, wefft_precision precision,
+                            struct tuning *tuning);
+
 /* As limit_schedule_all, with this config on all ranks. Of the other ranks it asks only the first,
  * which seldom needs less than they do. */
 wefft_status machine_schedule(struct machine *machine, struct kernel_config config,

@@ -48,18 +48,19 @@ static double pass_bytes(const struct pass *pass, wefft_precision precision)
 }
 
 /* A GPU hides a pass's arithmetic behind its loads and stores. A CPU takes them in turn, and calls
- * an operator's function for one point at a time. Its costs are measured, in bytes of a copy. */
+ * an operator's function for one point at a time. Its costs are measured, in bytes of a copy. Long
+ * columns cost more, as their tiles spill from the cache. */
 static double cost_on_cpu(const struct pass *pass, double bytes)
 {
-    static const double copies_for_a_bit = 0.23, copies_to_transpose = 3.3, function_bytes = 330;
+    enum { LONG_COLUMN = 2048, FUNCTION_BYTES = 540 };
     const struct shape *shape = &pass->nest.shape;
     const double points =
         (double)(pass->nest.lines * tile_points(shape)) * (shape_half_length(shape) ? 2 : 1);
-    const double copies = shape->radix0 > 1 ? copies_for_a_bit * log2((double)shape->length)
-                          : shape->load.along != shape->store.along ? copies_to_transpose
-                                                                    : 1;
-    return fmax(1, copies) * bytes +
-           (pass_body(pass) == BODY_POINTWISE ? function_bytes * points : 0);
+    double copies = shape->radix0 > 1 || shape->load.along != shape->store.along ? 2 : 1;
+    if (IS_SCATTER(shape->store.kind)) copies += 0.6;
+    if (shape->twiddled) copies += 0.8;
+    if (shape->length >= LONG_COLUMN && !(shape->load.along && shape->store.along)) copies += 1.7;
+    return copies * bytes + (pass_body(pass) == BODY_POINTWISE ? FUNCTION_BYTES * points : 0);
 }
 
 static double pass_seconds(const struct step *step, const struct machine *machine)
@@ -115,7 +116,7 @@ wefft_status model_add_step(const struct schedule *schedule, const struct step *
                             const struct machine *machine, struct timeline *timeline)
 {
     /* A CPU's passes measure a third longer while their core also serves a slow link. */
-    const double contention = machine->given.cpu && schedule->overlaps ? 1.35 : 1;
+    const double contention = machine->given.cpu && schedule->overlaps ? 1.33 : 1;
     const double begin = timeline->device, seconds = contention * pass_seconds(step, machine);
     timeline->device += seconds;
     timeline->pass_seconds += seconds;

@@ -109,8 +109,8 @@ wefft_status report_print(const wefft_problem *problem, const wefft_pointwise *p
     wefft_status status = machine_open(&given, &machine);
     THEN(status, planner_specify(problem, pointwise, machine.given.ranks, &spec));
     const wefft_precision precision = status == WEFFT_OK ? spec.problem.precision : WEFFT_F64;
-    struct kernel_config config = {precision, tuning_default(given.cpu, precision), 0};
-    THEN(status, tuning_from_environment(precision, &config.tuning));
+    struct kernel_config config = {.precision = precision};
+    THEN(status, machine_tuning(&machine, precision, &config.tuning));
     THEN(status, machine_schedule(&machine, config, &spec, schedules));
     THEN(status, print_plan(&spec, schedules, &machine, stream));
     planner_free_all(schedules);
