@@ -481,7 +481,6 @@ static bool describes(const wefft_problem *problem, const wefft_machine *machine
     return found;
 }
 
-/* On NVIDIA's GPUs, a trial finds more local memory than is reported. */
 START_TEST(a_device_with_little_local_memory_has_the_same_steps_on_paper)
 {
     const cl_ulong bytes = 16384;
@@ -492,7 +491,7 @@ START_TEST(a_device_with_little_local_memory_has_the_same_steps_on_paper)
     REQUIRE_OK(wefft_context_machine(small, &machine));
     REQUIRE_OK(wefft_plan_create(small, &problem, &plan));
     REQUIRE(describes(&problem, &machine, plan));
-    if (machine.cpu) {
+    if (machine.cpu) { /* on NVIDIA's GPUs, a trial finds more local memory than is reported */
         machine.local_bytes = 0;
         REQUIRE(!describes(&problem, &machine, plan));
     }

@@ -77,7 +77,10 @@ for size in 0 100 -60K 1.5M 60Q K; do
     expect 1 'WEFFT_PACKET_BYTES is .*; it takes a size' on 1 env WEFFT_PACKET_BYTES="$size" ./wefft info
 done
 expect 1 'WEFFT_GPU_AWARE is "yes"; it takes 0 or 1' on 2 env WEFFT_GPU_AWARE=yes ./wefft info
-expect 0 '^result +all 1[23] checks passed' on 2 env WEFFT_ROUTE=shared ./wefft selftest # a CPU has one more
+expect 0 '^model ' on 2 env WEFFT_ROUTE=shared ./wefft selftest
+checks=12
+! grep -q '^model .* --cpu ' "$scratch/output" || checks=13 # a CPU also times an FFT
+also "^result +all $checks checks passed"
 also '^route +shared .* in a node: [0-9.]+ GB/s each way, latency [0-9]+ us \(ranks 0 and 1\)$'
 also '^model +wefft plan SIZE --ranks 2 --ranks-per-node 2 --route shared .*--local-bytes .* --device-rate .* --node-rate .* --latency '
 expect 2 '"64" is one argument too many' on 1 ./wefft selftest 64

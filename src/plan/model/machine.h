@@ -15,7 +15,7 @@ struct machine {
 wefft_status machine_open(const wefft_machine *given, struct machine *machine);
 void machine_close(struct machine *machine);
 
-/* That of its devices. Refuses limits that are out of range. */
+/* The tuning of the machine's devices. Refuses limits that are out of range. */
 wefft_status machine_tuning(const struct machine *machine, wefft_precision precision,
                             struct tuning *tuning);
 
