@@ -56,7 +56,7 @@ also '^wefft: messages are staged .*; MPI was slower on device memory in a trial
 expect 0 "$aware" with_mpi 2 WEFFT_GPU_AWARE=1 MOCK_MPI_SLOW=device "${cuda[@]}"
 
 # OpenCL's buffers come from cuMemCreate, which MPI and its transport must know.
-if on 1 env WEFFT_DEVICE=cpu ./wefft info 2>&1 | grep -Eq ': (pthread|cpu)-'; then
+if cpu_is_pocl; then
     opencl=(WEFFT_DEVICE=gpu WEFFT_TUNING=cpu MOCK_MPI_AWARE=1
         LD_PRELOAD="$(preloadable "$mocks/libmock_mpi.so") $mocks/libmock_gpus.so" ./wefft info)
     for version in 4.1.7 4.1.8rc1 '5.0.10, package' 6.0.0a1; do

@@ -3,7 +3,7 @@
 # shellcheck source=tests/support/script.sh
 . "$(dirname "$0")/../support/script.sh"
 
-if ! on 1 env WEFFT_DEVICE=cpu ./wefft info 2>&1 | grep -Eq ': (pthread|cpu)-'; then
+if ! cpu_is_pocl; then
     echo "skipped: the mock GPUs need PoCL"
     exit 77
 fi

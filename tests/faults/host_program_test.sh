@@ -16,7 +16,7 @@ if ! on 1 ./wefft info >/dev/null 2>&1; then
     exit
 fi
 expect 0 '^unharmed$' on 1 tests/faults/host_program memory
-if on 1 ./wefft info 2>&1 | grep -Eq ': (pthread|cpu)-'; then
+if cpu_is_pocl; then
     expect 0 '^unharmed$' on 1 tests/faults/host_program children
     expect 0 '^unharmed$' on 2 tests/faults/host_program environment
 fi

@@ -39,14 +39,14 @@ does_without 'nowhere.so' WEFFT_NCCL_LIBRARY="$scratch/nowhere.so"
 does_without 'libm.so.6 lacks nccl' WEFFT_NCCL_LIBRARY=libm.so.6
 does_without 'a GPU for each rank' STAND_IN_GPUS=1 WEFFT_ROUTE=mpi
 
-# It is found in a wheel, as NVRTC is.
+# It is found in a wheel, as NVRTC is. This machine may have a real NCCL in a place that comes first.
+# So the loader is given another library under that name, and no toolkit is named.
 wheel=$scratch/environment/lib/python3.12/site-packages/nvidia/nccl/lib
-mkdir -p "$wheel"
-mv "$STAND_IN/libnccl.so.2" "$wheel"
-if ! /sbin/ldconfig -p | grep -q libnccl.so.2; then
-    expect 0 "$nccl" apart WEFFT_NCCL=1 VIRTUAL_ENV="$scratch/environment" "${info[@]}"
-fi
-mv "$wheel/libnccl.so.2" "$STAND_IN"
+mkdir -p "$wheel" "$scratch/decoy"
+cp -P "$STAND_IN/libnccl.so.2" "$wheel"
+ln -s "$PWD/tests/support/idle.so" "$scratch/decoy/libnccl.so.2"
+expect 0 "$nccl" apart WEFFT_NCCL=1 LD_LIBRARY_PATH="$scratch/decoy:$LD_LIBRARY_PATH" CUDA_HOME= CUDA_PATH= \
+    VIRTUAL_ENV="$scratch/environment" "${info[@]}"
 
 expect 0 "^route +$nccl in a node" apart WEFFT_NCCL=1 ./wefft selftest --runtime cuda
 also 'all [0-9]+ checks passed'

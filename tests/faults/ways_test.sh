@@ -35,7 +35,7 @@ for fault in receive large; do
 done
 
 # Over libfabric, OpenCL's mapped memory is never tried: AWS's provider refuses it.
-if on 1 env WEFFT_DEVICE=cpu ./wefft info 2>&1 | grep -Eq ': (pthread|cpu)-'; then
+if cpu_is_pocl; then
     opencl=(WEFFT_DEVICE=gpu WEFFT_TUNING=cpu MOCK_MPI='MPICH Version: 4.3.0' MOCK_MPI_SLOW=host
         LD_PRELOAD="$(preloadable "$mocks/libmock_mpi.so") $mocks/libmock_gpus.so" ./wefft info)
     expect 0 "$staged" across 1,1 "${opencl[@]}"

@@ -85,7 +85,7 @@ if build static libfftw3.a "$(dirname "$0")/../../bench/dropin.c" "$layer"; then
 fi
 
 # A program that loads an MPI of its own later on, as Python does, gets that one.
-system_mpi=$(ldd tests/interfaces/fftw/client | awk '$1 ~ /^libmpi(ch)?\.so/ { print $3; exit }')
+system_mpi=$(ldd tests/interfaces/fftw/client | awk '$1 ~ /^libmpi(ch)?\.so/ && !found++ { print $3 }')
 mkdir "$scratch/mpi"
 cp "$system_mpi" "$scratch/mpi"
 expect 0 "^correct, with $scratch/mpi/" on 2 "${preload[@]}" tests/interfaces/fftw/late_host \

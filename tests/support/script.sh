@@ -42,6 +42,10 @@ shows() {
         fail "the manual shows lines that the programs lack"
 }
 
+cpu_is_pocl() {
+    [[ $(on 1 env WEFFT_DEVICE=cpu ./wefft info 2>&1) =~ :\ (pthread|cpu)- ]]
+}
+
 # preloadable LIBRARY: for LD_PRELOAD. A sanitizer's run-time library insists on coming first.
 preloadable() {
     echo "$(ldd "$1" | awk '/lib[at]san/ { printf "%s ", $3 }')$1 $LD_PRELOAD"
