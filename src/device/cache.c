@@ -151,13 +151,14 @@ static void trim_if_due(const struct cache_entry *entry, int64_t written, int64_
 
 void cache_write(const struct cache_entry *entry, const struct binary *binary, int64_t limit)
 {
-    struct path desc = path_with(entry, ".XXXXXX");
-    const int file = entry->writable ? mkostemp(desc.text, O_CLOEXEC) : -1;
+    struct path temporary = path_with(entry, ".XXXXXX");
+    const int file = entry->writable ? mkostemp(temporary.text, O_CLOEXEC) : -1;
     if (file < 0) return;
     const struct header header = {entry->key, binary->size,
                                   hash_bytes(HASH_SEED, binary->bytes, binary->size)};
     const bool whole = write(file, &header, sizeof header) == (ssize_t)sizeof header &&
                        write(file, binary->bytes, binary->size) == (ssize_t)binary->size;
-    if (close(file) != 0 || !whole || rename(desc.text, entry->path) != 0) unlink(desc.text);
+    if (close(file) != 0 || !whole || rename(temporary.text, entry->path) != 0)
+        unlink(temporary.text);
     trim_if_due(entry, (int64_t)(sizeof header + binary->size), limit);
 }

@@ -4,8 +4,8 @@
 
 #include "exchange/transport.h"
 
-/* Collective. Finds and proves the routes of a transport whose device and teams are set. Close it
- * even if this fails. */
+/* Collective. Finds and proves the routes of a transport whose device and communicators are set.
+ * Close it even if this fails. */
 wefft_status routes_open(struct transport *transport);
 void routes_close(struct transport *transport);
 

@@ -9,8 +9,7 @@ enum { NOBODY = -1 };
 struct trial {
     struct transport *transport;
     const struct network *network; /* the transport's ordinary one, unless the caller changes it */
-    struct communicator
-        communicator; /* of its own, so that a stray message never meets an exchange */
+    struct communicator communicator; /* its own, so that no stray message meets an exchange */
     struct peer_buffer buffer;
     bool has_strays; /* MPI has failed, and may still hold some of the messages */
 };

@@ -39,16 +39,16 @@ static wefft_status export(struct wisdom *wisdom, const char *path)
     if (exists && !S_ISREG(old.st_mode))
         return write_and_close(wisdom, fopen(path, "wbe")) ? WEFFT_OK : file_failure("write", path);
 
-    char *desc = NULL;
-    if (asprintf(&desc, "%s.%ld.part", path, (long)getpid()) < 0) return OUT_OF_HOST_MEMORY();
-    FILE *stream = fopen(desc, "wbxe");
+    char *temporary = NULL;
+    if (asprintf(&temporary, "%s.%ld.part", path, (long)getpid()) < 0) return OUT_OF_HOST_MEMORY();
+    FILE *stream = fopen(temporary, "wbxe");
     const bool ours = stream != NULL;
     if (ours && exists) fchmod(fileno(stream), old.st_mode);
-    const wefft_status status = write_and_close(wisdom, stream) && rename(desc, path) == 0
+    const wefft_status status = write_and_close(wisdom, stream) && rename(temporary, path) == 0
                                     ? WEFFT_OK
                                     : file_failure("write", path);
-    if (ours && status != WEFFT_OK) unlink(desc);
-    free(desc);
+    if (ours && status != WEFFT_OK) unlink(temporary);
+    free(temporary);
     return status;
 }
 

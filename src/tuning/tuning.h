@@ -17,8 +17,7 @@ struct tuning {
     int64_t slice_bytes;  /* a pass that feeds a staged exchange is cut into slices this large */
     int64_t mirror_bytes; /* of the two tiles that a square in place trades */
     int64_t room_bytes;   /* the most scratch that a plan in place should take */
-    int64_t
-        pair_bytes;    /* of the largest block that two passes share in the cache; 0 for no pairs */
+    int64_t pair_bytes;   /* of the largest block that two passes share in cache; 0 for no pairs */
     int64_t lag_bytes; /* that the first of them does meanwhile, before the second takes a block */
     int64_t parts;     /* into which a rank splits its box, to overlap exchanges; 0: by the rates */
     int64_t wavefront; /* the work-items that a GPU runs in lockstep */

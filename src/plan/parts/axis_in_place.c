@@ -222,7 +222,6 @@ static void find_shift(struct job *job)
 wefft_status axis_in_place_add(struct in_place *in_place, const struct task *task, int axis,
                                const struct array ends[2], double scale)
 {
-
     struct job job = {in_place, task, axis, ends, .scale = scale};
     struct schedule trial = {0};
 

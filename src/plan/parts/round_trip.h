@@ -5,8 +5,8 @@
 #include "plan/parts/part.h"
 
 struct round_trip {
-    struct factorization
-        there; /* its last subtransform is fused into the pointwise pass, if that has an axis */
+    /* If the pointwise pass has an axis, the last of these subtransforms is fused into it. */
+    struct factorization there;
     struct pointwise pointwise;
     struct layout layout; /* of the points at which the function runs */
     struct subtransform subs[2 * (WEFFT_MAX_DIMS + 1) + 1];

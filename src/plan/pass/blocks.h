@@ -6,8 +6,9 @@
 
 struct blocks {
     struct pass_desc desc[2]; /* of one block */
-    struct loop loop[MAX_LOOPS]
-                    [2]; /* that count the blocks, as each pass sees them; finest first */
+
+    /* The loops that count the blocks, finest first, as each of the two passes sees them. */
+    struct loop loop[MAX_LOOPS][2];
     int loops;
     int64_t count;
 };

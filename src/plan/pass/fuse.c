@@ -59,7 +59,6 @@ bool fuse_packed(const struct kernel_config *config, const struct pass_desc *fir
     if (!has_few_axes || pass_body(&second->pass) != BODY_FFT || !is_bare(first) ||
         !is_bare(second) || first->line.step[FORM_LOAD] != 1 ||
         second->line.step[FORM_LOAD] != inner || !outer || loop_moves(outer) ||
-
         front->shape.store.format != FORMAT_COMPLEX ||
         second->pass.nest.shape.load.format != FORMAT_COMPLEX ||
         first->pass.sign != second->pass.sign || first->pass.scale != 1)
@@ -106,7 +105,6 @@ bool fuse_filter(const struct pass_desc *first, struct pass_desc *second)
     if (nest->shape.load.ops != OP_TABLE || pass_body(&first->pass) != BODY_FFT ||
         pass_body(&second->pass) != BODY_FFT || first->loops != second->loops ||
         first->line.count != second->line.count ||
-
         first->line.step[FORM_STORE] != second->line.step[FORM_LOAD])
         return false;
     for (int i = 0; i < second->loops; i++)

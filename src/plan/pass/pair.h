@@ -9,8 +9,7 @@ struct pair {
     struct pass_desc desc[2]; /* with their nests written */
     double gain; /* in copies; 0 if the passes cannot pair, and then nothing else is set */
     bool may_overwrite;
-    int64_t
-        block_bytes; /* of a buffer in which the blocks take turns; 0 if they lie in the result */
+    int64_t block_bytes; /* of the buffer that holds the blocks; 0 if they lie in the result */
 };
 
 /* A smaller array stays in the cache anyway. */

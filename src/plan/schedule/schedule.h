@@ -35,9 +35,8 @@ enum buffer_kind {
 struct buffer {
     enum buffer_kind kind;
     int64_t bytes;
-    size_t parent; /* the buffer within which it lies, or BUFFER_NONE */
-    int64_t
-        offset; /* from the start of that; once it has memory, from the start of the allocation */
+    size_t parent;  /* the buffer within which it lies, or BUFFER_NONE */
+    int64_t offset; /* within the parent; once it has memory, within the allocation */
 
     /* Set by buffers_assign, but known from the start within the caller's arrays. */
     enum allocation allocation;
