@@ -6,7 +6,7 @@
  *   SCATTERS        1 if the kernel's last pass scatters
  *   FIXED           a set of FIXED_*; unless it is empty, wefft_known_nest has the pass's numbers
  *   CONJUGATOR, SCALED, EXIT_SIGN   for FIXED_SIGNS: as in struct kernel_args; whether the scale is
- * not 1; its sign */
+ *                                   not 1; its sign */
 #if FIXED
 #define KNOWN(pointer) (&wefft_known_##pointer)
 #define NEST_PARAMETER CONSTANT_PARAMETER(struct nest, NEST_HEAD_WORDS)

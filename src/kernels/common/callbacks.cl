@@ -4,7 +4,7 @@
  *   WEFFT_REAL_INPUT, WEFFT_REAL_OUTPUT    1 if that side is real
  * and for the pointwise pass of an operator:
  *   WEFFT_INPUTS, WEFFT_OUTPUTS            its fields
- *   WEFFT_REAL_POINTWISE                      1 if they are real
+ *   WEFFT_REAL_POINTWISE                   1 if they are real
  *   WEFFT_FUNCTION                         the name; a plan that is only timed has none */
 #define WEFFT_LOAD_0(function) function(wefft_at)
 #define WEFFT_LOAD_1(function) WEFFT_COMPLEX(function(wefft_at), 0)

@@ -1,8 +1,11 @@
 /* Between the two transforms of an operator's pointwise pass: the ops that end the first, the
- * caller's function, and the ops that start the second. Build constants, beside those of
- * callbacks.cl: COMPONENTS            2 if the parts of a complex field have lines of their own,
- * else 1 SUMS, MAXIMA     that the function reports WEFFT_TABLES(X)  X(number, type, components)
- * for each of the function's tables THERE_EXPONENT   as scale_exponent, for the first transform
+ * caller's function, and the ops that start the second.
+ *
+ * Build constants, beside those of callbacks.cl:
+ *   COMPONENTS        2 if the components of a complex field have lines of their own, else 1
+ *   SUMS, MAXIMA      that the function reports
+ *   WEFFT_TABLES(X)   X(number, type, components) for each of the function's tables
+ *   THERE_EXPONENT    as scale_exponent, for the first transform
  *   THERE_CONJUGATOR, THERE_SCALED, THERE_EXIT_SIGN   likewise, as in access.cl */
 #define INPUTS (WEFFT_INPUTS * COMPONENTS)
 #define OUTPUTS (WEFFT_OUTPUTS * COMPONENTS)
@@ -87,7 +90,7 @@ INLINE void visit_point(__constant struct nest *nest, const struct pointwise *po
     }
 }
 
-/* Element t of all fields. With pairs, that is two points, and the forms count points. */
+/* Element t of all fields. With `half_length`, that is two points, and the forms count points. */
 INLINE void visit_element(__constant struct nest *nest, const struct pointwise *pointwise,
                           const struct kernel_args *args, const struct line *line, int t,
                           const cplx *in, cplx *out, real *totals)

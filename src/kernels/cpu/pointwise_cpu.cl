@@ -39,7 +39,7 @@ INLINE void visit_cell(__constant struct nest *nest, const struct pointwise *poi
 }
 
 /* The two loops are the same, but in the first the compiler knows that there is no op to test for
- * at each point. */
+ * at each point. To deduce that, it must also know the kind of body. */
 OUTLINED void visit_tile(__constant struct nest *restrict nest,
                          const struct pointwise *restrict pointwise,
                          const struct kernel_args *restrict args, const struct tile *restrict tile,
@@ -51,7 +51,7 @@ OUTLINED void visit_tile(__constant struct nest *restrict nest,
             visit_cell(nest, pointwise, args, tile, w, t, totals, lost); \
     }
     real lost[REDUCTIONS + 1] = {0};
-    if (!SHAPE(there_ops) && !SHAPE(back_ops) && !SHAPE(ragged)) {
+    if (SHAPE(body) == BODY_POINTWISE && !SHAPE(there_ops) && !SHAPE(back_ops) && !SHAPE(ragged)) {
         VISIT_CELLS
     } else {
         VISIT_CELLS
