@@ -228,6 +228,15 @@ static size_t outermost(const struct schedule *schedule, size_t buffer)
     return schedule->buffers.at[buffer].parent ? schedule->buffers.at[buffer].parent : buffer;
 }
 
+/* A rank that has nothing to send still starts the exchange, and names a buffer that it never
+ * reads. */
+static bool reads_its_input(const struct step *step)
+{
+    const struct alltoall *alltoall = &step->alltoall;
+    if (step->kind != STEP_START) return step->kind != STEP_WAIT;
+    return step_launches(step) + alltoall->sends.count + alltoall->copies.count > 0;
+}
+
 /* No other buffer may have been written over the step's input since that was last written. In
  * place, the source and the result are one array, which tests of the results must judge. */
 static void check_input_is_intact(const struct audit *audit)
@@ -310,7 +319,7 @@ static void check_step(const struct audit *audit)
 {
     const struct step *step = audit->step;
     check_operands(audit);
-    if (step->kind != STEP_WAIT) check_input_is_intact(audit);
+    if (reads_its_input(step)) check_input_is_intact(audit);
     EACH (const struct pass, pass, step->passes)
         check_pass(audit, pass);
     if (step->kind == STEP_START) check_exchange(audit);
