@@ -22,7 +22,11 @@ struct search {
     double best_seconds;
     int64_t workspace; /* of the default plan, which no other may exceed */
     int default_parts;
-    LIST(uint64_t) tried;
+
+    /* A hash of the passes of each trial. All ranks must keep the same list even if a trial fails,
+     * so it has room for all trials from the start. */
+    uint64_t *tried;
+    size_t trials;
 };
 
 /* The caller's code may need buffers that only an execution brings. */
@@ -118,9 +122,10 @@ static wefft_status note_if_new(struct search *search, const wefft_plan *plan, b
         hash = hash_passes(hash, &plan->schedules[task]);
     TRY_MPI(MPI_Allreduce(MPI_IN_PLACE, &hash, 1, MPI_UINT64_T, MPI_BXOR, communicator->comm));
     *fresh = true;
-    EACH (const uint64_t, known, search->tried)
-        *fresh = *fresh && *known != hash;
-    return *fresh ? communicator_agree(communicator, APPEND(search->tried, hash)) : WEFFT_OK;
+    for (size_t i = 0; i < search->trials; i++)
+        *fresh = *fresh && search->tried[i] != hash;
+    if (*fresh) search->tried[search->trials++] = hash;
+    return WEFFT_OK;
 }
 
 enum verdict { FASTER, SLOWER, UNTIMED };
@@ -133,7 +138,7 @@ static wefft_status run_trial(struct search *search, const struct tuning *tuning
     const int64_t workspace = plan_workspace_bytes(plan);
     bool fresh = false;
     double seconds = 0;
-    if (search->tried.count == 0) {
+    if (search->trials == 0) {
         search->workspace = workspace;
         search->default_parts = plan->schedules->split;
         TRY(make_arrays(search, plan));
@@ -187,6 +192,9 @@ static wefft_status walk(struct search *search, size_t setting, bool up, bool *g
 static wefft_status explore(struct search *search)
 {
     enum verdict verdict = SLOWER;
+    search->tried = calloc(1 + tuning_setting_count() * 2 * FURTHEST_STEP, sizeof *search->tried);
+    TRY(communicator_agree(&search->context->transport.all,
+                           search->tried ? WEFFT_OK : OUT_OF_HOST_MEMORY()));
     TRY_MPI(MPI_Bcast(&search->start, sizeof search->start, MPI_BYTE, 0,
                       search->context->transport.all.comm));
     TRY(try_tuning(search, &search->start, &verdict));
@@ -218,7 +226,7 @@ wefft_status measure_tuning(wefft_context *context, const struct spec *spec,
     device_drain(&context->device);
     peer_buffer_destroy(&context->transport, search.array[WEFFT_INPUT].number);
     peer_buffer_destroy(&context->transport, search.array[WEFFT_OUTPUT].number);
-    free(search.tried.at);
+    free(search.tried);
     TRY(status);
     *settings = tuning_difference(&search.start, &search.best);
     return WEFFT_OK;
