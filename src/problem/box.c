@@ -86,6 +86,18 @@ int64_t box_overlap(const struct box *box, const struct box *other)
     return volume;
 }
 
+int64_t box_overlap_span(const struct box *box, const struct box *other)
+{
+    int64_t span = 1;
+    for (int axis = 0; axis < AXES; axis++) {
+        const struct range all = box->range[axis];
+        if (all.count == 1) continue;
+        const struct range common = common_range(all, other->range[axis]);
+        span += (common.count - 1) * llabs(box->stride[axis]) * (all.step == 1 ? common.step : 1);
+    }
+    return span;
+}
+
 bool box_same_ranges(const struct box *a, const struct box *b)
 {
     for (int axis = 0; axis < AXES; axis++)

@@ -62,6 +62,9 @@ struct box box_within(const struct box *box, const struct box *other);
 /* The number of those. */
 int64_t box_overlap(const struct box *box, const struct box *other);
 
+/* The elements of the box's memory from the first to the last that both have. They must overlap. */
+int64_t box_overlap_span(const struct box *box, const struct box *other);
+
 /* The bytes of a box, walked in this order of the axes. */
 struct region box_region(const struct box *box, const int order[AXES], int64_t element_bytes);
 

@@ -78,30 +78,20 @@ static bool next_arrival(struct arrivals *at)
     return true;
 }
 
-static bool arrives_in_runs(const struct reshape *reshape, int rank)
-{
-    const int count = layout_split_count(reshape->to);
-    for (struct arrivals at = arrivals_at(reshape, rank); next_arrival(&at);)
-        if (at.peer / count != rank / count && box_extent(&at.piece) != at.piece.offset + at.volume)
-            return false;
-    return true;
-}
-
 static int64_t received_bytes(const struct reshape *reshape, int rank)
 {
     const struct box box = layout_box(reshape->to, rank);
     return box_volume(&box) * reshape_element_bytes(reshape);
 }
 
-/* The boxes of the direct peers that unpack. */
-struct unpacked {
+/* The boxes of the direct peers, if any of them may have to unpack. */
+struct receivers {
     LIST(struct box) boxes;
-    LIST(struct packing *) owners;
+    LIST(int) ranks;
+    int undecided; /* the ranks that have a box, and are not yet known to unpack */
 };
 
-/* A rank's direct peers store into its receive buffer, so they must know whether it unpacks. They
- * do not know which of its pieces are messages, so the answer looks at all pieces. */
-static wefft_status survey_peers(struct reshape *reshape, struct unpacked *unpacked)
+static wefft_status list_receivers(struct reshape *reshape, struct receivers *receivers)
 {
     const struct rank_context *context = reshape->context;
     struct box own[MAX_BOXES];
@@ -109,34 +99,61 @@ static wefft_status survey_peers(struct reshape *reshape, struct unpacked *unpac
     for (int rank = 0; rank < context->ranks; rank++) {
         if (!context->slots[rank]) continue;
         struct packing *packing = &reshape->packing[arrival_place(reshape, rank)];
+        const int count = context->messages ? layout_boxes(reshape->to, rank, own) : 0;
         if (rank % layout_split_count(reshape->to) == 0) start = 0;
         packing->packed =
-            context->messages && (reshape->into_caller || reshape->to->storage.sparse_split ||
-                                  !arrives_in_runs(reshape, rank));
+            context->messages && (reshape->into_caller || reshape->to->storage.sparse_split);
         packing->first = start / reshape_element_bytes(reshape);
         start += interleave_pitch(received_bytes(reshape, rank));
-        for (int i = packing->packed ? layout_boxes(reshape->to, rank, own) : 0; i-- > 0;) {
-            TRY(APPEND(unpacked->boxes, own[i]));
-            TRY(APPEND(unpacked->owners, packing));
+        receivers->undecided += count > 0 && !packing->packed;
+        for (int i = 0; i < count; i++) {
+            TRY(APPEND(receivers->boxes, own[i]));
+            TRY(APPEND(receivers->ranks, rank));
         }
     }
     return WEFFT_OK;
 }
 
+/* Looks at the pieces of one box of a sender. `ahead` counts, by arrival_place, the elements that
+ * are packed before this rank's. */
+static void survey_source(struct reshape *reshape, struct receivers *receivers, int sender,
+                          const struct box *source, int64_t ahead[DIRECT_PLACES])
+{
+    const int count = layout_split_count(reshape->to);
+    const bool earlier = sender < reshape->context->rank;
+    for (size_t i = 0; i < receivers->boxes.count; i++) {
+        const struct box *box = &receivers->boxes.at[i];
+        const int64_t volume = box_overlap(box, source);
+        if (volume == 0) continue;
+        const int rank = receivers->ranks.at[i], place = arrival_place(reshape, rank);
+        struct packing *packing = &reshape->packing[place];
+        if (earlier) ahead[place] += volume;
+        if (packing->packed || sender / count == rank / count) continue;
+        packing->packed = box_overlap_span(box, source) != volume;
+        receivers->undecided -= packing->packed;
+    }
+}
+
+/* A rank's direct peers store into its receive buffer, so they must know whether it unpacks. They
+ * do not know which of its pieces are messages, so the answer looks at all pieces. */
 wefft_status arrival_survey(struct reshape *reshape)
 {
-    struct unpacked unpacked = {0};
+    struct receivers receivers = {0};
     struct box theirs[MAX_BOXES];
-    const wefft_status status = survey_peers(reshape, &unpacked);
-    const int count = (int)unpacked.owners.count;
-    const struct peers earlier =
-        peers_of(&reshape->from, count > 0 ? reshape->context->rank : 0, unpacked.boxes.at, count);
-    EACH_PEER (peer, earlier)
-        for (int source = layout_boxes(&reshape->from, peer, theirs); source-- > 0;)
-            for (int i = 0; i < count; i++)
-                unpacked.owners.at[i]->first += box_overlap(&unpacked.boxes.at[i], &theirs[source]);
-    free(unpacked.boxes.at);
-    free(unpacked.owners.at);
+    int64_t ahead[DIRECT_PLACES] = {0};
+    const wefft_status status = list_receivers(reshape, &receivers);
+    const int count = status == WEFFT_OK ? (int)receivers.boxes.count : 0;
+    const struct peers senders = peers_of(&reshape->from, count > 0 ? reshape->context->ranks : 0,
+                                          receivers.boxes.at, count);
+    EACH_PEER (sender, senders) {
+        if (sender >= reshape->context->rank && receivers.undecided == 0) break;
+        for (int i = layout_boxes(&reshape->from, sender, theirs); i-- > 0;)
+            survey_source(reshape, &receivers, sender, &theirs[i], ahead);
+    }
+    for (int place = 0; place < DIRECT_PLACES; place++)
+        if (reshape->packing[place].packed) reshape->packing[place].first += ahead[place];
+    free(receivers.boxes.at);
+    free(receivers.ranks.at);
     return status;
 }
 
