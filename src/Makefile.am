@@ -126,7 +126,6 @@ src_libinside_la_SOURCES = \
 	src/plan/limit.c src/plan/limit.h \
 	src/plan/model/advice.c src/plan/model/advice.h \
 	src/plan/model/machine.c src/plan/model/machine.h \
-	src/plan/model/model.c src/plan/model/model.h \
 	src/plan/model/report.c src/plan/model/report.h \
 	src/plan/overlap.c src/plan/overlap.h \
 	src/plan/pairs.c src/plan/pairs.h \
@@ -157,6 +156,7 @@ src_libinside_la_SOURCES = \
 	src/plan/schedule/rank_context.h \
 	src/plan/schedule/schedule.c src/plan/schedule/schedule.h \
 	src/plan/schedule/tables.c src/plan/schedule/tables.h \
+	src/plan/schedule/timeline.c src/plan/schedule/timeline.h \
 	src/plan/schedule/traffic.c src/plan/schedule/traffic.h \
 	src/plan/strategy/axes.c src/plan/strategy/axes.h \
 	src/plan/strategy/axis.c src/plan/strategy/axis.h \

@@ -18,7 +18,8 @@ static wefft_status allocate_tables(struct transport *transport)
     const size_t count = (size_t)transport->node.size;
     const int rank = transport->all.rank, ranks = transport->all.size;
     transport->rank_context =
-        (struct rank_context){rank, ranks, .slots = calloc((size_t)ranks, sizeof(uint8_t))};
+        (struct rank_context){rank, ranks, .slots = calloc((size_t)ranks, sizeof(uint8_t)),
+                              .network = &transport->network, &transport->overlapping};
     transport->network = (struct network){rank, ranks, transport->node.size,
                                           calloc((size_t)ranks, sizeof(struct link)),
                                           .packet_bytes = GPU_CHUNK_BYTES};

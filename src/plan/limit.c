@@ -29,6 +29,19 @@ struct search {
 
 /* ---- One attempt ---- */
 
+/* Only rank 0 is asked, so that a plan on paper makes the same choice as a job. */
+static wefft_status predict(const struct search *search, const struct rank_context *context,
+                            int64_t needs[NEEDS])
+{
+    double total = 0, link = 0;
+    if (context->rank != 0 || context->rates.link == 0) return WEFFT_OK;
+    for (int i = 0; i < search->spec->tasks; i++)
+        TRY(overlap_predict(context, &search->schedules[i], &total, &link));
+    needs[NEED_NANOSECONDS] = (int64_t)fmin(1e9 * total, 1e18);
+    needs[NEED_LINK_NANOSECONDS] = (int64_t)fmin(1e9 * link, 1e18);
+    return WEFFT_OK;
+}
+
 /* Raises the needs to those of one rank's schedules, which stay in the search. */
 static wefft_status add_needs(struct search *search, const struct rank_context *context,
                               struct attempt attempt)
@@ -37,7 +50,8 @@ static wefft_status add_needs(struct search *search, const struct rank_context *
     struct schedule *schedules = search->schedules;
     int64_t own[NEEDS] = {0};
     planner_free_all(schedules);
-    const wefft_status status = planner_schedule(spec, context, attempt, schedules);
+    wefft_status status = planner_schedule(spec, context, attempt, schedules);
+    THEN(status, predict(search, context, own));
     const bool unsupported = status == WEFFT_UNSUPPORTED && (attempt.in_place || attempt.split > 1);
     for (int i = 0; i < spec->tasks; i++) {
         own[NEED_ARRAYS] = max64(own[NEED_ARRAYS], schedules[i].array_bytes);
@@ -159,7 +173,9 @@ static wefft_status search_parts(struct search *search)
 {
     enum { FEW_RANKS = 16 };
     const struct spec *spec = search->spec;
-    TRY(try_extreme(search, (struct attempt){.room = INFINITY}));
+    const struct attempt last = search->last;
+    if (isfinite(last.room) || last.split > 1 || last.together)
+        TRY(try_extreme(search, (struct attempt){.room = INFINITY}));
     const bool strict = spec->problem.workspace_limit || spec->problem.low_memory;
     if (!strict && (spec_is_operator(spec) || spec->chirp.padded)) return WEFFT_OK;
     if (!strict) return shrink(search, (struct attempt){.room = 0}, true);
@@ -182,28 +198,84 @@ static wefft_status try_halo(struct search *search)
     return search->done ? WEFFT_OK : refuse(search);
 }
 
-/* The parts that fit may still do so if each is split. */
-static wefft_status try_to_overlap(struct search *search)
-{
-    const struct attempt fitting = search->last,
-                         split = overlap_choose(search->spec, search->context, fitting);
-    const bool tried = isinf(fitting.room) && !spec_is_operator(search->spec);
-    if (!search->done || search->needs[NEED_FAILURE] || !split.overlaps || tried) return WEFFT_OK;
-    TRY(try_attempt(search, split));
-    return search->done ? WEFFT_OK : try_attempt(search, fitting);
-}
-
 /* Pairing the pass that packs an exchange saves a trip through memory. But the pair's blocks may
  * take more workspace than it frees, so it has an attempt of its own. That is left out under a
  * limit of less than one box, which it would hardly ever meet. */
-static wefft_status try_paired_scatters(struct search *search, struct attempt attempt)
+static wefft_status try_with_pairs_first(struct search *search, struct attempt attempt)
 {
     const struct rank_context *context = search->context;
-    const bool all_ranks_have_pairs = !context->mixed && config_pairs(&context->config);
-    if (context->ranks == 1 || !all_ranks_have_pairs || search->limit < search->budget.largest)
-        return WEFFT_OK;
-    attempt.pairs_scatters = true;
+    struct attempt paired = attempt;
+    paired.pairs_scatters = true;
+    if (isinf(attempt.room) && context->ranks > 1 && !context->mixed &&
+        config_pairs(&context->config) && search->limit >= search->budget.largest)
+        TRY(try_extreme(search, paired));
     return try_extreme(search, attempt);
+}
+
+/* ---- Overlap ---- */
+
+static void swap_schedules(struct schedule *one, struct schedule *other)
+{
+    for (int i = 0; i < MOST_TASKS; i++) {
+        const struct schedule held = one[i];
+        one[i] = other[i];
+        other[i] = held;
+    }
+}
+
+struct choice {
+    struct split_counts counts;
+    struct schedule best[MOST_TASKS];
+    double least; /* of the times so far; infinite until some schedules have fitted */
+};
+
+/* Takes the schedules of the last attempt if they are now the best. Returns their time, which is
+ * infinite if they do not fit. */
+static double consider(struct search *search, struct choice *choice)
+{
+    if (!search->done || search->needs[NEED_FAILURE]) return INFINITY;
+    const double time = (double)max64(1, search->needs[NEED_NANOSECONDS]);
+    if (time > choice->counts.tolerance * choice->least) return time;
+    swap_schedules(choice->best, search->schedules);
+    choice->least = fmin(choice->least, time);
+    return time;
+}
+
+/* More parts never shorten the link's time, and each doubling gains less than the last. Either can
+ * end the search early. */
+static wefft_status try_counts(struct search *search, struct attempt attempt, struct choice *choice)
+{
+    const struct split_counts counts = choice->counts;
+    const int64_t *needs = search->needs;
+    double with_half = INFINITY;
+    attempt.overlaps = true;
+    for (attempt.split = counts.fewest; attempt.split <= counts.most; attempt.split *= 2) {
+        if (needs[NEED_FAILURE] == 2 ||
+            (double)needs[NEED_LINK_NANOSECONDS] > counts.tolerance * choice->least)
+            break;
+        search->done = false;
+        TRY(try_with_pairs_first(search, attempt));
+        const double time = consider(search, choice);
+        if (isfinite(time) && time > counts.tolerance * with_half) break;
+        with_half = time;
+    }
+    return WEFFT_OK;
+}
+
+/* Splits the attempt into ever more parts, and leaves the search with the best schedules that fit.
+ * Those that it has already compete too. */
+static wefft_status try_to_overlap(struct search *search, struct attempt attempt)
+{
+    struct choice choice = {overlap_counts(search->spec, search->context, attempt),
+                            .least = INFINITY};
+    consider(search, &choice);
+    const wefft_status status = try_counts(search, attempt, &choice);
+    if (isfinite(choice.least)) {
+        swap_schedules(choice.best, search->schedules);
+        search->done = true;
+    }
+    planner_free_all(choice.best);
+    return status;
 }
 
 wefft_status limit_schedule_all(const struct spec *spec, const struct rank_context *context,
@@ -221,18 +293,21 @@ wefft_status limit_schedule_all(const struct spec *spec, const struct rank_conte
     memset(schedules, 0, MOST_TASKS * sizeof *schedules);
     if (spec->is_halo) return try_halo(&search);
     if (problem->low_memory && !spec->in_place.obstacle) TRY(search_in_place(&search));
+    if (search.done) return WEFFT_OK;
 
     /* On several ranks, the fastest plan has as few exchanges as can be, and overlaps them. */
-    struct attempt fastest = overlap_choose(
-        spec, context, (struct attempt){INFINITY, .together = is_operator && spec->ranks > 1});
-    const bool is_plain = fastest.split <= 1 && !fastest.together; /* search_parts starts so */
-    TRY(try_paired_scatters(&search, is_plain ? (struct attempt){.room = INFINITY} : fastest));
-    if (!search.done && !is_plain) TRY(try_attempt(&search, fastest));
+    const struct attempt whole = {INFINITY, .together = is_operator && spec->ranks > 1};
+    struct attempt first = overlap_first_attempt(spec, context, whole);
+    TRY(try_with_pairs_first(&search, first));
 
     /* Another count leaves other gaps between the buffers. */
-    fastest.split /= 2;
-    if (!search.done && fastest.split > 1) TRY(try_attempt(&search, fastest));
+    first.split /= 2;
+    if (first.split > 1) TRY(try_extreme(&search, first));
+    if (!first.overlaps) TRY(try_to_overlap(&search, whole));
     if (search.done) return WEFFT_OK;
+
+    /* The parts that fit may still do so if each is split. */
     TRY(search_parts(&search));
-    return try_to_overlap(&search);
+    const bool tried = isinf(search.last.room) && !is_operator;
+    return search.done && !tried ? try_to_overlap(&search, search.last) : WEFFT_OK;
 }

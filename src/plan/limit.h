@@ -13,6 +13,8 @@ enum {
     NEED_FAILURE, /* 0; 1 if the attempt is unsupported; 2 for any other error */
     NEED_EXCHANGES,
     NEED_NEGATED_EXCHANGES, /* whose largest gives the fewest */
+    NEED_NANOSECONDS,       /* that the model gives rank 0, if the link's rate is known */
+    NEED_LINK_NANOSECONDS,  /* the same for its link alone */
     NEEDS
 };
 

@@ -5,7 +5,7 @@
 #include "base/integer.h"
 #include "bounds.h"
 #include "draw.h"
-#include "plan/model/model.h"
+#include "plan/model/machine.h"
 #include "problem/summary.h"
 
 enum { MOST_RANKS = 8 };
@@ -60,11 +60,8 @@ static int count_exchanges(const struct schedule *schedule)
 
 static struct timeline predict(const struct planned *planned, int task)
 {
-    const struct schedule *schedule = &planned->schedules[task];
-    struct timeline timeline = {0};
-    EACH (const struct step, step, schedule->steps)
-        ck_assert_int_eq(model_add_step(schedule, step, &planned->machine, &timeline), WEFFT_OK);
-    free(timeline.arrivals.at);
+    struct timeline timeline = machine_timeline(&planned->machine);
+    ck_assert_int_eq(timeline_add_all(&timeline, &planned->schedules[task]), WEFFT_OK);
     return timeline;
 }
 
@@ -141,6 +138,60 @@ START_TEST(the_rates_decide_the_number_of_parts)
         ck_assert_msg(planned.schedules->overlaps == cases[i].overlaps, "case %d", i);
         forget(&planned);
     }
+}
+END_TEST
+
+static double predict_all(const wefft_problem *problem, const wefft_pointwise *pointwise,
+                          wefft_machine machine, int parts)
+{
+    struct planned planned;
+    double seconds = 0;
+    plan(problem, pointwise, machine, parts, &planned);
+    for (int task = 0; task < planned.spec.tasks; task++)
+        seconds += predict(&planned, task).device;
+    forget(&planned);
+    return seconds;
+}
+
+/* A rough estimate would split each of these. But stores into peers overlap the link already, and a
+ * thin array is dealt out to far more peers than its grid has in a row. */
+START_TEST(parts_are_not_taken_where_they_would_lose)
+{
+    const struct {
+        wefft_problem problem;
+        wefft_machine machine;
+    } cases[] = {
+        {{WEFFT_TRANSPOSE, WEFFT_F32, .ndim = 2, .n = {11284, 80}, .batch = 16},
+         {2, .ranks_per_node = 2}},
+        {{WEFFT_R2C, WEFFT_F64, .ndim = 3, .n = {324, 520, 600}}, {5, .ranks_per_node = 5}},
+        {{WEFFT_C2C, WEFFT_F32, .ndim = 1, .n = {144000000}, .order = WEFFT_TRANSPOSED},
+         {8, .ranks_per_node = 8}},
+        {{WEFFT_R2C, WEFFT_F32, .ndim = 3, .n = {746496, 2, 4}, .batch = 4527, .in_place = true},
+         {2048, .ranks_per_node = 4}},
+    };
+    ck_assert_double_le(predict_all(&cases[_i].problem, NULL, cases[_i].machine, 0),
+                        predict_all(&cases[_i].problem, NULL, cases[_i].machine, 1));
+}
+END_TEST
+
+/* An operator's function may be slow, so its parts may cost a tenth on paper. */
+START_TEST(random_problems_lose_nothing_by_their_parts)
+{
+    int gains = 0;
+    const int64_t turns = 24 * setting("TEST_EFFORT", 1);
+    for (int64_t turn = 0; turn < turns; turn++) {
+        const wefft_machine machine = {1 << draw(1, 5), .ranks_per_node = 8, .gpu_aware = true,
+                                       .peer_copies = toss()};
+        const wefft_pointwise *pointwise = turn % 4 == 0 ? &cross : NULL;
+        wefft_problem problem = cube(INT64_C(32) * draw(8, 32), pointwise != NULL);
+        if (toss()) problem.order = WEFFT_NATURAL;
+        const double ratio = predict_all(&problem, pointwise, machine, 0) /
+                             predict_all(&problem, pointwise, machine, 1);
+        ck_assert_msg(ratio <= (pointwise ? 1.1 : 1), "%s on %d ranks: %.2f",
+                      problem_summary(&problem).text, machine.ranks, ratio);
+        gains += ratio < 0.9;
+    }
+    ck_assert_int_gt(gains, 0);
 }
 END_TEST
 
@@ -229,6 +280,8 @@ static void add_tests(TCase *tests)
     tcase_add_loop_test(tests, eight_gpus_hide_the_shorter_of_link_and_passes, 0, 2);
     tcase_add_test(tests, pencils_keep_both_links_busy);
     tcase_add_test(tests, the_rates_decide_the_number_of_parts);
+    tcase_add_loop_test(tests, parts_are_not_taken_where_they_would_lose, 0, 4);
+    tcase_add_test(tests, random_problems_lose_nothing_by_their_parts);
     tcase_add_loop_test(tests, all_fields_travel_together, 0, 2);
     tcase_add_loop_test(tests, parts_under_a_limit_overlap_too, 0, 2);
     tcase_add_test(tests, all_ranks_split_alike);

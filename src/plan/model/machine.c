@@ -104,7 +104,8 @@ wefft_status machine_open(const wefft_machine *given, struct machine *machine)
     uint8_t *near = calloc((size_t)given->ranks, sizeof *near);
     struct link *by_copies = calloc((size_t)given->ranks, sizeof *by_copies);
     machine->context = (struct rank_context){
-        given->rank, given->ranks, .slots = slots, near, rates_of(given), .gpus_only = !given->cpu};
+        given->rank,     given->ranks,      .slots = slots,        near,
+        rates_of(given), &machine->network, &machine->overlapping, .gpus_only = !given->cpu};
     machine->network = (struct network){
         given->rank, given->ranks,        (int)min64(per_node, given->ranks - first),
         links,       given->packet_bytes, .gpus_only = !given->cpu};
@@ -130,6 +131,16 @@ void machine_close(struct machine *machine)
     free((void *)machine->context.near_slots);
     free(machine->network.links);
     free(machine->overlapping.links);
+}
+
+struct timeline machine_timeline(const struct machine *machine)
+{
+    const wefft_machine *given = &machine->given;
+    const double off_node = given->network_rate / machine->network.node_ranks;
+    return (struct timeline){&machine->context,
+                             given->device_rate,
+                             {given->node_rate, off_node},
+                             .latency = given->latency};
 }
 
 wefft_status machine_schedule(struct machine *machine, struct kernel_config config,

@@ -3,7 +3,7 @@
 #define WEFFT_PLAN_MODEL_MACHINE_H
 
 #include "plan/limit.h"
-#include "plan/schedule/traffic.h"
+#include "plan/schedule/timeline.h"
 
 struct machine {
     wefft_machine given;                 /* with the defaults filled in */
@@ -18,6 +18,9 @@ void machine_close(struct machine *machine);
 /* The tuning of the machine's devices. Refuses limits that are out of range. */
 wefft_status machine_tuning(const struct machine *machine, wefft_precision precision,
                             struct tuning *tuning);
+
+/* With no steps yet. Every rank of a node is taken to send as much over the network as this one. */
+struct timeline machine_timeline(const struct machine *machine);
 
 /* As limit_schedule_all, with this config on all ranks. Of the other ranks it asks only the first,
  * which seldom needs less than they do. */

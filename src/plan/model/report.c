@@ -6,7 +6,7 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "plan/model/model.h"
+#include "plan/model/machine.h"
 #include "plan/schedule/tables.h"
 #include "problem/summary.h"
 
@@ -32,15 +32,15 @@ static void print_box(const char *title, wefft_box box, FILE *stream)
 }
 
 /* A line shows by how much its step puts off the end of the device's work. */
-static wefft_status print_steps(const struct schedule *schedule, const struct machine *machine,
-                                int width, struct timeline *now, FILE *stream)
+static wefft_status print_steps(const struct schedule *schedule, int width, struct timeline *now,
+                                FILE *stream)
 {
     EACH (const struct step, step, schedule->steps) {
         if (step->continues) continue;
         const struct timeline before = *now;
         const struct step *next = step;
         do
-            TRY(model_add_step(schedule, next, machine, now));
+            TRY(timeline_add_step(now, schedule, next));
         while (next++ < LAST(schedule->steps) && next->continues);
         const bool series = !schedule->split &&
                             next > step + 1 + (step->kind == STEP_START); /* of steps in place */
@@ -62,13 +62,13 @@ static wefft_status print_steps(const struct schedule *schedule, const struct ma
 static wefft_status print_schedule(const char *title, const struct schedule *schedule,
                                    const struct machine *machine, FILE *stream)
 {
-    struct timeline timeline = {0};
+    struct timeline timeline = machine_timeline(machine);
     int width = 34;
     EACH (const struct step, step, schedule->steps)
         width = (int)max64(width, (int64_t)strlen(step->name));
     fprintf(stream, "\n%-*s %-16s %11s %11s %8s %10s\n", width + 2, title, "buffers", "in node",
             "off node", "messages", "model ms");
-    const wefft_status status = print_steps(schedule, machine, width, &timeline, stream);
+    const wefft_status status = print_steps(schedule, width, &timeline, stream);
     free(timeline.arrivals.at);
     TRY(status);
     const double link = fmax(timeline.link_seconds[false], timeline.link_seconds[true]);

@@ -33,7 +33,8 @@ struct rank_context {
      * no rank of the job stores into another GPU. */
     const uint8_t *near_slots;
     struct rates rates;
-    bool overlaps; /* the plan's exchanges overlap its passes */
+    const struct network *network, *overlapping; /* the links, without overlap and with it */
+    bool overlaps;                               /* the plan's exchanges overlap its passes */
 
     bool messages;   /* some ranks of the job use messages, each of which must arrive in one run */
     bool gpus_only;  /* no rank has a CPU device */

@@ -1,6 +1,7 @@
-#include "plan/model/model.h"
+#include "plan/schedule/timeline.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 #include "tuning/tile.h"
 
@@ -63,29 +64,28 @@ static double cost_on_cpu(const struct pass *pass, double bytes)
     return copies * bytes + (pass_body(pass) == BODY_POINTWISE ? FUNCTION_BYTES * points : 0);
 }
 
-static double pass_seconds(const struct step *step, const struct machine *machine)
+static double pass_seconds(const struct timeline *timeline, const struct step *step)
 {
+    const struct rank_context *context = timeline->context;
     double bytes = 2 * (double)step->moved_bytes;
     EACH (const struct pass, pass, step->passes) {
-        const double moved = pass_bytes(pass, machine->context.config.precision);
-        bytes += machine->given.cpu ? cost_on_cpu(pass, moved) : moved;
+        const double moved = pass_bytes(pass, context->config.precision);
+        bytes += context->gpus_only ? moved : cost_on_cpu(pass, moved);
     }
     if (step->repeat.count > 0) bytes *= (double)step->repeat.count;
-    return bytes / machine->given.device_rate;
+    return bytes / timeline->device_rate;
 }
 
 /* Messages leave once the first of the passes is over, and their last share cannot leave before the
- * last is. Every rank of a node is taken to send as much over the network as this one. */
-static wefft_status add_start(const struct step *step, const struct machine *machine,
-                              const struct network *network, double begin,
-                              struct timeline *timeline)
+ * last is. */
+static wefft_status add_start(struct timeline *timeline, const struct step *step,
+                              const struct network *network, double begin)
 {
-    const wefft_machine *given = &machine->given;
-    const double rate[2] = {given->node_rate, given->network_rate / network->node_ranks};
+    const double *rate = timeline->link_rate;
     const size_t launches = step->passes.count - step_is_pair(step);
     const double slices = step->alltoall.from_source ? INFINITY : fmax(1, (double)launches);
     const double ready = begin + (timeline->device - begin) / slices;
-    const double stores = (double)step->alltoall.direct_bytes / given->node_rate;
+    const double stores = (double)step->alltoall.direct_bytes / rate[false];
     int64_t sent[2] = {0};
     EACH (const struct send, send, step->alltoall.sends)
         sent[network->links[send->peer].off_node] += send->bytes;
@@ -96,14 +96,14 @@ static wefft_status add_start(const struct step *step, const struct machine *mac
     timeline->link_seconds[false] += stores;
     double arrival = 0;
     for (int far = 0; far < 2; far++) {
-        const double latency = far == (sent[true] > 0) ? (double)messages * given->latency : 0;
+        const double latency = far == (sent[true] > 0) ? (double)messages * timeline->latency : 0;
         const double seconds = (double)sent[far] / rate[far] + latency;
         if (seconds == 0) continue;
         timeline->links[far] =
             fmax(fmax(timeline->links[far], ready) + seconds, timeline->device + seconds / slices);
         timeline->link_seconds[far] += seconds;
-        timeline->device +=
-            seconds_on_device(given->cpu, given->device_rate, (double)sent[far], seconds);
+        timeline->device += seconds_on_device(!network->gpus_only, timeline->device_rate,
+                                              (double)sent[far], seconds);
         timeline->sent[far] += sent[far];
         arrival = fmax(arrival, timeline->links[far]);
     }
@@ -112,17 +112,28 @@ static wefft_status add_start(const struct step *step, const struct machine *mac
     return APPEND(timeline->arrivals, arrival);
 }
 
-wefft_status model_add_step(const struct schedule *schedule, const struct step *step,
-                            const struct machine *machine, struct timeline *timeline)
+wefft_status timeline_add_step(struct timeline *timeline, const struct schedule *schedule,
+                               const struct step *step)
 {
+    const struct rank_context *context = timeline->context;
+
     /* A CPU's passes measure a third longer while their core also serves a slow link. */
-    const double contention = machine->given.cpu && schedule->overlaps ? 1.33 : 1;
-    const double begin = timeline->device, seconds = contention * pass_seconds(step, machine);
+    const double contention = !context->gpus_only && schedule->overlaps ? 1.33 : 1;
+    const double begin = timeline->device, seconds = contention * pass_seconds(timeline, step);
     timeline->device += seconds;
     timeline->pass_seconds += seconds;
     if (step->kind == STEP_WAIT && timeline->waits < timeline->arrivals.count)
         timeline->device = fmax(begin, timeline->arrivals.at[timeline->waits++]);
     if (step->kind != STEP_START) return WEFFT_OK;
-    return add_start(step, machine, schedule->overlaps ? &machine->overlapping : &machine->network,
-                     begin, timeline);
+    return add_start(timeline, step, schedule->overlaps ? context->overlapping : context->network,
+                     begin);
+}
+
+wefft_status timeline_add_all(struct timeline *timeline, const struct schedule *schedule)
+{
+    wefft_status status = WEFFT_OK;
+    EACH (const struct step, step, schedule->steps)
+        THEN(status, timeline_add_step(timeline, schedule, step));
+    free(timeline->arrivals.at);
+    return status;
 }
