@@ -173,6 +173,8 @@ static wefft_status search_parts(struct search *search)
 {
     enum { FEW_RANKS = 16 };
     const struct spec *spec = search->spec;
+
+    /* The search starts from the plain plan, unless that was the last attempt anyway. */
     const struct attempt last = search->last;
     if (isfinite(last.room) || last.split > 1 || last.together)
         TRY(try_extreme(search, (struct attempt){.room = INFINITY}));

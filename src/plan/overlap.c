@@ -97,13 +97,14 @@ struct split_counts overlap_counts(const struct spec *spec, const struct rank_co
 {
     const int asked = (int)context->config.tuning.parts;
     if (!may_split(spec) || asked == 1 || (!asked && context->rates.link == 0))
-        return (struct split_counts){2, 1, 1};
+        return (struct split_counts){.fewest = 2, .most = 1, .tolerance = 1}; /* none */
     if (asked) return (struct split_counts){asked, asked, INFINITY};
     return (struct split_counts){2, split_for_time(spec, context, part_bytes(spec, attempt)),
                                  spec_is_operator(spec) || !context->gpus_only ? 1.1 : 0.99};
 }
 
-/* Between nodes, a rate of 0 within them says that data moves there as in the device's memory. */
+/* A job on several nodes has no `near` rate if the ranks of a node share their memory. Data then
+ * moves between them at the device's rate. */
 wefft_status overlap_predict(const struct rank_context *context, const struct schedule *schedule,
                              double *total, double *link)
 {

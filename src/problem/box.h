@@ -62,7 +62,8 @@ struct box box_within(const struct box *box, const struct box *other);
 /* The number of those. */
 int64_t box_overlap(const struct box *box, const struct box *other);
 
-/* The elements of the box's memory from the first to the last that both have. They must overlap. */
+/* How far those reach in the memory of `box`, from the first to the last and with any gaps. It
+ * equals their number if they are contiguous. The boxes must overlap. */
 int64_t box_overlap_span(const struct box *box, const struct box *other);
 
 /* The bytes of a box, walked in this order of the axes. */

@@ -51,10 +51,10 @@ struct arrivals {
     int64_t first, volume; /* and among the packed pieces */
 };
 
-static struct arrivals arrivals_at(const struct reshape *reshape, int rank)
+static struct arrivals own_arrivals(const struct reshape *reshape)
 {
     struct arrivals arrivals = {.reshape = reshape, .peer = -1};
-    arrivals.own_count = layout_boxes(reshape->to, rank, arrivals.own);
+    arrivals.own_count = layout_boxes(reshape->to, reshape->context->rank, arrivals.own);
     arrivals.senders =
         peers_of(&reshape->from, reshape->context->ranks, arrivals.own, arrivals.own_count);
     return arrivals;
@@ -189,8 +189,7 @@ wefft_status arrival_open_step(const struct reshape *reshape, struct schedule *s
     struct step *step = LAST(schedule->steps);
     if (reshape->into_caller && step->buffer[OPERAND_TO] == reshape->result)
         TRY(add_buffer(reshape, schedule, &step->buffer[OPERAND_BOUNCE]));
-    for (struct arrivals at = arrivals_at(reshape, context->rank);
-         context->messages && next_arrival(&at);) {
+    for (struct arrivals at = own_arrivals(reshape); context->messages && next_arrival(&at);) {
         const struct receive receive = {at.peer, (packed ? at.first : at.piece.offset) * element,
                                         at.volume * element};
         if (!context->slots[at.peer]) TRY(APPEND(step->alltoall.receives, receive));
@@ -247,7 +246,7 @@ wefft_status arrival_unpack(const struct reshape *reshape, struct schedule *sche
     TRY(add_step(reshape, schedule, STEP_PASSES, LAST(schedule->steps)->buffer[OPERAND_TO], true));
     struct step *step = LAST(schedule->steps);
     strcpy(step->name, "unpack");
-    for (struct arrivals at = arrivals_at(reshape, reshape->context->rank); next_arrival(&at);) {
+    for (struct arrivals at = own_arrivals(reshape); next_arrival(&at);) {
         struct series *series = &open[at.pair - 1];
         if (series->loop.count > 0 && extend(series, &at)) continue;
         if (series->loop.count > 0) TRY(add_pass(reshape, series, step));
