@@ -168,6 +168,15 @@ static wefft_status refuse(const struct search *search)
         text_of_size(search->least_budget).text, obstacle ? obstacle : search->reason);
 }
 
+/* Pairs are not worth an attempt of their own under a limit of less than one box, which they would
+ * hardly ever meet. */
+static bool may_pair_on_all_ranks(const struct search *search)
+{
+    const struct rank_context *context = search->context;
+    return context->ranks > 1 && !context->mixed && config_pairs(&context->config) &&
+           search->limit >= search->budget.largest;
+}
+
 /* For the fewest parts that fit. */
 static wefft_status search_parts(struct search *search)
 {
@@ -180,6 +189,10 @@ static wefft_status search_parts(struct search *search)
         TRY(try_extreme(search, (struct attempt){.room = INFINITY}));
     const bool strict = spec->problem.workspace_limit || spec->problem.low_memory;
     if (!strict && (spec_is_operator(spec) || spec->chirp.padded)) return WEFFT_OK;
+
+    /* A pair needs no intermediate array, and even a slow one is better than more exchanges. */
+    if (may_pair_on_all_ranks(search))
+        TRY(try_extreme(search, (struct attempt){INFINITY, .pairs_unaligned = true}));
     if (!strict) return shrink(search, (struct attempt){.room = 0}, true);
 
     /* Planning every part on many ranks would take long, so there a refusal rests on samples. */
@@ -201,16 +214,12 @@ static wefft_status try_halo(struct search *search)
 }
 
 /* Pairing the pass that packs an exchange saves a trip through memory. But the pair's blocks may
- * take more workspace than it frees, so it has an attempt of its own. That is left out under a
- * limit of less than one box, which it would hardly ever meet. */
+ * take more workspace than it frees, so it has an attempt of its own. */
 static wefft_status try_with_pairs_first(struct search *search, struct attempt attempt)
 {
-    const struct rank_context *context = search->context;
     struct attempt paired = attempt;
     paired.pairs_scatters = true;
-    if (isinf(attempt.room) && context->ranks > 1 && !context->mixed &&
-        config_pairs(&context->config) && search->limit >= search->budget.largest)
-        TRY(try_extreme(search, paired));
+    if (isinf(attempt.room) && may_pair_on_all_ranks(search)) TRY(try_extreme(search, paired));
     return try_extreme(search, attempt);
 }
 

@@ -132,6 +132,7 @@ wefft_status planner_schedule(const struct spec *spec, const struct rank_context
 {
     struct rank_context tuned = attempt.overlaps ? rank_context_overlapping(*context) : *context;
     tune(spec, attempt, &tuned.config.tuning);
+    tuned.config.pairs_unaligned = attempt.pairs_unaligned;
     memset(schedules, 0, MOST_TASKS * sizeof *schedules);
     for (int i = 0; i < spec->tasks; i++) {
         const struct build build = {spec, &tuned, .schedule = &schedules[i]};

@@ -13,6 +13,7 @@ struct kernel_config {
     wefft_precision precision;
     struct tuning tuning;
     int64_t scratch_bytes; /* of local memory that callbacks want for each work-item */
+    bool pairs_unaligned;  /* pair passes over unaligned rows too: slower, but it saves memory */
 };
 
 static inline bool config_fuses(const struct kernel_config *config)

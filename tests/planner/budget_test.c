@@ -32,7 +32,7 @@ static wefft_status plan_with_low_memory(wefft_problem problem, int rank, int ra
     const struct rank_context context = {
         rank,
         ranks,
-        {problem.precision, tuning_default(false, problem.precision), 0},
+        {problem.precision, .tuning = tuning_default(false, problem.precision)},
         slots,
         .messages = ranks > 1};
     struct spec usual, spec;
@@ -176,7 +176,7 @@ START_TEST(operators_keep_to_the_bound)
     pointwise.source = "";
     pointwise.function = "f";
     ck_assert(machine_open(&(wefft_machine){.ranks = cases[_i].ranks}, &machine) == WEFFT_OK);
-    const struct kernel_config config = {WEFFT_F64, tuning_default(false, WEFFT_F64), 0};
+    const struct kernel_config config = {WEFFT_F64, .tuning = tuning_default(false, WEFFT_F64)};
     wefft_status status = planner_specify(&problem, &pointwise, cases[_i].ranks, &spec);
     THEN(status, machine_schedule(&machine, config, &spec, schedules));
     ck_assert_msg(status == WEFFT_OK, "%s", error_text());

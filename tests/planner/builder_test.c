@@ -7,7 +7,7 @@ static const uint8_t slots[2] = {1, 0};
 static struct rank_context gpu_context(void)
 {
     return (struct rank_context){
-        0, 2, {WEFFT_F64, tuning_default(false, WEFFT_F64), 0}, slots, .messages = true};
+        0, 2, {WEFFT_F64, .tuning = tuning_default(false, WEFFT_F64)}, slots, .messages = true};
 }
 
 static struct spec square_spec(void)

@@ -29,8 +29,8 @@ static struct planned plan_for(const wefft_problem *problem, wefft_direction dir
     const wefft_machine given = {ranks, rank, node, .gpu_aware = node % 2 == 0};
     ck_assert_int_eq(machine_open(&given, &machine), WEFFT_OK);
     struct rank_context context = machine.context;
-    context.config =
-        (struct kernel_config){problem->precision, tuning_default(false, problem->precision), 0};
+    context.config = (struct kernel_config){problem->precision,
+                                            .tuning = tuning_default(false, problem->precision)};
     wefft_status status = planner_specify(problem, NULL, ranks, &planned.spec);
     THEN(status, plan_fastest(&planned.spec, direction, &context, &planned.schedule));
     ck_assert_msg(status == WEFFT_OK, "%s", error_text());

@@ -100,7 +100,8 @@ static struct tally tally_of(const struct round_trip *trip, int rank, int node)
     ck_assert_int_eq(
         machine_open(&(wefft_machine){trip->ranks, rank, node, .gpu_aware = true}, &machine),
         WEFFT_OK);
-    machine.context.config = (struct kernel_config){WEFFT_F64, tuning_default(false, WEFFT_F64), 0};
+    machine.context.config =
+        (struct kernel_config){WEFFT_F64, .tuning = tuning_default(false, WEFFT_F64)};
     ck_assert_int_eq(planner_specify(&trip->problem, &pointwise, trip->ranks, &spec), WEFFT_OK);
     ck_assert_int_eq(plan_fastest(&spec, WEFFT_FORWARD, &machine.context, &schedule), WEFFT_OK);
     check_bounds(&spec, &machine.context, &schedule);

@@ -32,7 +32,7 @@ static void plan(const wefft_problem *problem, const wefft_pointwise *pointwise,
                  wefft_machine given, int parts, struct planned *planned)
 {
     struct kernel_config config = {problem->precision,
-                                   tuning_default(given.cpu, problem->precision), 0};
+                                   .tuning = tuning_default(given.cpu, problem->precision)};
     config.tuning.parts = parts;
     wefft_status status = machine_open(&given, &planned->machine);
     THEN(status, planner_specify(problem, pointwise, given.ranks, &planned->spec));

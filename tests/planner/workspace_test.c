@@ -15,6 +15,7 @@ struct outcome {
     struct problem_text name;
     wefft_status status;
     int64_t workspace, box; /* the largest box */
+    int64_t exchanges;      /* of both directions */
     double seconds, bytes;  /* that planning took, and that its schedules hold */
 };
 
@@ -30,7 +31,7 @@ static struct outcome plan_on(const wefft_problem *problem, wefft_machine given,
     ck_assert_int_eq(machine_open(&given, &machine), WEFFT_OK);
     struct rank_context *context = &machine.context;
     const struct kernel_config config = {problem->precision,
-                                         tuning_default(given.cpu, problem->precision), 0};
+                                         .tuning = tuning_default(given.cpu, problem->precision)};
     ck_assert_msg(planner_specify(problem, NULL, given.ranks, &spec) == WEFFT_OK, "%s",
                   error_text());
     for (wefft_side side = WEFFT_INPUT; own && side <= WEFFT_OUTPUT; side++)
@@ -40,6 +41,8 @@ static struct outcome plan_on(const wefft_problem *problem, wefft_machine given,
     outcome.seconds = (double)(clock() - start) / CLOCKS_PER_SEC;
     for (int i = 0; i < spec.tasks && outcome.status == WEFFT_OK; i++) {
         check_bounds(&spec, context, &schedules[i]);
+        EACH (const struct step, step, schedules[i].steps)
+            outcome.exchanges += step->kind == STEP_START;
         outcome.bytes +=
             (double)(LIST_BYTES(schedules[i].steps) + schedule_host_bytes(&schedules[i]));
         outcome.box = max64(outcome.box, (int64_t)spec_box(&spec, spec.task[i].source, 0).bytes);
@@ -207,6 +210,23 @@ START_TEST(a_limit_is_met_or_the_least_is_named)
 }
 END_TEST
 
+/* Only with pairs over its unaligned rows does this line fit whole. */
+START_TEST(slow_pairs_come_before_more_exchanges)
+{
+    const wefft_problem problem = {.kind = WEFFT_R2R,
+                                   .ndim = 1,
+                                   .n = {3 << 24},
+                                   .r2r = {WEFFT_DST4},
+                                   .in_place = true,
+                                   .workspace_limit = 248 << 20};
+    const struct outcome outcome =
+        plan_on(&problem, (wefft_machine){.ranks = 10, .ranks_per_node = 8}, NULL);
+    ck_assert_msg(outcome.status == WEFFT_OK, "%s", error_text());
+    ck_assert_int_eq(outcome.exchanges, 6);
+    ck_assert_int_le(outcome.workspace, problem.workspace_limit);
+}
+END_TEST
+
 /* Planning fails if the rank, whose boxes are often empty, has not as many as the first. */
 START_TEST(all_ranks_take_every_exchange_of_the_parts)
 {
@@ -279,6 +299,7 @@ static void add_tests(TCase *tests)
     tcase_add_test(tests, three_boxes_suffice);
     tcase_add_test(tests, large_primes_have_a_bound_too);
     tcase_add_test(tests, a_limit_is_met_or_the_least_is_named);
+    tcase_add_test(tests, slow_pairs_come_before_more_exchanges);
     tcase_add_test(tests, all_ranks_take_every_exchange_of_the_parts);
     tcase_add_loop_test(tests, low_memory_takes_less_scratch_under_a_limit, WEFFT_C2C,
                         WEFFT_R2R + 1);

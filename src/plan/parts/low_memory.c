@@ -18,7 +18,7 @@ static void note_intermediates(struct spec *spec, const struct task *task, const
 {
     const wefft_precision precision = spec->problem.precision;
     const struct rank_context context = {
-        .ranks = spec->ranks, .config = {precision, tuning_default(false, precision), 0}};
+        .ranks = spec->ranks, .config = {precision, .tuning = tuning_default(false, precision)}};
     const axis_set real = axes_with(spec, TRANSFORM_REAL);
     struct layout after = spec->side[to ? task->source : WEFFT_INPUT];
     struct request request = strategy_request(spec, &context, task, &after, to);

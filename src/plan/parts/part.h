@@ -24,7 +24,8 @@ struct attempt {
     int split;     /* each part is split into so many, if that is above 1; see builder/split.h */
     bool overlaps; /* their passes are to overlap their exchanges */
     bool together; /* all fields of an operator travel together, however large */
-    bool pairs_scatters; /* the pass that packs an exchange may be the second of a pair */
+    bool pairs_scatters;  /* the pass that packs an exchange may be the second of a pair */
+    bool pairs_unaligned; /* see struct kernel_config */
 };
 
 /* What all parts of a schedule are planned with. */

@@ -160,7 +160,8 @@ bool blocks_find(const struct kernel_config *config, const struct pass_desc *fir
     blocks->loops = 0;
     for (int k = 0; k < loops; k++) {
         struct loop *common = blocks->loop[k];
-        if (stores_part_of_sectors(config, common, unit[k], elements)) return false;
+        if (!config->pairs_unaligned && stores_part_of_sectors(config, common, unit[k], elements))
+            return false;
 
         /* Strips across rows that are not aligned share their edges, so they had better be wide. */
         const int64_t growth =
