@@ -117,6 +117,9 @@ static struct request read_case(const char *text)
          word = strtok_r(NULL, " ", &rest))
         words[count++] = word;
     insist(options_read(count, words, &request), request.complaint);
+    insist(request.problem.precision == WEFFT_F64 && !request.problem.in_place &&
+               !request.pointwise.tables[0],
+           "a case must be in double precision, out of place, and need no table");
     return request;
 }
 
