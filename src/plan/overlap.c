@@ -104,7 +104,10 @@ struct split_counts overlap_counts(const struct spec *spec, const struct rank_co
 }
 
 /* A job on several nodes has no `near` rate if the ranks of a node share their memory. Data then
- * moves between them at the device's rate. */
+ * moves between them at the device's rate.
+ *
+ * Each job chooses the size of its packets by a timing. The number of parts must not depend on
+ * that, as it can change how results are rounded, so this counts whole chunks. */
 wefft_status overlap_predict(const struct rank_context *context, const struct schedule *schedule,
                              double *total, double *link)
 {
@@ -112,8 +115,13 @@ wefft_status overlap_predict(const struct rank_context *context, const struct sc
     const double in_node = context->network->node_ranks == context->ranks ? rates->link
                            : rates->near > 0                              ? rates->near
                                                                           : rates->device;
+    struct network network = *context->network, overlapping = *context->overlapping;
+    struct rank_context in_chunks = *context;
+    network.packet_bytes = overlapping.packet_bytes = GPU_CHUNK_BYTES;
+    in_chunks.network = &network;
+    in_chunks.overlapping = &overlapping;
     struct timeline timeline = {
-        context, rates->device, {in_node, rates->link}, .latency = rates->latency};
+        &in_chunks, rates->device, {in_node, rates->link}, .latency = rates->latency};
     TRY(timeline_add_all(&timeline, schedule));
     *total += timeline.device;
     *link += fmax(timeline.link_seconds[false], timeline.link_seconds[true]);

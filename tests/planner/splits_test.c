@@ -141,6 +141,20 @@ START_TEST(the_rates_decide_the_number_of_parts)
 }
 END_TEST
 
+/* A timing chooses that size, so it may differ from one job to the next. */
+START_TEST(the_size_of_packets_does_not_change_the_parts)
+{
+    const wefft_problem problem = cube(256 << _i, false);
+    struct planned chunks, packets;
+    plan(&problem, NULL, (wefft_machine){.ranks = 2}, 0, &chunks);
+    plan(&problem, NULL, (wefft_machine){.ranks = 2, .packet_bytes = 60 << 10}, 0, &packets);
+    ck_assert_int_gt(chunks.schedules->split, 1);
+    ck_assert_int_eq(packets.schedules->split, chunks.schedules->split);
+    forget(&chunks);
+    forget(&packets);
+}
+END_TEST
+
 static double predict_all(const wefft_problem *problem, const wefft_pointwise *pointwise,
                           wefft_machine machine, int parts)
 {
@@ -280,6 +294,7 @@ static void add_tests(TCase *tests)
     tcase_add_loop_test(tests, eight_gpus_hide_the_shorter_of_link_and_passes, 0, 2);
     tcase_add_test(tests, pencils_keep_both_links_busy);
     tcase_add_test(tests, the_rates_decide_the_number_of_parts);
+    tcase_add_loop_test(tests, the_size_of_packets_does_not_change_the_parts, 0, 2);
     tcase_add_loop_test(tests, parts_are_not_taken_where_they_would_lose, 0, 4);
     tcase_add_test(tests, random_problems_lose_nothing_by_their_parts);
     tcase_add_loop_test(tests, all_fields_travel_together, 0, 2);
