@@ -18,7 +18,7 @@ static wefft_status agree_on_time(const struct transport *transport, double *sec
     return WEFFT_OK;
 }
 
-/* Collective. Under CUDA, where peers' memory needs no acquiring. */
+/* Collective. */
 static wefft_status store_chunk(struct trial *trial, int peer, double *seconds)
 {
     struct transport *transport = trial->transport;
