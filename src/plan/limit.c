@@ -23,8 +23,13 @@ struct search {
     int64_t needs[NEEDS]; /* of that attempt */
     bool done;            /* the schedules fit, or some rank has failed */
     int64_t least;        /* workspace, of the attempts that keep to the bound of `low_memory` */
-    int64_t least_budget; /* of all attempts */
+    int64_t least_budget; /* of the other attempts */
     char reason[256];     /* why working in place has not met the bound */
+
+    /* The best sample, and its workspace; its other parts may need more. A later sample has more
+     * parts and is slower to plan in full, so it must save a tenth. */
+    struct attempt sample;
+    int64_t estimate;
 };
 
 /* ---- One attempt ---- */
@@ -102,9 +107,14 @@ static wefft_status try_extreme(struct search *search, struct attempt attempt)
     if (search->done) return WEFFT_OK;
     TRY(try_attempt(search, attempt));
     if (needs[NEED_FAILURE]) return WEFFT_OK;
-    if (needs[NEED_BUDGET] <= search->budget.allowance)
+    if (needs[NEED_BUDGET] > search->budget.allowance) {
+        search->least_budget = min64(search->least_budget, needs[NEED_BUDGET]);
+    } else if (!search->last.sample) {
         search->least = min64(search->least, needs[NEED_WORKSPACE]);
-    search->least_budget = min64(search->least_budget, needs[NEED_BUDGET]);
+    } else if (needs[NEED_WORKSPACE] < search->estimate - search->estimate / 10) {
+        search->sample = attempt;
+        search->estimate = needs[NEED_WORKSPACE];
+    }
     return WEFFT_OK;
 }
 
@@ -156,11 +166,13 @@ static wefft_status refuse(const struct search *search)
     const char *hint =
         problem->in_place && !problem->low_memory ? "; low_memory may need less" : "";
     const char *obstacle = search->spec->in_place.obstacle;
-    if (search->least < INT64_MAX)
+    const int64_t least = min64(search->least, search->estimate);
+    if (least < INT64_MAX)
         return FAIL(WEFFT_UNSUPPORTED,
-                    "workspace_limit is %" PRId64 ", but the least that would do is %" PRId64
+                    "workspace_limit is %" PRId64 ", but the least that would do is %s%" PRId64
                     " (%s)%s",
-                    search->limit, search->least, text_of_size(search->least).text, hint);
+                    search->limit, least < search->least ? "estimated at " : "", least,
+                    text_of_size(least).text, hint);
     return FAIL(
         WEFFT_UNSUPPORTED,
         "low_memory allows %s beside the largest box of %s, but a rank needs %s, because %s",
@@ -180,7 +192,7 @@ static bool may_pair_on_all_ranks(const struct search *search)
 /* For the fewest parts that fit. */
 static wefft_status search_parts(struct search *search)
 {
-    enum { FEW_RANKS = 16 };
+    enum { FEW_RANKS = 16, MANY_RANKS = 4096 };
     const struct spec *spec = search->spec;
 
     /* The search starts from the plain plan, unless that was the last attempt anyway. */
@@ -195,11 +207,18 @@ static wefft_status search_parts(struct search *search)
         TRY(try_extreme(search, (struct attempt){INFINITY, .pairs_unaligned = true}));
     if (!strict) return shrink(search, (struct attempt){.room = 0}, true);
 
-    /* Planning every part on many ranks would take long, so there a refusal rests on samples. */
     for (int many = 0; many < 2; many++) {
         const struct attempt smallest = {0, .many_parts = many, .sample = spec->ranks > FEW_RANKS};
         TRY(shrink(search, smallest, false));
         TRY(try_extreme(search, smallest));
+    }
+
+    /* Planning every part takes long, so only the best sample is planned in full. On very many
+     * ranks even that would take seconds, and a refusal only gives the estimate. */
+    if (search->estimate < search->least && spec->ranks <= MANY_RANKS) {
+        search->sample.sample = false;
+        search->estimate = INT64_MAX;
+        TRY(try_extreme(search, search->sample));
     }
     return search->done ? WEFFT_OK : refuse(search);
 }
@@ -297,7 +316,7 @@ wefft_status limit_schedule_all(const struct spec *spec, const struct rank_conte
     const bool is_operator = spec_is_operator(spec);
     struct search search = {spec, context, poll, schedules, .budget = budget_of(spec)};
     const int64_t box = max64(search.budget.largest, is_operator ? operator_grid_bytes(spec) : 0);
-    search.least = search.least_budget = INT64_MAX;
+    search.least = search.least_budget = search.estimate = INT64_MAX;
     search.limit = problem->workspace_limit;
     if (!search.limit) search.limit = min64(box, INT64_MAX / 4) * BOXES + SLACK;
     if (!problem->low_memory) search.budget.allowance = INT64_MAX / 2;

@@ -204,9 +204,29 @@ static void check_least_limit(wefft_problem problem, wefft_machine machine)
 START_TEST(a_limit_is_met_or_the_least_is_named)
 {
     for (int64_t i = 0; i < 10 * setting("TEST_EFFORT", 1); i++) {
-        const wefft_machine machine = draw_machine(4);
+        const wefft_machine machine = draw_machine(i < 10 ? 4 : 7);
         check_least_limit(draw_problem(machine.ranks), machine);
     }
+}
+END_TEST
+
+/* In these, the first part of a sweep needs less than the later ones. */
+START_TEST(the_least_limit_is_that_of_all_parts)
+{
+    check_least_limit((wefft_problem){.ndim = 3, .n = {1024, 1024, 1024}},
+                      (wefft_machine){32, .ranks_per_node = 4});
+    check_least_limit((wefft_problem){WEFFT_C2C, WEFFT_F32, .ndim = 2, .n = {256, 512},
+                                      .order = WEFFT_TRANSPOSED, .in_place = true},
+                      (wefft_machine){18, .ranks_per_node = 2});
+}
+END_TEST
+
+START_TEST(an_estimate_of_the_least_limit_is_called_so)
+{
+    const wefft_problem problem = {.ndim = 2, .n = {1 << 20, 1 << 20}, .workspace_limit = 1};
+    ck_assert_int_eq(plan_on(&problem, (wefft_machine){.ranks = 5000}, NULL).status,
+                     WEFFT_UNSUPPORTED);
+    ck_assert_ptr_nonnull(strstr(error_text(), "is estimated at "));
 }
 END_TEST
 
@@ -299,6 +319,8 @@ static void add_tests(TCase *tests)
     tcase_add_test(tests, three_boxes_suffice);
     tcase_add_test(tests, large_primes_have_a_bound_too);
     tcase_add_test(tests, a_limit_is_met_or_the_least_is_named);
+    tcase_add_test(tests, the_least_limit_is_that_of_all_parts);
+    tcase_add_test(tests, an_estimate_of_the_least_limit_is_called_so);
     tcase_add_test(tests, slow_pairs_come_before_more_exchanges);
     tcase_add_test(tests, all_ranks_take_every_exchange_of_the_parts);
     tcase_add_loop_test(tests, low_memory_takes_less_scratch_under_a_limit, WEFFT_C2C,
