@@ -1,7 +1,10 @@
 #include "exchange/rates.h"
 
 #include <math.h>
+#include <stdlib.h>
+#include <string.h>
 
+#include "base/clock.h"
 #include "base/integer.h"
 #include "base/text.h"
 #include "device/cache.h"
@@ -51,6 +54,30 @@ static wefft_status measure(struct transport *transport, int distance, struct ra
     return WEFFT_OK;
 }
 
+/* Collective. The rate of a copy on the slowest rank's core. That core also runs the network's
+ * protocol, so its speed decides whether a link leaves it any time for passes. The ranks of a node
+ * together copy more than a cache holds, in slices so short that some run without interruption. */
+static wefft_status measure_core(const struct transport *transport, double *rate)
+{
+    enum { NODE_BYTES = 64 << 20, SLICES = 16 };
+    const size_t slice = (size_t)max64(CHUNK_BYTES, NODE_BYTES / transport->node.size) / SLICES;
+    const size_t bytes = SLICES * slice;
+    char *volatile array = malloc(2 * bytes); /* volatile, or the unused copies would be dropped */
+    if (array) memset(array, 1, 2 * bytes);
+    const wefft_status status =
+        communicator_agree(&transport->all, array ? WEFFT_OK : OUT_OF_HOST_MEMORY());
+    *rate = 0;
+    for (size_t first = 0; first < bytes && array; first += slice) {
+        const double start = clock_seconds();
+        memcpy(array + bytes + first, array + first, slice);
+        *rate = fmax(*rate, 2 * (double)slice / (clock_seconds() - start));
+    }
+    free(array);
+    TRY(status);
+    TRY_MPI(MPI_Allreduce(MPI_IN_PLACE, rate, 1, MPI_DOUBLE, MPI_MIN, transport->all.comm));
+    return WEFFT_OK;
+}
+
 static bool is_near(double a, double b, double factor)
 {
     return a < factor * b && b < factor * a;
@@ -76,9 +103,37 @@ static wefft_status find_change(struct transport *transport, int distance,
     return WEFFT_OK;
 }
 
+/* Collective. Replaces rank 0's rates, and its entry in the cache, unless they are `known` and the
+ * link still has them. */
+static wefft_status update(struct transport *transport, int distance, struct cache_entry *entry,
+                           bool known, struct rates *rates)
+{
+    struct rates measured;
+    bool changed = false;
+    TRY(find_change(transport, distance, known ? rates : NULL, &measured, &changed));
+    if (!changed) return WEFFT_OK;
+    measured.device = rates->device;
+    if (!transport->network.gpus_only) TRY(measure_core(transport, &measured.device));
+    if (transport->all.rank == 0) cache_lock(entry);
+    if (entry->writable) {
+        *rates = measured;
+        cache_write(entry, &(struct binary){(unsigned char *)rates, sizeof *rates},
+                    transport->device->cache_bytes);
+    }
+    cache_unlock(entry);
+    return WEFFT_OK;
+}
+
+static bool is_writable(struct cache_entry *entry)
+{
+    cache_lock(entry);
+    cache_unlock(entry);
+    return entry->writable;
+}
+
 /* Another number of parts may round differently, and results must not depend on the noise of a
  * timing. So the rates that rank 0's cache has for such a job stand until they are far off. Without
- * a cache, a typical link's are taken. */
+ * a cache, nothing is measured, and typical rates are taken. */
 wefft_status rates_find(struct transport *transport)
 {
     int distance = 0;
@@ -88,20 +143,12 @@ wefft_status rates_find(struct transport *transport)
     const bool first = transport->all.rank == 0;
     const struct link link = transport->overlapping.links[distance];
     const int64_t job[] = {transport->all.size, transport->node.size, link.method, link.off_node};
-    struct rates rates = rates_typical(!transport->network.gpus_only, link), measured;
+    struct rates rates = rates_typical(!transport->network.gpus_only, link);
     struct cache_entry entry;
-    bool changed = false;
     cache_open(hash_bytes(transport->device->runtime->info.identity, job, sizeof job), &entry);
     const bool known = first && cache_read_record(&entry, &rates, sizeof rates);
-    TRY(find_change(transport, distance, known ? &rates : NULL, &measured, &changed));
-    if (first && changed) cache_lock(&entry);
-    if (entry.writable) {
-        rates.link = measured.link;
-        rates.latency = measured.latency;
-        cache_write(&entry, &(struct binary){(unsigned char *)&rates, sizeof rates},
-                    transport->device->cache_bytes);
-    }
-    cache_unlock(&entry);
+    if (communicator_all(&transport->all, !first || known || is_writable(&entry)))
+        TRY(update(transport, distance, &entry, known, &rates));
 
     const bool both = link.off_node && distance > 1 && can_overlap(transport, 1);
     rates.near = both ? rates_typical(false, transport->overlapping.links[1]).link : 0;

@@ -216,6 +216,7 @@ wefft_machine routes_machine(const struct transport *transport)
     else
         machine.node_rate = rates->link;
     machine.latency = rates->latency;
+    if (cpu) machine.device_rate = rates->device;
     for (int i = 0; i < transport->node.size; i++) {
         const wefft_route route = routes_route(transport, transport->neighbours[i].rank);
         if (i / MAX_DIRECT == transport->node.rank / MAX_DIRECT && route > machine.route)

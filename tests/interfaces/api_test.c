@@ -1,9 +1,11 @@
 /* Contexts, plans and boxes as a solver uses them. */
+#include <limits.h>
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
+#include "plan/schedule/traffic.h"
 #include "trial.h"
 
 int thread_level = MPI_THREAD_FUNNELED;
@@ -254,6 +256,39 @@ START_TEST(two_plans_share_one_workspace)
 }
 END_TEST
 
+static double device_rate_of_a_new_context(void)
+{
+    wefft_context *fresh = NULL;
+    wefft_machine machine;
+    REQUIRE_OK(wefft_context_create(MPI_COMM_WORLD, NULL, &fresh));
+    REQUIRE_OK(wefft_context_machine(fresh, &machine));
+    wefft_context_destroy(fresh);
+    return machine.device_rate;
+}
+
+/* With a typical core's rate, the plans of a faster one would leave a slow link unhidden. */
+START_TEST(cpus_on_several_nodes_measure_their_cores_once)
+{
+    wefft_machine machine;
+    REQUIRE_OK(wefft_context_machine(context, &machine));
+    if (!machine.cpu || machine.ranks_per_node == machine.ranks) {
+        REQUIRE(machine.device_rate == 0);
+        return;
+    }
+    char usual[PATH_MAX], empty[PATH_MAX];
+    snprintf(usual, sizeof usual, "%s", getenv("WEFFT_CACHE_DIR"));
+    snprintf(empty, sizeof empty, "%s/empty-cache", getenv("TMPDIR"));
+    setenv("WEFFT_CACHE_DIR", empty, 1);
+    const double measured = device_rate_of_a_new_context(), kept = device_rate_of_a_new_context();
+    setenv("WEFFT_CACHE_DIR", "/proc/none", 1);
+    const double typical = device_rate_of_a_new_context();
+    setenv("WEFFT_CACHE_DIR", usual, 1);
+    REQUIRE(typical == rates_typical(true, (struct link){.off_node = true}).device);
+    REQUIRE(measured > 1e8 && measured < 1e12 && measured != typical);
+    REQUIRE(kept == measured);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_test(tests, sub_communicators_work_side_by_side);
@@ -265,4 +300,5 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, steps_have_names_and_times);
     tcase_add_test(tests, events_order_an_execution_with_another_queue);
     tcase_add_test(tests, two_plans_share_one_workspace);
+    tcase_add_test(tests, cpus_on_several_nodes_measure_their_cores_once);
 }

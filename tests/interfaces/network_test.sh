@@ -17,8 +17,9 @@ expect 0 'predicted total' ./wefft plan 512x512 "${options[@]}"
 # The wire carries 0.12 GB/s of data. The fit varies with the load, but may not come near twice that.
 expect 0 '^model .* --network-rate 0\.(0|1[0-7])' env RATE=1gbit "$hosts" 1,1 ./wefft selftest
 
-# So slow a link is worth hiding. The cache keeps the rates that the context has measured.
-expect 0 'send the rest' env RATE=1gbit WEFFT_CACHE_DIR="$scratch/cache" \
+# A link is worth hiding if it has from about 1/25 to 1/150 of the device's rate. This one has 1/80.
+rate=$(awk -F '--device-rate ' '/^model/ { printf "%.0fmbit", 100 * $2 }' "$scratch/output")
+expect 0 'send the rest' env RATE="$rate" WEFFT_CACHE_DIR="$scratch/cache" \
     "$hosts" 1,1 ./wefft bench 128x128x128 --order transposed --repeats 1
 also 'correct$'
 

@@ -129,6 +129,8 @@ START_TEST(the_rates_decide_the_number_of_parts)
         {1024, {8, .ranks_per_node = 8, .latency = 1e-3}, false},
         {256, {2, .cpu = true, .network_rate = 0.4e9}, true},
         {256, {2, .cpu = true, .network_rate = 2e9}, false}, /* the core does the sending */
+        {256, {2, .cpu = true, .device_rate = 38e9, .network_rate = 1.1e9}, true},
+        {256, {2, .cpu = true, .device_rate = 38e9, .network_rate = 4.5e9}, false},
         {256, {2, .ranks_per_node = 2, .cpu = true}, false},
     };
     for (int i = 0; i < COUNT(cases); i++) {
