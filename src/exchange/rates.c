@@ -54,27 +54,22 @@ static wefft_status measure(struct transport *transport, int distance, struct ra
     return WEFFT_OK;
 }
 
-/* Collective. The rate of a copy on the slowest rank's core. That core also runs the network's
- * protocol, so its speed decides whether a link leaves it any time for passes. The ranks of a node
- * together copy more than a cache holds, in slices so short that some run without interruption. */
-static wefft_status measure_core(const struct transport *transport, double *rate)
+/* The rate of a copy on this core. A CPU rank's core also runs the network's protocol, so its speed
+ * decides whether a link leaves it any time for passes. The copy is larger than a cache, and goes
+ * in slices so short that some run without interruption. */
+static wefft_status measure_core(double *rate)
 {
-    enum { NODE_BYTES = 64 << 20, SLICES = 16 };
-    const size_t slice = (size_t)max64(CHUNK_BYTES, NODE_BYTES / transport->node.size) / SLICES;
-    const size_t bytes = SLICES * slice;
+    const size_t bytes = 64 << 20, slice = 4 << 20;
     char *volatile array = malloc(2 * bytes); /* volatile, or the unused copies would be dropped */
-    if (array) memset(array, 1, 2 * bytes);
-    const wefft_status status =
-        communicator_agree(&transport->all, array ? WEFFT_OK : OUT_OF_HOST_MEMORY());
+    if (!array) return OUT_OF_HOST_MEMORY();
+    memset(array, 1, 2 * bytes);
     *rate = 0;
-    for (size_t first = 0; first < bytes && array; first += slice) {
+    for (size_t first = 0; first < bytes; first += slice) {
         const double start = clock_seconds();
         memcpy(array + bytes + first, array + first, slice);
         *rate = fmax(*rate, 2 * (double)slice / (clock_seconds() - start));
     }
     free(array);
-    TRY(status);
-    TRY_MPI(MPI_Allreduce(MPI_IN_PLACE, rate, 1, MPI_DOUBLE, MPI_MIN, transport->all.comm));
     return WEFFT_OK;
 }
 
@@ -112,9 +107,10 @@ static wefft_status update(struct transport *transport, int distance, struct cac
     bool changed = false;
     TRY(find_change(transport, distance, known ? rates : NULL, &measured, &changed));
     if (!changed) return WEFFT_OK;
+    const bool first = transport->all.rank == 0, on_core = first && !transport->network.gpus_only;
     measured.device = rates->device;
-    if (!transport->network.gpus_only) TRY(measure_core(transport, &measured.device));
-    if (transport->all.rank == 0) cache_lock(entry);
+    TRY(communicator_agree(&transport->all, on_core ? measure_core(&measured.device) : WEFFT_OK));
+    if (first) cache_lock(entry);
     if (entry->writable) {
         *rates = measured;
         cache_write(entry, &(struct binary){(unsigned char *)rates, sizeof *rates},

@@ -53,7 +53,7 @@ static double pass_bytes(const struct pass *pass, wefft_precision precision)
  * columns cost more, as their tiles spill from the cache. */
 static double cost_on_cpu(const struct pass *pass, double bytes)
 {
-    enum { LONG_COLUMN = 2048, FUNCTION_BYTES = 280 };
+    enum { LONG_COLUMN = 2048, FUNCTION_BYTES = 240 };
     const struct shape *shape = &pass->nest.shape;
     const double points =
         (double)(pass->nest.lines * tile_points(shape)) * (shape_half_length(shape) ? 2 : 1);
