@@ -50,10 +50,12 @@ static double pass_bytes(const struct pass *pass, wefft_precision precision)
 
 /* A GPU hides a pass's arithmetic behind its loads and stores. A CPU takes them in turn, and calls
  * an operator's function for one point at a time. Its costs are measured, in bytes of a copy. Long
- * columns cost more, as their tiles spill from the cache. */
-static double cost_on_cpu(const struct pass *pass, double bytes)
+ * columns cost more, as their tiles spill from the cache. The cost of a function is that of a cross
+ * product, on an EPYC with AVX-512 and on one with AVX2. */
+static double cost_on_cpu(const struct tuning *tuning, const struct pass *pass, double bytes)
 {
-    enum { LONG_COLUMN = 2048, FUNCTION_BYTES = 240 };
+    enum { LONG_COLUMN = 2048 };
+    const double function_bytes = tuning->vectors == WIDEST_VECTOR ? 180 : 340;
     const struct shape *shape = &pass->nest.shape;
     const double points =
         (double)(pass->nest.lines * tile_points(shape)) * (shape_half_length(shape) ? 2 : 1);
@@ -61,7 +63,7 @@ static double cost_on_cpu(const struct pass *pass, double bytes)
     if (IS_SCATTER(shape->store.kind)) copies += 0.6;
     if (shape->twiddled) copies += 0.8;
     if (shape->length >= LONG_COLUMN && !(shape->load.along && shape->store.along)) copies += 1.7;
-    return copies * bytes + (pass_body(pass) == BODY_POINTWISE ? FUNCTION_BYTES * points : 0);
+    return copies * bytes + (pass_body(pass) == BODY_POINTWISE ? function_bytes * points : 0);
 }
 
 static double pass_seconds(const struct timeline *timeline, const struct step *step)
@@ -70,7 +72,7 @@ static double pass_seconds(const struct timeline *timeline, const struct step *s
     double bytes = 2 * (double)step->moved_bytes;
     EACH (const struct pass, pass, step->passes) {
         const double moved = pass_bytes(pass, context->config.precision);
-        bytes += context->gpus_only ? moved : cost_on_cpu(pass, moved);
+        bytes += context->gpus_only ? moved : cost_on_cpu(&context->config.tuning, pass, moved);
     }
     if (step->repeat.count > 0) bytes *= (double)step->repeat.count;
     return bytes / timeline->device_rate;
