@@ -35,9 +35,11 @@ also 'a test pattern from rank 1 arrived damaged'
 # MPI's answer says nothing of the UCX below it.
 on_ucx=(MOCK_MPI_AWARE=1 MOCK_UCX=14)
 expect 0 "$aware" with_mpi 2 "${on_ucx[@]}" MOCK_MPI='Open MPI v4.1.7a1' UCX_TLS=rc,sm,cuda "${cuda[@]}"
-expect 0 "$staged" with_mpi 2 "${on_ucx[@]}" MOCK_UCX_CUDA=0 "${cuda[@]}"
+expect 0 "$staged" with_mpi 2 "${on_ucx[@]}" MOCK_UCX_LACKS=libuct_cuda.so.0 "${cuda[@]}"
 also 'a UCX that has no module for CUDA$'
-expect 0 "$aware" with_mpi 2 "${on_ucx[@]}" MOCK_UCX_CUDA=0 OMPI_MCA_pml=^ucx "${cuda[@]}"
+expect 0 "$aware" with_mpi 2 "${on_ucx[@]}" MOCK_UCX_LACKS=libuct_cuda.so.0 OMPI_MCA_pml=^ucx "${cuda[@]}"
+expect 0 "$staged" with_mpi 2 "${on_ucx[@]}" MOCK_UCX_LACKS=libucm_cuda.so.0 "${cuda[@]}"
+also 'UCX has not loaded libucm_cuda'
 for list in self,sm,tcp ^cuda ^gdr_copy,cuda_copy; do
     expect 0 "$staged" with_mpi 2 "${on_ucx[@]}" UCX_TLS=$list "${cuda[@]}"
     also 'UCX_TLS leaves out cuda_copy$'

@@ -3,7 +3,7 @@
  *   MOCK_MPI_AWARE    1 if it reports support for CUDA
  *   MOCK_MPI_DAMAGES  1 if long synchronous messages leave without their last byte
  *   MOCK_UCX          the minor version of the UCX 1 that it runs on, if any
- *   MOCK_UCX_CUDA     0 if that has no module for CUDA
+ *   MOCK_UCX_LACKS    a module that it has not loaded, such as libuct_cuda.so.0
  *   MOCK_MPI_SLOW     "device" or "host": each chunk that leaves such memory takes 100 ms
  *   MOCK_MPI_STALLS   so many of the first messages of more than 1 MiB take 300 ms
  *   MOCK_MPI_FAULT    what rank 1 does with device memory: a "send" or a "receive" fails, or a
@@ -65,10 +65,9 @@ void ucp_get_version(unsigned *major, unsigned *minor, unsigned *release)
 
 void *dlopen(const char *file, int mode)
 {
-    const bool core = file && strcmp(file, "libucp.so.0") == 0;
-    const bool module = file && strcmp(file, "libuct_cuda.so.0") == 0;
-    if (!(mode & RTLD_NOLOAD) || !(core || module)) return NEXT(dlopen)(file, mode);
-    if (!getenv("MOCK_UCX") || (module && is_set("MOCK_UCX_CUDA", "0"))) return NULL;
+    const bool of_ucx = file && strncmp(file, "libuc", strlen("libuc")) == 0;
+    if (!(mode & RTLD_NOLOAD) || !of_ucx) return NEXT(dlopen)(file, mode);
+    if (!getenv("MOCK_UCX") || is_set("MOCK_UCX_LACKS", file)) return NULL;
     return NEXT(dlopen)(NULL, RTLD_LAZY);
 }
 

@@ -82,12 +82,22 @@ static unsigned ucx_version(void)
     return 100 * major + minor;
 }
 
-/* MPI's own answer only says how it was built, and never asks UCX. */
+static bool is_loaded(const char *library)
+{
+    void *handle = loaded(library);
+    if (handle) dlclose(handle);
+    return handle != NULL;
+}
+
+/* MPI's own answer only says how it was built, and never asks UCX, which goes on without any module
+ * that fails to load. Without the hooks in libucm_cuda, it takes a GPU's memory for the host's. */
 static wefft_status check_ucx_has_cuda(void)
 {
-    void *module = loaded("libuct_cuda.so.0");
-    if (!module) return FAIL(WEFFT_UNSUPPORTED, "MPI runs on a UCX that has no module for CUDA");
-    dlclose(module);
+    if (!is_loaded("libuct_cuda.so.0"))
+        return FAIL(WEFFT_UNSUPPORTED, "MPI runs on a UCX that has no module for CUDA");
+    if (!is_loaded("libucm_cuda.so.0"))
+        return FAIL(WEFFT_UNSUPPORTED,
+                    "UCX has not loaded libucm_cuda; its libcudart may be missing");
     if (is_selected("UCX_TLS", (const char *[]){"all", "cuda", "cuda_copy", NULL})) return WEFFT_OK;
     return FAIL(WEFFT_UNSUPPORTED, "UCX_TLS leaves out cuda_copy");
 }
