@@ -46,7 +46,8 @@ START_TEST(operators)
 }
 END_TEST
 
-/* The fields are never whole on the grid: the workspace is less than they would take there. */
+/* The fields are never whole on the grid: the workspace is less than they would take there, on the
+ * fullest rank. */
 START_TEST(an_operator_takes_a_few_planes_at_a_time)
 {
     wefft_problem problem = {.kind = WEFFT_R2C,
@@ -59,7 +60,8 @@ START_TEST(an_operator_takes_a_few_planes_at_a_time)
     limit_scratch(0);
     add_test_function(&problem, &pointwise, false);
     problem.workspace_limit = least_limit(problem, &pointwise);
-    REQUIRE(problem.workspace_limit < 3L * 24 * 24 * 8 * 16 / ranks);
+    const int64_t most_planes = (24 + ranks - 1) / ranks;
+    REQUIRE(problem.workspace_limit < 3 * most_planes * 24 * 8 * 16);
     verify_operator(&problem, &pointwise);
 }
 END_TEST
